@@ -8,7 +8,7 @@ from reduction_lab.engine.cli import export
 from reduction_lab.engine.errors import LimitError
 from reduction_lab.engine.export import svg
 
-RECORDING = Path(__file__).parents[1] / "fixtures" / "version-1.rltrace"
+RECORDING = Path(__file__).parents[1] / "released" / "version-1" / "gpu.rltrace"
 SMALL = "--n 4 --block 4 --data arange --backend model".split()
 
 

@@ -106,7 +106,7 @@ def test_the_command_saves(command, tmp_path):
 
 
 def test_the_version_1_fixture_still_opens():
-    report = open_recording(TESTS / "fixtures" / "version-1.rltrace")
+    report = open_recording(TESTS / "released" / "version-1" / "gpu.rltrace")
     assert report.trace.origin.kind == "recording"
     assert (report.result, report.expected) == (2016, 2016)
     assert [step.stride for step in report.story.steps] == [None, 32, 16, 8, 4, 2, 1, None]
