@@ -3,16 +3,26 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .core.supplied import supply
+
 if TYPE_CHECKING:
-    from .errors import LabError
+    from .analysis.report import Report
+    from .core.errors import LabError
     from .explore import run
     from .lessons import lesson
     from .own import check
-    from .report import Report
 
 __all__ = ["LabError", "Report", "check", "lesson", "run"]
 
-_HOMES = {"LabError": "errors", "Report": "report", "check": "own", "lesson": "lessons", "run": "explore"}
+_HOMES = {
+    "LabError": "core.errors",
+    "Report": "analysis.report",
+    "check": "own",
+    "lesson": "lessons",
+    "run": "explore",
+}
+
+supply("notebook view", f"{__name__}.export:inline_html")
 
 
 def __getattr__(name: str) -> Any:

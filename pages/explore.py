@@ -3,7 +3,7 @@
 import streamlit as st
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.figures.sheet import settings_text
+from reduction_lab.engine.figures.sheets.sheet import settings_text
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.pages.widgets import settings
 from reduction_lab.pages.widgets.export import export_menu
@@ -11,7 +11,7 @@ from reduction_lab.pages.widgets.link import Link
 from reduction_lab.pages.widgets.overview import ShownBlock, overview
 from reduction_lab.pages.widgets.panels import findings_list, result_panel
 from reduction_lab.pages.widgets.player import player
-from reduction_lab.pages.widgets.recordings import download_run, open_run
+from reduction_lab.pages.widgets.saved_runs import download_run, open_run
 from reduction_lab.pages.widgets.text import plain
 
 PRIMER = """

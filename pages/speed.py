@@ -3,8 +3,8 @@
 import streamlit as st
 
 from reduction_lab.engine import gpu
-from reduction_lab.engine.bench import ladder, tables
-from reduction_lab.engine.figures.speed import UNITS, block_figure, ladder_figure, size_figure
+from reduction_lab.engine.figures.charts.speed import UNITS, block_figure, ladder_figure, size_figure
+from reduction_lab.engine.timings import ladder, tables
 from reduction_lab.pages.widgets.benchmark import downloads, latest_results, measure_controls, show_table
 from reduction_lab.pages.widgets.export import export_menu
 from reduction_lab.pages.widgets.small_chart import small_chart

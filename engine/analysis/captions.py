@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..text import counted
-from .drafts import Draft, Write
+from ..core.text import counted
+from .join_rounds import Draft, Write
 from .story import Strip, Value
 from .words import capitalised, number, threads_named
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..text import counted
+from ..core.text import counted
 from ..trace.data import Access, Hazard, Trace
 from .story import WARP
 from .words import capitalised, number

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data.reference import Number
+from ..problems.reference import Number
 from ..trace.data import GARBAGE, OUTSIDE, Kind, Trace
 from .layout import Layout, numbers_of
 from .story import Value

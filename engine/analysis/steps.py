@@ -7,8 +7,8 @@ import numpy as np
 
 from ..trace.data import CONSTANT, MAX_EVENTS, Kind, Trace
 from .captions import Captioner
-from .drafts import Draft, Drafter, Write
 from .folding import fold
+from .join_rounds import Draft, Drafter, Write
 from .layout import Layout, lay_out
 from .metrics import Cost, Meter, divergent_warps
 from .provenance import Provenance

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..data.reference import Number
+from ..problems.reference import Number
 from ..trace.data import Touch
 
 WARP = 32

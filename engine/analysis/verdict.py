@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.reference import Reference, Result
+from ..problems.reference import Reference, Result
 
 CAP = 0.01
 """Rounding never excuses more than this share of the sum of |x|."""

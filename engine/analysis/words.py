@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..data.reference import Result
+from ..problems.reference import Result
 
 
 def number(value: Result) -> str:

@@ -10,15 +10,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import LabError
+from ..core.errors import LabError
 from ..gpu import driver
 from ..gpu.device import current
 from ..gpu.driver import GpuError
 from ..gpu.launch import Loaded
 from ..plan import Buffer, Plan
+from ..timings.results import COPY, Case, Measurement
 from .data import Input
 from .peers import PEERS, Contender, DeviceArray
-from .results import COPY, Case, Measurement
 from .timer import Timer, flush_bytes
 
 SAMPLING_SECONDS = 0.06

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..gpu.device import current
 from ..kernels import Variant
+from ..timings.results import CUB, NUMBA, TORCH
 
 
 @dataclass(frozen=True)
@@ -88,9 +89,8 @@ def _numba(array: DeviceArray, op: str) -> Contender:
     return Contender(queue, answer)
 
 
-CUB = "CuPy (CUB)"
 PEERS = {
     CUB: Peer("cupy", _cupy),
-    "PyTorch": Peer("torch", _torch),
-    "numba.cuda.reduce": Peer("numba_cuda", _numba),
+    TORCH: Peer("torch", _torch),
+    NUMBA: Peer("numba_cuda", _numba),
 }

@@ -11,16 +11,16 @@ from itertools import product
 from pathlib import Path
 
 from .. import explore, gpu
-from ..data.patterns import DTYPES
-from ..errors import InputError, LabError, LimitError
+from ..core.choices import whole
+from ..core.errors import InputError, LabError, LimitError
+from ..core.number_types import DTYPES
 from ..kernels import CATALOGUE, OPS
 from ..kernels.catalogue import WHOLE_WARPS
-from ..settings import whole
+from ..timings.ladder import FASTEST
+from ..timings.results import COPY, Case, Measurement, Results, Timed
 from ..trace.data import Origin
 from .contest import WrongAnswer, time_case, usable_bytes
-from .ladder import FASTEST
 from .peers import CUB, PEERS
-from .results import COPY, Case, Measurement, Results, Timed
 
 RECORDING = Path(__file__).with_name("h100.json")
 

@@ -5,10 +5,10 @@ import json
 from pathlib import Path
 
 from .. import bench, gpu
-from ..bench import ladder, tables
-from ..data.patterns import DTYPES
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.number_types import DTYPES
 from ..kernels import OPS
+from ..timings import ladder, tables
 from . import options
 from .output import print_json, progress_bar, say, show, styled, table, write_file
 

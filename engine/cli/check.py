@@ -1,21 +1,23 @@
 """`reduction-lab check FILE`: diagnose a Numba or CUDA C++ reduction, as a compiler would report it."""
 
 import argparse
-import sys
 from typing import Any
 
-from ..errors import InputError, LabError
-from ..files import read_bytes
+from ..core.errors import InputError
+from ..core.text import quoted
 from ..own import limits
 from ..own.options import OPS, PASSES, RESULTS
-from ..text import quoted, visible
+from .marks import mark_file
 from .options import add_backend, add_data, add_json, add_save, add_shown, count, data_arguments, given
 from .output import complain, progress_bar, say, show, styled
+from .source_file import blaming_lines, name_of, read_source
 
 _SETTINGS = (
     "block", "grid", "shared_bytes", "dtype", "op", "result", "kernel", "passes",
     "backend", "show_pass", "show_block", "repeats", "seconds",
 )  # fmt: skip
+_WITH_EXERCISE = ("file", "exercise", "backend", "json", "save")
+"""The options that still mean something."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,25 +62,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    try:
-        return _check(args)
-    except LabError as error:
-        if error.line is None:
-            raise
-        print(visible(f"{_name(args)}:{error.line}: error: {error.message}"), file=sys.stderr)
-        return 2
+    return blaming_lines(args.file, lambda: _mark(args) if args.exercise else _check(args))
+
+
+def _mark(args: argparse.Namespace) -> int:
+    if taken := [key for key, value in vars(args).items() if value and key not in _WITH_EXERCISE]:
+        option = "--" + taken[0].replace("_", "-")
+        raise InputError(f"An exercise is marked on its own launches and data. Leave {option} out.")
+    return mark_file(args.exercise, args)
 
 
 def _check(args: argparse.Namespace) -> int:
     from ..own import check, sweep
-    from ..own.listing import ptx_by_line
+    from ..own.checker.ptx_listing import ptx_by_line
     from .report import finish
 
-    source = _read(args.file)
-    if args.exercise:
-        from .exercise import mark_source
-
-        return mark_source(args.exercise, source, _name(args), args)
+    source = read_source(args.file)
     settings: dict[str, Any] = (
         given(args, *_SETTINGS) | _data(args) | {"args": dict(map(_assignment, args.arg))}
     )
@@ -95,22 +94,12 @@ def _check(args: argparse.Namespace) -> int:
         for part in [] if args.json else ptx_by_line(report.trace):
             show(styled(f"{part.line:>6} │ {part.source.strip()}", "bold blue"), wrap=False)
             say("\n".join(f"{'':9}{text}" for text in part.ptx))
-    status = finish(report, args, _name(args), extra)
+    status = finish(report, args, name_of(args.file), extra)
     if swept and not args.json:
         show("", styled(swept.summary, "bold red" if swept.exit_status else "bold green"), wrap=False)
     if swept and swept.exit_status == 2 and status != 2:
         complain(f"{swept.summary} Allow more time with --seconds.")
     return swept.exit_status if swept else status
-
-
-def _name(args: argparse.Namespace) -> str:
-    return "<stdin>" if args.file == "-" else args.file
-
-
-def _read(name: str) -> bytes:
-    if name == "-":
-        return sys.stdin.buffer.read(limits.FILE_BYTES + 1)
-    return read_bytes(name, limits.FILE_BYTES, "a source file")
 
 
 def _data(args: argparse.Namespace) -> dict[str, Any]:

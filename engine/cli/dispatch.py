@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from importlib import import_module, metadata
 from typing import NoReturn
 
-from ..errors import InputError, LabError
+from ..core.errors import InputError, LabError
 from .output import complain, say, silence_stdout
 
 COMMANDS = {

@@ -18,7 +18,7 @@ from ..compiler.numba_compile import compile_recipe
 from ..compiler.numba_kernel import compiler_version
 from ..compiler.numba_recipe import Recipe
 from ..compiler.nvrtc import compile_cuda
-from ..errors import CompileError, LabError
+from ..core.errors import CompileError, LabError
 from .options import add_json
 from .output import print_json, say, show, styled
 

@@ -6,16 +6,14 @@ import argparse
 import textwrap
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..core.errors import InputError
+from .marks import mark_file, print_marks
 from .options import add_backend, add_json
-from .output import print_json, progress_bar, say, show, styled, table
+from .output import print_json, say, table
+from .source_file import blaming_lines
 
 if TYPE_CHECKING:
-    from ..workshop import Marking
     from ..workshop.record import Exercise
-
-_WITH_EXERCISE = ("file", "exercise", "backend", "json", "save")
-"""The options of `check` that still mean something."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,31 +40,13 @@ def main(args: argparse.Namespace) -> int:
         return _list(list(EXERCISES.values()), args.json)
     exercise = exercise_named(args.name)
     if args.file is not None:
-        from . import check
-
-        words = ["--exercise", args.name, "--backend", args.backend, *["--json"] * args.json]
-        parser = argparse.ArgumentParser()
-        check.add_arguments(parser)
-        return check.main(parser.parse_args([*words, "--", args.file]))
+        return blaming_lines(args.file, lambda: mark_file(exercise.name, args))
     if args.edit is not None:
         edit = edit_named(exercise, args.edit)
-        return _finish(mark_edit(exercise, edit, backend=args.backend), args, None, edit.remark)
+        return print_marks(mark_edit(exercise, edit, backend=args.backend), args, None, edit.remark)
     text = _text(exercise, args)
     print_json({"exercise": exercise.name, "text": text}) if args.json else say(text.rstrip("\n"))
     return 0
-
-
-def mark_source(name: str, source: bytes, path: str, args: argparse.Namespace) -> int:
-    """What `check --exercise` does."""
-    from ..workshop import exercise_named, mark
-
-    if taken := [key for key, value in vars(args).items() if value and key not in _WITH_EXERCISE]:
-        option = "--" + taken[0].replace("_", "-")
-        raise InputError(f"An exercise is marked on its own launches and data. Leave {option} out.")
-    with progress_bar("Marking") as progress:
-        backend = args.backend
-        marking = mark(exercise_named(name), source, filename=path, backend=backend, progress=progress)
-    return _finish(marking, args, path)
 
 
 def _list(exercises: list[Exercise], as_json: bool) -> int:
@@ -92,25 +72,3 @@ def _text(exercise: Exercise, args: argparse.Namespace) -> str:
     words = exercise.solution.remark.replace("**", "") if args.solution else exercise.task
     comment = textwrap.fill(f"{exercise.title}. {words}", 90, initial_indent="# ", subsequent_indent="# ")
     return f"{comment}\n{exercise.edited(exercise.solution) if args.solution else exercise.starter}"
-
-
-def _finish(marking: Marking, args: argparse.Namespace, path: str | None, remark: str = "") -> int:
-    """The run that is shown, as `check` prints it, and then the marks."""
-    from .report import finish
-
-    finish(marking.report, args, path, {"exercise": marking.to_json()})
-    if not args.json:
-        rows = [
-            (
-                m.trial.title,
-                m.trial.launch,
-                styled(f"✗ {m.fault}", "red") if m.fault else styled("✓", "green"),
-            )
-            for m in marking.marks
-        ]
-        say()
-        table(rows, ("input", "launch", "mark"))
-        show("", styled(marking.summary, "bold green" if marking.passed else "bold red"))
-        if remark:
-            show(styled(remark.replace("**", "")))
-    return marking.exit_status

@@ -5,14 +5,14 @@ import sys
 import time
 from pathlib import Path
 
-from ..errors import InputError
+from ..analysis.report import Report
+from ..core.errors import InputError
+from ..core.text import counted, visible
 from ..export import FORMATS, PICTURES, Options, render
 from ..export.formats import SIZES, Progress, count_steps, format_of, size_text
-from ..figures.film import OVERLAYS, VIEWS
-from ..figures.palette import PALETTES
-from ..figures.sheet import joint_title
-from ..report import Report
-from ..text import counted, visible
+from ..figures.block.step_scenes import OVERLAYS, VIEWS
+from ..figures.canvas.palette import PALETTES
+from ..figures.sheets.sheet import joint_title
 from . import options, run
 from .output import progress_bar, say, write_file
 
@@ -137,9 +137,9 @@ def _refuse_misfits(args: argparse.Namespace, kind: str) -> None:
 
 def _reports(args: argparse.Namespace) -> list[Report]:
     if args.trace is not None:
-        from ..recording import open_recording
+        from ..analysis.saved_run import open_saved_run
 
-        return [open_recording(args.trace)]
+        return [open_saved_run(args.trace)]
     if args.lesson is None:
         return [run.report_of(args)]
     from ..lessons import Case, lesson

@@ -7,8 +7,8 @@ from difflib import unified_diff
 from rich.markdown import Markdown
 from rich.padding import Padding
 
-from ..errors import InputError
-from ..figures.histogram import Runs
+from ..core.errors import InputError
+from ..figures.charts.histogram import Runs
 from ..lessons import LESSONS, Case, lesson
 from ..lessons.recordings import record
 from ..model.schedule import SCHEDULES

@@ -5,12 +5,13 @@ import shlex
 import sys
 from typing import Any
 
+from ..core.errors import InputError
+from ..core.files import require_writable
+from ..core.number_types import DTYPES
+from ..core.text import counted
 from ..data.counts import parse_count
 from ..data.numbers import ALL, MOST_BYTES, Unclear, read_file, read_numbers
-from ..data.patterns import DTYPES, PATTERNS
-from ..errors import InputError
-from ..files import require_writable
-from ..text import counted
+from ..data.patterns import PATTERNS
 
 
 def count(text: str) -> int:

@@ -13,9 +13,9 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from ..errors import InputError
-from ..files import write_file as write_file
-from ..text import visible
+from ..core.errors import InputError
+from ..core.files import write_file as write_file
+from ..core.text import visible
 
 WIDEST = 110
 PATIENCE = 0.4

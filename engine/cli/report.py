@@ -11,11 +11,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from ..analysis.report import Report
 from ..analysis.story import Finding, Step, Story
-from ..compiler.kernel import SOURCE_NAMES
-from ..figures.numbers import result_text, rounded
-from ..report import Report
-from ..text import counted
+from ..core.text import counted
+from ..figures.canvas.numbers import result_text, rounded
+from ..ptx.kernel import SOURCE_NAMES
 from ..trace.data import Trace
 from .output import complain, print_json, say, show, styled, table, width
 

@@ -3,8 +3,8 @@
 import argparse
 
 from .. import explore
+from ..analysis.report import Report
 from ..kernels import CATALOGUE, algorithm_named
-from ..report import Report
 from . import options
 from .output import progress_bar
 from .report import finish

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .output import say, show, styled
 
 APP = Path(__file__).resolve().parents[2] / "app.py"

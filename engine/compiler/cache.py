@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from .kernel import Kernel
+from ..ptx.kernel import Kernel
 
 MAX_KERNELS = 2000
 

@@ -9,8 +9,8 @@ from pathlib import PureWindowsPath
 from types import SimpleNamespace
 from typing import Any
 
-from ..errors import CompileError
-from .kernel import SOURCE_NAMES, Kernel
+from ..core.errors import CompileError
+from ..ptx.kernel import SOURCE_NAMES, Kernel
 from .numba_recipe import Recipe
 
 OLDEST_CARD = (7, 5)

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib import metadata
 
-from ..errors import CompileError
+from ..core.errors import CompileError
+from ..ptx.kernel import Kernel
 from . import cache as disk
-from .kernel import Kernel
 from .numba_compile import compile_recipe
 from .numba_recipe import Constant, Recipe
 from .numba_shipped import shipped

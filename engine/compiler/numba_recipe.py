@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from .kernel import Kernel
+from ..ptx.kernel import Kernel
 
 Constant = int | float | str
 

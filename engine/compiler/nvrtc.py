@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import CompileError
-from .kernel import SOURCE_NAMES
+from ..core.errors import CompileError
+from ..ptx.kernel import SOURCE_NAMES
 
 NO_COMPILER = (
     "Checking your own kernel needs NVIDIA's compilers, which exist for Linux and Windows only. "

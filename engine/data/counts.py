@@ -3,8 +3,8 @@
 import re
 from decimal import Decimal
 
-from ..errors import InputError
-from ..text import quoted
+from ..core.errors import InputError
+from ..core.text import quoted
 
 _PLAIN = re.compile(r"[+-]?(\d{1,30}|[1-9]\d{0,2}([,_ '\u00a0\u202f]\d{3}){1,9})", re.ASCII)
 _POWER = re.compile(r"(\d{1,4})(\^|\*\*|<<)(\d{1,2})([+-]\d{1,18})?", re.ASCII)

@@ -6,7 +6,7 @@ import warnings
 
 import numpy as np
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 MAGIC = np.lib.format.MAGIC_PREFIX
 

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import InputError
-
-DTYPES = ("float32", "float64", "int32", "int64")
+from ..core.errors import InputError
+from ..core.number_types import number_type
 
 PATTERNS = {
     "digits": "random digits, 0 to 9",
@@ -31,7 +30,7 @@ class Pattern:
 
     def require_fit(self, dtype: str) -> None:
         """Refuse a pattern that this type would turn into zeros."""
-        if self.name == "uniform" and np.dtype(dtype).kind != "f":
+        if self.name == "uniform" and not number_type(dtype).is_float:
             raise InputError(
                 f"The pattern 'uniform' makes fractions, which {dtype} cannot hold. "
                 "Choose float32 or float64, or another pattern."

@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 
 import plotly.graph_objects as go
 
-from ..errors import InputError
-from ..figures.palette import FONT
-from ..files import require_size
+from ..core.errors import InputError
+from ..core.files import require_size
+from ..figures.canvas.palette import FONT
 from .formats import SIZES, Size, picture
 
 NAMESPACE = "http://www.w3.org/2000/svg"

@@ -9,16 +9,16 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from ..errors import InputError, LabError
-from ..figures import still
-from ..figures.cells import Overlay
-from ..figures.film import OVERLAYS, VIEWS, View
-from ..figures.palette import PALETTES, Theme
-from ..figures.sheet import joint_title
-from ..files import require_writable, write_file
-from ..report import Report
-from ..settings import either
-from ..text import quoted
+from ..analysis.report import Report
+from ..core.choices import either
+from ..core.errors import InputError, LabError
+from ..core.files import require_writable, write_file
+from ..core.text import quoted
+from ..figures.block.cells import Overlay
+from ..figures.block.step_scenes import OVERLAYS, VIEWS, View
+from ..figures.canvas.palette import PALETTES, Theme
+from ..figures.sheets import still
+from ..figures.sheets.sheet import joint_title
 from . import offline, svg
 
 Progress = Callable[[float, str], object]

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from PIL import Image, ImageColor
 
-from ..figures.drawing import Box, Drawing, Label, rectangle
-from ..figures.palette import PALETTES, Theme
-from ..figures.scene import Flight, text_on
-from ..figures.still import Reel
+from ..figures.canvas.drawing import Box, Drawing, Label, rectangle
+from ..figures.canvas.palette import PALETTES, Theme
+from ..figures.canvas.scene import Flight, text_on
+from ..figures.sheets.still import Reel
 from .svg import to_image, to_svg
 
 TRAVEL_MS = 960

@@ -13,12 +13,13 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from ..figures import assets, panels
-from ..figures.palette import Theme
+from ..analysis.report import Report
+from ..core.text import visible
+from ..figures import assets
+from ..figures.canvas.palette import Theme
 from ..figures.payload import overview_payload, player_payload
-from ..figures.sheet import joint_title, settings_text
-from ..report import Report
-from ..text import visible
+from ..figures.sheets.sheet import joint_title, settings_text
+from ..figures.summary import panels
 
 WEB = Path(__file__).parent / "web"
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
-from ..figures.drawing import INKS, Box, Drawing, Label
-from ..figures.listing import tokens_of
-from ..figures.palette import PALETTES, Theme
+from ..figures.canvas.drawing import INKS, Box, Drawing, Label
+from ..figures.canvas.listing import tokens_of
+from ..figures.canvas.palette import PALETTES, Theme
 from .svg import painted, xml_text
 
 EMU_A_POINT = 12_700

@@ -16,15 +16,16 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
 from pptx.util import Pt
 
-from ..figures import sheet, threads
-from ..figures.drawing import Box, Drawing, text_width
-from ..figures.film import Film, View
-from ..figures.listing import Listing
-from ..figures.palette import PALETTES, Theme
-from ..figures.panels import standing
-from ..figures.scene import SMALLEST_TYPE
-from ..figures.still import Design
-from ..report import Report
+from ..analysis.report import Report
+from ..figures.block import threads
+from ..figures.block.step_scenes import StepScenes, View
+from ..figures.canvas.drawing import Box, Drawing, text_width
+from ..figures.canvas.listing import Listing
+from ..figures.canvas.palette import PALETTES, Theme
+from ..figures.canvas.scene import SMALLEST_TYPE
+from ..figures.sheets import sheet
+from ..figures.sheets.still import Design
+from ..figures.summary.panels import standing
 from .shapes import TYPEFACES, Group
 from .svg import writable
 
@@ -114,22 +115,22 @@ class _RunSlides:
         self.source = INSIDE._replace(y=self.foot.y - under - 4 * bool(under), height=under)
         top = self.caption.bottom + 4
         self.picture = INSIDE._replace(y=top, height=self.source.y - top - 4)
-        self.film, self.view = self._film()
+        self.scenes, self.view = self._lay_out()
 
-    def _film(self) -> tuple[Film, View]:
+    def _lay_out(self) -> tuple[StepScenes, View]:
         """The largest zoom that keeps the whole tree with its numbers, or else the smallest."""
         band = not self.design.source or self.design.overlay != "values"
         for zoom in ZOOMS:
             zoom = min(zoom, self.picture.height / (LEAST_PICTURE + threads.HEIGHT * band))
             area = Box(0, 0, self.picture.width / zoom, self.picture.height / zoom)
-            film = Film(self.report, area, band=band)
-            if film.blank:
-                return film, "tree"
+            scenes = StepScenes(self.report, area, band=band)
+            if scenes.blank:
+                return scenes, "tree"
             # A tree of several pages would move its rows from one slide to the next.
-            whole = film.tree.shows_numbers and len(film.tree.pages) == 1
-            if whole and film.tree.pages[0].gap >= ARROW_ROOM and self.design.view != "close-up":
+            whole = scenes.tree.shows_numbers and len(scenes.tree.pages) == 1
+            if whole and scenes.tree.pages[0].gap >= ARROW_ROOM and self.design.view != "close-up":
                 break
-        return film, self.design.view or ("tree" if whole else "close-up")
+        return scenes, self.design.view or ("tree" if whole else "close-up")
 
     def add(self, presentation: Any, step: int) -> None:
         report, tone = self.report, "fault" if standing(self.report)[0] == "bad" else "text"
@@ -151,8 +152,8 @@ class _RunSlides:
             shape = slide.shapes.add_textbox(0, 0, 0, 0)
             shape.name = name
             self._fill(shape, box, size, runs)
-        picture = self.film.scene(step, self.view, self.design.overlay)
-        self._draw(slide, "Picture", picture, self.film.area, self.picture, caption)
+        picture = self.scenes.scene(step, self.view, self.design.overlay)
+        self._draw(slide, "Picture", picture, self.scenes.area, self.picture, caption)
         if self.listing:
             source, lit = Drawing(), {each.line for each in report.story.steps[step : step + 1]}
             self.listing.draw(source, lit, self.source)

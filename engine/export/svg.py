@@ -6,10 +6,10 @@ import unicodedata
 from html import escape
 from typing import TYPE_CHECKING
 
-from ..figures.drawing import INKS, Box, Drawing, Label
-from ..figures.listing import tokens_of
-from ..figures.palette import FONT, MONO, PALETTES, Theme
-from ..text import visible
+from ..core.text import visible
+from ..figures.canvas.drawing import INKS, Box, Drawing, Label
+from ..figures.canvas.listing import tokens_of
+from ..figures.canvas.palette import FONT, MONO, PALETTES, Theme
 
 if TYPE_CHECKING:
     from PIL import Image

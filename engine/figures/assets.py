@@ -5,7 +5,7 @@ from pathlib import Path
 
 import plotly
 
-from .palette import css_variables
+from .canvas.palette import css_variables
 
 WEB = Path(__file__).parent / "web"
 SCRIPTS = ("dom", "picture", "motion", "facts", "inspector", "run", "toolbar", "keys", "player", "overview")

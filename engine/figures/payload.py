@@ -9,18 +9,18 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
+from ..analysis.report import Report
 from ..analysis.story import Story
-from ..report import Report
-from . import overview
-from .cells import Overlay, step_name, strip_titles
-from .counts import COUNTS
-from .drawing import INKS, POSITIONS, Box, Drawing, Label, canvas, escape, shape
-from .film import OVERLAYS, VIEWS, Film, View
-from .numbers import exact
-from .palette import FONT, MONO, PALETTES
-from .panels import lines_html, result_html
-from .scene import Flight, Scene, Spot, text_on
-from .sheet import MARGIN, caption_height, draw_caption, draw_header, header_height
+from .block.cells import Overlay, step_name, strip_titles
+from .block.step_scenes import OVERLAYS, VIEWS, StepScenes, View
+from .canvas.drawing import INKS, POSITIONS, Box, Drawing, Label, canvas, escape, shape
+from .canvas.numbers import exact
+from .canvas.palette import FONT, MONO, PALETTES
+from .canvas.scene import Flight, Scene, Spot, text_on
+from .sheets.sheet import MARGIN, caption_height, draw_caption, draw_header, header_height
+from .summary import overview
+from .summary.counts import COUNTS
+from .summary.panels import lines_html, result_html
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -79,22 +79,22 @@ def player_payload(
 ) -> Json:
     """For one run, or for two that step together."""
     area = ALONE if len(reports) == 1 else PAIRED
-    films = [Film(report, area.grown(-EDGE)) for report in reports]
-    lines = max(film.legend_lines for film in films)
-    films = [f if f.legend_lines == lines else Film(f.cells.report, f.area, lines) for f in films]
+    layouts = [StepScenes(report, area.grown(-EDGE)) for report in reports]
+    lines = max(scenes.legend_lines for scenes in layouts)
+    layouts = [f if f.legend_lines == lines else StepScenes(f.cells.report, f.area, lines) for f in layouts]
     names = titles or [report.trace.title for report in reports]
     if start == "finding":
         start = next((f.step for report in reports for f in report.findings if f.step is not None), 0)
-    view = view or ("tree" if all(film.best_view == "tree" for film in films) else "close-up")
+    view = view or ("tree" if all(scenes.best_view == "tree" for scenes in layouts) else "close-up")
     steps = sum(len(report.story.steps) for report in reports)
     views = VIEWS if steps <= MOST_FRAMES // 6 else (view,)
     overlays = OVERLAYS if steps <= MOST_FRAMES // 3 else (overlay,)
-    width = films[0].area.width
+    width = layouts[0].area.width
     above = Above(
         max(header_height(report, width, name) for report, name in zip(reports, names, strict=True)),
         max(caption_height(report, width) for report in reports),
     )
-    runs = [_run(film, name, above, views, overlays) for film, name in zip(films, names, strict=True)]
+    runs = [_run(scenes, name, above, views, overlays) for scenes, name in zip(layouts, names, strict=True)]
     counts = [{"name": count.name, "meaning": count.meaning, "worst": count.worst} for count in COUNTS]
     return _sealed(
         {"runs": runs, "start": start, "view": view, "overlay": overlay, "source": source, "counts": counts}
@@ -136,8 +136,10 @@ def _sealed(payload: Json) -> Json:
     return {**payload, "id": hashlib.sha256(json.dumps(payload).encode()).hexdigest()[:16]}
 
 
-def _run(film: Film, title: str, above: Above, views: Sequence[View], overlays: Sequence[Overlay]) -> Json:
-    report, story, area = film.cells.report, film.cells.story, film.area.grown(EDGE)
+def _run(
+    scenes: StepScenes, title: str, above: Above, views: Sequence[View], overlays: Sequence[Overlay]
+) -> Json:
+    report, story, area = scenes.cells.report, scenes.cells.story, scenes.area.grown(EDGE)
     pieces = Pieces()
     spots: Pool[Spot] = Pool()
     flights: Pool[tuple[Flight, ...]] = Pool()
@@ -149,13 +151,13 @@ def _run(film: Film, title: str, above: Above, views: Sequence[View], overlays: 
 
     def heading(step: int) -> Json:
         drawing = Drawing()
-        draw_header(drawing, report, film.area._replace(y=-above.header - above.caption), title)
-        draw_caption(drawing, report, step, film.area._replace(y=-above.caption))
+        draw_header(drawing, report, scenes.area._replace(y=-above.header - above.caption), title)
+        draw_caption(drawing, report, step, scenes.area._replace(y=-above.caption))
         return pieces.add(drawing)
 
     frames: Json = {view: {overlay: [] for overlay in overlays} for view in views}
     for step, view, overlay in product(steps, views, overlays):
-        frames[view][overlay].append(frame(film.scene(step, view, overlay)))
+        frames[view][overlay].append(frame(scenes.scene(step, view, overlay)))
     headings = [heading(step) for step in steps]
     sheet = Box(
         0, -above.header - above.caption, area.width, area.height + above.header + above.caption

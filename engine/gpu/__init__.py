@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ..errors import InputError, LabError
+from ..core.errors import LabError
 from ..plan import Plan
 from ..trace.data import Shown
 from ..trace.device import DeviceRun
@@ -62,10 +62,7 @@ def run(
     found = find_device()
     if isinstance(found, Absent):
         raise GpuError(f"{found.reason} {found.fix}")
-    if shown and not 0 <= shown.launch < len(plan.launches):
-        raise InputError(f"There is no pass {shown.launch}. Choose from 0 to {len(plan.launches) - 1}.")
-    if shown and not 0 <= shown.block < (blocks := plan.launches[shown.launch].blocks):
-        raise InputError(f"There is no block {shown.block} in that pass. Choose from 0 to {blocks - 1}.")
+    shown = shown and plan.shown(shown.launch, shown.block)
     for_data = SECONDS_A_GIGABYTE * sum(buffer.nbytes for buffer in plan.buffers) / 1e9
     seconds = seconds or KERNEL_SECONDS + for_data
     # The worker watches its own kernels. This deadline is for a driver that has stopped answering.

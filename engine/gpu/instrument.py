@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..compiler import flow, ptx
-from ..compiler.program import TYPE_BYTES, Address, Group, Immediate, Instruction, Operand, Register, Symbol
+from ..ptx import flow
+from ..ptx.parser import parse
+from ..ptx.program import TYPE_BYTES, Address, Group, Immediate, Instruction, Operand, Register, Symbol
 
 SETTINGS = "__recording"
 """Two constant 64-bit words, set before each launch: the shown block, and the address of the cursors."""
@@ -67,7 +68,7 @@ class _Value:
 
 @functools.lru_cache(maxsize=64)
 def instrument(text: str, entry: str) -> Instrumented:
-    program = ptx.parse(text, entry)
+    program = parse(text, entry)
     combining = set(flow.combining_sites(program))
     functions = {f.name: f for f in (program.entry, *program.functions.values()) if f.sites}
     # Registers do not cross calls, so with device functions the cursor is read again each time.

@@ -10,10 +10,10 @@ from typing import Self
 import numpy as np
 import psutil
 
-from ..compiler.kernel import Kernel
-from ..data.reference import Result
-from ..errors import LimitError
+from ..core.errors import LimitError
 from ..plan import ArrayArg, Launch, Plan
+from ..problems.reference import Result
+from ..ptx.kernel import Kernel
 from ..worker import retire
 from . import driver
 from .device import current

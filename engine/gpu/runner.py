@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.reference import Result
-from ..errors import LabError
+from ..core.errors import LabError
 from ..plan import Plan
+from ..problems.reference import Result
 from ..trace.data import HEAD, Shown
 from ..trace.device import DeviceLog, DeviceRun
 from . import driver

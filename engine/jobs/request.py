@@ -12,7 +12,7 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
-from ..errors import CompileError, InputError, LabError, UnsupportedError
+from ..core.errors import CompileError, InputError, LabError, UnsupportedError
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Request:
 
 def perform(request: Request, progress: Callable[..., object]) -> bytes:
     """In the worker. A refusal that would only come again is an outcome like any other."""
-    from ..report import Report
+    from ..analysis.report import Report
 
     reports = "progress" in inspect.signature(request.function).parameters
     try:

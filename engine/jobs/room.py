@@ -11,7 +11,7 @@ from typing import Any
 
 import psutil
 
-from ..errors import LabError, WorkerError
+from ..core.errors import LabError, WorkerError
 from ..worker import GIGABYTE, Worker
 from .cache import ByteCache
 from .request import Request, pack, perform, unpack, warm

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..compiler.kernel import Kernel
 from ..compiler.numba_kernel import compile_numba
 from ..compiler.numba_recipe import Recipe
-from ..data.patterns import DTYPES
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.number_types import DTYPES
 from ..plan import Buffer
+from ..ptx.kernel import Kernel
 from . import launches
 from .launches import Launcher, Passes
 from .variant import OPS, Variant

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..compiler.kernel import Kernel
 from ..plan import ArrayArg, Buffer, Launch, ScalarArg, dim3
+from ..ptx.kernel import Kernel
 from .variant import Variant
 
 Compile = Callable[[tuple[str, ...]], Kernel]

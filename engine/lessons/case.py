@@ -6,11 +6,11 @@ from numbers import Integral
 
 from .. import explore
 from ..compiler.numba_kernel import kernel_of
+from ..core.choices import either, quoted, whole
+from ..core.errors import InputError
 from ..data.patterns import Pattern
-from ..data.reference import Result, reference
-from ..errors import InputError
 from ..plan import Buffer, Plan
-from ..settings import either, quoted, whole
+from ..problems.reference import Result, reference
 from .catalogue import LESSONS, lesson_named
 from .launching import Compile, launched
 from .record import Lesson, Variant

@@ -2,8 +2,8 @@
 
 from importlib import import_module
 
-from ..errors import InputError
-from ..text import quoted
+from ..core.errors import InputError
+from ..core.text import quoted
 from .record import Lesson
 
 _FOLDERS = (

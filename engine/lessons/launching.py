@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ..compiler.kernel import Kernel
 from ..compiler.numba_recipe import Recipe
 from ..plan import Answer, ArrayArg, Buffer, Launch, dim3
+from ..ptx.kernel import Kernel
 
 Size = int | tuple[int, ...]
 Compile = Callable[[Recipe], Kernel]

@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..data.reference import Result
-from ..report import json_number
+from ..analysis.report import json_number
+from ..problems.reference import Result
 from ..trace.data import DeviceOutcome, Origin
 from .case import Case, opening_cases
 from .catalogue import LESSONS

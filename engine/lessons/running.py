@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .. import gpu, model
-from ..data.reference import Result
-from ..errors import InputError
+from ..core.choices import whole
+from ..core.errors import InputError
 from ..model.schedule import SCHEDULES, Schedule
-from ..settings import shown_block, whole
+from ..problems.reference import Result
 from .case import Case
 
 if TYPE_CHECKING:
-    from ..report import Report
+    from ..analysis.report import Report
 
 REPEATS = 200
 """How many runs make a histogram."""
@@ -43,8 +43,8 @@ def lesson(
     model can be given; `seed` seeds the random one. A GPU runs the lesson `repeats` times, for a histogram.
     `show_block=None` shows the pass and block of the first finding.
     """
-    from ..execute import execute
-    from ..report import Report
+    from ..analysis.report import Report
+    from ..running.execute import execute
 
     case = Case.of(name, fixed, variant, n, block, data)
     order = Schedule(
@@ -63,7 +63,7 @@ def lesson(
     trace = execute(
         plan,
         backend=backend,
-        shown=None if show_block is None else shown_block(plan, show_pass, show_block),
+        shown=None if show_block is None else plan.shown(show_pass, show_block),
         schedule=order,
         repeats=whole(repeats, "The number of runs", 1, MOST_REPEATS),
         thorough=True,

@@ -1,7 +1,7 @@
 """Every kernel that a lesson can ask for, so that its PTX can come with the package."""
 
-from ..compiler.kernel import Kernel
 from ..compiler.numba_recipe import Recipe
+from ..ptx.kernel import Kernel
 from .case import opening_cases
 from .rounding import ORDERS, columns_plan
 

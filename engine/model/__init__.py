@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.reference import Reference, Result
 from ..plan import ArrayArg, Plan
+from ..problems.reference import Reference, Result
 from ..trace.data import HEAD, MAX_EVENTS, Array, Events, Hazard, Shown
 from ..trace.device import DeviceLog
 from .audit import audit, with_timelines

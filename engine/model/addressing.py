@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..compiler.program import Address
+from ..ptx.program import Address
 from ..trace.data import Hazard
 from .batch import Batch, Lanes
 from .hazards import Stopped

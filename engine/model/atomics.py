@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..compiler.program import Instruction
+from ..ptx.program import Instruction
 from ..trace.data import Kind
 from . import losses, races
 from .addressing import Locator, Target

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..data.reference import Result
+from ..problems.reference import Result
 from ..trace.data import Access, Hazard, Kind, Touch
 from .graph import ACTIONS, UNSET, Graph
 from .memory import Region

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..compiler.names import array_name
-from ..compiler.program import TYPE_BYTES, Program, Register, Symbol
 from ..plan import Launch
+from ..ptx.names import array_name
+from ..ptx.program import TYPE_BYTES, Program, Register, Symbol
 from ..trace.data import Access
 from .graph import UNSET, Graph, Place, Tick
 from .hazards import Stopped

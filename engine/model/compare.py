@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..compiler.flow import combining_sites, polling_sites
-from ..compiler.program import Instruction, Program
+from ..ptx.flow import combining_sites, polling_sites
+from ..ptx.program import Instruction, Program
 from ..trace.data import GARBAGE, HIGH_HALF, Agreement, Array, Events, Kind
 from ..trace.device import DeviceLog
 from .atomics import UPDATES

@@ -5,8 +5,8 @@ from functools import reduce
 
 import numpy as np
 
-from ..compiler.flow import combining_sites, split_registers
-from ..compiler.program import Group, Immediate, Register
+from ..ptx.flow import combining_sites, split_registers
+from ..ptx.program import Group, Immediate, Register
 from ..trace.data import Kind
 from . import losses
 from .arithmetic import BOOL, COMPARISONS, operation

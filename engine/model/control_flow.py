@@ -8,8 +8,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..compiler.flow import polling_sites
-from ..compiler.program import Function, Instruction, Program, Symbol
+from ..ptx.flow import polling_sites
+from ..ptx.program import Function, Instruction, Program, Symbol
 
 _NESTING = 64
 

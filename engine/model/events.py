@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal, cast
 
 import numpy as np
 
-from ..compiler.program import Instruction
+from ..ptx.program import Instruction
 from ..trace.data import CONSTANT, GARBAGE, MAX_EVENTS, OUTSIDE, Array, Events, Kind
 from .graph import FIRST_LEAF, NOTHING, UNSET, Tick
 from .memory import Region

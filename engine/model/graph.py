@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from ..compiler.program import Instruction
+from ..ptx.program import Instruction
 from ..trace.data import Access, Kind
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..compiler.flow import reachable
-from ..compiler.program import Group, Immediate, Program, Register, Symbol
+from ..ptx.flow import reachable
+from ..ptx.program import Group, Immediate, Program, Register, Symbol
 from . import atomics, compute, load_store, warp
 from .arithmetic import BOOL, U32
 from .batch import Batch, Lanes

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..compiler.flow import polling_sites, reads_kernel_parameter
-from ..compiler.program import TYPE_BYTES, Address, Instruction, Register, Symbol
+from ..ptx.flow import polling_sites, reads_kernel_parameter
+from ..ptx.program import TYPE_BYTES, Address, Instruction, Register, Symbol
 from ..trace.data import HIGH_HALF, Kind
 from . import losses, races
 from .addressing import Locator, Target

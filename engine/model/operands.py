@@ -6,8 +6,8 @@ from typing import NoReturn
 
 import numpy as np
 
-from ..compiler.flow import data_registers
-from ..compiler.program import (
+from ..ptx.flow import data_registers
+from ..ptx.program import (
     TYPE_BYTES,
     Address,
     Group,

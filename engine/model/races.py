@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..compiler.flow import is_result_used, speculated_sites
+from ..ptx.flow import is_result_used, speculated_sites
 from ..trace.data import Hazard, Kind
 from .graph import LOW, Tick
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..errors import InputError
+from ..core.errors import InputError
 
 SCHEDULES = {
     "lock-step": "all threads take each instruction together",

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..compiler import ptx
-from ..compiler.flow import results
-from ..compiler.names import array_name
-from ..compiler.program import Instruction, Program, Variable
-from ..errors import InputError
+from ..core.errors import InputError
 from ..plan import ArrayArg, Plan
+from ..ptx.flow import results
+from ..ptx.names import array_name
+from ..ptx.parser import parse
+from ..ptx.program import Instruction, Program, Variable
 from ..trace.data import HEAD, Shown
 from .batch import Batch
 from .events import EventLog
@@ -76,7 +76,7 @@ class Session:
         for index, launch in enumerate(self.plan.launches):
             if self.replay and index != self.shown.launch:
                 continue
-            program, flags = ptx.parse(launch.kernel.ptx, launch.kernel.entry), Flags()
+            program, flags = parse(launch.kernel.ptx, launch.kernel.entry), Flags()
             for variable in program.variables.values():
                 if variable.space in ("global", "const"):
                     self.module_variable(program, variable)

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .checking import check
-    from .preparing import prepare
-    from .sweeping import sweep
+    from .checker.prepare import prepare
+    from .checker.run import check
+    from .sweeps.search import sweep
 
 __all__ = ["check", "prepare", "sweep"]
 
-_HOMES = {"check": "checking", "prepare": "preparing", "sweep": "sweeping"}
+_HOMES = {"check": "checker.run", "prepare": "checker.prepare", "sweep": "sweeps.search"}
 
 
 def __getattr__(name: str) -> Any:

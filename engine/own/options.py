@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from ..core.errors import InputError, LimitError
+from ..core.number_types import DTYPES
+from ..core.text import quoted
 from ..data.counts import parse_count
-from ..data.patterns import DTYPES, Pattern
-from ..data.reference import Number
-from ..errors import InputError, LimitError
-from ..text import quoted
+from ..data.patterns import Pattern
+from ..problems.reference import Number
 from . import limits
 
 OPS = ("sum", "max", "min", "dot", "none")

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..compiler.kernel import Kernel
-from ..data.reference import Number
+from ..problems.reference import Number
+from ..ptx.kernel import Kernel
 from .options import show
 
 Swap = tuple[int, int]

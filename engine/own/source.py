@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
-from ..errors import CompileError, InputError
+from ..core.errors import CompileError, InputError
 from .cpp.build import CudaSource
 from .options import Options
 from .outline import Candidate, Compiled, HostLaunch, Swap
-from .paste import Paste, clean
+from .paste.repair import Paste, clean
 from .python.build import NumbaSource
 
 _TOO_DEEP = "This code is nested too deeply to be read."

@@ -10,7 +10,7 @@ from ..kernels import CATALOGUE
 from ..lessons import LESSONS
 from ..lessons.case import Case
 from ..plan import ArrayArg, Plan
-from .arithmetic import dimensions
+from .constant_arithmetic import dimensions
 from .options import show
 
 _N, _BLOCK = 1000, 128

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal
 
-from ..errors import LabError
+from ..core.errors import LabError
 
 Audience = Literal["command", "python", "page"]
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..data.reference import Number, Reference, Result
+from ..problems.reference import Number, Reference, Result
 
 HEAD = 4096
 """How many inputs, and partial results of each pass, a trace keeps for the overview."""

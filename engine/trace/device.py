@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..data.reference import Reference, Result
+from ..problems.reference import Reference, Result
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ..core.errors import InputError
+from ..core.files import read_bytes, require_size, write_file
 from ..data.npy import read_npy
-from ..errors import InputError
-from ..files import read_bytes, require_size, write_file
 from .codec import Mismatch, decode, encode
 from .data import Origin, Trace
 from .validate import validate

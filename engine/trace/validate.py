@@ -6,7 +6,7 @@ from dataclasses import fields
 
 import numpy as np
 
-from ..data.reference import Result
+from ..problems.reference import Result
 from .codec import Mismatch
 from .data import GARBAGE, HEAD, Access, Events, Kind, Trace
 

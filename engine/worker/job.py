@@ -8,7 +8,7 @@ import threading
 import traceback
 from typing import IO, Any
 
-from ..errors import LabError, LimitError, WorkerError
+from ..core.errors import LabError, LimitError, WorkerError
 from .channel import GREETING, Message, receive, send
 from .relay import Cancelled, Uplink
 

@@ -7,7 +7,7 @@ import queue
 import threading
 from collections.abc import Callable
 
-from ..errors import LabError
+from ..core.errors import LabError
 from .channel import TICK, Message
 
 Reply = tuple[Message, bytes]

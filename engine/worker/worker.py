@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
-from ..errors import LimitError, WorkerError
+from ..core.errors import LimitError, WorkerError
 from .channel import TICK, Message
 from .job import inside, uplink
 from .process import Process

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from html import escape
 from os.path import commonprefix
 
-from ..figures import panels
-from ..report import Report
+from ..analysis.report import Report
+from ..figures.summary import panels
 from .measures import rounds
 from .record import Evidence, Stop
 

@@ -1,7 +1,7 @@
 """The exercises. Each starter is the file of its name in kernels/."""
 
-from ..errors import InputError
-from ..text import quoted
+from ..core.errors import InputError
+from ..core.text import quoted
 from .record import Edit, Exercise
 
 FINISH_THE_TREE = Exercise(

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ..analysis.report import Report
 from ..compiler.numba_kernel import compiler_version
-from ..errors import CompileError, LabError
-from ..execute import execute
-from ..report import Report
+from ..core.errors import CompileError, LabError
+from ..running.execute import execute
 from .measures import gave, longest_chain, should_give
 from .record import Edit, Exercise
 from .sources import DTYPE, Problem

@@ -1,8 +1,8 @@
 """What the questions and the marking count in a run."""
 
+from ..analysis.report import Report
 from ..analysis.story import Step
-from ..figures.numbers import result_text
-from ..report import Report
+from ..figures.canvas.numbers import result_text
 
 
 def rounds(report: Report) -> list[Step]:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..data.reference import Result
-from ..figures.numbers import result_text
+from ..analysis.report import Report
+from ..core.text import counted
+from ..figures.canvas.numbers import result_text
 from ..lessons.guesses import OTHER, Guess, outcome
-from ..report import Report
-from ..text import counted
+from ..problems.reference import Result
 
 
 @dataclass(frozen=True)

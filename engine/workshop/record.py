@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..analysis.report import Report
 from ..bench import Timed
-from ..figures.cells import Overlay
-from ..figures.film import View
-from ..report import Report
+from ..figures.block.cells import Overlay
+from ..figures.block.step_scenes import View
 from . import sources
 from .quiz import Quiz
 

@@ -11,10 +11,10 @@ from html import escape
 from textwrap import dedent
 from typing import Any
 
-from ..errors import InputError
-from ..figures import panels
+from ..analysis.report import Report
+from ..core.errors import InputError
 from ..figures.payload import Json, overview_payload, player_payload
-from ..report import Report
+from ..figures.summary import panels
 from .evidence import evidence_html
 from .exercises import edit_named, lettered
 from .marking import Marking, mark, mark_edit

@@ -7,12 +7,12 @@ from typing import Literal
 
 import numpy as np
 
+from ..analysis.report import Report
 from ..compiler.numba_kernel import kernel_of
 from ..compiler.numba_recipe import Recipe
 from ..data.patterns import Pattern
-from ..execute import execute
 from ..plan import Answer, ArrayArg, Buffer, Launch, Plan, dim3
-from ..report import Report
+from ..running.execute import execute
 
 DTYPE = "float32"
 CELL_BYTES = np.dtype(DTYPE).itemsize

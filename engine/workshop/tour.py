@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from ..bench import Timed, time_of
-from ..bench.ladder import FASTEST
 from ..bench.suite import BLOCK, FASTEST_BLOCK
 from ..compiler.numba_recipe import Recipe
-from ..errors import InputError, LabError
-from ..text import quoted
+from ..core.errors import InputError, LabError
+from ..core.text import quoted
+from ..timings.ladder import FASTEST
 from . import exercises, sources
 from .record import Evidence, Exercise, Stop
 from .stops import blocks, bugs, ladder, tree

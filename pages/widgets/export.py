@@ -9,17 +9,17 @@ from typing import Any, cast
 import plotly.graph_objects as go
 import streamlit as st
 
+from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.export import FORMATS, PICTURES, Options, render
 from reduction_lab.engine.export.charts import chart_picture, chart_pixels, chart_title
 from reduction_lab.engine.export.formats import Size, count_steps, file_name, full_titles, size_text
 from reduction_lab.engine.export.offline import chart_page
-from reduction_lab.engine.figures.film import OVERLAYS, VIEWS
-from reduction_lab.engine.figures.sheet import joint_title, step_heading
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.figures.block.step_scenes import OVERLAYS, VIEWS
+from reduction_lab.engine.figures.sheets.sheet import joint_title, step_heading
 
 from .component import LOADER, plotly_url
 from .jobs import compute
-from .recordings import download_run
+from .saved_runs import download_run
 from .text import plain
 from .theme import current_theme
 

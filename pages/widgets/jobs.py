@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from reduction_lab.engine.errors import LabError
+from reduction_lab.engine.core.errors import LabError
+from reduction_lab.engine.core.text import counted, visible
 from reduction_lab.engine.jobs import Request, Room, Status
-from reduction_lab.engine.text import counted, visible
 
 from .text import plain
 

@@ -6,17 +6,17 @@ import uuid
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.core.text import counted
 from reduction_lab.engine.data.patterns import PATTERNS
-from reduction_lab.engine.figures.float_order import error_figure
-from reduction_lab.engine.figures.histogram import Runs
-from reduction_lab.engine.figures.numbers import result_text
-from reduction_lab.engine.figures.race import first_race, race_figure
+from reduction_lab.engine.figures.canvas.numbers import result_text
+from reduction_lab.engine.figures.charts.float_order import error_figure
+from reduction_lab.engine.figures.charts.histogram import Runs
+from reduction_lab.engine.figures.charts.race import first_race, race_figure
 from reduction_lab.engine.lessons import Case, guesses
 from reduction_lab.engine.lessons.recordings import COMMAND, recordings
 from reduction_lab.engine.lessons.rounding import METHOD, survey
 from reduction_lab.engine.lessons.running import REPEATS, answers_by_schedule
-from reduction_lab.engine.report import Report
-from reduction_lab.engine.text import counted
 
 from .jobs import compute
 from .lesson_settings import ON_GPU, SCHEDULE_TITLES, Settings

@@ -7,11 +7,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine import gpu, lessons
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.data.patterns import PATTERNS
-from reduction_lab.engine.errors import LabError
 from reduction_lab.engine.lessons import Case, Lesson, Variant
 from reduction_lab.engine.model.schedule import SCHEDULES
-from reduction_lab.engine.report import Report
 
 from .jobs import attempt, compute
 from .link import Link

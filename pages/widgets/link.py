@@ -16,10 +16,10 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from reduction_lab.engine.core.choices import either, whole
+from reduction_lab.engine.core.errors import InputError
+from reduction_lab.engine.core.text import quoted
 from reduction_lab.engine.data.counts import parse_count
-from reduction_lab.engine.errors import InputError
-from reduction_lab.engine.settings import either, whole
-from reduction_lab.engine.text import quoted
 
 from .text import plain
 

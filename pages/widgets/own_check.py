@@ -7,14 +7,14 @@ from typing import Any
 
 import streamlit as st
 
-from reduction_lab.engine.errors import LabError
-from reduction_lab.engine.figures.panels import lines_html
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.core.errors import LabError
+from reduction_lab.engine.figures.summary.panels import lines_html
 from reduction_lab.engine.own import check, sweep
-from reduction_lab.engine.own.listing import ptx_by_line
-from reduction_lab.engine.own.preparing import roles_of
-from reduction_lab.engine.own.roles import Role
-from reduction_lab.engine.own.sweeping import Sweep
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.own.checker.prepare import roles_of
+from reduction_lab.engine.own.checker.ptx_listing import ptx_by_line
+from reduction_lab.engine.own.infer.roles import Role
+from reduction_lab.engine.own.sweeps.search import Sweep
 from reduction_lab.engine.trace.data import Shown
 
 from .editor import Draft

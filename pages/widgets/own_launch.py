@@ -8,11 +8,12 @@ from typing import Any
 
 import streamlit as st
 
-from reduction_lab.engine.data.patterns import DTYPES, PATTERNS
+from reduction_lab.engine.core.number_types import DTYPES
+from reduction_lab.engine.data.patterns import PATTERNS
+from reduction_lab.engine.own.infer.compile_paste import Reading
+from reduction_lab.engine.own.infer.roles import Role
 from reduction_lab.engine.own.options import ARRAY_ROLES, OPS, SCALAR_ROLES
 from reduction_lab.engine.own.outline import HostLaunch
-from reduction_lab.engine.own.roles import Role
-from reduction_lab.engine.own.surveying import Reading
 from reduction_lab.engine.own.wording import LABELS
 
 from .numbers import own_numbers

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from reduction_lab.engine.errors import LabError
+from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.own import limits, starters
-from reduction_lab.engine.own.paste import Paste, decode
+from reduction_lab.engine.own.paste.repair import Paste, decode
 
 from .editor import Draft
 from .jobs import show_error

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 
 import streamlit as st
 
+from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.bench import Timed
-from reduction_lab.engine.figures import panels
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.figures.summary import panels
 
 
 def result_panel(report: Report) -> None:

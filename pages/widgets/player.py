@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from reduction_lab.engine.figures.cells import Overlay
-from reduction_lab.engine.figures.film import View
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.figures.block.cells import Overlay
+from reduction_lab.engine.figures.block.step_scenes import View
 from reduction_lab.engine.figures.payload import Start, packed_player
-from reduction_lab.engine.report import Report
 
 from .component import show
 from .jobs import compute

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from reduction_lab.engine.figures.histogram import Runs, histogram_figure
+from reduction_lab.engine.figures.charts.histogram import Runs, histogram_figure
 
 from .small_chart import small_chart
 from .text import plain

@@ -5,9 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from reduction_lab.engine.core.errors import InputError
+from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.data.counts import parse_count
-from reduction_lab.engine.data.patterns import DTYPES, PATTERNS
-from reduction_lab.engine.errors import InputError
+from reduction_lab.engine.data.patterns import PATTERNS
 from reduction_lab.engine.kernels import CATALOGUE, OPS
 
 from .jobs import show_error

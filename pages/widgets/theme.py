@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from reduction_lab.engine.figures import assets
-from reduction_lab.engine.figures.palette import Theme
+from reduction_lab.engine.figures.canvas.palette import Theme
 
 HERE = Path(__file__).parent
 

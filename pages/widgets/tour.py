@@ -9,10 +9,10 @@ from typing import Any
 import streamlit as st
 
 from reduction_lab.engine.compiler.numba_kernel import compiler_version
-from reduction_lab.engine.errors import InputError, LabError
+from reduction_lab.engine.core.errors import InputError, LabError
+from reduction_lab.engine.core.text import visible
 from reduction_lab.engine.figures import assets as player_assets
-from reduction_lab.engine.own.access import own_kernels_allowed
-from reduction_lab.engine.text import visible
+from reduction_lab.engine.server.access import own_kernels_allowed
 from reduction_lab.engine.workshop import TOUR, assets, tour_html
 from reduction_lab.engine.workshop.scenes import Scene, outline, scene
 

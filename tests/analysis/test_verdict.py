@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from reduction_lab.engine import run
 from reduction_lab.engine.analysis.verdict import judge
-from reduction_lab.engine.data.reference import Reference, reference
+from reduction_lab.engine.problems.reference import Reference, reference
 
 
 def summed(values, dtype, **options):

@@ -11,7 +11,7 @@ from reduction_lab.engine.bench import suite, timer
 from reduction_lab.engine.bench.contest import WrongAnswer
 from reduction_lab.engine.bench.data import PERIOD, Input
 from reduction_lab.engine.bench.peers import CUB, Peer
-from reduction_lab.engine.errors import InputError, LimitError
+from reduction_lab.engine.core.errors import InputError, LimitError
 from reduction_lab.engine.gpu.driver import CudaError, GpuError
 
 

@@ -10,10 +10,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine import bench
-from reduction_lab.engine.bench import ladder
-from reduction_lab.engine.errors import LimitError
-from reduction_lab.engine.figures import speed
+from reduction_lab.engine.core.errors import LimitError
+from reduction_lab.engine.figures.charts import speed
 from reduction_lab.engine.kernels import CATALOGUE
+from reduction_lab.engine.timings import ladder
 from reduction_lab.engine.trace.data import Origin
 from reduction_lab.pages.widgets import benchmark as widgets
 

@@ -6,7 +6,7 @@ python tests/benchmarks/against_cub.py [--recorded]
 import sys
 
 from reduction_lab.engine import bench
-from reduction_lab.engine.bench.ladder import against_cub
+from reduction_lab.engine.timings.ladder import against_cub
 
 FLOAT32_SUM = {2**16: 1.05, 2**20: 1.05, 2**22: 1.05, 2**26: 0.99, 2**28: 0.99}
 OTHERS = 0.95

@@ -8,9 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.figures import assets, panels
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.figures import assets
 from reduction_lab.engine.figures.payload import player_payload
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.figures.summary import panels
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from reduction_lab.engine.cli import export
-from reduction_lab.engine.errors import LimitError
+from reduction_lab.engine.core.errors import LimitError
 from reduction_lab.engine.export import svg
 
 RECORDING = Path(__file__).parents[1] / "released" / "version-1" / "gpu.rltrace"

@@ -7,13 +7,13 @@ import pytest
 
 from reduction_lab.engine import explore, worker
 from reduction_lab.engine.compiler import cache, numba_kernel
-from reduction_lab.engine.compiler.kernel import Kernel
 from reduction_lab.engine.compiler.numba_compile import compile_recipe
 from reduction_lab.engine.compiler.numba_kernel import compile_numba, compiler_version, kernel_of
 from reduction_lab.engine.compiler.numba_recipe import Recipe
 from reduction_lab.engine.compiler.numba_shipped import shipped
-from reduction_lab.engine.errors import CompileError
+from reduction_lab.engine.core.errors import CompileError
 from reduction_lab.engine.kernels import CATALOGUE, ship
+from reduction_lab.engine.ptx.kernel import Kernel
 
 needs_compiler = pytest.mark.skipif(not compiler_version(), reason="numba-cuda is not installed")
 

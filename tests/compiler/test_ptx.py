@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.compiler import ptx
-from reduction_lab.engine.errors import CompileError
+from reduction_lab.engine.core.errors import CompileError
+from reduction_lab.engine.ptx import parser as ptx
 
 SAMPLE = """
 .version 8.0

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reduction_lab.engine.core.errors import InputError, LabError, LimitError
 from reduction_lab.engine.data.counts import parse_count
 from reduction_lab.engine.data.numbers import Unclear, read_file, read_numbers, reader
-from reduction_lab.engine.errors import InputError, LabError, LimitError
 
 CLEAN = [1.5, -2.25, 3.0, 1234.5]
 

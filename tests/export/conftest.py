@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from reduction_lab.engine import explore, lessons
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.analysis.report import Report
 
 MARKUP = '</script><!--<img src=x onerror="window.hit=1"> & $x$ ]]>'
 

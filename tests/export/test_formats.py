@@ -13,11 +13,11 @@ from PIL import Image, ImageColor, ImageSequence
 from pypdf import PdfReader
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.errors import InputError, LabError
+from reduction_lab.engine.core.errors import InputError, LabError
 from reduction_lab.engine.export import Options, formats, gif, inline_html, render
 from reduction_lab.engine.export.charts import chart_picture
-from reduction_lab.engine.figures import still
-from reduction_lab.engine.figures.palette import PALETTES
+from reduction_lab.engine.figures.canvas.palette import PALETTES
+from reduction_lab.engine.figures.sheets import still
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore, lessons
-from reduction_lab.engine.figures import sheet, still
-from reduction_lab.engine.figures.drawing import Box, Drawing
-from reduction_lab.engine.figures.listing import Listing
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.figures.canvas.drawing import Box, Drawing
+from reduction_lab.engine.figures.canvas.listing import Listing
+from reduction_lab.engine.figures.sheets import sheet, still
 from reduction_lab.engine.trace.data import Origin
 
 LONG = -(np.arange(64, dtype=np.int64) * 7919 + 10**17)

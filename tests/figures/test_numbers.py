@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reduction_lab.engine.figures.drawing import text_width
-from reduction_lab.engine.figures.numbers import exact, fitted, result_text, side_by_side
+from reduction_lab.engine.figures.canvas.drawing import text_width
+from reduction_lab.engine.figures.canvas.numbers import exact, fitted, result_text, side_by_side
 
 NUMBERS = st.integers(-(2**63), 2**63 - 1) | st.floats(allow_nan=False, allow_infinity=False)
 

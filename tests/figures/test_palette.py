@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reduction_lab.engine.figures.drawing import INKS
-from reduction_lab.engine.figures.palette import PALETTES
-from reduction_lab.engine.figures.scene import text_on
+from reduction_lab.engine.figures.canvas.drawing import INKS
+from reduction_lab.engine.figures.canvas.palette import PALETTES
+from reduction_lab.engine.figures.canvas.scene import text_on
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.
 VISION = {

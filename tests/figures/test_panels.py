@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.figures import panels
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.figures.canvas.source import highlighted, text_of
 from reduction_lab.engine.figures.payload import player_payload
-from reduction_lab.engine.figures.source import highlighted, text_of
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.figures.summary import panels
 from reduction_lab.engine.trace.data import Agreement, DeviceOutcome, Origin
 
 MARKUP = '<img src=x> &amp; "$x$"'

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.figures import overview
-from reduction_lab.engine.figures.drawing import Box
-from reduction_lab.engine.figures.film import OVERLAYS, VIEWS, Film
+from reduction_lab.engine.figures.block.step_scenes import OVERLAYS, VIEWS, StepScenes
+from reduction_lab.engine.figures.block.threads import busiest_request
+from reduction_lab.engine.figures.canvas.drawing import Box
 from reduction_lab.engine.figures.payload import ALONE, PAIRED
-from reduction_lab.engine.figures.threads import busiest_request
+from reduction_lab.engine.figures.summary import overview
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.lessons import lesson
 
@@ -59,28 +59,28 @@ def texts_in(scene, box):
 @pytest.mark.parametrize("name", RUNS)
 def test_no_text_overlaps_or_is_clipped(name):
     for area in (ALONE, PAIRED):
-        film = Film(run(name), area.grown(-4))
+        scenes = StepScenes(run(name), area.grown(-4))
         for view in VIEWS:
             for step in range(len(run(name).story.steps)):
-                assert_readable(film.scene(step, view), area)
+                assert_readable(scenes.scene(step, view), area)
                 if step == 1:
                     for overlay in OVERLAYS[1:]:
-                        assert_readable(film.scene(step, view, overlay), area)
+                        assert_readable(scenes.scene(step, view, overlay), area)
     whole = overview.draw(run(name), Box(0, 0, 1200, 0))
     assert_readable(whole.scene, whole.area)
 
 
 @pytest.mark.parametrize("name", RUNS)
 def test_every_step_shows_a_value_that_it_wrote(name):
-    film = Film(run(name), ALONE)
-    for step, links in enumerate(film.cells.links):
-        scene, shown = film.scene(step), 0
+    scenes = StepScenes(run(name), ALONE)
+    for step, links in enumerate(scenes.cells.links):
+        scene, shown = scenes.scene(step), 0
         for patch, time, kind in scene.spots:
             for slot in (
                 set(links.target.tolist()) & set(patch.slots) if (time, kind) == (step, "cells") else ()
             ):
                 for text in texts_in(scene, patch.box(slot)):
-                    number = film.cells.number(step, slot)
+                    number = scenes.cells.number(step, slot)
                     assert float(text.replace("∞", "inf")) == pytest.approx(
                         number, rel=0.05, abs=0.005, nan_ok=True
                     )
@@ -90,21 +90,23 @@ def test_every_step_shows_a_value_that_it_wrote(name):
 
 def test_a_value_that_a_faulty_kernel_drops_is_drawn_to_the_end():
     report = lesson("odd-block-size")
-    film, last = Film(report, PAIRED), len(report.story.steps) - 1
+    scenes, last = StepScenes(report, PAIRED), len(report.story.steps) - 1
     work = next(strip for strip in report.story.strips if strip.role == "work")
-    assert set(film.cells.links[0].target.tolist()) == set(work.slots)
-    left = [film.cells.number(last, s) for s in work.slots if film.cells.resting(last).inks[s] == "live"]
+    assert set(scenes.cells.links[0].target.tolist()) == set(work.slots)
+    left = [scenes.cells.number(last, s) for s in work.slots if scenes.cells.resting(last).inks[s] == "live"]
     assert sum(left) == report.expected - report.result > 0
 
 
 def test_small_blocks_get_the_tree_and_large_ones_the_close_up():
-    views = [Film(run(name), ALONE).best_view for name in ("block 16", "block 32", "block 256", "long 64")]
+    views = [
+        StepScenes(run(name), ALONE).best_view for name in ("block 16", "block 32", "block 256", "long 64")
+    ]
     assert views == ["tree", "tree", "close-up", "close-up"]
 
 
 def test_values_travel_from_both_cells_read_to_the_cell_written():
     report = explore.run(n=8, block=8, data="arange", backend="model")
-    scene = Film(report, ALONE).scene(1)
+    scene = StepScenes(report, ALONE).scene(1)
     arrivals = {}
     for flight in scene.flights:
         arrivals.setdefault(texts_in(scene, flight.target)[0], []).append(flight.text)
@@ -121,8 +123,10 @@ def test_the_bank_band_agrees_with_the_counted_conflicts(algorithm, dtype):
 
 @pytest.mark.parametrize("name", ["block 32", "block 1024"])
 def test_cells_stay_in_place_between_steps(name):
-    film = Film(run(name), ALONE)
-    first, last = ({spot.patch for spot in film.scene(step).spots if spot.kind == "cells"} for step in (1, 5))
+    scenes = StepScenes(run(name), ALONE)
+    first, last = (
+        {spot.patch for spot in scenes.scene(step).spots if spot.kind == "cells"} for step in (1, 5)
+    )
     assert any(len(patch.slots) == run(name).story.threads for patch in first & last)
 
 

@@ -1,5 +1,5 @@
 from reduction_lab.engine.analysis.story import Touch
-from reduction_lab.engine.figures.race import first_race, race_figure, window
+from reduction_lab.engine.figures.charts.race import first_race, race_figure, window
 from reduction_lab.engine.lessons import lesson
 
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from reduction_lab.engine import explore, gpu
 from reduction_lab.engine import plan as plans
-from reduction_lab.engine.compiler.kernel import Kernel
 from reduction_lab.engine.data.patterns import Pattern
-from reduction_lab.engine.data.reference import Reference
 from reduction_lab.engine.kernels import CATALOGUE
+from reduction_lab.engine.problems.reference import Reference
+from reduction_lab.engine.ptx.kernel import Kernel
 from reduction_lab.engine.trace.data import Shown
 from reduction_lab.engine.trace.device import DeviceLog, DeviceRun
 from reduction_lab.tests.gpu import instructions

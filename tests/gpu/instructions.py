@@ -4,8 +4,8 @@ import itertools
 
 import numpy as np
 
-from reduction_lab.engine.compiler.kernel import Kernel
 from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan
+from reduction_lab.engine.ptx.kernel import Kernel
 
 THREADS = 256
 INTEGERS = ("s32", "u32", "s64", "u64")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from reduction_lab.engine.compiler.kernel import Kernel
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
 from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan, ScalarArg, dim3
+from reduction_lab.engine.ptx.kernel import Kernel
 
 SOURCE = Path(__file__).with_suffix(".cu").read_text(encoding="utf-8")
 

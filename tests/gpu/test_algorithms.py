@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore, gpu
-from reduction_lab.engine.data.patterns import DTYPES
+from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.kernels import CATALOGUE
 
 VARIANTS = [(name, dtype, op) for name, a in CATALOGUE.items() for dtype in DTYPES for op in a.ops]

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from reduction_lab.engine import explore, gpu
-from reduction_lab.engine.errors import InputError, LimitError
+from reduction_lab.engine.core.errors import InputError, LimitError
 from reduction_lab.engine.plan import Buffer
 from reduction_lab.engine.trace.data import Shown
 from reduction_lab.tests.gpu.specimens import specimen

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from reduction_lab.engine.figures.histogram import Runs
+from reduction_lab.engine.figures.charts.histogram import Runs
 from reduction_lab.engine.lessons import LESSONS, lesson
 
 REPEATS = 20

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore, gpu
-from reduction_lab.engine.compiler import ptx
+from reduction_lab.engine.ptx import parser as ptx
 from reduction_lab.engine.trace.data import Shown
 from reduction_lab.tests.gpu.specimens import specimen
 

@@ -7,9 +7,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine import bench, explore, gpu
-from reduction_lab.engine.bench.ladder import LADDER
-from reduction_lab.engine.data.patterns import DTYPES
+from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.kernels import OPS
+from reduction_lab.engine.timings.ladder import LADDER
 
 
 @pytest.mark.parametrize(("n", "block"), [(70_001, 32), (2**22 + 3, 512)])

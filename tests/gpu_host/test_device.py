@@ -1,7 +1,7 @@
 import pytest
 
 from reduction_lab.engine import explore, gpu
-from reduction_lab.engine.errors import WorkerError
+from reduction_lab.engine.core.errors import WorkerError
 from reduction_lab.engine.gpu import device, driver
 
 

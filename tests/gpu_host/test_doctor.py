@@ -2,7 +2,7 @@ import pytest
 
 from reduction_lab.engine import gpu
 from reduction_lab.engine.cli import doctor
-from reduction_lab.engine.errors import WorkerError
+from reduction_lab.engine.core.errors import WorkerError
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import gpu, model
-from reduction_lab.engine.execute import execute
+from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.running.execute import execute
 from reduction_lab.tests.gpu import fixtures, instructions
 
 CORRECT = [*CATALOGUE, "0-to-63", "two-passes", "max-with-nan", "int64-shuffles"]

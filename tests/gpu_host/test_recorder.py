@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.compiler import ptx
 from reduction_lab.engine.gpu import module
 from reduction_lab.engine.gpu.instrument import OVERHANG, RECORD, SLOT, instrument
 from reduction_lab.engine.gpu.log import MAX_RECORDS, Layout
 from reduction_lab.engine.kernels import CATALOGUE
+from reduction_lab.engine.ptx import parser as ptx
 
 CORNERS = """.version 8.0
 .target sm_75

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.compiler.kernel import Kernel
-from reduction_lab.engine.errors import LimitError
+from reduction_lab.engine.core.errors import LimitError
 from reduction_lab.engine.gpu import module
 from reduction_lab.engine.gpu.launch import Loaded, syncs_grid
 from reduction_lab.engine.gpu.runner import run_here
 from reduction_lab.engine.plan import ArrayArg, Buffer
+from reduction_lab.engine.ptx.kernel import Kernel
 from reduction_lab.engine.trace.data import Shown
 
 

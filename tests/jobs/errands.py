@@ -6,7 +6,7 @@ import uuid
 from pathlib import Path
 
 from reduction_lab.engine import worker
-from reduction_lab.engine.errors import InputError
+from reduction_lab.engine.core.errors import InputError
 
 
 def stamp(data=None):

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from reduction_lab.engine import worker
-from reduction_lab.engine.errors import InputError, WorkerError
+from reduction_lab.engine.core.errors import InputError, WorkerError
 from reduction_lab.engine.jobs import Limits, Request, Room
 from reduction_lab.engine.jobs.cache import OVERHEAD, ByteCache
 from reduction_lab.tests.jobs import errands

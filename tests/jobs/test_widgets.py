@@ -69,7 +69,7 @@ def test_opening_a_saved_run(keep, words):
     def script():
         import streamlit as st
 
-        from reduction_lab.pages.widgets.recordings import open_run
+        from reduction_lab.pages.widgets.saved_runs import open_run
 
         if report := open_run():
             st.text(report.trace.origin.label)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reduction_lab.engine import explore, model
-from reduction_lab.engine.data.patterns import DTYPES
+from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.model.schedule import Schedule
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.errors import InputError, LimitError
+from reduction_lab.engine.core.errors import InputError, LimitError
 
 
 @pytest.mark.parametrize(

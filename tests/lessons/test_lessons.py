@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reduction_lab.engine import lessons, model
-from reduction_lab.engine.errors import InputError
+from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.lessons import LESSONS, Case, guesses
 from reduction_lab.engine.lessons.rounding import survey
 from reduction_lab.engine.model.schedule import SCHEDULES, Schedule

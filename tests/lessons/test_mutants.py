@@ -11,11 +11,11 @@ from typing import NamedTuple
 import pytest
 
 from reduction_lab.engine import explore
+from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.compiler.numba_kernel import compile_numba, compiler_version
-from reduction_lab.engine.execute import execute
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.plan import ScalarArg
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.running.execute import execute
 
 pytestmark = pytest.mark.skipif(not compiler_version(), reason="mutants need the compiler")
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
+from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.lessons import Case, Lesson, lesson
 from reduction_lab.engine.lessons import recordings as module
 from reduction_lab.engine.lessons.recordings import recorded_cases, recordings
 from reduction_lab.engine.lessons.rounding import Survey
-from reduction_lab.engine.report import Report
 from reduction_lab.engine.trace.data import DeviceOutcome, Origin
 
 ANSWERS = ((1.0, 197), (math.inf, 1), (2**60, 1), ((1.0, 2.0), 1))

@@ -8,12 +8,12 @@ from dataclasses import replace
 import pytest
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.compiler import ptx
-from reduction_lab.engine.execute import execute
+from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.export import inline_html
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.ptx import parser as ptx
+from reduction_lab.engine.running.execute import execute
 
 
 def damaged_report(seed):

@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from reduction_lab.engine.execute import execute
+from reduction_lab.engine.running.execute import execute
 from reduction_lab.tests.model.tiny import plan, results
 
 EDGES = [0, 1, -1, 2, 7, -7, 31, 32, 33, 63, 64, 255]

@@ -1,10 +1,10 @@
 import pytest
 
 from reduction_lab.engine import explore, model
-from reduction_lab.engine.errors import InputError, LimitError
-from reduction_lab.engine.execute import execute
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.core.errors import InputError, LimitError
 from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
-from reduction_lab.engine.report import Report
+from reduction_lab.engine.running.execute import execute
 from reduction_lab.engine.trace.data import Shown
 
 

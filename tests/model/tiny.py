@@ -3,8 +3,8 @@
 import numpy as np
 
 from reduction_lab.engine import model
-from reduction_lab.engine.compiler.kernel import Kernel
 from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan
+from reduction_lab.engine.ptx.kernel import Kernel
 
 TEMPLATE = """
 .version 8.0

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reduction_lab.engine.errors import CompileError, InputError, UnsupportedError
+from reduction_lab.engine.core.errors import CompileError, InputError, UnsupportedError
 from reduction_lab.engine.own import prepare
 
 PROGRAM = Path(__file__).with_name("kernels.cu").read_text(encoding="utf-8")

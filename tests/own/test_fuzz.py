@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine.errors import LabError
+from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.own.cpp import declarations
 from reduction_lab.engine.own.cpp.extract import Program
 from reduction_lab.engine.own.python.constants import Constants

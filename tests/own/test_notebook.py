@@ -2,7 +2,7 @@ import nbclient
 import nbformat
 import pytest
 
-from reduction_lab.engine.errors import InputError
+from reduction_lab.engine.core.errors import InputError
 
 
 def test_the_example_notebook_runs_and_shows_its_findings_inline(request, monkeypatch):

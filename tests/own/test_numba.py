@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reduction_lab.engine.errors import CompileError, InputError
+from reduction_lab.engine.core.errors import CompileError, InputError
 from reduction_lab.engine.own import prepare
 from reduction_lab.engine.own.source import Source
 

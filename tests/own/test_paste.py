@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from reduction_lab.engine.errors import InputError, LimitError
-from reduction_lab.engine.own.paste import clean, decode
+from reduction_lab.engine.core.errors import InputError, LimitError
+from reduction_lab.engine.own.paste.repair import clean, decode
 from reduction_lab.engine.own.source import Source
 
 MANGLINGS = {

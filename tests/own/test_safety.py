@@ -5,8 +5,8 @@ from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine import own
-from reduction_lab.engine.errors import InputError, LabError, LimitError
-from reduction_lab.engine.own.access import SWITCH, own_kernels_allowed
+from reduction_lab.engine.core.errors import InputError, LabError, LimitError
+from reduction_lab.engine.server.access import SWITCH, own_kernels_allowed
 
 BODY = "    cuda.atomic.add(out, 0, x[cuda.grid(1)])\n"
 KERNEL = f"@cuda.jit\ndef k(x, out):\n{BODY}"

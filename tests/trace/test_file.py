@@ -14,10 +14,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reduction_lab.engine import lesson, run
+from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.cli.report import render
-from reduction_lab.engine.errors import InputError, LabError, LimitError
-from reduction_lab.engine.figures import panels, payload
-from reduction_lab.engine.recording import open_recording
+from reduction_lab.engine.core.errors import InputError, LabError, LimitError
+from reduction_lab.engine.figures import payload
+from reduction_lab.engine.figures.summary import panels
 from reduction_lab.engine.trace import file
 from reduction_lab.engine.trace.data import Agreement, DeviceOutcome, Origin, Trace
 
@@ -72,7 +73,7 @@ def what_happened(report):
 
 
 def test_a_run_comes_back_as_a_recording_of_the_model(faulty):
-    opened = open_recording(file.dumps(faulty.trace))
+    opened = open_saved_run(file.dumps(faulty.trace))
     assert what_happened(opened) == what_happened(faulty)
     assert opened.trace.hazards == faulty.trace.hazards
     assert opened.to_json()["origin"] == "recording"
@@ -96,17 +97,17 @@ def test_a_gpu_run_stays_a_recording_however_often_it_is_saved(saved):
 )
 def test_awkward_runs_survive(options):
     report = run(**options, backend="model")
-    assert what_happened(open_recording(file.dumps(report.trace))) == what_happened(report)
+    assert what_happened(open_saved_run(file.dumps(report.trace))) == what_happened(report)
 
 
 def test_the_command_saves(command, tmp_path):
     ran = command("run", "--n", 10, "--data", "arange", "--save", tmp_path / "ten.rltrace", "--json")
-    assert ran.json["result"] == open_recording(tmp_path / "ten.rltrace").result == 45
+    assert ran.json["result"] == open_saved_run(tmp_path / "ten.rltrace").result == 45
     assert [path.name for path in tmp_path.iterdir()] == ["ten.rltrace"]
 
 
 def test_the_version_1_fixture_still_opens():
-    report = open_recording(TESTS / "released" / "version-1" / "gpu.rltrace")
+    report = open_saved_run(TESTS / "released" / "version-1" / "gpu.rltrace")
     assert report.trace.origin.kind == "recording"
     assert (report.result, report.expected) == (2016, 2016)
     assert [step.stride for step in report.story.steps] == [None, 32, 16, 8, 4, 2, 1, None]
@@ -141,7 +142,7 @@ def test_the_manual_names_every_field():
 )
 def test_refusals_name_the_cause(saved, path, value, cause):
     with pytest.raises(InputError, match=cause):
-        open_recording(with_value(saved, path, value))
+        open_saved_run(with_value(saved, path, value))
 
 
 def test_files_that_are_cut_foreign_or_too_large(saved, monkeypatch):
@@ -170,7 +171,7 @@ def test_keys_of_a_later_writer_are_ignored(saved):
 
 def refused_or_shown(content):
     try:
-        report = open_recording(content)
+        report = open_saved_run(content)
     except LabError:
         return
     render(report)

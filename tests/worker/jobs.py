@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from reduction_lab.engine import worker
-from reduction_lab.engine.errors import CompileError
+from reduction_lab.engine.core.errors import CompileError
 
 
 def noisy(value):

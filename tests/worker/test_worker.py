@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from reduction_lab.engine.errors import CompileError, LimitError, WorkerError
+from reduction_lab.engine.core.errors import CompileError, LimitError, WorkerError
 from reduction_lab.engine.worker import COMPILER, Worker, inside
 from reduction_lab.tests.worker import jobs
 

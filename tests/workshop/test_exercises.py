@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine.compiler.numba_kernel import compiler_version
-from reduction_lab.engine.errors import CompileError, LabError
+from reduction_lab.engine.core.errors import CompileError, LabError
 from reduction_lab.engine.workshop import EXERCISES, mark, mark_edit
 from reduction_lab.engine.workshop.exercises import lettered
 from reduction_lab.engine.workshop.trials import trials

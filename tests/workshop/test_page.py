@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from reduction_lab.engine.own.access import SWITCH
+from reduction_lab.engine.server.access import SWITCH
 from reduction_lab.engine.workshop import EXERCISES
 from reduction_lab.pages.widgets import tour
 

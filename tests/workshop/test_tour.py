@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine.errors import InputError, LimitError
+from reduction_lab.engine.core.errors import InputError, LimitError
 from reduction_lab.engine.lessons import lesson
 from reduction_lab.engine.workshop import EXERCISES, TOUR, tour
 from reduction_lab.engine.workshop.exercises import lettered

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...errors import InputError
-from ...text import quoted
+from ...core.errors import InputError
+from ...core.text import quoted
 
 ALL = "all"
 """As a column: every number, row by row."""

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from ...errors import InputError
+from ...core.errors import InputError
 
 Describe = Callable[[int], str]
 """Names the value at an index, and its place, to begin a message."""

@@ -2,7 +2,7 @@
 
 import re
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .cells import Cells, pick_column
 from .spelling import is_value
 

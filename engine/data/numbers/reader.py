@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ...errors import InputError, LimitError
-from ...files import read_bytes, require_size
-from ...text import counted, quoted
+from ...core.errors import InputError, LimitError
+from ...core.files import read_bytes, require_size
+from ...core.number_types import DTYPES
+from ...core.text import counted, quoted
 from ..npy import MAGIC, read_npy
-from ..patterns import DTYPES
 from .cells import DecimalMark, pick_column
 from .convert import Describe, from_texts, narrow
 from .printed import read_printed

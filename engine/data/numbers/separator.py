@@ -5,7 +5,7 @@
 
 import re
 
-from ...text import quoted
+from ...core.text import quoted
 from .cells import DecimalMark, unclear_mark
 from .spelling import is_number, is_value
 

@@ -2,8 +2,8 @@
 
 import re
 
-from ...errors import InputError
-from ...text import quoted
+from ...core.errors import InputError
+from ...core.text import quoted
 from .cells import Cells, DecimalMark, unclear_mark
 
 _SPACERS = "'’_ \u00a0\u2009\u202f"

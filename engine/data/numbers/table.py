@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from ...errors import InputError
-from ...text import counted, quoted
+from ...core.errors import InputError
+from ...core.text import counted, quoted
 from .cells import ALL, Cells, DecimalMark, pick_column
 from .separator import GAP, SPACE, find_separator
 from .spelling import is_missing, is_number, is_value, is_word

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...compiler.kernel import SOURCE_NAMES, Kernel
 from ...compiler.nvrtc import Output, compile_cuda
-from ...errors import CompileError, InputError, UnsupportedError
-from ..names import suggests
+from ...core.errors import CompileError, InputError, UnsupportedError
+from ...ptx.kernel import SOURCE_NAMES, Kernel
+from ..infer.names import suggests
 from ..options import Options, number
 from ..outline import Candidate, Compiled, HostLaunch, Parameter, Swap
 from . import declarations, headers

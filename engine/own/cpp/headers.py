@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from ...errors import InputError
+from ...core.errors import InputError
 from .chunks import Token, line_of
 
 _CUB = {

@@ -9,8 +9,8 @@ from typing import Any
 import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser
 
-from ..arithmetic import Unknown, binary, dimensions, known
-from ..names import count_among
+from ..constant_arithmetic import Unknown, binary, dimensions, known
+from ..infer.names import count_among
 from ..options import number
 from ..outline import HostLaunch, Swap
 from .declarations import Declared

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...compiler.ptx import parse
+from ...ptx.parser import parse
 from ..outline import Compiled, Parameter
 
 

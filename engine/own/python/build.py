@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from ...compiler import cache
-from ...compiler.kernel import Kernel
 from ...compiler.numba_kernel import compiler_version
 from ...compiler.nvrtc import NO_COMPILER
-from ...data.patterns import DTYPES
-from ...errors import CompileError, InputError
-from ..arithmetic import dimensions
-from ..names import suggests
+from ...core.errors import CompileError, InputError
+from ...core.number_types import DTYPES
+from ...ptx.kernel import Kernel
+from ..constant_arithmetic import dimensions
+from ..infer.names import suggests
 from ..options import ArraySetting, Options, number
 from ..outline import Candidate, Compiled, HostLaunch, Parameter, Swap, candidates
 from .compiler import compile_device_code, written

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, cast
 
-from ...compiler.kernel import SOURCE_NAMES, Kernel
 from ...compiler.numba_compile import compile_function, compiling, numba_type
-from ...errors import CompileError
+from ...core.errors import CompileError
+from ...ptx.kernel import SOURCE_NAMES, Kernel
 from .constants import Ref, Type
 from .device import Calls, DeviceCode, Function, Jit
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic import Unknown, binary, dimensions, known
+from ..constant_arithmetic import Unknown, binary, dimensions, known
 from ..outline import Swap
 from .allowed import DTYPES, canonical
 from .script import Binding, Scope

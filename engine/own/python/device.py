@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import CompileError, InputError
-from ..arithmetic import known
+from ...core.errors import CompileError, InputError
+from ..constant_arithmetic import known
 from . import allowed
 from .constants import Constants, Ref, Signature, signature
 from .script import Scope, Script, defaults

@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ...compiler.kernel import SOURCE_NAMES
-from ...errors import CompileError
+from ...core.errors import CompileError
+from ...ptx.kernel import SOURCE_NAMES
 from .allowed import NAMES, PREFIXES, USUAL_IMPORTS, canonical
 
 _DEVICE_CODE = re.compile(r"jit\b|threadIdx|cuda\.grid|syncthreads")

@@ -4,8 +4,8 @@ import math
 from functools import partial
 from itertools import pairwise
 
-from ...bench.ladder import LADDER as RUNGS
 from ...explore import run
+from ...timings.ladder import LADDER as RUNGS
 from ..measures import rounds
 from ..quiz import Quiz, among, scaled
 from ..record import Evidence, Stop

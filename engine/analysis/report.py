@@ -1,0 +1,129 @@
+"""A trace with its analysis: what `run`, `lesson` and `check` return."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ..core.supplied import supplied
+from ..problems.reference import Result
+from ..trace.data import Trace
+from .findings import find
+from .steps import tell
+from .story import Finding, Step, Story
+from .verdict import Verdict, judge
+
+
+def json_number(value: Result) -> Any:
+    """JSON has no NaN or infinity, and its readers round integers beyond 2^53: those become strings."""
+    if isinstance(value, tuple):
+        return [json_number(v) for v in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return str(value) if isinstance(value, int) and abs(value) > 2**53 else value
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    trace: Trace
+    notes: tuple[str, ...] = ()
+    """What the reader should know besides: what was assumed, and what was left unchecked."""
+
+    @cached_property
+    def story(self) -> Story:
+        return tell(self.trace)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self.judge(self.trace.result)
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Causes first, then their consequences."""
+        return find(self.trace, self.story, self.verdict)
+
+    @property
+    def result(self) -> Result:
+        return self.trace.result
+
+    @property
+    def expected(self) -> Result:
+        return self.trace.reference.expected
+
+    @property
+    def correct(self) -> bool | None:
+        return self.verdict.correct
+
+    @property
+    def exit_status(self) -> int:
+        """0: correct with no finding. 1: a wrong result or a finding. 2: the check did not finish."""
+        if self.trace.checked == "incomplete":
+            return 2
+        return 1 if self.findings or self.correct is False else 0
+
+    def judge(self, result: Result) -> Verdict:
+        """The verdict on another answer to the same problem, such as one bar of a histogram."""
+        return judge(result, self.trace.reference, self.trace.dtype, self.trace.depth)
+
+    def to_json(self) -> dict[str, Any]:
+        trace = self.trace
+        document = {
+            "title": trace.title,
+            "settings": trace.settings,
+            "origin": trace.origin.kind,
+            "origin_label": trace.origin.label,
+            "result": json_number(self.result),
+            "expected": json_number(self.expected),
+            "correct": self.correct,
+            "checked": trace.checked,
+            "passes": [{"grid": _size(p.grid), "block": _size(p.block)} for p in trace.passes],
+            "steps": [self._step_json(index, step) for index, step in enumerate(self.story.steps)],
+            "findings": [{"kind": f.kind, "line": f.line, "message": f.message} for f in self.findings],
+            "shared_bytes_needed": trace.shared_needed,
+            "notes": [n for n in (trace.unfinished, trace.origin.note, self.verdict.note, *self.notes) if n],
+        }
+        if gpu := trace.gpu:
+            document["gpu"] = {
+                "device": gpu.device,
+                "error": gpu.error or None,
+                "recorded_result": json_number(gpu.recorded_result),
+                "values_compared": gpu.agreement.compared if gpu.agreement else 0,
+                "values_differing": gpu.agreement.differing if gpu.agreement else 0,
+                "histogram": [{"result": json_number(r), "runs": runs} for r, runs in gpu.histogram],
+            }
+        return document
+
+    def _step_json(self, index: int, step: Step) -> dict[str, Any]:
+        shared = [
+            json_number(number)
+            for strip in self.story.strips
+            if strip.space == "shared"
+            for cell, number in zip(strip.indices, self.story.numbers(index, strip), strict=True)
+            if 0 <= cell < strip.length
+        ]
+        return {
+            "kind": step.kind,
+            "stride": step.stride,
+            "line": step.line,
+            "shared": shared,
+            "active_threads": step.active_threads,
+            "divergent_warps": step.divergent_warps,
+            "bank_conflict_ways": step.bank_conflict_ways,
+            "barriers": step.barriers,
+            "sectors": step.sectors,
+            "caption": step.caption,
+        }
+
+    def _repr_html_(self) -> str:
+        """In a notebook: the findings and the player, with no server."""
+        return supplied("notebook view")(self)
+
+    def __repr__(self) -> str:
+        head = f"{self.trace.title}: {self.result} (expected {self.expected}) [{self.trace.origin.label}]"
+        lines = [f"line {f.line}: {f.kind}: {f.message}" for f in self.findings]
+        return "\n".join(filter(None, [head, self.trace.unfinished, *lines]))
+
+
+def _size(size: tuple[int, int, int]) -> int | list[int]:
+    """A number for a 1-D size, otherwise a list without its trailing ones."""
+    return size[0] if size[1:] == (1, 1) else list(size[: 3 if size[2] > 1 else 2])

@@ -1,0 +1,45 @@
+"""An exercise's marks in the terminal, as `exercise` and `check --exercise` print them."""
+
+from __future__ import annotations
+
+import argparse
+from typing import TYPE_CHECKING
+
+from .output import progress_bar, say, show, styled, table
+from .source_file import name_of, read_source
+
+if TYPE_CHECKING:
+    from ..workshop import Marking
+
+
+def mark_file(exercise: str, args: argparse.Namespace) -> int:
+    from ..workshop import exercise_named, mark
+
+    source, path = read_source(args.file), name_of(args.file)
+    with progress_bar("Marking") as progress:
+        marking = mark(
+            exercise_named(exercise), source, filename=path, backend=args.backend, progress=progress
+        )
+    return print_marks(marking, args, path)
+
+
+def print_marks(marking: Marking, args: argparse.Namespace, path: str | None, remark: str = "") -> int:
+    """The run that is shown, as `check` prints it, and then the marks."""
+    from .report import finish
+
+    finish(marking.report, args, path, {"exercise": marking.to_json()})
+    if not args.json:
+        rows = [
+            (
+                m.trial.title,
+                m.trial.launch,
+                styled(f"✗ {m.fault}", "red") if m.fault else styled("✓", "green"),
+            )
+            for m in marking.marks
+        ]
+        say()
+        table(rows, ("input", "launch", "mark"))
+        show("", styled(marking.summary, "bold green" if marking.passed else "bold red"))
+        if remark:
+            show(styled(remark.replace("**", "")))
+    return marking.exit_status

@@ -1,0 +1,1 @@
+"""What every layer uses: errors, words, files, settings and number types."""

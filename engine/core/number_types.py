@@ -1,0 +1,85 @@
+"""The one table of number types. Ask it, not NumPy's `dtype.kind`, what a type is and what it holds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+
+@dataclass(frozen=True)
+class NumberType:
+    name: str
+    kind: Literal["float", "signed", "unsigned", "bool"]
+    size: int
+    """In bytes."""
+    precision: int
+    """Significant bits."""
+    ptx: str
+    cpp: str
+
+    @property
+    def dtype(self) -> np.dtype:
+        return np.dtype(self.name)
+
+    @property
+    def code(self) -> int:
+        """Its row in `TYPES`, which is how an event records it."""
+        return TYPES.index(self)
+
+    @property
+    def is_float(self) -> bool:
+        return self.kind == "float"
+
+    @property
+    def eps(self) -> float:
+        """The gap between 1 and the next float."""
+        return 2.0 ** (1 - self.precision) if self.is_float else 0.0
+
+    @property
+    def highest(self) -> int | float:
+        """The largest finite value."""
+        if self.is_float:
+            return (2 - self.eps) * 2.0 ** (2 ** (8 * self.size - self.precision - 1) - 1)
+        return 2**self.precision - 1
+
+    @property
+    def lowest(self) -> int | float:
+        return {"float": -self.highest, "signed": -self.highest - 1}.get(self.kind, 0)
+
+    def changes(self, values: np.ndarray) -> np.ndarray:
+        """Which values it cannot hold. A float may round them, but not to infinity."""
+        with np.errstate(all="ignore"):
+            held = values.astype(self.dtype, copy=False)
+        return np.isinf(held) & np.isfinite(values) if self.is_float else held != values
+
+
+# Saved runs hold row numbers, so a new type goes at the end.
+TYPES = (
+    NumberType("bool", "bool", 1, 1, "pred", "bool"),
+    NumberType("int8", "signed", 1, 7, "s8", "signed char"),
+    NumberType("int16", "signed", 2, 15, "s16", "short"),
+    NumberType("int32", "signed", 4, 31, "s32", "int"),
+    NumberType("int64", "signed", 8, 63, "s64", "long long"),
+    NumberType("uint8", "unsigned", 1, 8, "u8", "unsigned char"),
+    NumberType("uint16", "unsigned", 2, 16, "u16", "unsigned short"),
+    NumberType("uint32", "unsigned", 4, 32, "u32", "unsigned int"),
+    NumberType("uint64", "unsigned", 8, 64, "u64", "unsigned long long"),
+    NumberType("float16", "float", 2, 11, "f16", "__half"),
+    NumberType("float32", "float", 4, 24, "f32", "float"),
+    NumberType("float64", "float", 8, 53, "f64", "double"),
+)
+NAMED = {each.name: each for each in TYPES}
+
+DTYPES = ("float32", "float64", "int32", "int64")
+"""The types of data that the built-in algorithms take."""
+
+
+def number_type(dtype: DTypeLike) -> NumberType:
+    """From a name or a NumPy type."""
+    return NAMED[dtype if isinstance(dtype, str) and dtype in NAMED else np.dtype(dtype).name]
+
+
+def sized(kind: str, size: int) -> NumberType:
+    """The usual type of a kind and size."""
+    return next(each for each in TYPES if (each.kind, each.size) == (kind, size))

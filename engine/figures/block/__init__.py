@@ -1,0 +1,1 @@
+"""One block's memory, step by step: the tree and the close-up."""

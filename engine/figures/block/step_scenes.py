@@ -1,0 +1,64 @@
+"""One run laid out at one size: the scene of any step, in either view and under any overlay."""
+
+from functools import cached_property
+from typing import Literal
+
+from ...analysis.report import Report
+from ..canvas.drawing import Box, Label
+from ..canvas.scene import Parts, Scene
+from . import legend, threads
+from .cells import Cells, Overlay
+from .closeup import CloseUp
+from .tree import Tree
+
+View = Literal["tree", "close-up"]
+VIEWS: tuple[View, ...] = ("tree", "close-up")
+OVERLAYS: tuple[Overlay, ...] = ("values", "warps", "banks")
+
+
+class StepScenes:
+    def __init__(self, report: Report, area: Box, legend_lines: int = 0, band: bool = True) -> None:
+        """`legend_lines` is the least room to keep for the legend, so that two runs can stay level.
+
+        Without the `band` of threads, the cells get its room.
+        """
+        self.cells, self.area = Cells(report), area
+        self.parts: Parts = {}
+        self.blank = not report.story.steps or not len(self.cells.indices)
+        self.legends = {} if self.blank else {o: legend.entries(self.cells, o, band) for o in OVERLAYS}
+        needed = (len(legend.lines_of(each, area.width)) for each in self.legends.values())
+        self.legend_lines = lines = max([legend_lines, *needed])
+        self.key = Box(area.x, area.bottom - lines * legend.LINE, area.width, lines * legend.LINE)
+        self.band = Box(area.x, self.key.y - threads.HEIGHT - 2, area.width, threads.HEIGHT) if band else None
+        self.body = area._replace(height=(self.band.y - 14 if self.band else self.key.y - 10) - area.y)
+
+    @cached_property
+    def tree(self) -> Tree:
+        return Tree(self.cells, self.body)
+
+    @cached_property
+    def close_up(self) -> CloseUp:
+        return CloseUp(self.cells, self.body)
+
+    @property
+    def best_view(self) -> View:
+        """The tree, if its numbers can be read."""
+        return "tree" if self.blank or self.tree.shows_numbers else "close-up"
+
+    def scene(self, step: int, view: View | None = None, overlay: Overlay = "values") -> Scene:
+        scene = Scene()
+        if self.blank:
+            message = "This block moved no values, so there is nothing to draw."
+            scene.write(Label(self.area.centre, self.area.middle, message, 15, "muted"))
+            return scene
+        (self.tree if (view or self.best_view) == "tree" else self.close_up).draw(scene, step, overlay)
+        if band := self.band:
+            scene.include(
+                self.parts,
+                (step, overlay),
+                lambda part: threads.draw_band(part, self.cells, step, overlay, band),
+            )
+        scene.include(
+            self.parts, overlay, lambda part: legend.draw_legend(part, self.legends[overlay], self.key)
+        )
+        return scene

@@ -1,0 +1,91 @@
+"""The band under a picture: the block's threads warp by warp, or one warp's requests bank by bank."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from ...analysis.story import BANKS, WARP, Step
+from ...trace.data import Trace
+from ..canvas.drawing import Box, Label, first_fitting, line, text_width
+from ..canvas.scene import SMALLEST_TYPE, Patch, Scene, Spot
+from .cells import Cells, Overlay
+from .tree import GUTTER
+
+HEIGHT = 36
+_CELL = 20
+_even = lru_cache(maxsize=128)(Patch.even)
+
+
+def draw_band(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) -> None:
+    room = Box(area.x + GUTTER, area.y, area.width - GUTTER, _CELL)
+    scene.path("rule", line(area.x, area.y - 7, area.right, area.y - 7))
+    if overlay == "banks":
+        heading, detail = "banks", _draw_banks(scene, cells.report.trace, cells.story.steps[step], room)
+    else:
+        heading, detail = "threads", _draw_threads(scene, cells, step, overlay, room)
+    scene.write(
+        Label(room.x - 9, room.y + 5, heading, 12.5, "text", "end", "bold"),
+        Label(room.x - 9, room.y + 19, first_fitting(GUTTER - 9, 10.5, *detail), 10.5, "muted", "end"),
+    )
+
+
+def _draw_threads(scene: Scene, cells: Cells, step: int, overlay: Overlay, room: Box) -> tuple[str, ...]:
+    threads, active = cells.story.threads, cells.story.steps[step].active
+    working = np.isin(np.arange(threads), active)
+    warps = math.ceil(threads / WARP)
+    gap = 8 if warps <= 8 else 3
+    pitch = min((room.width + gap) / warps, 58 * threads + gap)
+    columns = next((c for c in (32, 16) if (pitch - gap) / c >= 4), 8)
+    every = 2 ** max(0, math.ceil(math.log2(48 / pitch)))
+    names = []
+    for warp in range(warps):
+        lanes = range(warp * WARP, min((warp + 1) * WARP, threads))
+        box = Box(room.x + warp * pitch, room.y, pitch - gap, room.height)
+        patch = _even(lanes, box, min(columns, threads))
+        busy = working[lanes.start : lanes.stop]
+        resting = "stalled" if overlay == "warps" and busy.any() else "idle"
+        numbered = text_width(str(threads - 1), SMALLEST_TYPE) + 3 <= patch.widths[0]
+        texts = [str(thread) for thread in lanes] if numbered else []
+        scene.paint(patch, np.where(busy, "working", resting).tolist(), texts, SMALLEST_TYPE)
+        scene.spots.append(Spot(patch, step, "threads"))
+        if warp % every == 0:
+            name = f"warp {warp}"
+            x = box.x + max(box.width, text_width(name, 10)) / 2
+            names.append(Label(x, box.bottom + 8, name, 10, "muted" if busy.any() else "on-spent"))
+    scene.write(*(name for name in names if name.box.right <= room.right))
+    return f"{len(active):,} of {threads:,} work", f"{len(active):,} work"
+
+
+def _draw_banks(scene: Scene, trace: Trace, step: Step, room: Box) -> tuple[str, ...]:
+    warp, words = busiest_request(trace, step)
+    patch = _even(range(BANKS), room, BANKS)
+    inks = np.select([words > 1, words == 1], ["conflict", "served"], "idle").tolist()
+    texts = [f"×{count}" if count else "" for count in words]
+    if max(text_width(text, SMALLEST_TYPE) for text in texts) > patch.widths[0] - 2:
+        texts = [text.lstrip("×") for text in texts]
+    scene.paint(patch, inks, texts, SMALLEST_TYPE)
+    scene.write(*(Label(patch.at(b).centre, room.bottom + 8, str(b), 10, "on-spent") for b in range(BANKS)))
+    return ("not used",) if warp is None else (f"hit by warp {warp}",)
+
+
+def busiest_request(trace: Trace, step: Step) -> tuple[int | None, np.ndarray]:
+    """The warp of the step's slowest shared access, and how many different words it asks of each bank.
+
+    Shared memory serves 128 bytes at a time: a warp of 4-byte cells, or half a warp of 8-byte ones.
+    """
+    events = trace.events
+    shared = [index for index, array in enumerate(trace.arrays) if array.space == "shared"]
+    rows = step.events[np.isin(events.array[step.events], shared)]
+    requests: dict[tuple[int, int, int], dict[int, range]] = {}
+    columns = (events.thread, events.site, events.part, events.offset, events.size)
+    for thread, site, part, offset, size in zip(*(c[rows].tolist() for c in columns), strict=True):
+        lanes = WARP * 4 // max(size, 4)
+        asked = requests.setdefault((thread // lanes * lanes, site, part), {})
+        asked.setdefault(thread, range(offset // 4, (offset + size + 3) // 4))
+    worst: tuple[int | None, np.ndarray] = None, np.zeros(BANKS, int)
+    for (first, _, _), asked in sorted(requests.items()):
+        words = np.bincount([word % BANKS for word in set().union(*asked.values())], minlength=BANKS)
+        if words.max() > worst[1].max():
+            worst = first // WARP, words
+    return worst

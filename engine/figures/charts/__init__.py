@@ -1,0 +1,1 @@
+"""Plotly charts: speed, many runs, a race over time, and rounding."""

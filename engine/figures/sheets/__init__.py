@@ -1,0 +1,1 @@
+"""Pictures that leave the page, with their titles, legends and origins."""

@@ -1,0 +1,219 @@
+"""Sheets: a picture with its title, settings, legend and origin, ready to leave the page.
+
+A sheet is laid out in the player's pixels and is magnified as a whole, so a narrower one has larger type.
+Two runs share a sheet side by side.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...analysis.report import Report
+from ..block import legend, rows
+from ..block.cells import Cells, Overlay, strip_titles
+from ..block.step_scenes import StepScenes, View
+from ..block.tree import RULER, Page
+from ..canvas.drawing import Box, Label, first_fitting, text_width
+from ..canvas.listing import Listing
+from ..canvas.numbers import spellings
+from ..canvas.scene import Scene
+from ..summary import overview
+from .sheet import MARGIN, caption_height, draw_caption, draw_header, header_height
+
+GAP = 14
+LEAST_PICTURE = 330
+PAPER_PICTURE = 430
+"""A picture's height where the sheet may be as tall as it likes."""
+STRETCHES = (1, 1.125, 1.25)
+"""A sheet is widened by these, if that makes room for the numbers in its cells."""
+SOURCE_SHARE = 0.38
+"""Of a slide's width."""
+
+
+class Sheet(NamedTuple):
+    scene: Scene
+    area: Box
+
+
+@dataclass(frozen=True)
+class Design:
+    wide: bool = True
+    """16:9, for a screen. Otherwise for paper, and as tall as it needs to be."""
+    source: bool = False
+    overlay: Overlay = "values"
+    view: View | None = None
+
+
+@dataclass(frozen=True)
+class _Column:
+    """Where one run's parts go on a sheet."""
+
+    report: Report
+    title: str
+    head: Box
+    caption: Box
+    picture: Box
+    listing: Listing | None
+    source: Box
+
+    def draw_surround(self, scene: Scene, lit: set[int]) -> None:
+        draw_header(scene, self.report, self.head, self.title, self.head.height)
+        if self.listing:
+            self.listing.draw(scene, lit, self.source)
+
+
+class Reel:
+    """A sheet for each step. Cells keep their places from one to the next."""
+
+    def __init__(self, reports: Sequence[Report], titles: Sequence[str], design: Design) -> None:
+        self.design = design
+        for stretch in (*STRETCHES[:2], 1) if design.source and design.view != "close-up" else (1,):
+            self.area, self.columns = _arrange(reports, titles, design, True, stretch=stretch)
+            lines = max(StepScenes(column.report, column.picture).legend_lines for column in self.columns)
+            self.layouts = [StepScenes(column.report, column.picture, lines) for column in self.columns]
+            if trees := all(scenes.best_view == "tree" for scenes in self.layouts):
+                break
+        self.view: View = design.view or ("tree" if trees else "close-up")
+
+    def scene(self, step: int) -> Scene:
+        """A run that is shorter than its partner rests on its last step."""
+        scene = Scene()
+        for column, scenes in zip(self.columns, self.layouts, strict=True):
+            steps = column.report.story.steps
+            own = max(min(step, len(steps) - 1), 0)
+            picture = scenes.scene(own, self.view, self.design.overlay)
+            column.draw_surround(scene, {steps[own].line} if steps else set())
+            draw_caption(scene, column.report, own, column.caption)
+            scene.pieces += picture.pieces
+            scene.flights += picture.flights if own == step else []
+        return scene
+
+
+def step_sheet(reports: Sequence[Report], titles: Sequence[str], design: Design, step: int) -> Sheet:
+    reel = Reel(reports, titles, design)
+    return Sheet(reel.scene(step), reel.area)
+
+
+def all_steps_sheet(reports: Sequence[Report], titles: Sequence[str], design: Design) -> Sheet:
+    """The whole tree. The sheet grows to hold every row."""
+    trees = [_WholeTree(report, design.overlay) for report in reports]
+    count = max(len(tree.rows) for tree in trees)
+    pitch = (30 if design.wide else 52) if count <= 14 else 24 if design.wide else 32
+    least = RULER + 2 * legend.LINE + GAP + max(pitch * count, 160)
+    layouts = [_arrange(reports, titles, design, False, least, stretch) for stretch in STRETCHES]
+    area, columns = next(
+        (
+            (area, columns)
+            for area, columns in layouts
+            if all(tree.shows_numbers(column.picture) for tree, column in zip(trees, columns, strict=True))
+        ),
+        layouts[0],
+    )
+    scene = Scene()
+    for tree, column in zip(trees, columns, strict=True):
+        column.draw_surround(scene, {step.line for step in column.report.story.steps})
+        tree.draw(scene, column.picture)
+    return Sheet(scene, area)
+
+
+def overview_sheet(reports: Sequence[Report], titles: Sequence[str], design: Design) -> Sheet:
+    """Every pass and its blocks; two runs go one above the other."""
+    scene, inside = (
+        Scene(),
+        Box(MARGIN, MARGIN, (1120 if design.wide and len(reports) > 1 else 800) - 2 * MARGIN, 0),
+    )
+    for report, title in zip(reports, titles, strict=True):
+        top = inside.y + draw_header(scene, report, inside, title) + GAP
+        whole = overview.draw(report, inside._replace(y=top))
+        scene.pieces += whole.scene.pieces
+        inside = inside._replace(y=whole.area.bottom + MARGIN)
+    area = Box(0, 0, inside.right + MARGIN, inside.y)
+    if not design.wide:
+        return Sheet(scene, area)
+    width = max(area.width, area.height * 16 / 9)
+    return Sheet(scene, Box(area.centre - width / 2, area.middle - width * 9 / 32, width, width * 9 / 16))
+
+
+def _arrange(
+    reports: Sequence[Report],
+    titles: Sequence[str],
+    design: Design,
+    captions: bool,
+    least: float = 0,
+    stretch: float = 1,
+) -> tuple[Box, list[_Column]]:
+    """The sheet's size and its columns, for pictures at least `least` tall."""
+    paired = len(reports) > 1
+    beside = design.source and design.wide and not paired
+    width = stretch * (1280 if paired else 1024 if beside else 928 if design.wide else 800)
+    least = least or (LEAST_PICTURE if design.wide else PAPER_PICTURE)
+    while True:
+        room = width / len(reports) - 2 * MARGIN
+        header = max(header_height(r, room, title) for r, title in zip(reports, titles, strict=True))
+        caption = max(caption_height(report, room) for report in reports) if captions else 6
+        side = round(room * SOURCE_SHARE) if beside else 0
+        listings = [Listing(report, side or room) if design.source else None for report in reports]
+        under = max(
+            (each.height(9 if design.wide else 48) for each in listings if each and not side), default=0
+        )
+        around = 2 * MARGIN + header + caption + (under and under + GAP)
+        # A slide keeps its shape by shrinking what is on it, but only so far.
+        if not design.wide or around + least <= width * 9 / 16 or width >= 1600:
+            break
+        width += 32
+    area = Box(0, 0, width, max(round(around + least), width * 9 / 16 * design.wide))
+    columns = []
+    for place, (report, title, listing) in enumerate(zip(reports, titles, listings, strict=True)):
+        head = Box(MARGIN + place * width / len(reports), MARGIN, room, header)
+        words = head._replace(y=head.bottom, height=caption)
+        picture = Box(head.x, words.bottom, room - (side and side + GAP), area.height - around)
+        source = Box(head.x, picture.bottom + GAP, room, under)
+        if side:
+            source = picture._replace(x=picture.right + GAP, width=side)
+        columns.append(_Column(report, title, head, words, picture, listing, source))
+    return area, columns
+
+
+class _WholeTree:
+    """Every step's row at once. Where the cells are too small for numbers, each row has a sample."""
+
+    def __init__(self, report: Report, overlay: Overlay) -> None:
+        self.cells, self.overlay = Cells(report), overlay
+        blank = not report.story.steps or not len(self.cells.indices)
+        self.rows = [] if blank else rows.pages(self.cells, most_rows=1 << 30)[0]
+        self.key = [] if blank else legend.entries(self.cells, overlay, band=False)
+
+    def shows_numbers(self, area: Box) -> bool:
+        return not self.rows or bool(Page(self.cells, self.rows, self._divide(area)[0]).size)
+
+    def draw(self, scene: Scene, area: Box) -> None:
+        if not self.rows:
+            scene.pieces += StepScenes(self.cells.report, area).scene(0).pieces
+            return
+        body, key = self._divide(area)
+        samples = {} if self.shows_numbers(area) else self._samples(0.3 * area.width)
+        margin = max((text_width(text, 12) + GAP for text in samples.values()), default=0)
+        page = Page(self.cells, self.rows, body._replace(width=body.width - margin))
+        page.draw(scene, None, self.overlay)
+        scene.write(
+            *(
+                Label(body.right - margin + GAP, page.patches[row].bounds.middle, text, 12, "text", "start")
+                for row, text in samples.items()
+            )
+        )
+        legend.draw_legend(scene, self.key, key)
+
+    def _samples(self, room: float) -> dict[int, str]:
+        """For each row that a step wrote, the first cell written and its value."""
+        samples = {}
+        for index, row in enumerate(self.rows):
+            targets = self.cells.links[row.time].target.tolist() if row.written else []
+            if written := [slot for slot in targets if slot in row.strip.slots]:
+                slot = min(written)
+                value = f"[{self.cells.indices[slot]}] = {spellings(self.cells.number(row.time, slot))[0][0]}"
+                samples[index] = first_fitting(room, 12, strip_titles(row.strip)[-1] + value, value)
+        return samples
+
+    def _divide(self, area: Box) -> tuple[Box, Box]:
+        height = legend.LINE * len(legend.lines_of(self.key, area.width))
+        return area._replace(height=area.height - height - GAP), area._replace(y=area.bottom - height)

@@ -1,0 +1,1 @@
+"""A run as a whole: its result, findings, counts and passes."""

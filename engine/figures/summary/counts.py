@@ -1,0 +1,59 @@
+"""What a block's steps cost, step by step and in total."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...analysis.story import Step, Story
+
+
+@dataclass(frozen=True)
+class Count:
+    name: str
+    meaning: str
+    of_step: Callable[[Step], int]
+    worst: bool = False
+    """The total is the largest of the steps, not their sum."""
+    cost: bool = True
+    """Whether less is better."""
+
+    def total(self, story: Story) -> int:
+        each = [self.of_step(step) for step in story.steps]
+        return max(each, default=1) if self.worst else sum(each)
+
+
+COUNTS = (
+    Count(
+        "Working threads",
+        "Threads that move or combine a value. The others idle.",
+        lambda step: step.active_threads,
+        cost=False,
+    ),
+    Count(
+        "Divergent warps",
+        "A warp is 32 threads that run together. It diverges when some work and the others must wait.",
+        lambda step: step.divergent_warps,
+    ),
+    Count(
+        "Bank conflict ways",
+        "Shared memory has 32 banks. A warp's requests to one bank take turns: 1 way means no conflict. "
+        "The total is the worst step.",
+        lambda step: step.bank_conflict_ways,
+        worst=True,
+    ),
+    Count(
+        "Extra shared trips",
+        "Trips to shared memory that had to be repeated because of bank conflicts.",
+        lambda step: step.shared_replays,
+    ),
+    Count(
+        "Barriers",
+        "Points at which every thread of the block waits for all the others.",
+        lambda step: step.barriers,
+    ),
+    Count(
+        "Global sectors",
+        "Global memory is moved in sectors of 32 bytes. Neighbouring threads that read neighbouring "
+        "cells need the fewest.",
+        lambda step: step.sectors,
+    ),
+)

@@ -1,0 +1,191 @@
+"""The result, the findings, the counts and source listings as HTML, styled by `assets.style`.
+
+Every piece of text is escaped here, since any of it may come from a user's kernel or file.
+"""
+
+from collections.abc import Collection, Mapping
+from difflib import SequenceMatcher
+from html import escape
+from itertools import zip_longest
+
+from ...analysis.report import Report
+from ...analysis.story import Finding
+from ...core.text import counted
+from ...timings.results import Timed
+from ..canvas.numbers import result_text, rounded, side_by_side
+from ..canvas.source import Tokens, highlighted, text_of
+from .counts import COUNTS
+
+
+def standing(report: Report) -> tuple[str, str]:
+    """A tone (good, bad or neutral) and the verdict in a few words."""
+    if report.trace.gpu and report.trace.gpu.error:
+        return "bad", "✗ The GPU stopped it"
+    if report.trace.checked == "incomplete":
+        return "bad", "! Did not finish"
+    if report.correct is False:
+        return "bad", "✗ Precision lost" if report.verdict.precision_lost else "✗ Wrong"
+    if report.findings:
+        return "bad", "! Right, but has a bug" if report.correct else "! Has a bug"
+    return ("good", "✓ Correct") if report.correct else ("neutral", "No reference")
+
+
+def result_html(report: Report, brief: bool = False) -> str:
+    """`brief` leaves out everything but the verdict, the two numbers and the origin."""
+    trace, verdict = report.trace, report.verdict
+    tone, words = standing(report)
+    result, expected = side_by_side(report.result, report.expected, trace.dtype)
+    facts = [("Result", result)]
+    if report.expected is not None:
+        facts.append(("Reference", expected))
+    if not brief and report.result is not None and verdict.correct is not None:
+        rounding = trace.dtype.startswith("float") and (verdict.correct or verdict.precision_lost)
+        facts.append(("Rounding error" if rounding else "Error", rounded(verdict.error, 2)))
+    parts = [_tag("span", "rl-verdict", words)]
+    parts += [f'<span class="rl-fact">{name} <b>{escape(value)}</b></span>' for name, value in facts]
+    parts.append(_tag("span", "rl-origin", trace.origin.label))
+    if not brief:
+        parts += [_tag("span", "rl-why", text) for text in (trace.origin.note, _agreement(report)) if text]
+        parts += [_tag("p", "rl-note bad", text) for text in _alarms(report)]
+        parts += [_tag("p", "rl-note", text) for text in (verdict.note, *report.notes) if text]
+    return f'<div class="rl-result {tone}{" brief" * brief}" role="status">{"".join(parts)}</div>'
+
+
+def _agreement(report: Report) -> str:
+    check = report.trace.gpu.agreement if report.trace.gpu else None
+    if check is None or not check.compared:
+        return ""
+    if check.differing:
+        return f"GPU and CPU model differ in {check.differing:,} of {check.compared:,} recorded values."
+    return f"✓ GPU and CPU model agree on all {check.compared:,} recorded values."
+
+
+def _alarms(report: Report) -> list[str]:
+    trace, gpu = report.trace, report.trace.gpu
+    alarms = [trace.unfinished] if trace.unfinished else []
+    if gpu and gpu.error:
+        error = gpu.error.rstrip(".")
+        alarms.append(f"{gpu.device or 'The GPU'} reported: {error}. The picture is the CPU model's.")
+    elif gpu and gpu.recorded_result is not None and report.findings:
+        recorded = result_text(gpu.recorded_result, trace.dtype)
+        if recorded != result_text(report.result, trace.dtype):
+            alarms.append(f"The picture is of a second, recorded launch, which gave {recorded}.")
+    return alarms
+
+
+def findings_html(report: Report, player: str | None = None) -> str:
+    """With the name of a `player` on the same page, each finding has a button that takes it to the step."""
+    cards = [_finding(report, finding, player) for finding in report.findings]
+    if report.trace.checked == "incomplete":
+        cards.append(
+            _tag("p", "rl-note bad", "The check did not finish, so there may be faults not listed here.")
+        )
+    elif not cards:
+        scope = (
+            "any block" if report.trace.checked == "all" else "the block shown; the others were not checked"
+        )
+        cards.append(_tag("p", "rl-note good", f"✓ No faults found in {scope}."))
+    return f'<div class="rl-findings">{"".join(cards)}</div>'
+
+
+def _finding(report: Report, finding: Finding, player: str | None) -> str:
+    place = [f"line {finding.line}"] if finding.line > 0 else []
+    if finding.step is not None:
+        place.append(f"step {finding.step}")
+    if (finding.launch, finding.block) != (report.trace.shown.launch, report.trace.shown.block):
+        place.append(f"pass {finding.launch}, block {finding.block}")
+    if finding.count > 1:
+        place.append(counted(finding.count, "time"))
+    head = (
+        _tag("b", "", finding.headline) + _tag("code", "", finding.kind) + _tag("span", "", " · ".join(place))
+    )
+    if player and finding.step is not None:
+        head += f'<button data-rl-player="{escape(player)}" data-rl-step="{finding.step}">Show me</button>'
+    what = _tag("p", "", finding.what)
+    advice = f"<p><b>What to do.</b> {escape(finding.advice)}</p>" if finding.advice else ""
+    return f'<div class="rl-finding"><div class="rl-head">{head}</div>{what}{advice}</div>'
+
+
+def counts_html(reports: Mapping[str, Report]) -> str:
+    """The shown blocks' totals, a column a run, with the lowest cost of each row marked."""
+    stories = [report.story for report in reports.values()]
+    rows = [("Steps", "Rounds of loading, combining and storing.", [len(s.steps) for s in stories], True)]
+    rows += [(c.name, c.meaning, [c.total(s) for s in stories], c.cost) for c in COUNTS]
+    body = ""
+    for name, meaning, totals, cost in rows:
+        best = min(totals) if cost and len(set(totals)) > 1 else None
+        cells = "".join(_tag("td", "best" if total == best else "", f"{total:,}") for total in totals)
+        body += f"<tr>{_tag('th', '', name)}{cells}{_tag('td', 'rl-meaning', meaning)}</tr>"
+    head = "".join(_tag("th", "", title) for title in ("One block", *reports, ""))
+    return f'<table class="rl-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+
+
+def times_html(times: Mapping[str, Timed | None]) -> str:
+    """A bar for each measured time, and where the times were measured."""
+    found = {title: timed for title, timed in times.items() if timed}
+    slowest = max((timed.measurement.median_us for timed in found.values()), default=0)
+    comparable = len({(t.measurement.n, t.measurement.nbytes) for t in found.values()}) == 1
+    body = ""
+    for title, timed in times.items():
+        if timed is None:
+            body += (
+                f"<tr>{_tag('th', '', title)}<td colspan=4>Not in the recording; it needs a GPU.</td></tr>"
+            )
+            continue
+        case = timed.measurement
+        bar = f'<td class="rl-bar"><div style="width:{100 * case.median_us / slowest:.1f}%"></div></td>'
+        ahead = f"{slowest / case.median_us:,.2f}× as fast" if comparable and case.median_us < slowest else ""
+        figures = _tag("td", "", f"{case.median_us:,.1f} µs ({case.low_us:,.1f} to {case.high_us:,.1f})")
+        figures += _tag("td", "", f"{case.gb_per_s:,.0f} GB/s") + _tag("td", "rl-ahead", ahead)
+        body += f"<tr>{_tag('th', '', title)}{bar}{figures}</tr>"
+    notes = "".join(_tag("p", "rl-note", note) for note in dict.fromkeys(map(_timing_note, found.values())))
+    return f'<table class="rl-table rl-times"><tbody>{body}</tbody></table>{notes}'
+
+
+def _timing_note(timed: Timed) -> str:
+    case = timed.measurement
+    blocks = f" in blocks of {case.block}" if case.block else ""
+    nearest = "" if timed.exact else " These are the nearest settings that were recorded."
+    return (
+        f"{timed.origin.label}. The {case.op} of {case.n:,} {case.dtype} values{blocks}, all passes: "
+        f"the median, and the middle half of the samples.{nearest}"
+    )
+
+
+def lines_html(source: str, language: str, lit: Collection[int] = ()) -> str:
+    lines = enumerate(highlighted(source, language), 1)
+    return "".join(_line(number, tokens, "lit" if number in lit else "") for number, tokens in lines)
+
+
+def listing_html(source: str, language: str = "numba", lit: Collection[int] = ()) -> str:
+    return f'<div class="rl-code boxed">{lines_html(source, language, lit)}</div>'
+
+
+def difference_html(
+    before: str, after: str, language: str = "numba", titles: tuple[str, str] = ("Fault", "Fix")
+) -> str:
+    """Two sources side by side, with equal lines level."""
+    old, new = highlighted(before, language), highlighted(after, language)
+    matcher = SequenceMatcher(None, [text_of(t) for t in old], [text_of(t) for t in new], autojunk=False)
+    cells = [_tag("div", "rl-title", title) for title in titles]
+    for change, old_from, old_to, new_from, new_to in matcher.get_opcodes():
+        for pair in zip_longest(range(old_from, old_to), range(new_from, new_to)):
+            for index, lines, mark in zip(pair, (old, new), ("removed", "added"), strict=True):
+                state = "" if change == "equal" else mark
+                cells.append("<div></div>" if index is None else _line(index + 1, lines[index], state))
+    return f'<div class="rl-code boxed rl-difference">{"".join(cells)}</div>'
+
+
+def _line(number: int, tokens: Tokens, state: str) -> str:
+    text = text_of(tokens)
+    indent = min(len(text) - len(text.lstrip()), 24)
+    code = "".join(
+        escape(part) if colour == "text" else _tag("span", f"rl-{colour}", part) for colour, part in tokens
+    )
+    indented = f'<code style="--indent:{indent}">{code}</code>'
+    return f'<div class="rl-line {state}" data-line="{number}">{indented}</div>'
+
+
+def _tag(name: str, classes: str, text: str) -> str:
+    attribute = f' class="{classes}"' if classes else ""
+    return f"<{name}{attribute}>{escape(text)}</{name}>"

@@ -1,0 +1,1 @@
+"""From a compiled paste to a plan, and on to a report."""

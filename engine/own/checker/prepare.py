@@ -1,0 +1,110 @@
+"""From a pasted text to a plan, in two stages: a page shows the parameters' roles between them."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...data.patterns import Pattern
+from ...plan import Plan
+from ..infer.compile_paste import Survey, in_worker, survey_text
+from ..infer.launch import Setup, launch_options, settle
+from ..infer.max_or_min import which_extreme
+from ..infer.roles import EXTREME, Role
+from ..options import Options
+from ..paste.live_function import source_of
+from ..paste.repair import decode
+from ..wording import Audience, addressing
+from .make_plan import make_plan
+
+_MEANINGS = {
+    "input": "an input", "output": "the output", "scratch": "working space", "count": "the count",
+    "block": "the block size", "blocks": "the number of blocks", "rows": "the rows", "columns": "the columns",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    survey: Survey
+    setup: Setup
+    plan: Plan
+    notes: tuple[str, ...]
+    """What was repaired and inferred."""
+
+    @property
+    def lasting_notes(self) -> tuple[str, ...]:
+        """Those that hold whatever the size and the data."""
+        return _lasting_notes(self.survey, self.setup)
+
+
+def survey(source: Any, *, filename: str = "", **settings: Any) -> Survey:
+    """`source` is text, a file's bytes, or a `@cuda.jit` function. `settings` are those of `Options.of`."""
+    if not isinstance(source, str | bytes):
+        source, name = source_of(source)
+        settings["kernel"] = settings.get("kernel") or name
+    options = Options.of(**settings)
+    found = in_worker(
+        survey_text, decode(source, filename), filename, replace(options, data=Pattern("digits"))
+    )
+    return replace(found, options=options)
+
+
+def roles_of(source: Any, *, audience: Audience = "python", **settings: Any) -> tuple[Role, ...]:
+    """Known before a check can run, so that a page can ask for the values that are missing."""
+    with addressing(audience):
+        return survey(source, **settings).roles
+
+
+def prepare(source: Any, *, filename: str = "", **settings: Any) -> Prepared:
+    found = survey(source, filename=filename, **settings)
+    setup, inferred = settle(found.compiled, found.usage, found.roles, found.options, found.host)
+    if setup.op == EXTREME:
+        setup = replace(setup, op=which_extreme(setup))
+    inferred += [] if found.options.op else [_op_note(setup.op)]
+    notes = (*_lasting_notes(found, setup), *inferred, *_cautions(found, setup))
+    return Prepared(found, setup, make_plan(setup), notes)
+
+
+def _lasting_notes(found: Survey, setup: Setup) -> tuple[str, ...]:
+    return (*found.repairs, _roles_note(setup), *found.compiled.notes)
+
+
+def _op_note(op: str) -> str:
+    if op != "none":
+        return f"Taken to be a {op}, from what it does with its input. If it is not, give --op."
+    return (
+        "It is not plainly a sum, max, min or dot product with one answer, so its answer is not compared "
+        "with a reference. If it is one, give --op."
+    )
+
+
+def _roles_note(setup: Setup) -> str:
+    def meaning(role: Role) -> str:
+        if role.role == "count" and setup.count_divisor > 1:
+            return f"the count of vectors, n / {setup.count_divisor}"
+        if role.role == "input":
+            return f"{'the' if len(setup.named('input')) == 1 else 'an'} input ({role.parameter.dtype})"
+        return _MEANINGS.get(role.role, str(role.value))
+
+    listed = ", ".join(f"{role.name} is {meaning(role)}" for role in setup.roles)
+    return f"Parameters: {listed}. To correct one, give --arg NAME=ROLE."
+
+
+def _cautions(found: Survey, setup: Setup) -> list[str]:
+    cautions, host = [], found.host
+    for output in setup.named("output"):
+        if setup.op in ("max", "min") and output.name in found.usage.atomic and output.value is None:
+            start = "-inf" if setup.op == "max" else "inf"
+            cautions.append(
+                f"{output.name} starts at 0, and that 0 takes part in the {setup.op}. If your host code sets "
+                f"it first, say so: --arg {output.name}={start}."
+            )
+    if host:
+        pairs = [(host.block, setup.block), (host.grid, setup.grid), (host.shape, setup.shape)]
+        differs = any(theirs and math.prod(theirs) != math.prod(ours) for theirs, ours in pairs)
+        if differs or host.shared_bytes not in (None, setup.shared_bytes):
+            shared = " and no shared bytes" if host.shared_bytes == 0 and setup.shared_bytes else ""
+            cautions.append(
+                f"The launch on line {host.line} reads as {launch_options(host) or 'one'}{shared}. "
+                "That is not the launch that was checked."
+            )
+    return cautions

@@ -1,0 +1,97 @@
+"""All that touches a pasted text before it is PTX. It runs in the worker, so that reading is under the same
+limits on time and memory as compiling."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ... import worker
+from ...core.errors import CompileError, LabError
+from .. import limits
+from ..cpp.variables import with_variables_as_parameters
+from ..options import Options
+from ..outline import Compiled, HostLaunch, Swap
+from ..paste.repair import Paste
+from ..python.compiler import warm_numba
+from ..source import Source
+from .launch import require_launch
+from .roles import Role, assign
+from .usage import Usage, usage
+
+T = TypeVar("T")
+
+_MOST_KERNELS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """A compiled kernel, and what its parameters seem to be."""
+
+    compiled: Compiled
+    usage: Usage
+    roles: tuple[Role, ...]
+    options: Options
+    host: HostLaunch | None
+    repairs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What can be told of a text without compiling it: a page offers this before the check."""
+
+    paste: Paste | None = None
+    launches: tuple[tuple[str, HostLaunch | None], ...] = ()
+    """Each kernel's label, with its launch in the host code."""
+
+
+def in_worker(function: Callable[..., T], *args: Any) -> T:
+    return worker.PASTED.call(function, *args, seconds=limits.COMPILE_SECONDS)
+
+
+def survey_text(text: str, filename: str, options: Options) -> Survey:
+    source = Source.of(text, filename)
+    kernel = source.choose(options.kernel)
+    host = source.launch(kernel)
+    require_launch(options, host)
+    compiled = source.compile(kernel, options, host)
+    use = usage(compiled)
+    if use.static_shared > limits.STATIC_SHARED_BYTES:
+        raise CompileError(
+            f"The kernel declares {use.static_shared:,} bytes of shared memory, and CUDA allows "
+            f"{limits.STATIC_SHARED_BYTES:,} in arrays of fixed size. Make the arrays smaller.",
+            kernel.line,
+        )
+    if compiled.variables and not use.written:
+        compiled = with_variables_as_parameters(compiled)
+        use = usage(compiled)
+    return Survey(compiled, use, assign(compiled, use, options, host), options, host, source.paste.repairs)
+
+
+def host_grid(text: str, label: str | None, swap: Swap) -> tuple[int, ...] | None:
+    """The grid that the host code would work out for another n, if that n changes nothing but the grid."""
+    source = Source.of(text)
+    given, other = (source.launch(source.choose(label), each) for each in (None, swap))
+    return other.grid if given and other and (other.shape, other.block) == ((swap[1],), given.block) else None
+
+
+def read(text: str) -> Reading:
+    """Never refuses: a text in the making is no error, and the check will say what is wrong with it."""
+    with suppress(LabError):
+        return in_worker(_read, text)
+    return Reading()
+
+
+def _read(text: str) -> Reading:
+    source = Source.of(text)
+    with suppress(LabError):
+        return Reading(
+            source.paste, tuple((k.label, source.launch(k)) for k in source.kernels[:_MOST_KERNELS])
+        )
+    return Reading(source.paste)
+
+
+def warm_up() -> None:
+    """Has the worker load Numba, which takes seconds, while the reader is still pasting."""
+    worker.PASTED.warm = warm_numba
+    worker.PASTED.start()

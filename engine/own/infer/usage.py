@@ -1,0 +1,149 @@
+"""What a kernel does with each array, read from its PTX: so macros, helpers and structs hide nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from ...ptx.flow import leaves, registers, results, sources
+from ...ptx.parser import parse
+from ...ptx.program import Address, Instruction, Operand, Program, Register, Symbol
+from ..outline import Compiled
+
+Label = tuple[str, str]
+"""What a register may hold: ("address", array), ("value", array), ("changed", array) for a value that has
+been scaled or put through a function, or ("index", "%tid" or "%ctaid")."""
+
+_TRANSFORMS = {"abs", "sqrt", "rsqrt", "ex2", "lg2", "div", "rcp", "sin", "cos", "tanh", "xor"}
+
+
+@dataclass
+class Usage:
+    read: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
+    atomic: set[str] = field(default_factory=set)
+    indexed_by: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """For each written array, what the addresses of its stores depend on: `%tid`, `%ctaid` or `nothing`."""
+    holds: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """For each written array, the arrays whose values reach it."""
+    operations: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """Each of add, max, min, compare, product and other, with the arrays whose values it is applied to."""
+    dynamic_shared: bool = False
+    static_shared: int = 0
+    """In bytes."""
+    uses_block_index: bool = False
+
+
+def usage(compiled: Compiled) -> Usage:
+    flow = _Flow(parse(compiled.kernel.ptx, compiled.kernel.entry), compiled)
+    known = -1
+    while known < (known := sum(map(len, flow.labels.values()))):
+        for instruction in flow.program.instructions:
+            flow.step(instruction)
+    return flow.usage
+
+
+class _Flow:
+    """Spreads labels through the program without regard to order, until nothing changes."""
+
+    def __init__(self, program: Program, compiled: Compiled) -> None:
+        self.program = program
+        slots = program.entry.parameters
+        self.arrays = {(slots[p.slot].name, p.offset): p.name for p in compiled.parameters if p.ndim}
+        self.labels: dict[str, set[Label]] = defaultdict(set)
+        self.aliases: dict[str, str] = {}
+        self.usage = Usage(
+            static_shared=sum(v.size or 0 for v in program.variables.values() if v.space == "shared")
+        )
+
+    def step(self, instruction: Instruction) -> None:
+        for symbol in _symbols(instruction.operands):
+            variable = self.program.variables.get(symbol.name)
+            self.usage.dynamic_shared |= bool(
+                variable and variable.space == "shared" and variable.size is None
+            )
+            self.usage.uses_block_index |= symbol.name.startswith("%ctaid")
+            if instruction.opcode == "mov":
+                self.aliases.update({register.name: symbol.name for register in results(instruction)})
+        address = next((operand for operand in instruction.operands if isinstance(operand, Address)), None)
+        if instruction.opcode == "call":
+            self._call(instruction)
+        elif address is not None:
+            self._access(instruction, address)
+        else:
+            special = {("index", s.name.partition(".")[0]) for s in _symbols(instruction.operands)}
+            held = self._held(sources(instruction)) | {s for s in special if s[1] in ("%tid", "%ctaid")}
+            for register in results(instruction):
+                self.labels[register.name] |= held
+            self._operation(instruction)
+
+    def _held(self, held_in: Iterable[Register]) -> set[Label]:
+        return {label for r in held_in if r.type != "pred" for label in self.labels[r.name]}
+
+    def _call(self, instruction: Instruction) -> None:
+        operands = instruction.operands
+        at = next((i for i, o in enumerate(operands) if isinstance(o, Symbol)), 0)
+        if callee := self.program.functions.get(getattr(operands[at], "name", "")):
+            for passed, parameter in zip(
+                _symbols(operands[at + 1 : at + 2]), callee.parameters, strict=False
+            ):
+                self.labels[parameter.name] |= self.labels[passed.name]
+            for received, returned in zip(_symbols(operands[:at]), callee.returns, strict=False):
+                self.labels[received.name] |= self.labels[returned.name]
+
+    def _access(self, instruction: Instruction, address: Address) -> None:
+        base = getattr(address.base, "name", "")
+        where = self._held(registers([address]))
+        arrays = _named(where, "address")
+        pools = [f"array {name}" for name in arrays] or ["memory"]
+        if instruction.space == "param":
+            arrays, pools = set(), [self.aliases.get(base, base)]
+        loaded = {("value", name) for name in arrays}.union(*(self.labels[pool] for pool in pools))
+        if instruction.opcode in ("ld", "ldu"):
+            self.usage.read |= arrays
+        elif instruction.opcode in ("st", "atom", "red"):
+            stored = self._held(registers(instruction.operands[instruction.operands.index(address) + 1 :]))
+            private = instruction.space in ("param", "local")
+            for pool in pools:
+                self.labels[pool] |= {
+                    label for label in stored if private or label[0] in ("value", "changed")
+                }
+            self.usage.written |= arrays
+            self.usage.atomic |= arrays if instruction.opcode != "st" else set()
+            for name in arrays:
+                self.usage.indexed_by[name] |= _named(where, "index") or {"nothing"}
+                self.usage.holds[name] |= _named(stored, "value")
+                self.usage.operations["other"] |= _named(stored, "changed")
+            for operation in {"add", "max", "min"}.intersection(instruction.modifiers):
+                self.usage.operations[operation] |= _named(stored, "value")
+        for index, register in enumerate(results(instruction)):
+            array = self.arrays.get((pools[0], address.offset + 8 * index))
+            self.labels[register.name] |= {("address", array)} if array else loaded
+
+    def _operation(self, instruction: Instruction) -> None:
+        fed = [_named(self._held(registers([operand])), "value") for operand in instruction.operands[1:]]
+        opcode, operations = instruction.opcode, self.usage.operations
+        everything = set().union(*fed)
+        floats = any(kind[0] == "f" for kind in instruction.types)
+        multiplies = opcode in ("mul", "mad", "fma") and len(fed) > 1
+        changed = everything if opcode in _TRANSFORMS else set()
+        if multiplies and all(fed[:2]):
+            operations["product"] |= fed[0] | fed[1]
+        elif multiplies and floats:
+            changed = fed[0] | fed[1]
+        for register in results(instruction):
+            self.labels[register.name] |= {("changed", name) for name in changed}
+        if opcode in ("mad", "fma", "add") and sum(map(bool, fed)) > 1:
+            operations["add"] |= everything
+        elif opcode in ("max", "min", "redux"):
+            for operation in {"add", "max", "min"} & {opcode, *instruction.modifiers}:
+                operations[operation] |= everything
+        elif opcode == "setp" and all(fed[:2]):
+            operations["compare"] |= everything
+
+
+def _named(labels: set[Label], kind: str) -> set[str]:
+    return {name for each, name in labels if each == kind}
+
+
+def _symbols(operands: Iterable[Operand]) -> Iterator[Symbol]:
+    return (leaf for leaf in leaves(operands) if isinstance(leaf, Symbol))

@@ -1,0 +1,1 @@
+"""From what people hand over to source text."""

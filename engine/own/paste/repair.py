@@ -1,0 +1,148 @@
+"""Text as people paste it, made fit for a compiler. Every line keeps its number."""
+
+import json
+import re
+import textwrap
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from ...core.errors import InputError, LimitError
+from ...ptx.kernel import Language
+from .. import limits
+
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000\f\v\u0085\u2028\u2029", " ")
+    | dict.fromkeys("\ufeff\u200b\u200c\u200d\u2060\u00ad\x1a", "")
+    | dict.fromkeys("\u2018\u2019", "'")
+    | dict.fromkeys("\u201c\u201d", '"')
+    | {"\u2212": "-", "\u2013": "-", "\u2026": "..."}
+)
+_ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&"}
+_FENCE = re.compile(r"\s*(```|~~~|\[/?code\b[^\]]*\]\s*$)")
+_MAGIC = re.compile(r"%%?[A-Za-z_]+(\s|$)(?!\s*[-+*/=;,)?])|![A-Za-z./][\w./-]*( [^;{]*)?(?<![&|)])$")
+_PYTHON = re.compile(r"^\s*(def \w+\s*\(|@[\w.]*jit\b|from [\w.]+ import |import [\w.]+)", re.M)
+_CPP = re.compile(r"__global__|__device__|^\s*#\s*(include|define)\b|\b_?global[*_]*\s+void\b", re.M)
+_QUALIFIER = re.compile(
+    r"""(?<![\w.>])(?P<stars>\*\*|_)?(?P<word>
+        (?:global|device|host|shared|constant|forceinline)(?=(?(stars)(?P=stars))[ \t]+[A-Za-z_*])
+        | restrict(?=(?(stars)(?P=stars))[ \t]+\w+\s*[,)])
+    )(?(stars)(?P=stars))""",
+    re.X,
+)
+_LEADS = re.compile(
+    r"""(^|[;{}>])\s*((extern|static|inline|volatile|void|const|"C"|[*_]*(device|host|forceinline|inline)[*_]*)\s+)*$"""
+)
+_INTRINSIC = re.compile(
+    r"(?<![\w.>:])_?(syncthreads|syncwarp|threadfence|shfl(_down|_up|_xor)?_sync)(?=\s*\()"
+)
+
+
+@dataclass(frozen=True)
+class Paste:
+    text: str
+    language: Language
+    repairs: tuple[str, ...] = ()
+    """A sentence on each change to the code itself."""
+
+
+def clean(source: str, filename: str = "") -> Paste:
+    text = _unwrap(decode(source).translate(_TYPOGRAPHY))
+    repairs = []
+    if re.search(r"&lt;|&gt;", text) and "<" not in text:
+        text = re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], text)
+        repairs.append("Repaired the web page's &lt;, &gt; and &amp; to <, > and &.")
+    if not text.strip():
+        raise InputError("There is no code to check. Paste a Numba or CUDA C++ kernel.")
+    language = _language(text, filename)
+    if language == "numba":
+        return Paste(textwrap.dedent(text), language, tuple(repairs))
+    text, restored = _restore_underscores(text)
+    return Paste(text, language, (*repairs, *restored))
+
+
+def decode(source: str | bytes, filename: str = "") -> str:
+    """A file's text with plain line ends; for a notebook, its code cells one after another."""
+    notebook = filename.endswith(".ipynb")
+    if len(source) > (limits.FILE_BYTES if notebook else 4 * limits.SOURCE_CHARACTERS):
+        raise _too_long()
+    if isinstance(source, bytes):
+        source = source.decode(
+            "utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace"
+        )
+    text = re.sub(r"\r+\n|\r", "\n", _code_cells(source) if notebook else source)
+    if len(text) > limits.SOURCE_CHARACTERS:
+        raise _too_long()
+    if "\0" in text:
+        raise InputError("This is not source code: it holds zero bytes, as a binary file does.")
+    return text.encode(errors="replace").decode()
+
+
+def _too_long() -> LimitError:
+    return LimitError(
+        f"The source is longer than the limit of {limits.SOURCE_CHARACTERS:,} characters. "
+        "Paste the kernel and what it calls."
+    )
+
+
+def _code_cells(notebook: str) -> str:
+    try:
+        cells = json.loads(notebook)["cells"]
+        return "\n\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError("This .ipynb file is not a Jupyter notebook. Paste the kernel's cell.") from None
+
+
+def _unwrap(text: str) -> str:
+    """Blank what surrounds code: fences and the prose outside them, prompts, and notebook commands."""
+    lines = text.split("\n")
+    fences = [number for number, line in enumerate(lines) if _FENCE.match(line)]
+    inside = len(fences) % 2 == 1 and not "".join(lines[fences[-1] + 1 :]).strip()
+    before = "\n".join(lines[: fences[0]]) if fences else ""
+    quoted = "__global__ void" in before and "{" in before or re.search(r"^\s*def \w+\(", before, re.M)
+    for number, line in enumerate(lines if fences and not quoted else ()):
+        inside ^= bool(_FENCE.match(line))
+        lines[number] = line if inside else ""
+    lines = ["" if _FENCE.match(line) or _MAGIC.match(line) else line for line in lines]
+    if any(re.match(r">>> (def|@|from|import)", line) for line in lines):  # the other lines are output
+        return "\n".join(line[4:] if line.startswith((">>> ", "... ")) else "" for line in lines)
+    filled = [line for line in lines if line.strip()]
+    for prefix in (r"> ?", r" *\d+[.:|]?( |\t|$)"):
+        if len(filled) > 2 and all(re.match(prefix, line) for line in filled):
+            return "\n".join(re.sub(f"^(?:{prefix})", "", line) for line in lines)
+    return "\n".join(lines)
+
+
+def _language(text: str, filename: str) -> Language:
+    """The text decides, since a cell saved as .py may hold C++. The file's name breaks a tie."""
+    python, cpp = bool(_PYTHON.search(text)), bool(_CPP.search(text))
+    if python and cpp:
+        return "numba" if re.search(r"\bcuda\.(jit|grid|threadIdx)\b", text) else "cuda"
+    if python or cpp:
+        return "numba" if python else "cuda"
+    return "numba" if PurePath(filename).suffix in (".py", ".ipynb") else "cuda"
+
+
+def _restore_underscores(text: str) -> tuple[str, list[str]]:
+    """Markdown reads `__global__` as bold type, so forums show `global` or `**global**`."""
+    lines = text.split("\n")
+    changed: dict[str, int] = {}
+    code = re.sub(
+        r"//[^\n]*|/\*.*?(\*/|\Z)", lambda found: re.sub(r"[^\n]", "\0", found[0]), text, flags=re.S
+    )
+    for number, line in enumerate(code.split("\n")):
+        edits = [
+            (found, f"__{found['word']}__")
+            for found in _QUALIFIER.finditer(line[:500])
+            if found["word"] == "restrict" or _LEADS.search(line[: found.start()].replace("\0", " "))
+        ]
+        edits += [(found, f"__{found[1]}") for found in _INTRINSIC.finditer(line[:500])]
+        for found, right in sorted(edits, key=lambda edit: -edit[0].start()):
+            if not re.search(
+                rf"(define|void|float|int|double|struct|class|T)\s+{re.escape(found[0])}\s*[({{]", code
+            ):
+                lines[number] = lines[number][: found.start()] + right + lines[number][found.end() :]
+                changed.setdefault(right, number + 1)
+    if not changed:
+        return text, []
+    listed = ", ".join(f"{word} (line {line})" for word, line in changed.items())
+    return "\n".join(lines), [f"Repaired the underscores that a forum took for bold type: {listed}."]

@@ -1,0 +1,1 @@
+"""One kernel on many inputs."""

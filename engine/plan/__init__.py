@@ -1,0 +1,183 @@
+"""What to run: buffers, launches, and where the answer ends up. Both back ends take the same plan."""
+
+import math
+import struct
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from ..core.choices import whole
+from ..data.patterns import Pattern
+from ..problems.reference import Reference, Result, reference
+from ..ptx.kernel import Kernel
+from ..trace.data import Shown
+
+Dim3 = tuple[int, int, int]
+
+
+def dim3(size: int | tuple[int, ...]) -> Dim3:
+    x, y, z = (*((size,) if isinstance(size, int) else size), 1, 1)[:3]
+    return x, y, z
+
+
+@dataclass(frozen=True, eq=False)
+class Buffer:
+    """An array in global memory, set to `contents` before every run of the plan."""
+
+    name: str
+    dtype: str
+    shape: tuple[int, ...]
+    role: Literal["input", "output", "scratch"]
+    contents: Pattern | np.ndarray | int | float | None = 0
+    """A number fills it. None leaves it unwritten, as a fresh allocation is."""
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * np.dtype(self.dtype).itemsize
+
+    def values(self) -> np.ndarray:
+        """A fresh array of its initial contents; zeros where it is unwritten."""
+        if isinstance(self.contents, Pattern):
+            return self.contents.values(self.size, self.dtype).reshape(self.shape)
+        if isinstance(self.contents, np.ndarray):
+            return self.contents.astype(self.dtype, order="C").reshape(self.shape)
+        return np.full(self.shape, self.contents or 0, self.dtype)
+
+
+@dataclass(frozen=True)
+class ArrayArg:
+    buffer: str
+    shape: tuple[int, ...] | None = None
+    """The shape that a Numba kernel sees, if not the whole buffer's."""
+    start: int = 0
+
+
+@dataclass(frozen=True)
+class ScalarArg:
+    value: int | float
+    dtype: str
+
+
+@dataclass(frozen=True)
+class StructArg:
+    """A C++ struct passed by value: each field with its byte offset."""
+
+    fields: tuple[tuple[int, ArrayArg | ScalarArg], ...]
+    nbytes: int
+
+
+Arg = ArrayArg | ScalarArg | StructArg
+
+
+@dataclass(frozen=True)
+class Launch:
+    kernel: Kernel
+    grid: Dim3
+    block: Dim3
+    args: tuple[Arg, ...]
+    shared_bytes: int = 0
+    """Dynamic shared memory."""
+    partials: ArrayArg | None = None
+    """Where this pass leaves its results, for the picture of the whole reduction."""
+
+    @property
+    def blocks(self) -> int:
+        return math.prod(self.grid)
+
+    @property
+    def threads(self) -> int:
+        """In one block."""
+        return math.prod(self.block)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The first `count` cells of a buffer: one `value`, `partials` for the host to combine, or `columns`."""
+
+    buffer: str
+    kind: Literal["value", "partials", "columns"] = "value"
+    count: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    title: str
+    buffers: tuple[Buffer, ...]
+    launches: tuple[Launch, ...]
+    op: Literal["sum", "max", "min", "dot", "mean"] | None
+    """None where no reference fits: the run then gives findings and a picture alone."""
+    answer: Answer | None
+    settings: Mapping[str, str | int] = field(default_factory=dict)
+    """What the user chose, for titles and saved runs."""
+    depth: int | None = None
+    """The longest chain of additions. The model measures it, if it runs the whole grid."""
+
+    @property
+    def inputs(self) -> tuple[Buffer, ...]:
+        return tuple(b for b in self.buffers if b.role == "input")
+
+    @property
+    def dtype(self) -> str:
+        """The type of the data."""
+        return next((b.dtype for b in (*self.inputs, *self.buffers)), "float32")
+
+    def shown(self, launch: object, block: object) -> Shown:
+        """One of its blocks. Refused if there is no such block."""
+        index = whole(launch, "The shown pass", 0, len(self.launches) - 1)
+        return Shown(index, whole(block, "The shown block", 0, self.launches[index].blocks - 1))
+
+    def buffer(self, name: str) -> Buffer:
+        return next(b for b in self.buffers if b.name == name)
+
+    def shape(self, arg: ArrayArg) -> tuple[int, ...]:
+        buffer = self.buffer(arg.buffer)
+        return arg.shape or ((buffer.size - arg.start,) if arg.start else buffer.shape)
+
+    def reference(self, inputs: list[np.ndarray] | None = None) -> Reference:
+        """The right answer. Pass the inputs' values if they are at hand already."""
+        if self.op is None or self.answer is None or not self.inputs:
+            return Reference(None, 0.0)
+        values = inputs or [b.values() for b in self.inputs]
+        return reference(self.op, values[: 2 if self.op == "dot" else 1], self.answer.kind == "columns")
+
+    def result(self, cells: np.ndarray) -> Result:
+        """The kernel's answer, from the first `answer.count` cells of the answer's buffer."""
+        if self.answer is None:
+            return None
+        if self.answer.kind == "columns" or (self.op is None and self.answer.count > 1):
+            return tuple(cells.tolist())
+        if self.answer.kind == "value" or self.op is None:
+            return cells[0].item()
+        return reference(self.op if self.op in ("max", "min") else "sum", [cells]).expected
+
+    def parameters(self, launch: Launch, address_of: Callable[[str], int]) -> list[bytes]:
+        """The bytes of each PTX parameter, given where each buffer lives."""
+
+        def plain(arg: Arg) -> bytes:
+            if isinstance(arg, ScalarArg):
+                return np.array(arg.value, arg.dtype).tobytes()
+            if isinstance(arg, ArrayArg):
+                itemsize = np.dtype(self.buffer(arg.buffer).dtype).itemsize
+                return struct.pack("<Q", address_of(arg.buffer) + arg.start * itemsize)
+            packed = bytearray(arg.nbytes)
+            for offset, member in arg.fields:
+                data = plain(member)
+                packed[offset : offset + len(data)] = data
+            return bytes(packed)
+
+        def numba_array(arg: ArrayArg) -> list[bytes]:
+            # meminfo, parent, item count, item size, data, then the shape and the strides
+            shape, itemsize = self.shape(arg), np.dtype(self.buffer(arg.buffer).dtype).itemsize
+            strides = [itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+            words = [struct.pack("<q", w) for w in (0, 0, math.prod(shape), itemsize, *shape, *strides)]
+            return [*words[:4], plain(arg), *words[4:]]
+
+        numba = launch.kernel.language == "numba"
+        each = (numba_array(a) if numba and isinstance(a, ArrayArg) else [plain(a)] for a in launch.args)
+        return [word for words in each for word in words]
