@@ -1,0 +1,6 @@
+// Names that Python puts in scope as it joins the scripts (figures/assets.py, workshop/assets.py, widgets/tour.py).
+
+declare var Plotly: any;
+declare var ReductionLab: any;
+declare var mountTour: any;
+declare var editorComponent: any;
