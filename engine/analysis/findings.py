@@ -1,26 +1,36 @@
 """Hazards ranked, merged and placed in the story: one finding a fault, with causes before consequences."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from ..trace.data import Hazard, Kind, Shown, Trace
-from .explanations import Explainer, loses_update
+from ..core.number_types import number_type
+from ..trace.data import Kind, Shown, Trace
+from ..trace.hazards import (
+    AnswerNeverStored,
+    DroppedInput,
+    Hazard,
+    Race,
+    RepeatedInput,
+    StrayConstant,
+    WrongAnswerStored,
+)
+from .explanations import explain
+from .explanations.races import loses_update
+from .finding import Finding
 from .rounds import barriers_passed
-from .story import Finding, Story
+from .story import Story
 from .verdict import Verdict, judge
-from .words import number
+from .wrong_answer import with_answer
 
 _ORDER = ("oob-shared", "oob-global", "barrier-divergence", "race-shared", "race-global", "bad-shuffle",
           "uninit-read", "narrowing", "overflow", "same-value", "wrong-result")  # fmt: skip
-_SYMPTOMS = ("constant", "never-stored", "stored")
-"""Details that say only where a wrong answer came from, and are no fault if the answer is right."""
+_SYMPTOMS = (StrayConstant, AnswerNeverStored, WrongAnswerStored)
+"""Hazards that say only where a wrong answer came from, and are no fault if the answer is right."""
 
 
 def find(trace: Trace, story: Story, verdict: Verdict) -> tuple[Finding, ...]:
-    explainer, places = Explainer(trace), _Places(trace, story)
-    findings = [_finding(fault, explainer, places) for fault in _faults(trace, verdict)]
-    return tuple(_with_answer(findings, trace, story, verdict))
+    places = _Places(trace, story)
+    findings = [_finding(fault, places) for fault in _faults(trace, verdict)]
+    return tuple(with_answer(findings, trace, story, verdict))
 
 
 def where_to_look(trace: Trace) -> Shown:
@@ -30,9 +40,9 @@ def where_to_look(trace: Trace) -> Shown:
     return Shown(at.launch, at.block) if at else Shown()
 
 
-def _finding(fault: list[Hazard], explainer: Explainer, places: "_Places") -> Finding:
+def _finding(fault: list[Hazard], places: "_Places") -> Finding:
     hazard = min(fault, key=_plainness)
-    line, (step, slot), words = _line(hazard), places.of(hazard), explainer.explain(hazard)
+    line, (step, slot), words = _line(hazard), places.of(hazard), explain(hazard, places.trace)
     when = "" if step is None or not words.has_moment else f" {_when(places.story, step)}"
     sides = [side for side in (hazard.at, hazard.other) if side and side.block == hazard.at.block]
     return Finding(
@@ -48,7 +58,9 @@ def _finding(fault: list[Hazard], explainer: Explainer, places: "_Places") -> Fi
         slot=slot,
         other_lines=tuple(sorted({each for instance in fault for each in _lines(instance)} - {line})),
         count=sum(instance.count for instance in fault),
-        timeline=hazard.timeline,
+        timeline=hazard.timeline if isinstance(hazard, Race) else (),
+        hazard=hazard,
+        hazards=tuple(fault),
     )
 
 
@@ -58,9 +70,9 @@ def _lines(hazard: Hazard) -> set[int]:
 
 def _plainness(hazard: Hazard) -> tuple[int, ...]:
     """Of a race's instances, the best to tell is between distant threads, and loses an update."""
-    if not hazard.kind.startswith("race"):
+    if not isinstance(hazard, Race):
         return ()
-    return hazard.detail == "same-value", -hazard.reach, not loses_update(hazard)
+    return hazard.same_value, -hazard.reach, not loses_update(hazard)
 
 
 def _when(story: Story, index: int) -> str:
@@ -69,22 +81,22 @@ def _when(story: Story, index: int) -> str:
 
 
 def _matters(hazard: Hazard, trace: Trace, verdict: Verdict) -> bool:
-    if hazard.detail in _SYMPTOMS:
+    if isinstance(hazard, _SYMPTOMS):
         return verdict.correct is False
     # Integers wrap exactly, so a total that wraps and wraps back is the true one.
-    wraps = hazard.kind == "overflow" and np.dtype(trace.dtype).kind != "f"
+    wraps = hazard.kind == "overflow" and not number_type(trace.dtype).is_float
     return not (wraps and verdict.correct)
 
 
 def _rank(hazard: Hazard) -> tuple[int, int, int]:
-    kind = "same-value" if hazard.detail == "same-value" else hazard.kind
-    symptom = _SYMPTOMS.index(hazard.detail) + 1 if hazard.detail in _SYMPTOMS else 0
+    kind = "same-value" if isinstance(hazard, Race) and hazard.same_value else hazard.kind
+    symptom = _SYMPTOMS.index(type(hazard)) + 1 if isinstance(hazard, _SYMPTOMS) else 0
     return _ORDER.index(kind), symptom, hazard.time
 
 
 def _line(hazard: Hazard) -> int:
     """For a race, the line of the write."""
-    sides = [hazard.at, hazard.other] if hazard.other and hazard.kind.startswith("race") else [hazard.at]
+    sides = [hazard.at, hazard.other] if isinstance(hazard, Race) else [hazard.at]
     return min(sides, key=lambda side: ("write", "atomic", "read", "").index(side.action)).line
 
 
@@ -104,55 +116,12 @@ def _same_fault(a: Hazard, b: Hazard) -> bool:
     if a.kind != b.kind:
         return False
     if a.kind == "wrong-result":
-        return a.detail in _SYMPTOMS or (a.detail == "repeated") == (b.detail == "repeated")
+        return isinstance(a, _SYMPTOMS) or isinstance(a, RepeatedInput) == isinstance(b, RepeatedInput)
     if a.kind.startswith("race"):
         return a.array == b.array and bool(_lines(a) & _lines(b))
     if a.kind.startswith("oob"):
         return a.array == b.array and (a.kind == "oob-shared" or a.at.line == b.at.line)
-    return a.array == b.array and (a.kind != "bad-shuffle" or a.detail == b.detail or a.at.line == b.at.line)
-
-
-def _with_answer(findings: list[Finding], trace: Trace, story: Story, verdict: Verdict) -> list[Finding]:
-    """Say in the wrong-result finding what the answer was, and add one if only the GPU's answer is wrong."""
-    causes = [f for f in findings if f.kind != "wrong-result"]
-    wrong = [f for f in findings if f.kind == "wrong-result"]
-    if verdict.correct is not False or trace.result is None:
-        hidden = " This data hides it: the answer is right by luck." if verdict.correct else ""
-        return [*causes, *(replace(f, what=f.what + hidden) for f in wrong)]
-
-    result, expected = trace.result, trace.reference.expected
-    line = story.steps[-1].line if story.steps else 1
-    if not causes and trace.checked == "shown-block" and _wrapped(trace):
-        what = (
-            f"The true total, {number(expected)}, does not fit {trace.dtype}, so it wraps around to "
-            f"{number(result)}."
-        )
-        causes = [
-            Finding(
-                "overflow",
-                line,
-                "The total does not fit its type",
-                what,
-                "Use a wider type, or smaller data.",
-            )
-        ]
-    answer = f"The answer is {number(result)}, and should be {number(expected)}."
-    first = wrong[0] if wrong else Finding("wrong-result", line, "The answer is wrong", "", "")
-    first = replace(first, what=f"{answer} {first.what}".strip())
-    if causes:
-        first = replace(
-            first, advice=f"Mend the fault on line {causes[0].line} first: this may well follow from it."
-        )
-    elif verdict.precision_lost:
-        first = replace(first, headline="Precision was lost", what=answer, advice=verdict.note)
-    return [*causes, first] if causes else [first, *wrong[1:]]
-
-
-def _wrapped(trace: Trace) -> bool:
-    result, expected, dtype = trace.result, trace.reference.expected, np.dtype(trace.dtype)
-    if isinstance(result, int) and isinstance(expected, int):
-        return (result - expected) % 256**dtype.itemsize == 0
-    return isinstance(expected, float) and dtype.kind == "f" and abs(expected) > float(np.finfo(dtype).max)
+    return a.array == b.array and (a.kind != "bad-shuffle" or type(a) is type(b) or a.at.line == b.at.line)
 
 
 class _Places:
@@ -169,7 +138,9 @@ class _Places:
         events, at, shown = self.trace.events, hazard.at, self.trace.shown
         if at.launch != shown.launch or not len(events):
             return None, None
-        name, cell = (hazard.home, int(hazard.numbers[0])) if hazard.home else (hazard.array, hazard.cell)
+        name, cell = hazard.array, hazard.cell
+        if isinstance(hazard, DroppedInput) and hazard.home:
+            name, cell = hazard.home, hazard.home_cell
         rows = (events.site == at.site) & (self.step_of >= 0)
         on_cell = (events.offset == cell * events.size.astype(int)) | (events.kind == Kind.SHUFFLE)
         for clue in (self.epoch == at.barriers, events.thread == at.thread, on_cell):

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..core.number_types import TYPES, NumberType, number_type
 from ..trace.data import Array, Events, Kind, Trace
 from .story import Strip
 
@@ -12,6 +13,9 @@ MAX_CELLS = 2048
 _MAX_STRAYS = 1024
 _ROLES = ("input", "work", "register", "output")
 Role = Literal["input", "work", "output"]
+_AT_SIZE = np.array(
+    [[each.at_size(size if size in (2, 4, 8) else 1).code for size in range(9)] for each in TYPES]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,33 +28,33 @@ class Layout:
     """For each event, the slot of its cell; -1 where it has none, or the cell is not drawn."""
     role: np.ndarray
     """For each event, the role of the array that it accesses."""
-    floats: np.ndarray
-    """For each event, whether its bits are a float's."""
+    types: np.ndarray
+    """For each event, the row of `TYPES` as which its bits are read."""
 
     def of_rows(self, rows: np.ndarray) -> "Layout":
-        return replace(self, slot=self.slot[rows], role=self.role[rows], floats=self.floats[rows])
+        return replace(self, slot=self.slot[rows], role=self.role[rows], types=self.types[rows])
 
     @property
     def slots(self) -> int:
         return self.strips[-1].slots.stop
 
 
-def _floats(events: Events) -> np.ndarray:
-    """Which events carry a float. PTX moves floats under integer types too, so follow them back."""
-    floats = events.is_float.copy()
+def _types(events: Events) -> np.ndarray:
+    """What each event carries. PTX moves floats under integer types too, so follow them back."""
+    types = _AT_SIZE[events.type, events.size]
     moves = np.flatnonzero(
-        ~floats & (events.left >= 0) & np.isin(events.kind, (Kind.LOAD, Kind.STORE, Kind.SHUFFLE))
+        ~events.is_float & (events.left >= 0) & np.isin(events.kind, (Kind.LOAD, Kind.STORE, Kind.SHUFFLE))
     )
     for _ in range(4):
-        floats[moves] = floats[events.left[moves]]
-    return floats
+        types[moves] = _AT_SIZE[types[events.left[moves]], events.size[moves]]
+    return types
 
 
-def _dtype(array: Array | None, sizes: np.ndarray, floats: np.ndarray) -> np.dtype:
+def _held(array: Array | None, sizes: np.ndarray, types: np.ndarray) -> NumberType:
     if array and array.dtype:
-        return np.dtype(array.dtype)
-    size = int(np.bincount(sizes).argmax())
-    return np.dtype(f"{'f' if size > 1 and floats[sizes == size].any() else 'i'}{size}")
+        return number_type(array.dtype)
+    usual = np.unique(types[sizes == np.bincount(sizes).argmax()])
+    return max((TYPES[code] for code in usual), key=lambda each: each.is_float)
 
 
 def _roles(array: Array, events: Events, rows: np.ndarray) -> tuple[Role, Role]:
@@ -77,19 +81,19 @@ def _indices(array: Array, length: int, touched: np.ndarray) -> tuple[np.ndarray
 
 
 def lay_out(trace: Trace, threads: int) -> Layout:
-    events, floats = trace.events, _floats(trace.events)
+    events, types = trace.events, _types(trace.events)
     role = np.full(len(events), "", "U6")
     placed: list[tuple[Strip, np.ndarray, np.ndarray]] = []
     for index, array in enumerate(trace.arrays):
         rows = np.flatnonzero(events.array == index)
         if not len(rows):
             continue
-        dtype, roles = _dtype(array, events.size[rows], floats[rows]), _roles(array, events, rows)
-        floats[rows] = dtype.kind == "f"
+        dtype, roles = _held(array, events.size[rows], types[rows]), _roles(array, events, rows)
+        types[rows] = _AT_SIZE[dtype.code, events.size[rows]]
         role[rows] = np.where(events.kind[rows] == Kind.LOAD, *roles)
         for name in dict.fromkeys(roles):
             if len(own := rows[role[rows] == name]):
-                cells, length = events.offset[own] // dtype.itemsize, array.nbytes // dtype.itemsize
+                cells, length = events.offset[own] // dtype.size, array.nbytes // dtype.size
                 indices, omitted = _indices(array, length, np.unique(cells))
                 placed.append(
                     (
@@ -99,7 +103,7 @@ def lay_out(trace: Trace, threads: int) -> Layout:
                     )
                 )
     sums = events.kind == Kind.COMBINE
-    held = _dtype(None, events.size[sums], floats[sums]).name if sums.any() else trace.dtype
+    held = _held(None, events.size[sums], types[sums]).name if sums.any() else trace.dtype
     none = np.zeros(0, np.intp)
     placed.append(
         (Strip("register", "register", "register", held, np.arange(threads), 0, threads), none, none)
@@ -112,12 +116,11 @@ def lay_out(trace: Trace, threads: int) -> Layout:
         strips.append(replace(strip, first=first))
         first += len(strip.indices)
     registers = next(strip.first for strip in strips if strip.role == "register")
-    return Layout(tuple(strips), registers, slot, role, floats)
+    return Layout(tuple(strips), registers, slot, role, types)
 
 
-def numbers_of(events: Events, floats: np.ndarray) -> list[int | float]:
+def numbers_of(events: Events, types: np.ndarray) -> list[int | float]:
     numbers = np.zeros(len(events), object)
-    for dtype in map(np.dtype, ("i1", "i2", "i4", "i8", "f2", "f4", "f8")):
-        rows = (events.size == dtype.itemsize) & ((floats & (events.size > 1)) == (dtype.kind == "f"))
-        numbers[rows] = events.bits[rows].astype(f"u{dtype.itemsize}").view(dtype).tolist()
+    for code in np.unique(types):
+        numbers[types == code] = TYPES[code].from_bits(events.bits[types == code]).tolist()
     return numbers.tolist()

@@ -30,7 +30,7 @@ class Provenance:
 
     def _follow(self, trace: Trace, layout: Layout, undrawn: list[int]) -> None:
         events, of_event, bits = trace.events, self.of_event, trace.events.bits.tolist()
-        numbers, roles, slots = numbers_of(events, layout.floats), layout.role.tolist(), layout.slot.tolist()
+        numbers, roles, slots = numbers_of(events, layout.types), layout.role.tolist(), layout.slot.tolist()
         found: dict[tuple[int, int], int] = {}
         columns = (
             column.tolist()

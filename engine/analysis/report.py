@@ -8,9 +8,10 @@ from typing import Any
 from ..core.supplied import supplied
 from ..problems.reference import Result
 from ..trace.data import Trace
+from .finding import Finding
 from .findings import find
 from .steps import tell
-from .story import Finding, Step, Story
+from .story import Step, Story
 from .verdict import Verdict, judge
 
 

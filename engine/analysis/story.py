@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 
 from ..problems.reference import Number
-from ..trace.data import Touch
 
 WARP = 32
 BANKS = 32
@@ -131,31 +130,3 @@ class Story:
                 reached.add(value)
                 todo.extend(self.values[value].parts)
         return [s for s, value in enumerate(self.start.tolist()) if value in reached]
-
-
-@dataclass(frozen=True)
-class Finding:
-    kind: str
-    line: int
-    headline: str
-    """A few words."""
-    what: str
-    """What happened, to which thread and cell, and why that is wrong."""
-    advice: str
-    """What to change."""
-    launch: int = 0
-    block: int = 0
-    """Where it first happens: show this block to see it."""
-    threads: tuple[int, ...] = ()
-    step: int | None = None
-    """An index into `Story.steps`, where the shown block has that step."""
-    slot: int | None = None
-    """The cell, if the fault is in the shown block."""
-    other_lines: tuple[int, ...] = ()
-    count: int = 1
-    timeline: tuple[Touch, ...] = ()
-    """For a race: the two threads' accesses to the cell, in the order that the model ran them."""
-
-    @property
-    def message(self) -> str:
-        return f"{self.what} {self.advice}".strip()

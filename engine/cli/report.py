@@ -11,8 +11,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from ..analysis.finding import Finding
 from ..analysis.report import Report
-from ..analysis.story import Finding, Step, Story
+from ..analysis.story import Step, Story
 from ..core.text import counted
 from ..figures.canvas.numbers import result_text, rounded
 from ..ptx.kernel import SOURCE_NAMES

@@ -1,6 +1,7 @@
 """The one table of number types. Ask it, not NumPy's `dtype.kind`, what a type is and what it holds."""
 
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
@@ -18,11 +19,11 @@ class NumberType:
     ptx: str
     cpp: str
 
-    @property
+    @cached_property
     def dtype(self) -> np.dtype:
         return np.dtype(self.name)
 
-    @property
+    @cached_property
     def code(self) -> int:
         """Its row in `TYPES`, which is how an event records it."""
         return TYPES.index(self)
@@ -47,6 +48,16 @@ class NumberType:
     def lowest(self) -> int | float:
         return {"float": -self.highest, "signed": -self.highest - 1}.get(self.kind, 0)
 
+    def at_size(self, size: int) -> "NumberType":
+        """How to read `size` bytes that came from this type. PTX's integers tell no sign: they get one."""
+        if self.is_float and size > 1:
+            return self if size == self.size else sized("float", size)
+        return sized("signed", size)
+
+    def from_bits(self, bits: np.ndarray | int) -> np.ndarray:
+        """The values that the low bytes stand for."""
+        return np.asarray(bits, np.uint64).astype(f"u{self.size}").view(self.dtype)
+
     def changes(self, values: np.ndarray) -> np.ndarray:
         """Which values it cannot hold. A float may round them, but not to infinity."""
         with np.errstate(all="ignore"):
@@ -70,6 +81,8 @@ TYPES = (
     NumberType("float64", "float", 8, 53, "f64", "double"),
 )
 NAMED = {each.name: each for each in TYPES}
+_OF_DTYPE = {each.dtype: each for each in TYPES}
+IN_PTX = {each.ptx: each for each in TYPES} | {f"b{t.ptx[1:]}": t for t in TYPES if t.kind == "unsigned"}
 
 DTYPES = ("float32", "float64", "int32", "int64")
 """The types of data that the built-in algorithms take."""
@@ -77,9 +90,14 @@ DTYPES = ("float32", "float64", "int32", "int64")
 
 def number_type(dtype: DTypeLike) -> NumberType:
     """From a name or a NumPy type."""
-    return NAMED[dtype if isinstance(dtype, str) and dtype in NAMED else np.dtype(dtype).name]
+    return _OF_DTYPE[np.dtype(dtype)]
 
 
+def is_float(dtype: DTypeLike) -> bool:
+    return number_type(dtype).is_float
+
+
+@cache
 def sized(kind: str, size: int) -> NumberType:
     """The usual type of a kind and size."""
     return next(each for each in TYPES if (each.kind, each.size) == (kind, size))

@@ -53,7 +53,7 @@ def run(
     seconds: float | None = None,
     progress: Callable[[float], object] | None = None,
 ) -> DeviceRun:
-    """Run the plan `repeats` times untouched, and once more recording the shown block, if there is one.
+    """Run the plan `repeats` times untouched, and once more logging the shown block, if there is one.
 
     A fault, or a launch that outlasts `seconds`, comes back as `DeviceRun.error`; repeats stop early when
     they have taken that long together. The log is None where the block did too much to keep. Raises

@@ -1,4 +1,4 @@
-"""Add recording to PTX: each thread of one block appends what it does to its own slice of a log.
+"""Add logging to PTX: each thread of one block appends what it does to its own slice of a log.
 
 The added code is predicated. It has no branch, barrier, fence or shared memory of its own, so it
 neither orders threads nor moves the kernel's arrays.
@@ -14,7 +14,7 @@ from ..ptx import flow
 from ..ptx.parser import parse
 from ..ptx.program import TYPE_BYTES, Address, Group, Immediate, Instruction, Operand, Register, Symbol
 
-SETTINGS = "__recording"
+SETTINGS = "__log_settings"
 """Two constant 64-bit words, set before each launch: the shown block, and the address of the cursors."""
 
 _FIELDS = ("bits", "base", "slot")

@@ -1,4 +1,4 @@
-"""The recording's memory: a cursor for each thread, then a slice of records for each."""
+"""The log's memory: a cursor for each thread, then a slice of records for each."""
 
 from dataclasses import dataclass
 

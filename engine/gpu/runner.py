@@ -1,4 +1,4 @@
-"""A plan's whole visit to the GPU: the untouched run, its repeats, and the recorded run."""
+"""A plan's whole visit to the GPU: the untouched run, its repeats, and the logged run."""
 
 import contextlib
 import time
@@ -19,9 +19,9 @@ from .launch import KernelFailure, Loaded
 from .log import Layout
 from .module import load
 
-RECORDING_REGISTERS = 64
-"""A thread's share in a block of 1,024: recording must not make a kernel too large to launch."""
-RECORDING_TRIES = 3
+LOGGING_REGISTERS = 64
+"""A thread's share in a block of 1,024: logging must not make a kernel too large to launch."""
+LOGGING_TRIES = 3
 _NO_BLOCK = 2**64 - 1
 
 
@@ -49,9 +49,9 @@ def run_here(
             return replace(outcome, error=failure.message)
         outcome = replace(outcome, result=answers[0], partials=partials, answers=tuple(answers))
         if shown is not None:
-            # The untouched kernel's answer stands, whatever becomes of the recorded one.
+            # The untouched kernel's answer stands, whatever becomes of the logged one.
             with contextlib.suppress(LabError):
-                log = _record(loaded, shown, seconds)
+                log = _logged_run(loaded, shown, seconds)
                 outcome = replace(outcome, log=log, recorded_result=loaded.result())
         return outcome
 
@@ -74,13 +74,13 @@ def _repeat(loaded: Loaded, seconds: float) -> Result:
     return loaded.result()
 
 
-def _record(loaded: Loaded, shown: Shown, seconds: float) -> DeviceLog | None:
+def _logged_run(loaded: Loaded, shown: Shown, seconds: float) -> DeviceLog | None:
     """Run the whole plan again with the shown block logging. None if that block does too much to keep."""
     launches = loaded.plan.launches
     kernel = launches[shown.launch].kernel
-    recording = instrument(kernel.ptx, kernel.entry)
-    module = load(recording.ptx, RECORDING_REGISTERS)
-    # Launches of one module share its __device__ variables, so all of them move to the recording one.
+    instrumented = instrument(kernel.ptx, kernel.entry)
+    module = load(instrumented.ptx, LOGGING_REGISTERS)
+    # Launches of one module share its __device__ variables, so all of them move to the instrumented one.
     calls = [
         loaded.prepare(launch, module) if launch.kernel.ptx == kernel.ptx else call
         for launch, call in zip(launches, loaded.calls, strict=True)
@@ -88,7 +88,7 @@ def _record(loaded: Loaded, shown: Shown, seconds: float) -> DeviceLog | None:
     settings = module.variable(SETTINGS)
 
     layout: Layout | None = Layout.even(launches[shown.launch].threads)
-    for _ in range(RECORDING_TRIES):
+    for _ in range(LOGGING_TRIES):
         if layout is None:
             break
         address = loaded.allocate(layout.nbytes)
@@ -104,7 +104,7 @@ def _record(loaded: Loaded, shown: Shown, seconds: float) -> DeviceLog | None:
             counts = layout.counts(address, driver.download(address, len(layout.capacity), CURSOR))
             if (counts <= layout.capacity).all():
                 records = driver.download(address + layout.records_at, layout.records, RECORD)
-                return layout.decode(counts, records, recording.slots)
+                return layout.decode(counts, records, instrumented.slots)
         finally:
             loaded.free(address)
         layout = Layout.fitting(counts)

@@ -1,19 +1,23 @@
-"""The CPU model: it executes a plan's PTX with NumPy, and checks every access as it goes."""
+"""The CPU model: it executes a plan's PTX on a machine made of NumPy, while the checks watch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..plan import ArrayArg, Plan
 from ..problems.reference import Reference, Result
-from ..trace.data import HEAD, MAX_EVENTS, Array, Events, Hazard, Shown
+from ..trace.data import HEAD, MAX_EVENTS, Array, Events, Shown
 from ..trace.device import DeviceLog
-from .audit import audit, with_timelines
-from .hazards import OverLimit, Stopped
-from .replay import Replay
+from ..trace.hazards import Hazard
+from .checks import Checks
+from .machine.batch import Batch
+from .machine.launches import run_launches
+from .machine.replay import Replay
+from .machine.session import Session
+from .machine.stops import OverLimit, Stopped
+from .machine.watcher import Watcher
 from .schedule import Schedule
-from .session import Session
 
 MAX_ELEMENTS = 1 << 22
 MAX_THREADS = 1 << 25
@@ -38,10 +42,12 @@ class ModelRun:
     """Whether that was for running too long."""
 
 
-def _execute(session: Session) -> tuple[Result, Stopped | None]:
+def _execute(
+    session: Session, watchers: Callable[[Batch], Sequence[Watcher]]
+) -> tuple[Result, Stopped | None]:
     try:
         with np.errstate(all="ignore"):  # wrapping, NaN and infinity are results here, not errors
-            session.run()
+            run_launches(session, watchers)
     except Stopped as stop:
         return None, stop
     answer = session.plan.answer
@@ -60,12 +66,12 @@ def run(
 ) -> ModelRun:
     """Run the whole plan; or, given a GPU's `log`, the shown block alone on what it read there."""
     replay = Replay(log, plan.launches[shown.launch].threads) if log else None
-    session = Session(plan, shown, schedule, replay, seconds, progress)
-    result, unfinished = _execute(session)
+    session = Session(plan, shown, schedule, replay, seconds, progress, plan.op in ("max", "min"))
+    checks = Checks(session)
+    result, unfinished = _execute(session, checks.watchers)
     reference = Reference(None, 0.0) if replay else plan.reference(session.inputs)
     if not unfinished:
-        for hazard in audit(session, result, reference.expected):
-            session.hazards.add(hazard)
+        checks.audit(result, reference.expected)
     inexact = not (replay or unfinished) and plan.depth is None and result != reference.expected
     return ModelRun(
         result,
@@ -75,13 +81,15 @@ def run(
         session.graph.depth() + 1 if inexact else plan.depth or 0,
         session.events.arrays(),
         session.events.events().head(_EVENTS_IF_ENDLESS if isinstance(unfinished, OverLimit) else MAX_EVENTS),
-        tuple(with_timelines(session.graph, session.hazards.all())),
-        session.shared_needed,
+        checks.hazards(),
+        checks.evidence.shared_needed,
         str(unfinished or ""),
         isinstance(unfinished, OverLimit),
     )
 
 
 def answer(plan: Plan, schedule: Schedule | None = None) -> Result:
-    """The result alone, with no events and no audit."""
-    return _execute(Session(plan, Shown(launch=-1), schedule or Schedule(), None, None, None))[0]
+    """The result alone, with no events and no checks."""
+    return _execute(
+        Session(plan, Shown(launch=-1), schedule or Schedule(), None, None, None), lambda batch: ()
+    )[0]

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
-TYPE_BYTES = {
-    "pred": 1, "b8": 1, "u8": 1, "s8": 1,
-    "b16": 2, "u16": 2, "s16": 2, "f16": 2, "bf16": 2,
-    "b32": 4, "u32": 4, "s32": 4, "f32": 4, "f16x2": 4, "bf16x2": 4,
-    "b64": 8, "u64": 8, "s64": 8, "f64": 8, "b128": 16,
-}  # fmt: skip
+from ..core.number_types import IN_PTX
+
+TYPE_BYTES = {name: each.size for name, each in IN_PTX.items()} | {
+    "bf16": 2,
+    "f16x2": 4,
+    "bf16x2": 4,
+    "b128": 16,
+}
 SPACES = ("global", "shared", "local", "const", "param")
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from .. import gpu, model
 from ..analysis.findings import where_to_look
 from ..core.errors import InputError, LimitError
-from ..model.compare import overlay
+from ..model.gpu_overlay import overlay
 from ..model.schedule import Schedule
 from ..plan import Plan
 from ..problems.reference import Result

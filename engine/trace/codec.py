@@ -23,7 +23,10 @@ def encode(value: Any, path: str, arrays: dict[str, np.ndarray]) -> Any:
         arrays[f"{path}.npy"] = value
         return f"{path}.npy"
     if is_dataclass(value):
-        return {f.name: encode(getattr(value, f.name), _join(path, f.name), arrays) for f in fields(value)}
+        named = {"variety": type(value).__name__} if hasattr(value, "VARIETIES") else {}
+        return named | {
+            f.name: encode(getattr(value, f.name), _join(path, f.name), arrays) for f in fields(value)
+        }
     if isinstance(value, dict):
         return {key: encode(item, _join(path, key), arrays) for key, item in value.items()}
     if isinstance(value, tuple | list):
@@ -67,6 +70,8 @@ def decode(kind: Any, node: Any, path: str, array: Callable[[str], np.ndarray]) 
 
 
 def _dataclass(kind: Any, node: dict[str, Any], path: str, array: Callable[[str], np.ndarray]) -> Any:
+    if hasattr(kind, "VARIETIES") and not (kind := kind.VARIETIES.get(str(node.get("variety")))):
+        raise Mismatch(f"{path} is of no known variety")
     values = {}
     for field in fields(kind):
         where = _join(path, field.name)

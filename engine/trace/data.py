@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, fields
 from enum import IntEnum
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
-from ..problems.reference import Number, Reference, Result
+from ..core.number_types import TYPES
+from ..problems.reference import Reference, Result
+from .hazards import Hazard
 
 HEAD = 4096
 """How many inputs, and partial results of each pass, a trace keeps for the overview."""
@@ -95,8 +98,8 @@ class Events:
     """An index into `Trace.arrays`, or -1."""
     offset: np.ndarray
     """Bytes into that array; for a shuffle, the thread that was read."""
-    size: np.ndarray
-    is_float: np.ndarray
+    type: np.ndarray
+    """Of its value: a row of `number_types.TYPES`."""
     bits: np.ndarray
     """The value read, written or computed; for an atomic, the value that it left."""
     left: np.ndarray
@@ -105,6 +108,15 @@ class Events:
 
     def __len__(self) -> int:
         return len(self.kind)
+
+    @cached_property
+    def size(self) -> np.ndarray:
+        """In bytes."""
+        return np.array([each.size for each in TYPES], np.int8)[self.type]
+
+    @cached_property
+    def is_float(self) -> np.ndarray:
+        return np.array([each.is_float for each in TYPES])[self.type]
 
     def head(self, count: int) -> "Events":
         return Events(**{column.name: getattr(self, column.name)[:count] for column in fields(self)})
@@ -118,66 +130,8 @@ class Events:
 
 
 @dataclass(frozen=True)
-class Access:
-    """One thread at one instruction."""
-
-    launch: int
-    block: int
-    thread: int
-    line: int
-    site: int
-    action: str = ""
-    """For memory: read, write or atomic."""
-    barriers: int = -1
-    """How many block barriers the thread had passed; -1 where that is not known."""
-
-
-@dataclass(frozen=True)
-class Touch:
-    """One access to a contested cell, for drawing a race over time."""
-
-    block: int
-    thread: int
-    action: Literal["read", "write", "atomic"]
-    line: int
-    value: Number | None
-    lost: bool = False
-    """A write that another thread overwrote without having read it."""
-    racing: bool = False
-    """One of the two accesses that the finding is about."""
-
-
-@dataclass(frozen=True)
-class Hazard:
-    """The first instance of one fault, as the model met it. Analysis ranks and words it."""
-
-    kind: str
-    detail: str
-    """Which variety of the kind."""
-    at: Access
-    other: Access | None = None
-    """The other side of a race or a barrier, or where a bad value was used."""
-    array: str = ""
-    cell: int = -1
-    count: int = 1
-    time: int = 0
-    """Orders hazards within a run."""
-    numbers: tuple[int | float, ...] = ()
-    """What the wording needs; its meaning goes with `detail`."""
-    timeline: tuple[Touch, ...] = ()
-    home: str = ""
-    """For a dropped input, the array in which it was last seen."""
-
-    @property
-    def reach(self) -> int:
-        """How far apart its two threads are: 0 in one warp, 1 in one block, 2 in different blocks."""
-        other = self.other or self.at
-        return 2 if other.block != self.at.block else int(other.thread // 32 != self.at.thread // 32)
-
-
-@dataclass(frozen=True)
 class Agreement:
-    """The GPU's recorded values against the model's, for the shown block."""
+    """The GPU's logged values against the model's, for the shown block."""
 
     compared: int
     differing: int
@@ -190,7 +144,7 @@ class DeviceOutcome:
     error: str = ""
     """The CUDA error, if the kernel faulted or hung. The picture is then the model's."""
     recorded_result: Result = None
-    """The answer of the second, recorded launch; a racy kernel may give another than the first."""
+    """The answer of the second, logged launch; a racy kernel may give another than the first."""
     model_result: Result = None
     agreement: Agreement | None = None
     histogram: tuple[tuple[Result, int], ...] = ()

@@ -16,9 +16,10 @@ from ..data.npy import read_npy
 from .codec import Mismatch, decode, encode
 from .data import Origin, Trace
 from .validate import validate
+from .version_1 import migrate
 
 FORMAT = "reduction-lab-trace"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".rltrace"
 DOCUMENT = "trace.json"
 
@@ -131,6 +132,7 @@ def _read(archive: zipfile.ZipFile) -> Trace:
     if version > VERSION:
         raise InputError(
             f"This run was saved by a newer Reduction Lab, in format version {version}. "
-            f"This one reads version {VERSION}: upgrade it to open the file."
+            f"This one reads up to version {VERSION}: upgrade it to open the file."
         )
-    return decode(Trace, document.get("trace"), "", array)
+    trace, arrays = migrate(document.get("trace"), array) if version == 1 else (document.get("trace"), array)
+    return decode(Trace, trace, "", arrays)

@@ -6,9 +6,11 @@ from dataclasses import fields
 
 import numpy as np
 
+from ..core.number_types import NAMED, TYPES, number_type
 from ..problems.reference import Result
 from .codec import Mismatch
-from .data import GARBAGE, HEAD, Access, Events, Kind, Trace
+from .data import GARBAGE, HEAD, Events, Kind, Trace
+from .hazards import Access
 
 MOST_THREADS = 1024
 MOST_PASSES = 64
@@ -16,8 +18,6 @@ MOST_ARRAYS = 1024
 MOST_HAZARDS = 10_000
 MOST_LABEL = 300
 MOST_SOURCE = 2**20
-
-_DTYPE = re.compile(r"u?int(8|16|32|64)|float(16|32|64)|bool")
 
 
 def validate(trace: Trace) -> None:
@@ -42,7 +42,7 @@ def _labels(trace: Trace) -> None:
     _require(trace.origin.kind != "gpu" or trace.origin.device, "origin/device does not name the GPU")
     _require(trace.op in (None, "sum", "max", "min", "dot", "mean"), "op is not an operation")
     dtypes = [trace.dtype, *(array.dtype for array in trace.arrays if array.dtype)]
-    _require(all(map(_DTYPE.fullmatch, dtypes)), "a dtype is not a type of numbers")
+    _require(set(dtypes) <= NAMED.keys(), "a dtype is not a type of numbers")
 
 
 def _sizes(trace: Trace) -> None:
@@ -53,7 +53,7 @@ def _sizes(trace: Trace) -> None:
             min(each.block) > 0 and math.prod(each.block) <= MOST_THREADS, "a pass has an impossible block"
         )
     for head in (trace.inputs, *(each.partials for each in trace.passes)):
-        plain = head.ndim == 1 and _DTYPE.fullmatch(head.dtype.name)
+        plain = head.ndim == 1 and head.dtype.name in NAMED
         _require(plain and len(head) <= HEAD, f"inputs and partials must be rows of up to {HEAD} numbers")
     counts = [trace.n, trace.depth, trace.shared_needed, trace.reference.non_finite]
     counts += [count for each in trace.passes for count in (each.outputs, each.shared_bytes)]
@@ -82,11 +82,14 @@ def _events(trace: Trace) -> None:
     events = trace.events
     for field in fields(Events):
         column = getattr(events, field.name)
-        allowed = {"is_float": "b", "bits": "u"}.get(field.name, "iu")
+        allowed = ("unsigned",) if field.name == "bits" else ("signed", "unsigned")
         _require(
             column.ndim == 1 and column.shape == events.kind.shape, "the events' columns differ in length"
         )
-        _require(column.dtype.kind in allowed, f"events/{field.name} has the wrong type")
+        _require(
+            column.dtype.name in NAMED and number_type(column.dtype).kind in allowed,
+            f"events/{field.name} has the wrong type",
+        )
     _require(events.bits.itemsize == 8, "events/bits has the wrong type")
 
     threads = math.prod(trace.passes[trace.shown.launch].block)
@@ -97,7 +100,7 @@ def _events(trace: Trace) -> None:
         "part": (0, 63),
         "line": (0, trace.source.count("\n") + 1),
         "array": (-1, len(trace.arrays) - 1),
-        "size": (0, 16),
+        "type": (0, len(TYPES) - 1),
     }
     for name, (least, most) in ranges.items():
         column = getattr(events, name)
@@ -107,9 +110,6 @@ def _events(trace: Trace) -> None:
         _require(
             ((operand >= GARBAGE) & (operand < rows)).all(), "an event is made from one that comes after it"
         )
-    _require(
-        np.isin(events.size[events.is_float], (0, 2, 4, 8)).all(), "an event has a float of no known size"
-    )
 
 
 def _hazards(trace: Trace) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from reduction_lab.engine.analysis.story import Finding
+from reduction_lab.engine.analysis.finding import Finding
 from reduction_lab.engine.core.errors import LabError
 
 _HERE = Path(__file__).parent

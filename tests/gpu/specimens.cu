@@ -1,4 +1,4 @@
-// Kernels that reach the corners of launching and recording. Each takes (in, out, n).
+// Kernels that reach the corners of launching and logging. Each takes (in, out, n).
 
 // A vector load, a guarded store, a real call through a generic pointer, a shuffle and an atomic.
 __device__ __noinline__ int read_doubled(const int* cell) { return *cell + *(volatile const int*)cell; }

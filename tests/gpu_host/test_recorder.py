@@ -53,7 +53,7 @@ def kernels():
 
 
 @pytest.mark.parametrize(("text", "entry"), list(kernels()))
-def test_recording_only_adds_to_a_kernel_and_never_orders_its_threads(text, entry):
+def test_logging_only_adds_to_a_kernel_and_never_orders_its_threads(text, entry):
     before, after = ptx.parse(text, entry), ptx.parse(instrument(text, entry).ptx, entry)
     added = [i for i in after.instructions if "%log_" in after.text[slice(*i.span)]]
     kept = [after.text[slice(*i.span)] for i in after.instructions if i not in added]
@@ -64,7 +64,7 @@ def test_recording_only_adds_to_a_kernel_and_never_orders_its_threads(text, entr
 
 
 @pytest.mark.parametrize(("text", "entry"), list(kernels()))
-def test_a_recording_kernel_assembles_for_turing(text, entry):
+def test_an_instrumented_kernel_assembles_for_turing(text, entry):
     pytest.importorskip("cuda.bindings.nvjitlink")
     assert module.link(instrument(text, entry).ptx, (7, 5), 64).startswith(b"\x7fELF")
 

@@ -47,7 +47,7 @@ def test_progress_rises_and_can_cancel():
 def test_refusals_name_the_allowed_values():
     with pytest.raises(LimitError, match=r"2\^22"):
         execute(plan(n=model.MAX_ELEMENTS + 1), backend="model")
-    with pytest.raises(InputError, match="blocks 0 to 2"):
+    with pytest.raises(InputError, match="from 0 to 2"):
         execute(plan(), backend="model", shown=Shown(0, 3))
     with pytest.raises(InputError, match="lock-step"):
         Schedule("fastest")

@@ -21,6 +21,7 @@ from reduction_lab.engine.figures import payload
 from reduction_lab.engine.figures.summary import panels
 from reduction_lab.engine.trace import file
 from reduction_lab.engine.trace.data import Agreement, DeviceOutcome, Origin, Trace
+from reduction_lab.engine.trace.hazards import Hazard
 
 TESTS = Path(__file__).parents[1]
 
@@ -120,13 +121,14 @@ def test_the_manual_names_every_field():
         return {f.name for f in fields(kind)}.union(*map(names, get_type_hints(kind).values()))
 
     manual = (TESTS.parent / "docs" / "trace-format.md").read_text(encoding="utf-8")
-    assert not {name for name in names(Trace) if f"`{name}`" not in manual}
+    wanted = names(Trace).union(Hazard.VARIETIES, *map(names, Hazard.VARIETIES.values()))
+    assert not {name for name in wanted if f"`{name}`" not in manual}
 
 
 @pytest.mark.parametrize(
     ("path", "value", "cause"),
     [
-        ("version", 2, "newer Reduction Lab, in format version 2"),
+        ("version", 3, "newer Reduction Lab, in format version 3"),
         ("version", "1", "no format version"),
         ("format", "other", "not a saved run"),
         ("trace/n", "64", "n has a value of the wrong kind"),
@@ -134,7 +136,7 @@ def test_the_manual_names_every_field():
         ("trace/passes/0/block/0", 10**6, "impossible block"),
         ("trace/shown/launch", 7, "shown block"),
         ("trace/inputs", "../../elsewhere.npy", "inputs has a value of the wrong kind"),
-        ("trace/hazards/0/kind", "unheard of", "damaged"),
+        ("trace/hazards/0/variety", "unheard of", "no known variety"),
         ("inputs.npy", np.array([{}], object), "inputs.npy is not a plain array"),
         ("events/left.npy", np.zeros(3, "i4"), "differ in length"),
     ],

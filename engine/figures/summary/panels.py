@@ -8,8 +8,8 @@ from difflib import SequenceMatcher
 from html import escape
 from itertools import zip_longest
 
+from ...analysis.finding import Finding
 from ...analysis.report import Report
-from ...analysis.story import Finding
 from ...core.text import counted
 from ...timings.results import Timed
 from ..canvas.numbers import result_text, rounded, side_by_side

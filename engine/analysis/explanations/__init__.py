@@ -1,0 +1,35 @@
+"""The words for each hazard: what happened, to which thread and cell, why it is wrong, and what to change."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...trace import hazards
+from ...trace.data import Trace
+from ..words import capitalised
+from . import memory, numbers, races, waiting, wrong_result
+from .telling import Teller, Words
+
+_EXPLAIN: dict[type, Callable[[Any, Teller], Words]] = {
+    hazards.Race: races.race,
+    hazards.OutOfBounds: memory.out_of_bounds,
+    hazards.UnwrittenRead: memory.unwritten_read,
+    hazards.UnsetVariable: memory.unset_variable,
+    hazards.DivergentBarrier: waiting.divergent_barrier,
+    hazards.LanesNeverCome: waiting.lanes_never_come,
+    hazards.MaskOmitsLane: waiting.mask_omits_lane,
+    hazards.AbsentLane: waiting.absent_lane,
+    hazards.Narrowing: numbers.narrowing,
+    hazards.FloatOverflow: numbers.float_overflow,
+    hazards.Wraparound: numbers.wraparound,
+    hazards.DoesNotFit: numbers.does_not_fit,
+    hazards.DroppedInput: wrong_result.dropped_input,
+    hazards.RepeatedInput: wrong_result.repeated_input,
+    hazards.StrayConstant: wrong_result.stray_constant,
+    hazards.AnswerNeverStored: wrong_result.answer_never_stored,
+    hazards.WrongAnswerStored: wrong_result.wrong_answer_stored,
+}
+
+
+def explain(hazard: hazards.Hazard, trace: Trace) -> Words:
+    words = _EXPLAIN[type(hazard)](hazard, Teller(trace))
+    return words._replace(what=capitalised(words.what))

@@ -1,0 +1,55 @@
+"""The words for a value that loses its range, its fraction or its digits."""
+
+from ...trace.hazards import DoesNotFit, FloatOverflow, Narrowing, Wraparound
+from ..words import number
+from .telling import Teller, Words
+
+_WIDEN = "Keep the running total, the shared array and the output in a wider type, or scale the data down."
+
+
+def _exact(value: int | float) -> str:
+    """With enough digits to tell a float32 from the float64 that it was rounded from."""
+    return number(value) if isinstance(value, int) else f"{value:,.10g}"
+
+
+def narrowing(hazard: Narrowing, tell: Teller) -> Words:
+    before, after, bits = hazard.before, hazard.after, hazard.bits
+    target = f"a {bits}-bit {'float' if hazard.loses == 'digits' else 'integer'}"
+    advice = (
+        f"Use the data's own type, {tell.trace.dtype}, for the shared array and for every variable that "
+        "holds a partial result."
+    )
+    if hazard.latent:
+        what = (
+            f"{tell.who(hazard.at)} turns {number(before)} into {target}. These values survive that, "
+            f"but other {tell.trace.dtype} data would lose its fractions."
+        )
+        return Words("Fractions would be lost", what, advice)
+    what = f"{tell.who(hazard.at)} turns {_exact(before)} into {target}, which makes it {_exact(after)}."
+    return Words(f"A value loses {'' if hazard.loses == 'digits' else 'its '}{hazard.loses}", what, advice)
+
+
+def float_overflow(hazard: FloatOverflow, tell: Teller) -> Words:
+    what = (
+        f"{tell.who(hazard.at)} combines {number(hazard.left)} and {number(hazard.right)}, which is more "
+        "than the type can hold, and gets infinity."
+    )
+    return Words("The total overflows to infinity", what, _WIDEN)
+
+
+def does_not_fit(hazard: DoesNotFit, tell: Teller) -> Words:
+    what = (
+        f"{tell.who(hazard.at)} puts {number(hazard.before)} into {hazard.bits} bits, which cannot hold it "
+        f"and make it {number(hazard.after)}."
+    )
+    return Words("The total does not fit its type", what, _WIDEN)
+
+
+def wraparound(hazard: Wraparound, tell: Teller) -> Words:
+    a, b = hazard.left, hazard.right
+    sign, exact = {"add": ("+", a + b), "sub": ("-", a - b), "mul": ("x", a * b)}[hazard.operation]
+    what = (
+        f"{tell.who(hazard.at)} computes {number(a)} {sign} {number(b)} = {number(exact)}, which "
+        f"{hazard.bits} bits cannot hold, so it wraps around to {number(hazard.result)}."
+    )
+    return Words("The total does not fit its type", what, _WIDEN)

@@ -1,0 +1,37 @@
+"""The checks. Each watches the machine run a batch; after the run, the graph says which suspects mattered."""
+
+from ...problems.reference import Result
+from ...trace.hazards import Hazard
+from ..machine.batch import Batch
+from ..machine.session import Session
+from .bounds import BoundsCheck
+from .contributions import Excuses, contributions
+from .convergence import ConvergenceCheck
+from .evidence import Check, Evidence
+from .number_range import RangeCheck
+from .races import LaunchHistory, RaceCheck
+from .suspects import GarbageCheck, used_suspects
+from .timelines import with_timelines
+
+
+class Checks:
+    def __init__(self, session: Session) -> None:
+        self.session, self.evidence = session, Evidence(session.plan, session.graph)
+        self._history = LaunchHistory(-1)
+
+    def watchers(self, batch: Batch) -> list[Check]:
+        if self._history.launch != batch.place.launch:  # the end of a launch orders everything
+            self._history = LaunchHistory(batch.place.launch)
+        simple = (BoundsCheck, ConvergenceCheck, Excuses, GarbageCheck, RangeCheck)
+        return [RaceCheck(batch, self.evidence, self._history), *(c(batch, self.evidence) for c in simple)]
+
+    def audit(self, result: Result, expected: Result) -> None:
+        """For a run that reached its end."""
+        session, found = self.session, list(used_suspects(self.session, self.evidence))
+        if session.plan.op and session.plan.answer and not session.replay:
+            found += contributions(session, self.evidence, result, expected)
+        for hazard in found:
+            self.evidence.add(hazard)
+
+    def hazards(self) -> tuple[Hazard, ...]:
+        return tuple(with_timelines(self.session.graph, self.evidence.hazards()))

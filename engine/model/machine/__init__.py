@@ -1,0 +1,1 @@
+"""The machine: it executes PTX, keeps where each value came from, and tells `Watcher`s. It judges nothing."""

@@ -1,0 +1,124 @@
+"""The model's memory. Arrays lie far apart, so an address that strays still names the array it came from."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .stops import Stopped
+
+UNSIGNED: dict[int, np.dtype] = {1: np.dtype("u1"), 2: np.dtype("u2"), 4: np.dtype("u4"), 8: np.dtype("u8")}
+
+# Shared, local and constant addresses must fit 32 bits. One map serves every space, so `cvta` does nothing.
+_NEAR_BITS, _FAR_BITS = 23, 40
+_NEAR_SLOTS = 1 << (32 - _NEAR_BITS)
+
+
+@dataclass(eq=False)
+class Region:
+    """One array. There is a copy of it for each block if it is shared, and for each thread if it is local."""
+
+    name: str
+    space: str
+    size: int
+    copies: int = 1
+    role: str = "scratch"
+    dtype: str = ""
+    initialised: bool = False
+    dynamic: bool = False
+    first_leaf: int = 0
+    """For an input, the tag of its first element."""
+    address: int = 0
+    data: np.ndarray = field(init=False)
+    grain: int = 0
+    """Bytes to a tag: the smallest access so far."""
+    tags: np.ndarray | None = None
+    """The node that last wrote each grain, or 0. None until the first write."""
+
+    def __post_init__(self) -> None:
+        self.pitch = -(-max(self.size, 1) // 16) * 16
+        self.data = np.zeros(self.pitch * self.copies, np.uint8)
+
+    def fill(self, contents: bytes | np.ndarray) -> None:
+        raw = np.frombuffer(contents, np.uint8)[: self.size]
+        self.data[: len(raw)] = raw
+
+    def release(self) -> None:
+        """Free the contents. Ticks go on naming the region after its block has ended."""
+        self.data, self.tags = self.data[:0].copy(), None
+
+    def words(self, size: int) -> np.ndarray:
+        return self.data.view(UNSIGNED[size])
+
+    def refine(self, size: int) -> None:
+        """Make the grain no larger than `size` bytes."""
+        if size < self.grain:
+            factor = self.grain // size
+            self.tags = None if self.tags is None else np.repeat(self.tags, factor)
+        self.grain = min(self.grain or size, size)
+
+    def grains(self, words: np.ndarray, size: int) -> list[np.ndarray]:
+        """The grains under each of these words of `size` bytes."""
+        self.refine(size)
+        count = size // self.grain
+        return [words] if count == 1 else [words * count + piece for piece in range(count)]
+
+    def writable_tags(self) -> np.ndarray:
+        if self.tags is None:
+            self.tags = np.zeros(len(self.data) // self.grain, np.int32)
+        return self.tags
+
+    def tags_at(self, words: np.ndarray, size: int) -> np.ndarray:
+        """What made each word: a node, an input, or 0 where it is as the launch found it."""
+        pieces = self.grains(words, size)
+        tags = np.zeros(len(words), np.int32) if self.tags is None else self.tags[pieces[0]]
+        if self.tags is not None and not self.initialised:
+            for piece in pieces[1:]:
+                tags[self.tags[piece] == 0] = 0
+        if self.first_leaf:
+            leaves = self.first_leaf + words * size // np.dtype(self.dtype).itemsize
+            return (leaves if self.tags is None else np.where(tags, tags, leaves)).astype(np.int32)
+        return tags
+
+    def write(self, words: np.ndarray, bits: np.ndarray, tags: np.ndarray) -> None:
+        self.words(bits.itemsize)[words] = bits
+        for piece in self.grains(words, bits.itemsize):
+            self.writable_tags()[piece] = tags
+
+
+@dataclass(slots=True)
+class Target:
+    """The lanes of an access that fall in one region, or that stray from it if `inside` is false."""
+
+    region: Region | None
+    inside: bool
+    where: slice | np.ndarray
+    """Their positions among the instruction's lanes."""
+    ids: np.ndarray
+    offsets: np.ndarray
+
+
+class AddressMap:
+    def __init__(self, parent: "AddressMap | None" = None) -> None:
+        self._regions: dict[int, Region] = dict(parent._regions) if parent else {}
+
+    def place(self, region: Region) -> Region:
+        near = region.space in ("shared", "local", "const")
+        slot = 1 + max(
+            (s for s in self._regions if (s < _NEAR_SLOTS) == near), default=0 if near else _NEAR_SLOTS
+        )
+        if near and slot >= _NEAR_SLOTS:
+            raise Stopped(f"The kernel has more than {_NEAR_SLOTS - 1} shared, local and constant arrays.")
+        bits = _NEAR_BITS if near else _FAR_BITS
+        region.address = (slot << bits) + (1 << bits - 1)
+        self._regions[slot] = region
+        return region
+
+    @staticmethod
+    def slots(addresses: np.ndarray) -> np.ndarray:
+        far = addresses >> _FAR_BITS
+        return np.where(addresses >> 32 == 0, addresses >> _NEAR_BITS, np.where(far > _NEAR_SLOTS, far, 0))
+
+    def find(self, address: int) -> Region | None:
+        if address >> 32 == 0:
+            return self._regions.get(address >> _NEAR_BITS)
+        return self._regions.get(address >> _FAR_BITS) if address >> _FAR_BITS > _NEAR_SLOTS else None

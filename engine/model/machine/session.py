@@ -1,0 +1,111 @@
+"""One run of a plan: global memory, the graph of its values, and the limits on the whole."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from ...core.errors import InputError
+from ...plan import ArrayArg, Plan
+from ...ptx.names import array_name
+from ...ptx.program import Instruction, Program, Variable
+from ...trace.data import Shown
+from ..schedule import Schedule
+from .events import EventLog
+from .graph import Graph
+from .memory import AddressMap, Region
+from .replay import Replay
+from .stops import OverLimit, Stopped
+
+MAX_NODES = 1 << 27
+"""Loads, stores, shuffles and additions of data, over all threads. The graph keeps 4 to 8 bytes for each."""
+_MAX_VARIABLE_BYTES = 1 << 28
+_CHECK_EVERY = 1 << 20
+_ISSUE_COST = 1 << 12
+"""Issuing an instruction costs about as much as running it for this many threads."""
+
+
+class Session:
+    def __init__(
+        self,
+        plan: Plan,
+        shown: Shown,
+        schedule: Schedule,
+        replay: Replay | None,
+        seconds: float | None,
+        progress: Callable[[float], None] | None,
+        selects_combine: bool = False,
+    ) -> None:
+        self.plan, self.shown, self.schedule, self.replay = plan, shown, schedule, replay
+        self.graph, self.events, self.addresses = Graph(), EventLog(), AddressMap()
+        self.random = np.random.default_rng(schedule.seed)
+        self.selects_combine = selects_combine
+        """Whether a choice between two values counts as made of both, as a max does."""
+        self.partials: list[np.ndarray] = []
+        self._seconds, self._started, self._progress = seconds, time.monotonic(), progress
+        self._work, self.done = 0, 0.0
+
+        self.grid_barrier: Region = self.addresses.place(
+            Region("grid_barrier", "global", 8, initialised=True)
+        )
+        self.buffers: dict[str, Region] = {}
+        self.variables: dict[tuple[Program, str], Region] = {}
+        self.inputs: list[np.ndarray] = []
+        for buffer in plan.buffers:
+            written = buffer.contents is not None or replay is not None
+            region = Region(buffer.name, "global", buffer.nbytes, 1, buffer.role, buffer.dtype, written)
+            self.buffers[buffer.name] = self.addresses.place(region)
+            if not replay:
+                values = buffer.values()
+                region.fill(values)
+                if buffer.role == "input":
+                    region.first_leaf = self.graph.leaves(buffer.size)
+                    self.inputs.append(values)
+
+    def global_regions(self) -> list[Region]:
+        return [*self.buffers.values(), *self.variables.values(), self.grid_barrier]
+
+    def cells(self, arg: ArrayArg) -> np.ndarray:
+        region, count = self.buffers[arg.buffer], int(np.prod(self.plan.shape(arg)))
+        return region.data.view(region.dtype)[arg.start : arg.start + count]
+
+    def module_variable(self, program: Program, variable: Variable) -> Region:
+        if (program, variable.name) not in self.variables:
+            kernel = next(launch.kernel for launch in self.plan.launches if launch.kernel.ptx == program.text)
+            name = array_name(kernel, program, variable)
+            if (variable.size or 0) > _MAX_VARIABLE_BYTES:
+                raise Stopped(
+                    f"The array {name} is larger than the CPU model's {_MAX_VARIABLE_BYTES >> 20} MB."
+                )
+            region = Region(name, variable.space, variable.size or 0, initialised=True)
+            region.fill(variable.initial)
+            self.variables[program, variable.name] = self.addresses.place(region)
+        return self.variables[program, variable.name]
+
+    def parameters(self, index: int, program: Program) -> dict[str, bytes]:
+        launch, declared = self.plan.launches[index], program.entry.parameters
+        given = self.plan.parameters(launch, lambda name: self.buffers[name].address)
+        if [len(value) for value in given] != [p.size for p in declared]:
+            raise InputError(
+                f"The arguments do not match the parameters of {launch.kernel.name} in number or size."
+            )
+        return {parameter.name: value for parameter, value in zip(declared, given, strict=True)}
+
+    def count(self, instruction: Instruction, threads: int) -> None:
+        """Called for each instruction issued. Now and then it reports progress and enforces the limits."""
+        self._work += threads + _ISSUE_COST
+        if self._work < _CHECK_EVERY:
+            return
+        self._work = 0
+        if self._progress:
+            self._progress(min(self.done, 1.0))
+        if self.graph.size > MAX_NODES:
+            limit = f"{MAX_NODES:,} operations on data"
+        elif self._seconds is not None and time.monotonic() - self._started > self._seconds:
+            limit = f"{self._seconds:g} s"
+        else:
+            return
+        raise OverLimit(
+            f"The CPU model stopped at its limit of {limit}, while running line {instruction.line}. "
+            "Look for a loop that never ends, or try a smaller n or grid."
+        )

@@ -1,0 +1,193 @@
+"""Faults as the model met them, a class a variety. Analysis ranks and words them."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+Number = int | float
+
+
+@dataclass(frozen=True)
+class Access:
+    """One thread at one instruction."""
+
+    launch: int
+    block: int
+    thread: int
+    line: int
+    site: int
+    action: str = ""
+    """For memory: read, write or atomic."""
+    barriers: int = -1
+    """How many block barriers the thread had passed; -1 where that is not known."""
+
+
+@dataclass(frozen=True)
+class Touch:
+    """One access to a contested cell, for drawing a race over time."""
+
+    block: int
+    thread: int
+    action: Literal["read", "write", "atomic"]
+    line: int
+    value: Number | None
+    lost: bool = False
+    """A write that another thread overwrote without having read it."""
+    racing: bool = False
+    """One of the two accesses that the finding is about."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hazard:
+    """The first instance of one fault."""
+
+    VARIETIES: ClassVar[dict[str, type]] = {}
+    """By the name of the class, which is what a saved run holds."""
+    _kind: ClassVar[str]
+
+    at: Access
+    other: Access | None = None
+    """The other side of a race or a barrier, or where a bad value was used."""
+    array: str = ""
+    cell: int = -1
+    count: int = 1
+    time: int = 0
+    """Orders hazards within a run."""
+
+    def __init_subclass__(cls, kind: str = "") -> None:
+        cls.VARIETIES[cls.__name__], cls._kind = cls, kind
+
+    @property
+    def kind(self) -> str:
+        """The kind of finding that it makes."""
+        return self._kind.format_map(vars(self))
+
+    @property
+    def reach(self) -> int:
+        """How far apart its two threads are: 0 in one warp, 1 in one block, 2 in different blocks."""
+        other = self.other or self.at
+        return 2 if other.block != self.at.block else int(other.thread // 32 != self.at.thread // 32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Race(Hazard, kind="race-{space}"):
+    other: Access
+    space: Literal["shared", "global"]
+    cell_bytes: int
+    other_time: int
+    same_value: bool = False
+    timeline: tuple[Touch, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutOfBounds(Hazard, kind="oob-{space}"):
+    space: Literal["shared", "global"]
+    outside: Literal["array", "dynamic", "wild", "misaligned"]
+    """`dynamic`: the launch's shared bytes. `wild`: near no array at all."""
+    array_bytes: int
+    cell_bytes: int
+    access_bytes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnwrittenRead(Hazard, kind="uninit-read"):
+    space: str
+    reaches_output: bool
+    """If not, it decides a branch or an address."""
+
+
+class UnsetVariable(Hazard, kind="uninit-read"):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class DivergentBarrier(Hazard, kind="barrier-divergence"):
+    other: Access
+    other_exited: bool
+    """If not, the other thread waits at another barrier."""
+    arrived: int
+    threads: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class LanesNeverCome(Hazard):
+    mask: int
+    missing: int
+    at_barrier: bool
+
+    @property
+    def kind(self) -> str:
+        return "barrier-divergence" if self.at_barrier else "bad-shuffle"
+
+
+@dataclass(frozen=True, kw_only=True)
+class MaskOmitsLane(Hazard, kind="bad-shuffle"):
+    mask: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class AbsentLane(Hazard, kind="bad-shuffle"):
+    lane: int
+    reaches_output: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Narrowing(Hazard, kind="narrowing"):
+    loses: Literal["range", "fraction", "digits"]
+    before: Number
+    after: Number
+    bits: int
+    latent: bool = False
+    """This data survives it, but other data of its type would not."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FloatOverflow(Hazard, kind="overflow"):
+    left: Number
+    right: Number
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wraparound(Hazard, kind="overflow"):
+    operation: Literal["add", "sub", "mul"]
+    left: Number
+    right: Number
+    result: Number
+    bits: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class DoesNotFit(Hazard, kind="overflow"):
+    """A total is put into a type that is too small for it."""
+
+    before: Number
+    after: Number
+    bits: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class DroppedInput(Hazard, kind="wrong-result"):
+    fate: Literal["never-read", "left-in-register", "left-in-cell", "overwritten"]
+    home: str = ""
+    home_cell: int = -1
+    """The array and the cell in which it was last seen."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepeatedInput(Hazard, kind="wrong-result"):
+    times: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class StrayConstant(Hazard, kind="wrong-result"):
+    """A starting value or a padding that reaches a wrong answer."""
+
+    value: Number
+    times: int
+
+
+class AnswerNeverStored(Hazard, kind="wrong-result"):
+    pass
+
+
+class WrongAnswerStored(Hazard, kind="wrong-result"):
+    pass
