@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..core.geometry import trimmed
 from ..core.supplied import supplied
 from ..problems.reference import Result
 from ..trace.data import Trace
@@ -127,4 +128,4 @@ class Report:
 
 def _size(size: tuple[int, int, int]) -> int | list[int]:
     """A number for a 1-D size, otherwise a list without its trailing ones."""
-    return size[0] if size[1:] == (1, 1) else list(size[: 3 if size[2] > 1 else 2])
+    return size[0] if size[1:] == (1, 1) else list(trimmed(size))

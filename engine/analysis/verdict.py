@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..core.number_types import number_type
 from ..problems.reference import Reference, Result
 
 CAP = 0.01
@@ -35,11 +36,11 @@ def judge(result: Result, reference: Reference, dtype: str, depth: int) -> Verdi
     pairs = [(a, b) for a, b in zip(got, wanted, strict=True) if a is not None]
     errors = [0.0 if a == b or (a != a and b != b) else float(abs(a - b)) for a, b in pairs]
     error = math.inf if any(map(math.isnan, errors)) else max(errors)
-    exact = np.dtype(dtype).kind != "f"
+    exact = not number_type(dtype).is_float
     if exact and all(isinstance(b, int) for b in wanted):
         return Verdict(error == 0, error)
 
-    eps = float(np.finfo("float64" if exact else dtype).eps)
+    eps = number_type("float64" if exact else dtype).eps
     magnitude = float(np.nan_to_num(reference.magnitude))
     bound = eps * max(depth, 1) * magnitude
     tolerance = min(bound, CAP * magnitude)

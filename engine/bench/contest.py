@@ -40,7 +40,8 @@ def usable_bytes() -> int:
 def time_case(case: Case, plan: Plan | None) -> Measurement:
     """`plan` is that of an algorithm of ours, and None for a library or the copy."""
     width = plan.inputs[0].size // case.n if plan else 1
-    data, op = Input.of(case.n, case.dtype, case.op, width), (plan and plan.op) or case.op
+    data = Input.of(case.n, case.dtype, case.op, width)
+    op = plan.problem.name if plan and plan.problem else case.op
     with _contender(case, plan, data) as contender, Timer() as timer:
         _check(case, contender, data, op)
         samples = timer.measure(contender.queue, SAMPLING_SECONDS)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..problems import problems
+
 PERIOD = 65521
 """A prime, so that the repetition lines up with no block or grid."""
 EXTREME = 1000
@@ -35,7 +37,7 @@ class Input:
 
     def expected(self, op: str) -> np.ndarray:
         """An answer for each column."""
-        if op in ("max", "min"):
+        if problems()[op].picks:
             return self.last
         repeats, rest = divmod(self.n - 1, len(self.period))
         whole = self.period.astype(np.int64)

@@ -6,7 +6,7 @@ from typing import Any
 from ..core.errors import InputError
 from ..core.text import quoted
 from ..own import limits
-from ..own.options import OPS, PASSES, RESULTS
+from ..own.options import PASSES, RESULTS, operations
 from .marks import mark_file
 from .options import add_backend, add_data, add_json, add_save, add_shown, count, data_arguments, given
 from .output import complain, progress_bar, say, show, styled
@@ -27,7 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--grid", metavar="G", help="blocks (default: the host code's, or a thread an input)")
     parser.add_argument("--shared-bytes", type=count, metavar="S", help="dynamic shared memory")
     add_data(parser)
-    parser.add_argument("--op", choices=OPS, help="what it should compute; none skips the comparison")
+    parser.add_argument(
+        "--op", choices=operations(), help="what it should compute; none skips the comparison"
+    )
     parser.add_argument(
         "--result", choices=RESULTS, help="where the answer is: out[0], one value a block, or input[0]"
     )

@@ -14,6 +14,7 @@ from rich.text import Text
 from ..analysis.finding import Finding
 from ..analysis.report import Report
 from ..analysis.story import Step, Story
+from ..core.geometry import trimmed
 from ..core.text import counted
 from ..figures.canvas.numbers import result_text, rounded
 from ..ptx.kernel import SOURCE_NAMES
@@ -190,5 +191,4 @@ def _summary(report: Report) -> Text:
 
 
 def _size(size: tuple[int, int, int]) -> str:
-    used = 3 if size[2] > 1 else 2 if size[1] > 1 else 1
-    return " × ".join(f"{side:,}" for side in size[:used])
+    return " × ".join(f"{side:,}" for side in trimmed(size))

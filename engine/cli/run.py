@@ -4,7 +4,7 @@ import argparse
 
 from .. import explore
 from ..analysis.report import Report
-from ..kernels import CATALOGUE, algorithm_named
+from ..kernels import CATALOGUE, OPS, algorithm_named
 from . import options
 from .output import progress_bar
 from .report import finish
@@ -15,7 +15,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--algorithm", metavar="NAME", help=f"one of {', '.join(CATALOGUE)}")
     parser.add_argument("--n", type=options.count, help="how many values: 1000, 20,000, 2^20 or 1e6")
     parser.add_argument("--block", type=options.count, metavar="B", help="threads a block: a power of two")
-    parser.add_argument("--op", choices=("sum", "max", "min"), help="the operation")
+    parser.add_argument("--op", choices=OPS, help="the operation")
     options.add_data(parser)
     options.add_backend(parser)
     options.add_shown(parser)

@@ -1,5 +1,10 @@
 """Errors whose message is written for the user: show it as it is, without a traceback."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from .wording import Audience, settings_in, worded
+
 
 class LabError(Exception):
     """Something the user can act on. `line` is a line of their kernel, where one is to blame."""
@@ -8,6 +13,8 @@ class LabError(Exception):
         super().__init__(message, line)
         self.message = message
         self.line = line
+        self.settings = settings_in(message)
+        """The names of the settings that the message speaks of."""
 
     def __str__(self) -> str:
         return self.message
@@ -31,3 +38,13 @@ class LimitError(LabError):
 
 class WorkerError(LabError):
     """The worker process died, or missed its deadline."""
+
+
+@contextmanager
+def addressing(audience: Audience) -> Iterator[None]:
+    """Words a refusal on its way out."""
+    try:
+        yield
+    except LabError as error:
+        error.message = worded(error.message, audience)
+        raise

@@ -10,9 +10,11 @@ from ..analysis.report import Report
 from ..core.choices import either, quoted, whole
 from ..core.errors import InputError
 from ..core.number_types import DTYPES
+from ..data.arrays import as_numbers, held_as, require_count
 from ..data.patterns import Pattern
 from ..kernels import Algorithm, algorithm_named
 from ..plan import Answer, Buffer, Plan
+from ..problems import problems
 from ..running.execute import execute
 
 MAX_VALUES = 1 << 28
@@ -62,9 +64,9 @@ def plan(
     settings |= {"data": data, "seed": int(seed)} if isinstance(data, str) else {"data": "own numbers"}
     result = passes.buffers[-1]
     answer = Answer(result.name, "columns" if chosen.vectors else "value", result.size)
-    operation: Any = settings["op"]
+    problem = problems()[str(settings["op"])]
     buffers = (values, *passes.buffers)
-    return Plan(chosen.title, buffers, passes.launches, operation, answer, settings, passes.depth)
+    return Plan(chosen.title, buffers, passes.launches, problem, answer, settings, passes.depth)
 
 
 def run(
@@ -110,26 +112,15 @@ def _generated(algorithm: Algorithm, n: Any, width: Any, dtype: str, name: str, 
 
 
 def _own(algorithm: Algorithm, n: int | None, dtype: str, data: Any) -> Buffer:
-    try:
-        numbers = np.atleast_1d(data)
-    except ValueError:
-        raise InputError("Your data's rows differ in length. Give rows of one length.") from None
-    if numbers.dtype.kind not in "biuf" or not numbers.size:
-        raise InputError("Your data must be a pattern's name, or an array of at least one real number.")
+    numbers = as_numbers(data)
     numbers = numbers.reshape(len(numbers), -1) if algorithm.vectors else numbers.reshape(-1)
-    if n is not None and n != len(numbers):
-        raise InputError(f"n is {quoted(n)}, but your data has {len(numbers):,}. Leave n out to use it all.")
-    return _input(algorithm, dtype, _shape(algorithm, len(numbers), numbers.shape[-1]), _as(numbers, dtype))
-
-
-def _as(numbers: np.ndarray, dtype: str) -> np.ndarray:
-    """Refuse what the type would silently change, other than by rounding a float."""
-    with np.errstate(all="ignore"):
-        held = numbers.astype(dtype, copy=False)
-    changed = np.isinf(held) & np.isfinite(numbers) if held.dtype.kind == "f" else held != numbers
-    if changed.any():
-        raise InputError(f"{dtype} cannot hold the value {numbers[changed][0]} in your data. Choose float64.")
-    return held
+    require_count(quoted(n), len(numbers), n in (None, len(numbers)))
+    return _input(
+        algorithm,
+        dtype,
+        _shape(algorithm, len(numbers), numbers.shape[-1]),
+        held_as(numbers, dtype, "Choose float64."),
+    )
 
 
 def _input(algorithm: Algorithm, dtype: str, shape: tuple[int, ...], data: Pattern | np.ndarray) -> Buffer:

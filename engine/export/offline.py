@@ -20,6 +20,7 @@ from ..figures.canvas.palette import Theme
 from ..figures.payload import overview_payload, player_payload
 from ..figures.sheets.sheet import joint_title, settings_text
 from ..figures.summary import panels
+from ..figures.summary.result_panel import result_html
 
 WEB = Path(__file__).parent / "web"
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
@@ -92,13 +93,13 @@ def run_page(
     settings = " · ".join(dict.fromkeys(chain(*zip_longest(*parted, fillvalue=parted[0][0]))))
     parts = [
         f"<header><h1>{_text(title)}</h1><p>{_text(settings)}</p></header>",
-        panels.result_html(reports[0]) if alone else "",
+        result_html(reports[0]) if alone else "",
         player_html(reports, titles=names, **options),
         f'<p class="rl-keys">{KEYS}</p>',
     ]
     for name, report in zip(names, reports, strict=True):
         heading = "Findings" if alone else _text(name)
-        result = "" if alone else panels.result_html(report)
+        result = "" if alone else result_html(report)
         parts += [f"<h2>{heading}</h2>", result, panels.findings_html(report, "player")]
     if alone:
         parts += ["<h2>The whole reduction</h2>", overview_html(reports[0])]
@@ -122,7 +123,7 @@ def inline_html(report: Report) -> str:
     untrusted notebook, the plain text before it stays.
     """
     body = (
-        f'<main class="rl-inline"><h1>{_text(report.trace.title)}</h1>{panels.result_html(report)}'
+        f'<main class="rl-inline"><h1>{_text(report.trace.title)}</h1>{result_html(report)}'
         f"{panels.findings_html(report, 'player')}{player_html([report], start='finding')}</main>"
     )
     page = document(report.trace.title, body, script=_web("notebook.js"), plotly=False)

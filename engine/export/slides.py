@@ -25,7 +25,7 @@ from ..figures.canvas.palette import PALETTES, Theme
 from ..figures.canvas.scene import SMALLEST_TYPE
 from ..figures.sheets import sheet
 from ..figures.sheets.still import Design
-from ..figures.summary.panels import standing
+from ..figures.summary.result_panel import standing
 from .shapes import TYPEFACES, Group
 from .svg import writable
 

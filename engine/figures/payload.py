@@ -20,7 +20,8 @@ from .canvas.scene import Flight, Scene, Spot, text_on
 from .sheets.sheet import MARGIN, caption_height, draw_caption, draw_header, header_height
 from .summary import overview
 from .summary.counts import COUNTS
-from .summary.panels import lines_html, result_html
+from .summary.panels import lines_html
+from .summary.result_panel import result_html
 
 T = TypeVar("T")
 Json = dict[str, Any]

@@ -7,12 +7,10 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-import numpy as np
-
 from ..compiler.numba_kernel import compile_numba
 from ..compiler.numba_recipe import Recipe
 from ..core.errors import InputError
-from ..core.number_types import DTYPES
+from ..core.number_types import DTYPES, number_type
 from ..plan import Buffer
 from ..ptx.kernel import Kernel
 from . import launches
@@ -65,7 +63,7 @@ class Algorithm:
         return found
 
     def _variant(self, dtype: str, op: str, block: int, all_nan: bool = False) -> Variant:
-        fractions_of_integers = self.vectors and np.dtype(dtype).kind != "f"
+        fractions_of_integers = self.vectors and not number_type(dtype).is_float
         return Variant("float64" if fractions_of_integers else dtype, op, block, all_nan)
 
 

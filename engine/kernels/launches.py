@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..plan import ArrayArg, Buffer, Launch, ScalarArg, dim3
+from ..core.geometry import dim3
+from ..plan import ArrayArg, Buffer, Launch, ScalarArg
 from ..ptx.kernel import Kernel
 from .variant import Variant
 
@@ -63,7 +64,7 @@ def _until_one_block(
         buffers.append(_output(len(buffers), grid == 1, variant.dtype, (grid,)))
         args = ArrayArg(source.name), ArrayArg(buffers[-1].name)
         shared_bytes = cells * _cell_bytes(variant)
-        launches.append(Launch(kernel, dim3(grid), dim3(variant.block), args, shared_bytes, args[1]))
+        launches.append(Launch(dim3(grid), dim3(variant.block), shared_bytes, kernel, args, args[1]))
         depth += _ceil(source.size, grid * variant.block) - 1 + _levels(variant.block)
     return Passes(tuple(launches), tuple(buffers[1:]), depth)
 
@@ -106,7 +107,7 @@ def single_pass(compile_for: Compile, values: Buffer, variant: Variant) -> Passe
         _output(2, True, variant.dtype, (1,)),
     )
     args = tuple(ArrayArg(b.name) for b in (values, *buffers))
-    launch = Launch(kernel, dim3(grid), dim3(block), args, block // WARP * _cell_bytes(variant), args[-1])
+    launch = Launch(dim3(grid), dim3(block), block // WARP * _cell_bytes(variant), kernel, args, args[-1])
     values_a_thread = min(_ceil(tiles, grid) * _TILE_BYTES_A_THREAD // _cell_bytes(variant), values.size)
     depth = values_a_thread + _ceil(grid, block) + 2 * _levels(block)
     return Passes((launch,), buffers, depth)
@@ -116,7 +117,7 @@ def atomic(compile_for: Compile, values: Buffer, variant: Variant) -> Passes:
     kernel = compile_for((f"{variant.dtype}[::1]",) * 2)
     result = Buffer("result", variant.dtype, (1,), "output", variant.identity)
     args = ArrayArg(values.name), ArrayArg(result.name)
-    launch = Launch(kernel, dim3(_ceil(values.size, variant.block)), dim3(variant.block), args, 0, args[1])
+    launch = Launch(dim3(_ceil(values.size, variant.block)), dim3(variant.block), 0, kernel, args, args[1])
     return Passes((launch,), (result,), values.size)
 
 
@@ -135,6 +136,6 @@ def columns(compile_for: Compile, values: Buffer, variant: Variant) -> Passes:
         partials = ArrayArg(buffers[-1].name)
         args = ArrayArg(source.name), partials, ScalarArg(count if rows == 1 else 1, variant.dtype)
         grid, shared_bytes = dim3((rows, _ceil(width, across))), variant.block * _cell_bytes(variant)
-        launches.append(Launch(kernel, grid, dim3((across, down)), args, shared_bytes, partials))
+        launches.append(Launch(grid, dim3((across, down)), shared_bytes, kernel, args, partials))
     roundings = 3  # an input into the means' type, the count into it too, and the division
     return Passes(tuple(launches), tuple(buffers[1:]), len(launches) * _levels(down) + roundings)

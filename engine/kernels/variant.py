@@ -8,7 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-OPS = ("sum", "max", "min")
+from ..core.number_types import number_type
+from ..problems import problems
+
+OPS = tuple(name for name, problem in problems().items() if problem.plain)
 
 
 @dataclass(frozen=True)
@@ -21,12 +24,12 @@ class Variant:
 
     @property
     def identity(self) -> int | float:
-        if self.op == "sum":
-            return 0
-        if np.dtype(self.dtype).kind == "f":
-            return np.nan if self.all_nan else -np.inf if self.op == "max" else np.inf
-        limits = np.iinfo(self.dtype)
-        return limits.min if self.op == "max" else limits.max
+        problem = problems()[self.op]
+        return (
+            np.nan
+            if self.all_nan and problem.picks and number_type(self.dtype).is_float
+            else problem.identity(self.dtype)
+        )
 
     def rewrite(self, source: str) -> str:
         literal = f'"{self.identity}"' if isinstance(self.identity, float) else self.identity

@@ -10,7 +10,7 @@ from ..core.choices import either, quoted, whole
 from ..core.errors import InputError
 from ..data.patterns import Pattern
 from ..plan import Buffer, Plan
-from ..problems.reference import Result, reference
+from ..problems.reference import Result
 from .catalogue import LESSONS, lesson_named
 from .launching import Compile, launched
 from .record import Lesson, Variant
@@ -46,7 +46,7 @@ class Case:
 
     @property
     def expected(self) -> Result:
-        return reference(self.lesson.op, [Pattern(self.data).values(self.n, self.lesson.dtype)]).expected
+        return self.lesson.problem.reference([Pattern(self.data).values(self.n, self.lesson.dtype)]).expected
 
     @property
     def title(self) -> str:
@@ -66,7 +66,7 @@ class Case:
             return plan, ()
         values = Buffer("", lesson.dtype, (self.n,), "input", Pattern(self.data))
         made = launched(lesson.source(variant), "launch", values, self.block, compile_kernel)
-        return Plan(title, made.buffers, made.launches, lesson.op, made.answer, settings), made.notes
+        return Plan(title, made.buffers, made.launches, lesson.problem, made.answer, settings), made.notes
 
 
 def opening_cases() -> Iterator[Case]:

@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from ..compiler.numba_recipe import Recipe
-from ..plan import Answer, ArrayArg, Buffer, Launch, dim3
+from ..core.geometry import dim3
+from ..plan import Answer, ArrayArg, Buffer, Launch
 from ..ptx.kernel import Kernel
 
 Size = int | tuple[int, ...]
@@ -83,7 +84,7 @@ class _Host:
         args = tuple(self._argument(array, name) for array, name in zip(arrays, names, strict=True))
         compiled = self.compile_kernel(Recipe.of(self.source, kernel.name, [a.numba_type for a in arrays]))
         results = args[-1] if len(args) > 1 else ArrayArg(args[0].buffer, (1,))
-        self.launches.append(Launch(compiled, dim3(grid), dim3(block), args, shared_bytes, results))
+        self.launches.append(Launch(dim3(grid), dim3(block), shared_bytes, compiled, args, results))
 
     def _argument(self, array: _DeviceArray, parameter: str) -> ArrayArg:
         """A buffer takes the name of the first parameter that it is passed as."""

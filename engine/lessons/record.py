@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
+from ..problems import Problem, problems
 from .guesses import Guess
 
 POWERS_OF_TWO = tuple(2**k for k in range(1, 11))
@@ -55,7 +55,7 @@ class Lesson:
     variants: tuple[Variant, ...]
     sizes: Sizes
     dtype: str = "float32"
-    op: Literal["sum", "max"] = "sum"
+    op: str = "sum"
     data: tuple[str, ...] = ("digits", "ones", "arange")
     """The patterns on offer; it opens with the first."""
     schedule: str = "lock-step"
@@ -63,6 +63,10 @@ class Lesson:
     seeds: tuple[int, ...] = (0, 1, 2)
     """Random schedules that are worth trying."""
     has_bug: bool = True
+
+    @property
+    def problem(self) -> Problem:
+        return problems()[self.op]
 
     @property
     def faults(self) -> tuple[Variant, ...]:

@@ -10,6 +10,7 @@ from ..compiler.numba_kernel import kernel_of
 from ..data.patterns import Pattern
 from ..model.schedule import Schedule
 from ..plan import Buffer, Plan
+from ..problems import problems
 from ..trace.data import Origin
 from .catalogue import LESSONS
 from .launching import Compile, launched
@@ -34,7 +35,7 @@ class Survey:
 def columns_plan(order: str, n: int, compile_kernel: Compile = kernel_of) -> Plan:
     values = Buffer("", "float32", (n, SUMS), "input", Pattern("uniform"))
     made = launched(LESSONS["float-order"].read("columns.py"), order, values, THREADS, compile_kernel)
-    return Plan(f"{order} order", made.buffers, made.launches, "sum", made.answer)
+    return Plan(f"{order} order", made.buffers, made.launches, problems()["sum"], made.answer)
 
 
 def survey(backend: str = "auto", progress: Callable[[float], None] | None = None) -> Survey:

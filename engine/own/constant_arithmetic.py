@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..core.geometry import trimmed
+
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv, "//": operator.floordiv,
     "%": operator.mod, "**": operator.pow, "<<": operator.lshift, ">>": operator.rshift, "&": operator.and_,
@@ -44,6 +46,4 @@ def dimensions(value: Any) -> tuple[int, ...] | None:
     parts = list(value) if isinstance(value, tuple) else [value]
     if not 1 <= len(parts) <= 3 or not all(isinstance(p, int | np.integer) and p > 0 for p in parts):
         return None
-    while len(parts) > 1 and parts[-1] == 1:
-        parts.pop()
-    return tuple(map(int, parts))
+    return trimmed([int(part) for part in parts])

@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError, LimitError
-from ..core.number_types import DTYPES
+from ..core.geometry import show
+from ..core.number_types import DTYPES, NAMED
 from ..core.text import quoted
+from ..data.arrays import as_numbers, require_count
 from ..data.counts import parse_count
 from ..data.patterns import Pattern
+from ..problems import problems
 from ..problems.reference import Number
 from . import limits
 
-OPS = ("sum", "max", "min", "dot", "none")
 RESULTS = ("first", "partials", "inplace")
 PASSES = ("separate", "inplace")
 ARRAY_ROLES = ("input", "output", "scratch")
@@ -25,22 +27,34 @@ SCALAR_ROLES = ("count", "block", "blocks", "rows", "columns")
 
 Size = int | str | Sequence[int]
 _ARRAY = re.compile(r"(?P<role>[a-z]+)?(:(?P<dtype>\w+))?(\[(?P<shape>[^\]]*)\])?(=(?P<fill>.+))?")
-_ELEMENTS = (*DTYPES, "uint32", "uint64", "int8", "uint8", "int16", "uint16", "bool")
 
 
 @dataclass(frozen=True, eq=False)
-class Options:
+class OpenLaunch:
+    """A launch and its input, as far as they are known."""
+
     shape: tuple[int, ...] | None = None
+    """Of the input."""
     block: tuple[int, ...] | None = None
     grid: tuple[int, ...] | None = None
     shared_bytes: int | None = None
     dtype: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Options(OpenLaunch):
     op: str | None = None
     data: Pattern | np.ndarray = Pattern("digits")
     result: str | None = None
     kernel: str | None = None
     args: Mapping[str, str] = field(default_factory=dict)
     passes: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """The text of the user's own headers, by the name that includes them."""
+    include: tuple[str, ...] = ()
+    """The folders that may hold more of them."""
+    architecture: int | None = None
+    """The compute capability of the card that is to run it, such as 75."""
 
     @classmethod
     def of(
@@ -58,11 +72,15 @@ class Options:
         kernel: str | None = None,
         args: Mapping[str, Any] | None = None,
         passes: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        include: Sequence[str] = (),
+        architecture: int | None = None,
     ) -> "Options":
         shape = None if n is None else size("n", n, commas=False)
-        values = Pattern(data or "digits", seed) if isinstance(data, str | None) else _numbers(data, shape)
+        values = Pattern(data or "digits", seed) if isinstance(data, str | None) else as_numbers(data)
         if isinstance(values, np.ndarray):
             shape = shape or values.shape
+            require_count(show(shape), values.size, math.prod(shape) == values.size)
             dtype = dtype or (
                 values.dtype if isinstance(data, np.ndarray) and values.dtype in DTYPES else None
             )
@@ -81,12 +99,15 @@ class Options:
             None if grid is None else _within("grid", size("grid", grid), limits.GRID),
             None if shared_bytes is None else int(shared_bytes),
             _choice("dtype", getattr(dtype, "__name__", dtype), DTYPES),
-            _choice("op", op, OPS),
+            _choice("op", op, operations()),
             values,
             _choice("result", result, RESULTS),
             kernel,
             {name: str(value).strip() for name, value in (args or {}).items()},
             _choice("passes", passes, PASSES),
+            dict(headers or {}),
+            tuple(map(str, include)),
+            architecture,
         )
 
 
@@ -111,10 +132,14 @@ class ArraySetting:
             )
         return cls(
             parts["role"],
-            _choice(f"The type of {name}", parts["dtype"], _ELEMENTS),
+            _choice(f"The type of {name}", parts["dtype"], tuple(NAMED)),
             None if parts["shape"] is None else size(f"The size of {name}", parts["shape"]),
             number(parts["fill"] or ""),
         )
+
+
+def operations() -> tuple[str, ...]:
+    return (*problems(), "none")
 
 
 def number(text: str) -> Number | None:
@@ -149,10 +174,6 @@ def size(what: str, value: Size, commas: bool = True) -> tuple[int, ...]:
     return tuple(int(p) for p in parts)
 
 
-def show(dimensions: Sequence[int]) -> str:
-    return "x".join(map(str, dimensions))
-
-
 def _within(what: str, dimensions: tuple[int, ...], most: tuple[int, ...]) -> tuple[int, ...]:
     if what == "block" and math.prod(dimensions) > limits.BLOCK_THREADS:
         raise InputError(
@@ -168,15 +189,3 @@ def _choice(what: str, value: object, allowed: Sequence[str]) -> str | None:
     if value is not None and str(value) not in allowed:
         raise InputError(f"{what} cannot be {str(value)!r}. Choose from {', '.join(allowed)}.")
     return None if value is None else str(value)
-
-
-def _numbers(data: Any, shape: tuple[int, ...] | None) -> np.ndarray:
-    try:
-        values = np.asarray(data)
-    except (ValueError, TypeError):
-        values = np.empty(0)
-    if values.dtype.kind not in "iuf" or not values.size or not values.ndim:
-        raise InputError("data must be the name of a pattern, or an array of at least one number.")
-    if shape and math.prod(shape) != values.size:
-        raise InputError(f"n is {show(shape)}, but the data has {values.size:,} numbers. Leave n out.")
-    return values

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..core.geometry import show
 from ..problems.reference import Number
 from ..ptx.kernel import Kernel
-from .options import show
+from .options import OpenLaunch
 
 Swap = tuple[int, int]
 """Reads host code as if each constant with the first value had the second: the same program for another n."""
@@ -26,17 +27,11 @@ def candidates(found: list[tuple[str, int]]) -> tuple[Candidate, ...]:
     return tuple(Candidate(n, line, n if names.count(n) == 1 else f"{n}:{line}") for n, line in found)
 
 
-@dataclass(frozen=True)
-class HostLaunch:
+@dataclass(frozen=True, kw_only=True)
+class HostLaunch(OpenLaunch):
     """A launch in the host code, as far as it can be read without running that code."""
 
     line: int
-    grid: tuple[int, ...] | None = None
-    block: tuple[int, ...] | None = None
-    shared_bytes: int | None = None
-    shape: tuple[int, ...] | None = None
-    """Of the input."""
-    dtype: str | None = None
     scalars: Mapping[str, Number] = field(default_factory=dict)
     """By the kernel's parameter names."""
     template: tuple[str, ...] = ()

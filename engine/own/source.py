@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Protocol
 
 from ..core.errors import CompileError, InputError
+from ..core.wording import Advice, Message, Option
 from .cpp.build import CudaSource
 from .options import Options
 from .outline import Candidate, Compiled, HostLaunch, Swap
@@ -57,7 +58,8 @@ class Source:
         if len(matches) == 1:
             return matches[0]
         problem = f"There are {len(matches)} kernels" if matches else f"There is no kernel {name!r}"
-        raise InputError(f"{problem}. Choose with --kernel: {', '.join(kernel.label for kernel in kernels)}.")
+        labels = ", ".join(kernel.label for kernel in kernels)
+        raise InputError(Message(f"{problem}.", Advice(" Choose with ", Option("kernel"), f": {labels}.")))
 
     def launch(self, kernel: Candidate, swap: Swap | None = None) -> HostLaunch | None:
         return self._reader.launch(kernel, swap)

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from .. import explore
+from ..core.geometry import show
 from ..kernels import CATALOGUE
 from ..lessons import LESSONS
 from ..lessons.case import Case
 from ..plan import ArrayArg, Plan
 from .constant_arithmetic import dimensions
-from .options import show
 
 _N, _BLOCK = 1000, 128
 
@@ -61,7 +61,7 @@ def _from_plan(plan: Plan) -> Starter:
         "grid": show(dimensions(first.grid) or ()),
         "shared_bytes": first.shared_bytes,
         "dtype": values.dtype,
-        "op": "none" if plan.op in (None, "mean") else str(plan.op),
+        "op": plan.problem.name if plan.problem and plan.problem.plain else "none",
         "data": str(plan.settings.get("data", "digits")),
     }
     if len(values.shape) == 1 and first.blocks == math.ceil(values.size / first.threads):

@@ -9,17 +9,12 @@ from typing import Literal
 import numpy as np
 
 from ..core.choices import whole
+from ..core.geometry import Geometry
 from ..data.patterns import Pattern
-from ..problems.reference import Reference, Result, reference
+from ..problems import Problem, problems
+from ..problems.reference import Reference, Result
 from ..ptx.kernel import Kernel
 from ..trace.data import Shown
-
-Dim3 = tuple[int, int, int]
-
-
-def dim3(size: int | tuple[int, ...]) -> Dim3:
-    x, y, z = (*((size,) if isinstance(size, int) else size), 1, 1)[:3]
-    return x, y, z
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,25 +70,12 @@ class StructArg:
 Arg = ArrayArg | ScalarArg | StructArg
 
 
-@dataclass(frozen=True)
-class Launch:
+@dataclass(frozen=True, eq=False)
+class Launch(Geometry):
     kernel: Kernel
-    grid: Dim3
-    block: Dim3
     args: tuple[Arg, ...]
-    shared_bytes: int = 0
-    """Dynamic shared memory."""
     partials: ArrayArg | None = None
     """Where this pass leaves its results, for the picture of the whole reduction."""
-
-    @property
-    def blocks(self) -> int:
-        return math.prod(self.grid)
-
-    @property
-    def threads(self) -> int:
-        """In one block."""
-        return math.prod(self.block)
 
 
 @dataclass(frozen=True)
@@ -110,7 +92,7 @@ class Plan:
     title: str
     buffers: tuple[Buffer, ...]
     launches: tuple[Launch, ...]
-    op: Literal["sum", "max", "min", "dot", "mean"] | None
+    problem: Problem | None
     """None where no reference fits: the run then gives findings and a picture alone."""
     answer: Answer | None
     settings: Mapping[str, str | int] = field(default_factory=dict)
@@ -141,20 +123,20 @@ class Plan:
 
     def reference(self, inputs: list[np.ndarray] | None = None) -> Reference:
         """The right answer. Pass the inputs' values if they are at hand already."""
-        if self.op is None or self.answer is None or not self.inputs:
+        if self.problem is None or self.answer is None or not self.inputs:
             return Reference(None, 0.0)
         values = inputs or [b.values() for b in self.inputs]
-        return reference(self.op, values[: 2 if self.op == "dot" else 1], self.answer.kind == "columns")
+        return self.problem.reference(values, self.answer.kind == "columns")
 
     def result(self, cells: np.ndarray) -> Result:
         """The kernel's answer, from the first `answer.count` cells of the answer's buffer."""
         if self.answer is None:
             return None
-        if self.answer.kind == "columns" or (self.op is None and self.answer.count > 1):
+        if self.answer.kind == "columns" or (self.problem is None and self.answer.count > 1):
             return tuple(cells.tolist())
-        if self.answer.kind == "value" or self.op is None:
+        if self.answer.kind == "value" or self.problem is None:
             return cells[0].item()
-        return reference(self.op if self.op in ("max", "min") else "sum", [cells]).expected
+        return problems()[self.problem.name if self.problem.picks else "sum"].reference([cells]).expected
 
     def parameters(self, launch: Launch, address_of: Callable[[str], int]) -> list[bytes]:
         """The bytes of each PTX parameter, given where each buffer lives."""

@@ -178,7 +178,7 @@ def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Tra
         title=plan.title,
         settings=dict(plan.settings),
         origin=origin,
-        op=plan.op,
+        op=plan.problem.name if plan.problem else None,
         dtype=plan.dtype,
         n=plan.inputs[0].shape[0] if plan.answer and plan.answer.kind == "columns" else _elements(plan),
         inputs=run.inputs,

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..core.geometry import Geometry
 from ..core.number_types import TYPES
 from ..problems.reference import Reference, Result
 from .hazards import Hazard
@@ -52,10 +53,7 @@ class Shown:
 
 
 @dataclass(frozen=True, eq=False)
-class Pass:
-    grid: tuple[int, int, int]
-    block: tuple[int, int, int]
-    shared_bytes: int
+class Pass(Geometry):
     outputs: int
     """How many results it left."""
     partials: np.ndarray

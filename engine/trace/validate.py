@@ -7,6 +7,7 @@ from dataclasses import fields
 import numpy as np
 
 from ..core.number_types import NAMED, TYPES, number_type
+from ..problems import problems
 from ..problems.reference import Result
 from .codec import Mismatch
 from .data import GARBAGE, HEAD, Events, Kind, Trace
@@ -40,7 +41,7 @@ def _labels(trace: Trace) -> None:
     _require(len(trace.source) <= MOST_SOURCE, "the kernel's source is too long")
     _require(re.fullmatch(r"\d{4}-\d\d-\d\d", trace.origin.date), "origin/date is not a date")
     _require(trace.origin.kind != "gpu" or trace.origin.device, "origin/device does not name the GPU")
-    _require(trace.op in (None, "sum", "max", "min", "dot", "mean"), "op is not an operation")
+    _require(trace.op in (None, *problems()), "op is not an operation")
     dtypes = [trace.dtype, *(array.dtype for array in trace.arrays if array.dtype)]
     _require(set(dtypes) <= NAMED.keys(), "a dtype is not a type of numbers")
 

@@ -6,6 +6,7 @@ from os.path import commonprefix
 
 from ..analysis.report import Report
 from ..figures.summary import panels
+from ..figures.summary.result_panel import result_html
 from .measures import rounds
 from .record import Evidence, Stop
 
@@ -23,7 +24,7 @@ def evidence_html(stop: Stop, evidence: Evidence, titles: Sequence[str]) -> str:
         "rounds": lambda: _rounds(first),
         "digits": lambda: _digits(runs),
     }
-    results = [_heading(title, panels.result_html(report, brief=True)) for title, report in runs.items()]
+    results = [_heading(title, result_html(report, brief=True)) for title, report in runs.items()]
     return "".join([*results, *(makers[panel]() for panel in stop.panels if panel in makers)])
 
 

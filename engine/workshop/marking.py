@@ -1,25 +1,22 @@
 """Marks an answer to an exercise: every trial must give the exact result, with no finding, by a tree."""
 
 import math
-import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..analysis.report import Report
 from ..compiler.numba_kernel import compiler_version
-from ..core.errors import CompileError, LabError
+from ..core.errors import CompileError
 from ..running.execute import execute
 from .measures import gave, longest_chain, should_give
 from .record import Edit, Exercise
-from .sources import DTYPE, Problem
+from .sources import DTYPE, Workload
 from .trials import Trial, trials
 
 Progress = Callable[..., object]
-Runner = Callable[[Problem, str], Report]
-"""From a problem and a back end to the report of a thorough check."""
-
-_OPTION_ADVICE = re.compile(r"(?<=[.?]) [A-Z][^.]* --[a-z][^.]*\.")
+Runner = Callable[[Workload, str], Report]
+"""From a workload and a back end to the report of a thorough check."""
 
 SPARE_ROUNDS = 4
 """A tree may take this many rounds more than the shortest: shuffles and atomics add a few."""
@@ -81,17 +78,14 @@ def mark(
         )
     from ..own import check
 
-    def run(problem: Problem, backend: str) -> Report:
-        launch = {"block": problem.block, "grid": problem.grid, "shared_bytes": problem.shared_bytes}
-        task = {"data": problem.data, "dtype": DTYPE, "op": problem.op, "result": problem.result}
-        settings: dict[str, Any] = launch | task | {"filename": filename, "audience": "command"}
+    def run(workload: Workload, backend: str) -> Report:
+        launch = asdict(workload.geometry)
+        task = {"data": workload.data, "dtype": DTYPE, "op": workload.op, "result": workload.result}
+        settings: dict[str, Any] = launch | task | {"filename": filename, "audience": "exercise"}
         return Report(check(source, backend=backend, repeats=1, **settings).trace)
 
     # The settings are the exercise's, so advice on changing them is left out, as are the report's notes.
-    try:
-        return _marked(exercise, run, backend, progress)
-    except LabError as error:
-        raise type(error)(_OPTION_ADVICE.sub("", error.message), error.line) from None
+    return _marked(exercise, run, backend, progress)
 
 
 def mark_edit(
@@ -100,9 +94,9 @@ def mark_edit(
     """A ready-made edit, or with None the starter. It needs no compiler."""
     source = exercise.edited(edit) if edit else exercise.starter
 
-    def run(problem: Problem, backend: str) -> Report:
+    def run(workload: Workload, backend: str) -> Report:
         return Report(
-            execute(problem.plan(source, exercise.title), backend=backend, shown=None, thorough=True)
+            execute(workload.plan(source, exercise.title), backend=backend, shown=None, thorough=True)
         )
 
     return _marked(exercise, run, backend, progress)
@@ -114,17 +108,17 @@ def _marked(exercise: Exercise, run: Runner, backend: str, progress: Progress | 
     for done, trial in enumerate(every):
         if progress:
             progress(done / len(every), trial.title)
-        reports.append(run(trial.problem, "model"))
-        marks.append(Mark(trial, _fault(reports[-1], trial.problem)))
+        reports.append(run(trial.workload, "model"))
+        marks.append(Mark(trial, _fault(reports[-1], trial.workload)))
         if reports[-1].trace.unfinished:
             break
     first = next((index for index, each in enumerate(marks) if each.fault), 0)
     again = backend != "model" and not reports[first].trace.unfinished
-    report = run(marks[first].trial.problem, backend) if again else reports[first]
+    report = run(marks[first].trial.workload, backend) if again else reports[first]
     return Marking(tuple(marks), marks[first], report)
 
 
-def _fault(report: Report, problem: Problem) -> str:
+def _fault(report: Report, workload: Workload) -> str:
     if report.trace.unfinished:
         return "Did not finish"
     cause = next((finding for finding in report.findings if finding.kind != "wrong-result"), None)
@@ -134,7 +128,7 @@ def _fault(report: Report, problem: Problem) -> str:
         return f"Gave {gave(report)}, not {should_give(report)}"
     if report.findings:
         return report.findings[0].headline
-    loop = math.ceil(problem.n / (problem.grid * problem.block))
-    if (chain := longest_chain(report)) > loop + 2 * math.log2(problem.block) + SPARE_ROUNDS:
+    loop = math.ceil(workload.n / (workload.geometry.blocks * workload.geometry.threads))
+    if (chain := longest_chain(report)) > loop + 2 * math.log2(workload.geometry.threads) + SPARE_ROUNDS:
         return f"Right, but no tree: {chain} steps in a row"
     return ""

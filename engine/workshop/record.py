@@ -80,7 +80,7 @@ class Exercise:
     """The lines of the starter that every edit replaces."""
     edits: tuple[Edit, ...]
     hints: tuple[str, ...]
-    op: Literal["sum", "max"] = "sum"
+    op: str = "sum"
     result: Literal["first", "partials"] = "partials"
     most_blocks: int | None = None
     """A limit on the grid, which then has fewer threads than there are values."""

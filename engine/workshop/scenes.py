@@ -15,6 +15,7 @@ from ..analysis.report import Report
 from ..core.errors import InputError
 from ..figures.payload import Json, overview_payload, player_payload
 from ..figures.summary import panels
+from ..figures.summary.result_panel import result_html
 from .evidence import evidence_html
 from .exercises import edit_named, lettered
 from .marking import Marking, mark, mark_edit
@@ -124,7 +125,7 @@ def _marked(marking: Marking, remark: str) -> Scene:
     content = marking.to_json() | {
         "remarkHtml": prose(remark),
         "shown": f"{trial.title}: {trial.launch}.",
-        "resultHtml": panels.result_html(report, brief=True),
+        "resultHtml": result_html(report, brief=True),
         "findingsHtml": panels.findings_html(report) if report.findings or report.trace.unfinished else "",
         "player": player_payload([report]),
     }

@@ -10,8 +10,10 @@ import numpy as np
 from ..analysis.report import Report
 from ..compiler.numba_kernel import kernel_of
 from ..compiler.numba_recipe import Recipe
+from ..core.geometry import Geometry, dim3
 from ..data.patterns import Pattern
-from ..plan import Answer, ArrayArg, Buffer, Launch, Plan, dim3
+from ..plan import Answer, ArrayArg, Buffer, Launch, Plan
+from ..problems import problems
 from ..running.execute import execute
 
 DTYPE = "float32"
@@ -30,37 +32,37 @@ def _definition(source: str) -> ast.FunctionDef:
     return next(node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
 
 
+def cell_a_thread(blocks: int, threads: int) -> Geometry:
+    return Geometry(dim3(blocks), dim3(threads), threads * CELL_BYTES)
+
+
 @dataclass(frozen=True, eq=False)
-class Problem:
-    """One launch of a `kernel(values, output)`, with a shared cell a thread."""
+class Workload:
+    """One launch of a `kernel(values, output)`."""
 
     n: int
-    block: int
-    grid: int
+    geometry: Geometry
     data: Pattern | np.ndarray
-    op: Literal["sum", "max"] = "sum"
+    op: str = "sum"
     result: Literal["first", "partials"] = "first"
-
-    @property
-    def shared_bytes(self) -> int:
-        return self.block * CELL_BYTES
 
     def plan(self, source: str, title: str) -> Plan:
         """For the package's own sources only, whose PTX comes with it."""
+        sizes = self.geometry
         first, second = (parameter.arg for parameter in _definition(source).args.args)
-        count = self.grid if self.result == "partials" else 1
+        count = sizes.blocks if self.result == "partials" else 1
         buffers = (
             Buffer(first, DTYPE, (self.n,), "input", self.data),
             Buffer(second, DTYPE, (count,), "output"),
         )
         args = ArrayArg(first), ArrayArg(second)
         kernel = kernel_of(recipe(source))
-        launch = Launch(kernel, dim3(self.grid), dim3(self.block), args, self.shared_bytes, args[1])
+        launch = Launch(sizes.grid, sizes.block, sizes.shared_bytes, kernel, args, args[1])
         answer = Answer(second, "partials" if self.result == "partials" else "value", count)
-        settings: dict[str, str | int] = {"n": self.n, "block": self.block, "grid": self.grid}
+        settings: dict[str, str | int] = {"n": self.n, "block": sizes.threads, "grid": sizes.blocks}
         settings |= {"dtype": DTYPE, "op": self.op}
         settings["data"] = self.data.name if isinstance(self.data, Pattern) else "distinct values"
-        return Plan(title, buffers, (launch,), self.op, answer, settings)
+        return Plan(title, buffers, (launch,), problems()[self.op], answer, settings)
 
 
 @dataclass(frozen=True)
@@ -73,5 +75,7 @@ class OneBlock:
     data: str = "digits"
 
     def __call__(self, *, backend: str) -> Report:
-        plan = Problem(self.n, self.n, 1, Pattern(self.data)).plan(read(self.name), self.title)
+        plan = Workload(self.n, cell_a_thread(1, self.n), Pattern(self.data)).plan(
+            read(self.name), self.title
+        )
         return Report(execute(plan, backend=backend))

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from .record import Exercise
-from .sources import DTYPE, Problem
+from .sources import DTYPE, Workload, cell_a_thread
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     title: str
-    problem: Problem
+    workload: Workload
 
     @property
     def launch(self) -> str:
-        problem = self.problem
-        return f"n = {problem.n}, {problem.grid} × {problem.block} threads"
+        sizes = self.workload.geometry
+        return f"n = {self.workload.n}, {sizes.blocks} × {sizes.threads} threads"
 
 
 def distinct(n: int, largest_at: int) -> np.ndarray:
@@ -37,10 +37,10 @@ def trials(exercise: Exercise) -> list[Trial]:
         ("Long, and far below zero", 8, (distinct(75, 0) - 80) * 2.0**100),
         ("Fractions, many warps", 128, (distinct(300, 201) - 0.25) * signs),
     )
-    return [Trial(title, _problem(exercise, block, values.astype(DTYPE))) for title, block, values in cases]
+    return [Trial(title, _workload(exercise, block, values.astype(DTYPE))) for title, block, values in cases]
 
 
-def _problem(exercise: Exercise, block: int, values: np.ndarray) -> Problem:
+def _workload(exercise: Exercise, block: int, values: np.ndarray) -> Workload:
     covering = math.ceil(values.size / block)
     grid = min(covering, exercise.most_blocks or covering)
-    return Problem(values.size, block, grid, values, exercise.op, exercise.result)
+    return Workload(values.size, cell_a_thread(grid, block), values, exercise.op, exercise.result)

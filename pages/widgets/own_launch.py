@@ -9,12 +9,12 @@ from typing import Any
 import streamlit as st
 
 from reduction_lab.engine.core.number_types import DTYPES
+from reduction_lab.engine.core.wording import LABELS
 from reduction_lab.engine.data.patterns import PATTERNS
 from reduction_lab.engine.own.infer.compile_paste import Reading
 from reduction_lab.engine.own.infer.roles import Role
-from reduction_lab.engine.own.options import ARRAY_ROLES, OPS, SCALAR_ROLES
+from reduction_lab.engine.own.options import ARRAY_ROLES, SCALAR_ROLES, operations
 from reduction_lab.engine.own.outline import HostLaunch
-from reduction_lab.engine.own.wording import LABELS
 
 from .numbers import own_numbers
 from .text import plain
@@ -41,7 +41,7 @@ _ROLES_HELP = (
 )
 _CHOICES = {
     "dtype": {dtype: dtype for dtype in DTYPES},
-    "op": {op: op for op in OPS} | {"none": "something else"},
+    "op": {op: op for op in operations()} | {"none": "something else"},
     "data": {name: name for name in (*PATTERNS, OWN_NUMBERS)},
     "result": {"first": "in out[0]", "partials": "one a block", "inplace": "in input[0]"},
     "passes": {"separate": "separately", "inplace": "in place"},
@@ -145,7 +145,7 @@ def _offer(host: HostLaunch | None) -> None:
 
 
 def _ask(name: str, empty: str, explanation: str | None) -> str | None:
-    label = LABELS[name.replace("_", "-")]
+    label = LABELS[name]
     shared: dict[str, Any] = {
         "placeholder": empty,
         "help": explanation,

@@ -7,10 +7,11 @@ import streamlit as st
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.bench import Timed
 from reduction_lab.engine.figures.summary import panels
+from reduction_lab.engine.figures.summary.result_panel import result_html
 
 
 def result_panel(report: Report) -> None:
-    st.html(panels.result_html(report))
+    st.html(result_html(report))
 
 
 def findings_list(report: Report, player: str | None = None) -> None:

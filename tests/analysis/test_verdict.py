@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from reduction_lab.engine import run
 from reduction_lab.engine.analysis.verdict import judge
-from reduction_lab.engine.problems.reference import Reference, reference
+from reduction_lab.engine.problems import problems
+from reduction_lab.engine.problems.reference import Reference
 
 
 def summed(values, dtype, **options):
@@ -26,13 +27,13 @@ def summed(values, dtype, **options):
 @given(st.lists(st.integers(-(2**63), 2**63 - 1), min_size=1, max_size=20))
 def test_integer_references_are_exact(values):
     array = np.array(values, np.int64)
-    assert reference("sum", [array]).expected == sum(values)
-    assert reference("dot", [array, array]).expected == sum(v * v for v in values)
+    assert problems()["sum"].reference([array]).expected == sum(values)
+    assert problems()["dot"].reference([array, array]).expected == sum(v * v for v in values)
 
 
 @given(st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=20))
 def test_float_references_are_correctly_rounded(values):
-    assert reference("sum", [np.array(values)]).expected == float(sum(map(Fraction, values)))
+    assert problems()["sum"].reference([np.array(values)]).expected == float(sum(map(Fraction, values)))
 
 
 def test_the_tolerance_grows_with_depth_up_to_its_cap():

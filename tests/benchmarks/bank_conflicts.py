@@ -64,7 +64,7 @@ def plans():
         buffers = (values, Buffer("out", dtype, (32,), "output"))
         for name, numbers in PATTERNS.items():
             args = (ArrayArg("in"), ArrayArg("out"), *(ScalarArg(number, "int32") for number in numbers))
-            yield dtype, Plan(name, buffers, (Launch(kernel, (1, 1, 1), (1024, 1, 1), args),), None, None)
+            yield dtype, Plan(name, buffers, (Launch((1, 1, 1), (1024, 1, 1), 0, kernel, args),), None, None)
         for name in ALGORITHMS:
             for block in (64, 256, 1024):
                 yield (

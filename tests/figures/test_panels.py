@@ -9,6 +9,7 @@ from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.figures.canvas.source import highlighted, text_of
 from reduction_lab.engine.figures.payload import player_payload
 from reduction_lab.engine.figures.summary import panels
+from reduction_lab.engine.figures.summary.result_panel import result_html
 from reduction_lab.engine.trace.data import Agreement, DeviceOutcome, Origin
 
 MARKUP = '<img src=x> &amp; "$x$"'
@@ -33,7 +34,7 @@ def trace():
 
 
 def test_the_result_stands_beside_its_reference_error_and_origin(trace):
-    text = Page(panels.result_html(Report(replace(trace, origin=Origin("model", note="No GPU here."))))).text
+    text = Page(result_html(Report(replace(trace, origin=Origin("model", note="No GPU here."))))).text
     for wanted in (
         "Correct",
         f"{trace.result:.5f}"[:-1],
@@ -54,12 +55,12 @@ def test_the_result_stands_beside_its_reference_error_and_origin(trace):
     ],
 )
 def test_what_the_gpu_adds_is_shown(trace, gpu, wanted):
-    assert wanted in Page(panels.result_html(Report(replace(trace, gpu=gpu)))).text
+    assert wanted in Page(result_html(Report(replace(trace, gpu=gpu)))).text
 
 
 def test_an_unfinished_check_never_reads_as_clean(trace):
     report = Report(replace(trace, checked="incomplete", unfinished="Out of time."))
-    text = Page(panels.result_html(report) + panels.findings_html(report)).text
+    text = Page(result_html(report) + panels.findings_html(report)).text
     assert "Out of time." in text
     assert "No faults" not in text
     assert "Correct" not in text
@@ -73,7 +74,7 @@ def test_overflow_is_explained():
 def test_users_text_stays_text(trace):
     report = Report(replace(trace, title=MARKUP, origin=Origin("gpu", MARKUP)), notes=(MARKUP,))
     for markup in (
-        panels.result_html(report),
+        result_html(report),
         panels.counts_html({MARKUP: report}),
         panels.listing_html(f"x = 1  # {MARKUP}"),
         panels.difference_html("a", f"b; // {MARKUP}", "cuda", (MARKUP, "")),

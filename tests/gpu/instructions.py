@@ -181,7 +181,7 @@ def plan(case):
         Buffer("results", f"uint{_width(CASES[case][0])}", (THREADS,), "output"),
     )
     args = (ArrayArg("operands"), ArrayArg("results"))
-    launch = Launch(Kernel("one", "one", "cuda", "", _ptx(case)), (1, 1, 1), (THREADS, 1, 1), args)
+    launch = Launch((1, 1, 1), (THREADS, 1, 1), 0, Kernel("one", "one", "cuda", "", _ptx(case)), args)
     return Plan(case, buffers, (launch,), None, Answer("results", "columns", THREADS))
 
 

@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
-from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan, ScalarArg, dim3
+from reduction_lab.engine.core.geometry import dim3
+from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan, ScalarArg
+from reduction_lab.engine.problems import problems
 from reduction_lab.engine.ptx.kernel import Kernel
 
 SOURCE = Path(__file__).with_suffix(".cu").read_text(encoding="utf-8")
@@ -23,6 +25,6 @@ def specimen(name, n=32, block=32, grid=1, shared_bytes=0, launches=1):
     """Its input counts from 1 to n."""
     values = Buffer("in", "int32", (n,), "input", np.arange(1, n + 1))
     args = (ArrayArg("in"), ArrayArg("out"), ScalarArg(n, "int32"))
-    launch = Launch(kernel(name), dim3(grid), dim3(block), args, shared_bytes)
+    launch = Launch(dim3(grid), dim3(block), shared_bytes, kernel(name), args)
     buffers = (values, Buffer("out", "int32", (1,), "output"))
-    return Plan(name, buffers, (launch,) * launches, "sum", Answer("out"))
+    return Plan(name, buffers, (launch,) * launches, problems()["sum"], Answer("out"))

@@ -45,7 +45,7 @@ def plan(body, rows):
         Buffer("words", "uint64", words.shape, "input", words),
         Buffer("out", "uint64", (len(rows),), "output"),
     )
-    launch = Launch(kernel, (1, 1, 1), (len(rows), 1, 1), (ArrayArg("words"), ArrayArg("out")))
+    launch = Launch((1, 1, 1), (len(rows), 1, 1), 0, kernel, (ArrayArg("words"), ArrayArg("out")))
     return Plan("tiny", buffers, (launch,), None, Answer("out", "columns", len(rows)))
 
 

@@ -66,14 +66,14 @@ def test_a_finding_is_on_its_line_of_the_whole_program(check):
 
 
 def test_with_several_kernels_it_asks_which():
-    with pytest.raises(InputError, match=r"There are 14 kernels. Choose with --kernel: ok_struct, ok_span"):
+    with pytest.raises(InputError, match=r"There are 14 kernels. Choose with kernel=: ok_struct, ok_span"):
         prepare(PROGRAM, n=1, block=1)
     twice = "__global__ void k(int* x) {}\n__global__ void k(int* x) { x[0] = 1; }"
     assert "st.global" in prepare(twice, n=1, block=1, kernel="k:2").setup.kernel.ptx
 
 
 def test_the_launch_is_offered_and_never_assumed_silently(check):
-    with pytest.raises(InputError, match="reads as --n 1024 --block 64 --grid 16 --shared-bytes 256"):
+    with pytest.raises(InputError, match="reads as n=1024 block=64 grid=16 shared_bytes=256"):
         prepare(PROGRAM, kernel="block_sum")
     as_launched = check(PROGRAM, kernel="block_sum", n=1024, block=64)
     assert as_launched.exit_status == 0
@@ -94,7 +94,7 @@ def test_without_a_count_the_size_is_read_from_the_allocation():
         cudaMallocManaged(&d_out, sizeof(real));
         k<<<3, 32>>>(d_out, d_in);
     }"""
-    with pytest.raises(InputError, match="reads as --n 96 --block 32 --grid 3"):
+    with pytest.raises(InputError, match="reads as n=96 block=32 grid=3"):
         prepare(source)
     assert prepare(source, n=64, block=32).setup.grid == (2,)
 
@@ -145,8 +145,8 @@ def test_a_compile_error_is_on_the_users_line(body, line, words):
         ({"block": "32x33"}, "at most 1,024 threads"),
         ({"block": "2,048"}, "not 2,048"),
         ({"block": 0}, "above 0"),
-        ({"op": "mean"}, "sum, max, min, dot, none"),
-        ({"data": [1, 2]}, "the data has 2 numbers"),
+        ({"op": "median"}, "sum, max, min, dot"),
+        ({"data": [1, 2]}, "your data has 2"),
     ],
 )
 def test_settings_that_cannot_work_are_refused(settings, words):

@@ -19,6 +19,7 @@ from reduction_lab.engine.cli.report import render
 from reduction_lab.engine.core.errors import InputError, LabError, LimitError
 from reduction_lab.engine.figures import payload
 from reduction_lab.engine.figures.summary import panels
+from reduction_lab.engine.figures.summary.result_panel import result_html
 from reduction_lab.engine.trace import file
 from reduction_lab.engine.trace.data import Agreement, DeviceOutcome, Origin, Trace
 from reduction_lab.engine.trace.hazards import Hazard
@@ -177,7 +178,7 @@ def refused_or_shown(content):
     except LabError:
         return
     render(report)
-    assert panels.result_html(report) and panels.findings_html(report) is not None
+    assert result_html(report) and panels.findings_html(report) is not None
     assert json.dumps([payload.player_payload([report]), payload.overview_payload(report)], allow_nan=False)
 
 

@@ -52,13 +52,13 @@ def test_the_same_code_typed_in(exercise, edit, cause):
 @pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
 def test_the_inputs_leave_no_room_for_luck(exercise):
     assert exercise.starter.count(exercise.gap) == 1
-    problems = [trial.problem for trial in trials(exercise)]
+    problems = [trial.workload for trial in trials(exercise)]
     for problem in problems:
         assert len(set(problem.data.tolist()) - {0}) == problem.n
         assert np.cumsum(np.abs(problem.data))[-1] == np.abs(problem.data).sum(dtype="float64")
-    assert any(p.n % p.block and p.grid > 1 for p in problems)
+    assert any(p.n % p.geometry.threads and p.geometry.blocks > 1 for p in problems)
     assert any(p.data.max() < -1e30 for p in problems)
-    assert any((p.data % 1).any() and p.block > 64 for p in problems)
+    assert any((p.data % 1).any() and p.geometry.threads > 64 for p in problems)
 
 
 @needs_compiler

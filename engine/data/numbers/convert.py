@@ -7,6 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from ...core.errors import InputError
+from ...core.number_types import number_type
 
 Describe = Callable[[int], str]
 """Names the value at an index, and its place, to begin a message."""
@@ -15,7 +16,7 @@ _ZERO_OR_INFINITE = re.compile(r"[+-]?([0.]+(e.*)?|inf.*)", re.I)
 
 
 def from_texts(texts: list[str], dtype: str, describe: Describe) -> np.ndarray:
-    if np.dtype(dtype).kind == "f":
+    if number_type(dtype).is_float:
         values = np.fromiter(map(float, texts), np.float64, len(texts))
         for index in np.flatnonzero(np.isinf(values) | (values == 0)).tolist():
             if not _ZERO_OR_INFINITE.fullmatch(texts[index]):
@@ -30,17 +31,18 @@ def from_texts(texts: list[str], dtype: str, describe: Describe) -> np.ndarray:
 
 def narrow(values: np.ndarray, dtype: str, describe: Describe) -> np.ndarray:
     values = values.astype(np.int8) if values.dtype.kind == "b" else values
+    number = number_type(dtype)
     with np.errstate(all="ignore"):
         cast = values.astype(dtype)
-        if cast.dtype.kind == "f":
-            lost = (np.isinf(cast) & np.isfinite(values)) | ((cast == 0) & (values != 0))
+        if number.is_float:
+            lost = number.changes(values) | ((cast == 0) & (values != 0))
         elif values.dtype.kind == "f":
             if (broken := ~np.isfinite(values) | (values != np.trunc(values))).any():
                 raise _not_whole(describe(int(broken.argmax())), dtype)
-            edge = np.float64(np.iinfo(dtype).min)
+            edge = np.float64(number.lowest)
             lost = (values < edge) | (values >= -edge)
         else:
-            lost = (values < np.iinfo(dtype).min) | (values > np.iinfo(dtype).max)
+            lost = (values < number.lowest) | (values > number.highest)
     if lost.any():
         raise _out_of_range(describe(int(lost.argmax())), dtype)
     return cast
@@ -59,10 +61,10 @@ def _not_whole(value: str, dtype: str) -> InputError:
 
 
 def _out_of_range(value: str, dtype: str) -> InputError:
-    if np.dtype(dtype).kind == "f":
+    if number_type(dtype).is_float:
         limits = np.finfo(dtype)
         holds = f"magnitudes from {float(limits.smallest_subnormal):.2g} to {float(limits.max):.2g}"
     else:
-        holds = f"{np.iinfo(dtype).min:,} to {np.iinfo(dtype).max:,}"
+        holds = f"{number_type(dtype).lowest:,} to {number_type(dtype).highest:,}"
     wider = {"int32": " Choose int64.", "int64": " Choose float64.", "float32": " Choose float64."}
     return InputError(f"{value} does not fit {dtype}, which holds {holds}.{wider.get(dtype, '')}")

@@ -11,7 +11,7 @@ from ...core.text import visible
 from ..block.cells import step_name
 from ..canvas.drawing import Box, Drawing, Label, line, rectangle, shortened, text_width, wrapped
 from ..canvas.numbers import result_text
-from ..summary.panels import standing
+from ..summary.result_panel import standing
 
 MARGIN = 16
 LEADING = 1.3

@@ -12,7 +12,7 @@ from ..block.legend import LINE, Entry, draw_legend
 from ..canvas.drawing import Box, Label, first_fitting, rectangle, shortened, text_width
 from ..canvas.numbers import fitted, least_width, result_text, spellings
 from ..canvas.scene import PADDING, Patch, Scene, text_on
-from .panels import standing
+from .result_panel import standing
 
 GUTTER = 150
 GAP = 26

@@ -1,4 +1,4 @@
-"""The result, the findings, the counts and source listings as HTML, styled by `assets.style`.
+"""The findings, the counts and source listings as HTML, styled by `assets.style`.
 
 Every piece of text is escaped here, since any of it may come from a user's kernel or file.
 """
@@ -12,65 +12,9 @@ from ...analysis.finding import Finding
 from ...analysis.report import Report
 from ...core.text import counted
 from ...timings.results import Timed
-from ..canvas.numbers import result_text, rounded, side_by_side
 from ..canvas.source import Tokens, highlighted, text_of
 from .counts import COUNTS
-
-
-def standing(report: Report) -> tuple[str, str]:
-    """A tone (good, bad or neutral) and the verdict in a few words."""
-    if report.trace.gpu and report.trace.gpu.error:
-        return "bad", "✗ The GPU stopped it"
-    if report.trace.checked == "incomplete":
-        return "bad", "! Did not finish"
-    if report.correct is False:
-        return "bad", "✗ Precision lost" if report.verdict.precision_lost else "✗ Wrong"
-    if report.findings:
-        return "bad", "! Right, but has a bug" if report.correct else "! Has a bug"
-    return ("good", "✓ Correct") if report.correct else ("neutral", "No reference")
-
-
-def result_html(report: Report, brief: bool = False) -> str:
-    """`brief` leaves out everything but the verdict, the two numbers and the origin."""
-    trace, verdict = report.trace, report.verdict
-    tone, words = standing(report)
-    result, expected = side_by_side(report.result, report.expected, trace.dtype)
-    facts = [("Result", result)]
-    if report.expected is not None:
-        facts.append(("Reference", expected))
-    if not brief and report.result is not None and verdict.correct is not None:
-        rounding = trace.dtype.startswith("float") and (verdict.correct or verdict.precision_lost)
-        facts.append(("Rounding error" if rounding else "Error", rounded(verdict.error, 2)))
-    parts = [_tag("span", "rl-verdict", words)]
-    parts += [f'<span class="rl-fact">{name} <b>{escape(value)}</b></span>' for name, value in facts]
-    parts.append(_tag("span", "rl-origin", trace.origin.label))
-    if not brief:
-        parts += [_tag("span", "rl-why", text) for text in (trace.origin.note, _agreement(report)) if text]
-        parts += [_tag("p", "rl-note bad", text) for text in _alarms(report)]
-        parts += [_tag("p", "rl-note", text) for text in (verdict.note, *report.notes) if text]
-    return f'<div class="rl-result {tone}{" brief" * brief}" role="status">{"".join(parts)}</div>'
-
-
-def _agreement(report: Report) -> str:
-    check = report.trace.gpu.agreement if report.trace.gpu else None
-    if check is None or not check.compared:
-        return ""
-    if check.differing:
-        return f"GPU and CPU model differ in {check.differing:,} of {check.compared:,} recorded values."
-    return f"✓ GPU and CPU model agree on all {check.compared:,} recorded values."
-
-
-def _alarms(report: Report) -> list[str]:
-    trace, gpu = report.trace, report.trace.gpu
-    alarms = [trace.unfinished] if trace.unfinished else []
-    if gpu and gpu.error:
-        error = gpu.error.rstrip(".")
-        alarms.append(f"{gpu.device or 'The GPU'} reported: {error}. The picture is the CPU model's.")
-    elif gpu and gpu.recorded_result is not None and report.findings:
-        recorded = result_text(gpu.recorded_result, trace.dtype)
-        if recorded != result_text(report.result, trace.dtype):
-            alarms.append(f"The picture is of a second, recorded launch, which gave {recorded}.")
-    return alarms
+from .html import tag
 
 
 def findings_html(report: Report, player: str | None = None) -> str:
@@ -78,13 +22,13 @@ def findings_html(report: Report, player: str | None = None) -> str:
     cards = [_finding(report, finding, player) for finding in report.findings]
     if report.trace.checked == "incomplete":
         cards.append(
-            _tag("p", "rl-note bad", "The check did not finish, so there may be faults not listed here.")
+            tag("p", "rl-note bad", "The check did not finish, so there may be faults not listed here.")
         )
     elif not cards:
         scope = (
             "any block" if report.trace.checked == "all" else "the block shown; the others were not checked"
         )
-        cards.append(_tag("p", "rl-note good", f"✓ No faults found in {scope}."))
+        cards.append(tag("p", "rl-note good", f"✓ No faults found in {scope}."))
     return f'<div class="rl-findings">{"".join(cards)}</div>'
 
 
@@ -96,12 +40,10 @@ def _finding(report: Report, finding: Finding, player: str | None) -> str:
         place.append(f"pass {finding.launch}, block {finding.block}")
     if finding.count > 1:
         place.append(counted(finding.count, "time"))
-    head = (
-        _tag("b", "", finding.headline) + _tag("code", "", finding.kind) + _tag("span", "", " · ".join(place))
-    )
+    head = tag("b", "", finding.headline) + tag("code", "", finding.kind) + tag("span", "", " · ".join(place))
     if player and finding.step is not None:
         head += f'<button data-rl-player="{escape(player)}" data-rl-step="{finding.step}">Show me</button>'
-    what = _tag("p", "", finding.what)
+    what = tag("p", "", finding.what)
     advice = f"<p><b>What to do.</b> {escape(finding.advice)}</p>" if finding.advice else ""
     return f'<div class="rl-finding"><div class="rl-head">{head}</div>{what}{advice}</div>'
 
@@ -114,9 +56,9 @@ def counts_html(reports: Mapping[str, Report]) -> str:
     body = ""
     for name, meaning, totals, cost in rows:
         best = min(totals) if cost and len(set(totals)) > 1 else None
-        cells = "".join(_tag("td", "best" if total == best else "", f"{total:,}") for total in totals)
-        body += f"<tr>{_tag('th', '', name)}{cells}{_tag('td', 'rl-meaning', meaning)}</tr>"
-    head = "".join(_tag("th", "", title) for title in ("One block", *reports, ""))
+        cells = "".join(tag("td", "best" if total == best else "", f"{total:,}") for total in totals)
+        body += f"<tr>{tag('th', '', name)}{cells}{tag('td', 'rl-meaning', meaning)}</tr>"
+    head = "".join(tag("th", "", title) for title in ("One block", *reports, ""))
     return f'<table class="rl-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
 
 
@@ -128,17 +70,15 @@ def times_html(times: Mapping[str, Timed | None]) -> str:
     body = ""
     for title, timed in times.items():
         if timed is None:
-            body += (
-                f"<tr>{_tag('th', '', title)}<td colspan=4>Not in the recording; it needs a GPU.</td></tr>"
-            )
+            body += f"<tr>{tag('th', '', title)}<td colspan=4>Not in the recording; it needs a GPU.</td></tr>"
             continue
         case = timed.measurement
         bar = f'<td class="rl-bar"><div style="width:{100 * case.median_us / slowest:.1f}%"></div></td>'
         ahead = f"{slowest / case.median_us:,.2f}× as fast" if comparable and case.median_us < slowest else ""
-        figures = _tag("td", "", f"{case.median_us:,.1f} µs ({case.low_us:,.1f} to {case.high_us:,.1f})")
-        figures += _tag("td", "", f"{case.gb_per_s:,.0f} GB/s") + _tag("td", "rl-ahead", ahead)
-        body += f"<tr>{_tag('th', '', title)}{bar}{figures}</tr>"
-    notes = "".join(_tag("p", "rl-note", note) for note in dict.fromkeys(map(_timing_note, found.values())))
+        figures = tag("td", "", f"{case.median_us:,.1f} µs ({case.low_us:,.1f} to {case.high_us:,.1f})")
+        figures += tag("td", "", f"{case.gb_per_s:,.0f} GB/s") + tag("td", "rl-ahead", ahead)
+        body += f"<tr>{tag('th', '', title)}{bar}{figures}</tr>"
+    notes = "".join(tag("p", "rl-note", note) for note in dict.fromkeys(map(_timing_note, found.values())))
     return f'<table class="rl-table rl-times"><tbody>{body}</tbody></table>{notes}'
 
 
@@ -167,7 +107,7 @@ def difference_html(
     """Two sources side by side, with equal lines level."""
     old, new = highlighted(before, language), highlighted(after, language)
     matcher = SequenceMatcher(None, [text_of(t) for t in old], [text_of(t) for t in new], autojunk=False)
-    cells = [_tag("div", "rl-title", title) for title in titles]
+    cells = [tag("div", "rl-title", title) for title in titles]
     for change, old_from, old_to, new_from, new_to in matcher.get_opcodes():
         for pair in zip_longest(range(old_from, old_to), range(new_from, new_to)):
             for index, lines, mark in zip(pair, (old, new), ("removed", "added"), strict=True):
@@ -180,12 +120,7 @@ def _line(number: int, tokens: Tokens, state: str) -> str:
     text = text_of(tokens)
     indent = min(len(text) - len(text.lstrip()), 24)
     code = "".join(
-        escape(part) if colour == "text" else _tag("span", f"rl-{colour}", part) for colour, part in tokens
+        escape(part) if colour == "text" else tag("span", f"rl-{colour}", part) for colour, part in tokens
     )
     indented = f'<code style="--indent:{indent}">{code}</code>'
     return f'<div class="rl-line {state}" data-line="{number}">{indented}</div>'
-
-
-def _tag(name: str, classes: str, text: str) -> str:
-    attribute = f' class="{classes}"' if classes else ""
-    return f"<{name}{attribute}>{escape(text)}</{name}>"

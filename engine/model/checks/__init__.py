@@ -28,7 +28,7 @@ class Checks:
     def audit(self, result: Result, expected: Result) -> None:
         """For a run that reached its end."""
         session, found = self.session, list(used_suspects(self.session, self.evidence))
-        if session.plan.op and session.plan.answer and not session.replay:
+        if session.plan.problem and session.plan.answer and not session.replay:
             found += contributions(session, self.evidence, result, expected)
         for hazard in found:
             self.evidence.add(hazard)

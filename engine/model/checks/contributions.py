@@ -28,9 +28,10 @@ class Excuses(Check):
     """A kernel may leave out a value that it has seen lose a comparison, or seen to be zero in a sum."""
 
     def compared(self, left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
-        op = self.evidence.plan.op
+        problem = self.evidence.plan.problem
+        picks = problem and problem.picks
         for tags, own, other in ((left, a, b), (right, b, a)):
-            harmless = ~(own > other) if op == "max" else ~(own < other) if op == "min" else own == 0
+            harmless = ~(own > other) if picks == "larger" else ~(own < other) if picks else own == 0
             if harmless.any():
                 self.evidence.excused.append(tags[np.broadcast_to(harmless, tags.shape)])
 
@@ -40,10 +41,11 @@ class Excuses(Check):
 
 def contributions(session: Session, evidence: Evidence, result: Result, expected: Result) -> Iterator[Hazard]:
     graph, plan, tags = session.graph, session.plan, answer_tags(session)
-    picks, data = plan.op in ("max", "min"), number_type(plan.dtype)
+    assert plan.problem is not None
+    picks, data = bool(plan.problem.picks), number_type(plan.dtype)
     weight = graph.weights([tags], signed=not picks)
     excused = None
-    for buffer in plan.inputs[: 2 if plan.op == "dot" else 1]:
+    for buffer in plan.inputs[: plan.problem.inputs if plan.problem.operator else 0]:
         region = session.buffers[buffer.name]
         own = slice(region.first_leaf, region.first_leaf + buffer.size)
         dropped, repeated = weight[own] == 0, weight[own] > 1

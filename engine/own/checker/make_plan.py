@@ -10,16 +10,16 @@ from typing import Any, cast
 import numpy as np
 
 from ...core.errors import InputError, LimitError
+from ...core.geometry import dim3, show
+from ...core.number_types import number_type
+from ...core.wording import Message, Option
 from ...data.patterns import Pattern
-from ...plan import Answer, Arg, ArrayArg, Buffer, Launch, Plan, ScalarArg, StructArg, dim3
+from ...plan import Answer, Arg, ArrayArg, Buffer, Launch, Plan, ScalarArg, StructArg
 from ...problems.reference import Number
 from .. import limits
 from ..infer.launch import Setup
 from ..infer.names import suggests
 from ..infer.roles import Role
-from ..options import show
-
-IDENTITIES = {"max": -math.inf, "min": math.inf}
 
 
 def make_plan(setup: Setup) -> Plan:
@@ -49,8 +49,7 @@ def make_plan(setup: Setup) -> Plan:
     answer = Answer(holder.name, "partials" if setup.result == "partials" else "value", count)
     if setup.passes:
         answer = _relaunch(setup, holder, buffers, launches)
-    op = None if setup.op == "none" else setup.op
-    return Plan(setup.kernel.name, tuple(buffers), tuple(launches), cast(Any, op), answer, _settings(setup))
+    return Plan(setup.kernel.name, tuple(buffers), tuple(launches), setup.problem, answer, _settings(setup))
 
 
 def _relaunch(setup: Setup, holder: Buffer, buffers: list[Buffer], launches: list[Launch]) -> Answer:
@@ -58,8 +57,13 @@ def _relaunch(setup: Setup, holder: Buffer, buffers: list[Buffer], launches: lis
     first, *others = setup.named("input")
     if others or first.parameter.ndim > 1 or first.parameter.width > 1 or holder.dtype != setup.dtype:
         raise InputError(
-            "--passes feeds the kernel its own results, so it needs one 1-D input of the same type as its "
-            "output. Use --result partials instead."
+            Message(
+                Option("passes"),
+                " feeds the kernel its own results, so it needs one 1-D input of the same type as its "
+                "output. Use ",
+                Option("result", "partials"),
+                " instead.",
+            )
         )
     arrays = {buffer.name: ArrayArg(buffer.name) for buffer in buffers}
     count, source = math.prod(setup.grid), holder.name
@@ -106,7 +110,8 @@ def _buffer(setup: Setup, role: Role) -> Buffer:
         shape = (max(setup.shape) if len(setup.shape) > 1 else max(setup.n, blocks * setup.threads),)
     # Spare cells are combined with the partial results, and so must not change them.
     spare = role.role == "output" and setup.by_thread and setup.result == "partials"
-    fill = _fitting(role, (IDENTITIES.get(setup.op, 0) if spare else 0) if role.value is None else role.value)
+    start = setup.problem.identity() if spare and setup.problem else 0
+    fill = _fitting(role, start if role.value is None else role.value)
     return Buffer(role.name, parameter.dtype, role.shape or shape, cast(Any, role.role), fill)
 
 
@@ -130,20 +135,24 @@ def _launch(
             if size
             else plain(fields[0])
         )
-    return Launch(setup.kernel, dim3(grid), dim3(setup.block), tuple(args), setup.shared_bytes, partials)
+    return Launch(
+        dim3(grid), dim3(setup.block), setup.geometry.shared_bytes, setup.kernel, tuple(args), partials
+    )
 
 
 def _fitting(role: Role, value: Number) -> Number:
     """Infinity stands for an integer type's limit, so that `--arg out=-inf` suits every type."""
-    dtype = np.dtype(role.parameter.dtype)
-    if dtype.kind == "f":
+    number = number_type(role.parameter.dtype)
+    if number.is_float:
         with np.errstate(over="ignore"):
-            return float(dtype.type(min(max(value, -1e308), 1e308) if isinstance(value, int) else value))
-    low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+            return float(
+                number.dtype.type(min(max(value, -1e308), 1e308) if isinstance(value, int) else value)
+            )
+    low, high = number.lowest, number.highest
     if value in (math.inf, -math.inf):
         return high if value > 0 else low
     if not low <= value <= high or value != int(value):
-        raise InputError(f"{role.name} is of type {dtype}, which cannot hold {value}.")
+        raise InputError(f"{role.name} is of type {number.name}, which cannot hold {value}.")
     return int(value)
 
 
@@ -156,7 +165,7 @@ def _settings(setup: Setup) -> dict[str, str | int]:
         "block": size(setup.block),
         "grid": size(setup.grid),
     }
-    settings |= {"shared bytes": setup.shared_bytes} if setup.shared_bytes else {}
+    settings |= {"shared bytes": setup.geometry.shared_bytes} if setup.geometry.shared_bytes else {}
     settings |= {"dtype": setup.dtype, "op": setup.op}
     settings["data"] = setup.data.name if isinstance(setup.data, Pattern) else "own numbers"
     return settings | ({"passes": setup.passes} if setup.passes else {})

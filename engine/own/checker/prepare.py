@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...core.errors import addressing
+from ...core.wording import Audience, Message, Option, give
 from ...data.patterns import Pattern
 from ...plan import Plan
 from ..infer.compile_paste import Survey, in_worker, survey_text
@@ -13,7 +15,6 @@ from ..infer.roles import EXTREME, Role
 from ..options import Options
 from ..paste.live_function import source_of
 from ..paste.repair import decode
-from ..wording import Audience, addressing
 from .make_plan import make_plan
 
 _MEANINGS = {
@@ -70,10 +71,15 @@ def _lasting_notes(found: Survey, setup: Setup) -> tuple[str, ...]:
 
 def _op_note(op: str) -> str:
     if op != "none":
-        return f"Taken to be a {op}, from what it does with its input. If it is not, give --op."
-    return (
+        return Message(
+            f"Taken to be a {op}, from what it does with its input. If it is not, ", give, Option("op"), "."
+        )
+    return Message(
         "It is not plainly a sum, max, min or dot product with one answer, so its answer is not compared "
-        "with a reference. If it is one, give --op."
+        "with a reference. If it is one, ",
+        give,
+        Option("op"),
+        ".",
     )
 
 
@@ -86,25 +92,32 @@ def _roles_note(setup: Setup) -> str:
         return _MEANINGS.get(role.role, str(role.value))
 
     listed = ", ".join(f"{role.name} is {meaning(role)}" for role in setup.roles)
-    return f"Parameters: {listed}. To correct one, give --arg NAME=ROLE."
+    return Message(f"Parameters: {listed}. To correct one, ", give, Option("arg", "ROLE", "NAME"), ".")
 
 
 def _cautions(found: Survey, setup: Setup) -> list[str]:
-    cautions, host = [], found.host
+    cautions: list[str] = []
+    host, problem = found.host, setup.problem
     for output in setup.named("output"):
-        if setup.op in ("max", "min") and output.name in found.usage.atomic and output.value is None:
-            start = "-inf" if setup.op == "max" else "inf"
+        if problem and problem.picks and output.name in found.usage.atomic and output.value is None:
             cautions.append(
-                f"{output.name} starts at 0, and that 0 takes part in the {setup.op}. If your host code sets "
-                f"it first, say so: --arg {output.name}={start}."
+                Message(
+                    f"{output.name} starts at 0, and that 0 takes part in the {setup.op}. If your "
+                    "host code sets it first, say so: ",
+                    Option("arg", str(problem.identity()), output.name),
+                    ".",
+                )
             )
     if host:
         pairs = [(host.block, setup.block), (host.grid, setup.grid), (host.shape, setup.shape)]
         differs = any(theirs and math.prod(theirs) != math.prod(ours) for theirs, ours in pairs)
-        if differs or host.shared_bytes not in (None, setup.shared_bytes):
-            shared = " and no shared bytes" if host.shared_bytes == 0 and setup.shared_bytes else ""
+        if differs or host.shared_bytes not in (None, setup.geometry.shared_bytes):
+            shared = " and no shared bytes" if host.shared_bytes == 0 and setup.geometry.shared_bytes else ""
             cautions.append(
-                f"The launch on line {host.line} reads as {launch_options(host) or 'one'}{shared}. "
-                "That is not the launch that was checked."
+                Message(
+                    f"The launch on line {host.line} reads as ",
+                    launch_options(host) or "one",
+                    f"{shared}. That is not the launch that was checked.",
+                )
             )
     return cautions

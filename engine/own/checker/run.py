@@ -7,10 +7,10 @@ from typing import Any
 
 from ...analysis.report import Report
 from ...core.choices import whole
-from ...core.errors import InputError
+from ...core.errors import InputError, addressing
+from ...core.wording import Audience, worded
 from ...running.execute import execute
 from .. import limits
-from ..wording import Audience, addressing, reword
 from .prepare import Prepared, prepare
 
 REPEATS = 200
@@ -75,9 +75,9 @@ class Run:
         if trace.shared_needed:
             notes.append(
                 f"The kernel needs {trace.shared_needed:,} bytes of dynamic shared memory; "
-                f"this launch gave it {prepared.setup.shared_bytes:,}."
+                f"this launch gave it {prepared.setup.geometry.shared_bytes:,}."
             )
-        return Report(trace, tuple(reword(note, self.audience) for note in (*notes, _unchecked(prepared))))
+        return Report(trace, tuple(worded(note, self.audience) for note in (*notes, _unchecked(prepared))))
 
 
 def _unchecked(prepared: Prepared) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...compiler.nvrtc import Output, compile_cuda
 from ...core.errors import CompileError, InputError, UnsupportedError
+from ...core.wording import Advice, Message, Option, give
 from ...ptx.kernel import SOURCE_NAMES, Kernel
 from ..infer.names import suggests
 from ..options import Options, number
@@ -66,8 +67,14 @@ class CudaSource:
 
         headers.refuse_file_access(output.ptx)
         codes = np.frombuffer(bytes(map(int, types[1].split(","))).ljust(4096 * 8, b"\0"), "<i8").tolist()
-        notes = (
-            [f"Compiled as {expression}. To change that, set --arg {template[-1].name}=VALUE."]
+        notes: list[str] = (
+            [
+                Message(
+                    f"Compiled as {expression}. To change that, set ",
+                    Option("arg", "VALUE", template[-1].name),
+                    ".",
+                )
+            ]
             if template
             else []
         )
@@ -106,12 +113,12 @@ class CudaSource:
         if undefined := re.match(r'identifier "(\w+)" is undefined', message):
             where = f" It may be in {' or '.join(self.missing)}, which is never read." if self.missing else ""
             called = re.search(rf"\b{undefined[1]}\s*\(", self.program.code)
-            setting = "" if called else f", or give --arg {undefined[1]}=VALUE"
-            message += f".{where} Paste its definition too{setting}."
+            setting = "" if called else Advice(", or ", give, Option("arg", "VALUE", undefined[1]))
+            message = Message(f"{message}.{where} Paste its definition too", setting, ".")
         first_lines = {text: at for at, text in reversed(own)}
         others = sorted((at, text) for text, at in first_lines.items() if text != own[0][1])
         more = "".join(f"\nline {at}: {text}" for at, text in others[:3])
-        return CompileError(message + more, line if own else kernel.line)
+        return CompileError(Message(message, more), line if own else kernel.line)
 
 
 @lru_cache(maxsize=32)
@@ -151,9 +158,8 @@ def _instantiate(template: list[Declared], options: Options, host: HostLaunch | 
             chosen[name] = _code(name, options.args[name])
         elif is_type and re.search(r"(?i)^(op|f$|fn|func|reduc)|(op|functor|func)(_?t|_?type)?$", name):
             if not (given or default):
-                raise InputError(
-                    f"Which operation is the template parameter {name}? Set it with --arg {name}=TYPE."
-                )
+                advice = Advice(" Set it with ", Option("arg", "TYPE", name), ".")
+                raise InputError(Message(f"Which operation is the template parameter {name}?", advice))
             chosen[name] = _code(name, given) if given else default
         elif is_type and re.search(r"(?i)index|idx|size|offset", name):
             chosen[name] = default or "int"

@@ -84,11 +84,11 @@ class _Host:
         listed = next((n for n in _walk(self.call.children[0]) if n.type == "template_argument_list"), None)
         template = [(self.known(n), _text(n)) for n in (listed.named_children if listed else [])]
         return HostLaunch(
-            self.call.start_point.row + 1,
-            dimensions(grid),
-            dimensions(block),
-            shared if isinstance(shared, int) and shared >= 0 else None,
-            dimensions(scalars[count] if count else self._largest_array(passed)),
+            line=self.call.start_point.row + 1,
+            grid=dimensions(grid),
+            block=dimensions(block),
+            shared_bytes=shared if isinstance(shared, int) and shared >= 0 else None,
+            shape=dimensions(scalars[count] if count else self._largest_array(passed)),
             scalars=scalars,
             template=tuple(text if value is None else str(value) for value, text in template),
         )

@@ -1,14 +1,21 @@
 """Settles every value of a check that the user left open, and says what it chose."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...core.errors import InputError
+from ...core.geometry import Geometry, dim3, show, trimmed
+from ...core.number_types import number_type
+from ...core.settings import Setting, Source
+from ...core.wording import Advice, Give, Message, Option, give
+from ...data.arrays import held_as
 from ...data.patterns import Pattern
+from ...problems import Problem, problems
 from ...ptx.kernel import Kernel
-from ..options import Options, show
+from ..options import Options
 from ..outline import Compiled, HostLaunch
 from .roles import Role, operation
 from .usage import Usage
@@ -21,9 +28,8 @@ class Setup:
     kernel: Kernel
     roles: tuple[Role, ...]
     shape: tuple[int, ...]
-    block: tuple[int, ...]
-    grid: tuple[int, ...]
-    shared_bytes: int
+    geometry: Geometry
+    sources: Mapping[str, Source]
     dtype: str
     op: str
     data: Pattern | np.ndarray
@@ -41,7 +47,19 @@ class Setup:
 
     @property
     def threads(self) -> int:
-        return math.prod(self.block)
+        return self.geometry.threads
+
+    @property
+    def block(self) -> tuple[int, ...]:
+        return trimmed(self.geometry.block)
+
+    @property
+    def grid(self) -> tuple[int, ...]:
+        return trimmed(self.geometry.grid)
+
+    @property
+    def problem(self) -> Problem | None:
+        return problems().get(self.op)
 
     @property
     def span(self) -> int:
@@ -56,16 +74,20 @@ def require_launch(options: Options, host: HostLaunch | None) -> None:
     """n and the block size are never assumed: many of these bugs are in them."""
     if options.shape and options.block:
         return
-    missing = [] if options.shape else ["--n, how many inputs there are"]
-    missing += [] if options.block else ["--block, how many threads a block has"]
-    message = f"Give {', and '.join(missing)}."
-    if host and (offer := launch_options(host)):
-        message += f" The launch on line {host.line} reads as {offer}."
-    raise InputError(message)
+    missing: list[str] = [] if options.shape else [Message(Option("n"), ", how many inputs there are")]
+    missing += (
+        []
+        if options.block
+        else [Message(", and " * len(missing), Option("block"), ", how many threads a block has")]
+    )
+    offer = host and launch_options(host)
+    reads = Message(f" The launch on line {host.line} reads as ", offer, ".") if host and offer else ""
+    raise InputError(Message(Give, *missing, ".", reads))
 
 
-def launch_options(host: HostLaunch) -> str:
-    return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in host.settings.items())
+def launch_options(host: HostLaunch) -> Message:
+    parts = [part for name, value in host.settings.items() for part in (" ", Option(name, value))]
+    return Message(*parts[1:])
 
 
 def settle(
@@ -76,40 +98,39 @@ def settle(
     inputs = [role for role in roles if role.role == "input"]
     if unknown := [role.name for role in roles if role.role == "unknown"]:
         raise InputError(
-            f"What should {' and '.join(unknown)} be? Give --arg {unknown[0]}=VALUE: a number, or "
-            "the word count for the number of inputs."
+            Message(
+                f"What should {' and '.join(unknown)} be?",
+                Advice(
+                    " ",
+                    Give,
+                    Option("arg", "VALUE", unknown[0]),
+                    ": a number, or the word count for the number of inputs.",
+                ),
+            )
         )
     if not inputs:
         raise InputError(
             f"{compiled.kernel.name} has no input array. A reduction takes its input as a parameter."
         )
     shape = _shape(inputs[0], roles, options, notes)
-    same_block = host is not None and host.block == options.block
-    grid = options.grid
-    if not grid and host and host.grid and same_block and host.shape in (shape, (math.prod(shape),)):
-        grid = host.grid
-        notes.append(f"The grid of {show(grid)} is that of the launch on line {host.line}.")
-    elif not grid:
-        grid = covering_grid(shape, options.block, inputs[0]) if use.uses_block_index else (1,)
-        why = "a thread for each input" if use.uses_block_index else "the kernel never asks which block it is"
-        notes.append(f"No grid was given, so it is {show(grid)}: {why}. If yours differs, give --grid.")
-    shared = options.shared_bytes
-    if shared is None and host and host.shared_bytes and same_block:
-        shared = host.shared_bytes
-        notes.append(f"The {shared:,} shared bytes are those of the launch on line {host.line}.")
-    elif shared is None and use.dynamic_shared:
-        notes.append(
-            "The kernel uses dynamic shared memory, and no size was given: it got 0 bytes, as in a launch "
-            "that leaves the size out. Give yours with --shared-bytes."
-        )
+    host = host if host and host.block == options.block else None
+    grid, shared = _grid(shape, inputs[0], use, options, host), _shared_bytes(use, options, host)
+    notes += filter(None, (grid.note, shared.note))
+
     result = options.result or _result(roles, use, options, notes)
     if result != "inplace" and not any(role.role == "output" for role in roles) and not options.passes:
         result = "inplace" if result == "first" else result
     op = options.op or ("none" if result == "vector" else operation(use, [r.name for r in inputs]))
-    if op == "dot" and len(inputs) != 2:
+    if (problem := problems().get(op)) and problem.inputs == 2 != len(inputs):
         raise InputError(
-            f"A dot product needs two inputs, and {compiled.kernel.name} has {len(inputs)}. "
-            "Correct its parameters with --arg NAME=ROLE, or choose another --op."
+            Message(
+                f"A {problem.title} needs two inputs, and {compiled.kernel.name} has {len(inputs)}. "
+                "Correct its parameters with ",
+                Option("arg", "ROLE", "NAME"),
+                ", or choose another ",
+                Option("op"),
+                ".",
+            )
         )
     by_thread = options.result != "partials" and any(
         role.role == "output" and "%tid" in use.indexed_by[role.name] for role in roles
@@ -118,9 +139,8 @@ def settle(
         kernel=compiled.kernel,
         roles=roles,
         shape=shape,
-        block=options.block,
-        grid=grid,
-        shared_bytes=shared or 0,
+        geometry=Geometry(dim3(grid.value), dim3(options.block), shared.value),
+        sources={"grid": grid.source, "shared bytes": shared.source},
         dtype=_dtype(inputs[0], options),
         op=op,
         data=options.data,
@@ -130,6 +150,39 @@ def settle(
         by_thread=by_thread and not options.passes,
     )
     return setup, notes
+
+
+def _grid(
+    shape: tuple[int, ...], first: Role, use: Usage, options: Options, host: HostLaunch | None
+) -> Setting[tuple[int, ...]]:
+    if options.grid:
+        return Setting(options.grid, "given")
+    if host and host.grid and host.shape in (shape, (math.prod(shape),)):
+        return Setting(
+            host.grid, "read", f"The grid of {show(host.grid)} is that of the launch on line {host.line}."
+        )
+    grid = covering_grid(shape, options.block or (), first) if use.uses_block_index else (1,)
+    why = "a thread for each input" if use.uses_block_index else "the kernel never asks which block it is"
+    note = Message(
+        f"No grid was given, so it is {show(grid)}: {why}. If yours differs, ", give, Option("grid"), "."
+    )
+    return Setting(grid, "assumed", note)
+
+
+def _shared_bytes(use: Usage, options: Options, host: HostLaunch | None) -> Setting[int]:
+    if options.shared_bytes is not None:
+        return Setting(options.shared_bytes, "given")
+    if host and (size := host.shared_bytes):
+        return Setting(
+            size, "read", f"The {size:,} shared bytes are those of the launch on line {host.line}."
+        )
+    note = Message(
+        "The kernel uses dynamic shared memory, and no size was given: it got 0 bytes, as in a launch "
+        "that leaves the size out. Give yours with ",
+        Option("shared_bytes"),
+        ".",
+    )
+    return Setting(0, "assumed", note if use.dynamic_shared else "")
 
 
 def _shape(first: Role, roles: tuple[Role, ...], options: Options, notes: list[str]) -> tuple[int, ...]:
@@ -142,7 +195,10 @@ def _shape(first: Role, roles: tuple[Role, ...], options: Options, notes: list[s
         return shape
     if len(shape) > 1 or ndim > 2:
         raise InputError(
-            f"{first.name} has {ndim} dimensions. Give its shape as n, such as --n {show([8] * ndim)}."
+            Message(
+                f"{first.name} has {ndim} dimensions.",
+                Advice(" Give its shape as n, such as ", Option("n", show([8] * ndim)), "."),
+            )
         )
     covered = [
         g * b for g, b in zip((*(options.grid or ()), 1, 1), (*(options.block or ()), 1), strict=False)
@@ -153,8 +209,8 @@ def _shape(first: Role, roles: tuple[Role, ...], options: Options, notes: list[s
         if math.prod(covered) == n and covered[1] > 1
         else (n // rows, rows)
     )
-    notes.append(f"{first.name} is 2-D: its {n:,} inputs were laid out as {shape[0]} rows of {shape[1]}. "
-                 "For another shape, give --n ROWSxCOLUMNS.")  # fmt: skip
+    laid_out = f"{first.name} is 2-D: its {n:,} inputs were laid out as {shape[0]} rows of {shape[1]}. "
+    notes.append(Message(laid_out, "For another shape, ", give, Option("n", "ROWSxCOLUMNS"), "."))
     return shape
 
 
@@ -180,35 +236,37 @@ def _result(roles: tuple[Role, ...], use: Usage, options: Options, notes: list[s
         result, where = "partials", f"{holder.name}, as partial results that are then combined"
     else:
         result, where = "first", f"{holder.name}[0]"
-    notes.append(f"The answer is read from {where}. If it is elsewhere, give --result.")
+    notes.append(
+        Message(f"The answer is read from {where}. If it is elsewhere, ", give, Option("result"), ".")
+    )
     return result
 
 
 def _dtype(first: Role, options: Options) -> str:
-    declared = np.dtype(first.parameter.dtype)
-    wanted = np.dtype(options.dtype or declared)
-    if declared.kind == "b":
+    declared = number_type(first.parameter.dtype)
+    wanted = number_type(options.dtype or declared.name)
+    if declared.kind == "bool":
         raise InputError(f"{first.name} holds bools; a check makes inputs of whole numbers or floats.")
-    if wanted != declared and (declared.kind, declared.itemsize, wanted.kind) != ("u", wanted.itemsize, "i"):
+    if wanted != declared and (declared.kind, declared.size, wanted.kind) != (
+        "unsigned",
+        wanted.size,
+        "signed",
+    ):
         raise InputError(
-            f"The kernel declares {first.name} as {declared}, but the type is set to {wanted}. It would "
-            "read those bytes as other numbers. Make the two agree, or leave the type out."
+            f"The kernel declares {first.name} as {declared.name}, but the type is set to {wanted.name}. "
+            "It would read those bytes as other numbers. Make the two agree, or leave the type out."
         )
     negative = (
         options.data.name in ("negative", "signed")
         if isinstance(options.data, Pattern)
         else options.data.min() < 0
     )
-    if declared.kind == "u" and negative:
+    if declared.kind == "unsigned" and negative:
         raise InputError(f"{first.name} is unsigned, and cannot hold negative data. Choose other data.")
     if isinstance(options.data, Pattern):
         options.data.require_fit(declared.name)
-    elif declared.kind != "f":
-        with np.errstate(all="ignore"):
-            if (options.data.astype(declared) != options.data).any():
-                raise InputError(
-                    f"The data has fractions or large values that {first.name}, of {declared}, cannot hold."
-                )
+    else:
+        held_as(options.data, declared.name, f"That is the type of {first.name}.")
     return declared.name
 
 

@@ -67,13 +67,13 @@ def _launch(line: int, shape: list[Any], args: dict[str, Any]) -> HostLaunch:
     largest = max(arrays, key=lambda array: math.prod(array.shape), default=None)
     numbers = {name: value for name, value in args.items() if isinstance(value, int | float | np.number)}
     return HostLaunch(
-        line,
-        dimensions(grid),
-        dimensions(block),
-        int(shared) if isinstance(shared, int | np.integer) and shared >= 0 else None,
-        None if largest is None else largest.shape,
-        str(largest.dtype) if largest is not None and str(largest.dtype) in DTYPES else None,
-        {name: np.asarray(value).tolist() for name, value in numbers.items()},
+        line=line,
+        grid=dimensions(grid),
+        block=dimensions(block),
+        shared_bytes=int(shared) if isinstance(shared, int | np.integer) and shared >= 0 else None,
+        shape=None if largest is None else largest.shape,
+        dtype=str(largest.dtype) if largest is not None and str(largest.dtype) in DTYPES else None,
+        scalars={name: np.asarray(value).tolist() for name, value in numbers.items()},
     )
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import CompileError, InputError
+from ...core.wording import Advice, Message, Option
 from ..constant_arithmetic import known
 from . import allowed
 from .constants import Constants, Ref, Signature, signature
@@ -222,7 +223,8 @@ def _require_constant(node: ast.Name, value: Any, scope: Scope) -> Any:
         if binding
         else f"NameError: name '{node.id}' is not defined."
     )
-    raise CompileError(f"{problem} If it is a constant, set it with --arg {node.id}=VALUE.", node.lineno)
+    advice = Advice(" If it is a constant, set it with ", Option("arg", "VALUE", node.id), ".")
+    raise CompileError(Message(problem, advice), node.lineno)
 
 
 def _require_attribute(node: ast.Attribute, names: dict[str, Any]) -> None:

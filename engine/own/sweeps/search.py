@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 
 from ...analysis.report import Report
-from ...core.errors import InputError
+from ...core.errors import InputError, addressing
+from ...core.geometry import dim3, show
+from ...core.number_types import number_type
 from ...core.text import counted
+from ...core.wording import Audience
 from ...data.patterns import Pattern
 from .. import limits
-from ..checker.make_plan import IDENTITIES, make_plan
+from ..checker.make_plan import make_plan
 from ..checker.prepare import Prepared, prepare
 from ..checker.run import REPEATS, Run
 from ..infer.compile_paste import host_grid, in_worker
 from ..infer.launch import Setup, covering_grid
-from ..options import show
-from ..wording import Audience, addressing
 
 SECONDS_FACTOR = 4
 """A whole sweep may take this many times as long as one check."""
@@ -213,17 +214,19 @@ class _Search:
         else:
             grid = covering_grid(shape, given.block, given.named("input")[0])
         # The host sets where an atomic max starts: a 0 there would fail every negative input.
-        start = IDENTITIES.get(given.op)
+        start = given.problem.identity() if given.problem and given.problem.picks else None
         atomic = self.given.survey.usage.atomic
         roles = tuple(
             replace(r, value=start) if r.role == "output" and r.name in atomic and r.value is None else r
             for r in given.roles
         )
-        return replace(given, shape=shape, grid=grid, data=data, roles=roles)
+        return replace(
+            given, shape=shape, geometry=replace(given.geometry, grid=dim3(grid)), data=data, roles=roles
+        )
 
 
 def _patterns(setup: Setup) -> list[Pattern]:
-    kind = np.dtype(setup.dtype).kind
-    names = ["digits", *["negative"] * (kind != "u"), *["uniform"] * (kind == "f")]
+    kind = number_type(setup.dtype).kind
+    names = ["digits", *["negative"] * (kind != "unsigned"), *["uniform"] * (kind == "float")]
     own = [setup.data] if isinstance(setup.data, Pattern) else []
     return list(dict.fromkeys([*own, *map(Pattern, names)]))

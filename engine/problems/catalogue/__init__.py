@@ -1,0 +1,1 @@
+"""The problems, one a file. Each sets `PROBLEM`."""

@@ -1,0 +1,54 @@
+"""Sums for references: exact for integers, and far more precise than a kernel's for floats."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..core.number_types import number_type
+from .problem import Solution
+from .reference import Number
+
+_CHUNK = 1 << 20
+
+
+def totals(*factors: np.ndarray) -> Solution:
+    """The sum along each row of one array, or of the products of two."""
+    add = _float_sum if number_type(factors[0].dtype).is_float else _exact_sum
+    sums, magnitudes = zip(
+        *(add(list(rows), len(rows) > 1) for rows in zip(*factors, strict=True)), strict=True
+    )
+    return Solution(np.array(sums, object), np.array(magnitudes))
+
+
+def _chunks(values: np.ndarray) -> Iterator[np.ndarray]:
+    return (values[start : start + _CHUNK] for start in range(0, values.size, _CHUNK))
+
+
+def _exact_sum(flat: list[np.ndarray], dot: bool) -> tuple[Number, float]:
+    total, magnitude = 0, 0.0
+    for part, other in zip(_chunks(flat[0]), _chunks(flat[-1]), strict=True):
+        if dot:
+            products = part.astype(object) * other.astype(object)
+            total += products.sum()
+            magnitude += float(np.abs(products).sum())
+            continue
+        if part.itemsize < 8:
+            total += int(part.sum(dtype=np.int64))
+        else:  # in halves, so that no partial sum can wrap
+            total += (int((part >> 32).sum()) << 32) + int((part & 0xFFFFFFFF).sum())
+        magnitude += float(np.abs(part, dtype=np.float64).sum())
+    return total, magnitude
+
+
+def _float_sum(flat: list[np.ndarray], dot: bool) -> tuple[Number, float]:
+    wide = np.longdouble if flat[0].itemsize == 8 else np.float64
+    sums, magnitude = [], 0.0
+    with np.errstate(all="ignore"):
+        for part, other in zip(_chunks(flat[0]), _chunks(flat[-1]), strict=True):
+            terms = part.astype(wide) * other if dot else part
+            sums.append(terms.sum(dtype=wide))
+            magnitude += float(np.abs(terms).sum(dtype=np.float64))
+        if not dot and flat[0].size <= 1 << 16 and math.isfinite(magnitude):
+            return math.fsum(flat[0].tolist()), magnitude
+        return float(np.sum(sums, dtype=wide)), magnitude
