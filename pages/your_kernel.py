@@ -4,7 +4,7 @@ import streamlit as st
 
 from reduction_lab.engine.figures.charts.histogram import Runs
 from reduction_lab.engine.figures.charts.race import first_race, race_figure
-from reduction_lab.engine.own.infer.compile_paste import Reading, read, warm_up
+from reduction_lab.engine.own.checker.compile_paste import Reading, read, warm_up
 from reduction_lab.engine.server.access import own_kernels_allowed
 from reduction_lab.pages.widgets.editor import ask_for_check, current_draft, editor
 from reduction_lab.pages.widgets.export import export_menu

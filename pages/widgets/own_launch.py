@@ -11,7 +11,7 @@ import streamlit as st
 from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.core.wording import LABELS
 from reduction_lab.engine.data.patterns import PATTERNS
-from reduction_lab.engine.own.infer.compile_paste import Reading
+from reduction_lab.engine.own.checker.compile_paste import Reading
 from reduction_lab.engine.own.infer.roles import Role
 from reduction_lab.engine.own.options import ARRAY_ROLES, SCALAR_ROLES, operations
 from reduction_lab.engine.own.outline import HostLaunch

@@ -18,8 +18,8 @@ from ...plan import Answer, Arg, ArrayArg, Buffer, Launch, Plan, ScalarArg, Stru
 from ...problems.reference import Number
 from .. import limits
 from ..infer.launch import Setup
-from ..infer.names import suggests
 from ..infer.roles import Role
+from ..names import suggests
 
 
 def make_plan(setup: Setup) -> Plan:

@@ -8,14 +8,14 @@ from ...core.errors import addressing
 from ...core.wording import Audience, Message, Option, give
 from ...data.patterns import Pattern
 from ...plan import Plan
-from ..infer.compile_paste import Survey, in_worker, survey_text
 from ..infer.launch import Setup, launch_options, settle
-from ..infer.max_or_min import which_extreme
 from ..infer.roles import EXTREME, Role
 from ..options import Options
 from ..paste.live_function import source_of
 from ..paste.repair import decode
+from .compile_paste import Survey, in_worker, survey_text
 from .make_plan import make_plan
+from .max_or_min import which_extreme
 
 _MEANINGS = {
     "input": "an input", "output": "the output", "scratch": "working space", "count": "the count",

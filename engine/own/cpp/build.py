@@ -11,7 +11,7 @@ from ...compiler.nvrtc import Output, compile_cuda
 from ...core.errors import CompileError, InputError, UnsupportedError
 from ...core.wording import Advice, Message, Option, give
 from ...ptx.kernel import SOURCE_NAMES, Kernel
-from ..infer.names import suggests
+from ..names import suggests
 from ..options import Options, number
 from ..outline import Candidate, Compiled, HostLaunch, Parameter, Swap
 from . import declarations, headers

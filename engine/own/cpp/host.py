@@ -10,7 +10,7 @@ import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser
 
 from ..constant_arithmetic import Unknown, binary, dimensions, known
-from ..infer.names import count_among
+from ..names import count_among
 from ..options import number
 from ..outline import HostLaunch, Swap
 from .declarations import Declared

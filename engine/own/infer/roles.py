@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from ...core.errors import InputError
 from ...problems.reference import Number
+from ..names import count_among, suggests
 from ..options import SCALAR_ROLES, ArraySetting, Options, number
 from ..outline import Compiled, HostLaunch, Parameter
-from .names import count_among, suggests
 from .usage import Usage
 
 EXTREME = "extreme"

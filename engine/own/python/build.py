@@ -15,7 +15,7 @@ from ...core.errors import CompileError, InputError
 from ...core.number_types import DTYPES
 from ...ptx.kernel import Kernel
 from ..constant_arithmetic import dimensions
-from ..infer.names import suggests
+from ..names import suggests
 from ..options import ArraySetting, Options, number
 from ..outline import Candidate, Compiled, HostLaunch, Parameter, Swap, candidates
 from .compiler import compile_device_code, written

@@ -17,10 +17,10 @@ from ...core.text import counted
 from ...core.wording import Audience
 from ...data.patterns import Pattern
 from .. import limits
+from ..checker.compile_paste import host_grid, in_worker
 from ..checker.make_plan import make_plan
 from ..checker.prepare import Prepared, prepare
 from ..checker.run import REPEATS, Run
-from ..infer.compile_paste import host_grid, in_worker
 from ..infer.launch import Setup, covering_grid
 
 SECONDS_FACTOR = 4

@@ -10,14 +10,14 @@ from ... import worker
 from ...core.errors import CompileError, LabError
 from .. import limits
 from ..cpp.variables import with_variables_as_parameters
+from ..infer.launch import require_launch
+from ..infer.roles import Role, assign
+from ..infer.usage import Usage, usage
 from ..options import Options
 from ..outline import Compiled, HostLaunch, Swap
 from ..paste.repair import Paste
 from ..python.compiler import warm_numba
 from ..source import Source
-from .launch import require_launch
-from .roles import Role, assign
-from .usage import Usage, usage
 
 T = TypeVar("T")
 

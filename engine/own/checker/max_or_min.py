@@ -6,8 +6,8 @@ import numpy as np
 
 from ...data.patterns import Pattern
 from ...running.execute import execute
-from ..checker.make_plan import make_plan
-from .launch import Setup
+from ..infer.launch import Setup
+from .make_plan import make_plan
 
 _SECONDS = 1.0
 _MIDDLE_DIGIT = 4.5
