@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from ..core.errors import InputError, LabError
 from .output import complain, say, silence_stdout
+from .overwriting import refuse_overwriting
 
 COMMANDS = {
     "serve": "open the app in a browser (the default)",
@@ -84,7 +85,9 @@ def _dispatch(words: list[str]) -> int:
         allow_abbrev=False,
     )
     module.add_arguments(parser)
-    return module.main(parser.parse_args(rest))
+    args = parser.parse_args(rest)
+    refuse_overwriting(parser, args)
+    return module.main(args)
 
 
 def _overview() -> str:

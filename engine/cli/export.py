@@ -3,7 +3,6 @@
 import argparse
 import sys
 import time
-from pathlib import Path
 
 from ..analysis.report import Report
 from ..core.errors import InputError
@@ -130,9 +129,6 @@ def _refuse_misfits(args: argparse.Namespace, kind: str) -> None:
         raise InputError(
             "With --lesson, --seed seeds the random schedule. Add --schedule random, or leave it out."
         )
-    for source in filter(None, (args.trace, args.input)):
-        if Path(source).resolve() == Path(args.output).resolve():
-            raise InputError(f"{args.output} is the file being read. Give -o another name.")
 
 
 def _reports(args: argparse.Namespace) -> list[Report]:

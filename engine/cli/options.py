@@ -6,12 +6,12 @@ import sys
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.files import require_writable
 from ..core.number_types import DTYPES
 from ..core.text import counted
 from ..data.counts import parse_count
 from ..data.numbers import ALL, MOST_BYTES, Unclear, read_file, read_numbers
 from ..data.patterns import PATTERNS
+from .overwriting import output_file as output_file
 
 
 def count(text: str) -> int:
@@ -20,12 +20,6 @@ def count(text: str) -> int:
         return parse_count(text)
     except InputError as error:
         raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
-
-
-def output_file(text: str) -> str:
-    """An argparse type for a file to be written."""
-    require_writable(text)
-    return text
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:

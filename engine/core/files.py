@@ -1,6 +1,8 @@
 """Reading and writing the files that users name, with errors that they can act on."""
 
+import contextlib
 import os
+import shutil
 from pathlib import Path
 
 from .errors import InputError, LimitError
@@ -32,10 +34,20 @@ def require_writable(path: str | Path) -> None:
         raise InputError(f"Cannot write {path}: it is a folder. Give a file name.")
     if not os.path.isdir(target.parent):  # noqa: PTH112
         raise InputError(f"Cannot write {path}: there is no folder {target.parent}.")
+    # The mode is read too, since root may write to anything.
+    if os.path.isfile(target) and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):  # noqa: PTH113
+        raise InputError(f"Cannot write {path}: it is read-only. Give another name.")
+    if not os.path.exists(target) or target.is_file():  # noqa: PTH110
+        folder = Path(os.path.realpath(target)).parent
+        if not os.access(folder, os.W_OK):
+            raise InputError(f"Cannot write {path}: no file can be made in {folder}.")
 
 
 def write_file(path: str | Path, content: bytes) -> None:
-    """Write all of it or nothing: a failure leaves an older file of that name as it was."""
+    """Write all of it or nothing: a failure leaves an older file of that name as it was.
+
+    The new file has the older one's mode and, where that is allowed, its owner and group.
+    """
     require_writable(path)
     try:
         target = Path(path).expanduser()
@@ -45,12 +57,24 @@ def write_file(path: str | Path, content: bytes) -> None:
         target = target.resolve()
         draft = target.with_name(f".reduction-lab-{os.getpid()}.part")
         try:
-            draft.write_bytes(content)
+            with draft.open("wb") as file:
+                if target.exists():  # before the content, which may be private
+                    _copy_permissions(target, draft)
+                file.write(content)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"Cannot write {path}: {_reason(error)}.") from None
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    status = old.stat()
+    for owner, group in ((-1, status.st_gid), (status.st_uid, -1)) if hasattr(os, "chown") else ():
+        with contextlib.suppress(OSError):
+            os.chown(new, owner, group)
+    with contextlib.suppress(OSError):  # a memory stick's files have no modes
+        shutil.copymode(old, new)
 
 
 def _require_name(path: str | Path) -> None:
