@@ -1,17 +1,18 @@
 """The real GPU. A fault kills a CUDA context for good, so only the GPU worker ever has one."""
 
 from collections.abc import Callable
+from typing import Any
 
 from ..core.errors import LabError
 from ..plan import Plan
 from ..trace.data import Shown
 from ..trace.device import DeviceRun
 from ..worker import Worker, retire
-from .device import Absent, Device, current, missing_driver, probe
+from .device import Absent, ContextLost, Device, T, current, in_live_context, missing_driver, probe
 from .driver import GpuError
 from .runner import run_here
 
-__all__ = ["WORKER", "Absent", "Device", "GpuError", "find_device", "run"]
+__all__ = ["WORKER", "Absent", "Device", "GpuError", "call", "find_device", "run"]
 
 KERNEL_SECONDS = 4.0
 """After which a launch counts as hung. Each gigabyte of buffers adds `SECONDS_A_GIGABYTE`."""
@@ -46,6 +47,14 @@ def _probe() -> Device | Absent:
     return found
 
 
+def call(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+    """`WORKER.call`, tried again in a new process if the context has died, as it does in a laptop's sleep."""
+    try:
+        return WORKER.call(in_live_context, function, *args, **kwargs)
+    except ContextLost:
+        return WORKER.call(in_live_context, function, *args, **kwargs)
+
+
 def run(
     plan: Plan,
     shown: Shown | None = Shown(),  # noqa: B008 - frozen
@@ -67,4 +76,4 @@ def run(
     seconds = seconds or KERNEL_SECONDS + for_data
     # The worker watches its own kernels. This deadline is for a driver that has stopped answering.
     deadline = 60 + for_data + 8 * seconds
-    return WORKER.call(run_here, plan, shown, repeats, seconds, seconds=deadline, progress=progress)
+    return call(run_here, plan, shown, repeats, seconds, seconds=deadline, progress=progress)

@@ -4,10 +4,15 @@ import ctypes
 import functools
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
+from ..worker import retire
 from . import driver
 from .driver import CudaError, GpuError
+
+T = TypeVar("T")
 
 OLDEST_CARD = (7, 5)
 OLDEST_DRIVER = (12, 0)
@@ -17,6 +22,10 @@ _REMOTE = "To use another machine's GPU, run Reduction Lab there and connect ove
 
 # Values of CUdevice_attribute.
 _MULTIPROCESSORS, _L2_BYTES, _MAJOR, _MINOR, _SHARED_BYTES_OPT_IN = 16, 38, 75, 76, 97
+
+
+class ContextLost(GpuError):
+    """The worker's CUDA context is unusable, through no fault of the job. A new process may have one."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +75,22 @@ def current() -> Device:
     """The GPU that this process runs on. For the GPU worker only."""
     found = probe()
     if isinstance(found, Absent):
-        raise GpuError(f"{found.reason} {found.fix}")
+        raise ContextLost(f"{found.reason} {found.fix}")
     return found
+
+
+def in_live_context(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+    """A job of the GPU worker. Looking first keeps a context that died idle from being blamed on a kernel."""
+    try:
+        current()
+        driver.call("cuCtxSynchronize")
+        return function(*args, **kwargs)
+    except ContextLost:
+        retire()
+        raise
+    except CudaError as error:
+        retire()
+        raise ContextLost(f"The NVIDIA driver failed ({error}). Check that nvidia-smi works.") from None
 
 
 def _probe() -> Device | Absent:
