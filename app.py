@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import streamlit as st
+from streamlit import net_util
 
 ROOT = Path(__file__).resolve().parent
 PAGES = {
@@ -37,5 +38,7 @@ def main() -> None:
 
 
 register_package()
+# Streamlit asks a web service for this machine's address when another site calls. No setting stops it.
+net_util.get_external_ip = lambda: None  # type: ignore[assignment]
 # Without st.App, a deep link to a fresh server would run its page and bypass this file.
 app = st.App(main)

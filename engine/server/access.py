@@ -3,17 +3,35 @@
 import ipaddress
 import os
 import re
+from collections.abc import Mapping
 
 SWITCH = "REDUCTION_LAB_ALLOW_OWN_KERNELS"
 
+_FORWARDING = re.compile(r"(.*-)?(forwarded|(real|client|connecting)-ip)(-.*)?|via")
 
-def own_kernels_allowed(address: str | None, host_header: str | None = None) -> bool:
+
+def own_kernels_allowed(address: str | None, headers: Mapping[str, str] | str | None = None) -> bool:
     """`address` is what the server listens on; Streamlit takes none to mean every interface.
 
-    A proxy, a tunnel or a rebound DNS name reaches a loopback address too, but under another host name.
+    `headers` are those of the browser's request. A string stands for its Host header alone.
     """
-    asked_for = re.sub(r":\d+$", "", host_header or "localhost")
-    return os.environ.get(SWITCH) == "1" or (_is_loopback(address or "") and _is_loopback(asked_for))
+    headers = {"host": headers} if isinstance(headers, str) else headers or {}
+    return os.environ.get(SWITCH) == "1" or (_is_loopback(address or "") and _is_from_here(headers))
+
+
+def _is_from_here(headers: Mapping[str, str]) -> bool:
+    """Others reach a loopback address too.
+
+    A tunnel or a rebound DNS name does so under another host name, a proxy adds a header, and another
+    site's script, in the user's own browser, sends that site as its Origin.
+    """
+    sent = {name.lower(): value.lower() for name, value in headers.items()}
+    host = sent.get("host") or "localhost"
+    return (
+        _is_loopback(re.sub(r":\d+$", "", host))
+        and sent.get("origin") in (None, f"http://{host}", f"https://{host}")
+        and not any(map(_FORWARDING.fullmatch, sent))
+    )
 
 
 def _is_loopback(host: str) -> bool:
