@@ -1,0 +1,23 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.mark.parametrize(("platform", "compilers"), [("linux", True), ("win32", True), ("darwin", False)])
+def test_numpy_is_capped_just_where_numba_cuda_is(platform, compilers):
+    lines = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
+    every = [Requirement(line) for line in lines if not line.startswith("#")]
+    needs = [need for need in every if not need.marker or need.marker.evaluate({"sys_platform": platform})]
+    capped = any(need.name == "numpy" and "2.5.0" not in need.specifier for need in needs)
+    assert capped == any(need.name == "numba-cuda" for need in needs) == compilers
+
+
+def test_a_python_with_no_wheel_under_the_cap_is_refused():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    allowed = SpecifierSet(project["requires-python"])
+    assert list(allowed.filter(["3.10", "3.11", "3.14.2", "3.15"])) == ["3.11", "3.14.2"]
