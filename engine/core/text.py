@@ -1,9 +1,18 @@
 """Words and numbers for messages, and users' text made safe to show."""
 
+import json
 import re
 
 # Escape sequences can repaint a terminal, and direction marks can reorder what a line seems to say.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def text_of(content: bytes) -> str:
+    """A file's text: UTF-8, -16 or -32, with or without a mark, or else what Excel writes in the West."""
+    from bs4 import UnicodeDammit  # slow to import, and most runs read no file
+
+    encodings = [json.detect_encoding(content), "cp1252"]
+    return UnicodeDammit(content, user_encodings=encodings).unicode_markup or ""
 
 
 def visible(text: str) -> str:

@@ -10,7 +10,12 @@ from ...core.text import quoted
 ALL = "all"
 """As a column: every number, row by row."""
 
+SAMPLE = 400
+"""A table's layout is read from this many lines and columns. All others must keep to it."""
+
 DecimalMark = Literal["point", "comma"]
+Row = tuple[int, list[str]]
+"""A line's number, and its cells up to the last that is not empty."""
 
 
 class Unclear(InputError):
@@ -39,6 +44,8 @@ class Cells:
     semicolons: bool = False
     widths: frozenset[int] = frozenset({1})
     """How many texts the rows gave, where several were read whole."""
+    remarks: Sequence[str] = ()
+    """A sentence on each line that the user may have meant otherwise."""
 
 
 def unclear_mark(message: str) -> Unclear:

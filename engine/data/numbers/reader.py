@@ -1,8 +1,7 @@
 """From bytes or text to an array: tell the form, hand it to its reader, and say how it was read."""
 
-import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from ...core.errors import InputError, LimitError
 from ...core.files import read_bytes, require_size
 from ...core.number_types import DTYPES
-from ...core.text import counted, quoted
+from ...core.text import counted, quoted, text_of
 from ..npy import MAGIC, read_npy
 from .cells import DecimalMark, pick_column
 from .convert import Describe, from_texts, narrow
@@ -66,7 +65,7 @@ def read_numbers(
     require_size(len(content), MOST_BYTES, "a file of numbers")
     if isinstance(content, bytes) and content.startswith(MAGIC):
         return _from_npy(content, dtype, column)
-    return _from_text(_decode(content), dtype or "float32", column, decimal)
+    return _from_text(_plain_text(content), dtype or "float32", column, decimal)
 
 
 def _from_npy(content: bytes, dtype: str | None, column: str | None) -> Numbers:
@@ -93,7 +92,8 @@ def _from_text(text: str, dtype: str, column: str | None, decimal: DecimalMark |
 
     texts, mark = as_python(cells, decimal)
     how = " with decimal commas" * (mark == "comma") + cells.note
-    return _typed(Numbers(from_texts(texts, dtype, describe), how, cells.widths), dtype, describe)
+    numbers = _typed(Numbers(from_texts(texts, dtype, describe), how, cells.widths), dtype, describe)
+    return replace(numbers, note=" ".join([numbers.note, *cells.remarks]))
 
 
 def _require_some(count: int) -> None:
@@ -113,19 +113,14 @@ def _typed(found: Numbers, dtype: str, describe: Describe) -> Numbers:
     return Numbers(values, note, found.widths)
 
 
-def _decode(content: bytes | str) -> str:
+def _plain_text(content: bytes | str) -> str:
     require_size(len(content), MOST_TEXT_BYTES, "numbers as text")
     if isinstance(content, bytes):
         for magic, form in _OTHER_FORMS.items():
             if content.startswith(magic):
                 raise InputError(f"This file is {form}. Save the numbers as CSV, plain text or .npy.")
-        try:
-            text = content.decode(json.detect_encoding(content))
-        except UnicodeDecodeError:
-            text = content.decode("cp1252", "replace")  # what Excel writes in Western Europe and America
-    else:
-        text = content
-    text = text.rstrip("\x1a")
+        content = text_of(content)
+    text = content.rstrip("\x1a")
     if _BINARY.search(text):
         raise InputError(
             "This is not text, and not a .npy file. Save the numbers as CSV, plain text or .npy."

@@ -21,7 +21,7 @@ _NAME = re.compile(r"[^\s,]+( ?[(\[][^,]*[)\]])?")
 
 def find_separator(lines: list[tuple[int, str]], column: str | None, decimal: DecimalMark | None) -> str:
     """From the first lines that are not blank, each with its number. The later half outvotes titles."""
-    bare = [_bare(text) for _, text in lines]
+    bare = [bare_line(text) for _, text in lines]
     tail = bare[len(bare) // 2 :]
     for separator, pattern in (("\t", r"[^,;\s] *\t"), (";", ";"), ("|", r"\|")):
         if 2 * sum(bool(re.search(pattern, text)) for text in tail) >= len(tail):
@@ -64,7 +64,7 @@ def find_separator(lines: list[tuple[int, str]], column: str | None, decimal: De
     )
 
 
-def _bare(text: str) -> str:
+def bare_line(text: str) -> str:
     """A line's start, up to a whole digit, with a stand-in for each quoted cell."""
     start = text if len(text) <= 4096 else text[:4096].rstrip('+-.,eE" ')
     return _QUOTED.sub(lambda cell: "0" if is_value(cell[0][1:-1]) else "x", start).strip()

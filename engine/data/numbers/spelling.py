@@ -22,8 +22,22 @@ _TO_PYTHON = {
 }
 _HEDGE = r"about|approx\w*|around|circa|ca?|over|under|nearly|up to|at least|at most|USD|EUR"
 _NEARLY = re.compile(rf"(?:(?:{_HEDGE})\.? )?[-+±~<>=≈$€£¥('\s]*[.,]?\d|[+-]?∞", re.I)
-_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d|\d\d?([-/.])(\d\d?|[A-Za-z]{3})\2(\d{4}|\d\d)\b|\d\d?:\d\d")
+_DATE = re.compile(
+    r"\d{4}([-/.])\d\d?\1\d|\d\d?([-/.])(\d\d?|[A-Za-z]{3})\2(\d{4}|\d\d)\b|\d\d?:\d\d"
+    r"|\d\d?\.? [^\W\d]{3,9}\.? \d{4}\b"
+)
 _MISSING = re.compile(r"<?n\.?/?a\.?>?|null|none|nil|missing|true|false|[-?.…]{1,3}|#[A-Z/0]+[!?]|#N/A", re.I)
+YEAR = re.compile(r"19[5-9]\d|20[0-3]\d")
+_UNIT_NAME = (
+    r"[nµμumcdkMGT]?(?:[mgslLAVWJNKB]|Hz|Pa|Wh|mol|bar|eV|iB|FLOPS?)|h|min|sec|ft|in|lbs?|oz|mph|rpm|ppm|dB|deg|rad"
+    r"|°[CF]?|[%‰$€£¥]|EUR|USD|GBP|pcs|[Uu]nits?|(?:second|minute|hour|day|year|gram|met(?:er|re)|byte|point)s"
+)
+_UNIT = re.compile(rf"\(.*\)|\[.*\]|(?:(?:{_UNIT_NAME})(?:\^?-?[123²³])?[/*·]?){{1,3}}")
+_TITLE = re.compile(
+    rf"(?:{YEAR.pattern})[ _-](?!nan|inf|(?:{_UNIT_NAME})\b)(?:[QH]\d|[^\W\d]{{3}})"
+    r"|\d+(?:st|nd|rd|th)\b|\d+-[a-z]{3}"
+)
+"""Names that start with a digit: 2024 sales, 1st try, 7-day mean."""
 
 
 def is_number(text: str, mark: DecimalMark | None = None) -> bool:
@@ -32,7 +46,19 @@ def is_number(text: str, mark: DecimalMark | None = None) -> bool:
 
 def is_value(text: str) -> bool:
     """Meant as a number, though perhaps mistyped or with a unit. It must never pass for a heading."""
-    return is_number(text) or bool(_NEARLY.match(text) and not _DATE.match(text))
+    return is_number(text) or bool(_NEARLY.match(text) and not is_date(text) and not is_title(text))
+
+
+def is_date(text: str) -> bool:
+    return bool(_DATE.match(text))
+
+
+def is_title(text: str) -> bool:
+    return bool(_TITLE.match(text))
+
+
+def is_unit(text: str) -> bool:
+    return bool(_UNIT.fullmatch(text))
 
 
 def is_missing(text: str) -> bool:
