@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal
 
+import ml_dtypes  # noqa: F401 - it gives NumPy bfloat16
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -79,6 +80,7 @@ TYPES = (
     NumberType("float16", "float", 2, 11, "f16", "__half"),
     NumberType("float32", "float", 4, 24, "f32", "float"),
     NumberType("float64", "float", 8, 53, "f64", "double"),
+    NumberType("bfloat16", "float", 2, 8, "bf16", "__nv_bfloat16"),
 )
 NAMED = {each.name: each for each in TYPES}
 _OF_DTYPE = {each.dtype: each for each in TYPES}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from ..core.number_types import IN_PTX
 
 TYPE_BYTES = {name: each.size for name, each in IN_PTX.items()} | {
-    "bf16": 2,
     "f16x2": 4,
     "bf16x2": 4,
     "b128": 16,

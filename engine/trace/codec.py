@@ -20,7 +20,8 @@ class Mismatch(Exception):
 def encode(value: Any, path: str, arrays: dict[str, np.ndarray]) -> Any:
     """A document for strict JSON. Each array goes into `arrays`, and its name into the document."""
     if isinstance(value, np.ndarray):
-        arrays[f"{path}.npy"] = value
+        # The .npy format has no bfloat16, and every one is a float32.
+        arrays[f"{path}.npy"] = value.astype(np.float32) if value.dtype.name == "bfloat16" else value
         return f"{path}.npy"
     if is_dataclass(value):
         named = {"variety": type(value).__name__} if hasattr(value, "VARIETIES") else {}

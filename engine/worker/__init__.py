@@ -10,10 +10,10 @@ __all__ = ["COMPILER", "PASTED", "Worker", "call", "inside", "retire"]
 
 GIGABYTE = 2**30
 
-COMPILER = Worker.shared("compiler", memory=3 * GIGABYTE)
+COMPILER = Worker.shared("compiler", memory=3 * GIGABYTE, computes=True)
 """Compiles the kernels that ship with the package."""
 
-PASTED = Worker.shared("compiler for your kernel", memory=2 * GIGABYTE)
+PASTED = Worker.shared("compiler for your kernel", memory=2 * GIGABYTE, computes=True)
 """Compiles what users paste, apart from everything else."""
 
 call = COMPILER.call

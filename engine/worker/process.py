@@ -85,6 +85,14 @@ class Process:
         except psutil.Error:
             return 0
 
+    @property
+    def processor_seconds(self) -> float:
+        """Its own, and that of the programs that it has run."""
+        try:
+            return sum(psutil.Process(self.pid).cpu_times()[:4])
+        except psutil.Error:
+            return 0.0
+
     def death(self) -> tuple[bool, str]:
         """After CLOSED: whether something outside ended it, and how it ended in words."""
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -24,6 +24,8 @@ START_SECONDS = 120.0
 """For starting the process, warming it and importing the job's module. No deadline counts these."""
 CANCEL_SECONDS = 0.5
 """How long a cancelled job has to stop by itself, which keeps the process warm."""
+PATIENCE = 10
+"""Where a limit counts processor time, a job is also stopped after this many times as long on the clock."""
 
 _shared: dict[str, "Worker"] = {}
 
@@ -37,11 +39,18 @@ class Worker:
     """Starts with its first job. Threads may share it, and are served in the order that they came.
 
     `memory` limits its resident bytes. `warm` runs first in each new process; a worker that has one is
-    replaced as soon as it is lost, not when it is next needed.
+    replaced as soon as it is lost, not when it is next needed. If it `computes`, a job's `seconds` are of
+    processor time, so that a busy machine makes it slow but does not make it fail.
     """
 
-    def __init__(self, name: str, memory: int | None = None, warm: Callable[[], object] | None = None):
-        self.name, self.memory, self.warm = name, memory, warm
+    def __init__(
+        self,
+        name: str,
+        memory: int | None = None,
+        warm: Callable[[], object] | None = None,
+        computes: bool = False,
+    ):
+        self.name, self.memory, self.warm, self.computes = name, memory, warm, computes
         self._process: Process | None = None
         self._warming = False
         self._line: deque[object] = deque()
@@ -49,12 +58,14 @@ class Worker:
         atexit.register(self.stop)
 
     @staticmethod
-    def shared(name: str, memory: int | None = None, warm: Callable[[], object] | None = None) -> "Worker":
+    def shared(
+        name: str, memory: int | None = None, warm: Callable[[], object] | None = None, computes: bool = False
+    ) -> "Worker":
         """The app's one worker of this name. A job that calls it reaches the same process as its parent."""
-        return _shared.get(name) or _shared.setdefault(name, Worker(name, memory, warm))
+        return _shared.get(name) or _shared.setdefault(name, Worker(name, memory, warm, computes))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Worker.shared, (self.name, self.memory, self.warm)
+        return Worker.shared, (self.name, self.memory, self.warm, self.computes)
 
     @property
     def pid(self) -> int | None:
@@ -97,13 +108,19 @@ class Worker:
         """
         if self._is_shared and inside() == self.name:
             return function(*args, **kwargs, **({"progress": progress} if progress else {}))
-        job = pickle.dumps((function, args, kwargs, seconds, progress is not None), pickle.HIGHEST_PROTOCOL)
+        job = pickle.dumps(
+            (function, args, kwargs, self._on_the_clock(seconds), progress is not None),
+            pickle.HIGHEST_PROTOCOL,
+        )
         kind, body = self._submit(
             job, seconds, lambda body: progress and progress(*pickle.loads(body)), heartbeat or _nothing
         )
         if kind == Message.ERROR:
             raise pickle.loads(body)
         return pickle.loads(body)
+
+    def _on_the_clock(self, seconds: float | None) -> float | None:
+        return seconds * PATIENCE if seconds and self.computes else seconds
 
     @property
     def _is_shared(self) -> bool:
@@ -191,6 +208,7 @@ class Worker:
         """The job's last message. However this ends, the process is then idle or replaced."""
         deadline, next_look = time.monotonic() + START_SECONDS, 0.0
         started = retired = idle = False
+        budget = math.inf
         try:
             while True:
                 kind, body = _next(process, TICK)
@@ -204,12 +222,13 @@ class Worker:
                         raise WorkerError(f"The {self.name} was stopped.")
                     raise _Died(outside or not started, how)
                 if kind == Message.STARTED:
-                    started, deadline = True, time.monotonic() + (math.inf if seconds is None else seconds)
+                    started, deadline = True, time.monotonic() + (self._on_the_clock(seconds) or math.inf)
+                    budget = process.processor_seconds + seconds if seconds and self.computes else math.inf
                 retired |= kind == Message.RETIRED
                 look = time.monotonic() >= next_look
                 if look:
                     next_look = time.monotonic() + TICK
-                    self._enforce(process, deadline, seconds if started else START_SECONDS)
+                    self._enforce(process, deadline, budget, seconds if started else START_SECONDS)
                 try:
                     if kind == Message.PROGRESS:
                         progress(body)
@@ -222,8 +241,8 @@ class Worker:
             if not idle and self._process is process:
                 self._replace()
 
-    def _enforce(self, process: Process, deadline: float, seconds: float | None) -> None:
-        if time.monotonic() > deadline:
+    def _enforce(self, process: Process, deadline: float, budget: float, seconds: float | None) -> None:
+        if time.monotonic() > deadline or process.processor_seconds > budget:
             raise WorkerError(f"The {self.name} did not finish within {seconds:g} s, and was stopped.")
         if self.memory and process.memory > self.memory:
             raise LimitError(

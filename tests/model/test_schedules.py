@@ -1,8 +1,11 @@
+import time
+
 import pytest
 
 from reduction_lab.engine import explore, model
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.errors import InputError, LimitError
+from reduction_lab.engine.model.machine import session
 from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
 from reduction_lab.engine.running.execute import execute
 from reduction_lab.engine.trace.data import Shown
@@ -42,6 +45,21 @@ def test_progress_rises_and_can_cancel():
     with pytest.raises(Cancel):
         execute(plan(n=200_000), backend="model", progress=progress)
     assert seen == sorted(seen) and 0 < seen[-1] < 1
+
+
+def test_waiting_does_not_count_against_the_time_limit():
+    naps = [1.1]
+    trace = execute(
+        plan(n=20_000), backend="model", seconds=1, progress=lambda _: naps and time.sleep(naps.pop())
+    )
+    assert not naps and trace.checked == "all"
+
+
+def test_a_run_that_outgrows_its_memory_ends_with_a_message(monkeypatch):
+    monkeypatch.setattr(session, "MAX_BYTES", 2**20)
+    hoard = []
+    trace = execute(plan(n=200_000), backend="model", progress=lambda _: hoard.append(b"x" * 2**26))
+    assert trace.checked == "incomplete" and "GB of memory" in trace.unfinished
 
 
 def test_refusals_name_the_allowed_values():

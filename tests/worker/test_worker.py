@@ -99,6 +99,17 @@ def test_a_missed_deadline_ends_the_process(worker):
     assert worker.call(abs, -1) == 1
 
 
+def test_a_limit_on_computing_does_not_count_waiting(worker, monkeypatch):
+    worker.computes = True
+    monkeypatch.setattr("reduction_lab.engine.worker.worker.PATIENCE", 1000)
+    assert worker.call(jobs.stamp, 0.6, seconds=0.3)
+    with pytest.raises(WorkerError, match=r"within 0\.3 s"):
+        worker.call(sum, range(10**12), seconds=0.3)
+    monkeypatch.setattr("reduction_lab.engine.worker.worker.PATIENCE", 2)
+    with pytest.raises(WorkerError, match=r"within 0\.3 s"):
+        worker.call(time.sleep, 60, seconds=0.3)
+
+
 def test_memory_is_limited(worker):
     with pytest.raises(LimitError, match=r"more than 0\.2 GB"):
         worker.call(jobs.hoard)

@@ -39,7 +39,8 @@ class Region:
         self.data = np.zeros(self.pitch * self.copies, np.uint8)
 
     def fill(self, contents: bytes | np.ndarray) -> None:
-        raw = np.frombuffer(contents, np.uint8)[: self.size]
+        raw = np.frombuffer(contents if isinstance(contents, bytes) else contents.view(np.uint8), np.uint8)
+        raw = raw[: self.size]
         self.data[: len(raw)] = raw
 
     def release(self) -> None:

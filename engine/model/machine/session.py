@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+import psutil
 
 from ...core.errors import InputError
 from ...plan import ArrayArg, Plan
@@ -19,6 +20,8 @@ from .stops import OverLimit, Stopped
 
 MAX_NODES = 1 << 27
 """Loads, stores, shuffles and additions of data, over all threads. The graph keeps 4 to 8 bytes for each."""
+MAX_BYTES = 2 << 30
+"""By how much a run may make its process grow."""
 _MAX_VARIABLE_BYTES = 1 << 28
 _CHECK_EVERY = 1 << 20
 _ISSUE_COST = 1 << 12
@@ -42,8 +45,10 @@ class Session:
         self.selects_combine = selects_combine
         """Whether a choice between two values counts as made of both, as a max does."""
         self.partials: list[np.ndarray] = []
-        self._seconds, self._started, self._progress = seconds, time.monotonic(), progress
+        self._seconds, self._started, self._progress = seconds, time.thread_time(), progress
         self._work, self.done = 0, 0.0
+        self._process = psutil.Process()
+        self._most_bytes = self._process.memory_info().rss + MAX_BYTES
 
         self.grid_barrier: Region = self.addresses.place(
             Region("grid_barrier", "global", 8, initialised=True)
@@ -101,8 +106,10 @@ class Session:
             self._progress(min(self.done, 1.0))
         if self.graph.size > MAX_NODES:
             limit = f"{MAX_NODES:,} operations on data"
-        elif self._seconds is not None and time.monotonic() - self._started > self._seconds:
-            limit = f"{self._seconds:g} s"
+        elif self._seconds is not None and time.thread_time() - self._started > self._seconds:
+            limit = f"{self._seconds:g} s of processor time"
+        elif self._process.memory_info().rss > self._most_bytes:
+            limit = f"{MAX_BYTES / 2**30:.2g} GB of memory"
         else:
             return
         raise OverLimit(
