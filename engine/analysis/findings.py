@@ -13,12 +13,12 @@ from ..trace.hazards import (
     StrayConstant,
     WrongAnswerStored,
 )
+from .comparison import Comparison, judge
 from .explanations import explain
 from .explanations.races import loses_update
 from .finding import Finding
 from .rounds import barriers_passed
 from .story import Story
-from .verdict import Verdict, judge
 from .wrong_answer import with_answer
 
 _ORDER = ("oob-shared", "oob-global", "barrier-divergence", "race-shared", "race-global", "bad-shuffle",
@@ -27,10 +27,10 @@ _SYMPTOMS = (StrayConstant, AnswerNeverStored, WrongAnswerStored)
 """Hazards that say only where a wrong answer came from, and are no fault if the answer is right."""
 
 
-def find(trace: Trace, story: Story, verdict: Verdict) -> tuple[Finding, ...]:
+def find(trace: Trace, story: Story, comparison: Comparison) -> tuple[Finding, ...]:
     places = _Places(trace, story)
-    findings = [_finding(fault, places) for fault in _faults(trace, verdict)]
-    return tuple(with_answer(findings, trace, story, verdict))
+    findings = [_finding(fault, places) for fault in _faults(trace, comparison)]
+    return tuple(with_answer(findings, trace, story, comparison))
 
 
 def where_to_look(trace: Trace) -> Shown:
@@ -80,12 +80,12 @@ def _when(story: Story, index: int) -> str:
     return f"It first happens in step {index}{f', at stride {stride}' if stride else ''}."
 
 
-def _matters(hazard: Hazard, trace: Trace, verdict: Verdict) -> bool:
+def _matters(hazard: Hazard, trace: Trace, comparison: Comparison) -> bool:
     if isinstance(hazard, _SYMPTOMS):
-        return verdict.correct is False
+        return comparison.correct is False
     # Integers wrap exactly, so a total that wraps and wraps back is the true one.
     wraps = hazard.kind == "overflow" and not number_type(trace.dtype).is_float
-    return not (wraps and verdict.correct)
+    return not (wraps and comparison.correct)
 
 
 def _rank(hazard: Hazard) -> tuple[int, int, int]:
@@ -100,10 +100,10 @@ def _line(hazard: Hazard) -> int:
     return min(sides, key=lambda side: ("write", "atomic", "read", "").index(side.action)).line
 
 
-def _faults(trace: Trace, verdict: Verdict) -> list[list[Hazard]]:
+def _faults(trace: Trace, comparison: Comparison) -> list[list[Hazard]]:
     """Hazards that one change would mend, each group with its first instance in front."""
     groups: list[list[Hazard]] = []
-    for hazard in sorted((h for h in trace.hazards if _matters(h, trace, verdict)), key=_rank):
+    for hazard in sorted((h for h in trace.hazards if _matters(h, trace, comparison)), key=_rank):
         group = next((g for g in groups if any(_same_fault(hazard, known) for known in g)), None)
         if group is None:
             groups.append([hazard])

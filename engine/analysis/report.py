@@ -1,19 +1,24 @@
 """A trace with its analysis: what `run`, `lesson` and `check` return."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from ..core.geometry import trimmed
 from ..core.supplied import supplied
 from ..problems.reference import Result
 from ..trace.data import Trace
+from .comparison import Comparison, judge
 from .finding import Finding
 from .findings import find
 from .steps import tell
 from .story import Step, Story
-from .verdict import Verdict, judge
+from .verdict import Standing, Verdict, standing
+from .words import number
 
 
 def json_number(value: Result) -> Any:
@@ -25,24 +30,46 @@ def json_number(value: Result) -> Any:
     return str(value) if isinstance(value, int) and abs(value) > 2**53 else value
 
 
+@dataclass(frozen=True, eq=False)
+class Request:
+    source: str | bytes
+    filename: str
+    settings: Mapping[str, Any]
+    """Keywords of `check`, as they were given."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     trace: Trace
     notes: tuple[str, ...] = ()
     """What the reader should know besides: what was assumed, and what was left unchecked."""
+    request: Request | None = None
+    """For an own kernel, what was asked."""
 
     @cached_property
     def story(self) -> Story:
         return tell(self.trace)
 
     @cached_property
-    def verdict(self) -> Verdict:
+    def comparison(self) -> Comparison:
         return self.judge(self.trace.result)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         """Causes first, then their consequences."""
-        return find(self.trace, self.story, self.verdict)
+        return find(self.trace, self.story, self.comparison)
+
+    @cached_property
+    def standing(self) -> Standing:
+        return standing(self.trace, self.comparison, self.findings)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.standing.verdict
+
+    @property
+    def outputs(self) -> dict[str, np.ndarray]:
+        return {output.name: output.values for output in self.trace.outputs}
 
     @property
     def result(self) -> Result:
@@ -54,21 +81,21 @@ class Report:
 
     @property
     def correct(self) -> bool | None:
-        return self.verdict.correct
+        """None where there is no reference, or a doubt that it is the right one."""
+        return None if self.verdict == "unverified" else self.comparison.correct
 
     @property
     def exit_status(self) -> int:
-        """0: correct with no finding. 1: a wrong result or a finding. 2: the check did not finish."""
-        if self.trace.checked == "incomplete":
-            return 2
-        return 1 if self.findings or self.correct is False else 0
+        """0: correct or unverified. 1: faulty. 2: incomplete."""
+        return {"faulty": 1, "incomplete": 2}.get(self.verdict, 0)
 
-    def judge(self, result: Result) -> Verdict:
+    def judge(self, result: Result) -> Comparison:
         """The verdict on another answer to the same problem, such as one bar of a histogram."""
         return judge(result, self.trace.reference, self.trace.dtype, self.trace.depth)
 
     def to_json(self) -> dict[str, Any]:
         trace = self.trace
+        notes = trace.unfinished, *trace.doubts, trace.origin.note, self.comparison.note
         document = {
             "title": trace.title,
             "settings": trace.settings,
@@ -77,12 +104,18 @@ class Report:
             "result": json_number(self.result),
             "expected": json_number(self.expected),
             "correct": self.correct,
+            "verdict": self.verdict,
+            "headline": self.standing.headline,
+            "conditions": list(trace.conditions),
+            "doubts": list(trace.doubts),
+            "sources": trace.sources,
+            "outputs": {name: json_number(tuple(values.tolist())) for name, values in self.outputs.items()},
             "checked": trace.checked,
             "passes": [{"grid": _size(p.grid), "block": _size(p.block)} for p in trace.passes],
             "steps": [self._step_json(index, step) for index, step in enumerate(self.story.steps)],
             "findings": [{"kind": f.kind, "line": f.line, "message": f.message} for f in self.findings],
             "shared_bytes_needed": trace.shared_needed,
-            "notes": [n for n in (trace.unfinished, trace.origin.note, self.verdict.note, *self.notes) if n],
+            "notes": list(filter(None, (*notes, *self.notes))),
         }
         if gpu := trace.gpu:
             document["gpu"] = {
@@ -121,9 +154,12 @@ class Report:
         return supplied("notebook view")(self)
 
     def __repr__(self) -> str:
-        head = f"{self.trace.title}: {self.result} (expected {self.expected}) [{self.trace.origin.label}]"
+        result, expected = (number(x) if isinstance(x, tuple) else x for x in (self.result, self.expected))
+        head = f"{self.trace.title}: {result} (expected {expected}) [{self.trace.origin.label}]"
         lines = [f"line {f.line}: {f.kind}: {f.message}" for f in self.findings]
-        return "\n".join(filter(None, [head, self.trace.unfinished, *lines]))
+        return "\n".join(
+            filter(None, [head, self.standing.headline, self.trace.unfinished, *self.trace.doubts, *lines])
+        )
 
 
 def _size(size: tuple[int, int, int]) -> int | list[int]:

@@ -2,20 +2,27 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..core.number_types import number_type
+from ..problems.reference import Number
+from ..trace.answer import Span, WrongValue, cell_name
 from ..trace.data import Trace
+from ..trace.hazards import WrongAnswerStored
+from .comparison import Comparison
 from .finding import Finding
 from .story import Story
-from .verdict import Verdict
 from .words import number
 
+_NAMED = 3
 
-def with_answer(findings: list[Finding], trace: Trace, story: Story, verdict: Verdict) -> list[Finding]:
+
+def with_answer(findings: list[Finding], trace: Trace, story: Story, comparison: Comparison) -> list[Finding]:
     """Say in the wrong-result finding what the answer was, and add one if only the GPU's answer is wrong."""
     causes = [f for f in findings if f.kind != "wrong-result"]
     wrong = [f for f in findings if f.kind == "wrong-result"]
-    if verdict.correct is not False or trace.result is None:
-        hidden = " This data hides it: the answer is right by luck." if verdict.correct else ""
+    if comparison.correct is not False or trace.result is None:
+        hidden = " This data hides it: the answer is right by luck." if comparison.correct else ""
         return [*causes, *(replace(f, what=f.what + hidden) for f in wrong)]
 
     result, expected = trace.result, trace.reference.expected
@@ -36,14 +43,56 @@ def with_answer(findings: list[Finding], trace: Trace, story: Story, verdict: Ve
         ]
     answer = f"The answer is {number(result)}, and should be {number(expected)}."
     first = wrong[0] if wrong else Finding("wrong-result", line, "The answer is wrong", "", "")
+    if isinstance(result, tuple) and isinstance(expected, tuple) and len(comparison.wrong):
+        answer = _by_element(trace, result, expected, comparison.wrong)
+        known = next((each for each in trace.wrong_values if each.index == comparison.wrong[0]), None)
+        answer += _origin(trace, known) if known else ""
+        if known and known.line and isinstance(first.hazard, WrongAnswerStored):
+            first = replace(first, line=known.line, what="")
     first = replace(first, what=f"{answer} {first.what}".strip())
     if causes:
         first = replace(
             first, advice=f"Mend the fault on line {causes[0].line} first: this may well follow from it."
         )
-    elif verdict.precision_lost:
-        first = replace(first, headline="Precision was lost", what=answer, advice=verdict.note)
+    elif comparison.precision_lost:
+        first = replace(first, headline="Precision was lost", what=answer, advice=comparison.note)
     return [*causes, first] if causes else [first, *wrong[1:]]
+
+
+def _by_element(
+    trace: Trace, result: tuple[Number, ...], expected: tuple[Number, ...], wrong: np.ndarray
+) -> str:
+    def value(values: tuple[Number, ...], index: int) -> str:
+        return number(values[index] if index < len(values) else 0)
+
+    def named(index: int) -> str:
+        cell = cell_name(trace.answer, index)
+        return f"{cell} is {value(result, index)}, and should be {value(expected, index)}"
+
+    total = max(len(result), len(expected))
+    head = f"{len(wrong):,} of the {total:,} values {'is' if len(wrong) == 1 else 'are'} wrong"
+    run = len(wrong) > _NAMED and wrong[-1] - wrong[0] == len(wrong) - 1 < total - 1
+    where = (
+        f", from {cell_name(trace.answer, wrong[0])} to {cell_name(trace.answer, wrong[-1])}" if run else ""
+    )
+    return f"{head}{where}: {'; '.join(map(named, wrong[:_NAMED].tolist()))}."
+
+
+def _origin(trace: Trace, value: WrongValue) -> str:
+    def spelled(span: Span) -> str:
+        first, last, step = span
+        cells = " to ".join(dict.fromkeys(f"{trace.input_name}[{index}]" for index in (first, last)))
+        return f"{cells} in steps of {step:,}" if step > 1 else cells
+
+    cell = cell_name(trace.answer, value.index)
+    if not value.line:
+        return f" No thread writes {cell}."
+    if value.made_of is None:
+        return ""
+    more = value.inputs - sum((last - first) // max(step, 1) + 1 for first, last, step in value.made_of)
+    made_of = ", ".join(map(spelled, value.made_of)) + (f" and {more:,} more" if more else "")
+    should = spelled(value.should_be) if value.should_be else "no input"
+    return f" {cell} is made of {made_of or 'no input'}, and should be made of {should}."
 
 
 def _wrapped(trace: Trace) -> bool:

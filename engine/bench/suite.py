@@ -85,7 +85,7 @@ def measure(case: Case) -> Measurement:
     """On the GPU, which must be there."""
     ours = case.name in CATALOGUE
     plan = explore.plan(case.name, case.n, case.block, case.dtype, case.op) if ours else None
-    return gpu.WORKER.call(time_case, case, plan, seconds=CASE_SECONDS)
+    return gpu.call(time_case, case, plan, seconds=CASE_SECONDS)
 
 
 def benchmark(
@@ -98,7 +98,7 @@ def benchmark(
     if isinstance(device, gpu.Absent):
         raise gpu.GpuError(f"A benchmark needs a GPU. {device.reason} {device.fix}")
     peers = [name for name, peer in PEERS.items() if importlib.util.find_spec(peer.module)]
-    suite = Suite.of(dtype, op, most, gpu.WORKER.call(usable_bytes), peers)
+    suite = Suite.of(dtype, op, most, gpu.call(usable_bytes), peers)
 
     measured: dict[Case, Measurement] = {}
     skipped = {name: f"{name} is not installed." for name in PEERS if name not in peers}

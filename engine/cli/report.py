@@ -14,6 +14,7 @@ from rich.text import Text
 from ..analysis.finding import Finding
 from ..analysis.report import Report
 from ..analysis.story import Step, Story
+from ..analysis.verdict import sources_text
 from ..core.geometry import trimmed
 from ..core.text import counted
 from ..figures.canvas.numbers import result_text, rounded
@@ -162,15 +163,19 @@ def _device(trace: Trace) -> None:
 
 
 def _verdict(report: Report) -> None:
-    trace, verdict = report.trace, report.verdict
+    trace, comparison = report.trace, report.comparison
     rows = [f"  Result    {result_text(report.result, trace.dtype)}"]
     if report.expected is not None:
         rows.append(f"  Expected  {result_text(report.expected, 'float64')}")
-    if verdict.error and verdict.tolerance:
-        rows.append(f"  Error     {verdict.error:.3g} (rounding explains up to {verdict.tolerance:.3g})")
+    if comparison.error and comparison.tolerance:
+        rows.append(
+            f"  Error     {comparison.error:.3g} (rounding explains up to {comparison.tolerance:.3g})"
+        )
     show("", styled("\n".join(rows)), "", _summary(report))
+    for doubt in trace.doubts:
+        show(Padding(styled(doubt, "yellow"), (0, 0, 0, 2)))
     notes = Table.grid(padding=(0, 1))
-    for note in filter(None, (verdict.note, *report.notes)):
+    for note in filter(None, (comparison.note, sources_text(trace), *report.notes)):
         notes.add_row(styled("  -", "dim"), styled(note, "dim"))
     show(notes)
 
@@ -179,15 +184,20 @@ def _summary(report: Report) -> Text:
     found = counted(len(report.findings), "finding")
     if report.trace.checked == "incomplete":
         return styled(
-            f"? The check did not finish{f'; {found} so far' if report.findings else ''}.", "bold yellow"
+            f"… The check did not finish{f'; {found} so far' if report.findings else ''}.", "bold yellow"
         )
     if report.correct is False:
         return styled(f"✗ {'No' if report.result is None else 'Wrong'} result, with {found}.", "bold red")
     if report.findings:
         return styled(f"✗ {'The right result this time, but ' if report.correct else ''}{found}.", "bold red")
     where = " in the shown block" if report.trace.checked == "shown-block" else ""
-    start = "Correct, with" if report.correct else "There is no reference to compare with, and"
-    return styled(f"✓ {start} no findings{where}.", "bold green")
+    if report.verdict == "unverified":
+        return styled(
+            f"? Unverified: no findings{where}, but the answer is not known to be right.", "bold yellow"
+        )
+    if report.standing.condition:
+        return styled(f"✓ {report.standing.headline}. No findings{where}.", "bold green")
+    return styled(f"✓ Correct, with no findings{where}.", "bold green")
 
 
 def _size(size: tuple[int, int, int]) -> str:

@@ -13,6 +13,8 @@ LABELS = {
     "shared_bytes": "Shared bytes",
     "dtype": "Type",
     "op": "Operation",
+    "per": "One answer",
+    "epsilon": "Epsilon",
     "data": "Data",
     "result": "The answer is",
     "passes": "Further passes",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.number_types import number_type
+from ..core.number_types import NumberType, number_type
 
 PATTERNS = {
     "digits": "random digits, 0 to 9",
@@ -14,7 +14,17 @@ PATTERNS = {
     "uniform": "random fractions in [0, 1)",
     "negative": "random, all below zero",
     "signed": "random, -9 to 9",
+    "distinct": "no two equal, of both signs",
+    "ties": "random, 0 to 2",
+    "offset": "digits, far above zero",
+    "far-below": "digits, 1,000 below zero",
 }
+
+
+NEGATIVE = ("negative", "signed", "far-below")
+"""The patterns that no unsigned type can hold."""
+_OFFSETS = {1: 100, 2: 100, 4: 10_000, 8: 10**9}
+"""By a type's size: so far that a float keeps the digits, and its square loses them."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,22 @@ class Pattern:
         if self.name == "arange":
             return np.arange(count, dtype=np.int32).astype(dtype, copy=False)
         if self.name == "uniform":
-            return random.random(count, dtype=np.dtype(dtype))
-        low, high = {"digits": (0, 9), "negative": (-99, -1), "signed": (-9, 9)}[self.name]
+            return random.random(count, np.float64 if dtype == "float64" else np.float32).astype(
+                dtype, copy=False
+            )
+        if self.name == "distinct":
+            return _distinct(random.permutation(count), number_type(dtype))
+        if self.name in ("offset", "far-below"):
+            number = number_type(dtype)
+            far = _OFFSETS[number.size] if self.name == "offset" else max(-1000, number.lowest)
+            return (Pattern("digits", self.seed).values(count, dtype) + np.array(far, dtype)).astype(dtype)
+        low, high = {"digits": (0, 9), "ties": (0, 2), "negative": (-99, -1), "signed": (-9, 9)}[self.name]
         return random.integers(low, high, count, dtype=np.int8, endpoint=True).astype(dtype)
+
+
+def _distinct(order: np.ndarray, number: NumberType) -> np.ndarray:
+    """As far as the type has so many values. Their mean is about 3, so that a sum is no mean and no zero."""
+    if number.is_float:
+        return (12 * (order + 0.37) / len(order) - 3).astype(number.dtype)
+    span = min(len(order), int(number.highest) - 3)
+    return (order % span + (1 if number.kind == "unsigned" else 3 - span // 2)).astype(number.dtype)

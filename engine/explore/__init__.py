@@ -15,6 +15,7 @@ from ..data.patterns import Pattern
 from ..kernels import Algorithm, algorithm_named
 from ..plan import Answer, Buffer, Plan
 from ..problems import problems
+from ..problems.framing import Framing
 from ..running.execute import execute
 
 MAX_VALUES = 1 << 28
@@ -63,10 +64,11 @@ def plan(
     settings["op"] = "mean" if chosen.vectors else op
     settings |= {"data": data, "seed": int(seed)} if isinstance(data, str) else {"data": "own numbers"}
     result = passes.buffers[-1]
-    answer = Answer(result.name, "columns" if chosen.vectors else "value", result.size)
+    answer = Answer.at(result.name, "vector" if chosen.vectors else "value", result.size)
     problem = problems()[str(settings["op"])]
+    framing = Framing("column", values.shape[1]) if chosen.vectors else Framing()
     buffers = (values, *passes.buffers)
-    return Plan(chosen.title, buffers, passes.launches, problem, answer, settings, passes.depth)
+    return Plan(chosen.title, buffers, passes.launches, problem, answer, settings, passes.depth, framing)
 
 
 def run(

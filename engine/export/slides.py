@@ -25,7 +25,6 @@ from ..figures.canvas.palette import PALETTES, Theme
 from ..figures.canvas.scene import SMALLEST_TYPE
 from ..figures.sheets import sheet
 from ..figures.sheets.still import Design
-from ..figures.summary.result_panel import standing
 from .shapes import TYPEFACES, Group
 from .svg import writable
 
@@ -133,7 +132,7 @@ class _RunSlides:
         return scenes, self.design.view or ("tree" if whole else "close-up")
 
     def add(self, presentation: Any, step: int) -> None:
-        report, tone = self.report, "fault" if standing(self.report)[0] == "bad" else "text"
+        report, tone = self.report, "fault" if self.report.exit_status else "text"
         slide = presentation.slides.add_slide(presentation.slide_layouts[TITLE_ONLY])
         slide.background.fill.solid()
         slide.background.fill.fore_color.rgb = self._colour("background")
@@ -180,7 +179,7 @@ class _RunSlides:
         last = step >= len(report.story.steps) - 1
         findings = [f for f in report.findings if f.step == step or (last and f.step is None)]
         notes = [sheet.caption_text(report, step), *(f"{f.headline}. {f.message}" for f in findings)]
-        return "\n".join([*notes, *filter(None, [report.verdict.note, *report.notes] if last else [])])
+        return "\n".join([*notes, *filter(None, [report.comparison.note, *report.notes] if last else [])])
 
     def _colour(self, name: str) -> RGBColor:
         return RGBColor.from_string(PALETTES[self.theme][name][1:])

@@ -14,6 +14,7 @@ from ..core.errors import LimitError
 from ..plan import ArrayArg, Launch, Plan
 from ..problems.reference import Result
 from ..ptx.kernel import Kernel
+from ..trace.answer import Cells
 from ..worker import retire
 from . import driver
 from .device import current
@@ -152,8 +153,10 @@ class Loaded:
         return driver.download(address, min(count, buffer.size - array.start), buffer.dtype)
 
     def result(self) -> Result:
-        answer = self.plan.answer
-        return self.plan.result(self.read(ArrayArg(answer.buffer), answer.count)) if answer else None
+        return self.plan.result(self.cells)
+
+    def cells(self, cells: Cells) -> np.ndarray:
+        return self.read(ArrayArg(cells.buffer), cells.end)[cells.start :: cells.step]
 
 
 def syncs_grid(kernel: Kernel) -> bool:

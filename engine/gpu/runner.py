@@ -40,14 +40,16 @@ def run_here(
         progress(0.5)
         try:
             partials = _first_run(loaded, seconds)
-            answers = [loaded.result()]
+            answers, outputs = [loaded.result()], plan.outputs(loaded.cells)
             deadline = time.monotonic() + seconds
             while len(answers) < repeats and time.monotonic() < deadline:
                 progress(0.5 + 0.5 * len(answers) / repeats)
                 answers.append(_repeat(loaded, seconds))
         except KernelFailure as failure:
             return replace(outcome, error=failure.message)
-        outcome = replace(outcome, result=answers[0], partials=partials, answers=tuple(answers))
+        outcome = replace(
+            outcome, result=answers[0], partials=partials, answers=tuple(answers), outputs=outputs
+        )
         if shown is not None:
             # The untouched kernel's answer stands, whatever becomes of the logged one.
             with contextlib.suppress(LabError):

@@ -10,6 +10,7 @@ from ..core.choices import either, quoted, whole
 from ..core.errors import InputError
 from ..data.patterns import Pattern
 from ..plan import Buffer, Plan
+from ..problems.framing import Framing
 from ..problems.reference import Result
 from .catalogue import LESSONS, lesson_named
 from .launching import Compile, launched
@@ -46,7 +47,11 @@ class Case:
 
     @property
     def expected(self) -> Result:
-        return self.lesson.problem.reference([Pattern(self.data).values(self.n, self.lesson.dtype)]).expected
+        return (
+            Framing()
+            .reference(self.lesson.problem, [Pattern(self.data).values(self.n, self.lesson.dtype)])
+            .expected
+        )
 
     @property
     def title(self) -> str:

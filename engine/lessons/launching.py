@@ -122,5 +122,5 @@ def launched(source: str, function: str, values: Buffer, threads: int, compile_k
     output = host.named[result.buffer]
     if output.role == "scratch":
         host.named[result.buffer] = replace(output, role="output")
-    answer = Answer(output.name, "columns" if result.shape else "value", result.size)
+    answer = Answer.at(output.name, "vector" if result.shape else "value", result.size)
     return Launched(tuple(host.named.values()), tuple(host.launches), answer, tuple(host.notes))

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..plan import ArrayArg, Plan
+from ..analysis.comparison import judge
+from ..plan import Plan
 from ..problems.reference import Reference, Result
+from ..trace.answer import Output, WrongValue
 from ..trace.data import HEAD, MAX_EVENTS, Array, Events, Shown
 from ..trace.device import DeviceLog
 from ..trace.hazards import Hazard
@@ -18,6 +20,7 @@ from .machine.session import Session
 from .machine.stops import OverLimit, Stopped
 from .machine.watcher import Watcher
 from .schedule import Schedule
+from .wrong_values import wrong_values
 
 MAX_ELEMENTS = 1 << 22
 MAX_THREADS = 1 << 25
@@ -40,6 +43,8 @@ class ModelRun:
     """Why it stopped early, if it did."""
     endless: bool
     """Whether that was for running too long."""
+    outputs: tuple[Output, ...]
+    wrong_values: tuple[WrongValue, ...]
 
 
 def _execute(
@@ -50,10 +55,7 @@ def _execute(
             run_launches(session, watchers)
     except Stopped as stop:
         return None, stop
-    answer = session.plan.answer
-    if answer is None or session.replay:
-        return None, None
-    return session.plan.result(session.cells(ArrayArg(answer.buffer, (answer.count,)))), None
+    return None if session.replay else session.plan.result(session.read), None
 
 
 def run(
@@ -75,18 +77,22 @@ def run(
     if not unfinished:
         checks.audit(result, reference.expected)
     inexact = not (replay or unfinished) and plan.depth is None and result != reference.expected
+    depth = session.graph.depth() + 1 if inexact else plan.depth or 0
+    by_element = inexact and isinstance(result, tuple) and plan.answer and plan.answer.kind == "vector"
     return ModelRun(
         result,
         reference,
         session.inputs[0].reshape(-1)[:HEAD].copy() if session.inputs else np.zeros(0, plan.dtype),
         tuple(session.partials),
-        session.graph.depth() + 1 if inexact else plan.depth or 0,
+        depth,
         session.events.arrays(),
         session.events.events().head(_EVENTS_IF_ENDLESS if isinstance(unfinished, OverLimit) else MAX_EVENTS),
         checks.hazards(),
         checks.evidence.shared_needed,
         str(unfinished or ""),
         isinstance(unfinished, OverLimit),
+        () if replay or unfinished else plan.outputs(session.read),
+        wrong_values(session, judge(result, reference, plan.dtype, depth).wrong) if by_element else (),
     )
 
 

@@ -10,11 +10,15 @@ import numpy as np
 
 from ..core.choices import whole
 from ..core.geometry import Geometry
+from ..core.number_types import number_type
 from ..data.patterns import Pattern
-from ..problems import Problem, problems
+from ..problems import Problem
+from ..problems.framing import Framing
 from ..problems.reference import Reference, Result
 from ..ptx.kernel import Kernel
+from ..trace.answer import Cells, Output
 from ..trace.data import Shown
+from .answer import Answer, Read
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,15 +82,6 @@ class Launch(Geometry):
     """Where this pass leaves its results, for the picture of the whole reduction."""
 
 
-@dataclass(frozen=True)
-class Answer:
-    """The first `count` cells of a buffer: one `value`, `partials` for the host to combine, or `columns`."""
-
-    buffer: str
-    kind: Literal["value", "partials", "columns"] = "value"
-    count: int = 1
-
-
 @dataclass(frozen=True, eq=False)
 class Plan:
     title: str
@@ -99,6 +94,11 @@ class Plan:
     """What the user chose, for titles and saved runs."""
     depth: int | None = None
     """The longest chain of additions. The model measures it, if it runs the whole grid."""
+    framing: Framing = Framing()
+    other_results: tuple[Cells, ...] = ()
+    """What the kernel hands over besides its answer. Garbage that ends there is a fault too."""
+    kept: tuple[str, ...] = ()
+    """The buffers whose final contents the trace keeps. With none, it keeps the answer's cells."""
 
     @property
     def inputs(self) -> tuple[Buffer, ...]:
@@ -126,17 +126,25 @@ class Plan:
         if self.problem is None or self.answer is None or not self.inputs:
             return Reference(None, 0.0)
         values = inputs or [b.values() for b in self.inputs]
-        return self.problem.reference(values, self.answer.kind == "columns")
+        return self.framing.reference(self.problem, values, self.buffer(self.answer.buffer).dtype)
 
-    def result(self, cells: np.ndarray) -> Result:
-        """The kernel's answer, from the first `answer.count` cells of the answer's buffer."""
-        if self.answer is None:
-            return None
-        if self.answer.kind == "columns" or (self.problem is None and self.answer.count > 1):
-            return tuple(cells.tolist())
-        if self.answer.kind == "value" or self.problem is None:
-            return cells[0].item()
-        return problems()[self.problem.name if self.problem.picks else "sum"].reference([cells]).expected
+    def result(self, read: Read) -> Result:
+        """The kernel's answer, from memory as a run has left it."""
+        return (
+            self.answer.result(read, self.problem, lambda: self.inputs[0].values()) if self.answer else None
+        )
+
+    def outputs(self, read: Read) -> tuple[Output, ...]:
+        places = [Cells(name, self.buffer(name).size) for name in self.kept]
+        found = (
+            (place.buffer, read(place)) for place in places or (self.answer.places if self.answer else ())
+        )
+        return tuple(
+            Output(
+                name, np.array(x, "float32" if number_type(x.dtype).is_float and x.itemsize == 2 else x.dtype)
+            )
+            for name, x in found
+        )
 
     def parameters(self, launch: Launch, address_of: Callable[[str], int]) -> list[bytes]:
         """The bytes of each PTX parameter, given where each buffer lives."""

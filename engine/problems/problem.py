@@ -1,23 +1,29 @@
 """What every problem is made of."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from ..core.number_types import number_type
-from .reference import Number, Reference
+from .reference import Number
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """The right answer for each line of the input."""
+    """The right answer for each row of the input."""
 
     values: np.ndarray
     magnitude: np.ndarray | float = 0.0
     """For each value, the sum of |term|: every addition may be off by a rounding of that."""
+    slack: np.ndarray | float = 0.0
+    """For each value, what any sound kernel may be off by besides, however it adds."""
+
+
+Join = Callable[[np.ndarray, Callable[[], np.ndarray]], np.ndarray]
+"""From partial results, one a row, to the answer. It can ask for the input."""
 
 
 @dataclass(frozen=True)
@@ -28,33 +34,67 @@ class Problem:
     solve: Callable[..., Solution]
     """Takes each input as a 2-D array, and answers for each of its rows."""
     inputs: int = 1
+    optional: tuple[str, ...] = ()
+    """Further arrays that a kernel may take, with a value a column. `solve` gets them by these names."""
+    takes_epsilon: bool = False
+    answer: Literal["one", "each", "bins"] = "one"
+    """What a row gives: one value, one for each of its own, or one a whole number up to the largest."""
+    per_row: bool = False
+    """Whether the rows of a 2-D input are separate, unless the user says otherwise."""
+    gives_index: bool = False
     operator: Literal["add", "max", "min"] | None = None
-    """What joins two partial results. With one, every input must reach the answer exactly once."""
+    """What alone combines the inputs. With one, each must reach the answer exactly once."""
     plain: bool = False
     """Whether it is that operator alone, over one input, so that any tree computes it."""
+    join: Join | None = None
+    """None where partial results cannot be combined afterwards."""
+    start: float = 0
+    """What a running result starts from."""
+    made_of: Callable[[int, int], range] | None = None
+    """The inputs that go into a row's value at some place, given the row's length."""
+    exposing: tuple[str, ...] = ("distinct",)
+    """The patterns of data that show its usual faults."""
+    called: str = ""
+    """The words with which a kernel's name claims to compute it."""
+    may_be_called: str = ""
+    """Other problems' words that fit it too."""
     rank: int = 100
-    """Its place in a menu."""
+    """Its place in a menu. Of two that a kernel computes, the later pins down more."""
 
     @property
     def picks(self) -> Literal["larger", "smaller"] | None:
-        """Which of two values it keeps, if it keeps one."""
+        """Which of two values it keeps, if that is all it does."""
         return "larger" if self.operator == "max" else "smaller" if self.operator == "min" else None
 
     def identity(self, dtype: str = "float64") -> Number:
         """The value that changes no result."""
-        if not self.picks:
-            return 0
         number = number_type(dtype)
-        low, high = (-math.inf, math.inf) if number.is_float else (number.lowest, number.highest)
-        return low if self.picks == "larger" else high
+        if number.is_float or math.isfinite(self.start):
+            return self.start
+        return number.highest if self.start > 0 else number.lowest
 
-    def reference(self, inputs: Sequence[np.ndarray], columns: bool = False) -> Reference:
-        """Of all the values; with `columns`, of each column."""
-        inputs = inputs[: self.inputs]
-        with np.errstate(all="ignore"):
-            solution = self.solve(*(x.T if columns else x.reshape(1, -1) for x in inputs))
-        values = solution.values.tolist()
-        non_finite = sum(int(x.size - np.count_nonzero(np.isfinite(x))) for x in inputs)
-        return Reference(
-            tuple(values) if columns else values[0], float(np.max(solution.magnitude)), non_finite
+    def refusal(self, values: np.ndarray) -> str:
+        """Why it has no answer for these values; empty if it has one."""
+        if self.answer != "bins":
+            return ""
+        wide = values.astype(np.float64)
+        with np.errstate(invalid="ignore"):
+            odd = ~((wide >= 0) & (wide < MOST_BINS) & (wide % 1 == 0))
+        if not odd.any():
+            return ""
+        return (
+            f"A {self.title} has a bin for each whole number from 0 to {MOST_BINS - 1:,}, and none for the "
+            f"{wide[odd][0]:g} in this data."
         )
+
+
+MOST_BINS = 1 << 20
+
+
+def whole_row(place: int, length: int) -> range:
+    return range(length)
+
+
+def rounding(values: np.ndarray) -> float:
+    """Of the arithmetic that a kernel would use on them: float32, unless they are wider floats."""
+    return number_type("float64" if values.dtype == np.float64 else "float32").eps

@@ -10,15 +10,33 @@ from .problem import Solution
 from .reference import Number
 
 _CHUNK = 1 << 20
+_FEW_ROWS = 1024
 
 
 def totals(*factors: np.ndarray) -> Solution:
     """The sum along each row of one array, or of the products of two."""
+    if len(factors[0]) > _FEW_ROWS:
+        terms = math.prod(widened(x) for x in factors)
+        return Solution(np.sum(terms, axis=1), np.abs(terms).sum(axis=1))
     add = _float_sum if number_type(factors[0].dtype).is_float else _exact_sum
     sums, magnitudes = zip(
         *(add(list(rows), len(rows) > 1) for rows in zip(*factors, strict=True)), strict=True
     )
     return Solution(np.array(sums, object), np.array(magnitudes))
+
+
+def add_partials(partials: np.ndarray, data: object) -> np.ndarray:
+    return totals(partials.T).values
+
+
+def running_totals(rows: np.ndarray) -> Solution:
+    values = widened(rows)
+    return Solution(np.cumsum(values, axis=1), np.cumsum(np.abs(values), axis=1))
+
+
+def widened(values: np.ndarray) -> np.ndarray:
+    """Integers as Python's, which cannot wrap."""
+    return values.astype(np.float64 if number_type(values.dtype).is_float else object)
 
 
 def _chunks(values: np.ndarray) -> Iterator[np.ndarray]:
@@ -42,13 +60,13 @@ def _exact_sum(flat: list[np.ndarray], dot: bool) -> tuple[Number, float]:
 
 
 def _float_sum(flat: list[np.ndarray], dot: bool) -> tuple[Number, float]:
-    wide = np.longdouble if flat[0].itemsize == 8 else np.float64
+    flat = [x.astype(np.float32) if x.itemsize == 2 else x for x in flat]
     sums, magnitude = [], 0.0
     with np.errstate(all="ignore"):
         for part, other in zip(_chunks(flat[0]), _chunks(flat[-1]), strict=True):
-            terms = part.astype(wide) * other if dot else part
-            sums.append(terms.sum(dtype=wide))
+            terms = part.astype(np.float64) * other if dot else part
+            sums.append(terms.sum(dtype=np.float64))
             magnitude += float(np.abs(terms).sum(dtype=np.float64))
-        if not dot and flat[0].size <= 1 << 16 and math.isfinite(magnitude):
-            return math.fsum(flat[0].tolist()), magnitude
-        return float(np.sum(sums, dtype=wide)), magnitude
+        if flat[0].size <= 1 << 16 and math.isfinite(magnitude):
+            return math.fsum(terms.tolist()), magnitude
+        return float(np.sum(sums, dtype=np.float64)), magnitude

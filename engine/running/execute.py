@@ -54,9 +54,9 @@ def execute(
     whole = None
     small = max(_elements(plan), _threads(plan)) <= QUICK_THREADS
     if not too_large and (why_not is not None or thorough or small):
-        started = time.monotonic()
+        started = time.thread_time()
         whole = on_model(shown or Shown())
-        time_for_another = seconds is None or time.monotonic() - started < seconds / 2
+        time_for_another = seconds is None or time.thread_time() - started < seconds / 2
         if shown is None and time_for_another:
             shown = where_to_look(_trace(plan, Shown(), whole, Origin("model")))
             whole = whole if shown == Shown() else on_model(shown)
@@ -147,6 +147,7 @@ def _with_gpu(
         reference=device.reference,
         inputs=device.inputs,
         partials=device.partials,
+        outputs=device.outputs,
         depth=checks.depth or _elements(plan),
         arrays=block.arrays,
         events=events,
@@ -180,7 +181,7 @@ def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Tra
         origin=origin,
         op=plan.problem.name if plan.problem else None,
         dtype=plan.dtype,
-        n=plan.inputs[0].shape[0] if plan.answer and plan.answer.kind == "columns" else _elements(plan),
+        n=n if isinstance(n := plan.settings.get("n"), int) else _elements(plan),
         inputs=run.inputs,
         passes=passes,
         result=run.result,
@@ -196,4 +197,8 @@ def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Tra
         checked="incomplete" if run.unfinished else "all",
         unfinished=run.unfinished,
         shared_needed=run.shared_needed,
+        outputs=run.outputs,
+        answer=plan.answer.places if plan.answer and plan.answer.kind == "vector" else (),
+        wrong_values=run.wrong_values,
+        input_name=plan.inputs[0].name if plan.inputs else "",
     )

@@ -1,6 +1,6 @@
 """What one run did, as plain data. Nothing here knows how a kernel ran, or how it is drawn."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property
 from itertools import pairwise
@@ -10,7 +10,9 @@ import numpy as np
 
 from ..core.geometry import Geometry
 from ..core.number_types import TYPES
+from ..core.settings import Source
 from ..problems.reference import Reference, Result
+from .answer import Cells, Output, WrongValue
 from .hazards import Hazard
 
 HEAD = 4096
@@ -178,3 +180,14 @@ class Trace:
     shared_needed: int = 0
     """The dynamic shared bytes that the kernel reached for."""
     gpu: DeviceOutcome | None = None
+    outputs: tuple[Output, ...] = ()
+    answer: tuple[Cells, ...] = ()
+    """Where each value of `result` lies, if it has several and they were not combined."""
+    wrong_values: tuple[WrongValue, ...] = ()
+    input_name: str = ""
+    sources: dict[str, Source] = field(default_factory=dict)
+    """Where an own kernel's settings came from."""
+    conditions: tuple[str, ...] = ()
+    """What was assumed of the launch, and matters: each a clause that can follow "if"."""
+    doubts: tuple[str, ...] = ()
+    """Sentences on why an answer that raised no finding still gets no tick."""

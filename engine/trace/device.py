@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..problems.reference import Reference, Result
+from .answer import Output
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,3 +42,4 @@ class DeviceRun:
     log: DeviceLog | None = None
     answers: tuple[Result, ...] = ()
     """One for each repeat, every one from freshly set buffers."""
+    outputs: tuple[Output, ...] = ()

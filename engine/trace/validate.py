@@ -41,7 +41,7 @@ def _labels(trace: Trace) -> None:
     _require(len(trace.source) <= MOST_SOURCE, "the kernel's source is too long")
     _require(re.fullmatch(r"\d{4}-\d\d-\d\d", trace.origin.date), "origin/date is not a date")
     _require(trace.origin.kind != "gpu" or trace.origin.device, "origin/device does not name the GPU")
-    _require(trace.op in (None, *problems()), "op is not an operation")
+    _require(trace.op in (None, "reference", *problems()), "op is not an operation")
     dtypes = [trace.dtype, *(array.dtype for array in trace.arrays if array.dtype)]
     _require(set(dtypes) <= NAMED.keys(), "a dtype is not a type of numbers")
 
@@ -76,6 +76,16 @@ def _results(trace: Trace) -> None:
         if agreement := gpu.agreement:
             _require(0 <= agreement.differing <= agreement.compared, "gpu/agreement has impossible counts")
     _require(() not in results, "a result is an empty list")
+    expected, bounds = trace.reference.expected, (trace.reference.magnitudes, trace.reference.slack)
+    shape = (len(expected) if isinstance(expected, tuple) else 1,)
+    _require(
+        all(x is None or x.shape == shape for x in bounds), "the reference's bounds do not fit its values"
+    )
+    _require(all(each.values.ndim == 1 for each in trace.outputs), "an output is not a row of numbers")
+    lines = range(trace.source.count("\n") + 2)
+    _require(
+        all(each.line in lines for each in trace.wrong_values), "a wrong value is on no line of the source"
+    )
     _require(not trace.reference.magnitude < 0, "reference/magnitude is negative")
 
 

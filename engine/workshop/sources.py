@@ -58,7 +58,7 @@ class Workload:
         args = ArrayArg(first), ArrayArg(second)
         kernel = kernel_of(recipe(source))
         launch = Launch(sizes.grid, sizes.block, sizes.shared_bytes, kernel, args, args[1])
-        answer = Answer(second, "partials" if self.result == "partials" else "value", count)
+        answer = Answer.at(second, "partials" if self.result == "partials" else "value", count)
         settings: dict[str, str | int] = {"n": self.n, "block": sizes.threads, "grid": sizes.blocks}
         settings |= {"dtype": DTYPE, "op": self.op}
         settings["data"] = self.data.name if isinstance(self.data, Pattern) else "distinct values"

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reduction_lab.engine import run
-from reduction_lab.engine.analysis.verdict import judge
+from reduction_lab.engine.analysis.comparison import judge
 from reduction_lab.engine.problems import problems
+from reduction_lab.engine.problems.framing import Framing
 from reduction_lab.engine.problems.reference import Reference
 
 
@@ -27,13 +28,15 @@ def summed(values, dtype, **options):
 @given(st.lists(st.integers(-(2**63), 2**63 - 1), min_size=1, max_size=20))
 def test_integer_references_are_exact(values):
     array = np.array(values, np.int64)
-    assert problems()["sum"].reference([array]).expected == sum(values)
-    assert problems()["dot"].reference([array, array]).expected == sum(v * v for v in values)
+    assert Framing().reference(problems()["sum"], [array]).expected == sum(values)
+    assert Framing().reference(problems()["dot"], [array, array]).expected == sum(v * v for v in values)
 
 
 @given(st.lists(st.floats(-1e300, 1e300), min_size=1, max_size=20))
 def test_float_references_are_correctly_rounded(values):
-    assert problems()["sum"].reference([np.array(values)]).expected == float(sum(map(Fraction, values)))
+    assert Framing().reference(problems()["sum"], [np.array(values)]).expected == float(
+        sum(map(Fraction, values))
+    )
 
 
 def test_the_tolerance_grows_with_depth_up_to_its_cap():
@@ -47,7 +50,7 @@ def test_the_tolerance_grows_with_depth_up_to_its_cap():
 
 def test_nan_is_explained_and_skipped_by_max():
     total = summed([1, math.nan, 3], "float32")
-    assert total.correct and not total.findings and "NaN" in total.verdict.note
+    assert total.correct and not total.findings and "NaN" in total.comparison.note
     assert json.loads(json.dumps(total.to_json(), allow_nan=False))["result"] == "nan"
     assert summed([1, math.nan, 3], "float32", op="max").result == 3
 

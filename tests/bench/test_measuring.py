@@ -90,7 +90,7 @@ def scripted(card, monkeypatch):
     peers = {"broken": Peer(sys.__name__, None), "absent": Peer("no_such_library", None)}
     monkeypatch.setattr(suite, "PEERS", peers)
     monkeypatch.setattr(suite, "measure", measure)
-    monkeypatch.setattr(gpu.WORKER, "call", lambda function: 1 << 30)
+    monkeypatch.setattr(gpu, "call", lambda function: 1 << 30)
     return asked
 
 

@@ -182,7 +182,7 @@ def plan(case):
     )
     args = (ArrayArg("operands"), ArrayArg("results"))
     launch = Launch((1, 1, 1), (THREADS, 1, 1), 0, Kernel("one", "one", "cuda", "", _ptx(case)), args)
-    return Plan(case, buffers, (launch,), None, Answer("results", "columns", THREADS))
+    return Plan(case, buffers, (launch,), None, Answer.at("results", "vector", THREADS))
 
 
 def differences(case, hardware, model):

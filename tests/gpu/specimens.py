@@ -27,4 +27,4 @@ def specimen(name, n=32, block=32, grid=1, shared_bytes=0, launches=1):
     args = (ArrayArg("in"), ArrayArg("out"), ScalarArg(n, "int32"))
     launch = Launch(dim3(grid), dim3(block), shared_bytes, kernel(name), args)
     buffers = (values, Buffer("out", "int32", (1,), "output"))
-    return Plan(name, buffers, (launch,) * launches, problems()["sum"], Answer("out"))
+    return Plan(name, buffers, (launch,) * launches, problems()["sum"], Answer.at("out"))

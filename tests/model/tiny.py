@@ -46,7 +46,7 @@ def plan(body, rows):
         Buffer("out", "uint64", (len(rows),), "output"),
     )
     launch = Launch((1, 1, 1), (len(rows), 1, 1), 0, kernel, (ArrayArg("words"), ArrayArg("out")))
-    return Plan("tiny", buffers, (launch,), None, Answer("out", "columns", len(rows)))
+    return Plan("tiny", buffers, (launch,), None, Answer.at("out", "vector", len(rows)))
 
 
 def results(body, rows):

@@ -11,7 +11,6 @@ from ...core.text import visible
 from ..block.cells import step_name
 from ..canvas.drawing import Box, Drawing, Label, line, rectangle, shortened, text_width, wrapped
 from ..canvas.numbers import result_text
-from ..summary.result_panel import standing
 
 MARGIN = 16
 LEADING = 1.3
@@ -45,7 +44,7 @@ def outcome_text(report: Report) -> str:
     text = "No result" if report.result is None else f"Result {result_text(report.result, dtype)}"
     if report.correct is False:
         text += f", expected {result_text(report.expected, dtype)}"
-    verdict = standing(report)[1].lstrip("✓✗! ")
+    verdict = report.standing.headline
     return f"{text} · {verdict[0].lower()}{verdict[1:]}"
 
 
@@ -88,7 +87,7 @@ def draw_header(
 ) -> float:
     """Title and origin, settings and result, then the findings. Returns its height, at least `least`."""
     trace = report.trace
-    tone = "fault" if standing(report)[0] == "bad" else "muted"
+    tone = "fault" if report.exit_status else "muted"
     name = Label(0, 0, title or trace.title, 18, "text", "start", "bold")
     origin = Label(0, 0, trace.origin.label, 13, "text", "end", "bold")
     if name.box.width + origin.box.width + 20 > area.width or area.width < NARROW:

@@ -12,7 +12,6 @@ from ..block.legend import LINE, Entry, draw_legend
 from ..canvas.drawing import Box, Label, first_fitting, rectangle, shortened, text_width
 from ..canvas.numbers import fitted, least_width, result_text, spellings
 from ..canvas.scene import PADDING, Patch, Scene, text_on
-from .result_panel import standing
 
 GUTTER = 150
 GAP = 26
@@ -142,7 +141,7 @@ def _draw_answer(scene: Scene, report: Report, room: Box) -> Box:
     _write_name(scene, room, "Answer", "combined on the host" if by_host else "")
     text = shortened(result_text(report.result, report.trace.dtype), room.width - 30, 15, "bold")
     width = max(110, text_width(text, 15, "bold") + 28)
-    box, wrong = Box(room.centre - width / 2, room.y, width, room.height), standing(report)[0] == "bad"
+    box, wrong = Box(room.centre - width / 2, room.y, width, room.height), report.exit_status
     scene.path("conflict" if wrong else "working", rectangle(box.grown(-1.5), 5))
     scene.write(Label(box.centre, box.middle, text, 15, "on-strong", "middle", "bold"))
     return box

@@ -28,7 +28,13 @@ def findings_html(report: Report, player: str | None = None) -> str:
         scope = (
             "any block" if report.trace.checked == "all" else "the block shown; the others were not checked"
         )
-        cards.append(tag("p", "rl-note good", f"✓ No faults found in {scope}."))
+        ticked = report.verdict == "correct"
+        words = (
+            f"✓ No faults found in {scope}."
+            if ticked
+            else f"No hazard was found in {scope}, which does not make the answer right."
+        )
+        cards.append(tag("p", "rl-note good" if ticked else "rl-note", words))
     return f'<div class="rl-findings">{"".join(cards)}</div>'
 
 

@@ -1,44 +1,61 @@
-"""A run's verdict, numbers and origin as HTML, styled by `assets.style`."""
+"""A run's comparison, numbers and origin as HTML, styled by `assets.style`."""
 
 from html import escape
 
+import numpy as np
+
 from ...analysis.report import Report
+from ...analysis.verdict import MARKS, sources_text
+from ...trace.answer import cell_name
 from ..canvas.numbers import result_text, rounded, side_by_side
 from .html import tag
 
-
-def standing(report: Report) -> tuple[str, str]:
-    """A tone (good, bad or neutral) and the verdict in a few words."""
-    if report.trace.gpu and report.trace.gpu.error:
-        return "bad", "✗ The GPU stopped it"
-    if report.trace.checked == "incomplete":
-        return "bad", "! Did not finish"
-    if report.correct is False:
-        return "bad", "✗ Precision lost" if report.verdict.precision_lost else "✗ Wrong"
-    if report.findings:
-        return "bad", "! Right, but has a bug" if report.correct else "! Has a bug"
-    return ("good", "✓ Correct") if report.correct else ("neutral", "No reference")
+TONES = {"correct": "good", "faulty": "bad", "unverified": "open", "incomplete": "unfinished"}
+_MAP_CELLS = 64
 
 
 def result_html(report: Report, brief: bool = False) -> str:
     """`brief` leaves out everything but the verdict, the two numbers and the origin."""
-    trace, verdict = report.trace, report.verdict
-    tone, words = standing(report)
+    trace, comparison = report.trace, report.comparison
+    tone, standing = TONES[report.verdict], report.standing
     result, expected = side_by_side(report.result, report.expected, trace.dtype)
     facts = [("Result", result)]
     if report.expected is not None:
         facts.append(("Reference", expected))
-    if not brief and report.result is not None and verdict.correct is not None:
-        rounding = trace.dtype.startswith("float") and (verdict.correct or verdict.precision_lost)
-        facts.append(("Rounding error" if rounding else "Error", rounded(verdict.error, 2)))
-    parts = [tag("span", "rl-verdict", words)]
+    if not brief and report.result is not None and comparison.correct is not None:
+        rounding = "float" in trace.dtype and (comparison.correct or comparison.precision_lost)
+        facts.append(("Rounding error" if rounding else "Error", rounded(comparison.error, 2)))
+    parts = [tag("span", "rl-verdict", f"{MARKS[report.verdict]} {standing.headline}")]
     parts += [f'<span class="rl-fact">{name} <b>{escape(value)}</b></span>' for name, value in facts]
     parts.append(tag("span", "rl-origin", trace.origin.label))
     if not brief:
         parts += [tag("span", "rl-why", text) for text in (trace.origin.note, _agreement(report)) if text]
         parts += [tag("p", "rl-note bad", text) for text in _alarms(report)]
-        parts += [tag("p", "rl-note", text) for text in (verdict.note, *report.notes) if text]
+        parts += [tag("p", "rl-note doubt", text) for text in trace.doubts]
+        parts += [_wrong_map(report), _sources(report)]
+        parts += [tag("p", "rl-note", text) for text in (comparison.note, *report.notes) if text]
     return f'<div class="rl-result {tone}{" brief" * brief}" role="status">{"".join(parts)}</div>'
+
+
+def _wrong_map(report: Report) -> str:
+    """The answer from its first value to its last, with the wrong ones marked."""
+    wrong, expected = report.comparison.wrong, report.expected
+    if not isinstance(expected, tuple) or not len(wrong):
+        return ""
+    total = max(len(expected), int(wrong[-1]) + 1)
+    edges = np.linspace(0, total, min(total, _MAP_CELLS) + 1).astype(int).tolist()
+    cells = ""
+    for first, stop, count in zip(edges, edges[1:], np.histogram(wrong, edges)[0].tolist(), strict=False):
+        names = " to ".join(
+            dict.fromkeys(cell_name(report.trace.answer, index) for index in (first, stop - 1))
+        )
+        cells += f'<i class="{"wrong" * bool(count)}" title="{escape(names)}: {count:,} wrong"></i>'
+    label = tag("span", "", f"{len(wrong):,} of {total:,} wrong")
+    return f'<div class="rl-wrong-map">{label}<div>{cells}</div></div>'
+
+
+def _sources(report: Report) -> str:
+    return tag("p", "rl-note", text) if (text := sources_text(report.trace)) else ""
 
 
 def _agreement(report: Report) -> str:

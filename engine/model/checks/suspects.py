@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...trace.answer import Cells
 from ...trace.data import Kind
 from ...trace.hazards import AbsentLane, Hazard, UnsetVariable, UnwrittenRead
 from ..machine.graph import LOW, UNSET
@@ -27,15 +28,18 @@ class GarbageCheck(Check):
 def _outputs(session: Session) -> list[np.ndarray]:
     """What the run leaves behind: the answer if it has one, else whatever it wrote to global memory."""
     if session.plan.answer and not session.replay:
-        return [answer_tags(session)]
+        return [answer_tags(session), *(_tags(session, cells) for cells in session.plan.other_results)]
     return [region.tags[region.tags != 0] for region in session.global_regions() if region.tags is not None]
 
 
 def answer_tags(session: Session) -> np.ndarray:
-    answer = session.plan.answer
-    assert answer is not None
-    region = session.buffers[answer.buffer]
-    return region.tags_at(np.arange(answer.count), np.dtype(region.dtype).itemsize)
+    assert session.plan.answer is not None
+    return np.concatenate([_tags(session, cells) for cells in session.plan.answer.places])
+
+
+def _tags(session: Session, cells: Cells) -> np.ndarray:
+    region = session.buffers[cells.buffer]
+    return region.tags_at(cells.indices, np.dtype(region.dtype).itemsize)
 
 
 def used_suspects(session: Session, evidence: Evidence) -> Iterator[Hazard]:

@@ -10,6 +10,7 @@ from ...core.errors import InputError
 from ...plan import ArrayArg, Plan
 from ...ptx.names import array_name
 from ...ptx.program import Instruction, Program, Variable
+from ...trace.answer import Cells
 from ...trace.data import Shown
 from ..schedule import Schedule
 from .events import EventLog
@@ -73,6 +74,10 @@ class Session:
     def cells(self, arg: ArrayArg) -> np.ndarray:
         region, count = self.buffers[arg.buffer], int(np.prod(self.plan.shape(arg)))
         return region.data.view(region.dtype)[arg.start : arg.start + count]
+
+    def read(self, cells: Cells) -> np.ndarray:
+        region = self.buffers[cells.buffer]
+        return region.data.view(region.dtype)[cells.start : cells.end : cells.step]
 
     def module_variable(self, program: Program, variable: Variable) -> Region:
         if (program, variable.name) not in self.variables:

@@ -46,7 +46,7 @@ def make_plan(setup: Setup) -> Plan:
         count = min(blocks, holder.size)
     left = min(blocks, holder.size) if setup.passes else count
     launches = [_launch(setup, arrays, setup.n, setup.grid, ArrayArg(holder.name, (left,)))]
-    answer = Answer(holder.name, "partials" if setup.result == "partials" else "value", count)
+    answer = Answer.at(holder.name, "partials" if setup.result == "partials" else "value", count)
     if setup.passes:
         answer = _relaunch(setup, holder, buffers, launches)
     return Plan(setup.kernel.name, tuple(buffers), tuple(launches), setup.problem, answer, _settings(setup))
@@ -76,7 +76,7 @@ def _relaunch(setup: Setup, holder: Buffer, buffers: list[Buffer], launches: lis
         passed = arrays | {holder.name: results} | {first.name: ArrayArg(source, (count,))}
         launches.append(_launch(setup, passed, count, (blocks,), results))
         count, source = blocks, target
-    return Answer(source)
+    return Answer.at(source)
 
 
 def _buffer(setup: Setup, role: Role) -> Buffer:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..problem import Problem, Solution
-from ..totals import totals
+from ..problem import Problem, Solution, whole_row
+from ..totals import add_partials, totals
 
 
 def solve(rows: np.ndarray) -> Solution:
@@ -11,4 +11,14 @@ def solve(rows: np.ndarray) -> Solution:
     return Solution(total.values / count, total.magnitude / count)
 
 
-PROBLEM = Problem("mean", "mean", solve, operator="add", rank=4)
+PROBLEM = Problem(
+    "mean",
+    "mean",
+    solve,
+    operator="add",
+    join=add_partials,
+    made_of=whole_row,
+    called="mean average avg",
+    may_be_called="sum",
+    rank=4,
+)

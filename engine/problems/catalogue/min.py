@@ -1,12 +1,30 @@
 """The smallest value. NaN is skipped, as CUDA's fmin skips it."""
 
+import math
+
 import numpy as np
 
-from ..problem import Problem, Solution
+from ..problem import Problem, Solution, whole_row
 
 
 def solve(rows: np.ndarray) -> Solution:
     return Solution(np.fmin.reduce(rows, axis=1))
 
 
-PROBLEM = Problem("min", "min", solve, operator="min", plain=True, rank=2)
+def join(partials: np.ndarray, data: object) -> np.ndarray:
+    return solve(partials.T).values
+
+
+PROBLEM = Problem(
+    "min",
+    "min",
+    solve,
+    operator="min",
+    plain=True,
+    join=join,
+    start=math.inf,
+    made_of=whole_row,
+    exposing=("distinct", "offset"),
+    called="min minimum",
+    rank=2,
+)

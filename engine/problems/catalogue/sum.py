@@ -1,6 +1,16 @@
 """The sum of the values."""
 
-from ..problem import Problem
-from ..totals import totals
+from ..problem import Problem, whole_row
+from ..totals import add_partials, totals
 
-PROBLEM = Problem("sum", "sum", totals, operator="add", plain=True, rank=0)
+PROBLEM = Problem(
+    "sum",
+    "sum",
+    totals,
+    operator="add",
+    join=add_partials,
+    made_of=whole_row,
+    plain=True,
+    called="sum",
+    rank=0,
+)

@@ -86,7 +86,8 @@ def _float_order(evidence: Evidence) -> Quiz:
     close = bool(tree.correct and loop.correct)
     choices = ("They agree in every digit", "They differ in the last digits", "One of them is plainly wrong")
     because = (
-        f"The tree is off by {tree.verdict.error:.2g}, and the loop by {loop.verdict.error:.2g}. A float32 "
+        f"The tree is off by {tree.comparison.error:.2g}, and the loop by {loop.comparison.error:.2g}. "
+        "A float32 "
         "keeps about 7 digits and rounds after every addition, so another order gives another sum. The "
         "loop's error grows with the length of the array, and the tree's hardly does."
     )

@@ -1,0 +1,50 @@
+"""Where a plan's answer ends up, and how it is read from there."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..problems import Problem, problems
+from ..problems.reference import Result
+from ..trace.answer import Cells
+
+Read = Callable[[Cells], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Answer:
+    places: tuple[Cells, ...]
+    kind: Literal["value", "partials", "vector"] = "value"
+    """One value; partial results for the host to combine; or several values, each to be compared."""
+    width: int = 1
+    """Of one partial result."""
+
+    @classmethod
+    def at(
+        cls, buffer: str, kind: Literal["value", "partials", "vector"] = "value", count: int = 1
+    ) -> "Answer":
+        """In the first cells of one buffer."""
+        return cls((Cells(buffer, count),), kind)
+
+    @property
+    def buffer(self) -> str:
+        return self.places[0].buffer
+
+    @property
+    def count(self) -> int:
+        return sum(place.count for place in self.places)
+
+    def result(self, read: Read, problem: Problem | None, data: Callable[[], np.ndarray]) -> Result:
+        """`data` gives the input, for partial results that are positions in it."""
+        parts = [read(place) for place in self.places]
+        if self.kind == "partials" and problem:
+            join = problem.join or problems()["sum"].join
+            assert join is not None
+            with np.errstate(all="ignore"):
+                parts = [join(parts[0].reshape(-1, self.width), data)]
+        values = [value for part in parts for value in part.tolist()]
+        if problem and problem.answer == "bins":  # the bins after the largest value are rightly empty
+            return tuple(values[: max(np.flatnonzero(values), default=0) + 1])
+        return tuple(values) if self.kind == "vector" or len(values) > 1 else values[0]

@@ -1,0 +1,56 @@
+"""Where a run left its answer, and what it left."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+Span = tuple[int, int, int]
+"""Evenly spaced indices: the first, the last, and the step."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Evenly spaced cells of one array."""
+
+    buffer: str
+    count: int = 1
+    start: int = 0
+    step: int = 1
+
+    @property
+    def indices(self) -> np.ndarray:
+        return self.start + self.step * np.arange(self.count)
+
+    @property
+    def end(self) -> int:
+        return self.start + self.step * (self.count - 1) + 1
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    name: str
+    values: np.ndarray
+    """Flat. A 16-bit float is kept as float32."""
+
+
+@dataclass(frozen=True)
+class WrongValue:
+    """One wrong value of an answer that has several."""
+
+    index: int
+    line: int
+    """Where it was stored; 0 if it never was."""
+    made_of: tuple[Span, ...] | None = None
+    """The first few spans of the inputs that went into it, where those are not the right ones."""
+    inputs: int = 0
+    """How many there are."""
+    should_be: Span | None = None
+
+
+def cell_name(places: tuple[Cells, ...], index: int) -> str:
+    """Of the answer's value at this index."""
+    for place in places:
+        if index < place.count:
+            return f"{place.buffer}[{place.start + place.step * index}]"
+        index -= place.count
+    return f"value {index + sum(place.count for place in places)}"
