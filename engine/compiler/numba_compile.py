@@ -5,13 +5,13 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import PureWindowsPath
 from types import SimpleNamespace
 from typing import Any
 
 from ..core.errors import CompileError
 from ..ptx.kernel import SOURCE_NAMES, Kernel
 from .numba_recipe import Recipe
+from .paths import without_folders
 
 OLDEST_CARD = (7, 5)
 """PTX for Turing runs on every later card too."""
@@ -57,9 +57,8 @@ def compile_function(function: Any, arg_types: Sequence[str], source: str, **opt
     signature = tuple(map(numba_type, arg_types))
     with compiling(source):
         ptx, _ = cuda.compile_ptx(plain, signature, cc=OLDEST_CARD, lineinfo=True, abi="numba", **options)
-    ptx = re.sub(r'(\.file\s+\d+\s+)"(.*)"', lambda m: f'{m[1]}"{PureWindowsPath(m[2]).name}"', ptx)
     entry = re.findall(r"\.entry\s+([\w$]+)", ptx)[0]
-    return Kernel(plain.__name__, entry, "numba", source, ptx)
+    return Kernel(plain.__name__, entry, "numba", source, without_folders(ptx))
 
 
 def compile_recipe(recipe: Recipe) -> Kernel:

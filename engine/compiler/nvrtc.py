@@ -7,17 +7,13 @@ from typing import Any
 
 from ..core.errors import CompileError
 from ..ptx.kernel import SOURCE_NAMES
+from .paths import without_folders
 
 NO_COMPILER = (
     "Checking your own kernel needs NVIDIA's compilers, which exist for Linux and Windows only. "
     'There, install them with: pip install "numba-cuda[cu13]"'
 )
 _PRELUDE = "prelude.cuh"
-_NEWER = (
-    (90, re.compile(r"this_cluster|cluster_group|__cluster_dims__")),
-    (80, re.compile(r"__reduce_\w+_sync|redux\.sync|cp\.async")),
-)
-_OLDEST = 75
 
 
 @dataclass(frozen=True)
@@ -28,24 +24,25 @@ class Output:
     entry: str = ""
 
 
-def compile_cuda(
-    source: str, kernel: str, prelude: str = "", macros: Mapping[str, str] | None = None
-) -> Output:
-    """Compile for the oldest GPU that can run it. `kernel` is an expression such as `sum<float, 256>`."""
+def compile_cuda(files: Mapping[str, str], kernel: str, prelude: str, capability: int) -> Output:
+    """`files` are the source and its headers, by name. `kernel` is an expression such as `sum<float, 256>`."""
     nvrtc, directories = _load()
-    capability = next((number for number, needs in _NEWER if needs.search(source)), _OLDEST)
+    headers = {**files, _PRELUDE: prelude}
+    source = headers.pop(SOURCE_NAMES["cuda"])
+    newest = any(re.search(r"\b(concept|requires|consteval)\b", text) for text in files.values())
     options = [
         f"--gpu-architecture=compute_{capability}",
         "--generate-line-info",
-        "--std=c++20" if re.search(r"\b(concept|requires|consteval)\b", source) else "--std=c++17",
+        "--std=c++20" if newest else "--std=c++17",
         "--device-as-default-execution-space",
         "--disable-warnings",
+        "--no-source-include",
         f"--pre-include={_PRELUDE}",
         *(f"--include-path={directory}" for directory in directories),
-        *(f"--define-macro={name}={value}" for name, value in (macros or {}).items()),
     ]
     name = SOURCE_NAMES["cuda"].encode()
-    _, program = nvrtc.nvrtcCreateProgram(source.encode(), name, 1, [prelude.encode()], [_PRELUDE.encode()])
+    texts, names = ([each.encode() for each in group] for group in (headers.values(), headers))
+    _, program = nvrtc.nvrtcCreateProgram(source.encode(), name, len(headers), texts, names)
     try:
         nvrtc.nvrtcAddNameExpression(program, kernel.encode())
         (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [o.encode() for o in options])
@@ -53,7 +50,8 @@ def compile_cuda(
         if status != nvrtc.nvrtcResult.NVRTC_SUCCESS:
             return Output(log or status.name)
         _, entry = nvrtc.nvrtcGetLoweredName(program, kernel.encode())
-        return Output(log, _text(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX), entry.decode())
+        ptx = _text(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX)
+        return Output(log, without_folders(ptx), entry.decode())
     finally:
         nvrtc.nvrtcDestroyProgram(program)
 

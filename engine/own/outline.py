@@ -8,9 +8,6 @@ from ..problems.reference import Number
 from ..ptx.kernel import Kernel
 from .options import OpenLaunch
 
-Swap = tuple[int, int]
-"""Reads host code as if each constant with the first value had the second: the same program for another n."""
-
 
 @dataclass(frozen=True)
 class Candidate:
@@ -27,14 +24,45 @@ def candidates(found: list[tuple[str, int]]) -> tuple[Candidate, ...]:
     return tuple(Candidate(n, line, n if names.count(n) == 1 else f"{n}:{line}") for n, line in found)
 
 
+@dataclass(frozen=True)
+class Given:
+    """The user's own sizes, for which the host code's launch is worked out again."""
+
+    scalars: Mapping[str, Number] = field(default_factory=dict)
+    shapes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """Of the inputs. Both go by the kernel's parameter names."""
+    block: tuple[int, ...] | None = None
+    dtype: str | None = None
+    constants: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Fill:
+    """An array whose element i is `start + i * step`."""
+
+    start: Number
+    step: Number = 0
+
+
 @dataclass(frozen=True, kw_only=True)
 class HostLaunch(OpenLaunch):
-    """A launch in the host code, as far as it can be read without running that code."""
+    """A launch in the host code, as far as it can be read without running that code.
+
+    A grid or shared size is None where it cannot be told, or was written for other sizes than the given ones.
+    """
 
     line: int
     scalars: Mapping[str, Number] = field(default_factory=dict)
     """By the kernel's parameter names."""
     template: tuple[str, ...] = ()
+    """An argument that cannot be told is empty."""
+    changed: Mapping[str, Number] = field(default_factory=dict)
+    """The source's constants that had to change to suit the given sizes, with their written values."""
+    fills: Mapping[str, Fill] = field(default_factory=dict)
+    lengths: Mapping[str, int] = field(default_factory=dict)
+    """How many elements each array has."""
+    repeated: bool = False
+    """Whether it is in a loop, or the kernel is launched again. The values are those of the first launch."""
 
     @property
     def settings(self) -> dict[str, str]:
@@ -78,3 +106,7 @@ class Compiled:
     """The template parameters, macros and constants that `--arg` has set."""
     variables: tuple[Parameter, ...] = ()
     """Its `__device__` variables."""
+    branches: tuple[tuple[int, Kernel], ...] = ()
+    """Where the source asks for `__CUDA_ARCH__`: each version of it, with the oldest architecture that gets it."""
+    fitted: tuple[str, ...] = ()
+    """The template parameters that are true only because of this n."""

@@ -1,233 +1,176 @@
-"""Instantiates and compiles one kernel of a C++ text, and asks the compiler for its parameters' types."""
+"""Instantiates one kernel of a C++ program, and compiles it for each architecture that it tells apart."""
 
-import math
 import re
-from dataclasses import replace
-from functools import lru_cache
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
 
 from ...compiler.nvrtc import Output, compile_cuda
-from ...core.errors import CompileError, InputError, UnsupportedError
-from ...core.wording import Advice, Message, Option, give
-from ...ptx.kernel import SOURCE_NAMES, Kernel
-from ..names import suggests
-from ..options import Options, number
-from ..outline import Candidate, Compiled, HostLaunch, Parameter, Swap
-from . import declarations, headers
-from .chunks import DEVICE, Chunk, line_of
-from .declarations import Declared
-from .extract import Program
-from .host import read_launch
+from ...core.wording import Message, Option
+from ...ptx.kernel import Kernel
+from ..host.launch import Site, work_out
+from ..options import Options
+from ..outline import Candidate, Compiled, Given, HostLaunch
+from . import architectures, declarations, headers, parameter_types, templates
+from .chunks import DEVICE, Chunk
+from .compile_errors import Complaint, complaints, explain
+from .extract import WORD, Program
+from .host import read_launches
 
-_C_TYPES = {"float32": "float", "float64": "double", "int32": "int", "int64": "long long"}
-_PROBE = "reduction_lab_types"
-_PROBE_PTX = re.compile(rf"^[^\n]*\b{_PROBE}\[\d+\] = \{{([^}}]*)\}};", re.M)
-_ERROR = re.compile(r"^(.*?)\((\d+)\): (?:catastrophic )?error[^:\n]*: (.*)", re.M)
-_HERE = SOURCE_NAMES["cuda"]
+_MOST_TRIES = 3
+_INTRINSIC = re.compile(r'"(__\w+|atomic\w+)"')
 
 
 class CudaSource:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> None:
         self.text = text
-        self.program = Program.of(text)
-        self.missing = self.program.project_headers()
-        self.chunks = self.program.kernels
+        self.program = Program.of(text, uploads, folders)
+        self.chunks = self.program.kernels(self.program.source)
         self.kernels = tuple(self.chunks)
 
-    def launch(self, kernel: Candidate, swap: Swap | None = None) -> HostLaunch | None:
-        return read_launch(self.program.code, kernel.name, declarations.parameters(self.chunks[kernel]), swap)
+    @property
+    def headers_with_kernels(self) -> list[str]:
+        return [file.name for file in self.program.files[1:] if self.program.kernels(file)]
+
+    @cached_property
+    def _sites(self) -> dict[str, list[Site]]:
+        declared = {kernel.name: declarations.parameters(chunk) for kernel, chunk in self.chunks.items()}
+        return read_launches(self.program.source, self.program.host_code(), declared)
+
+    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
+        return work_out(self._sites.get(kernel.name, ()), given)
 
     def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled:
         chunk = self.chunks[kernel]
-        declared, template = declarations.parameters(chunk), declarations.template_parameters(chunk)
-        arguments = _instantiate(template, options, host)
-        expression = "::".join((*chunk.scope, kernel.name)) + (
-            f"<{', '.join(arguments)}>" if template else ""
-        )
-        kept = self.program.needed(chunk, re.findall(r"\w+", " ".join([expression, *options.args.values()])))
-        fields = [[] if "*" in p.words else declarations.fields(p, kept) for p in declared]
-        words = set(re.findall(r"\w+", self.program.device_code(kept))) - {
-            p.name for p in (*declared, *template)
-        }
-        macros = {name: _code(name, value) for name, value in options.args.items() if name in words}
+        template = declarations.template_parameters(chunk)
+        launch = self.launch(kernel, Given(block=options.block, constants=options.args)) if template else None
+        arguments = templates.instantiate(template, options, host, launch)
+        expression = "::".join((*chunk.scope, kernel.name))
+        expression += f"<{', '.join(arguments.values())}>" if template else ""
+        unit = _Unit(self.program, chunk, expression, options.args)
+        outputs = {each: unit.compile(each) for each in architectures.to_compile(self.program, unit.kept, unit.code)}
+        if not (versions := {each: output for each, output in outputs.items() if output.ptx}):
+            versions = unit.on_newer_cards(outputs)
+        if not versions:
+            raise explain(next(iter(outputs.values())).log, self.program, kernel, chunk, expression)
 
-        variables = declarations.device_variables(kept)
-        code, probe = self.program.device_code(kept, macros), _probe(expression, fields, variables)
-        output = first = _compile(code, expression, probe, tuple(macros.items()))
-        blamed = {line for line, _ in _errors(first.log)}
-        sound = [c for c in kept if c.words & DEVICE or not c.names or not blamed & set(self._lines(c))]
-        if not output.ptx and len(sound) < len(
-            kept
-        ):  # host code that shares a name with something in the kernel
-            retry = self.program.device_code(sound, macros)
-            output = _compile(retry, expression, probe, tuple(macros.items()))
-        if not output.ptx or not (types := _PROBE_PTX.search(output.ptx)):
-            raise self._error(first.log, kernel, expression)
-
-        headers.refuse_file_access(output.ptx)
-        codes = np.frombuffer(bytes(map(int, types[1].split(","))).ljust(4096 * 8, b"\0"), "<i8").tolist()
-        notes: list[str] = (
-            [
-                Message(
-                    f"Compiled as {expression}. To change that, set ",
-                    Option("arg", "VALUE", template[-1].name),
-                    ".",
-                )
-            ]
-            if template
-            else []
-        )
-        if self.missing:
-            notes.append(f"Compiled without {', '.join(self.missing)}: files of your project are never read.")
-        if old := sorted(set(re.findall(headers.LEGACY, code))):
-            notes.append(
-                f"Today's compilers lack {', '.join(old)}: checked as the _sync form, over the active lanes."
-            )
-        del codes[0]
-        parameters = _parameters(declared, fields, codes, options.dtype or "float32", kernel.line)
-        typed = (_typed(name, code, 0, "") for name, code in zip(variables, codes, strict=False))
+        branches: dict[str, tuple[int, Kernel]] = {}
+        own = None
+        for capability, output in versions.items():
+            headers.refuse_file_access(output.ptx)
+            ptx = parameter_types.IN_PTX.sub("", output.ptx)
+            version = (capability, Kernel(kernel.name, output.entry, "cuda", self.text, ptx))
+            version = branches.setdefault(_instructions(ptx), version)
+            if not own or capability <= (options.architecture or 0):
+                own = version[1]
+                listed = parameter_types.IN_PTX.findall(output.ptx)[0]
+        assert own
+        parameters, variables = unit.probe.read(listed, options.dtype or "float32", kernel.line)
+        notes = [*unit.notes(), *(_no_branch(c, output) for c, output in outputs.items() if not output.ptx)]
+        if template:
+            setting = Option("arg", "VALUE", template[-1].name)
+            notes.insert(0, Message(f"Compiled as {expression}. To change that, set ", setting, "."))
+        fitted = (p.name for p in template if templates.is_fitted(p) and p.name not in options.args)
         return Compiled(
-            Kernel(kernel.name, output.entry, "cuda", self.text, output.ptx.replace(types[0], "")),
+            own,
             parameters,
             tuple(notes),
-            (*macros, *(p.name for p in template)),
-            tuple(filter(None, typed)),
+            (*unit.macros, *arguments),
+            variables,
+            tuple(branches.values()) if len(branches) > 1 else (),
+            tuple(name for name in fitted if arguments[name] == "true"),
         )
 
-    def _lines(self, chunk: Chunk) -> range:
-        first, last = (line_of(self.program.code, edge) for edge in chunk.span)
-        return range(first, last + 1)
 
-    def _error(self, log: str, kernel: Candidate, expression: str) -> CompileError:
-        last = self.text.count("\n") + 1
-        errors = _errors(log)
-        own = [(line, message) for line, message in errors if line and line <= last]
-        line, message = (own or errors or [(0, log.strip()[:500] or "the kernel is not compiled in")])[0]
-        if not own:
-            texts = [token.text for token in self.chunks[kernel].tokens]
-            unclosed = texts.count("{") > texts.count("}")
-            message = (
-                'expected a "}": this kernel is never closed' if unclosed else f"{message} (in {expression})"
-            )
-        if undefined := re.match(r'identifier "(\w+)" is undefined', message):
-            where = f" It may be in {' or '.join(self.missing)}, which is never read." if self.missing else ""
-            called = re.search(rf"\b{undefined[1]}\s*\(", self.program.code)
-            setting = "" if called else Advice(", or ", give, Option("arg", "VALUE", undefined[1]))
-            message = Message(f"{message}.{where} Paste its definition too", setting, ".")
-        first_lines = {text: at for at, text in reversed(own)}
-        others = sorted((at, text) for text, at in first_lines.items() if text != own[0][1])
-        more = "".join(f"\nline {at}: {text}" for at, text in others[:3])
-        return CompileError(Message(message, more), line if own else kernel.line)
+class _Unit:
+    """What is handed to the compiler: the kernel, and all that it seems to need."""
+
+    def __init__(self, program: Program, kernel: Chunk, expression: str, settings: Mapping[str, str]) -> None:
+        self.program, self.kernel, self.expression = program, kernel, expression
+        self.kept = program.needed(kernel, WORD.findall(" ".join([expression, *settings.values()])))
+        self.code = "\n".join(program.device_code(self.kept).values())
+        declared = declarations.parameters(kernel)
+        own = {p.name for p in (*declared, *declarations.template_parameters(kernel))}
+        words = set(WORD.findall(self.code)) - own if settings else set()
+        self.macros = {name: templates.as_code(name, value) for name, value in settings.items() if name in words}
+        body = next(token for token in kernel.outside if token.text == "{")
+        used = program.expanded(token.text for token in kernel.tokens if token.start > body.start)
+        self.unused = [p for p in declared if p.name not in used]
+        self.probe = parameter_types.Probe(declared, {p.name for p in self.unused}, self.kept)
+        self.stand_ins: list[str] = []
+        """Unknown types that only unused parameters have."""
+
+    def compile(self, capability: int) -> Output:
+        """If it fails even with what can be mended, the log is the first that blames the kernel itself."""
+        kept, reported = self.kept, None
+        for _ in range(_MOST_TRIES):
+            output = self._compile(kept, capability)
+            if parameter_types.IN_PTX.search(output.ptx):
+                return output
+            listed = complaints(output.log)
+            unknown = {each.undefined for each in listed} & self._spare_types() - {*self.stand_ins}
+            self.stand_ins += sorted(unknown)
+            reported = reported or (None if unknown else Output(output.log))
+            sound = [chunk for chunk in kept if not self._is_broken_host_code(chunk, listed)]
+            if not unknown and len(sound) == len(kept):
+                break
+            kept = sound
+        return reported or Output(output.log)
+
+    def on_newer_cards(self, failed: Mapping[int, Output]) -> dict[int, Output]:
+        """Some intrinsics, such as those for bfloat16, are not declared for the oldest cards."""
+        lacking = any(_INTRINSIC.search(each.message) for each in complaints(failed[max(failed)].log))
+        for capability in (each for each in (80, 90) if lacking and each > max(failed)):
+            if (output := self.compile(capability)).ptx:
+                return {capability: output}
+        return {}
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.program.missing:
+            notes.append(f"Compiled without {', '.join(self.program.missing)}: not found, and not needed for that.")
+        if self.stand_ins:
+            notes.append(f"{', '.join(self.stand_ins)} is not defined here, and only an unused parameter needs it.")
+        if old := sorted({word for c in self.kept for word in self.program.expanded(c.words) if re.fullmatch(headers.LEGACY, word)}):
+            notes.append(f"Today's compilers lack {', '.join(old)}: checked as the _sync form, over the active lanes.")
+        return notes
+
+    def _compile(self, kept: list[Chunk], capability: int) -> Output:
+        files = self.program.device_code(kept, self.macros)
+        probe = self.probe.code(self.expression)
+        headers.refuse_file_access(probe)
+        words = self.program.expanded(word for chunk in kept for word in chunk.words)
+        # A macro that the kernel never uses must not bring in a slow header.
+        used = re.sub(r"#\s*define\s+(\w+)(\\\n|.)*", lambda m: m[0] * (m[1] in words), "\n".join(files.values()))
+        prelude = headers.prelude(" ".join([used, self.expression, *self.macros.values()]))
+        prelude += "".join(f"#define {name} {value}\n" for name, value in self.macros.items())
+        prelude += "".join(f"struct {name} {{}};\n" for name in self.stand_ins)
+        files[self.program.source.alias] += f"\n\n{probe}\n"
+        return _compile(tuple(files.items()), self.expression, prelude, capability)
+
+    def _spare_types(self) -> set[str]:
+        """The words that the kept code has in the unused parameters' types alone."""
+        spare = [word for parameter in self.unused for word in parameter.words]
+        every = [token.text for chunk in self.kept for token in chunk.tokens]
+        return {word for word in spare if spare.count(word) == every.count(word)}
+
+    def _is_broken_host_code(self, chunk: Chunk, listed: list[Complaint]) -> bool:
+        """It was kept only because it shares a name with something in the kernel."""
+        if chunk.words & DEVICE or not chunk.names or chunk is self.kernel:
+            return False
+        file = next(file for file in self.program.files if any(each is chunk for each in file.chunks))
+        first, last = map(file.line, chunk.span)
+        return any(each.file == file.alias and first <= each.line <= last for each in listed)
 
 
 @lru_cache(maxsize=32)
-def _compile(code: str, expression: str, probe: str, macros: tuple[tuple[str, str], ...]) -> Output:
-    prelude = headers.prelude(code + expression) + "".join(
-        f"#define {name} {value}\n" for name, value in macros
-    )
-    headers.refuse_file_access(probe)
-    return compile_cuda(f"{code}\n\n{probe}\n", expression, prelude)
+def _compile(files: tuple[tuple[str, str], ...], expression: str, prelude: str, capability: int) -> Output:
+    return compile_cuda(dict(files), expression, prelude, capability)
 
 
-def _errors(log: str) -> list[tuple[int, str]]:
-    """Each error with its line of the user's: for one inside a header, the line that led there, or 0."""
-    found = list(_ERROR.finditer(log))
-    errors = []
-    for error, end in zip(found, [*(e.start() for e in found[1:]), len(log)], strict=False):
-        led = re.search(rf"at line (\d+) of \"?{re.escape(_HERE)}", log[error.start() : end])
-        errors.append((int(error[2] if error[1] == _HERE else led[1] if led else 0), error[3].strip()))
-    return errors
+def _instructions(ptx: str) -> str:
+    return re.sub(r"(?m)^\s*(//|\.(version|target|file|loc)\b).*\n|(?s:\.section.*)", "", ptx)
 
 
-def _code(name: str, value: str) -> str:
-    if not re.fullmatch(r"[\w:<>,.+\-*() ]{1,100}", value):
-        raise InputError(f"{name} must be a number or the name of a type, not {value!r}.")
-    return _C_TYPES.get(value, value.lower() if value in ("True", "False") else value)
-
-
-def _instantiate(template: list[Declared], options: Options, host: HostLaunch | None) -> list[str]:
-    """A type is the dtype; an integer is its default, or else the block size. `--arg` overrides both."""
-    chosen: dict[str, str] = {}
-    launched = host.template if host else ()
-    for index, parameter in enumerate(template):
-        name, is_type = parameter.name, bool({"typename", "class"} & set(parameter.words))
-        given = launched[index] if index < len(launched) else ""
-        default = re.sub(r"\w+", lambda word: chosen.get(word[0], word[0]), parameter.default)
-        if name in options.args:
-            chosen[name] = _code(name, options.args[name])
-        elif is_type and re.search(r"(?i)^(op|f$|fn|func|reduc)|(op|functor|func)(_?t|_?type)?$", name):
-            if not (given or default):
-                advice = Advice(" Set it with ", Option("arg", "TYPE", name), ".")
-                raise InputError(Message(f"Which operation is the template parameter {name}?", advice))
-            chosen[name] = _code(name, given) if given else default
-        elif is_type and re.search(r"(?i)index|idx|size|offset", name):
-            chosen[name] = default or "int"
-        elif is_type:
-            dtype = _C_TYPES[options.dtype] if options.dtype else given if given in _C_TYPES.values() else ""
-            first = not any({"typename", "class"} & set(p.words) for p in template[:index])
-            chosen[name] = (dtype or default if first else default or dtype) or "float"
-        elif (number(given) is not None and not suggests(name, "block")) or default:
-            chosen[name] = given if number(given) is not None and not suggests(name, "block") else default
-        else:
-            chosen[name] = "false" if "bool" in parameter.words else str(math.prod(options.block or (1,)))
-    return list(chosen.values())
-
-
-def _probe(expression: str, fields: list[list[str]], variables: list[str]) -> str:
-    """An array of the parameters' type codes, each struct's followed by its fields': see prelude.cuh."""
-    types = []
-    for index, names in enumerate(fields):
-        own = f"::reduction_lab::parameter<{index}, decltype(&{expression})>::is"
-        types += [own, *(f"decltype({own}::{name})" for name in names)]
-    types += [f"decltype(&::{name})" for name in variables]
-    codes = ", ".join(["1", *(f"::reduction_lab::type<{each}>::code" for each in types)])
-    return f"__device__ long long {_PROBE}[] = {{{codes}}};"
-
-
-def _typed(name: str, code: int, position: int, dtype: str) -> Parameter | None:
-    """None for a type of which no value can be made. A `void*` is taken to point to `dtype`."""
-    kind, itemsize, pointers, size = chr(code & 255), code >> 8 & 255, code >> 16 & 255, code >> 24
-    if kind == "v" and pointers == 1:
-        return Parameter(name, dtype, 1, position, position)
-    if not itemsize or pointers > 1 or size % itemsize or (size > itemsize and not pointers):
-        return None
-    element = np.dtype(f"{kind}{itemsize}").name
-    return Parameter(name, element, pointers, position, position, width=size // itemsize)
-
-
-def _parameters(
-    declared: list[Declared], fields: list[list[str]], codes: list[int], dtype: str, line: int
-) -> tuple[Parameter, ...]:
-    """Takes their codes off the front of `codes`."""
-
-    def typed(name: str, position: int) -> Parameter:
-        if parameter := _typed(name, codes.pop(0), position, dtype):
-            return parameter
-        raise UnsupportedError(
-            f"The check cannot make a value for the parameter {name}. It can pass numbers, pointers to "
-            "numbers or to vectors such as float4, and plain structs of those.",
-            line,
-        )
-
-    parameters = []
-    for position, (parameter, names) in enumerate(zip(declared, fields, strict=True)):
-        if not names and codes[0] == 1 << 24:  # an empty struct, such as a functor
-            parameters.append(
-                Parameter(parameter.name, "uint8", 0, position, position, 0, codes.pop(0) >> 24, default=0)
-            )
-        elif not names:
-            parameters.append(replace(typed(parameter.name, position), default=number(parameter.default)))
-        else:
-            struct_bytes, offset = codes.pop(0) >> 24, 0
-            for name in names:
-                field = typed(f"{parameter.name}.{name}", position)
-                size = 8 if field.ndim else np.dtype(field.dtype).itemsize
-                offset += -offset % size
-                parameters.append(replace(field, offset=offset, struct_bytes=struct_bytes))
-                offset += size
-            if not 0 <= struct_bytes - offset < 16:
-                raise UnsupportedError(
-                    f"The struct {parameter.name} is not a plain list of numbers and pointers.", line
-                )
-    return tuple(parameters)
+def _no_branch(capability: int, output: Output) -> str:
+    why = next((f": {each.message}" for each in complaints(output.log)), "")
+    return f"It does not compile for compute capability {capability / 10}{why}."

@@ -1,22 +1,12 @@
-"""The names in a kernel's head. Their types are the compiler's business: see `build`."""
+"""The names in a kernel's head. Their types are the compiler's business: see `parameter_types`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .chunks import Chunk, Token, inside, split
 
-_NOT_NAMES = {
-    "const",
-    "volatile",
-    "__restrict__",
-    "__restrict",
-    "int",
-    "float",
-    "double",
-    "long",
-    "unsigned",
-    "size_t",
-}
+_QUALIFIERS = {"const", "volatile", "__restrict__", "__restrict", "struct", "__grid_constant__"}
+_NOT_NAMES = _QUALIFIERS | {"int", "float", "double", "long", "unsigned", "size_t"}
 
 
 @dataclass(frozen=True)
@@ -25,6 +15,16 @@ class Declared:
     words: tuple[str, ...]
     """What stands before the name."""
     default: str = ""
+    is_array: bool = False
+
+    @property
+    def element(self) -> str:
+        """Its type, without qualifiers and stars."""
+        return " ".join(word for word in self.words if word.isidentifier() and word not in _QUALIFIERS)
+
+    @property
+    def is_type(self) -> bool:
+        return bool({"typename", "class"} & set(self.words))
 
 
 def parameters(kernel: Chunk) -> list[Declared]:
@@ -83,6 +83,7 @@ def _declared(tokens: list[Token], fallback: str) -> Declared:
         token.text + " " * (after.start > token.end)
         for token, after in zip(tokens[equals + 1 :], [*tokens[equals + 2 :], tokens[-1]], strict=False)
     )
+    is_array = bool({"*", "["} & set(texts[:equals]))
     if len(head) > 1 and head[-1].isidentifier() and head[-1] not in _NOT_NAMES:
-        return Declared(head[-1], tuple(head[:-1]), default)
-    return Declared(fallback, tuple(head), default)
+        return Declared(head[-1], tuple(head[:-1]), default, is_array)
+    return Declared(fallback, tuple(head), default, is_array)

@@ -1,66 +1,74 @@
-"""Keeps one kernel and what it uses, each on its own line, and blanks the rest of a C++ text."""
+"""Keeps one kernel and what it uses, each on its own line, and blanks the rest of a program's files."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...core.errors import CompileError
 from ..outline import Candidate, candidates
 from . import headers
-from .chunks import DEVICE, Chunk, Token, blank, line_of, split, tokenize, without_comments
+from .chunks import DEVICE, Chunk, Token, blank, split
+from .includes import File, read_files
 
-_WORD = re.compile(r"[A-Za-z_]\w*")
-_DEFINE = re.compile(r"#\s*define\s+(\w+)")
-_HARMLESS = re.compile(r"#\s*(define|undef|if|ifdef|ifndef|elif|else|endif)\b")
-_NAMESPACES = {"std", "cooperative_groups", "cg", "cub"}
+WORD = re.compile(r"[A-Za-z_]\w*")
+DEFINE = re.compile(r"#\s*define\s+(\w+)")
+_HARMLESS = re.compile(r"#\s*(define|undef|if|ifdef|ifndef|elif|else|endif|pragma\s+once)\b")
+_NAMESPACES = {"std", "cooperative_groups", "cg", "cub", "cuda"}
 
 
 @dataclass(frozen=True)
 class Program:
-    code: str
-    """The text without its comments."""
-    chunks: tuple[Chunk, ...]
-    directives: tuple[Token, ...]
+    files: tuple[File, ...]
+    """The source, and then its headers."""
 
     @classmethod
-    def of(cls, text: str) -> "Program":
-        code = without_comments(_out_of_python(text))
-        tokens, directives = tokenize(code)
-        return cls(code, tuple(split(tokens)), tuple(directives))
+    def of(cls, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> "Program":
+        return cls(read_files(_out_of_python(text), uploads, folders))
 
     @property
-    def kernels(self) -> dict[Candidate, Chunk]:
-        chunks = [chunk for chunk in self.chunks if chunk.call and chunk.has_body and self._is_global(chunk)]
-        found = [(c.call[0].text, line_of(self.code, c.call[0].start)) for c in chunks if c.call]
+    def source(self) -> File:
+        return self.files[0]
+
+    @property
+    def missing(self) -> list[str]:
+        return list(dict.fromkeys(name for file in self.files for name in file.missing.values()))
+
+    def kernels(self, file: File) -> dict[Candidate, Chunk]:
+        chunks = [chunk for chunk in file.chunks if chunk.call and chunk.has_body and self._is_global(chunk)]
+        found = [(c.call[0].text, file.line(c.call[0].start)) for c in chunks if c.call]
         return dict(zip(candidates(found), chunks, strict=True))
 
     @cached_property
-    def _macros(self) -> dict[str, set[str]]:
+    def macros(self) -> dict[str, set[str]]:
         """The words in each macro."""
         uses: dict[str, set[str]] = defaultdict(set)
-        for directive in self.directives:
-            if macro := _DEFINE.match(directive.text):
-                uses[macro[1]].update(_WORD.findall(directive.text))
+        for directive in (directive for file in self.files for directive in file.directives):
+            if macro := DEFINE.match(directive.text):
+                uses[macro[1]].update(WORD.findall(directive.text))
         return dict(uses)
+
+    def expanded(self, words: Iterable[str]) -> set[str]:
+        """These words, and all that the macros among them may stand for."""
+        return set(reachable(words, self.macros))
 
     @cached_property
     def _marks(self) -> set[str]:
         """The words that make a declaration device code."""
-        return DEVICE | {macro for macro, words in self._macros.items() if words & DEVICE}
+        return DEVICE | {macro for macro in self.macros if self.expanded([macro]) & DEVICE}
 
     def _is_global(self, chunk: Chunk) -> bool:
-        return any(
-            t.text == "__global__" or "__global__" in self._macros.get(t.text, ()) for t in chunk.outside
-        )
+        return any(t.text == "__global__" or "__global__" in self.macros.get(t.text, ()) for t in chunk.outside)
 
     def needed(self, kernel: Chunk, roots: Iterable[str] = ()) -> list[Chunk]:
         """The kernel and every declaration that it reaches by name."""
-        uses, marks = self._macros, self._marks
-        spaces = _NAMESPACES | {name for chunk in self.chunks for name in chunk.scope}
+        uses, marks = self.macros, self._marks
+        chunks = [chunk for file in reversed(self.files) for chunk in file.chunks]
+        spaces = _NAMESPACES | {name for chunk in chunks for name in chunk.scope}
         kept, declaring = [kernel], defaultdict(list)
         on_device = False
-        for chunk in self.chunks:
+        for chunk in chunks:
             texts = [token.text for token in chunk.outside]
             device = bool(chunk.words & marks)
             on_device = device if chunk.call and chunk.has_body else on_device
@@ -72,7 +80,7 @@ class Program:
                 kept += [chunk] if on_device else []
             elif device and ("operator" in texts or chunk.names & uses.keys()):
                 kept.append(chunk)
-            elif device or (not chunk.call and chunk.is_type) or {"const", "constexpr"} & set(texts[:4]):
+            elif device or (not chunk.call and chunk.is_type) or _is_constant(chunk):
                 for name in chunk.names:
                     declaring[name].append(chunk)
         todo, seen = [*roots, *(word for chunk in kept for word in chunk.words)], set()
@@ -83,30 +91,45 @@ class Program:
                 todo += [*uses.get(word, ()), *(w for chunk in declaring.get(word, ()) for w in chunk.words)]
         return list({id(chunk): chunk for chunk in kept}.values())
 
-    def device_code(self, kept: list[Chunk], overridden: Iterable[str] = ()) -> str:
-        """The text with only these chunks, and without the `#define` of each overridden macro."""
-        identities = {id(chunk) for chunk in kept}
-        spans = [(t.start, t.end) for c in self.chunks if id(c) not in identities for t in c.tokens]
-        spans += [span for chunk in kept for span in _host_methods(chunk, self._marks)]
-        for directive in self.directives:
-            macro = _DEFINE.match(directive.text)
-            within = any(chunk.span[0] < directive.start < chunk.span[1] for chunk in kept)
-            unrolls = within and re.match(r"#\s*pragma\s+(unroll|nounroll)\b", directive.text)
-            if not (_HARMLESS.match(directive.text) or unrolls) or (macro and macro[1] in overridden):
-                spans.append((directive.start, directive.end))
-        code = blank(self.code, spans)
-        headers.refuse_file_access(code)
-        return code
+    def device_code(self, kept: list[Chunk], overridden: Iterable[str] = ()) -> dict[str, str]:
+        """Each file by its alias, with only these chunks, and without the `#define` of an overridden macro."""
+        identities, dropped, texts = {id(chunk) for chunk in kept}, set(overridden), {}
+        for file in self.files:
+            own = [chunk for chunk in file.chunks if id(chunk) in identities]
+            spans = [(t.start, t.end) for c in file.chunks if id(c) not in identities for t in c.tokens]
+            spans += [span for chunk in own for span in _host_methods(chunk, self._marks)]
+            for directive in file.directives:
+                macro = DEFINE.match(directive.text)
+                within = any(chunk.span[0] < directive.start < chunk.span[1] for chunk in own)
+                if within:
+                    identities |= self._fragment(file, directive)
+                unrolls = within and re.match(r"#\s*pragma\s+(unroll|nounroll)\b", directive.text)
+                if not (_HARMLESS.match(directive.text) or unrolls) or (macro and macro[1] in dropped):
+                    spans.append((directive.start, directive.end))
+            code = blank(file.code, spans)
+            headers.refuse_file_access(code, "" if file is self.source else file.name)
+            lines = code.split("\n")
+            for line, header in file.included.items():
+                lines[line - 1] = f'#include "{header.alias}"'
+            texts[file.alias] = "\n".join(line.rstrip() for line in lines)
+        return texts
 
-    def project_headers(self) -> list[str]:
-        """Refuses each directive that would read a file, unless it plainly names a header."""
-        named = []
-        for directive in self.directives:
-            if re.match(r"#\s*include(?!\w)", directive.text):
-                named.append(headers.project_header(directive, self.code))
-            elif re.match(r"#\s*(include_next|import|embed)\b", directive.text):
-                headers.refuse_file_access("\n" * (line_of(self.code, directive.start) - 1) + directive.text)
-        return [name for name in named if name]
+    def _fragment(self, file: File, directive: Token) -> set[int]:
+        """A header that is included in the middle of device code is needed whole."""
+        line = file.line(directive.start)
+        if line in file.missing:
+            message = f"The kernel needs {file.missing[line]}, which was not found."
+            raise CompileError(message, line if file is self.source else None)
+        return set(map(id, file.included[line].chunks)) if line in file.included else set()
+
+    def host_code(self) -> str:
+        return blank(self.source.code, (chunk.span for chunk in self.kernels(self.source).values()))
+
+
+def _is_constant(chunk: Chunk) -> bool:
+    """Or a `constexpr` function; not a function that only returns a `const` pointer."""
+    first = {token.text for token in chunk.outside[:4]}
+    return "constexpr" in first or ("const" in first and not (chunk.call and chunk.has_body))
 
 
 def _host_methods(chunk: Chunk, marks: set[str]) -> Iterator[tuple[int, int]]:
@@ -123,7 +146,7 @@ def _host_methods(chunk: Chunk, marks: set[str]) -> Iterator[tuple[int, int]]:
 def _out_of_python(text: str) -> str:
     """CuPy and PyCUDA scripts hold their kernels in strings: blank the Python around those."""
     strings = [
-        s for s in re.finditer(r"(\"\"\"|''')(.*?)\1", text, re.S) if set(_WORD.findall(s[2])) & DEVICE
+        s for s in re.finditer(r"(\"\"\"|''')(.*?)\1", text, re.S) if set(WORD.findall(s[2])) & DEVICE
     ]
     edges = [0, *(edge for string in strings for edge in string.span(2)), len(text)]
     return blank(text, zip(edges[::2], edges[1::2], strict=True)) if strings else text

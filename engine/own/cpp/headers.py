@@ -1,33 +1,41 @@
-"""The allow-list of headers. No `#include` of the user's reaches the compiler: the prelude has ours."""
+"""The allow-list of libraries' headers. The user's `#include` of one is dropped: the prelude has ours."""
 
 import re
 from pathlib import Path
 
 from ...core.errors import InputError
-from .chunks import Token, line_of
+from .chunks import line_of
 
 _CUB = {
-    "BlockReduce": "cub/block/block_reduce.cuh",
-    "BlockScan": "cub/block/block_scan.cuh",
+    **{
+        f"{level}{name.title().replace('_', '')}": f"cub/{level.lower()}/{level.lower()}_{name}.cuh"
+        for level, names in (
+            ("Block", "reduce scan histogram exchange discontinuity adjacent_difference shuffle radix_sort"),
+            ("Warp", "reduce scan load store exchange"),
+            ("Thread", "reduce load store"),
+        )
+        for name in names.split()
+    },
     "BlockLoad|LoadDirect": "cub/block/block_load.cuh",
     "BlockStore|StoreDirect": "cub/block/block_store.cuh",
-    "WarpReduce": "cub/warp/warp_reduce.cuh",
-    "WarpScan": "cub/warp/warp_scan.cuh",
-    "ThreadReduce": "cub/thread/thread_reduce.cuh",
+    "KeyValuePair|ArgMax|ArgMin": "cub/thread/thread_operators.cuh",
+    "Shuffle(Up|Down|Index)|LaneId|WarpId": "cub/util_ptx.cuh",
 }
 _GROUPS = r"\bcooperative_groups\b|\bcg::"
 ALLOWED = {
     "cooperative_groups.h": _GROUPS,
-    "cooperative_groups/reduce.h": rf"(?s)\A(?=.*({_GROUPS})).*(::reduce|\b(plus|greater|less)\s*<)",
+    "cooperative_groups/reduce.h": rf"(?s)\A(?=.*({_GROUPS})).*(\breduce(_\w+_async)?\s*\(|\b(plus|greater|less)\s*<)",
     "cooperative_groups/scan.h": r"\b(in|ex)clusive_scan\b",
     **{header: rf"\b({words})" for words, header in _CUB.items()},
-    "cuda_fp16.h": r"\b(__)?half2?\s*[*&>]|\b(__)?half2?\s+\w|__half|2half",
+    "cuda_fp16.h": r"\b(__)?half2?\s*[*&>]|\b(__)?half2?\s+\w|__half|2half|[(<=]\s*half2?\s*[(),;]",
     "cuda_bf16.h": r"bfloat16",
     "math_constants.h": r"\bCUDART_",
     "cuda/atomic": r"\bcuda::(std::)?(atomic|memory_order|thread_scope)",
     "cuda/functional": r"\bcuda::(std::|maximum|minimum)|\bcub::(Sum|Max|Min)\b",
     "cuda/std/limits": r"\bcuda::std::numeric_limits\b",
-    "cuda/std/type_traits": r"\bstd::(is_(?!nan|inf)|enable_if|conditional|remove_|decay|make_(un)?signed)",
+    "cuda/std/utility": r"\bstd::(pair|make_pair|swap|move|forward)\b",
+    "cuda/std/type_traits": r"\bstd::(is_(?!nan|inf)|enable_if|conditional|remove_|decay|make_(un)?signed"
+    r"|\w+_constant|(true|false|common)_type)",
     "cuda/std/functional": r"\bstd::(plus|multiplies)\b",
 }
 """Each header, with what a kernel says when it needs it. The big ones cost seconds."""
@@ -38,16 +46,22 @@ _EXTRAS = {
         f"#define __{name}(...) __{name}_sync(__activemask(), __VA_ARGS__)"
         for name in ("shfl", "shfl_up", "shfl_down", "shfl_xor", "ballot", "any", "all")
     ),
-    ALLOWED["cuda/std/type_traits"]
-    + "|"
-    + ALLOWED["cuda/std/functional"]: "namespace std { using namespace cuda::std; }",
+    "|".join(ALLOWED[f"cuda/std/{name}"] for name in ("type_traits", "functional", "utility")): (
+        "namespace std { using namespace cuda::std; }"
+    ),
     r"(?s)\A(?!.*\bnamespace\s+cg\b).*\bcg::": "namespace cg = cooperative_groups;",
     # CUB 3 dropped these functors, which most published kernels use.
     r"\bcub::(Sum|Max|Min)\b": "namespace cub { using Sum = cuda::std::plus<>; using Max = cuda::maximum<>; "
     "using Min = cuda::minimum<>; }",
 }
-_INCLUDE = re.compile(r'#\s*include\s*(?:<(?P<system>[\w./+\- ]*)>|"(?P<local>[\w./+\- ]*)")\s*;?\s*')
-_HEADER = re.compile(r"([\w+\-]+/)*[\w+\-]+(\.(h|hh|hpp|hxx|cuh|cu|inl))?")
+_LIBRARY = re.compile(
+    r"(cub|cuda|thrust|cooperative_groups|crt)/.*|cooperative_groups\.h|math_constants\.h|(device|vector|sm)_\w+\.h"
+    r"|cuda(_(runtime\w*|fp16|bf16|fp8|profiler_api))?\.h"
+)
+_STANDARD = re.compile(
+    r"[^.]*|(sys|bits|torch|ATen|c10)/.*|(cu(blas|rand|dnn|fft)|nccl|nvTools|std|omp|mpi)\w*\.h"
+    r"|(assert|ctype|errno|fcntl|float|getopt|inttypes|limits|malloc|math|memory|string|time|unistd|windows)\.h"
+)
 _READS_FILES = re.compile(
     r"(#|%:|\?\?=)\s*(/\*|(include|include_next|import|embed)\b)|__has_(include|embed)|\.incbin\b"
     r"|\.include\s*\\?\""
@@ -55,29 +69,24 @@ _READS_FILES = re.compile(
 _SPLICE = re.compile(r"(\\|\?\?/)[ \t]*\n")
 
 
-def project_header(directive: Token, code: str) -> str | None:
-    """The name in an `#include "..."` of the user's own project. Refuses whatever is not a header's name."""
-    found = _INCLUDE.fullmatch(directive.text)
-    name = found and (found["system"] or found["local"])
-    if found and name and _HEADER.fullmatch(re.sub(r"^(\.\.?/)+(?=.*\.\w+$)", "", name)):
-        return found["local"] if found["local"] not in ALLOWED and "cuda" not in name else None
-    if not directive.text.partition("include")[2].strip():  # a web page took <stdio.h> for a tag
-        return None
-    raise InputError(
-        "This #include is not allowed: it must name a header plainly, as in <cstdio>. Files on this "
-        "machine are never read, so paste what the kernel needs from it.",
-        line_of(code, directive.start),
-    )
+def is_library(name: str) -> bool:
+    """Whether it is CUDA's own, so that no file of the user's may stand in for it."""
+    return bool(_LIBRARY.fullmatch(name))
 
 
-def refuse_file_access(code: str) -> None:
+def is_standard(name: str) -> bool:
+    """Whether it is for host code and no part of the user's project, so that its absence is not worth a word."""
+    return bool(_STANDARD.fullmatch(name))
+
+
+def refuse_file_access(code: str, header: str = "") -> None:
     """Looks at text, strings too, and not at tokens: it must not depend on reading C++ as NVRTC does."""
     if found := _READS_FILES.search(_SPLICE.sub("", code)):
         plain = _READS_FILES.search(code)
         raise InputError(
-            f"{' '.join(found[0].split())[:40]} is not allowed in a pasted kernel: it could read a file on "
-            "this machine. Remove it.",
-            plain and line_of(code, plain.start()),
+            f"{' '.join(found[0].split())[:40]} is not allowed in {header or 'a pasted kernel'}: it could "
+            "read a file on this machine. Remove it.",
+            line_of(code, plain.start()) if plain and not header else None,
         )
 
 
@@ -89,7 +98,7 @@ def prelude(code: str) -> str:
     # Cooperative groups is ten times quicker without libcu++. Only async calls and wide tiles need that.
     light = (
         []
-        if re.search(r"_async|block_tile_memory|_partition<(64|128|256|512)", code)
+        if re.search(r"_async|block_tile_memory|_partition\s*<\s*(64|128|256|512)", code)
         else ["#define _CG_LIMIT_INCLUDED_DEPENDENCIES"]
     )
     return "\n".join([*light, *(f"#include <{header}>" for header in needed), own, *extras, ""])

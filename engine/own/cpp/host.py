@@ -1,168 +1,354 @@
-"""Reads `kernel<<<grid, block, bytes>>>(...)` and the constants before it. Nothing is executed."""
+"""Follows C++ host code from `main` to each launch, keeping every value as a term. Nothing is executed.
 
-import math
+A loop is read once, so a launch within one is its first; whatever a loop changes is unknown after it.
+"""
+
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from collections import ChainMap, Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial, reduce
 
-import tree_sitter_cuda
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from ..constant_arithmetic import Unknown, binary, dimensions, known
-from ..names import count_among
-from ..options import number
-from ..outline import HostLaunch, Swap
+from ..host.launch import Site
+from ..host.terms import UNKNOWN, Term, Values, apply, fixed, literal, within
 from .declarations import Declared
+from .host_memory import Memory, constant
+from .host_values import Names, children, expression, field, parse, text
+from .includes import File
 
-_SIZES = {
-    "char": 1, "short": 2, "int": 4, "unsigned": 4, "unsigned int": 4, "float": 4, "double": 8,
-    "long long": 8, "unsigned long long": 8, "size_t": 8, "int32_t": 4, "uint32_t": 4, "int64_t": 8,
-}  # fmt: skip
-_FUNCTIONS: dict[str, Any] = {
-    "min": min, "max": max, "ceil": math.ceil, "ceilf": math.ceil, "floor": math.floor,
-    "dim3": lambda *sizes: sizes,
-}  # fmt: skip
+_COUNTING = re.compile(r"for\s*\([\w\s:]*?(\w+)\s*=\s*0\s*;\s*\1\s*<[^<=;][^;]*;\s*(\+\+\s*\1|\1\s*\+\+)\s*\)")
+_CONTAINER = re.compile(r".*vector\s*<(.*)>")
+_LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
+_MOST_STATEMENTS = 20_000
+_MOST_VISITS = 4
+"""Of a long function."""
+
+State = dict[Term, Term]
 
 
-def read_launch(
-    code: str, kernel: str, parameters: list[Declared], swap: Swap | None = None
-) -> HostLaunch | None:
-    if "<<<" not in code:
-        return None
-    parser = Parser(Language(tree_sitter_cuda.language()))
-    nodes = list(_walk(parser.parse(code.encode()).root_node))
-    calls = [node.parent for node in nodes if node.type == "kernel_call_syntax" and node.parent]
-    named = {call: _text(_field(call, "function")) for call in calls}
-    ours = [call for call in calls if named[call].partition("<")[0].split("::")[-1].strip() == kernel]
-    if not ours:
-        return None
-    launch = _Host(parser, nodes, ours[0], swap).launch(parameters)
-    # A switch over block sizes launches many instantiations, and the first says nothing of the user's.
-    return launch if len({named[call] for call in ours}) == 1 else replace(launch, template=())
+class _TooLong(Exception):
+    pass
+
+
+@dataclass
+class _Frame:
+    """One call of a function."""
+
+    depth: int
+    """How many conditions held when it began."""
+    exits: list[tuple[Sequence[Term], Term, State]]
+
+
+def read_launches(file: File, code: str, kernels: Mapping[str, list[Declared]]) -> dict[str, list[Site]]:
+    """Each kernel's launches, in the order in which they are reached. `code` is the file without its kernels."""
+    host = _Host(kernels)
+    if "<<<" in file.code or "cudaLaunch" in file.code:
+        with suppress(_TooLong, RecursionError):
+            host.read(file, code)
+    return host.sites
 
 
 class _Host:
-    """The values that names have when the launch is reached."""
+    def __init__(self, kernels: Mapping[str, list[Declared]]) -> None:
+        self.kernels = kernels
+        self.sites: dict[str, list[Site]] = defaultdict(list)
+        self.names = Names(self._call, self._assign)
+        self.memory = Memory(self.names)
+        self.functions: dict[str, list[Node]] = defaultdict(list)
+        self.visits: Counter[Node] = Counter()
+        self.files: list[File] = []
+        self.file: File | None = None
+        self.conditions: list[Term] = []
+        self.frames = [_Frame(0, [])]
+        self.loops: list[tuple[Term, Term, int]] = []
+        """Each with its index and its count, if it counts up from 0, and how many conditions held at its head."""
+        self.lists: dict[str, list[Node]] = {}
+        self.statements = 0
 
-    def __init__(self, parser: Parser, nodes: list[Node], call: Node, swap: Swap | None) -> None:
-        self.call = call
-        self.values: dict[str, Any] = {}
-        self.types: dict[str, str] = {}
-        self.allocated: dict[str, Any] = {}
-        for node in (node for node in nodes if node.end_byte <= call.start_byte):
-            name = _text(_field(node, "name", "declarator", "left", "argument"))
-            value = _field(node, "value", "right", "parameters")
-            if node.type in ("type_definition", "alias_declaration"):
-                self.types[name] = _text(_field(node, "type"))
-            elif node.type == "preproc_def" and value:
-                self.types[name] = _text(value).strip()
-                statement = parser.parse(f"x = {_text(value)};".encode()).root_node
-                self.values[name] = self.known(
-                    next(filter(None, (_field(n, "right") for n in _walk(statement))), None)
-                )
-            elif node.type in ("init_declarator", "function_declarator") and node.parent:
-                self.values[name] = known(self.cast, _text(_field(node.parent, "type")), value)
-            elif node.type == "assignment_expression" and _text(_field(node, "operator")) == "=":
-                self.values[name] = self.known(value)
-            elif node.type in ("assignment_expression", "update_expression", "parameter_declaration"):
-                self.values[name] = None
-            elif node.type == "call_expression" and _text(node).startswith("cudaMalloc"):
-                pointer, size = [*(node.children[-1].named_children), None, None][:2]
-                self.allocated[re.split(r"\W+", _text(pointer).rstrip(") "))[-1]] = self.known(size)
-            if swap and self.values.get(name) == swap[0]:
-                self.values[name] = swap[1]
+    def read(self, file: File, code: str) -> None:
+        self._include(file, code)
+        own = [node for nodes in self.functions.values() for node in nodes]
+        start = dict(self.names.state)
+        for function in sorted(own, key=lambda node: len(re.findall(rf"\b{_declared(node)[0]}\b", file.code))):
+            name = _declared(function)[0]
+            if not self.visits[function] and (name == "main" or re.search("<<<|cudaLaunch", text(function))):
+                self.names.state = dict(start)
+                for variable, cell in self.names.cells.items() if name != "main" else ():
+                    if len(re.findall(rf"\b{variable}\s*[-+*/]?=(?!=)|&\s*{variable}\b", file.code)) > 1:
+                        self.names.store(cell, UNKNOWN)
+                self._enter(function, [])
 
-    def launch(self, parameters: list[Declared]) -> HostLaunch:
-        shape = next(child for child in self.call.children if child.type == "kernel_call_syntax")
-        grid, block, shared = [*map(self.known, shape.named_children), 0, 0, 0][:3]
-        arguments = _field(self.call, "arguments")
-        passed = list(zip(parameters, arguments.named_children if arguments else [], strict=False))
-        values = [(parameter.name, self.known(node)) for parameter, node in passed]
-        scalars = {name: value for name, value in values if isinstance(value, int | float)}
-        count = count_among([name for name, value in scalars.items() if isinstance(value, int)])
-        listed = next((n for n in _walk(self.call.children[0]) if n.type == "template_argument_list"), None)
-        template = [(self.known(n), _text(n)) for n in (listed.named_children if listed else [])]
-        return HostLaunch(
-            line=self.call.start_point.row + 1,
-            grid=dimensions(grid),
-            block=dimensions(block),
-            shared_bytes=shared if isinstance(shared, int) and shared >= 0 else None,
-            shape=dimensions(scalars[count] if count else self._largest_array(passed)),
-            scalars=scalars,
-            template=tuple(text if value is None else str(value) for value, text in template),
-        )
+    def _include(self, file: File, code: str) -> None:
+        if file not in self.files:
+            self.files.append(file)
+            outer, self.file = self.file, file
+            for node in parse(code).named_children:
+                self._run(node)
+            self.file = outer
 
-    def _largest_array(self, passed: list[tuple[Declared, Node]]) -> int | None:
-        """How many values it holds, if the size of every array is known."""
-        counts = []
-        for parameter, node in (each for each in passed if "*" in each[0].words):
-            sizes = (_SIZES.get(self.types.get(word, word)) for word in parameter.words)
-            counts.append(
-                known(binary, "//", self.allocated.get(_text(node)), next(filter(None, sizes), None))
-            )
-        return max(counts) if counts and all(counts) else None
+    def _run_all(self, nodes: Sequence[Node]) -> str:
+        return next(filter(None, map(self._run, nodes)), "")
 
-    def known(self, node: Node | None) -> Any:
-        return known(self.value, node)
-
-    def cast(self, kind: str, node: Node | None) -> Any:
-        value = self.value(node)
-        if kind == "dim3" or kind == "auto":
-            return value
-        (value,) = value if isinstance(value, tuple) else (value,)
-        return float(value) if self.types.get(kind, kind) in ("float", "double") else int(value)
-
-    def value(self, node: Node | None) -> Any:
+    def _run(self, node: Node | None) -> str:
+        """Says how the statement is left, if not at its end: by `return` or `break`."""
+        self.statements += 1
+        if self.statements > _MOST_STATEMENTS:
+            raise _TooLong
         if node is None:
-            raise Unknown
-        text, parts = _text(node), node.named_children
-        if self.values.get(text) is not None:
-            return self.values[text]
+            return ""
+        names, name = self.names, text(field(node, "name"))
         match node.type:
-            case "number_literal" if (value := number(re.sub(r"'|[uUlL]+$", "", text))) is not None:
-                return value
-            case "parenthesized_expression":
-                return self.value(parts[0])
-            case "argument_list" | "initializer_list" | "parameter_list":
-                return tuple(map(self.value, parts))
-            case "unary_expression" if text.startswith("-"):
-                return -self.value(parts[0])
-            case "binary_expression":
-                left, right, sign = (
-                    self.value(parts[0]),
-                    self.value(parts[1]),
-                    _text(_field(node, "operator")),
-                )
-                whole = isinstance(left, int) and isinstance(right, int)
-                return binary("//" if sign == "/" and whole else sign, left, right)
-            case "conditional_expression":
-                return self.value(parts[1] if self.value(parts[0]) else parts[2])
-            case "cast_expression":
-                return self.cast(_text(parts[0]), parts[1])
-            case "sizeof_expression":
-                kind = text.removeprefix("sizeof").strip("() ")
-                return _SIZES[self.types.get(kind, kind)]
-            case "field_expression":
-                return (*(dimensions(self.value(parts[0])) or ()), 1, 1)["xyz".index(_text(parts[1]))]
-            case "call_expression":
-                name = re.sub(r"^std::|^static_cast<(.*)>$", r"\1", _text(parts[0]))
-                if name in _SIZES:
-                    return self.cast(name, parts[1])
-                return _FUNCTIONS[name](*self.value(parts[1]))
-        raise Unknown
+            case "compound_statement":
+                with self._scope(names.cells):
+                    return self._run_all(node.named_children)
+            case "function_definition":
+                if not re.search(r"__global__", text(node).partition("{")[0]) and _declared(node)[0].isidentifier():
+                    self.functions[_declared(node)[0]].append(node)
+            case "declaration":
+                for declarator in node.children_by_field_name("declarator"):
+                    self._declare(text(field(node, "type")), declarator)
+            case "type_definition" | "alias_declaration":
+                names.types[name or text(field(node, "declarator"))] = text(field(node, "type"))
+            case "enumerator":
+                names.declare(name, "int", names.value(field(node, "value")))
+            case "preproc_def" | "preproc_function_def":
+                listed = field(node, "parameters")
+                names.define(name, listed and [*map(text, children(listed))], text(field(node, "value")).strip())
+            case "preproc_include" if self.file and (header := self.file.included.get(node.start_point.row + 1)):
+                self._include(header, header.code)
+            case "preproc_if" | "preproc_elif" | "preproc_ifdef":
+                test, other = field(node, "condition", "name"), field(node, "alternative")
+                defined = (name in names.types) != ("ifndef" in text(node.children[0]))
+                if defined if name else Values()(names.value(test)):
+                    return self._run_all([each for each in node.named_children if each not in (test, other)])
+                return self._run(other)
+            case "if_statement":
+                test = names.value(field(node, "condition"))
+                arms = [field(node, "consequence")], [field(node, "alternative")]
+                return self._choose([(test, arms[0]), (apply("!", test), arms[1])])
+            case "switch_statement":
+                self._switch(node)
+            case "return_statement":
+                self._leave(names.value(next(iter(node.named_children), None)))
+                return "return"
+            case "break_statement":
+                return "break"
+            case kind if kind in _LOOPS:
+                self._loop(node)
+            case kind if kind.endswith("_expression") and kind != "parameter_pack_expansion":
+                names.value(node)
+            case kind if kind not in ("struct_specifier", "class_specifier", "template_parameter_list"):
+                return self._run_all(node.named_children)
+        return ""
+
+    @contextmanager
+    def _scope(self, outer: ChainMap[str, Term]) -> Iterator[None]:
+        before, self.names.cells = self.names.cells, outer.new_child()
+        yield
+        for cell in self.names.cells.maps[0].values():
+            self.names.state.pop(cell, None)
+        self.names.cells = before
+
+    def _declare(self, kind: str, declarator: Node) -> None:
+        names, memory = self.names, self.memory
+        name, forms = _declared(declarator)
+        given = field(declarator, "value", "parameters")
+        value, items = names.value(given), children(given)
+        if "array_declarator" in forms:
+            self.lists[name] = items
+            size = apply("*", names.value(field(forms["array_declarator"], "size")), names.size_of(kind))
+            zeroed = given and all(Values()(part) == 0 for part in value.parts)
+            value = memory.allocate(size, constant(literal(0)) if zeroed else UNKNOWN)
+        elif element := _CONTAINER.fullmatch(kind):
+            kind, sized = element[1].strip(), given and given.type in ("argument_list", "parameter_list")
+            count, first = [*value.parts, literal(0), literal(0)][:2] if sized else (UNKNOWN, UNKNOWN)
+            value = memory.allocate(apply("*", count, names.size_of(kind)), constant(first))
+        elif "reference_declarator" in forms:
+            memory.forget(given)
+        elif kind == "dim3" and not given:
+            value = literal(1)
+        names.declare(name, kind + "*" * (value.op == "array" or "pointer_declarator" in forms), value)
+
+    def _assign(self, node: Node) -> Term:
+        names, target = self.names, field(node, "left", "argument")
+        sign, right = text(field(node, "operator")), field(node, "right")
+        before, value = names.value(target), names.value(right) if right else literal(1)
+        if sign != "=":
+            value = apply({"/=": "c/"}.get(sign, sign[:-1]), before, value)
+        owner, last = field(target, "argument"), text(target)[-2:]
+        if text(target) in names.cells:
+            names.store(names.cells[text(target)], value)
+        elif text(owner) in names.cells and last in (".x", ".y", ".z"):
+            old = names.value(owner)
+            axes = (value if last[1] == a else apply("axis", old, fixed(i)) for i, a in enumerate("xyz"))
+            names.store(names.cells[text(owner)], apply("tuple", *axes))
+        else:
+            index = names.value(next(iter(children(field(target, "indices"))), None))
+            counter, count, depth = self.loops[-1] if self.loops else (None, UNKNOWN, 0)
+            if index is counter and depth == len(self.conditions):
+                self.memory.fill_cells(owner, index, value, count)
+            elif text(target) in (f"*{text(owner)}", f"{text(owner)}[0]"):
+                self.memory.fill(owner, constant(value), self.memory.itemsize(owner))
+            else:
+                self.memory.forget(target)
+        return before if text(node).endswith(("++", "--")) else value
+
+    def _choose(self, arms: Sequence[tuple[Term, Sequence[Node | None]]]) -> str:
+        """Runs each arm from the same state, and joins the states of those that do not return."""
+        before, depth, ends = self.names.state, len(self.conditions), []
+        for test, statements in arms:
+            self.names.state = dict(before)
+            self.conditions.append(test)
+            if (left := self._run_all([each for each in statements if each])) != "return":
+                ends.append((test, self.names.state, left))
+            del self.conditions[depth:]
+        self.names.state = _joined([end[:2] for end in ends]) if ends else before
+        self.conditions += [test for test, _, _ in ends if len(ends) == 1]
+        return "return" if not ends else "break" * all(left for _, _, left in ends)
+
+    def _switch(self, node: Node) -> None:
+        value = self.names.value(field(node, "condition"))
+        cases = [(field(case, "value"), case) for case in children(field(node, "body"))]
+        bodies = [[each for each in case.named_children if each != label] for label, case in cases]
+        tests = [apply("==", value, self.names.value(label)) for label, _ in cases]
+        arms = [(test, [each for body in bodies[at:] for each in body]) for at, test in enumerate(tests)]
+        self._choose([*arms, (UNKNOWN, [])])
+
+    def _loop(self, node: Node) -> None:
+        names, depth, body = self.names, len(self.conditions), field(node, "body")
+        with self._scope(names.cells):
+            self._run(field(node, "initializer"))
+            self.memory.forget(field(node, "right") if "&" in text(field(node, "declarator")) else None)
+            counting = _COUNTING.match(text(node))
+            plain = counting and counting[1] in names.cells and not re.search("break|continue", text(body))
+            index = names.state[names.cells[counting[1]]] if counting and plain else Term("unknown")
+            count = names.value(field(field(node, "condition"), "right"))
+            before = dict(names.state)
+            self.loops.append((index, count, depth + 1))
+            self.conditions.append(UNKNOWN)
+            self._run(body)
+            self._run(field(node, "update"))
+            self.loops.pop()
+            del self.conditions[depth:]
+            changed = {key: new for key, new in names.state.items() if before.get(key) is not new}
+            moving = {before[key] for key in changed if key.op == "cell" and key in before} - {index}
+            for key, new in changed.items():
+                if key.op == "cell":
+                    names.store(key, UNKNOWN)
+                elif index not in (parts := within(new)) or parts & moving:
+                    names.state[key] = UNKNOWN
+
+    def _call(self, node: Node) -> Term:
+        function, arguments = field(node, "function"), children(field(node, "arguments"))
+        name = text(function).partition("<")[0].split("::")[-1].strip()
+        shape = next((child for child in node.children if child.type == "kernel_call_syntax"), None)
+        if shape:
+            self._launch(node, text(function), shape.named_children, arguments)
+        elif re.fullmatch("cudaLaunch(Cooperative)?Kernel", name) and len(arguments) > 3:
+            passed = [re.sub(r"^(\(.*?\))?\s*&", "", text(a)) for a in self.lists.get(text(arguments[3]), [])]
+            kernel = re.sub(r"^(\(.*?\))?\s*&?", "", text(arguments[0]))
+            self._launch(node, kernel, [*arguments[1:3], *arguments[4:5]], [*map(expression, passed)])
+        else:
+            found = [each for each in self.functions.get(name, ()) if len(_parameters(each)) >= len(arguments)]
+            if len(found) == 1 and (self.visits[found[0]] < _MOST_VISITS or len(text(found[0])) < 300):
+                return self._enter(found[0], arguments) if len(self.frames) < 8 else UNKNOWN
+            return self.memory.call(node)
+        return UNKNOWN
+
+    def _enter(self, function: Node, arguments: Sequence[Node]) -> Term:
+        names, parameters = self.names, _parameters(function)
+        self.visits[function] += 1
+        passed = dict(zip(parameters, arguments, strict=False))
+        values = {parameter: names.value(argument) for parameter, argument in passed.items()}
+        cells = {parameter: names.cells.get(text(argument)) for parameter, argument in passed.items()}
+        for argument in (each for each in arguments if "&" in text(each)):
+            self.memory.forget(argument)
+        types, aliases = dict(names.types), []
+        with self._scope(ChainMap(names.cells.maps[-1])):
+            for at, each in enumerate(children(field(function.parent, "parameters"))):
+                if "type_parameter" in each.type and each.named_children:
+                    names.types[text(each.named_children[0])] = "" if at else "typename"
+                else:
+                    names.declare(_declared(each)[0], "int")
+            for parameter in parameters:
+                name, forms = _declared(parameter)
+                kind = text(field(parameter, "type")) + "*" * bool(forms.keys() - {"reference_declarator"})
+                value = values.get(parameter) or names.value(field(parameter, "default_value") if passed else None)
+                cell = names.declare(name, kind, value)
+                if "reference_declarator" in forms and (outer := cells.get(parameter)):
+                    aliases.append((outer, cell))
+            self.frames.append(frame := _Frame(len(self.conditions), []))
+            if self._run(field(function, "body")) != "return":
+                self._leave(UNKNOWN)
+            self.frames.pop()
+            del self.conditions[frame.depth :]
+            result = Term("cell")
+            names.state = _joined([(_all(tests), state | {result: v}) for tests, v, state in frame.exits])
+            names.state |= {outer: names.state[cell] for outer, cell in aliases}
+        names.types = types
+        return names.cast(text(field(function, "type")), names.state.pop(result))
+
+    def _leave(self, value: Term) -> None:
+        frame = self.frames[-1]
+        frame.exits.append((self.conditions[frame.depth :], value, dict(self.names.state)))
+
+    def _launch(self, call: Node, kernel: str, shape: Sequence[Node], arguments: Sequence[Node | None]) -> None:
+        names, memory = self.names, self.memory
+        name, _, listed = (part.strip() for part in kernel.partition("<"))
+        name = name.split("::")[-1]
+        passed = list(zip(self.kernels.get(name, ()), arguments, strict=False))
+        arrays = [(parameter, node) for parameter, node in passed if parameter.is_array]
+        template = [each.strip() for each in re.split(r",(?![^<(]*[>)])", listed[:-1]) if listed]
+        grid, block, shared = [*map(names.value, shape), literal(0), literal(0), literal(0)][:3]
+        site = Site(
+            call.start_point.row + 1,
+            grid,
+            block,
+            shared,
+            {parameter.name: names.value(node) for parameter, node in passed if not parameter.is_array},
+            {parameter.name: memory.contents(node) for parameter, node in arrays},
+            allocations={parameter.name: memory.length(node, parameter.element) for parameter, node in arrays},
+            template=tuple(
+                names.plain(each) if (term := names.value(expression(each))) is UNKNOWN else term
+                for each in template
+            ),
+            conditions=tuple(self.conditions),
+            in_loop=bool(self.loops),
+        )
+        self.sites[name].append(site)
+        read_only = {node for parameter, node in arrays if "const" in parameter.words[:2]}
+        for node in set(arguments) - read_only:
+            memory.forget(node)
 
 
-def _walk(root: Node) -> Iterator[Node]:
-    todo = [root]
-    while todo:
-        yield (node := todo.pop())
-        todo += reversed(node.named_children)
+def _declared(node: Node) -> tuple[str, dict[str, Node]]:
+    """The name in a declaration, and the declarators around it, by their kind."""
+    forms = {}
+    while inner := field(node, "declarator") or (node.type == "reference_declarator" and node.children[-1]):
+        forms[node.type] = node
+        node = inner
+    return text(node), {kind: each for kind, each in forms.items() if re.match("pointer|array|reference", kind)}
 
 
-def _field(node: Node, *names: str) -> Node | None:
-    return next(filter(None, map(node.child_by_field_name, names)), None)
+def _parameters(function: Node) -> list[Node]:
+    declarator = field(function, "declarator")
+    while declarator and declarator.type != "function_declarator":
+        declarator = field(declarator, "declarator")
+    return children(field(declarator, "parameters"))
 
 
-def _text(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
+def _all(tests: Sequence[Term]) -> Term:
+    return reduce(partial(apply, "&&"), tests, literal(1))
+
+
+def _joined(ends: Sequence[tuple[Term, State]]) -> State:
+    """The state of the first end whose test holds, or else of the last."""
+    joined = dict(ends[-1][1])
+    for test, state in reversed(ends[:-1]):
+        for key in state.keys() | joined.keys():
+            one, other = state.get(key, UNKNOWN), joined.get(key, UNKNOWN)
+            joined[key] = one if one is other else apply("if", test, one, other)
+    return joined

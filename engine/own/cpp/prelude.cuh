@@ -10,6 +10,7 @@ typedef unsigned long long uint64_t;
 typedef int64_t ssize_t;
 typedef int64_t intptr_t;
 typedef uint64_t uintptr_t;
+typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
@@ -54,6 +55,12 @@ typedef unsigned long ulong;
 #define HUGE_VAL ((double)INFINITY)
 #endif
 #define M_PI 3.14159265358979323846
+#define M_E 2.7182818284590452354
+#define M_LN2 0.69314718055994530942
+#define M_LOG2E 1.4426950408889634074
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 0.70710678118654752440
+#define M_2_SQRTPI 1.12837916709551257390
 
 namespace std {
 using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t;
@@ -61,6 +68,7 @@ using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t;
 using ::size_t; using ::ptrdiff_t; using ::intptr_t; using ::uintptr_t; using ::printf;
 using ::abs; using ::fabs; using ::fmax; using ::fmin; using ::fmaxf; using ::fminf; using ::fma;
 using ::sqrt; using ::exp; using ::log; using ::log2; using ::pow; using ::ceil; using ::floor;
+using ::expf; using ::logf; using ::sqrtf; using ::fabsf; using ::exp2; using ::tanh; using ::round;
 using ::isnan; using ::isinf; using ::isfinite;
 template <class T> constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }
 template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
@@ -81,11 +89,13 @@ REDUCTION_LAB_WHOLE(long, LONG_MIN, LONG_MAX) REDUCTION_LAB_WHOLE(long long, LLO
 
 // Describes a type in one number, so that the compiler itself resolves typedefs, macros and templates.
 struct __half;
+struct __nv_bfloat16;
 namespace reduction_lab {
 template <class T> constexpr long long number(int kind) { return kind | sizeof(T) << 8; }
 template <class T, class = void> struct element { static constexpr long long code = __is_enum(T) ? number<T>('i') : 0; };
 template <class T> struct element<T, decltype(void(T::x))> : element<decltype(T::x)> {};
 template <> struct element<__half> { static constexpr long long code = number<short>('f'); };
+template <> struct element<__nv_bfloat16> { static constexpr long long code = number<short>('B'); };
 #define REDUCTION_LAB_KIND(T, kind) template <> struct element<T> { static constexpr long long code = number<T>(kind); };
 REDUCTION_LAB_KIND(float, 'f') REDUCTION_LAB_KIND(double, 'f') REDUCTION_LAB_KIND(bool, 'b')
 REDUCTION_LAB_KIND(char, 'i') REDUCTION_LAB_KIND(signed char, 'i') REDUCTION_LAB_KIND(unsigned char, 'u')
@@ -95,7 +105,7 @@ REDUCTION_LAB_KIND(long, 'i') REDUCTION_LAB_KIND(unsigned long, 'u')
 REDUCTION_LAB_KIND(long long, 'i') REDUCTION_LAB_KIND(unsigned long long, 'u')
 #undef REDUCTION_LAB_KIND
 
-// Bits 0-7: NumPy's kind of the element. 8-15: its size. 16-23: pointers. From 24: the size pointed to.
+// Bits 0-7: NumPy's kind of the element, or B for bfloat16. 8-15: its size. 16-23: pointers. From 24: the size pointed to.
 template <class T> struct type { static constexpr long long code = element<T>::code | (long long)sizeof(T) << 24; };
 template <> struct type<void> { static constexpr long long code = 'v'; };
 template <class T> struct type<const T> : type<T> {};

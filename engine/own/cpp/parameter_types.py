@@ -1,0 +1,88 @@
+"""Asks the compiler for the types of a kernel's parameters, through an array that is added to the source."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.errors import UnsupportedError
+from ...core.number_types import NAMED
+from ..options import number
+from ..outline import Parameter
+from . import declarations
+from .chunks import Chunk
+from .declarations import Declared
+
+_NAME = "reduction_lab_types"
+IN_PTX = re.compile(rf"^[^\n]*\b{_NAME}\[\d+\] = \{{([^}}]*)\}};", re.M)
+_POINTER_BYTES = 8
+
+
+class Probe:
+    def __init__(self, declared: list[Declared], unused: Collection[str], kept: list[Chunk]) -> None:
+        self.declared, self.unused = declared, unused
+        self.fields = [[] if p.is_array or p.name in unused else declarations.fields(p, kept) for p in declared]
+        self.variables = declarations.device_variables(kept)
+
+    def code(self, expression: str) -> str:
+        """An array of the parameters' type codes, each struct's followed by its fields': see prelude.cuh."""
+        types = []
+        for index, names in enumerate(self.fields):
+            own = f"::reduction_lab::parameter<{index}, decltype(&{expression})>::is"
+            types += [own, *(f"decltype({own}::{name})" for name in names)]
+        types += [f"decltype(&::{name})" for name in self.variables]
+        codes = ", ".join(["1", *(f"::reduction_lab::type<{each}>::code" for each in types)])
+        own_words = ["parameter", "is", "type", "code", *(name for names in self.fields for name in names)]
+        return "".join(f"#undef {word}\n" for word in own_words) + f"__device__ long long {_NAME}[] = {{{codes}}};"
+
+    def read(self, listed: str, dtype: str, line: int) -> tuple[tuple[Parameter, ...], tuple[Parameter, ...]]:
+        """The parameters and the `__device__` variables, from the array's bytes. A `void*` points to `dtype`."""
+        codes = iter(np.frombuffer(bytes(map(int, listed.split(","))).ljust(4096 * 8, b"\0"), "<i8")[1:].tolist())
+        parameters = []
+        for position, (parameter, names) in enumerate(zip(self.declared, self.fields, strict=True)):
+            code = next(codes)
+            if names:
+                fields = [_needed(f"{parameter.name}.{name}", next(codes), position, dtype, line) for name in names]
+                parameters += _laid_out(parameter.name, fields, code >> 24, line)
+            elif code == 1 << 24 or (parameter.name in self.unused and not _typed("", code, 0, dtype)):
+                size = _POINTER_BYTES if code >> 16 & 255 else code >> 24
+                parameters.append(Parameter(parameter.name, "uint8", 0, position, position, 0, size, default=0))
+            else:
+                typed = _needed(parameter.name, code, position, dtype, line)
+                parameters.append(replace(typed, default=number(parameter.default)))
+        variables = (_typed(name, code, 0, "") for name, code in zip(self.variables, codes, strict=False))
+        return tuple(parameters), tuple(filter(None, variables))
+
+
+def _typed(name: str, code: int, position: int, dtype: str) -> Parameter | None:
+    """None for a type of which no value can be made."""
+    kind, itemsize, pointers, size = chr(code & 255), code >> 8 & 255, code >> 16 & 255, code >> 24
+    if kind == "v" and pointers == 1:
+        return Parameter(name, dtype, 1, position, position)
+    if not itemsize or pointers > 1 or size % itemsize or (size > itemsize and not pointers):
+        return None
+    element = "bfloat16" if kind == "B" else np.dtype(f"{kind}{itemsize}").name
+    return Parameter(name, element, pointers, position, position, width=size // itemsize)
+
+
+def _needed(name: str, code: int, position: int, dtype: str, line: int) -> Parameter:
+    if parameter := _typed(name, code, position, dtype):
+        return parameter
+    raise UnsupportedError(
+        f"The check cannot make a value for the parameter {name}. It can pass numbers, pointers to "
+        "numbers or to vectors such as float4, and plain structs of those.",
+        line,
+    )
+
+
+def _laid_out(struct: str, fields: list[Parameter], struct_bytes: int, line: int) -> list[Parameter]:
+    placed, offset = [], 0
+    for field in fields:
+        size = _POINTER_BYTES if field.ndim else NAMED[field.dtype].size
+        offset += -offset % size
+        placed.append(replace(field, offset=offset, struct_bytes=struct_bytes))
+        offset += size
+    if not 0 <= struct_bytes - offset < 16:
+        raise UnsupportedError(f"The struct {struct} is not a plain list of numbers and pointers.", line)
+    return placed

@@ -1,0 +1,180 @@
+"""Host code's arithmetic, kept as terms so that it can be worked out again for other sizes."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from ..constant_arithmetic import Unknown, binary, dimensions, known
+from ..outline import Fill
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    op: str
+    """`number`; `name`, for a variable, with no parts if its value is unknown; or an operation."""
+    parts: tuple["Term", ...] = ()
+    label: Any = None
+    """The number, or the name."""
+
+    @property
+    def root(self) -> "Term":
+        """What it is, behind any variables that it was copied through."""
+        term = self
+        while term.op == "name" and term.parts:
+            term = term.parts[0]
+        return term
+
+
+UNKNOWN = Term("unknown")
+ITEMSIZE = Term("itemsize")
+"""The bytes of one input, where the host code is written for any type."""
+
+
+@lru_cache(maxsize=4096, typed=True)
+def literal(value: Any) -> Term:
+    return UNKNOWN if value is None else Term("number", label=value)
+
+
+@lru_cache(maxsize=64)
+def fixed(value: int | None) -> Term:
+    """A number that cannot stand for a size of the launch: a `sizeof`, or an axis."""
+    return UNKNOWN if value is None else Term("fixed", label=value)
+
+
+@lru_cache(maxsize=4096)
+def apply(op: str, *parts: Term) -> Term:
+    """Cached, so that `B * T` is one term wherever it is written."""
+    return Term(op, parts)
+
+
+def named(name: str, term: Term = UNKNOWN) -> Term:
+    return Term("name", () if term is UNKNOWN else (term,), name)
+
+
+def within(term: Term, ends: Mapping[Term, Any] | tuple[()] = ()) -> set[Term]:
+    """It and all its parts, without looking into `ends`."""
+    seen, todo = set(), [term]
+    while todo:
+        if (each := todo.pop()) not in seen:
+            seen.add(each)
+            todo += () if each in ends else each.parts
+    return seen
+
+
+def _divide(a: Any, b: Any) -> Any:
+    whole = isinstance(a, int) and isinstance(b, int)
+    return binary("//", abs(a), abs(b)) * (1 if (a < 0) == (b < 0) else -1) if whole else binary("/", a, b)
+
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    "min": min, "max": max, "abs": abs, "ceil": math.ceil, "floor": math.floor, "sqrt": math.sqrt,
+    "log2": math.log2, "int": int, "float": float, "pow": lambda a, b: binary("**", a, b),
+}  # fmt: skip
+"""Those that both languages call by these names."""
+
+_OPERATIONS: dict[str, Callable[..., Any]] = FUNCTIONS | {
+    "c/": _divide,
+    "!": lambda a: not a,
+    "&&": lambda a, b: bool(a and b),
+    "||": lambda a, b: bool(a or b),
+    "tuple": lambda *parts: parts,
+    "shape": lambda size: size if isinstance(size, tuple) else (size,),
+    "item": tuple.__getitem__,
+    "axis": lambda size, axis: (*(dimensions(size) or ()), 1, 1)[axis],
+    "size": lambda shape: math.prod(dimensions(shape) or ()),
+}
+_LINEAR = {"name", "+", "-", "*", "/", "float"}
+
+
+class Values:
+    """Works terms out. A pinned term has the value that it was given, whatever the source says."""
+
+    def __init__(self, constants: Mapping[str, Any] | None = None) -> None:
+        self.constants = constants or {}
+        self.pins: dict[Term, Any] = {}
+        self.names: dict[Term, str] = {}
+        """The variable that each pin stands for."""
+        self._memo: dict[Term, Any] = {}
+
+    def __call__(self, term: Term) -> Any:
+        """None where it cannot be told."""
+        if term in self.pins:
+            return self.pins[term]
+        if term not in self._memo:
+            self._memo[term] = self.as_written(term)
+        return self._memo[term]
+
+    def as_written(self, term: Term) -> Any:
+        return known(self._work_out, term)
+
+    def _work_out(self, term: Term) -> Any:
+        match term.op, term.parts:
+            case "number" | "fixed", _:
+                return term.label
+            case "name", parts:
+                return self.constants[term.label] if term.label in self.constants else self(parts[0])
+            case "if", (test, yes, no):
+                if self(test) is None:
+                    return self(yes) if self(yes) == self(no) else None
+                return self(yes if self(test) else no)
+            case "unless", (test, part):
+                return None if self(test) else self(part)
+            case "each", (index, element):
+                return self._fill(index, element)
+        values = [self(part) for part in term.parts]
+        if not values or any(value is None for value in values):
+            raise Unknown
+        return _OPERATIONS[term.op](*values) if term.op in _OPERATIONS else binary(term.op, *values)
+
+    def _fill(self, index: Term, element: Term) -> Fill | None:
+        """The array of which `element` is the cell at `index`, if its cells are evenly spaced."""
+        cells = []
+        for at in range(5):
+            values = Values(self.constants)
+            values.pins = self.pins | {index: at}
+            cells.append(values(element))
+        varying = {term.op for term in within(element) if index in within(term)}
+        fill = Fill(cells[0], cells[1] - cells[0] if varying else 0)
+        allowed = _LINEAR | ({"int"} if isinstance(fill.step, int) and fill.step else set())
+        even = all(math.isclose(cell, fill.start + at * fill.step) for at, cell in enumerate(cells))
+        return fill if even and varying <= allowed else None
+
+    def set(self, term: Term, value: Any, name: str = "") -> bool:
+        """Pins `term`, or better what it was computed from, so that all else computed from that follows."""
+        if not self._is_free(term):
+            return False
+        name = term.label if term.op == "name" else name
+        if not known(self._set_within, term, value, name):
+            self.pins[term], self.names[term] = value, name
+            self._memo.clear()
+        return True
+
+    def _is_free(self, term: Term) -> bool:
+        return any(t.op == "name" and t not in self.pins for t in within(term, self.pins))
+
+    def _set_within(self, term: Term, value: Any, name: str) -> bool:
+        parts = term.parts
+        free = [part for part in parts if self._is_free(part)]
+        free = [part for part in free if self(part) is None] or free
+        match term.op:
+            case "name" | "int" | "float":
+                return self.set(parts[0], value, name)
+            case "shape":
+                return self.set(parts[0], value if len(value) > 1 else value[0], name)
+            case "size":
+                return self.set(parts[0], (value,), name)
+            case "if":  # The host may go on to choose another value; then that is the one it launches with.
+                return any(self.set(arm, value, name) for arm in reversed(parts[1:]))
+            case "tuple" if len(sizes := dimensions(value) or ()) > 1:
+                padded = zip(parts, (*sizes, 1), strict=False)
+                return len(parts) >= len(sizes) and any([self.set(p, size, name) for p, size in padded])
+            case "tuple" | "*" if len(free) == 1 or term.op == "tuple":
+                last = ([part for part in free if self(part) != 1] or free)[-1]
+                rest = math.prod(self(part) for part in parts if part is not last)
+                total = math.prod(dimensions(value) or ())
+                return parts.count(last) == 1 and not total % rest and self.set(last, total // rest, name)
+            case "c/" | "//" if parts[0] in free:
+                return self.set(parts[0], value * self(parts[1]), name)
+        return False
