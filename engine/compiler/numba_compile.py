@@ -10,6 +10,7 @@ from typing import Any
 
 from ..core.errors import CompileError
 from ..ptx.kernel import SOURCE_NAMES, Kernel
+from .numba_link import linked_ptx, needs_linking
 from .numba_recipe import Recipe
 from .paths import without_folders
 
@@ -17,7 +18,7 @@ OLDEST_CARD = (7, 5)
 """PTX for Turing runs on every later card too."""
 
 _FILE_NAME = SOURCE_NAMES["numba"]
-_ARG_TYPE = re.compile(r"(bool|u?int(?:8|16|32|64)|float(?:16|32|64))(?:\[([:1, ]+)\])?")
+_ARG_TYPE = re.compile(r"(bool|u?int(?:8|16|32|64)|bfloat16|float(?:16|32|64))(?:\[([:1, ]+)\])?")
 
 
 @contextmanager
@@ -38,7 +39,7 @@ def compiling(source: str) -> Iterator[None]:
 
 def numba_type(text: str) -> Any:
     """The type written `int64`, `float32[::1]` or `float32[:, ::1]`. Arrays are always C-contiguous."""
-    from numba import types
+    from numba.cuda import types
 
     if not (match := _ARG_TYPE.fullmatch(text)):
         raise CompileError(f"{text!r} is not a kernel argument type, such as int64 or float32[::1].")
@@ -55,8 +56,10 @@ def compile_function(function: Any, arg_types: Sequence[str], source: str, **opt
 
     plain = getattr(function, "py_func", function)
     signature = tuple(map(numba_type, arg_types))
+    options |= {"cc": OLDEST_CARD, "lineinfo": True, "abi": "numba"}
     with compiling(source):
-        ptx, _ = cuda.compile_ptx(plain, signature, cc=OLDEST_CARD, lineinfo=True, abi="numba", **options)
+        ptx, _ = cuda.compile_ptx(plain, signature, **options)
+        ptx = linked_ptx(plain, signature, **options) if needs_linking(ptx) else ptx
     entry = re.findall(r"\.entry\s+([\w$]+)", ptx)[0]
     return Kernel(plain.__name__, entry, "numba", source, without_folders(ptx))
 

@@ -25,7 +25,7 @@ class Output:
 
 
 def compile_cuda(files: Mapping[str, str], kernel: str, prelude: str, capability: int) -> Output:
-    """`files` are the source and its headers, by name. `kernel` is an expression such as `sum<float, 256>`."""
+    """`files` are the source and its headers. `kernel` is an expression such as `sum<float, 256>`."""
     nvrtc, directories = _load()
     headers = {**files, _PRELUDE: prelude}
     source = headers.pop(SOURCE_NAMES["cuda"])

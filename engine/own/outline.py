@@ -17,6 +17,8 @@ class Candidate:
     line: int
     label: str
     """The name, with `:line` added where two kernels share it."""
+    other_names: tuple[str, ...] = ()
+    """It can also be chosen by these, such as its factory's."""
 
 
 def candidates(found: list[tuple[str, int]]) -> tuple[Candidate, ...]:
@@ -95,6 +97,8 @@ class Parameter:
     """Which axis of a 2-D array the kernel indexes by x."""
     length: int = 0
     """Of an array that the source itself declares."""
+    const: bool = False
+    """A pointer to const."""
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,6 @@ class Compiled:
     variables: tuple[Parameter, ...] = ()
     """Its `__device__` variables."""
     branches: tuple[tuple[int, Kernel], ...] = ()
-    """Where the source asks for `__CUDA_ARCH__`: each version of it, with the oldest architecture that gets it."""
+    """Each version of a source that asks for `__CUDA_ARCH__`, with the oldest card that gets it."""
     fitted: tuple[str, ...] = ()
     """The template parameters that are true only because of this n."""

@@ -14,7 +14,7 @@ from ..infer.launch import require_launch
 from ..infer.roles import Role, assign
 from ..infer.usage import Usage, usage
 from ..options import Options
-from ..outline import Compiled, HostLaunch, Swap
+from ..outline import Compiled, Given, HostLaunch
 from ..paste.repair import Paste
 from ..python.compiler import warm_numba
 from ..source import Source
@@ -50,7 +50,7 @@ def in_worker(function: Callable[..., T], *args: Any) -> T:
 
 
 def survey_text(text: str, filename: str, options: Options) -> Survey:
-    source = Source.of(text, filename)
+    source = Source.of(text, filename, options.headers, options.include)
     kernel = source.choose(options.kernel)
     host = source.launch(kernel)
     require_launch(options, host)
@@ -68,11 +68,16 @@ def survey_text(text: str, filename: str, options: Options) -> Survey:
     return Survey(compiled, use, assign(compiled, use, options, host), options, host, source.paste.repairs)
 
 
-def host_grid(text: str, label: str | None, swap: Swap) -> tuple[int, ...] | None:
+def host_grid(text: str, label: str | None, sizes: tuple[int, int]) -> tuple[int, ...] | None:
     """The grid that the host code would work out for another n, if that n changes nothing but the grid."""
     source = Source.of(text)
-    given, other = (source.launch(source.choose(label), each) for each in (None, swap))
-    return other.grid if given and other and (other.shape, other.block) == ((swap[1],), given.block) else None
+    kernel, (old, new) = source.choose(label), sizes
+    if not (written := source.launch(kernel)):
+        return None
+    scalars = {name: new for name, value in written.scalars.items() if value == old}
+    shapes = {name: (new,) for name, length in written.lengths.items() if length == old}
+    other = source.launch(kernel, Given(scalars, shapes))
+    return other.grid if other and (other.shape, other.block) == ((new,), written.block) else None
 
 
 def read(text: str) -> Reading:

@@ -27,7 +27,9 @@ def to_compile(program: Program, kept: list[Chunk], code: str) -> list[int]:
             tests.append(directive.text)
     if not (numbers := [found for test in tests for found in _NUMBER.findall(test)]):
         return [next((capability for capability, needs in _NEWER if needs.search(code)), KNOWN[0])]
-    edges = {int(number) + past for from_there, number in numbers for past in ((0,) if from_there else (0, 1))}
+    edges = {
+        int(number) + past for from_there, number in numbers for past in ((0,) if from_there else (0, 1))
+    }
     return sorted({KNOWN[0], *(next((a for a in KNOWN if 10 * a >= edge), KNOWN[0]) for edge in edges)})
 
 
@@ -38,7 +40,12 @@ def _tests(file: File, kept: list[Chunk], words: set[str], asking: set[str]) -> 
     for token in (token for chunk in own if chunk.words & asking for token in chunk.tokens):
         if token.text in asking:
             yield file.code[file.code.rfind("\n", 0, token.start) + 1 :].partition("\n")[0]
-    tested = {word for each in file.directives if re.match(r"#\s*(el)?if", each.text) for word in WORD.findall(each.text)}
+    tested = {
+        word
+        for each in file.directives
+        if re.match(r"#\s*(el)?if", each.text)
+        for word in WORD.findall(each.text)
+    }
     for group in _conditionals(file):
         tests, start, end = " ".join(each.text for each in group), group[0].start, group[-1].end
         if not asking & set(WORD.findall(tests)):

@@ -47,7 +47,9 @@ class CudaSource:
         expression = "::".join((*chunk.scope, kernel.name))
         expression += f"<{', '.join(arguments.values())}>" if template else ""
         unit = _Unit(self.program, chunk, expression, options.args)
-        outputs = {each: unit.compile(each) for each in architectures.to_compile(self.program, unit.kept, unit.code)}
+        outputs = {
+            each: unit.compile(each) for each in architectures.to_compile(self.program, unit.kept, unit.code)
+        }
         if not (versions := {each: output for each, output in outputs.items() if output.ptx}):
             versions = unit.on_newer_cards(outputs)
         if not versions:
@@ -91,7 +93,9 @@ class _Unit:
         declared = declarations.parameters(kernel)
         own = {p.name for p in (*declared, *declarations.template_parameters(kernel))}
         words = set(WORD.findall(self.code)) - own if settings else set()
-        self.macros = {name: templates.as_code(name, value) for name, value in settings.items() if name in words}
+        self.macros = {
+            name: templates.as_code(name, value) for name, value in settings.items() if name in words
+        }
         body = next(token for token in kernel.outside if token.text == "{")
         used = program.expanded(token.text for token in kernel.tokens if token.start > body.start)
         self.unused = [p for p in declared if p.name not in used]
@@ -127,11 +131,24 @@ class _Unit:
     def notes(self) -> list[str]:
         notes = []
         if self.program.missing:
-            notes.append(f"Compiled without {', '.join(self.program.missing)}: not found, and not needed for that.")
+            notes.append(
+                f"Compiled without {', '.join(self.program.missing)}: not found, and not needed for that."
+            )
         if self.stand_ins:
-            notes.append(f"{', '.join(self.stand_ins)} is not defined here, and only an unused parameter needs it.")
-        if old := sorted({word for c in self.kept for word in self.program.expanded(c.words) if re.fullmatch(headers.LEGACY, word)}):
-            notes.append(f"Today's compilers lack {', '.join(old)}: checked as the _sync form, over the active lanes.")
+            notes.append(
+                f"{', '.join(self.stand_ins)} is not defined here, and only an unused parameter needs it."
+            )
+        if old := sorted(
+            {
+                word
+                for c in self.kept
+                for word in self.program.expanded(c.words)
+                if re.fullmatch(headers.LEGACY, word)
+            }
+        ):
+            notes.append(
+                f"Today's compilers lack {', '.join(old)}: checked as the _sync form, over the active lanes."
+            )
         return notes
 
     def _compile(self, kept: list[Chunk], capability: int) -> Output:
@@ -140,7 +157,9 @@ class _Unit:
         headers.refuse_file_access(probe)
         words = self.program.expanded(word for chunk in kept for word in chunk.words)
         # A macro that the kernel never uses must not bring in a slow header.
-        used = re.sub(r"#\s*define\s+(\w+)(\\\n|.)*", lambda m: m[0] * (m[1] in words), "\n".join(files.values()))
+        used = re.sub(
+            r"#\s*define\s+(\w+)(\\\n|.)*", lambda m: m[0] * (m[1] in words), "\n".join(files.values())
+        )
         prelude = headers.prelude(" ".join([used, self.expression, *self.macros.values()]))
         prelude += "".join(f"#define {name} {value}\n" for name, value in self.macros.items())
         prelude += "".join(f"struct {name} {{}};\n" for name in self.stand_ins)

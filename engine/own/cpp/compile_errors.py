@@ -49,7 +49,9 @@ def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, express
     elif not own:
         texts = [token.text for token in chunk.tokens]
         unclosed = texts.count("{") > texts.count("}")
-        message = 'expected a "}": this kernel is never closed' if unclosed else f"{message} (in {expression})"
+        message = (
+            'expected a "}": this kernel is never closed' if unclosed else f"{message} (in {expression})"
+        )
     absent = " or ".join(program.missing)
     if first.undefined:
         where = f" It may be in {absent}, which was not found." if absent else ""
@@ -61,4 +63,6 @@ def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, express
     first_lines = {each.message: each.line for each in reversed(own) if each.file == _HERE}
     others = sorted((at, text) for text, at in first_lines.items() if text != first.message)
     more = "".join(f"\nline {at}: {text}" for at, text in others[:3])
-    return CompileError(Message(message, more), first.source_line if 0 < first.source_line <= last else kernel.line)
+    return CompileError(
+        Message(message, more), first.source_line if 0 < first.source_line <= last else kernel.line
+    )

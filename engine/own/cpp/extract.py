@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ...core.errors import CompileError
+from ...ptx.flow import reachable
 from ..outline import Candidate, candidates
 from . import headers
 from .chunks import DEVICE, Chunk, Token, blank, split
@@ -41,12 +42,12 @@ class Program:
         return dict(zip(candidates(found), chunks, strict=True))
 
     @cached_property
-    def macros(self) -> dict[str, set[str]]:
+    def macros(self) -> dict[str, list[str]]:
         """The words in each macro."""
-        uses: dict[str, set[str]] = defaultdict(set)
+        uses: dict[str, list[str]] = defaultdict(list)
         for directive in (directive for file in self.files for directive in file.directives):
             if macro := DEFINE.match(directive.text):
-                uses[macro[1]].update(WORD.findall(directive.text))
+                uses[macro[1]] += WORD.findall(directive.text)
         return dict(uses)
 
     def expanded(self, words: Iterable[str]) -> set[str]:
@@ -59,7 +60,9 @@ class Program:
         return DEVICE | {macro for macro in self.macros if self.expanded([macro]) & DEVICE}
 
     def _is_global(self, chunk: Chunk) -> bool:
-        return any(t.text == "__global__" or "__global__" in self.macros.get(t.text, ()) for t in chunk.outside)
+        return any(
+            t.text == "__global__" or "__global__" in self.macros.get(t.text, ()) for t in chunk.outside
+        )
 
     def needed(self, kernel: Chunk, roots: Iterable[str] = ()) -> list[Chunk]:
         """The kernel and every declaration that it reaches by name."""
@@ -92,7 +95,7 @@ class Program:
         return list({id(chunk): chunk for chunk in kept}.values())
 
     def device_code(self, kept: list[Chunk], overridden: Iterable[str] = ()) -> dict[str, str]:
-        """Each file by its alias, with only these chunks, and without the `#define` of an overridden macro."""
+        """Each file by its alias, with only these chunks, and no `#define` of an overridden macro."""
         identities, dropped, texts = {id(chunk) for chunk in kept}, set(overridden), {}
         for file in self.files:
             own = [chunk for chunk in file.chunks if id(chunk) in identities]
@@ -145,8 +148,6 @@ def _host_methods(chunk: Chunk, marks: set[str]) -> Iterator[tuple[int, int]]:
 
 def _out_of_python(text: str) -> str:
     """CuPy and PyCUDA scripts hold their kernels in strings: blank the Python around those."""
-    strings = [
-        s for s in re.finditer(r"(\"\"\"|''')(.*?)\1", text, re.S) if set(WORD.findall(s[2])) & DEVICE
-    ]
+    strings = [s for s in re.finditer(r"(\"\"\"|''')(.*?)\1", text, re.S) if set(WORD.findall(s[2])) & DEVICE]
     edges = [0, *(edge for string in strings for edge in string.span(2)), len(text)]
     return blank(text, zip(edges[::2], edges[1::2], strict=True)) if strings else text

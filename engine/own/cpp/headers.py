@@ -24,7 +24,8 @@ _CUB = {
 _GROUPS = r"\bcooperative_groups\b|\bcg::"
 ALLOWED = {
     "cooperative_groups.h": _GROUPS,
-    "cooperative_groups/reduce.h": rf"(?s)\A(?=.*({_GROUPS})).*(\breduce(_\w+_async)?\s*\(|\b(plus|greater|less)\s*<)",
+    "cooperative_groups/reduce.h": rf"(?s)\A(?=.*({_GROUPS})).*"
+    r"(\breduce(_\w+_async)?\s*\(|\b(plus|greater|less)\s*<)",
     "cooperative_groups/scan.h": r"\b(in|ex)clusive_scan\b",
     **{header: rf"\b({words})" for words, header in _CUB.items()},
     "cuda_fp16.h": r"\b(__)?half2?\s*[*&>]|\b(__)?half2?\s+\w|__half|2half|[(<=]\s*half2?\s*[(),;]",
@@ -75,7 +76,7 @@ def is_library(name: str) -> bool:
 
 
 def is_standard(name: str) -> bool:
-    """Whether it is for host code and no part of the user's project, so that its absence is not worth a word."""
+    """Whether it is for host code and no part of the user's project: its absence is not worth a word."""
     return bool(_STANDARD.fullmatch(name))
 
 

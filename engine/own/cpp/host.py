@@ -19,7 +19,9 @@ from .host_memory import Memory, constant
 from .host_values import Names, children, expression, field, parse, text
 from .includes import File
 
-_COUNTING = re.compile(r"for\s*\([\w\s:]*?(\w+)\s*=\s*0\s*;\s*\1\s*<[^<=;][^;]*;\s*(\+\+\s*\1|\1\s*\+\+)\s*\)")
+_COUNTING = re.compile(
+    r"for\s*\([\w\s:]*?(\w+)\s*=\s*0\s*;\s*\1\s*<[^<=;][^;]*;\s*(\+\+\s*\1|\1\s*\+\+)\s*\)"
+)
 _CONTAINER = re.compile(r".*vector\s*<(.*)>")
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _MOST_STATEMENTS = 20_000
@@ -43,7 +45,7 @@ class _Frame:
 
 
 def read_launches(file: File, code: str, kernels: Mapping[str, list[Declared]]) -> dict[str, list[Site]]:
-    """Each kernel's launches, in the order in which they are reached. `code` is the file without its kernels."""
+    """Each kernel's launches, in the order they are reached. `code` is the file without its kernels."""
     host = _Host(kernels)
     if "<<<" in file.code or "cudaLaunch" in file.code:
         with suppress(_TooLong, RecursionError):
@@ -64,7 +66,7 @@ class _Host:
         self.conditions: list[Term] = []
         self.frames = [_Frame(0, [])]
         self.loops: list[tuple[Term, Term, int]] = []
-        """Each with its index and its count, if it counts up from 0, and how many conditions held at its head."""
+        """Each with its index and count, if it counts up from 0, and how many conditions hold within."""
         self.lists: dict[str, list[Node]] = {}
         self.statements = 0
 
@@ -72,7 +74,9 @@ class _Host:
         self._include(file, code)
         own = [node for nodes in self.functions.values() for node in nodes]
         start = dict(self.names.state)
-        for function in sorted(own, key=lambda node: len(re.findall(rf"\b{_declared(node)[0]}\b", file.code))):
+        for function in sorted(
+            own, key=lambda node: len(re.findall(rf"\b{_declared(node)[0]}\b", file.code))
+        ):
             name = _declared(function)[0]
             if not self.visits[function] and (name == "main" or re.search("<<<|cudaLaunch", text(function))):
                 self.names.state = dict(start)
@@ -105,7 +109,10 @@ class _Host:
                 with self._scope(names.cells):
                     return self._run_all(node.named_children)
             case "function_definition":
-                if not re.search(r"__global__", text(node).partition("{")[0]) and _declared(node)[0].isidentifier():
+                if (
+                    not re.search(r"__global__", text(node).partition("{")[0])
+                    and _declared(node)[0].isidentifier()
+                ):
                     self.functions[_declared(node)[0]].append(node)
             case "declaration":
                 for declarator in node.children_by_field_name("declarator"):
@@ -116,8 +123,12 @@ class _Host:
                 names.declare(name, "int", names.value(field(node, "value")))
             case "preproc_def" | "preproc_function_def":
                 listed = field(node, "parameters")
-                names.define(name, listed and [*map(text, children(listed))], text(field(node, "value")).strip())
-            case "preproc_include" if self.file and (header := self.file.included.get(node.start_point.row + 1)):
+                names.define(
+                    name, listed and [*map(text, children(listed))], text(field(node, "value")).strip()
+                )
+            case "preproc_include" if self.file and (
+                header := self.file.included.get(node.start_point.row + 1)
+            ):
                 self._include(header, header.code)
             case "preproc_if" | "preproc_elif" | "preproc_ifdef":
                 test, other = field(node, "condition", "name"), field(node, "alternative")
@@ -126,9 +137,9 @@ class _Host:
                     return self._run_all([each for each in node.named_children if each not in (test, other)])
                 return self._run(other)
             case "if_statement":
-                test = names.value(field(node, "condition"))
-                arms = [field(node, "consequence")], [field(node, "alternative")]
-                return self._choose([(test, arms[0]), (apply("!", test), arms[1])])
+                holds = names.value(field(node, "condition"))
+                yes, no = field(node, "consequence"), field(node, "alternative")
+                return self._choose([(holds, [yes]), (apply("!", holds), [no])])
             case "switch_statement":
                 self._switch(node)
             case "return_statement":
@@ -252,7 +263,9 @@ class _Host:
             kernel = re.sub(r"^(\(.*?\))?\s*&?", "", text(arguments[0]))
             self._launch(node, kernel, [*arguments[1:3], *arguments[4:5]], [*map(expression, passed)])
         else:
-            found = [each for each in self.functions.get(name, ()) if len(_parameters(each)) >= len(arguments)]
+            found = [
+                each for each in self.functions.get(name, ()) if len(_parameters(each)) >= len(arguments)
+            ]
             if len(found) == 1 and (self.visits[found[0]] < _MOST_VISITS or len(text(found[0])) < 300):
                 return self._enter(found[0], arguments) if len(self.frames) < 8 else UNKNOWN
             return self.memory.call(node)
@@ -276,7 +289,9 @@ class _Host:
             for parameter in parameters:
                 name, forms = _declared(parameter)
                 kind = text(field(parameter, "type")) + "*" * bool(forms.keys() - {"reference_declarator"})
-                value = values.get(parameter) or names.value(field(parameter, "default_value") if passed else None)
+                value = values.get(parameter) or names.value(
+                    field(parameter, "default_value") if passed else None
+                )
                 cell = names.declare(name, kind, value)
                 if "reference_declarator" in forms and (outer := cells.get(parameter)):
                     aliases.append((outer, cell))
@@ -295,7 +310,9 @@ class _Host:
         frame = self.frames[-1]
         frame.exits.append((self.conditions[frame.depth :], value, dict(self.names.state)))
 
-    def _launch(self, call: Node, kernel: str, shape: Sequence[Node], arguments: Sequence[Node | None]) -> None:
+    def _launch(
+        self, call: Node, kernel: str, shape: Sequence[Node], arguments: Sequence[Node | None]
+    ) -> None:
         names, memory = self.names, self.memory
         name, _, listed = (part.strip() for part in kernel.partition("<"))
         name = name.split("::")[-1]
@@ -310,7 +327,9 @@ class _Host:
             shared,
             {parameter.name: names.value(node) for parameter, node in passed if not parameter.is_array},
             {parameter.name: memory.contents(node) for parameter, node in arrays},
-            allocations={parameter.name: memory.length(node, parameter.element) for parameter, node in arrays},
+            allocations={
+                parameter.name: memory.length(node, parameter.element) for parameter, node in arrays
+            },
             template=tuple(
                 names.plain(each) if (term := names.value(expression(each))) is UNKNOWN else term
                 for each in template
@@ -330,7 +349,9 @@ def _declared(node: Node) -> tuple[str, dict[str, Node]]:
     while inner := field(node, "declarator") or (node.type == "reference_declarator" and node.children[-1]):
         forms[node.type] = node
         node = inner
-    return text(node), {kind: each for kind, each in forms.items() if re.match("pointer|array|reference", kind)}
+    return text(node), {
+        kind: each for kind, each in forms.items() if re.match("pointer|array|reference", kind)
+    }
 
 
 def _parameters(function: Node) -> list[Node]:

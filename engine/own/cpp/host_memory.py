@@ -8,7 +8,9 @@ from ..host.terms import UNKNOWN, Term, apply, literal, named
 from .host_values import Names, children, field, text
 
 _INDEX = named("index", literal(0))
-_POINTER = re.compile(r"(?:\([\w\s:*]+\*\s*\)|\w+_cast<[^>]*>|thrust::raw_pointer_cast|[\s(&])*(\w+)(.*)", re.S)
+_POINTER = re.compile(
+    r"(?:\([\w\s:*]+\*\s*\)|\w+_cast<[^>]*>|thrust::raw_pointer_cast|[\s(&])*(\w+)(.*)", re.S
+)
 _WHOLE = re.compile(r"(\.data\(\)|\.begin\(\)|\[0\])?[\s)]*")
 _READS_ONLY = re.compile(r"f?printf|assert|accumulate|\w*[Ff]ree\w*|cudaMem(Prefetch|Advise)\w*")
 
@@ -89,7 +91,9 @@ class Memory:
             return self.array(owner)
         first, second = [*arguments, None, None][:2]
         values = [*map(names.value, arguments), UNKNOWN, UNKNOWN, UNKNOWN]
-        if re.fullmatch(r"cuda(Malloc(Managed|Host|Async)?|HostAlloc)", name) and (cell := self._variable(first)):
+        if re.fullmatch(r"cuda(Malloc(Managed|Host|Async)?|HostAlloc)", name) and (
+            cell := self._variable(first)
+        ):
             names.store(cell, self.allocate(values[1]))
         elif name == "malloc":
             return self.allocate(values[0])

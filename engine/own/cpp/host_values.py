@@ -154,7 +154,9 @@ class Names:
         if sign == ">>" and text(node).removeprefix("std::").startswith("cin"):
             for name in set(re.findall(r"\w+", text(node))) & set(self.cells):
                 self.store(self.cells[name], UNKNOWN)
-        loose = {text(side): self.macros[text(side)][1] for side in (left, right) if text(side) in self.macros}
+        loose = {
+            text(side): self.macros[text(side)][1] for side in (left, right) if text(side) in self.macros
+        }
         term = apply("c/" if sign == "/" else sign, self.value(left), self.value(right))
         if not loose:
             return term

@@ -22,7 +22,9 @@ _POINTER_BYTES = 8
 class Probe:
     def __init__(self, declared: list[Declared], unused: Collection[str], kept: list[Chunk]) -> None:
         self.declared, self.unused = declared, unused
-        self.fields = [[] if p.is_array or p.name in unused else declarations.fields(p, kept) for p in declared]
+        self.fields = [
+            [] if p.is_array or p.name in unused else declarations.fields(p, kept) for p in declared
+        ]
         self.variables = declarations.device_variables(kept)
 
     def code(self, expression: str) -> str:
@@ -34,20 +36,29 @@ class Probe:
         types += [f"decltype(&::{name})" for name in self.variables]
         codes = ", ".join(["1", *(f"::reduction_lab::type<{each}>::code" for each in types)])
         own_words = ["parameter", "is", "type", "code", *(name for names in self.fields for name in names)]
-        return "".join(f"#undef {word}\n" for word in own_words) + f"__device__ long long {_NAME}[] = {{{codes}}};"
+        return (
+            "".join(f"#undef {word}\n" for word in own_words)
+            + f"__device__ long long {_NAME}[] = {{{codes}}};"
+        )
 
     def read(self, listed: str, dtype: str, line: int) -> tuple[tuple[Parameter, ...], tuple[Parameter, ...]]:
-        """The parameters and the `__device__` variables, from the array's bytes. A `void*` points to `dtype`."""
-        codes = iter(np.frombuffer(bytes(map(int, listed.split(","))).ljust(4096 * 8, b"\0"), "<i8")[1:].tolist())
+        """The parameters and `__device__` variables in the array's bytes. A `void*` points to `dtype`."""
+        codes = iter(
+            np.frombuffer(bytes(map(int, listed.split(","))).ljust(4096 * 8, b"\0"), "<i8")[1:].tolist()
+        )
         parameters = []
         for position, (parameter, names) in enumerate(zip(self.declared, self.fields, strict=True)):
             code = next(codes)
             if names:
-                fields = [_needed(f"{parameter.name}.{name}", next(codes), position, dtype, line) for name in names]
+                fields = [
+                    _needed(f"{parameter.name}.{name}", next(codes), position, dtype, line) for name in names
+                ]
                 parameters += _laid_out(parameter.name, fields, code >> 24, line)
             elif code == 1 << 24 or (parameter.name in self.unused and not _typed("", code, 0, dtype)):
                 size = _POINTER_BYTES if code >> 16 & 255 else code >> 24
-                parameters.append(Parameter(parameter.name, "uint8", 0, position, position, 0, size, default=0))
+                parameters.append(
+                    Parameter(parameter.name, "uint8", 0, position, position, 0, size, default=0)
+                )
             else:
                 typed = _needed(parameter.name, code, position, dtype, line)
                 parameters.append(replace(typed, default=number(parameter.default)))
@@ -57,13 +68,14 @@ class Probe:
 
 def _typed(name: str, code: int, position: int, dtype: str) -> Parameter | None:
     """None for a type of which no value can be made."""
-    kind, itemsize, pointers, size = chr(code & 255), code >> 8 & 255, code >> 16 & 255, code >> 24
+    kind, itemsize, pointers, size = chr(code & 255), code >> 8 & 127, code >> 16 & 255, code >> 24
+    const = bool(code >> 15 & 1)
     if kind == "v" and pointers == 1:
-        return Parameter(name, dtype, 1, position, position)
+        return Parameter(name, dtype, 1, position, position, const=const)
     if not itemsize or pointers > 1 or size % itemsize or (size > itemsize and not pointers):
         return None
     element = "bfloat16" if kind == "B" else np.dtype(f"{kind}{itemsize}").name
-    return Parameter(name, element, pointers, position, position, width=size // itemsize)
+    return Parameter(name, element, pointers, position, position, width=size // itemsize, const=const)
 
 
 def _needed(name: str, code: int, position: int, dtype: str, line: int) -> Parameter:

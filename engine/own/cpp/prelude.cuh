@@ -105,13 +105,16 @@ REDUCTION_LAB_KIND(long, 'i') REDUCTION_LAB_KIND(unsigned long, 'u')
 REDUCTION_LAB_KIND(long long, 'i') REDUCTION_LAB_KIND(unsigned long long, 'u')
 #undef REDUCTION_LAB_KIND
 
-// Bits 0-7: NumPy's kind of the element, or B for bfloat16. 8-15: its size. 16-23: pointers. From 24: the size pointed to.
+// Bits 0-7: NumPy's kind of the element, or B for bfloat16. 8-14: its size. 15: whether it is const.
+// 16-23: pointers. From 24: the size pointed to.
 template <class T> struct type { static constexpr long long code = element<T>::code | (long long)sizeof(T) << 24; };
 template <> struct type<void> { static constexpr long long code = 'v'; };
 template <class T> struct type<const T> : type<T> {};
 template <class T> struct type<volatile T> : type<T> {};
 template <class T> struct type<const volatile T> : type<T> {};
-template <class T> struct type<T*> { static constexpr long long code = type<T>::code + (1 << 16); };
+template <class T> constexpr int is_const = 0;
+template <class T> constexpr int is_const<const T> = 1;
+template <class T> struct type<T*> { static constexpr long long code = (type<T>::code | is_const<T> << 15) + (1 << 16); };
 template <class T> struct type<T* __restrict__> : type<T*> {};
 template <class T, size_t N> struct type<T (*)[N]> : type<T*> {};
 

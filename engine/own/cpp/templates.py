@@ -1,4 +1,4 @@
-"""Chooses a template kernel's arguments: the user's, those of the launch in the host code, or ones that suit."""
+"""Chooses a template kernel's arguments: the user's, the host code's, or ones that suit the launch."""
 
 import math
 import re
@@ -11,7 +11,9 @@ from ..outline import HostLaunch
 from .declarations import Declared
 
 _CPP = {name: each.cpp for name, each in NAMED.items()}
-_NUMBER_TYPE = re.compile(r"(unsigned ?)?(int|long long|short|char)?|float|double|(__)?half|(__)?nv_bfloat16|u?int\d+_t")
+_NUMBER_TYPE = re.compile(
+    r"(unsigned ?)?(int|long long|short|char)?|float|double|(__)?half|(__)?nv_bfloat16|u?int\d+_t"
+)
 _OPERATION = re.compile(r"(?i)^(op|f$|fn|func|reduc)|(op|functor|func)(_?t|_?type)?$")
 _POWER_OF_TWO = re.compile(r"(?i)(?<!not)(?<!non)(?<!n[o][tn]_)pow(er)?_?(of)?_?(2|two)")
 _BLOCK = r"(block|blk|cta|tb)(size|dim|threads|width)?x?|(n|num)?threads(per(block|cta)|inblock)?|tpb|bs|nt"

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core.number_types import number_type
 from ..constant_arithmetic import dimensions
-from ..infer.names import count_among
+from ..names import count_among
 from ..options import number
 from ..outline import Fill, Given, HostLaunch
 from .terms import ITEMSIZE, Term, Values, within
@@ -57,8 +57,8 @@ class _Reading:
         self.values = values = Values({name: value for name, value in constants.items() if value is not None})
         if given.dtype:
             values.pins[ITEMSIZE] = number_type(given.dtype).size
-        wanted: list[tuple[Term | None, Any]] = [(site.scalars.get(n), v) for n, v in given.scalars.items()]
-        wanted += [(site.shapes.get(name), shape) for name, shape in given.shapes.items()]
+        wanted: list[tuple[Term | None, Any]] = [(site.shapes.get(n), s) for n, s in given.shapes.items()]
+        wanted += [(site.scalars.get(name), value) for name, value in given.scalars.items()]
         if not given.scalars:
             wanted += [(site.allocations.get(name), math.prod(s)) for name, s in given.shapes.items()]
         sizes = [(term, value) for term, value in wanted if term]
@@ -78,7 +78,8 @@ class _Reading:
     def launch(self) -> HostLaunch:
         site, values = self.site, self.values
         scalars = {n: v for n, term in site.scalars.items() if isinstance(v := values(term), int | float)}
-        arrays = {name: dimensions(values(term)) for name, term in {**site.allocations, **site.shapes}.items()}
+        sized = {**site.allocations, **site.shapes}
+        arrays = {name: dimensions(values(term)) for name, term in sized.items() if name not in scalars}
         shapes = {name: shape for name, shape in arrays.items() if shape}
         grid = dimensions(values(site.grid)) if self._follows(site.grid, self.by_size) else None
         shared = values(site.shared_bytes)

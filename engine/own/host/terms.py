@@ -121,6 +121,9 @@ class Values:
                 return self(yes if self(test) else no)
             case "unless", (test, part):
                 return None if self(test) else self(part)
+            case "as written", names:  # worked out elsewhere, so it holds while these keep their values
+                written = Values()
+                return term.label if all(self(name) == written(name) for name in names) else None
             case "each", (index, element):
                 return self._fill(index, element)
         values = [self(part) for part in term.parts]
@@ -169,7 +172,7 @@ class Values:
                 return any(self.set(arm, value, name) for arm in reversed(parts[1:]))
             case "tuple" if len(sizes := dimensions(value) or ()) > 1:
                 padded = zip(parts, (*sizes, 1), strict=False)
-                return len(parts) >= len(sizes) and any([self.set(p, size, name) for p, size in padded])
+                return len(parts) >= len(sizes) and sum(self.set(p, size, name) for p, size in padded) > 0
             case "tuple" | "*" if len(free) == 1 or term.op == "tuple":
                 last = ([part for part in free if self(part) != 1] or free)[-1]
                 rest = math.prod(self(part) for part in parts if part is not last)

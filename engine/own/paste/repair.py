@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from ...core.errors import InputError, LimitError
+from ...core.text import text_of
 from ...ptx.kernel import Language
 from .. import limits
 
@@ -66,9 +67,7 @@ def decode(source: str | bytes, filename: str = "") -> str:
     if len(source) > (limits.FILE_BYTES if notebook else 4 * limits.SOURCE_CHARACTERS):
         raise _too_long()
     if isinstance(source, bytes):
-        source = source.decode(
-            "utf-16" if source[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace"
-        )
+        source = text_of(source)
     text = re.sub(r"\r+\n|\r", "\n", _code_cells(source) if notebook else source)
     if len(text) > limits.SOURCE_CHARACTERS:
         raise _too_long()

@@ -2,6 +2,7 @@
 
 import ast
 import math
+import re
 
 
 def _words(names: str, under: str = "") -> set[str]:
@@ -10,7 +11,8 @@ def _words(names: str, under: str = "") -> set[str]:
 
 DTYPES = {
     **{name: name for name in _words("int8 int16 int32 int64 uint8 uint16 uint32 uint64")},
-    "float16": "float16", "float32": "float32", "float64": "float64", "f4": "float32", "f8": "float64",
+    "float16": "float16", "half": "float16", "bfloat16": "bfloat16", "f2": "float16",
+    "float32": "float32", "float64": "float64", "f4": "float32", "f8": "float64",
     "i1": "int8", "i2": "int16", "i4": "int32", "i8": "int64",
     "u1": "uint8", "u2": "uint16", "u4": "uint32", "u8": "uint64",
     "intp": "int64", "uintp": "uint64", "intc": "int32", "uintc": "uint32", "int_": "int64",
@@ -25,15 +27,24 @@ _CUDA = """
     clz ffs fma cbrt selp nanosleep shared.array local.array const.array_like cg.this_grid ldca ldcg ldcs
     float32x2 float32x4 float64x2 int32x2 int32x4
 """
+_HALF = "hadd hsub hmul hdiv hfma hneg habs hmax hmin heq hne hge hgt hle hlt hexp hlog hsqrt hrsqrt hrcp"
 NAMES = set().union(
     _words(_CUDA, "numba.cuda"),
     *(_words("x y z", f"numba.cuda.{name}") for name in ("threadIdx", "blockIdx", "blockDim", "gridDim")),
     _words(
         "add sub max min nanmax nanmin inc dec exch and_ or_ xor cas compare_and_swap", "numba.cuda.atomic"
     ),
-    _words("fmax fmaxf fmin fminf fabs fabsf fma fmaf sqrt sqrtf", "numba.cuda.libdevice"),
+    *(
+        _words(f"{name} {name}f", "numba.cuda.libdevice")
+        for name in _words("fmax fmin fabs fma sqrt rsqrt exp exp2 log log2 pow tanh")
+    ),
+    _words("fast_expf fast_logf fast_fdividef float_as_int int_as_float", "numba.cuda.libdevice"),
+    *(_words(_HALF, f"numba.cuda.{module}") for module in ("fp16", "bf16")),
     _words(" ".join([*DTYPES, "literal_unroll"]), "numba"),
-    _words(" ".join([*DTYPES, "inf nan pi e finfo iinfo maximum minimum fmax fmin abs sqrt isnan"]), "numpy"),
+    _words(
+        " ".join([*DTYPES, "inf nan pi e finfo iinfo maximum minimum fmax fmin abs sqrt exp log isnan"]),
+        "numpy",
+    ),
     {f"math.{name}" for name in dir(math) if not name.startswith("_")},
     _words("add sub mul and_ or_ xor lt gt", "operator"),
     _words("range len min max abs int float bool round pow divmod print enumerate zip", "builtins"),
@@ -67,13 +78,16 @@ JIT_OPTIONS = _words(
 USUAL_IMPORTS = {
     "cuda": "numba.cuda", "numba": "numba", "nb": "numba", "np": "numpy", "numpy": "numpy", "math": "math",
     "types": "numba", "void": "numba.void", "jit": "numba.jit", "njit": "numba.njit",
-    **{name: f"numba.{name}" for name in DTYPES},
+    **{name: f"numba.{name}" for name in DTYPES if name != "half"},
 }  # fmt: skip
 """What these names mean in a snippet that was pasted without its imports."""
 
 
 def canonical(dotted: str) -> str:
     """One spelling for a name that Numba exports in several places."""
+    dotted = re.sub(r"^numba_cuda_mlir(\.numba_cuda(?=\.types))?\b", "numba", dotted)
+    if dotted == "numba.cuda.bf16.bfloat16" or dotted.removeprefix("numba.cuda.") in DTYPES:
+        return f"numba.{dotted.rpartition('.')[2]}"
     for alias in ("numba.cuda.types", "numba.core.types", "numba.types"):
         if dotted == alias or dotted.startswith(alias + "."):
             return "numba" + dotted.removeprefix(alias)

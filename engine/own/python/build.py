@@ -4,9 +4,7 @@ import ast
 import hashlib
 import math
 import pickle
-from typing import Any
-
-import numpy as np
+from dataclasses import replace
 
 from ...compiler import cache
 from ...compiler.numba_kernel import compiler_version
@@ -14,13 +12,14 @@ from ...compiler.nvrtc import NO_COMPILER
 from ...core.errors import CompileError, InputError
 from ...core.number_types import DTYPES
 from ...ptx.kernel import Kernel
-from ..constant_arithmetic import dimensions
+from ..host.launch import work_out
 from ..names import suggests
 from ..options import ArraySetting, Options, number
-from ..outline import Candidate, Compiled, HostLaunch, Parameter, Swap, candidates
+from ..outline import Candidate, Compiled, Given, HostLaunch, Parameter, candidates
 from .compiler import compile_device_code, written
-from .constants import Constants, HostArray, Ref, Type, dtype_of
+from .constants import Constants, Ref, Type, dtype_of
 from .device import DeviceCode, Reader
+from .host import launches
 from .script import Script, defaults
 from .shapes import Use, uses
 
@@ -31,19 +30,15 @@ class NumbaSource:
         self.script = Script(text)
         self.reader = Reader(self.script, Constants())
         functions = self.reader.kernels()
-        self.kernels = candidates([(function.name, function.lineno) for function in functions])
-        self.functions = dict(zip(self.kernels, functions, strict=True))
+        found = candidates([(function.name, function.lineno) for function in functions])
+        self.functions = {
+            replace(kernel, other_names=self.reader.other_names(function)): function
+            for kernel, function in zip(found, functions, strict=True)
+        }
+        self.kernels = tuple(self.functions)
 
-    def launch(self, kernel: Candidate, swap: Swap | None = None) -> HostLaunch | None:
-        function, constants = self.functions[kernel], Constants(swap=swap)
-        for call, scope in self.script.calls:
-            match call.func:
-                case ast.Subscript(value=launched, slice=ast.Tuple(elts=sizes)):
-                    if self.reader.value(launched, scope, call.lineno) is function:
-                        shape = [constants.known(node, scope, call.lineno) for node in sizes]
-                        args = [constants.known(node, scope, call.lineno) for node in call.args]
-                        return _launch(call.lineno, shape, dict(zip(defaults(function), args, strict=False)))
-        return None
+    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
+        return work_out(list(launches(self.reader, self.functions[kernel])), given)
 
     def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled:
         function = self.functions[kernel]
@@ -53,28 +48,10 @@ class NumbaSource:
             if name not in defaults(function) and (dtype_of(text) or number(text) is not None)
         }
         constants = Constants(overrides)
-        code = Reader(self.script, constants).device_code(function, host.line if host else math.inf)
+        code = Reader(self.script, constants).device_code(function, host.line if host else self.reader.first_use(function))
         parameters = _parameters(code, options, host)
         types = tuple(written(Type(p.dtype, p.ndim)) for p in parameters)
         return Compiled(_compile(code, types, self.text), parameters, constants=tuple(constants.overridden))
-
-
-def _launch(line: int, shape: list[Any], args: dict[str, Any]) -> HostLaunch:
-    grid, block, _, shared = [*shape, 0, 0, 0, 0][:4]
-    arrays = [value for value in args.values() if isinstance(value, HostArray | np.ndarray)]
-    if any(value is None for value in args.values()):  # the input may be what could not be read
-        arrays = [array for array in arrays if math.prod(array.shape) > math.prod(dimensions(grid) or (1,))]
-    largest = max(arrays, key=lambda array: math.prod(array.shape), default=None)
-    numbers = {name: value for name, value in args.items() if isinstance(value, int | float | np.number)}
-    return HostLaunch(
-        line=line,
-        grid=dimensions(grid),
-        block=dimensions(block),
-        shared_bytes=int(shared) if isinstance(shared, int | np.integer) and shared >= 0 else None,
-        shape=None if largest is None else largest.shape,
-        dtype=str(largest.dtype) if largest is not None and str(largest.dtype) in DTYPES else None,
-        scalars={name: np.asarray(value).tolist() for name, value in numbers.items()},
-    )
 
 
 def _compile(code: DeviceCode, types: tuple[str, ...], source: str) -> Kernel:
@@ -143,6 +120,6 @@ def _shared_dtype(code: DeviceCode) -> str | None:
                 named = (
                     code.names.get(given.id) if isinstance(given, ast.Name) else getattr(given, "attr", None)
                 )
-                if dtype_of(named) in DTYPES:
+                if dtype_of(named) in (*DTYPES, "float16", "bfloat16"):
                     return dtype_of(named)
     return None

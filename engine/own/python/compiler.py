@@ -1,6 +1,7 @@
 """Compiles allow-listed device code. Nothing else defines pasted functions. Call it in the worker."""
 
 import ast
+import copy
 import importlib
 import pkgutil
 import re
@@ -12,10 +13,12 @@ from typing import Any, cast
 from ...compiler.numba_compile import compile_function, compiling, numba_type
 from ...core.errors import CompileError
 from ...ptx.kernel import SOURCE_NAMES, Kernel
-from .constants import Ref, Type
+from .allowed import DTYPES
+from .constants import Ref, Type, dtype_of
 from .device import Calls, DeviceCode, Function, Jit
 
 _FILE = SOURCE_NAMES["numba"]
+_HALVES = ("float16", "bfloat16")
 _NOISE = re.compile(r"Failed in \w+ mode|^During:|^File \"|^\s*[\^<]|^Traceback|^\s*$|raised from")
 _HINTS = {
     r"function (shared|local)\.array": "Its size must be a constant, such as one set above the kernel. "
@@ -71,9 +74,25 @@ def _compile(code: DeviceCode, arg_types: Sequence[str], source: str, inline: bo
 
 def _define(function: Function, namespace: dict[str, Any]) -> Any:
     defined: dict[str, Any] = {}
-    exec(compile(ast.Module([function.tree], []), _FILE, "exec"), namespace, defined)
+    tree = _HalfTypes(namespace).visit(copy.deepcopy(function.tree))
+    exec(compile(ast.Module([tree], []), _FILE, "exec"), namespace, defined)
     defined[function.tree.name].__defaults__ = tuple(map(_resolve, function.defaults.values())) or None
     return defined[function.tree.name]
+
+
+class _HalfTypes(ast.NodeTransformer):
+    """Only `numba.cuda.types` has them, and `cuda.fp16` is there only once it has been imported."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        self.namespace = namespace
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if node.attr in ("fp16", "bf16"):
+            importlib.import_module(f"numba.cuda.{node.attr}")
+        if DTYPES.get(node.attr) not in _HALVES:
+            return self.generic_visit(node)
+        self.namespace[f".{node.attr}"] = numba_type(DTYPES[node.attr])
+        return ast.copy_location(ast.Name(f".{node.attr}", ast.Load()), node)
 
 
 def _signature(parameters: Sequence[Type], returns: Type | None) -> Any:
@@ -86,6 +105,8 @@ def _signature(parameters: Sequence[Type], returns: Type | None) -> Any:
 def _resolve(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_resolve, value))
+    if isinstance(value, Ref) and dtype_of(value) in _HALVES:
+        return numba_type(str(dtype_of(value)))
     return pkgutil.resolve_name(value.name) if isinstance(value, Ref) else value
 
 

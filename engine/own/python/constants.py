@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from ..constant_arithmetic import Unknown, binary, dimensions, known
-from ..outline import Swap
 from .allowed import DTYPES, canonical
 from .script import Binding, Scope
 
-_SIGNS = {
+SIGNS = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
     ast.LShift: "<<", ast.RShift: ">>", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^", ast.Lt: "<",
     ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!=",
@@ -37,7 +36,7 @@ _FUNCTIONS: dict[str, Any] = {
     },
     "builtins.pow": lambda a, b: binary("**", a, b),
 }
-_SHAPED = {
+SHAPED = {
     "zeros",
     "ones",
     "empty",
@@ -48,16 +47,17 @@ _SHAPED = {
     "random",
     "arange",
 }
-_COPIES = {
+COPIES = {
     "to_device",
     "asarray",
     "array",
     "ascontiguousarray",
     "zeros_like",
+    "ones_like",
     "empty_like",
     "device_array_like",
 }
-_RANDOM = {"rand", "randn", "randint", "uniform", "normal"}
+RANDOM = {"rand", "randn", "randint", "uniform", "normal"}
 _LONGEST_RANGE = 1024
 _MOST_STEPS = 20_000
 
@@ -103,8 +103,7 @@ def dtype_of(value: Any) -> str | None:
 
 
 class Constants:
-    def __init__(self, overrides: Mapping[str, Any] | None = None, swap: Swap | None = None) -> None:
-        self.swap = swap
+    def __init__(self, overrides: Mapping[str, Any] | None = None) -> None:
         self.overrides = overrides or {}
         self.overridden: set[str] = set()
         self._steps = 0
@@ -121,8 +120,7 @@ class Constants:
         if binding is None or binding.value is None:
             raise Unknown
         if isinstance(binding.value, ast.expr):
-            value = self._value(binding.value, binding.scope, binding.line)
-            return self.swap[1] if self.swap and isinstance(value, int) and value == self.swap[0] else value
+            return self._value(binding.value, binding.scope, binding.at)
         return (
             _NUMBERS.get(binding.value, Ref(binding.value))
             if isinstance(binding.value, str)
@@ -157,7 +155,7 @@ class Constants:
                 ast.BinOp(left=left, op=op, right=right)
                 | ast.Compare(left=left, ops=[op], comparators=[right])
             ):
-                return binary(_SIGNS[type(op)], value(left), value(right))
+                return binary(SIGNS[type(op)], value(left), value(right))
             case ast.IfExp(test=test, body=body, orelse=orelse):
                 return value(body if binary("!=", value(test), 0) else orelse)
             case ast.Attribute(value=owner, attr=name):
@@ -248,17 +246,17 @@ def _call(function: Any, args: list[Any], named: Mapping[str | None, Any]) -> An
 
 def _made_array(maker: str, args: list[Any], named: Mapping[str | None, Any]) -> Any:
     dtype = dtype_of(named.get("dtype", args[-1] if args else None))
-    if maker in _COPIES and isinstance(args[0], HostArray):
+    if maker in COPIES and isinstance(args[0], HostArray):
         return HostArray(args[0].shape, dtype or args[0].dtype)
-    if maker in _COPIES and isinstance(args[0], np.ndarray):
+    if maker in COPIES and isinstance(args[0], np.ndarray):
         return args[0].astype(dtype or args[0].dtype)
-    if maker in _COPIES and all(isinstance(x, int | float) for x in args[0]):
+    if maker in COPIES and all(isinstance(x, int | float) for x in args[0]):
         return np.array(args[0], dtype)
     if maker == "arange":
         return _array(len(range(*(arg for arg in args if isinstance(arg, int)))), dtype or "int64")
-    if maker in _SHAPED:
+    if maker in SHAPED:
         return _array(named.get("shape") or named.get("size") or args[0], dtype or "float64")
-    if maker in _RANDOM:
+    if maker in RANDOM:
         shape = tuple(args) if maker in ("rand", "randn") else named.get("size") or args[2]
         return _array(shape, dtype or ("int64" if maker == "randint" else "float64"))
     raise Unknown

@@ -60,7 +60,7 @@ class Reader:
             for decorator in function.decorator_list:
                 self._mark(function, decorator, scope)
         for call, scope in script.calls:  # kernel = cuda.jit(function), or cuda.jit(...)(function)
-            target = constants.known(call.args[0], scope, call.lineno) if call.args else None
+            target = self.value(call.args[0], scope, call.lineno) if call.args else None
             options = call.func if isinstance(call.func, ast.Call) else ast.Call(call.func, [], call.keywords)
             if isinstance(target, ast.FunctionDef) and self._mark(target, options, scope):
                 self.wrapped[call] = target
@@ -73,10 +73,49 @@ class Reader:
         return found
 
     def value(self, node: ast.expr, scope: Scope, line: float = math.inf) -> Any:
-        binding = scope.find(node.id, line) if isinstance(node, ast.Name) else None
-        if binding and isinstance(binding.value, ast.expr) and binding.value in self.wrapped:
-            return self.wrapped[binding.value]
-        return self.wrapped.get(node) or self.constants.known(node, scope, line)
+        return known(self._function, node, scope, line) or self.constants.known(node, scope, line)
+
+    def _function(self, node: ast.expr, scope: Scope, line: float) -> ast.FunctionDef | None:
+        """The one that this stands for: through names, `cuda.jit(...)` and the factory that returns it."""
+        if isinstance(node, ast.Name) and (binding := scope.find(node.id, line)):
+            if isinstance(binding.value, ast.expr):
+                return self._function(binding.value, binding.scope, binding.at)
+            return binding.value if isinstance(binding.value, ast.FunctionDef) else None
+        if node in self.wrapped or not isinstance(node, ast.Call):
+            return self.wrapped.get(node)
+        factory = self._function(node.func, scope, line)
+        last = factory.body[-1] if factory else None
+        if factory and isinstance(last, ast.Return) and last.value:
+            return self._function(last.value, self.script.bodies[factory], last.lineno)
+        return None
+
+    def other_names(self, kernel: ast.FunctionDef) -> tuple[str, ...]:
+        """That of the factory that makes it, and those that the script gives it."""
+        module = self.script.module
+        factories = [
+            f.name for f, body in self.script.bodies.items() if body is self.script.functions[kernel]
+        ]
+        given = [
+            name
+            for name, bindings in module.bindings.items()
+            if any(
+                self.value(b.value, module, b.at) is kernel for b in bindings if isinstance(b.value, ast.Call)
+            )
+        ]
+        return (*factories, *given)
+
+    def first_use(self, kernel: ast.FunctionDef) -> float:
+        """Where no launch can be read: the line that first hands it on, or else that which defines it."""
+        names, end = (kernel.name, *self.other_names(kernel)), kernel.end_lineno or 0
+        outside = (
+            each
+            for each in self.script.tree.body
+            if each.lineno > end and not isinstance(each, ast.FunctionDef)
+        )
+        uses = (
+            n.lineno for each in outside for n in ast.walk(each) if isinstance(n, ast.Name) and n.id in names
+        )
+        return next(uses, kernel.lineno)
 
     def kernels(self) -> list[ast.FunctionDef]:
         """Compiled functions that nothing on the device calls; failing those, plain ones that use `cuda.`."""
@@ -92,7 +131,12 @@ class Reader:
             )
             if not any(isinstance(n, ast.FunctionDef) and n is not function for n in ast.walk(function))
         ]
-        found = marked or plain
+        made = [
+            f
+            for f in plain
+            if "cuda" in self.script.functions[f].bindings and self.script.functions[f].parent
+        ]
+        found = list(dict.fromkeys([*marked, *made])) if marked else plain
         called = {
             self.value(node.func, self.script.functions[caller])
             for caller in (*self.marks, *found)

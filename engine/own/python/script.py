@@ -24,6 +24,13 @@ class Binding:
     scope: "Scope"
     value: ast.expr | ast.FunctionDef | str | None
     """A string is an imported name in full; None is a value that only running the script would give."""
+    passed_on: float | None = None
+    """For a parameter, the line of the call that gives it its value."""
+
+    @property
+    def at(self) -> float:
+        """The line as of which its value is read."""
+        return self.passed_on or self.line
 
 
 @dataclass(eq=False)
@@ -55,7 +62,22 @@ class Script:
         self.functions: dict[ast.FunctionDef, Scope] = {}
         """Each with the scope that it is defined in."""
         self.calls: list[tuple[ast.Call, Scope]] = []
+        self.bodies: dict[ast.FunctionDef, Scope] = {}
         self._read(self.tree.body, self.module)
+        self._pass_arguments()
+
+    def _pass_arguments(self) -> None:
+        """A wrapper or factory that is called in just one place has that call's arguments."""
+        callers = defaultdict(list)
+        for call, scope in self.calls:
+            if isinstance(call.func, ast.Name) and (binding := scope.find(call.func.id, call.lineno)):
+                callers[binding.value].append((call, scope))
+        for function, body in self.bodies.items():
+            for call, scope in callers[function] if len(callers[function]) == 1 else ():
+                passed = dict(zip(defaults(function), call.args, strict=False))
+                passed |= {each.arg: each.value for each in call.keywords if each.arg in defaults(function)}
+                for name in passed.keys() - {"cuda"}:
+                    body.bindings[name][0] = Binding(function.lineno, scope, passed[name], call.lineno)
 
     def _read(self, body: Iterable[ast.stmt], scope: Scope) -> None:
         for node in body:
@@ -66,7 +88,7 @@ class Script:
                     scope.bindings[name].append(Binding(node.lineno, scope, value))
             if isinstance(node, ast.FunctionDef):
                 self.functions[node] = scope
-                inner = Scope(scope)
+                inner = self.bodies[node] = Scope(scope)
                 for name, default in defaults(node).items():
                     # GPU-Puzzles hands its kernels `cuda` as an argument.
                     inner.bindings[name].append(

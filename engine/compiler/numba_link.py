@@ -1,0 +1,39 @@
+"""Numba leaves arithmetic on float16 and bfloat16 to C++ functions that are linked in at the launch.
+Here they are linked and inlined beforehand, so that the PTX is the whole kernel. Call it in the worker."""
+
+import re
+from typing import Any
+from unittest.mock import patch
+
+_NEEDS_LINKING = re.compile(r"^\.extern \.func[^;]*(__half|__nv_bfloat16)", re.M)
+
+
+def needs_linking(ptx: str) -> bool:
+    return bool(_NEEDS_LINKING.search(ptx))
+
+
+def linked_ptx(function: Any, signature: Any, **options: Any) -> str:
+    """`options` are those of `cuda.compile_ptx`, with `cc`."""
+    from cuda.bindings import nvjitlink
+    from numba import cuda
+    from numba.cuda.cudadrv import nvvm
+
+    compile_ir = nvvm.compile_ir
+
+    def like_nvrtc(modules: list[str], **flags: Any) -> Any:
+        # The linker refuses modules that differ in how this flag is merged, and Numba's differs from NVRTC's.
+        return compile_ir([re.sub(r'i32 2(?=, !"Debug Info Version")', "i32 1", m) for m in modules], **flags)
+
+    with patch.object(nvvm, "compile_ir", like_nvrtc):
+        parts, _ = cuda.compile_all(function, signature, device=False, output="ltoir", **options)
+    flags = ["-arch=sm_{}{}".format(*options["cc"]), "-lto", "-ptx", "-lineinfo"]
+    linker = nvjitlink.create(len(flags), flags)
+    try:
+        for code in (bytes(getattr(part, "code", part)) for part in parts):
+            nvjitlink.add_data(linker, nvjitlink.InputType.LTOIR, code, len(code), "kernel")
+        nvjitlink.complete(linker)
+        ptx = bytearray(nvjitlink.get_linked_ptx_size(linker))
+        nvjitlink.get_linked_ptx(linker, ptx)
+    finally:
+        nvjitlink.destroy(linker)
+    return ptx.rstrip(b"\0").decode()
