@@ -36,7 +36,6 @@ def compile_cuda(files: Mapping[str, str], kernel: str, prelude: str, capability
         "--std=c++20" if newest else "--std=c++17",
         "--device-as-default-execution-space",
         "--disable-warnings",
-        "--no-source-include",
         f"--pre-include={_PRELUDE}",
         *(f"--include-path={directory}" for directory in directories),
     ]

@@ -32,7 +32,11 @@ class Source:
 
     @classmethod
     def of(
-        cls, text: str, filename: str = "", headers: Mapping[str, str] | None = None, folders: Sequence[str] = ()
+        cls,
+        text: str,
+        filename: str = "",
+        headers: Mapping[str, str] | None = None,
+        folders: Sequence[str] = (),
     ) -> "Source":
         """The source may include `headers`, and those in `folders`. No other file is read."""
         return cls(clean(text, filename), headers or {}, folders)
@@ -51,7 +55,9 @@ class Source:
         if self._reader.kernels:
             return self._reader.kernels
         if isinstance(self._reader, CudaSource) and (holders := self._reader.headers_with_kernels):
-            raise InputError(f"This file has no kernel of its own. Check {' or '.join(holders)}, which it includes.")
+            raise InputError(
+                f"This file has no kernel of its own. Check {' or '.join(holders)}, which it includes."
+            )
         if "cuda.reduce" in self.paste.text:
             raise InputError(
                 "@cuda.reduce hands the work to Numba's own kernel, so there is none of yours to check. "
@@ -69,7 +75,9 @@ class Source:
         if len(matches) == 1:
             return matches[0]
         problem = f"There are {len(matches)} kernels" if matches else f"There is no kernel {name!r}"
-        labels = ", ".join(each.label + "".join(f" (or {n})" for n in each.other_names[:1]) for each in kernels)
+        labels = ", ".join(
+            each.label + "".join(f" (or {n})" for n in each.other_names[:1]) for each in kernels
+        )
         raise InputError(Message(f"{problem}.", Advice(" Choose with ", Option("kernel"), f": {labels}.")))
 
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:

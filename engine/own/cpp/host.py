@@ -190,8 +190,8 @@ class _Host:
         if sign != "=":
             value = apply({"/=": "c/"}.get(sign, sign[:-1]), before, value)
         owner, last = field(target, "argument"), text(target)[-2:]
-        if text(target) in names.cells:
-            names.store(names.cells[text(target)], value)
+        if text(target).isidentifier():
+            names.store(names.cell(text(target), "auto"), value)
         elif text(owner) in names.cells and last in (".x", ".y", ".z"):
             old = names.value(owner)
             axes = (value if last[1] == a else apply("axis", old, fixed(i)) for i, a in enumerate("xyz"))
@@ -331,7 +331,9 @@ class _Host:
                 parameter.name: memory.length(node, parameter.element) for parameter, node in arrays
             },
             template=tuple(
-                names.plain(each) if (term := names.value(expression(each))) is UNKNOWN else term
+                names.plain(each).removeprefix("typename")
+                if (term := names.value(expression(each))) is UNKNOWN
+                else term
                 for each in template
             ),
             conditions=tuple(self.conditions),

@@ -92,9 +92,10 @@ class Memory:
         first, second = [*arguments, None, None][:2]
         values = [*map(names.value, arguments), UNKNOWN, UNKNOWN, UNKNOWN]
         if re.fullmatch(r"cuda(Malloc(Managed|Host|Async)?|HostAlloc)", name) and (
-            cell := self._variable(first)
+            pointer := _POINTER.match(text(first))
         ):
-            names.store(cell, self.allocate(values[1]))
+            if _WHOLE.fullmatch(pointer[2]):
+                names.store(names.cell(pointer[1], "auto*"), self.allocate(values[1]))
         elif name == "malloc":
             return self.allocate(values[0])
         elif name == "calloc":

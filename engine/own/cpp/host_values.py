@@ -78,6 +78,10 @@ class Names:
         self.store(cell, value)
         return cell
 
+    def cell(self, name: str, kind: str) -> Term:
+        """A snippet may set a variable that it never declares."""
+        return self.cells.get(name) or self.declare(name, kind)
+
     def store(self, cell: Term, value: Term) -> None:
         self.state[cell] = named(cell.label, self.cast(self.kinds[cell], value))
 

@@ -35,6 +35,10 @@ def instantiate(
     launched = dict(zip(template, launch.template if launch else (), strict=False))
     first_type = next((p for p in template if p.is_type and not _OPERATION.search(p.name)), None)
     old_block = math.prod(written.block) if written and written.block else None
+    n, old_n = (
+        math.prod(options.shape or (1,)),
+        math.prod(written.shape) if written and written.shape else None,
+    )
     for parameter in template:
         name, given = parameter.name, launched.get(parameter, "")
         default = re.sub(r"\w+", lambda word: chosen.get(word[0], word[0]), parameter.default)
@@ -43,12 +47,15 @@ def instantiate(
         elif parameter.is_type:
             chosen[name] = _type(name, given, default, options.dtype, parameter is first_type)
         elif "bool" in parameter.words:
-            suits = "true" if is_fitted(parameter) and _fills_blocks_exactly(options) else "false"
-            chosen[name] = str(bool(number(given))).lower() if number(given) is not None else default or suits
+            if is_fitted(parameter) and (not given or n != old_n):
+                given = str(int(_fills_blocks_exactly(options)))
+            chosen[name] = default or "false" if number(given) is None else str(bool(number(given))).lower()
+        elif number(given) is not None and number(given) == old_n != old_block:
+            chosen[name] = str(n)
         else:
             threads = math.prod(options.block or (1,))
             if number(given) is None or number(given) == old_block != threads:
-                given = "" if number(given) == old_block or _is_named(name, _BLOCK) else default
+                given = "" if given or _is_named(name, _BLOCK) else default
             chosen[name] = given or _suitable(parameter, options)
     return chosen
 
@@ -65,10 +72,10 @@ def _fills_blocks_exactly(options: Options) -> bool:
 
 def _type(name: str, given: str, default: str, dtype: str | None, first: bool) -> str:
     if _OPERATION.search(name):
-        if not (given and given != "typename" or default):
+        if not (given or default):
             advice = Advice(" Set it with ", Option("arg", "TYPE", name), ".")
             raise InputError(Message(f"Which operation is the template parameter {name}?", advice))
-        return default if given in ("", "typename") else as_code(name, given)
+        return as_code(name, given) if given else default
     given = given if _NUMBER_TYPE.fullmatch(given) else ""
     if re.search(r"(?i)index|idx|size|offset", name):
         return given or default or "int"

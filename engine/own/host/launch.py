@@ -57,20 +57,28 @@ class _Reading:
         self.values = values = Values({name: value for name, value in constants.items() if value is not None})
         if given.dtype:
             values.pins[ITEMSIZE] = number_type(given.dtype).size
-        wanted: list[tuple[Term | None, Any]] = [(site.shapes.get(n), s) for n, s in given.shapes.items()]
-        wanted += [(site.scalars.get(name), value) for name, value in given.scalars.items()]
+        wanted: list[tuple[Term | None, Any, str]] = [
+            (site.shapes.get(n), s, n) for n, s in given.shapes.items()
+        ]
+        wanted += [(site.scalars.get(name), value, name) for name, value in given.scalars.items()]
         if not given.scalars:
-            wanted += [(site.allocations.get(name), math.prod(s)) for name, s in given.shapes.items()]
-        sizes = [(term, value) for term, value in wanted if term]
-        self.resized = any(values(term) not in (None, value) for term, value in sizes)
+            wanted += [(site.allocations.get(name), math.prod(s), name) for name, s in given.shapes.items()]
+        sizes = [(term, value, name) for term, value, name in wanted if term]
+        self.resized = any(values(term) not in (None, value) for term, value, _ in sizes)
         written_block = dimensions(values(site.block))
         if given.block:
-            values.set(site.block, given.block if len(given.block) > 1 else given.block[0])
+            values.set(site.block, given.block if len(given.block) > 1 else given.block[0], "block")
         self.reblocked = dimensions(values(site.block)) != written_block
-        for term, value in sizes:
-            values.set(term, value)
+        for term, value, name in sizes:
+            values.set(term, value, name)
         self.by_block = within(site.block, values.pins) & values.pins.keys()
-        self.by_size = set().union(*(within(term, values.pins) for term, _ in sizes)) & values.pins.keys()
+        self.by_size = set().union(*(within(term, values.pins) for term, _, _ in sizes)) & values.pins.keys()
+        self.changed = {
+            t: was for t in values.names if (was := values.as_written(t)) not in (None, values(t))
+        }
+        # With `N = B * T` changed, what else was computed from B or T belongs to the old N.
+        beneath = (part for term in self.changed for each in term.parts for part in within(each, values.pins))
+        self.stale = {part for part in beneath if part.op == "name" and part not in values.pins}
         self.unmet = sum(values(test) is not None and not values(test) for test in site.conditions)
         arguments = (each if isinstance(each, str) else values(each) for each in site.template)
         self.template = tuple("" if each is None else str(each) for each in arguments)
@@ -88,7 +96,6 @@ class _Reading:
         least = math.prod(grid or (1,)) if len(shapes) < len(arrays) else 0
         large = [name for name, shape in shapes.items() if math.prod(shape) > least]
         largest = max(large, key=lambda name: math.prod(shapes[name]), default="")
-        written = {values.names[term]: values.as_written(term) for term in values.names}
         return HostLaunch(
             line=site.line,
             grid=grid,
@@ -98,12 +105,11 @@ class _Reading:
             dtype=site.dtypes.get(largest),
             scalars=scalars,
             changed={
-                name: written[name]
-                for term, name in values.names.items()
-                if isinstance(written[name], int | float) and written[name] != values(term)
+                values.names[t]: was if isinstance(was, int | float) else math.prod(was)
+                for t, was in self.changed.items()
             },
             fills={n: fill for n, term in site.fills.items() if isinstance(fill := values(term), Fill)},
-            lengths={name: math.prod(shape) for name, shape in shapes.items()},
+            lengths={n: math.prod(shape) for n, shape in shapes.items() if self._is_current(sized[n])},
         )
 
     def _follows(self, term: Term, sizes: set[Term]) -> bool:
@@ -112,7 +118,16 @@ class _Reading:
         has_numbers = any(part.op == "number" for part in parts)
         if self.reblocked and has_numbers and not parts & self.by_block:
             return False
-        return not self.resized or bool(parts & sizes)
+        return not parts & self.stale and (not self.resized or bool(parts & sizes))
+
+    def _is_current(self, length: Term) -> bool:
+        """An allocation need not depend on the block, as a grid or a shared size must."""
+        parts = within(length, self.values.pins)
+        return (
+            not self.changed
+            and not self.resized
+            or bool(parts & self.values.pins.keys() and not parts & self.stale)
+        )
 
 
 def _flat_shape(

@@ -168,11 +168,14 @@ class Values:
                 return self.set(parts[0], value if len(value) > 1 else value[0], name)
             case "size":
                 return self.set(parts[0], (value,), name)
-            case "if":  # The host may go on to choose another value; then that is the one it launches with.
+            # The host may go on to choose another value; then that is the one it launches with.
+            case "if" if self(parts[0]) is not None or any(arm in within(parts[0]) for arm in parts[1:]):
                 return any(self.set(arm, value, name) for arm in reversed(parts[1:]))
             case "tuple" if len(sizes := dimensions(value) or ()) > 1:
                 padded = zip(parts, (*sizes, 1), strict=False)
                 return len(parts) >= len(sizes) and sum(self.set(p, size, name) for p, size in padded) > 0
+            case "*" if self(term) is not None and any(part.op == "number" for part in parts):
+                return False  # In `4 * WARP`, the name is a unit.
             case "tuple" | "*" if len(free) == 1 or term.op == "tuple":
                 last = ([part for part in free if self(part) != 1] or free)[-1]
                 rest = math.prod(self(part) for part in parts if part is not last)

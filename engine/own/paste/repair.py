@@ -10,32 +10,21 @@ from ...core.errors import InputError, LimitError
 from ...core.text import text_of
 from ...ptx.kernel import Language
 from .. import limits
+from .forum import restore
+from .prose import without_prose
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000\f\v\u0085\u2028\u2029", " ")
     | dict.fromkeys("\ufeff\u200b\u200c\u200d\u2060\u00ad\x1a", "")
     | dict.fromkeys("\u2018\u2019", "'")
     | dict.fromkeys("\u201c\u201d", '"')
-    | {"\u2212": "-", "\u2013": "-", "\u2026": "..."}
+    | {"\u2212": "-", "\u2013": "-", "\u2026": "...", "\u2610": "[]"}
 )
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&"}
 _FENCE = re.compile(r"\s*(```|~~~|\[/?code\b[^\]]*\]\s*$)")
 _MAGIC = re.compile(r"%%?[A-Za-z_]+(\s|$)(?!\s*[-+*/=;,)?])|![A-Za-z./][\w./-]*( [^;{]*)?(?<![&|)])$")
 _PYTHON = re.compile(r"^\s*(def \w+\s*\(|@[\w.]*jit\b|from [\w.]+ import |import [\w.]+)", re.M)
 _CPP = re.compile(r"__global__|__device__|^\s*#\s*(include|define)\b|\b_?global[*_]*\s+void\b", re.M)
-_QUALIFIER = re.compile(
-    r"""(?<![\w.>])(?P<stars>\*\*|_)?(?P<word>
-        (?:global|device|host|shared|constant|forceinline)(?=(?(stars)(?P=stars))[ \t]+[A-Za-z_*])
-        | restrict(?=(?(stars)(?P=stars))[ \t]+\w+\s*[,)])
-    )(?(stars)(?P=stars))""",
-    re.X,
-)
-_LEADS = re.compile(
-    r"""(^|[;{}>])\s*((extern|static|inline|volatile|void|const|"C"|[*_]*(device|host|forceinline|inline)[*_]*)\s+)*$"""
-)
-_INTRINSIC = re.compile(
-    r"(?<![\w.>:])_?(syncthreads|syncwarp|threadfence|shfl(_down|_up|_xor)?_sync)(?=\s*\()"
-)
 
 
 @dataclass(frozen=True)
@@ -57,7 +46,8 @@ def clean(source: str, filename: str = "") -> Paste:
     language = _language(text, filename)
     if language == "numba":
         return Paste(textwrap.dedent(text), language, tuple(repairs))
-    text, restored = _restore_underscores(text)
+    in_python = '"""' in text or "'''" in text
+    text, restored = restore(text if in_python else without_prose(text))
     return Paste(text, language, (*repairs, *restored))
 
 
@@ -119,29 +109,3 @@ def _language(text: str, filename: str) -> Language:
     if python or cpp:
         return "numba" if python else "cuda"
     return "numba" if PurePath(filename).suffix in (".py", ".ipynb") else "cuda"
-
-
-def _restore_underscores(text: str) -> tuple[str, list[str]]:
-    """Markdown reads `__global__` as bold type, so forums show `global` or `**global**`."""
-    lines = text.split("\n")
-    changed: dict[str, int] = {}
-    code = re.sub(
-        r"//[^\n]*|/\*.*?(\*/|\Z)", lambda found: re.sub(r"[^\n]", "\0", found[0]), text, flags=re.S
-    )
-    for number, line in enumerate(code.split("\n")):
-        edits = [
-            (found, f"__{found['word']}__")
-            for found in _QUALIFIER.finditer(line[:500])
-            if found["word"] == "restrict" or _LEADS.search(line[: found.start()].replace("\0", " "))
-        ]
-        edits += [(found, f"__{found[1]}") for found in _INTRINSIC.finditer(line[:500])]
-        for found, right in sorted(edits, key=lambda edit: -edit[0].start()):
-            if not re.search(
-                rf"(define|void|float|int|double|struct|class|T)\s+{re.escape(found[0])}\s*[({{]", code
-            ):
-                lines[number] = lines[number][: found.start()] + right + lines[number][found.end() :]
-                changed.setdefault(right, number + 1)
-    if not changed:
-        return text, []
-    listed = ", ".join(f"{word} (line {line})" for word, line in changed.items())
-    return "\n".join(lines), [f"Repaired the underscores that a forum took for bold type: {listed}."]

@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import math
 import pickle
 from dataclasses import replace
 
@@ -48,7 +47,9 @@ class NumbaSource:
             if name not in defaults(function) and (dtype_of(text) or number(text) is not None)
         }
         constants = Constants(overrides)
-        code = Reader(self.script, constants).device_code(function, host.line if host else self.reader.first_use(function))
+        code = Reader(self.script, constants).device_code(
+            function, host.line if host else self.reader.first_use(function)
+        )
         parameters = _parameters(code, options, host)
         types = tuple(written(Type(p.dtype, p.ndim)) for p in parameters)
         return Compiled(_compile(code, types, self.text), parameters, constants=tuple(constants.overridden))
