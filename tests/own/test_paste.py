@@ -109,3 +109,44 @@ def test_a_kernel_in_a_python_string_is_cuda(case):
 def test_what_is_no_kernel_is_refused(content, error, words, check):
     with pytest.raises(error, match=words):
         check(content, n=1, block=1)
+
+
+POST = """Hello all,
+
+I'm stuck (again :( and my total's wrong once there's more than 8 values.
+Kernel
+global void add(float v, float *out) {
+extern shared float cell;
+int i = blockIdx.xblockDim.x + threadIdx.x;
+cell[i] = v[i];
+}
+I call it like this: add<<<1, 64>>>(a, b);
+What am I doing wrong?
+Thanks"""
+
+
+def test_a_whole_forum_post_keeps_its_code_on_its_lines():
+    paste = clean(POST)
+    assert [line.strip() for line in paste.text.split("\n")] == [
+        *[""] * 4,
+        "__global__ void add(float v[], float *out) {",
+        "extern __shared__ float cell[];",
+        "int i = blockIdx.x*blockDim.x + threadIdx.x;",
+        "cell[i] = v[i];",
+        "}",
+        "add<<<1, 64>>>(a, b);",
+        *[""] * 2,
+    ]
+    assert len(paste.repairs) == 3
+
+
+def test_code_that_reads_like_prose_is_left_alone():
+    text = """/* this is my kernel,
+   and it is slow. */
+#define SAY(x) \\
+    this is not code at all
+Pair
+combine(Pair first, Group group, T in);
+INLINE
+__device__ Pair f(float v) { return v[0]; }"""
+    assert clean(text).text == text

@@ -106,7 +106,7 @@ def blank(text: str, spans: Iterable[tuple[int, int]]) -> str:
     """Spaces in place of these spans, so that all else keeps its line and column."""
     letters = list(text)
     for start, end in spans:
-        letters[start:end] = re.sub(r"[^\n]", " ", text[start:end])
+        letters[start:end] = "\n".join(" " * len(line) for line in text[start:end].split("\n"))
     return "".join(letters)
 
 

@@ -32,6 +32,7 @@ ALLOWED = {
     "cuda_bf16.h": r"bfloat16",
     "math_constants.h": r"\bCUDART_",
     "cuda/atomic": r"\bcuda::(std::)?(atomic|memory_order|thread_scope)",
+    "cuda/barrier": r"\bcuda::barrier\b",
     "cuda/functional": r"\bcuda::(std::|maximum|minimum)|\bcub::(Sum|Max|Min)\b",
     "cuda/std/limits": r"\bcuda::std::numeric_limits\b",
     "cuda/std/utility": r"\bstd::(pair|make_pair|swap|move|forward)\b",

@@ -7,9 +7,9 @@ _KEYWORDS = re.compile(
     r"|struct|template|typedef|typename|union|unsigned|using|void|volatile|operator|new|return|else"
     r"|global|device|host|shared|constant|forceinline|restrict"
 )
-_WORDS = re.compile(r"(?<![\w*])(?:[A-Za-z][a-z']*,? +)+[A-Za-z][a-z']*(?![\w(\[<])")
+_WORDS = re.compile(r"(?<![\w*])(?:[A-Za-z][a-z']* +)+[A-Za-z][a-z']*(?![\w(\[<])")
 _NOT_CODE = re.compile(r"""//.*|/\*.*?(?:\*/|$)|"(?:\\.|[^"\\])*"|'\\?.'""")
-_DIRECTIVE = re.compile(r"\s*#\s*[a-z]+\b")
+_DIRECTIVE = re.compile(r"\s*#(?!#*\s+[A-Z])")
 _BEGINS_CODE = re.compile(r"\s*($|#|[*_]*(global|device)[*_]*\s|template\b|//)")
 _INTRODUCTION = re.compile(r"[^;{}=]*?:\s+(?=.*[;{)]\s*$)")
 
@@ -39,11 +39,8 @@ def without_prose(text: str) -> str:
 
 def _is_sentence(code: str) -> bool:
     """A declaration has at most two words in a row that are no keywords: a type and a name."""
-    for run in _WORDS.findall(code):
-        plain = "".join("k" if _KEYWORDS.fullmatch(word) else "w" for word in run.replace(",", "").split())
-        if "www" in plain and ("," not in run or not code.endswith((";", ","))):
-            return True
-    return False
+    runs = (run.split() for run in _WORDS.findall(code))
+    return any("www" in "".join("k" if _KEYWORDS.fullmatch(word) else "w" for word in run) for run in runs)
 
 
 def _is_prose(code: str, following: str) -> bool:
