@@ -13,9 +13,9 @@ from ..ptx.kernel import SOURCE_NAMES, Kernel
 from .numba_link import linked_ptx, needs_linking
 from .numba_recipe import Recipe
 from .paths import without_folders
+from .targets import OLDEST
 
-OLDEST_CARD = (7, 5)
-"""PTX for Turing runs on every later card too."""
+OLDEST_CARD = divmod(OLDEST, 10)
 
 _FILE_NAME = SOURCE_NAMES["numba"]
 _ARG_TYPE = re.compile(r"(bool|u?int(?:8|16|32|64)|bfloat16|float(?:16|32|64))(?:\[([:1, ]+)\])?")
@@ -56,7 +56,7 @@ def compile_function(function: Any, arg_types: Sequence[str], source: str, **opt
 
     plain = getattr(function, "py_func", function)
     signature = tuple(map(numba_type, arg_types))
-    options |= {"cc": OLDEST_CARD, "lineinfo": True, "abi": "numba"}
+    options = {"cc": OLDEST_CARD, "lineinfo": True, "abi": "numba", **options}
     with compiling(source):
         ptx, _ = cuda.compile_ptx(plain, signature, **options)
         ptx = linked_ptx(plain, signature, **options) if needs_linking(ptx) else ptx

@@ -54,7 +54,12 @@ def test_a_header_cannot_name_a_file_either(line, tmp_path):
 
 def test_an_error_in_a_header_names_it():
     with pytest.raises(CompileError, match=r'"amount" is undefined \(on line 2 of add.h\)'):
-        prepare(f'#include "add.h"\n{KERNEL}', headers={"add.h": "\n" + ADD.replace(", value", ", amount")}, n=1, block=1)
+        prepare(
+            f'#include "add.h"\n{KERNEL}',
+            headers={"add.h": "\n" + ADD.replace(", value", ", amount")},
+            n=1,
+            block=1,
+        )
 
 
 def test_a_header_in_the_middle_of_a_kernel_is_needed(check):

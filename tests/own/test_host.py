@@ -34,7 +34,8 @@ def in_main(statements, above=""):
          ((16,), (256,), 1024), ((8,), (128,), 512)),
         ("int n = 1 << 12; dim3 t(256, 1), g; g.x = n / t.x; k<<<g, t>>>(a, b, n);", "",
          ((16,), (256,), 0), ((7,), (128,), 0)),
-        ("k<<<UP(N, T), T>>>(a, b, N);", "#define N 4096\n#define T 256\n#define UP(a, b) (((a) + (b) - 1) / (b))",
+        ("k<<<UP(N, T), T>>>(a, b, N);",
+         "#define N 4096\n#define T 256\n#define UP(a, b) (((a) + (b) - 1) / (b))",
          ((16,), (256,), 0), ((8,), (128,), 0)),
         ("run<float>(a, b, 4096, 256);",
          "int up(int a, int b) { if (a % b) return a / b + 1; return a / b; }\ntemplate <class T> "
@@ -48,9 +49,12 @@ def in_main(statements, above=""):
          "cudaLaunchCooperativeKernel((void*)k, n / t, t, args, 8 * t);", "",
          ((2,), (32,), 256), ((7,), (128,), 1024)),
         # Numbers that were meant for the old sizes say nothing of the new.
-        ("int n = 1024, t = 256; k<<<4, t, 1024>>>(a, b, n);", "", ((4,), (256,), 1024), (None, (128,), None)),
-        ("int n = 1024, t = 256; k<<<(n + 255) / 256, t>>>(a, b, n);", "", ((4,), (256,), 0), (None, (128,), 0)),
-        ("int r = 8, c = 4, t = 32, n = r * c; k<<<r, t>>>(a, b, n);", "", ((8,), (32,), 0), (None, (128,), 0)),
+        ("int n = 1024, t = 256; k<<<4, t, 1024>>>(a, b, n);", "",
+         ((4,), (256,), 1024), (None, (128,), None)),
+        ("int n = 1024, t = 256; k<<<(n + 255) / 256, t>>>(a, b, n);", "",
+         ((4,), (256,), 0), (None, (128,), 0)),
+        ("int r = 8, c = 4, t = 32, n = r * c; k<<<r, t>>>(a, b, n);", "",
+         ((8,), (32,), 0), (None, (128,), 0)),
         ("int n = 1024; k<<<n / 256, 256>>>(a, b, n);", "", ((4,), (256,), 0), ((3,), (256,), 0)),
         # What only running would tell.
         ("int g = 1, t = 32; plan(&g); k<<<g, t>>>(a, b, 5);", "", (None, (32,), 0), (None, (128,), 0)),
@@ -74,10 +78,15 @@ def test_only_the_lines_that_the_preprocessor_keeps_count():
 
 
 def test_a_switch_gives_the_instance_for_the_block():
-    cases = "".join(f"case {t}: k<float, {t}><<<g, t, bytes>>>(a, b, n); break;" for t in (256, 128, 64))
-    text = f"{CUDA}void run(int n, int g, int t) {{ int bytes = t <= 32 ? 256 : 4 * t; switch (t) {{ {cases} }} }}"
+    cases = "".join(f"case {t}: k<float, {t}><<<g, t, s>>>(a, b, n); break;" for t in (256, 128, 64))
+    text = f"{CUDA}void f(int n, int g, int t) {{ int s = t < 64 ? 256 : 4 * t; switch (t) {{ {cases} }} }}"
     found = launch(text, OTHER)
-    assert (found.template, found.shared_bytes, found.grid, found.changed) == (("float", "128"), 512, None, {})
+    assert (found.template, found.shared_bytes, found.grid, found.changed) == (
+        ("float", "128"),
+        512,
+        None,
+        {},
+    )
     assert launch(text).template == ("float", "")
 
 

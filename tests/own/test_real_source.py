@@ -37,7 +37,10 @@ def types(result):
 @pytest.mark.parametrize(("card", "target"), [(None, 75), (75, 75), (86, 80), (90, 80)])
 def test_each_architecture_gets_its_own_branch(card, target):
     result = compiled(BRANCHING, kernel="k", architecture=card)
-    assert [(number, "redux" in kernel.ptx) for number, kernel in result.branches] == [(75, False), (80, True)]
+    assert [(number, "redux" in kernel.ptx) for number, kernel in result.branches] == [
+        (75, False),
+        (80, True),
+    ]
     assert result.kernel == dict(result.branches)[target] and f".target sm_{target}" in result.kernel.ptx
 
 
@@ -46,6 +49,13 @@ def test_a_branch_through_a_macro_and_none_where_the_kernel_does_not_ask():
     text = "#define NEW (__CUDA_ARCH__ > 860)\n#if NEW\n#define K 2\n#else\n#define K 1\n#endif\n"
     result = compiled(text + "__global__ void k(int* x) { *x = K; }")
     assert [number for number, _ in result.branches] == [75, 87]
+
+
+@pytest.mark.parametrize(("card", "target"), [(None, 80), (75, 75)])
+def test_bfloat16_is_compiled_for_ampere_unless_the_card_is_older(card, target):
+    text = BRANCHING.replace("k(const int*", "k(const __nv_bfloat16*")
+    oldest = compiled(text, kernel="k", architecture=card).branches[0][1].ptx
+    assert f".target sm_{target}" in oldest and "redux" not in oldest
 
 
 def test_halves_and_their_pairs_in_cpp():
@@ -61,10 +71,9 @@ def test_numbas_half_arithmetic_is_linked_in(name, instruction):
     text = f"""from numba.cuda import types
 @cuda.jit
 def k(x, out):
-    tile = cuda.shared.array(1, types.{name})
-    tile[0] = x[0] + x[1]
-    out[0] = tile[0]"""
-    result = compiled(text)
+    total = x[0] + x[1]
+    out[0] = total * types.{name}(2.0)"""
+    result = compiled(text, dtype=name)
     assert types(result)[0] == (name, 1, 1)
     assert ".extern .func" not in result.kernel.ptx and instruction in result.kernel.ptx
 
@@ -73,7 +82,11 @@ def k(x, out):
     ("head", "settings", "arguments"),
     [
         ("class T, unsigned blockSize, bool nIsPow2", {}, "float, 128, true"),
-        ("class T, unsigned blockSize, bool nIsPow2", {"shape": (1000,), "dtype": "int32"}, "int, 128, false"),
+        (
+            "class T, unsigned blockSize, bool nIsPow2",
+            {"shape": (1000,), "dtype": "int32"},
+            "int, 128, false",
+        ),
         ("class T, unsigned blockSize, bool nIsPow2", {"shape": (128,)}, "float, 128, false"),
         ("class T, int BLOCK = 256, int ITEMS_PER_THREAD = 3", {}, "float, 128, 3"),
         ("class T, int kNumWarps, int kItems, int COLS", {"shape": (4, 48)}, "float, 4, 1, 48"),
@@ -87,7 +100,9 @@ def test_template_arguments_suit_the_launch(head, settings, arguments):
 
 @pytest.mark.parametrize(("launch", "size"), [("k<256><<<4, 256>>>", 128), ("k<64><<<4, 128>>>", 64)])
 def test_the_hosts_instance_follows_the_block_only_if_it_matched_its_own(launch, size):
-    text = f"template <int B> __global__ void k(int* x, int* out) {{ {SUM} }}\nint main() {{ {launch}(a, b); }}"
+    text = (
+        f"template <int B> __global__ void k(int* x, int* out) {{ {SUM} }}\nint main() {{ {launch}(a, b); }}"
+    )
     assert f"k<{size}>" in compiled(text).notes[0]
 
 
@@ -116,7 +131,9 @@ def test_a_kernel_that_the_preprocessor_leaves_out():
 
 @pytest.mark.parametrize("use", ["cuda.jit(first(cuda))[1, 8](out)", "Problem('First', first, out).show()"])
 def test_a_factorys_kernel_has_the_constants_of_its_own_time(use):
-    factory = "TPB = {}\ndef {}(cuda):\n    def call(out):\n        out[cuda.threadIdx.x] = TPB\n    return call\n"
+    factory = (
+        "TPB = {}\ndef {}(cuda):\n    def call(out):\n        out[cuda.threadIdx.x] = TPB\n    return call\n"
+    )
     text = f"{factory.format(12345, 'first')}{use}\n{factory.format(3, 'second')}"
     assert "12345" in compiled(text, kernel="first", dtype="int32").kernel.ptx
 
@@ -141,7 +158,9 @@ kernel = make(12345)"""
 )
 def test_ptx_names_no_folder(text):
     ptx = compiled(text).kernel.ptx
-    strings = [bytes(map(int, re.findall(r"\d+", each))) for each in re.findall(r"(?:= \{|\.b8 )([\d, ]+)", ptx)]
+    strings = [
+        bytes(map(int, re.findall(r"\d+", each))) for each in re.findall(r"(?:= \{|\.b8 )([\d, ]+)", ptx)
+    ]
     everything = ptx + b"".join(strings).decode(errors="replace")
     assert not any(folder in everything for folder in (str(Path.cwd()), sys.prefix, "site-packages"))
     assert not re.search(r"\.file.*[/\\]", ptx)

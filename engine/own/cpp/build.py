@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
 from ...compiler.nvrtc import Output, compile_cuda
+from ...compiler.targets import oldest_target
 from ...core.wording import Message, Option
 from ...ptx.kernel import Kernel
 from ..host.launch import Site, work_out
@@ -46,7 +47,7 @@ class CudaSource:
         arguments = templates.instantiate(template, options, host, launch)
         expression = "::".join((*chunk.scope, kernel.name))
         expression += f"<{', '.join(arguments.values())}>" if template else ""
-        unit = _Unit(self.program, chunk, expression, options.args)
+        unit = _Unit(self.program, chunk, expression, options)
         outputs = {
             each: unit.compile(each) for each in architectures.to_compile(self.program, unit.kept, unit.code)
         }
@@ -86,10 +87,12 @@ class CudaSource:
 class _Unit:
     """What is handed to the compiler: the kernel, and all that it seems to need."""
 
-    def __init__(self, program: Program, kernel: Chunk, expression: str, settings: Mapping[str, str]) -> None:
+    def __init__(self, program: Program, kernel: Chunk, expression: str, options: Options) -> None:
+        settings = options.args
         self.program, self.kernel, self.expression = program, kernel, expression
         self.kept = program.needed(kernel, WORD.findall(" ".join([expression, *settings.values()])))
         self.code = "\n".join(program.device_code(self.kept).values())
+        self.oldest_target = oldest_target(self.code + expression, options.architecture)
         declared = declarations.parameters(kernel)
         own = {p.name for p in (*declared, *declarations.template_parameters(kernel))}
         words = set(WORD.findall(self.code)) - own if settings else set()
@@ -163,8 +166,10 @@ class _Unit:
         prelude = headers.prelude(" ".join([used, self.expression, *self.macros.values()]))
         prelude += "".join(f"#define {name} {value}\n" for name, value in self.macros.items())
         prelude += "".join(f"struct {name} {{}};\n" for name in self.stand_ins)
+        if capability < self.oldest_target:
+            files = {name: architectures.as_if_for(capability, text) for name, text in files.items()}
         files[self.program.source.alias] += f"\n\n{probe}\n"
-        return _compile(tuple(files.items()), self.expression, prelude, capability)
+        return _compile(tuple(files.items()), self.expression, prelude, max(capability, self.oldest_target))
 
     def _spare_types(self) -> set[str]:
         """The words that the kept code has in the unused parameters' types alone."""

@@ -54,7 +54,9 @@ def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, express
         )
     if first.undefined == kernel.name:
         advice = Advice(" To define a macro, ", give, Option("arg", "1", "NAME"), ".")
-        return CompileError(Message(f"{kernel.name} is inside an #if that leaves it out.", advice), kernel.line)
+        return CompileError(
+            Message(f"{kernel.name} is inside an #if that leaves it out.", advice), kernel.line
+        )
     absent = " or ".join(program.missing)
     if first.undefined:
         where = f" It may be in {absent}, which was not found." if absent else ""

@@ -19,7 +19,7 @@ MOST_CHARACTERS = 1_000_000
 _INCLUDE = re.compile(r"#\s*include(?!\w)\s*(.*?)\s*;?\s*", re.S)
 _ASKS = re.compile(r"__has_include\s*\(\s*([^()\n]*?)\s*\)")
 _QUOTED = re.compile(r'<([\w./+\- ]*)>|"([\w./\\+\- ]*)"')
-_NAME = re.compile(r"(\.\.?/)*([\w+\-][\w+\-. ]*/)*[\w+\-][\w+\-. ]*\.(h|hh|hpp|hxx|cuh|cu|cpp|inl|inc)")
+_NAME = re.compile(r"(\.\.?/|[\w+\-][\w+\-. ]*/)*[\w+\-][\w+\-. ]*\.(h|hh|hpp|hxx|cuh|cu|cpp|inl|inc)")
 _SYSTEM_NAME = re.compile(r"([\w+\-]+/)*[\w+\-]+")
 
 

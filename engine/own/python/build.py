@@ -8,6 +8,7 @@ from dataclasses import replace
 from ...compiler import cache
 from ...compiler.numba_kernel import compiler_version
 from ...compiler.nvrtc import NO_COMPILER
+from ...compiler.targets import oldest_target
 from ...core.errors import CompileError, InputError
 from ...core.number_types import DTYPES
 from ...ptx.kernel import Kernel
@@ -52,16 +53,17 @@ class NumbaSource:
         )
         parameters = _parameters(code, options, host)
         types = tuple(written(Type(p.dtype, p.ndim)) for p in parameters)
-        return Compiled(_compile(code, types, self.text), parameters, constants=tuple(constants.overridden))
+        target = oldest_target(" ".join([self.text, *types]), options.architecture)
+        return Compiled(_compile(code, types, self.text, target), parameters, constants=tuple(constants.overridden))
 
 
-def _compile(code: DeviceCode, types: tuple[str, ...], source: str) -> Kernel:
+def _compile(code: DeviceCode, types: tuple[str, ...], source: str, target: int) -> Kernel:
     if not (version := compiler_version()):
         raise CompileError(NO_COMPILER)
     trees = [(ast.dump(function.tree), function.defaults) for function in code.functions]
-    key = hashlib.sha256(pickle.dumps((trees, code.names, types, source, version))).hexdigest()
+    key = hashlib.sha256(pickle.dumps((trees, code.names, types, source, version, target))).hexdigest()
     if not (kernel := cache.load(key)):
-        kernel = compile_device_code(code, types, source)
+        kernel = compile_device_code(code, types, source, target)
         cache.store(key, kernel)
     return kernel
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import Any, cast
 
 from ...compiler.numba_compile import compile_function, compiling, numba_type
+from ...compiler.targets import OLDEST
 from ...core.errors import CompileError
 from ...ptx.kernel import SOURCE_NAMES, Kernel
 from .allowed import DTYPES
@@ -32,15 +33,15 @@ def written(kind: Type) -> str:
     return kind.dtype + (f"[{':, ' * (kind.ndim - 1)}::1]" if kind.ndim else "")
 
 
-def compile_device_code(code: DeviceCode, arg_types: Sequence[str], source: str) -> Kernel:
+def compile_device_code(code: DeviceCode, arg_types: Sequence[str], source: str, target: int = OLDEST) -> Kernel:
     """An inlined function loses its own line numbers, so `inline` is honoured only where it must be."""
     try:
         try:
-            return _compile(code, arg_types, source, inline=False)
+            return _compile(code, arg_types, source, target, inline=False)
         except Exception:
             if not any(function.jit.inline for function in code.functions):
                 raise
-            return _compile(code, arg_types, source, inline=True)
+            return _compile(code, arg_types, source, target, inline=True)
     except Exception as error:  # Numba raises many kinds, and few survive the trip out of the worker
         raise _explain(error, source, code.functions[-1].tree.lineno) from None
 
@@ -53,7 +54,7 @@ def warm_numba() -> None:
         compile_device_code(DeviceCode([function]), ["float32[::1]"], source)
 
 
-def _compile(code: DeviceCode, arg_types: Sequence[str], source: str, inline: bool) -> Kernel:
+def _compile(code: DeviceCode, arg_types: Sequence[str], source: str, target: int, inline: bool) -> Kernel:
     cuda = importlib.import_module("numba.cuda")
     namespace = {name: _resolve(value) for name, value in code.names.items()} | {"__name__": "kernel"}
     *helpers, kernel = code.functions
@@ -69,7 +70,7 @@ def _compile(code: DeviceCode, arg_types: Sequence[str], source: str, inline: bo
             namespace |= {
                 name: compiled for name, v in code.names.items() if isinstance(v, Calls) and v == calls
             }
-    return compile_function(_define(kernel, namespace), arg_types, source, fastmath=kernel.jit.fastmath)
+    return compile_function(_define(kernel, namespace), arg_types, source, fastmath=kernel.jit.fastmath, cc=divmod(target, 10))
 
 
 def _define(function: Function, namespace: dict[str, Any]) -> Any:
