@@ -11,6 +11,7 @@ import pytest
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.own.cpp import declarations
 from reduction_lab.engine.own.cpp.extract import Program
+from reduction_lab.engine.own.outline import Given
 from reduction_lab.engine.own.python.constants import Constants
 from reduction_lab.engine.own.python.device import Reader
 from reduction_lab.engine.own.python.script import Script
@@ -61,21 +62,21 @@ def read(text):
     source = Source.of(text)
     for kernel in source.kernels[:3]:
         source.launch(kernel)
+        source.launch(kernel, Given({"n": 100, "count": 100}, {"values": (100,)}, (32,), "float32"))
     if source.paste.language == "numba":
         reader = Reader(Script(source.paste.text), Constants())
         return [uses(reader.device_code(kernel, math.inf)) for kernel in reader.kernels()]
-    program = Program.of(source.paste.text)
-    for chunk in list(program.kernels.values())[:3]:
+    program = Program.of(source.paste.text, {}, ())
+    for chunk in list(program.kernels(program.source).values())[:3]:
         kept = program.needed(chunk)
-        code = program.device_code(kept)
-        assert [len(line) for line in code.split("\n")] == [
-            len(line) for line in source.paste.text.split("\n")
-        ]
+        (code,) = program.device_code(kept).values()
+        for line, pasted in zip(code.split("\n"), source.paste.text.split("\n"), strict=True):
+            assert all(letter in (" ", pasted[column]) for column, letter in enumerate(line))
         declarations.template_parameters(chunk)
         declarations.device_variables(kept)
         for parameter in declarations.parameters(chunk):
             declarations.fields(parameter, kept)
-    return program.kernels
+    return program.kernels(program.source)
 
 
 @pytest.mark.parametrize("seed", SEEDS, ids=lambda path: path.stem)

@@ -35,7 +35,11 @@ def to_compile(program: Program, kept: list[Chunk], code: str) -> list[int]:
 
 def as_if_for(capability: int, code: str) -> str:
     """The user's code takes that architecture's branches, whatever it is compiled for."""
-    return re.sub(rf"(?P<asks>(ifn?def|defined)[\s(]*)?\b{_MACRO}\b", lambda m: m[0] if m["asks"] else f"{capability}0", code)
+    return re.sub(
+        rf"(?P<asks>(ifn?def|defined)[\s(]*)?\b{_MACRO}\b",
+        lambda m: m[0] if m["asks"] else f"{capability}0",
+        code,
+    )
 
 
 def _tests(file: File, kept: list[Chunk], words: set[str], asking: set[str]) -> Iterator[str]:

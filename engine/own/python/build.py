@@ -54,7 +54,9 @@ class NumbaSource:
         parameters = _parameters(code, options, host)
         types = tuple(written(Type(p.dtype, p.ndim)) for p in parameters)
         target = oldest_target(" ".join([self.text, *types]), options.architecture)
-        return Compiled(_compile(code, types, self.text, target), parameters, constants=tuple(constants.overridden))
+        return Compiled(
+            _compile(code, types, self.text, target), parameters, constants=tuple(constants.overridden)
+        )
 
 
 def _compile(code: DeviceCode, types: tuple[str, ...], source: str, target: int) -> Kernel:

@@ -33,7 +33,9 @@ def written(kind: Type) -> str:
     return kind.dtype + (f"[{':, ' * (kind.ndim - 1)}::1]" if kind.ndim else "")
 
 
-def compile_device_code(code: DeviceCode, arg_types: Sequence[str], source: str, target: int = OLDEST) -> Kernel:
+def compile_device_code(
+    code: DeviceCode, arg_types: Sequence[str], source: str, target: int = OLDEST
+) -> Kernel:
     """An inlined function loses its own line numbers, so `inline` is honoured only where it must be."""
     try:
         try:
@@ -70,7 +72,9 @@ def _compile(code: DeviceCode, arg_types: Sequence[str], source: str, target: in
             namespace |= {
                 name: compiled for name, v in code.names.items() if isinstance(v, Calls) and v == calls
             }
-    return compile_function(_define(kernel, namespace), arg_types, source, fastmath=kernel.jit.fastmath, cc=divmod(target, 10))
+    return compile_function(
+        _define(kernel, namespace), arg_types, source, fastmath=kernel.jit.fastmath, cc=divmod(target, 10)
+    )
 
 
 def _define(function: Function, namespace: dict[str, Any]) -> Any:
