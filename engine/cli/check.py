@@ -1,19 +1,24 @@
 """`reduction-lab check FILE`: diagnose a Numba or CUDA C++ reduction, as a compiler would report it."""
 
 import argparse
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
+from ..core.files import read_bytes
 from ..core.text import quoted
 from ..own import limits
-from ..own.options import PASSES, RESULTS, operations
+from ..own.options import INPUT_TYPES, PASSES, PER, RESULTS, operations
 from .marks import mark_file
 from .options import add_backend, add_data, add_json, add_save, add_shown, count, data_arguments, given
 from .output import complain, progress_bar, say, show, styled
 from .source_file import blaming_lines, name_of, read_source
 
 _SETTINGS = (
-    "block", "grid", "shared_bytes", "dtype", "op", "result", "kernel", "passes",
+    "block", "grid", "shared_bytes", "dtype", "op", "result", "kernel", "passes", "per", "epsilon",
     "backend", "show_pass", "show_block", "repeats", "seconds",
 )  # fmt: skip
 _WITH_EXERCISE = ("file", "exercise", "backend", "json", "save")
@@ -24,12 +29,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a kernel, whole program or notebook; - reads stdin")
     parser.add_argument("--n", metavar="N", help="how many inputs; ROWSxCOLUMNS for a 2-D array")
     parser.add_argument("--block", metavar="X[,Y[,Z]]", help="threads in a block")
-    parser.add_argument("--grid", metavar="G", help="blocks (default: the host code's, or a thread an input)")
+    parser.add_argument("--grid", metavar="G", help="blocks (default: the host code's, or just enough)")
     parser.add_argument("--shared-bytes", type=count, metavar="S", help="dynamic shared memory")
-    add_data(parser)
+    add_data(parser, INPUT_TYPES)
     parser.add_argument(
         "--op", choices=operations(), help="what it should compute; none skips the comparison"
     )
+    parser.add_argument("--per", choices=PER, help="one answer for each row or column of a 2-D --n")
+    parser.add_argument(
+        "--epsilon", type=float, metavar="E", help="of a layer norm or RMS norm (default 1e-5)"
+    )
+    parser.add_argument(
+        "--reference", metavar="FILE.py", help="compare with its reference(*inputs), which is run as it is"
+    )
+    parser.add_argument(
+        "-I", dest="include", action="append", default=[], metavar="DIR", help="a folder with headers"
+    )
+    parser.add_argument("--strict", action="store_true", help="exit 1 if the answer is unverified")
     parser.add_argument(
         "--result", choices=RESULTS, help="where the answer is: out[0], one value a block, or input[0]"
     )
@@ -83,6 +99,8 @@ def _check(args: argparse.Namespace) -> int:
     settings: dict[str, Any] = (
         given(args, *_SETTINGS) | _data(args) | {"args": dict(map(_assignment, args.arg))}
     )
+    settings["include"] = _folders(args)
+    settings |= {"reference": _reference(args.reference)} if args.reference else {}
     if args.json:  # a program gets the same block every time; a person, that of the first finding
         settings.setdefault("show_block", 0)
     with progress_bar("Checking") as progress:
@@ -101,7 +119,37 @@ def _check(args: argparse.Namespace) -> int:
         show("", styled(swept.summary, "bold red" if swept.exit_status else "bold green"), wrap=False)
     if swept and swept.exit_status == 2 and status != 2:
         complain(f"{swept.summary} Allow more time with --seconds.")
-    return swept.exit_status if swept else status
+    status = swept.exit_status if swept else status
+    return 1 if args.strict and not status and report.verdict == "unverified" else status
+
+
+def _folders(args: argparse.Namespace) -> list[str]:
+    for folder in args.include:
+        if not Path(folder).expanduser().is_dir():
+            raise InputError(f"-I takes a folder, and there is none called {quoted(folder, 200)}.")
+    beside = [] if args.file == "-" else [Path(args.file).expanduser().parent]
+    return [
+        str(folder.resolve()) for folder in (*beside, *(Path(each).expanduser() for each in args.include))
+    ]
+
+
+def _reference(file: str) -> Callable[..., Any]:
+    """What the file prints goes to standard error, so that --json stays one object."""
+    names: dict[str, Any] = {"__name__": "reference", "__file__": file}
+    text = read_bytes(file, limits.FILE_BYTES, "a reference")
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(text, file, "exec"), names)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"The reference {file} cannot be run: {type(error).__name__}: {error}") from None
+    if not callable(function := names.get("reference")):
+        raise InputError(f"{file} must define reference(*inputs), which returns the right output.")
+
+    def quiet(*inputs: Any) -> Any:
+        with redirect_stdout(sys.stderr):
+            return function(*inputs)
+
+    return quiet
 
 
 def _data(args: argparse.Namespace) -> dict[str, Any]:

@@ -40,8 +40,8 @@ def add_shown(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--show-block", type=count, metavar="B", help="the block to step through, from 0")
 
 
-def add_data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--dtype", choices=DTYPES, help="the type of the values")
+def add_data(parser: argparse.ArgumentParser, dtypes: tuple[str, ...] = DTYPES) -> None:
+    parser.add_argument("--dtype", choices=dtypes, help="the type of the values")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--data", choices=PATTERNS, help="a pattern of generated values")
     source.add_argument("--input", metavar="FILE", help="your own numbers: CSV, text or .npy; - reads stdin")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.number_types import number_type
+from ..core.number_types import NAMED, number_type
 
 
 def as_numbers(data: Any) -> np.ndarray:
@@ -13,7 +13,7 @@ def as_numbers(data: Any) -> np.ndarray:
         numbers = np.atleast_1d(data)
     except (ValueError, TypeError):
         raise InputError("Your data's rows differ in length. Give rows of one length.") from None
-    if numbers.dtype.kind not in "biuf" or not numbers.size:
+    if numbers.dtype.name not in NAMED or not numbers.size:
         raise InputError("Your data must be a pattern's name, or an array of at least one real number.")
     return numbers
 

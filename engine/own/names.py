@@ -6,8 +6,13 @@ _MEANINGS = {
     "block": r"(block|blk|cta|tile) ?(size|dim|threads|width)( x)?"
     r"|(n|num) ?threads|threads( per block)?|tpb|bs|nt",
     "blocks": r"(n|num) ?blocks|blocks( per grid)?|grid ?(size|dim)|block count|bpg",
-    "rows": r"(n|num)? ?rows|height|h|m|ny",
-    "columns": r"(n|num)? ?(cols|columns)|width|w|nx",
+    "rows": r"(n|num)? ?rows|height|h|m|ny|b|bt|batch( size)?|(n|num) tokens",
+    "columns": r"(n|num)? ?(cols|columns)|width|w|nx|c|d|dim|channels"
+    r"|(hidden|feature|embed|row|inner|normalized) ?(size|dim|len|length)?",
+    "pitch": r"ld[a-z]?|(.* )?(stride|pitch)( .*)?",
+    "bins": r"(n|num)? ?(bins|buckets)|(bin|bucket) count|hist(o|ogram)? size",
+    "epsilon": r".*\beps(ilon)?\b.*",
+    "per column": r"(.* )?(weights?|w|gamma|g|scale|bias|b|beta)",
     "other": r".*\b(stride|step|offset|start|begin|first|pitch|level|pass|iters?|shift|seed|flag|mode)\b.*",
     "count": r"n\d?|(.* )?(n|num|numel|size|sz|len|length|count|cnt|total|elements|elems|items)\d?( .*)?",
     "counter": r".*\b(counter|lock|mutex|flags?|ticket|semaphore|done|finished|retire\w*|arrived)\b.*",

@@ -13,17 +13,21 @@ from ..core.errors import InputError, LimitError
 from ..core.geometry import show
 from ..core.number_types import DTYPES, NAMED
 from ..core.text import quoted
+from ..core.wording import Message, Option
 from ..data.arrays import as_numbers, require_count
 from ..data.counts import parse_count
 from ..data.patterns import Pattern
 from ..problems import problems
 from ..problems.reference import Number
+from ..problems.user_reference import Function
 from . import limits
 
 RESULTS = ("first", "partials", "inplace")
 PASSES = ("separate", "inplace")
 ARRAY_ROLES = ("input", "output", "scratch")
-SCALAR_ROLES = ("count", "block", "blocks", "rows", "columns")
+SCALAR_ROLES = ("count", "block", "blocks", "rows", "columns", "vectors", "bins", "epsilon")
+PER = ("row", "column")
+INPUT_TYPES = (*DTYPES, "float16", "bfloat16")
 
 Size = int | str | Sequence[int]
 _ARRAY = re.compile(r"(?P<role>[a-z]+)?(:(?P<dtype>\w+))?(\[(?P<shape>[^\]]*)\])?(=(?P<fill>.+))?")
@@ -45,6 +49,7 @@ class OpenLaunch:
 class Options(OpenLaunch):
     op: str | None = None
     data: Pattern | np.ndarray = Pattern("digits")
+    data_was_given: bool = False
     result: str | None = None
     kernel: str | None = None
     args: Mapping[str, str] = field(default_factory=dict)
@@ -55,6 +60,9 @@ class Options(OpenLaunch):
     """The folders that may hold more of them."""
     architecture: int | None = None
     """The compute capability of the card that is to run it, such as 75."""
+    per: str | None = None
+    epsilon: float | None = None
+    reference: Function | None = None
 
     @classmethod
     def of(
@@ -75,6 +83,9 @@ class Options(OpenLaunch):
         headers: Mapping[str, str] | None = None,
         include: Sequence[str] = (),
         architecture: int | None = None,
+        per: str | None = None,
+        epsilon: float | str | None = None,
+        reference: Function | None = None,
     ) -> "Options":
         shape = None if n is None else size("n", n, commas=False)
         values = Pattern(data or "digits", seed) if isinstance(data, str | None) else as_numbers(data)
@@ -82,7 +93,7 @@ class Options(OpenLaunch):
             shape = shape or values.shape
             require_count(show(shape), values.size, math.prod(shape) == values.size)
             dtype = dtype or (
-                values.dtype if isinstance(data, np.ndarray) and values.dtype in DTYPES else None
+                values.dtype if isinstance(data, np.ndarray) and values.dtype.name in INPUT_TYPES else None
             )
         if shape and math.prod(shape) > limits.INPUTS:
             raise LimitError(
@@ -93,14 +104,21 @@ class Options(OpenLaunch):
             isinstance(shared_bytes, numbers.Integral) and 0 <= shared_bytes <= limits.SHARED_BYTES
         ):
             raise InputError(f"Shared bytes must be from 0 to {limits.SHARED_BYTES:,}, not {shared_bytes}.")
+        if reference is not None and not callable(reference):
+            raise InputError("reference must be a function of the kernel's inputs, as NumPy arrays.")
+        if reference and (op or per):
+            raise InputError(
+                Message("The reference says what to compute. Leave ", Option("op" if op else "per"), " out.")
+            )
         return cls(
             shape,
             None if block is None else _within("block", size("block", block), limits.BLOCK),
             None if grid is None else _within("grid", size("grid", grid), limits.GRID),
             None if shared_bytes is None else int(shared_bytes),
-            _choice("dtype", getattr(dtype, "__name__", dtype), DTYPES),
+            _choice("dtype", getattr(dtype, "__name__", dtype), INPUT_TYPES),
             _choice("op", op, operations()),
             values,
+            data is not None,
             _choice("result", result, RESULTS),
             kernel,
             {name: str(value).strip() for name, value in (args or {}).items()},
@@ -108,6 +126,9 @@ class Options(OpenLaunch):
             dict(headers or {}),
             tuple(map(str, include)),
             architecture,
+            _choice("per", per, PER),
+            None if epsilon is None else _epsilon(epsilon),
+            reference,
         )
 
 
@@ -183,6 +204,13 @@ def _within(what: str, dimensions: tuple[int, ...], most: tuple[int, ...]) -> tu
     if any(have > limit for have, limit in zip(dimensions, most, strict=False)):
         raise InputError(f"CUDA allows a {what} of at most {show(most)}, not {show(dimensions)}.")
     return dimensions
+
+
+def _epsilon(given: float | str) -> float:
+    value = number(str(given))
+    if value is None or not 0 <= value < math.inf:
+        raise InputError(f"Epsilon must be a number from 0 up, such as 1e-5; not {quoted(str(given))}.")
+    return float(value)
 
 
 def _choice(what: str, value: object, allowed: Sequence[str]) -> str | None:

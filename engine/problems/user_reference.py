@@ -33,8 +33,11 @@ def outputs_of(function: Function, inputs: Sequence[np.ndarray]) -> list[np.ndar
     return [x.astype(np.int64) if x.dtype == bool else x for x in outputs]
 
 
-def problem_of(function: Function, inputs: Sequence[np.ndarray]) -> Problem:
-    """For these very inputs. It holds the answers and not the function, so it can go to the GPU's process."""
+def problem_of(function: Function, inputs: Sequence[np.ndarray], joined_as: Problem | None = None) -> Problem:
+    """For these very inputs. It holds the answers and not the function, so it can go to the GPU's process.
+
+    Partial results are combined as those of `joined_as` are.
+    """
     outputs = outputs_of(function, inputs)
     values = np.concatenate([x.astype(object) for x in outputs])
     sizes = [np.nan_to_num(np.abs(x.astype(np.float64)), posinf=0) * (x.dtype.kind == "f") for x in outputs]
@@ -48,7 +51,9 @@ def problem_of(function: Function, inputs: Sequence[np.ndarray]) -> Problem:
         )
     slack = 16 * rounding(inputs[0]) * np.concatenate([np.full(x.size, x.mean()) for x in sizes])
     solution = Solution(values[None], magnitude[None], slack[None])
-    return Problem(NAME, "reference's answer", partial(_known, solution))
+    return Problem(
+        NAME, "reference's answer", partial(_known, solution), join=joined_as.join if joined_as else None
+    )
 
 
 def _known(solution: Solution, rows: np.ndarray) -> Solution:

@@ -34,7 +34,10 @@ def test_the_operation_and_the_answers_place_are_worked_out(kernel):
     settings, _, _ = settings_of(kernel)
     stated = settings.pop("op"), settings.pop("result")
     setup = prepare(kernel.read_text(encoding="utf-8"), **settings).setup
-    assert (setup.op, setup.result) == stated
+    in_place = setup.arrays[setup.claim.answer.buffer].role == "input"
+    place = "partials" if setup.claim.answer.kind == "partials" else "inplace" if in_place else "first"
+    assert setup.problem.name == stated[0]
+    assert place == stated[1] or setup.geometry.blocks == 1 and place == "first"
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ TOTAL = int(VALUES.sum())
         *((f"ok_{name}", TOTAL) for name in ("struct", "span", "vectors", "redux", "swap", "variable")),
         ("ok_old_shuffle", TOTAL),
         ("ok_lock", int((VALUES**2).sum())),
-        ("ok_smallest", 1),
+        ("ok_smallest", int(VALUES.argmin())),
     ],
 )
 def test_a_correct_kernel_needs_only_its_block_size(kernel, answer, check):
@@ -51,13 +51,13 @@ def test_macros_template_parameters_and_scalars_are_asked_for_and_can_be_set(che
     assert (padded.result, padded.correct) == (0, False)
 
 
-def test_where_no_reference_fits_there_is_still_a_result(check):
+def test_column_sums_and_squares_are_recognised(check):
     matrix = VALUES.reshape(20, 10).astype("float32")
     columns = check(PROGRAM, kernel="column_sums", data=matrix, block=32, grid=1)
-    assert (columns.correct, columns.findings) == (None, ())
-    assert list(columns.result[:10]) == matrix.sum(axis=0).tolist()
+    assert (columns.correct, columns.trace.settings["per"]) == (True, "column")
+    assert list(columns.result) == matrix.sum(axis=0).tolist()
     squares = check(PROGRAM, kernel="squares", data=VALUES.tolist(), block=64)
-    assert (squares.correct, squares.result) == (None, (VALUES**2).sum())
+    assert (squares.correct, squares.result) == (True, (VALUES**2).sum())
 
 
 def test_a_finding_is_on_its_line_of_the_whole_program(check):
@@ -80,9 +80,8 @@ def test_the_launch_is_offered_and_never_assumed_silently(check):
     assert sum("launch on line" in note for note in as_launched.notes) == 2
 
     other = check(PROGRAM, kernel="block_sum", n=1024, block=128)
-    assert other.findings[0].kind == "oob-shared"
-    said = " ".join(other.notes)
-    assert "No grid was given" in said and "it got 0 bytes" in said and "needs 512 bytes" in said
+    assert (other.verdict, other.trace.passes[0].shared_bytes) == ("correct", 512)
+    assert "That is not the launch that was checked" in " ".join(other.notes)
 
 
 def test_without_a_count_the_size_is_read_from_the_allocation():

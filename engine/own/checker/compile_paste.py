@@ -11,10 +11,11 @@ from ...core.errors import CompileError, LabError
 from .. import limits
 from ..cpp.variables import with_variables_as_parameters
 from ..infer.launch import require_launch
-from ..infer.roles import Role, assign
-from ..infer.usage import Usage, usage
+from ..infer.roles import assign
+from ..infer.survey import Survey
+from ..infer.usage import usage
 from ..options import Options
-from ..outline import Compiled, Given, HostLaunch
+from ..outline import Given, HostLaunch
 from ..paste.repair import Paste
 from ..python.compiler import warm_numba
 from ..source import Source
@@ -22,18 +23,6 @@ from ..source import Source
 T = TypeVar("T")
 
 _MOST_KERNELS = 50
-
-
-@dataclass(frozen=True, eq=False)
-class Survey:
-    """A compiled kernel, and what its parameters seem to be."""
-
-    compiled: Compiled
-    usage: Usage
-    roles: tuple[Role, ...]
-    options: Options
-    host: HostLaunch | None
-    repairs: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -68,16 +57,9 @@ def survey_text(text: str, filename: str, options: Options) -> Survey:
     return Survey(compiled, use, assign(compiled, use, options, host), options, host, source.paste.repairs)
 
 
-def host_grid(text: str, label: str | None, sizes: tuple[int, int]) -> tuple[int, ...] | None:
-    """The grid that the host code would work out for another n, if that n changes nothing but the grid."""
-    source = Source.of(text)
-    kernel, (old, new) = source.choose(label), sizes
-    if not (written := source.launch(kernel)):
-        return None
-    scalars = {name: new for name, value in written.scalars.items() if value == old}
-    shapes = {name: (new,) for name, length in written.lengths.items() if length == old}
-    other = source.launch(kernel, Given(scalars, shapes))
-    return other.grid if other and (other.shape, other.block) == ((new,), written.block) else None
+def launch_for(text: str, filename: str, options: Options, given: Given) -> HostLaunch | None:
+    source = Source.of(text, filename, options.headers, options.include)
+    return source.launch(source.choose(options.kernel), given)
 
 
 def read(text: str) -> Reading:

@@ -1,17 +1,25 @@
 """Runs a prepared kernel with every hazard check on."""
 
 import numbers
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
-from ...analysis.report import Report
+from ... import gpu
+from ...analysis.report import Report, Request
 from ...core.choices import whole
-from ...core.errors import InputError, addressing
-from ...core.wording import Audience, worded
+from ...core.errors import InputError, LimitError, addressing
+from ...core.wording import Audience, Message, Option, give, worded
+from ...model.schedule import Schedule
 from ...running.execute import execute
+from ...trace.data import Shown, Trace
+from ...trace.hazards import WrongAnswerStored
 from .. import limits
-from .prepare import Prepared, prepare
+from ..infer import remarks
+from ..infer.attempts import Outcome
+from .prepare import Prepared, prepare, text_of
+from .variations import branches_note, data_is_to_blame, other_cards, other_data
 
 REPEATS = 200
 
@@ -26,6 +34,7 @@ def check(
     repeats: int = REPEATS,
     seconds: float = limits.RUN_SECONDS,
     audience: Audience = "python",
+    schedule: Schedule | str = "lock-step",
     progress: Callable[..., None] | None = None,
     **settings: Any,
 ) -> Report:
@@ -33,13 +42,20 @@ def check(
 
     `source` is Numba or CUDA C++ text (a whole program will do: its host code is never run), or a
     `@cuda.jit` function. `n` and `block` are required. The other settings are `grid`, `shared_bytes`,
-    `dtype`, `op`, `data` (a pattern's name or an array), `seed`, `result`, `kernel`, `args` and `passes`;
+    `dtype`, `op`, `data` (a pattern's name or an array), `seed`, `result`, `kernel`, `args`, `passes`, `per`,
+    `epsilon`, `reference` (a function of the inputs), `headers` and `include`;
     the report's `notes` say what was chosen for those left out. On a GPU the kernel runs `repeats` times.
     The shown block is that of the first finding, unless one is chosen.
     """
     with addressing(audience):
-        run = Run(backend, show_pass, show_block, repeats, seconds, audience)
-        return run.report(prepare(source, filename=filename, **settings), progress)
+        run = Run(backend, show_pass, show_block, repeats, seconds, audience, _schedule(schedule))
+        source, settings = text_of(source, settings)
+        report = run.thorough(run.prepare(source, filename, settings), progress)
+        return replace(report, request=Request(source, filename, settings))
+
+
+def _schedule(schedule: Schedule | str) -> Schedule:
+    return Schedule(schedule) if isinstance(schedule, str) else schedule
 
 
 @dataclass(frozen=True)
@@ -52,6 +68,7 @@ class Run:
     repeats: int = REPEATS
     seconds: float = limits.RUN_SECONDS
     audience: Audience = "python"
+    schedule: Schedule = Schedule()
 
     def __post_init__(self) -> None:
         whole(self.repeats, "The number of repeats", 1, limits.REPEATS)
@@ -60,34 +77,111 @@ class Run:
                 f"The time limit must be above 0, up to {limits.MAX_RUN_SECONDS:g} s, not {self.seconds}."
             )
 
+    def prepare(self, source: Any, filename: str, settings: dict[str, Any]) -> Prepared:
+        """Compiled as the card that is to run it would."""
+        device = gpu.find_device() if self.backend != "model" else None
+        card = (
+            {"architecture": 10 * device.capability[0] + device.capability[1]}
+            if isinstance(device, gpu.Device)
+            else {}
+        )
+        return prepare(source, filename=filename, seconds=self.seconds, **card | settings)
+
+    def thorough(self, prepared: Prepared, progress: Callable[..., None] | None = None) -> Report:
+        """Of the run that was asked for, unless a variation of it finds a fault that this one hides."""
+        report = self.report(prepared, progress)
+        if report.exit_status:
+            return report
+        doubts = list(report.trace.doubts)
+        for build in chain([prepared], other_cards(prepared, self.seconds)):
+            for varied in chain([] if build is prepared else [build], other_data(build)):
+                try:
+                    trace = replace(self, backend="model")._trace(varied, Shown())
+                except LimitError:
+                    doubts.append(
+                        "It is too large for the CPU model to try on other data, or as other cards compile "
+                        "it."
+                    )
+                    break
+                except InputError:  # the user's reference does not take that data
+                    continue
+                if trace.unfinished:
+                    doubts.append(
+                        f"A run on other data, or of another card's code, did not finish. {trace.unfinished}"
+                    )
+                elif _is_faulty(trace) and (varied is build or not data_is_to_blame(varied, Report(trace))):
+                    return (self if build is prepared else replace(self, backend="model")).report(varied)
+                else:
+                    doubts += _other_results(varied, trace)
+        return replace(report, trace=replace(report.trace, doubts=tuple(dict.fromkeys(doubts))))
+
     def report(self, prepared: Prepared, progress: Callable[..., None] | None = None) -> Report:
-        chosen = self.show_pass is not None or self.show_block is not None
-        trace = execute(
+        """Of that one run."""
+        chosen, inference = self.show_pass is not None or self.show_block is not None, prepared.inference
+        shown = prepared.plan.shown(self.show_pass or 0, self.show_block or 0) if chosen else None
+        trace = self._trace(prepared, shown, progress)
+        trace = replace(
+            trace,
+            sources=remarks.sources(
+                replace(inference, results=replace(inference.results, survey=prepared.survey))
+            ),
+            conditions=tuple(remarks.conditions(inference)),
+            doubts=tuple(
+                worded(doubt, self.audience) for doubt in (*prepared.doubts, *_other_results(prepared, trace))
+            ),
+        )
+        notes = [
+            *prepared.notes,
+            branches_note(prepared),
+            _shared_note(prepared, trace),
+            remarks.unchecked(inference),
+        ]
+        return Report(trace, tuple(worded(note, self.audience) for note in notes if note))
+
+    def _trace(
+        self, prepared: Prepared, shown: Shown | None, progress: Callable[..., None] | None = None
+    ) -> Trace:
+        return execute(
             prepared.plan,
             backend=self.backend,
-            shown=prepared.plan.shown(self.show_pass or 0, self.show_block or 0) if chosen else None,
+            shown=shown,
+            schedule=self.schedule,
             repeats=self.repeats,
             thorough=True,
             seconds=self.seconds,
             progress=progress,
         )
-        notes = list(prepared.notes)
-        if trace.shared_needed:
-            notes.append(
-                f"The kernel needs {trace.shared_needed:,} bytes of dynamic shared memory; "
-                f"this launch gave it {prepared.setup.geometry.shared_bytes:,}."
+
+
+def _is_faulty(trace: Trace) -> bool:
+    """Most runs are plainly sound, and then are not analysed."""
+    report = Report(trace)
+    suspect = any(not isinstance(hazard, WrongAnswerStored) for hazard in trace.hazards)
+    return report.comparison.correct is False or (suspect and report.verdict == "faulty")
+
+
+def _other_results(prepared: Prepared, trace: Trace) -> Iterator[str]:
+    """A result beside the answer was recognised on one input. It has to hold on this one too."""
+    setup = prepared.setup
+    if not (setup.others and trace.outputs) or setup.passes:
+        return
+    outcome = Outcome.of(setup, {output.name: output.values for output in trace.outputs})
+    for claim in setup.others:
+        attempt = outcome.attempt(claim, setup.arrays[claim.answer.buffer].parameter.dtype)
+        if attempt and claim.problem and not attempt.comparison.correct:
+            yield (
+                f"{claim.answer.buffer} seems meant to hold the {claim.framing.describe(claim.problem)}, "
+                "but on "
+                f"{prepared.plan.settings['data']} data it does not. What should it hold?"
             )
-        return Report(trace, tuple(worded(note, self.audience) for note in (*notes, _unchecked(prepared))))
 
 
-def _unchecked(prepared: Prepared) -> str:
-    setup, use = prepared.setup, prepared.survey.usage
-    points = ["launches with these values", "allocates and copies every array in full, with these types"]
-    if zeroed := [r.name for r in setup.roles if r.role != "input" and r.name in use.atomic | use.read]:
-        points.append(f"resets {' and '.join(zeroed)} before every launch")
-    if setup.result == "partials":
-        points.append("combines the partial results correctly")
-    return (
-        f"Host code is never run, so it is not checked that yours {'; '.join(points)}; and waits for the "
-        "kernel and looks for errors."
+def _shared_note(prepared: Prepared, trace: Trace) -> str:
+    if not trace.shared_needed:
+        return ""
+    needs = f"The kernel needs {trace.shared_needed:,} bytes of dynamic shared memory"
+    if prepared.inference.settings["shared bytes"].source != "assumed":
+        return f"{needs}; this launch gave it {prepared.setup.geometry.shared_bytes:,}."
+    return Message(
+        f"{needs}, and got them. To check what your launch gives, ", give, Option("shared_bytes"), "."
     )

@@ -13,7 +13,7 @@ Label = tuple[str, str]
 """What a register may hold: ("address", array), ("value", array), ("changed", array) for a value that has
 been scaled or put through a function, or ("index", "%tid" or "%ctaid")."""
 
-_TRANSFORMS = {"abs", "sqrt", "rsqrt", "ex2", "lg2", "div", "rcp", "sin", "cos", "tanh", "xor"}
+_TRANSFORMS = {"abs", "sqrt", "rsqrt", "ex2", "lg2", "div", "rcp", "sin", "cos", "tanh", "xor", "sub", "neg"}
 
 
 @dataclass
@@ -26,11 +26,15 @@ class Usage:
     holds: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """For each written array, the arrays whose values reach it."""
     operations: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """Each of add, max, min, compare, product and other, with the arrays whose values it is applied to."""
+    """Add, max, min, compare, test, product or other, with the arrays whose values it is applied to."""
     dynamic_shared: bool = False
     static_shared: int = 0
     """In bytes."""
-    uses_block_index: bool = False
+    block_axes: set[str] = field(default_factory=set)
+    """Which of x, y and z it asks its block's index for."""
+    reads_grid_size: bool = False
+    scalars: set[str] = field(default_factory=set)
+    """The scalar parameters that it uses."""
 
 
 def usage(compiled: Compiled) -> Usage:
@@ -49,6 +53,9 @@ class _Flow:
         self.program = program
         slots = program.entry.parameters
         self.arrays = {(slots[p.slot].name, p.offset): p.name for p in compiled.parameters if p.ndim}
+        self.scalars: dict[str, list[str]] = defaultdict(list)
+        for scalar in (p for p in compiled.parameters if not p.ndim and p.slot < len(slots)):
+            self.scalars[slots[scalar.slot].name].append(scalar.name)
         self.labels: dict[str, set[Label]] = defaultdict(set)
         self.aliases: dict[str, str] = {}
         self.usage = Usage(
@@ -61,7 +68,9 @@ class _Flow:
             self.usage.dynamic_shared |= bool(
                 variable and variable.space == "shared" and variable.size is None
             )
-            self.usage.uses_block_index |= symbol.name.startswith("%ctaid")
+            self.usage.block_axes |= {symbol.name[-1]} if symbol.name.startswith("%ctaid.") else set()
+            self.usage.reads_grid_size |= symbol.name.startswith("%nctaid")
+            self.usage.scalars.update(self.scalars.get(symbol.name, ()))
             if instruction.opcode == "mov":
                 self.aliases.update({register.name: symbol.name for register in results(instruction)})
         address = next((operand for operand in instruction.operands if isinstance(operand, Address)), None)
@@ -123,13 +132,12 @@ class _Flow:
         fed = [_named(self._held(registers([operand])), "value") for operand in instruction.operands[1:]]
         opcode, operations = instruction.opcode, self.usage.operations
         everything = set().union(*fed)
-        floats = any(kind[0] == "f" for kind in instruction.types)
         multiplies = opcode in ("mul", "mad", "fma") and len(fed) > 1
         changed = everything if opcode in _TRANSFORMS else set()
         if multiplies and all(fed[:2]):
             operations["product"] |= fed[0] | fed[1]
-        elif multiplies and floats:
-            changed = fed[0] | fed[1]
+        elif multiplies or opcode == "shl":
+            changed = set().union(*fed[:2])
         for register in results(instruction):
             self.labels[register.name] |= {("changed", name) for name in changed}
         if opcode in ("mad", "fma", "add") and sum(map(bool, fed)) > 1:
@@ -137,8 +145,8 @@ class _Flow:
         elif opcode in ("max", "min", "redux"):
             for operation in {"add", "max", "min"} & {opcode, *instruction.modifiers}:
                 operations[operation] |= everything
-        elif opcode == "setp" and all(fed[:2]):
-            operations["compare"] |= everything
+        elif opcode == "setp":
+            operations["compare" if all(fed[:2]) else "test"] |= everything
 
 
 def _named(labels: set[Label], kind: str) -> set[str]:

@@ -9,19 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.report import Report
+from ...analysis.report import Report, Request
 from ...core.errors import InputError, addressing
-from ...core.geometry import dim3, show
+from ...core.geometry import show
 from ...core.number_types import number_type
 from ...core.text import counted
 from ...core.wording import Audience
 from ...data.patterns import Pattern
 from .. import limits
-from ..checker.compile_paste import host_grid, in_worker
-from ..checker.make_plan import make_plan
-from ..checker.prepare import Prepared, prepare
+from ..checker.prepare import Prepared, survey, text_of
 from ..checker.run import REPEATS, Run
-from ..infer.launch import Setup, covering_grid
+from ..planning.setup import Setup
 
 SECONDS_FACTOR = 4
 """A whole sweep may take this many times as long as one check."""
@@ -109,62 +107,69 @@ def sweep(
     """Like `check`, over many inputs, smallest first. Only the report, not the search, uses `backend`."""
     with addressing(audience):
         run = Run(backend, show_pass, show_block, repeats, seconds, audience)
-        search = _Search(prepare(source, filename=filename, **settings), seconds, progress)
+        source, settings = text_of(source, settings)
+        settings, request = _for_any_size(source, filename, settings), Request(source, filename, settings)
+        search = _Search(run.prepare(source, filename, settings), seconds, progress)
         failing = search.smallest_failure()
         if failing is None:
-            report = run.report(search.given)
+            report = run.thorough(search.given)
         else:
-            report = replace(run, show_pass=None, show_block=None).report(search.varied(failing))
+            report = replace(run, show_pass=None, show_block=None).report(failing)
         smallest = Trial.of(report) if failing or report.exit_status == 1 else None
         trials = (*search.trials, *([] if failing else [Trial.of(report)]))
-        return Sweep(trials, smallest, report, search.complete and report.exit_status != 2)
+        return Sweep(
+            trials, smallest, replace(report, request=request), search.complete and report.exit_status != 2
+        )
+
+
+def _for_any_size(source: Any, filename: str, settings: dict[str, Any]) -> dict[str, Any]:
+    """A template parameter that is true only because of the user's n cannot stay so."""
+    fitted = survey(source, filename=filename, **settings).compiled.fitted
+    return settings | {"args": dict.fromkeys(fitted, "false") | dict(settings.get("args") or {})}
 
 
 class _Search:
     def __init__(self, given: Prepared, seconds: float, progress: Callable[..., None] | None) -> None:
         self.given, self.progress = given, progress or (lambda *_: None)
         self.run = Run("model", 0, 0, 1, seconds)
-        self.deadline = time.monotonic() + SECONDS_FACTOR * seconds
+        self.deadline = time.thread_time() + SECONDS_FACTOR * seconds
         self.trials: list[Trial] = []
+        self.sized: dict[tuple[int, ...], Prepared] = {}
         self.complete = True
 
-    def smallest_failure(self) -> Setup | None:
+    def smallest_failure(self) -> Prepared | None:
         given, passed = self.given.setup, 0
         shapes = sorted(set(self._shapes()), key=lambda shape: (math.prod(shape), shape))
         for index, shape in enumerate(shapes):
             self.progress(index / len(shapes), f"Trying n = {show(shape)}")
             for data in _patterns(given):
-                if self._fails(setup := self._sized(shape, data)):
-                    return self._narrowed(setup, passed) if len(shape) == 1 else setup
+                if failing := self._failure(shape, data):
+                    return self._narrowed(failing, passed) if len(shape) == 1 else failing
             passed = math.prod(shape)
         return None
 
-    def varied(self, setup: Setup) -> Prepared:
-        note = "The sweep chose n, the grid and the data; the rest is as you gave it."
-        return replace(
-            self.given, setup=setup, plan=make_plan(setup), notes=(note, *self.given.lasting_notes)
-        )
-
-    def _narrowed(self, failing: Setup, passed: int) -> Setup:
+    def _narrowed(self, failing: Prepared, passed: int) -> Prepared:
         """Halves the gap between the last size that passed and the first that failed."""
-        unit = failing.count_divisor
-        while (middle := (passed + failing.n) // (2 * unit) * unit) > passed:
-            if self._fails(setup := self._sized((middle,), failing.data)):
-                failing = setup
+        unit = _unit(failing.setup)
+        while (middle := (passed + failing.setup.n) // (2 * unit) * unit) > passed:
+            if smaller := self._failure((middle,), failing.setup.data):
+                failing = smaller
             else:
                 passed = middle
         return failing
 
-    def _fails(self, setup: Setup) -> bool:
-        if not self.complete or time.monotonic() > self.deadline:
+    def _failure(self, shape: tuple[int, ...], data: Pattern | np.ndarray) -> Prepared | None:
+        if not self.complete or time.thread_time() > self.deadline:
             self.complete = False
-            return False
+            return None
         try:
-            self.trials.append(Trial.of(self.run.report(self.varied(setup))))
+            varied = self._varied(shape, data)
+            report = self.run.report(varied)
         except InputError:  # such as a count too large for its parameter's type
-            return False
-        self.complete = self.trials[-1].status != 2
-        return self.trials[-1].status == 1
+            return None
+        self.trials.append(Trial.of(report))
+        self.complete = report.exit_status != 2
+        return varied if report.exit_status == 1 else None
 
     def _shapes(self) -> Iterator[tuple[int, ...]]:
         given = self.given.setup
@@ -173,10 +178,10 @@ class _Search:
             return
         if len(given.shape) > 1:
             for grow in (lambda _: 1, lambda _: 3, lambda s: max(s - 1, 1), lambda s: s, lambda s: 2 * s + 1):
-                if self.given.survey.usage.uses_block_index or grow(2) < 4:
+                if self.given.survey.usage.block_axes or grow(2) < 4:
                     yield tuple(map(grow, given.shape))
             return
-        threads, span, blocks = given.threads, given.span, min(math.prod(given.grid), 16)
+        threads, span, blocks = given.geometry.threads, given.span, min(math.prod(given.grid), 16)
         sizes = {
             1,
             2,
@@ -191,42 +196,39 @@ class _Search:
             span,
             given.n,
         }
-        if self.given.survey.usage.uses_block_index:
+        if self.given.survey.usage.block_axes:
             sizes |= {span + 1, 2 * span, 3 * span - 1, blocks * span + 1, (2 * blocks + 1) * span - 1}
         else:
             sizes = {size for size in sizes if size <= span}
-        unit = given.count_divisor
+        unit = _unit(given)
         yield from ((math.ceil(size / unit) * unit,) for size in sizes if 0 < size <= _LARGEST)
 
-    def _hosts_grid(self, n: int) -> tuple[int, ...] | None:
-        given, survey = self.given.setup, self.given.survey
-        host = survey.host
-        if not host or (host.shape, host.block, host.grid) != (given.shape, given.block, given.grid):
-            return None
-        return in_worker(host_grid, given.kernel.source, survey.options.kernel, (given.n, n))
+    def _varied(self, shape: tuple[int, ...], data: Pattern | np.ndarray) -> Prepared:
+        """A grid that the user gave grows with n. One that was read or assumed is worked out again."""
+        given, found = self.given.setup, self.given.survey
+        if shape not in self.sized:
+            grid, host = found.options.grid, self.given.inference.host
+            if grid and shape != given.shape and found.usage.block_axes:
+                hosts_own = host and host.grid == grid
+                grid = (math.ceil(shape[0] / given.span),) if len(shape) == 1 and not hosts_own else None
+            options = replace(
+                found.options, shape=shape, grid=grid, data=_patterns(given)[0], data_was_given=True
+            )
+            self.sized[shape] = self.given.like(replace(found, options=options), self.run.seconds)
+        sized, note = (
+            self.sized[shape],
+            "The sweep chose n, the grid and the data; the rest is as you gave it.",
+        )
+        return replace(sized, setup=replace(sized.setup, data=data), remark=(note,))
 
-    def _sized(self, shape: tuple[int, ...], data: Pattern | np.ndarray) -> Setup:
-        given = self.given.setup
-        if shape == given.shape or not self.given.survey.usage.uses_block_index:
-            grid = given.grid
-        elif len(shape) == 1:
-            grid = self._hosts_grid(shape[0]) or (math.ceil(shape[0] / given.span),)
-        else:
-            grid = covering_grid(shape, given.block, given.named("input")[0])
-        # The host sets where an atomic max starts: a 0 there would fail every negative input.
-        start = given.problem.identity() if given.problem and given.problem.picks else None
-        atomic = self.given.survey.usage.atomic
-        roles = tuple(
-            replace(r, value=start) if r.role == "output" and r.name in atomic and r.value is None else r
-            for r in given.roles
-        )
-        return replace(
-            given, shape=shape, geometry=replace(given.geometry, grid=dim3(grid)), data=data, roles=roles
-        )
+
+def _unit(setup: Setup) -> int:
+    """A kernel that takes float4s needs whole ones, unless it is told how many floats there are."""
+    return 1 if setup.named("count") else setup.inputs[0].parameter.width
 
 
 def _patterns(setup: Setup) -> list[Pattern]:
-    kind = number_type(setup.dtype).kind
+    kind, counts = number_type(setup.dtype).kind, setup.problem and setup.problem.answer == "bins"
     names = ["digits", *["negative"] * (kind != "unsigned"), *["uniform"] * (kind == "float")]
-    own = [setup.data] if isinstance(setup.data, Pattern) else []
-    return list(dict.fromkeys([*own, *map(Pattern, names)]))
+    own = [setup.data] if isinstance(setup.data, Pattern) and not counts else []
+    return list(dict.fromkeys([*own, *map(Pattern, ["digits", "ones"] if counts else names)]))

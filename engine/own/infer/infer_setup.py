@@ -1,0 +1,136 @@
+"""Settles all that the user left open. Whatever is assumed is chosen to suit the kernel."""
+
+import math
+from dataclasses import dataclass, replace
+
+from ...core.errors import InputError
+from ...core.geometry import Geometry, dim3, show
+from ...core.settings import Setting
+from ...core.wording import Advice, Give, Message, Option
+from ...problems.framing import EPSILON
+from ..names import suggests
+from ..outline import HostLaunch
+from ..planning.make_plan import scalar_values
+from ..planning.setup import Role, Setup
+from .arrays import fitted, with_outputs
+from .launch import grid_of, host_launch, input_shape, shared_bytes_of
+from .recognise import Recogniser, Recognition
+from .reference_places import place_reference
+from .refusals import require_data, require_problem
+from .results import Results
+from .survey import Survey
+from .trial_runs import Trials, ample_sizes, bins_for
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    setup: Setup
+    results: Results
+    """Of a trial on the user's data."""
+    recognition: Recognition
+    settings: dict[str, Setting]
+    host: HostLaunch | None
+    """Worked out for these sizes."""
+
+    @property
+    def covers(self) -> bool:
+        """Whether it reads all of its input, but for the last of a row, and nothing beyond."""
+        data, shape = self.results.trial.arrays[self.results.inputs[0]], self.setup.shape
+        return (
+            self.results.trial.finished
+            and not data.strays
+            and data.read.sum() >= self.setup.n - math.prod(shape[:-1])
+        )
+
+    @property
+    def merit(self) -> tuple[bool, ...]:
+        return self.covers, self.covers and self.recognition.matched, not self.overshoots
+
+    @property
+    def reach(self) -> int:
+        return self.results.trial.arrays[self.results.inputs[0]].reach
+
+    @property
+    def overshoots(self) -> bool:
+        """Further past its input than a ragged tail explains."""
+        return self.reach > 2 * self.setup.n + self.setup.span
+
+
+def infer_setup(survey: Survey, seconds: float) -> Inference:
+    """Of the ways to read the parameters, the first under which the kernel does something sensible."""
+    trials, tried = Trials(seconds), []
+    for roles in survey.readings:
+        try:
+            tried.append(inference := _read_as(roles, survey, trials))
+        except InputError:
+            if roles is survey.readings[0]:
+                raise
+            continue
+        if all(inference.merit):
+            break
+    return _unless_misread(max(tried, key=lambda each: each.merit))
+
+
+def _read_as(roles: tuple[Role, ...], survey: Survey, trials: Trials) -> Inference:
+    options = survey.options
+    setup, shape = _unlaunched(roles, survey)
+    host = host_launch(setup, survey)
+    block = host.block if host and host.block and len(setup.block) == 1 and not options.grid else setup.block
+    shared = shared_bytes_of(survey, host)
+    fills = {name: fill.start for name, fill in host.fills.items() if not fill.step} if host else {}
+    setup = replace(setup, geometry=Geometry((2, 2, 1), dim3(block), shared.value), starts=fills)
+    grid = grid_of(replace(setup, sizes=ample_sizes(setup)), survey, host, trials)
+    setup = replace(setup, geometry=replace(setup.geometry, grid=dim3(grid.value)))
+    setup, trial = with_outputs(setup, survey, trials)
+    if shared.source == "assumed":
+        shared = Setting(min(trial.shared_needed, shared.value), "assumed")
+        setup = replace(setup, geometry=replace(setup.geometry, shared_bytes=shared.value))
+
+    results = Results(setup, survey, trial)
+    found = (
+        place_reference(results, setup.reference)
+        if setup.reference
+        else Recogniser(results, trials).recognise()
+    )
+    settings: dict[str, Setting] = {"n": shape, "block": Setting(block, "given"), "grid": grid}
+    settings |= {"shared bytes": shared} if survey.usage.dynamic_shared else {}
+    return Inference(fitted(results, found), results, found, settings, host)
+
+
+def _unlaunched(roles: tuple[Role, ...], survey: Survey) -> tuple[Setup, Setting]:
+    options, kernel = survey.options, survey.compiled.kernel
+    if unknown := [role.name for role in roles if role.role == "unknown"]:
+        what = ": a number, or the word count for the number of inputs."
+        advice = Advice(" ", Give, Option("arg", "VALUE", unknown[0]), what)
+        raise InputError(Message(f"What should {' and '.join(unknown)} be?", advice))
+    epsilon = EPSILON if options.epsilon is None else options.epsilon
+    setup = Setup(kernel, roles, (), Geometry((1, 1, 1), dim3(options.block or 1), 0), options.data, epsilon)
+    if not setup.inputs:
+        raise InputError(f"{kernel.name} has no input array. A reduction takes its input as a parameter.")
+    first = setup.inputs[0]
+    shape = input_shape(first, roles, survey)
+    setup = replace(setup, shape=shape.value, passes=options.passes, reference=options.reference)
+    require_data(first, options)
+    require_problem(setup, options)
+    return replace(setup, bins=bins_for(setup)), shape
+
+
+def _unless_misread(inference: Inference) -> Inference:
+    """Sizes that no name makes plain are our guess. If it sends the kernel far past its input, ask."""
+    setup, first = inference.setup, inference.setup.inputs[0]
+    if setup.n % (width := first.parameter.width) and (
+        inference.overshoots or not (setup.named("count") or setup.named("columns"))
+    ):
+        raise InputError(f"{first.name} holds vectors of {width}, so n must be a multiple of {width}.")
+    given = inference.results.survey.options.args
+    guessed = [r for r in setup.named("columns") if r.name not in given and not suggests(r.name, "columns")]
+    if not (guessed and setup.named("rows") and inference.overshoots):
+        return inference
+    values = scalar_values(setup, setup.n, setup.geometry)
+    tried = " and ".join(f"{r.name} = {values[r.name]:,}" for r in (*setup.named("rows"), *guessed))
+    reads = (
+        f"With {tried}, it reads as far as {first.name}[{inference.reach - 1:,}], and n is "
+        f"{show(setup.shape)}."
+    )
+    advice = Advice(" ", Give, Option("arg", "VALUE", guessed[-1].name), ", and so on.")
+    raise InputError(Message(reads, " What should they be?", advice))

@@ -1,0 +1,58 @@
+"""Settings that cannot work with this kernel."""
+
+from ...core.errors import InputError
+from ...core.number_types import number_type
+from ...core.wording import Advice, Message, Option, give
+from ...data.arrays import held_as
+from ...data.patterns import NEGATIVE, Pattern
+from ...problems import problems
+from ..options import Options
+from ..planning.setup import Role, Setup
+
+
+def require_data(first: Role, options: Options) -> None:
+    declared, data = number_type(first.parameter.dtype), options.data
+    wanted = number_type(options.dtype or declared.name)
+    if declared.kind == "bool":
+        raise InputError(f"{first.name} holds bools; a check makes inputs of whole numbers or floats.")
+    if wanted != declared and (declared.kind, declared.size, wanted.kind) != (
+        "unsigned",
+        wanted.size,
+        "signed",
+    ):
+        raise InputError(
+            f"The kernel declares {first.name} as {declared.name}, but the type is set to {wanted.name}. "
+            "It would read those bytes as other numbers. Make the two agree, or leave the type out."
+        )
+    if declared.kind == "unsigned" and (
+        data.name in NEGATIVE if isinstance(data, Pattern) else data.min() < 0
+    ):
+        raise InputError(f"{first.name} is unsigned, and cannot hold negative data. Choose other data.")
+    if isinstance(data, Pattern):
+        data.require_fit(declared.name)
+    else:
+        held_as(data, declared.name, f"That is the type of {first.name}.")
+
+
+def require_problem(setup: Setup, options: Options) -> None:
+    problem, count = problems().get(options.op or ""), len(setup.inputs)
+    if options.per and len(setup.shape) < 2:
+        raise InputError(
+            Message(f"One answer a {options.per} needs a 2-D input: ", give, Option("n", "ROWSxCOLUMNS"), ".")
+        )
+    if problem and options.per and problem.answer == "bins":
+        raise InputError(Message(f"A {problem.title} is of all the values. Leave ", Option("per"), " out."))
+    if problem and problem.inputs > 1 and problem.inputs != count:
+        needs = f"A {problem.title} needs two inputs, and {setup.kernel.name} has {count}."
+        advice = Advice(
+            " Correct its parameters with ",
+            Option("arg", "ROLE", "NAME"),
+            ", or choose another ",
+            Option("op"),
+            ".",
+        )
+        raise InputError(Message(needs, advice))
+    if problem and problem.answer == "bins":
+        data = setup.data.values(setup.n, setup.dtype) if isinstance(setup.data, Pattern) else setup.data
+        if refusal := problem.refusal(data):
+            raise InputError(f"{refusal} Choose other data.")

@@ -1,0 +1,1 @@
+"""A check with every value settled, and the plan that is made of it."""

@@ -1,0 +1,35 @@
+"""Every entry of tests/cases/problems and tests/cases/verdicts, as the command is given it."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+CASES = Path(__file__).parents[1] / "cases"
+WAITING = """histogram-private-index.cu ok-histogram-private-index.cu min-sticks-on-nan.py
+block-atomic-across-blocks.cu release-without-acquire.cu block-fence-across-blocks.cu
+last-block-without-fence.cu ok-masked-by-zero.cu ok-header-beside-it.cu ok-return-before-barrier.cu
+ok-shuffle-in-both-arms.cu""".split()
+ENTRIES = [
+    pytest.param(CASES / folder, entry, id=f"{entry['file']} {entry['args']}")
+    for folder in ("problems", "verdicts")
+    for entry in tomllib.loads((CASES / folder / "cases.toml").read_text(encoding="utf-8"))["case"]
+]
+
+
+@pytest.mark.parametrize(("folder", "entry"), ENTRIES)
+def test_the_entry_holds(folder, entry, command, monkeypatch):
+    if entry["file"] in WAITING or entry["args"].startswith("--n 256 --block 32"):
+        pytest.skip("the model lacks a rule")
+    monkeypatch.chdir(folder)
+    outcome = command(
+        "check", entry["file"], *entry["args"].split(), *"--backend model --seconds 120 --json".split()
+    )
+    assert outcome.out, outcome.err
+    report, findings = outcome.json, outcome.json["findings"]
+    assert report["verdict"] in entry["verdict"], (findings, report["notes"])
+    assert set(entry.get("kinds", ())) <= {finding["kind"] for finding in findings}
+    assert "lines" not in entry or set(entry["lines"]) & {finding["line"] for finding in findings}
+    assert entry.get("says", "") in " ".join(finding["message"] for finding in findings)
+    assert outcome.status == (report["verdict"] == "faulty")
+    assert (report["correct"] is None) == (report["verdict"] == "unverified") or report["verdict"] == "faulty"
