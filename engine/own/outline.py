@@ -63,6 +63,8 @@ class HostLaunch(OpenLaunch):
     fills: Mapping[str, Fill] = field(default_factory=dict)
     lengths: Mapping[str, int] = field(default_factory=dict)
     """How many elements each array has."""
+    dtypes: Mapping[str, str] = field(default_factory=dict)
+    """Of a Python script's arrays."""
     repeated: bool = False
     """Whether it is in a loop, or the kernel is launched again. The values are those of the first launch."""
 

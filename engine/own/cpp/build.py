@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from ...compiler.nvrtc import Output, compile_cuda
 from ...compiler.targets import oldest_target
+from ...core.errors import UnsupportedError
 from ...core.wording import Message, Option
 from ...ptx.kernel import Kernel
 from ..host.launch import Site, work_out
@@ -48,6 +49,11 @@ class CudaSource:
         expression = "::".join((*chunk.scope, kernel.name))
         expression += f"<{', '.join(arguments.values())}>" if template else ""
         unit = _Unit(self.program, chunk, expression, options)
+        if "<<<" in unit.code:
+            raise UnsupportedError(
+                f"{kernel.name} launches kernels itself (dynamic parallelism), which the check cannot run.",
+                kernel.line,
+            )
         outputs = {
             each: unit.compile(each) for each in architectures.to_compile(self.program, unit.kept, unit.code)
         }

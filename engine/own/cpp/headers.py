@@ -21,6 +21,7 @@ _CUB = {
     "KeyValuePair|ArgMax|ArgMin": "cub/thread/thread_operators.cuh",
     "Shuffle(Up|Down|Index)|LaneId|WarpId": "cub/util_ptx.cuh",
 }
+_FUNCTORS = r"\bcub::(Sum|Max|Min)\b|using namespace cub;(?s:.*)[^.\w](Sum|Max|Min)\s*(\(\)|\{\})"
 _GROUPS = r"\bcooperative_groups\b|\bcg::"
 ALLOWED = {
     "cooperative_groups.h": _GROUPS,
@@ -30,10 +31,11 @@ ALLOWED = {
     **{header: rf"\b({words})" for words, header in _CUB.items()},
     "cuda_fp16.h": r"\b(__)?half2?\s*[*&>]|\b(__)?half2?\s+\w|__half|2half|[(<=]\s*half2?\s*[(),;]",
     "cuda_bf16.h": r"bfloat16",
+    "cuda_fp8.h": r"__nv_fp8",
     "math_constants.h": r"\bCUDART_",
     "cuda/atomic": r"\bcuda::(std::)?(atomic|memory_order|thread_scope)",
     "cuda/barrier": r"\bcuda::barrier\b",
-    "cuda/functional": r"\bcuda::(std::|maximum|minimum)|\bcub::(Sum|Max|Min)\b",
+    "cuda/functional": rf"\bcuda::(std::|maximum|minimum)|{_FUNCTORS}",
     "cuda/std/limits": r"\bcuda::std::numeric_limits\b",
     "cuda/std/utility": r"\bstd::(pair|make_pair|swap|move|forward)\b",
     "cuda/std/type_traits": r"\bstd::(is_(?!nan|inf)|enable_if|conditional|remove_|decay|make_(un)?signed"
@@ -53,7 +55,7 @@ _EXTRAS = {
     ),
     r"(?s)\A(?!.*\bnamespace\s+cg\b).*\bcg::": "namespace cg = cooperative_groups;",
     # CUB 3 dropped these functors, which most published kernels use.
-    r"\bcub::(Sum|Max|Min)\b": "namespace cub { using Sum = cuda::std::plus<>; using Max = cuda::maximum<>; "
+    _FUNCTORS: "namespace cub { using Sum = cuda::std::plus<>; using Max = cuda::maximum<>; "
     "using Min = cuda::minimum<>; }",
 }
 _LIBRARY = re.compile(

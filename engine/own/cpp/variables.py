@@ -6,21 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...ptx.kernel import Kernel
 from ...ptx.parser import parse
 from ..outline import Compiled, Parameter
 
 
 def with_variables_as_parameters(compiled: Compiled) -> Compiled:
     kernel = compiled.kernel
-    program = parse(kernel.ptx, kernel.entry)
-    start = program.entry.body_start
-    end = max(program.instructions[site].span[1] for site in program.entry.sites)
-    closing = kernel.ptx.index(")", kernel.ptx.index(f".entry {kernel.entry}"))
-    body, declared, loads = kernel.ptx[start:end], "", ""
+    program, body = parse(kernel.ptx, kernel.entry), kernel.ptx[_body(kernel)]
     added: list[Parameter] = []
     for variable in compiled.variables:
-        used = re.compile(rf"(?<![\w$%]){re.escape(variable.name)}(?![\w$])")
-        stored = program.variables.get(variable.name)
+        used, stored = _uses(variable), program.variables.get(variable.name)
         in_helpers = len(used.findall(kernel.ptx)) - len(used.findall(body)) > 1
         if not stored or not stored.size or not used.search(body) or in_helpers:
             continue
@@ -28,21 +24,42 @@ def with_variables_as_parameters(compiled: Compiled) -> Compiled:
         if len(set(initial.tolist())) > 1:
             continue
         slot = len(program.entry.parameters) + len(added)
-        register, parameter = f"%variable_{slot}", f"{kernel.entry}_param_{slot}"
-        body = used.sub(register, body)
-        declared += f"{',' * bool(slot)}\n\t.param .u64 {parameter}"
-        loads += f"\n\t.reg .b64 {register};\n\tld.param.u64 {register}, [{parameter}];"
-        loads += f"\n\tcvta.to.global.u64 {register}, {register};"
         added.append(
             replace(variable, position=slot, slot=slot, default=initial[0].item(), length=initial.size)
         )
     if not added:
         return compiled
-    ptx = kernel.ptx[:closing] + declared + kernel.ptx[closing:start] + loads + body + kernel.ptx[end:]
     note = f"{', '.join(p.name for p in added)}: a __device__ variable, passed as a parameter here."
     return replace(
         compiled,
-        kernel=replace(kernel, ptx=ptx),
+        kernel=_passing(kernel, added),
         parameters=(*compiled.parameters, *added),
         notes=(*compiled.notes, note),
+        branches=tuple((capability, _passing(each, added)) for capability, each in compiled.branches),
     )
+
+
+def _passing(kernel: Kernel, variables: list[Parameter]) -> Kernel:
+    ptx, span = kernel.ptx, _body(kernel)
+    closing = ptx.index(")", ptx.index(f".entry {kernel.entry}"))
+    body, declared, loads = ptx[span], "", ""
+    for variable in variables:
+        register, parameter = f"%variable_{variable.slot}", f"{kernel.entry}_param_{variable.slot}"
+        body = _uses(variable).sub(register, body)
+        declared += f"{',' * bool(variable.slot)}\n\t.param .u64 {parameter}"
+        loads += f"\n\t.reg .b64 {register};\n\tld.param.u64 {register}, [{parameter}];"
+        loads += f"\n\tcvta.to.global.u64 {register}, {register};"
+    return replace(
+        kernel, ptx=ptx[:closing] + declared + ptx[closing : span.start] + loads + body + ptx[span.stop :]
+    )
+
+
+def _body(kernel: Kernel) -> slice:
+    program = parse(kernel.ptx, kernel.entry)
+    return slice(
+        program.entry.body_start, max(program.instructions[site].span[1] for site in program.entry.sites)
+    )
+
+
+def _uses(variable: Parameter) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w$%]){re.escape(variable.name)}(?![\w$])")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
-from ...core.number_types import number_type
+from ...core.number_types import DTYPES, number_type
 from ..constant_arithmetic import dimensions
 from ..names import count_among
 from ..options import number
@@ -102,7 +102,8 @@ class _Reading:
             block=dimensions(values(site.block)),
             shared_bytes=shared if sound and isinstance(shared, int) and shared >= 0 else None,
             shape=shapes.get(largest) if site.shapes else _flat_shape(scalars, shapes.get(largest), least),
-            dtype=site.dtypes.get(largest),
+            dtype=site.dtypes.get(largest) if site.dtypes.get(largest) in (*DTYPES, "float16") else None,
+            dtypes=site.dtypes,
             scalars=scalars,
             changed={
                 values.names[t]: was if isinstance(was, int | float) else math.prod(was)

@@ -1,6 +1,10 @@
-"""Blanks the sentences of a forum post that stand around C++ with no fence to tell them apart."""
+"""Blanks the sentences of a forum post that stand around code with no fence to tell them apart."""
 
+import keyword
 import re
+import textwrap
+from collections.abc import Callable
+from itertools import groupby
 
 _KEYWORDS = re.compile(
     r"auto|bool|char|class|const|constexpr|double|enum|extern|float|inline|int|long|namespace|short|signed|static"
@@ -14,7 +18,22 @@ _BEGINS_CODE = re.compile(r"\s*($|#|[*_]*(global|device)[*_]*\s|template\b|//)")
 _INTRODUCTION = re.compile(r"[^;{}=]*?:\s+(?=.*[;{)]\s*$)")
 
 
-def without_prose(text: str) -> str:
+def python_without_prose(text: str) -> str:
+    """Each piece of code is dedented on its own, since Markdown may have wanted it indented."""
+
+    def is_prose(line: str) -> bool:
+        code = re.sub(r"""#.*|\B(["']).*?(\1|$)""", '""', line[:500])
+        if not line[:1].isalpha() or '"""' in line or "'''" in line:
+            return False
+        return _has_run(code, keyword.iskeyword, 2) or bool(re.fullmatch(r"[A-Z][a-z]+[ :,.!?)]*", code))
+
+    pieces = ((prose, list(lines)) for prose, lines in groupby(text.split("\n"), is_prose))
+    return "\n".join(
+        "\n" * (len(lines) - 1) if prose else textwrap.dedent("\n".join(lines)) for prose, lines in pieces
+    )
+
+
+def cpp_without_prose(text: str) -> str:
     """Only outside all brackets, where C++ has nothing that reads as a sentence."""
     lines = text.split("\n")
     depth, in_comment, in_macro = 0, False, False
@@ -39,8 +58,12 @@ def without_prose(text: str) -> str:
 
 def _is_sentence(code: str) -> bool:
     """A declaration has at most two words in a row that are no keywords: a type and a name."""
-    runs = (run.split() for run in _WORDS.findall(code))
-    return any("www" in "".join("k" if _KEYWORDS.fullmatch(word) else "w" for word in run) for run in runs)
+    return _has_run(code, _KEYWORDS.fullmatch, 3)
+
+
+def _has_run(code: str, is_keyword: Callable[[str], object], length: int) -> bool:
+    runs = ("".join("k" if is_keyword(word) else "w" for word in run.split()) for run in _WORDS.findall(code))
+    return any("w" * length in run for run in runs)
 
 
 def _is_prose(code: str, following: str) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import textwrap
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -11,7 +10,7 @@ from ...core.text import text_of
 from ...ptx.kernel import Language
 from .. import limits
 from .forum import restore
-from .prose import without_prose
+from .prose import cpp_without_prose, python_without_prose
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000\f\v\u0085\u2028\u2029", " ")
@@ -45,9 +44,9 @@ def clean(source: str, filename: str = "") -> Paste:
         raise InputError("There is no code to check. Paste a Numba or CUDA C++ kernel.")
     language = _language(text, filename)
     if language == "numba":
-        return Paste(textwrap.dedent(text), language, tuple(repairs))
+        return Paste(python_without_prose(text), language, tuple(repairs))
     in_python = '"""' in text or "'''" in text
-    text, restored = restore(text if in_python else without_prose(text))
+    text, restored = restore(text if in_python else cpp_without_prose(text))
     return Paste(text, language, (*repairs, *restored))
 
 

@@ -42,7 +42,12 @@ NAMES = set().union(
     *(_words(_HALF, f"numba.cuda.{module}") for module in ("fp16", "bf16")),
     _words(" ".join([*DTYPES, "literal_unroll"]), "numba"),
     _words(
-        " ".join([*DTYPES, "inf nan pi e finfo iinfo maximum minimum fmax fmin abs sqrt exp log isnan"]),
+        " ".join(
+            [
+                *DTYPES,
+                "inf nan pi e finfo iinfo maximum minimum fmax fmin abs sqrt exp log sin cos tanh isnan",
+            ]
+        ),
         "numpy",
     ),
     {f"math.{name}" for name in dir(math) if not name.startswith("_")},

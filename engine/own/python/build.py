@@ -10,7 +10,7 @@ from ...compiler.numba_kernel import compiler_version
 from ...compiler.nvrtc import NO_COMPILER
 from ...compiler.targets import oldest_target
 from ...core.errors import CompileError, InputError
-from ...core.number_types import DTYPES
+from ...core.number_types import DTYPES, NAMED
 from ...ptx.kernel import Kernel
 from ..host.launch import work_out
 from ..names import suggests
@@ -81,6 +81,8 @@ def _parameters(code: DeviceCode, options: Options, host: HostLaunch | None) -> 
             f"The signature has {len(signatures[0].parameters)} types, for {len(found)} parameters.",
             kernel.tree.lineno,
         )
+    # The script's own types hold while its input's does. Further passes need one type throughout.
+    written_types = host.dtypes if host and host.dtype == dtype and not options.passes else {}
     parameters, slot = [], 0
     for position, (name, use) in enumerate(found.items()):
         default = kernel.defaults.get(name)
@@ -92,7 +94,11 @@ def _parameters(code: DeviceCode, options: Options, host: HostLaunch | None) -> 
             if host
             else default
         )
-        kind = signatures[0].parameters[position] if signatures else _type(name, use, dtype, options, value)
+        kind = (
+            signatures[0].parameters[position]
+            if signatures
+            else _type(name, replace(use, dtype=written_types.get(name, use.dtype)), dtype, options, value)
+        )
         if kind.ndim > 3:
             raise InputError(
                 f"{name} has {kind.ndim} dimensions; a check can pass up to 3.", kernel.tree.lineno
@@ -114,6 +120,7 @@ def _type(name: str, use: Use, dtype: str, options: Options, value: object) -> T
         return Type("float64" if isinstance(value, float) else "int64")
     setting = ArraySetting.of(name, text) if text else ArraySetting()
     counter = "int32" if suggests(name, "counter") and setting.role in (None, "scratch") else None
+    dtype = "float32" if use.atomic and NAMED[dtype].size == 2 else dtype  # Numba has no atomics on halves
     return Type(setting.dtype or use.dtype or counter or dtype, len(setting.shape or ()) or use.ndim or 1)
 
 

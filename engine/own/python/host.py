@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.number_types import DTYPES
+from ...core.number_types import NAMED
 from ..constant_arithmetic import known
 from ..host.launch import Site
 from ..host.terms import FUNCTIONS, ITEMSIZE, UNKNOWN, Term, Values, apply, fixed, literal, named
@@ -66,7 +66,7 @@ class _Host:
             shapes={
                 name: term for name, term in terms.items() if not isinstance(Values()(term), int | float)
             },
-            dtypes={name: dtype for name, dtype in dtypes.items() if dtype in (*DTYPES, "float16")},
+            dtypes={name: dtype for name, dtype in dtypes.items() if dtype in NAMED},
             in_loop=any(loop.lineno <= line <= (loop.end_lineno or 0) for loop in loops),
         )
 

@@ -17,6 +17,7 @@ class Use:
     x_axis: int = 0
     dtype: str | None = None
     """Where an atomic that it is given to takes only one."""
+    atomic: bool = False
 
 
 def uses(code: DeviceCode) -> dict[str, Use]:
@@ -78,6 +79,7 @@ def _follow(
                         _follow(code, helper, inner, use, seen)
                 elif args[0] is node and re.search(r"atomic\.|cuda\.ld|numba_intrinsics", text):
                     ndim = len(_indices(args[1])) if len(args) > 1 else 1
+                    use.atomic |= "atomic." in text
                     use.dtype = "uint32" if text.endswith((".inc", ".dec", "arrive_last")) else use.dtype
         use.ndim = max(use.ndim, ndim)
 
