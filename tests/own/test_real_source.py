@@ -4,9 +4,10 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from reduction_lab.engine.core.errors import CompileError
+from reduction_lab.engine.core.errors import CompileError, UnsupportedError
 from reduction_lab.engine.own.options import Options
 from reduction_lab.engine.own.source import Source
 
@@ -164,3 +165,49 @@ def test_ptx_names_no_folder(text):
     everything = ptx + b"".join(strings).decode(errors="replace")
     assert not any(folder in everything for folder in (str(Path.cwd()), sys.prefix, "site-packages"))
     assert not re.search(r"\.file.*[/\\]", ptx)
+
+
+def test_types_and_enums_are_those_of_the_hosts_call():
+    text = """enum class Kind { Sum, Max };
+    struct Add { __device__ int operator()(int a, int b) const { return a + b; } };
+    template <Kind K, class T, class Op> __global__ void k(T* x, T* out, Op op) { *out = op(x[0], x[1]); }
+    int main() { int *a, *b; k<Kind::Max><<<1, 1>>>(a, b, Add()); }"""
+    assert "k<Kind::Max, int, Add>" in compiled(text).notes[0]
+
+
+def test_both_arms_of_an_if_may_open_the_same_block():
+    text = "__global__ void k(int* x) {\n#if A\nif (x[0]) {\n#else\nif (x[1]) {\n#endif\n*x = 1; } }\nint main() {}"
+    assert types(compiled(text)) == [("int32", 1, 1)]
+
+
+def test_a_kernel_that_launches_kernels_is_refused_by_name():
+    with pytest.raises(UnsupportedError, match="dynamic parallelism"):
+        compiled("__global__ void k(int* x) { if (*x) k<<<1, 1>>>(x + 1); }")
+
+
+def test_a_scripts_arrays_keep_their_own_types():
+    text = """Hi all, it's my first kernel (and it uses cuda.grid):
+
+    @cuda.jit
+    def k(x, out):
+        out[0] = x[cuda.grid(1)]
+
+which I launch like this:
+
+  k[1, 64](np.ones(64, np.float16), np.zeros(1, np.int32))
+
+Thanks!"""
+    assert types(compiled(text)) == [("float16", 1, 1), ("int32", 1, 1)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "using S = cub::WarpScan<int>; __shared__ S::TempStorage s; S(s).InclusiveSum(x[t], out[t]);",
+        "out[t] = cg::inclusive_scan(cg::tiled_partition<32>(cg::this_thread_block()), x[t]);",
+    ],
+)
+def test_the_libraries_scans_run(body, check):
+    text = f"__global__ void k(const int* x, int* out) {{ int t = threadIdx.x; {body} }}"
+    values = np.arange(32) % 7
+    assert list(check(text, data=values.tolist(), block=32, op="none").result) == values.cumsum().tolist()

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .chunks import Chunk, Token
+from .chunks import Chunk, conditionals
 from .extract import DEFINE, WORD, Program
 from .includes import File
 
@@ -55,7 +55,7 @@ def _tests(file: File, kept: list[Chunk], words: set[str], asking: set[str]) -> 
         if re.match(r"#\s*(el)?if", each.text)
         for word in WORD.findall(each.text)
     }
-    for group in _conditionals(file):
+    for group in conditionals(file.directives):
         tests, start, end = " ".join(each.text for each in group), group[0].start, group[-1].end
         if not asking & set(WORD.findall(tests)):
             continue
@@ -64,15 +64,3 @@ def _tests(file: File, kept: list[Chunk], words: set[str], asking: set[str]) -> 
         includes = any(file.line(each.start) in file.included for each in inside)
         if includes or defined & (words | tested) or any(c.span[0] < end and start < c.span[1] for c in own):
             yield tests
-
-
-def _conditionals(file: File) -> Iterator[list[Token]]:
-    """Each `#if`, with its `#elif`s and its `#endif`."""
-    open_groups: list[list[Token]] = []
-    for directive in file.directives:
-        if re.match(r"#\s*if", directive.text):
-            open_groups.append([directive])
-        elif open_groups and re.match(r"#\s*elif", directive.text):
-            open_groups[-1].append(directive)
-        elif open_groups and re.match(r"#\s*endif", directive.text):
-            yield [*open_groups.pop(), directive]

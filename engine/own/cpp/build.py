@@ -35,7 +35,7 @@ class CudaSource:
 
     @cached_property
     def _sites(self) -> dict[str, list[Site]]:
-        declared = {kernel.name: declarations.parameters(chunk) for kernel, chunk in self.chunks.items()}
+        declared = {kernel.name: chunk for kernel, chunk in self.chunks.items()}
         return read_launches(self.program.source, self.program.host_code(), declared)
 
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:

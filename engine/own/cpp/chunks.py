@@ -5,9 +5,11 @@ Brackets survive all that, so broken host code falls away and a broken kernel re
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 _STRING = (
     r"""R"(?P<fence>\w{0,16})\((?s:.*?)(?:\)(?P=fence)"|\Z)"""
@@ -124,7 +126,40 @@ def tokenize(code: str) -> tuple[list[Token], list[Token]]:
     directives: list[Token] = []
     for found in _TOKEN.finditer(code):
         (directives if found["directive"] else tokens).append(Token(found[0], found.start()))
+    _count_braces_once(tokens, directives)
     return tokens, directives
+
+
+def conditionals(directives: Iterable[Token]) -> Iterator[list[Token]]:
+    """Each `#if`, with its `#elif`s, its `#else` and its `#endif`."""
+    open_groups: list[list[Token]] = []
+    for directive in directives:
+        if re.match(r"#\s*if", directive.text):
+            open_groups.append([directive])
+        elif open_groups and re.match(r"#\s*el", directive.text):
+            open_groups[-1].append(directive)
+        elif open_groups and re.match(r"#\s*endif", directive.text):
+            yield [*open_groups.pop(), directive]
+
+
+def _count_braces_once(tokens: list[Token], directives: list[Token]) -> None:
+    """Where both arms of an `#if` open the same block, the second brace counts as a `;`."""
+    starts = [token.start for token in tokens]
+    for group in (group for group in conditionals(directives) if len(group) > 2):
+        unclosed = []
+        for start, end in pairwise(bisect(starts, directive.start) for directive in group):
+            opened: list[int] = []
+            for at in range(start, end):
+                opened = (
+                    [*opened, at]
+                    if tokens[at].text == "{"
+                    else opened[:-1]
+                    if tokens[at].text == "}"
+                    else opened
+                )
+            unclosed.append(opened)
+        for at in (at for opened in unclosed[1:] if len(opened) == len(unclosed[0]) for at in opened):
+            tokens[at] = Token(";", starts[at])
 
 
 def split(tokens: Iterable[Token]) -> Iterator[Chunk]:

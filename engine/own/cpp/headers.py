@@ -22,6 +22,7 @@ _CUB = {
     "Shuffle(Up|Down|Index)|LaneId|WarpId": "cub/util_ptx.cuh",
 }
 _FUNCTORS = r"\bcub::(Sum|Max|Min)\b|using namespace cub;(?s:.*)[^.\w](Sum|Max|Min)\s*(\(\)|\{\})"
+_THRUST = r"\bthrust::(plus|maximum|minimum)\b"
 _GROUPS = r"\bcooperative_groups\b|\bcg::"
 ALLOWED = {
     "cooperative_groups.h": _GROUPS,
@@ -35,7 +36,7 @@ ALLOWED = {
     "math_constants.h": r"\bCUDART_",
     "cuda/atomic": r"\bcuda::(std::)?(atomic|memory_order|thread_scope)",
     "cuda/barrier": r"\bcuda::barrier\b",
-    "cuda/functional": rf"\bcuda::(std::|maximum|minimum)|{_FUNCTORS}",
+    "cuda/functional": rf"\bcuda::(std::|maximum|minimum)|{_FUNCTORS}|{_THRUST}",
     "cuda/std/limits": r"\bcuda::std::numeric_limits\b",
     "cuda/std/utility": r"\bstd::(pair|make_pair|swap|move|forward)\b",
     "cuda/std/type_traits": r"\bstd::(is_(?!nan|inf)|enable_if|conditional|remove_|decay|make_(un)?signed"
@@ -54,6 +55,7 @@ _EXTRAS = {
         "namespace std { using namespace cuda::std; }"
     ),
     r"(?s)\A(?!.*\bnamespace\s+cg\b).*\bcg::": "namespace cg = cooperative_groups;",
+    _THRUST: "namespace thrust { using cuda::std::plus; using cuda::maximum; using cuda::minimum; }",
     # CUB 3 dropped these functors, which most published kernels use.
     _FUNCTORS: "namespace cub { using Sum = cuda::std::plus<>; using Max = cuda::maximum<>; "
     "using Min = cuda::minimum<>; }",

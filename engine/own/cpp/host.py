@@ -7,21 +7,25 @@ import re
 from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial, reduce
 
 from tree_sitter import Node
 
 from ..host.launch import Site
 from ..host.terms import UNKNOWN, Term, Values, apply, fixed, literal, within
-from .declarations import Declared
+from . import declarations
+from .chunks import Chunk
 from .host_memory import Memory, constant
-from .host_values import Names, children, expression, field, parse, text
+from .host_site import site_of, template_of
+from .host_values import Names
 from .includes import File
+from .syntax import children, declared, expression, field, parameters_of, parse, text
 
 _COUNTING = re.compile(
     r"for\s*\([\w\s:]*?(\w+)\s*=\s*0\s*;\s*\1\s*<[^<=;][^;]*;\s*(\+\+\s*\1|\1\s*\+\+)\s*\)"
 )
+_LAUNCHES = re.compile("<<<|cudaLaunch")
 _CONTAINER = re.compile(r".*vector\s*<(.*)>")
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _MOST_STATEMENTS = 20_000
@@ -44,20 +48,20 @@ class _Frame:
     exits: list[tuple[Sequence[Term], Term, State]]
 
 
-def read_launches(file: File, code: str, kernels: Mapping[str, list[Declared]]) -> dict[str, list[Site]]:
+def read_launches(file: File, code: str, kernels: Mapping[str, Chunk]) -> dict[str, list[Site]]:
     """Each kernel's launches, in the order they are reached. `code` is the file without its kernels."""
     host = _Host(kernels)
-    if "<<<" in file.code or "cudaLaunch" in file.code:
+    if _LAUNCHES.search(code):
         with suppress(_TooLong, RecursionError):
             host.read(file, code)
     return host.sites
 
 
 class _Host:
-    def __init__(self, kernels: Mapping[str, list[Declared]]) -> None:
+    def __init__(self, kernels: Mapping[str, Chunk]) -> None:
         self.kernels = kernels
         self.sites: dict[str, list[Site]] = defaultdict(list)
-        self.names = Names(self._call, self._assign)
+        self.names = Names(self._call, self._assign, self._run)
         self.memory = Memory(self.names)
         self.functions: dict[str, list[Node]] = defaultdict(list)
         self.visits: Counter[Node] = Counter()
@@ -72,18 +76,17 @@ class _Host:
 
     def read(self, file: File, code: str) -> None:
         self._include(file, code)
-        own = [node for nodes in self.functions.values() for node in nodes]
-        start = dict(self.names.state)
-        for function in sorted(
-            own, key=lambda node: len(re.findall(rf"\b{_declared(node)[0]}\b", file.code))
-        ):
-            name = _declared(function)[0]
-            if not self.visits[function] and (name == "main" or re.search("<<<|cudaLaunch", text(function))):
-                self.names.state = dict(start)
-                for variable, cell in self.names.cells.items() if name != "main" else ():
-                    if len(re.findall(rf"\b{variable}\s*[-+*/]?=(?!=)|&\s*{variable}\b", file.code)) > 1:
-                        self.names.store(cell, UNKNOWN)
-                self._enter(function, [])
+        start, mentions = dict(self.names.state), Counter(re.findall(r"\w+", file.code))
+        settings = Counter(map("".join, re.findall(r"\b(\w+)\s*[-+*/]?=(?!=)|&\s*(\w+)", file.code)))
+        # What is mentioned least is called by no other function, so it comes first.
+        for name in sorted(self.functions, key=lambda name: (name != "main", mentions[name])):
+            for function in list(self.functions[name]):
+                if not self.visits[function] and (name == "main" or _LAUNCHES.search(text(function))):
+                    self.names.state = dict(start)
+                    for variable, cell in self.names.cells.items():
+                        if name != "main" and settings[variable] > 1:  # some other function may have set it
+                            self.names.store(cell, UNKNOWN)
+                    self._enter(function, [])
 
     def _include(self, file: File, code: str) -> None:
         if file not in self.files:
@@ -111,15 +114,15 @@ class _Host:
             case "function_definition":
                 if (
                     not re.search(r"__global__", text(node).partition("{")[0])
-                    and _declared(node)[0].isidentifier()
+                    and declared(node)[0].isidentifier()
                 ):
-                    self.functions[_declared(node)[0]].append(node)
+                    self.functions[declared(node)[0]].append(node)
             case "declaration":
                 for declarator in node.children_by_field_name("declarator"):
                     self._declare(text(field(node, "type")), declarator)
             case "type_definition" | "alias_declaration":
                 names.types[name or text(field(node, "declarator"))] = text(field(node, "type"))
-            case "enumerator":
+            case "enumerator" if field(node, "value"):
                 names.declare(name, "int", names.value(field(node, "value")))
             case "preproc_def" | "preproc_function_def":
                 listed = field(node, "parameters")
@@ -165,7 +168,7 @@ class _Host:
 
     def _declare(self, kind: str, declarator: Node) -> None:
         names, memory = self.names, self.memory
-        name, forms = _declared(declarator)
+        name, forms = declared(declarator)
         given = field(declarator, "value", "parameters")
         value, items = names.value(given), children(given)
         if "array_declarator" in forms:
@@ -264,7 +267,7 @@ class _Host:
             self._launch(node, kernel, [*arguments[1:3], *arguments[4:5]], [*map(expression, passed)])
         else:
             found = [
-                each for each in self.functions.get(name, ()) if len(_parameters(each)) >= len(arguments)
+                each for each in self.functions.get(name, ()) if len(parameters_of(each)) >= len(arguments)
             ]
             if len(found) == 1 and (self.visits[found[0]] < _MOST_VISITS or len(text(found[0])) < 300):
                 return self._enter(found[0], arguments) if len(self.frames) < 8 else UNKNOWN
@@ -272,7 +275,7 @@ class _Host:
         return UNKNOWN
 
     def _enter(self, function: Node, arguments: Sequence[Node]) -> Term:
-        names, parameters = self.names, _parameters(function)
+        names, parameters = self.names, parameters_of(function)
         self.visits[function] += 1
         passed = dict(zip(parameters, arguments, strict=False))
         values = {parameter: names.value(argument) for parameter, argument in passed.items()}
@@ -285,9 +288,9 @@ class _Host:
                 if "type_parameter" in each.type and each.named_children:
                     names.types[text(each.named_children[0])] = "" if at else "typename"
                 else:
-                    names.declare(_declared(each)[0], "int")
+                    names.declare(declared(each)[0], "int")
             for parameter in parameters:
-                name, forms = _declared(parameter)
+                name, forms = declared(parameter)
                 kind = text(field(parameter, "type")) + "*" * bool(forms.keys() - {"reference_declarator"})
                 value = values.get(parameter) or names.value(
                     field(parameter, "default_value") if passed else None
@@ -313,54 +316,18 @@ class _Host:
     def _launch(
         self, call: Node, kernel: str, shape: Sequence[Node], arguments: Sequence[Node | None]
     ) -> None:
-        names, memory = self.names, self.memory
         name, _, listed = (part.strip() for part in kernel.partition("<"))
-        name = name.split("::")[-1]
-        passed = list(zip(self.kernels.get(name, ()), arguments, strict=False))
-        arrays = [(parameter, node) for parameter, node in passed if parameter.is_array]
-        template = [each.strip() for each in re.split(r",(?![^<(]*[>)])", listed[:-1]) if listed]
-        grid, block, shared = [*map(names.value, shape), literal(0), literal(0), literal(0)][:3]
-        site = Site(
-            call.start_point.row + 1,
-            grid,
-            block,
-            shared,
-            {parameter.name: names.value(node) for parameter, node in passed if not parameter.is_array},
-            {parameter.name: memory.contents(node) for parameter, node in arrays},
-            allocations={
-                parameter.name: memory.length(node, parameter.element) for parameter, node in arrays
-            },
-            template=tuple(
-                names.plain(each).removeprefix("typename")
-                if (term := names.value(expression(each))) is UNKNOWN
-                else term
-                for each in template
-            ),
-            conditions=tuple(self.conditions),
-            in_loop=bool(self.loops),
-        )
-        self.sites[name].append(site)
-        read_only = {node for parameter, node in arrays if "const" in parameter.words[:2]}
-        for node in set(arguments) - read_only:
-            memory.forget(node)
-
-
-def _declared(node: Node) -> tuple[str, dict[str, Node]]:
-    """The name in a declaration, and the declarators around it, by their kind."""
-    forms = {}
-    while inner := field(node, "declarator") or (node.type == "reference_declarator" and node.children[-1]):
-        forms[node.type] = node
-        node = inner
-    return text(node), {
-        kind: each for kind, each in forms.items() if re.match("pointer|array|reference", kind)
-    }
-
-
-def _parameters(function: Node) -> list[Node]:
-    declarator = field(function, "declarator")
-    while declarator and declarator.type != "function_declarator":
-        declarator = field(declarator, "declarator")
-    return children(field(declarator, "parameters"))
+        name, changed = name.split("::")[-1], set(arguments)
+        if name in self.kernels:
+            passed = list(zip(declarations.parameters(self.kernels[name]), arguments, strict=False))
+            site = site_of(self.memory, call.start_point.row + 1, shape, passed)
+            template = template_of(self.memory, self.kernels[name], listed[:-1], passed)
+            self.sites[name].append(
+                replace(site, template=template, conditions=tuple(self.conditions), in_loop=bool(self.loops))
+            )
+            changed -= {node for parameter, node in passed if "const" in parameter.words[:2]}
+        for node in changed:
+            self.memory.forget(node)
 
 
 def _all(tests: Sequence[Term]) -> Term:

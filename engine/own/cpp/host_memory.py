@@ -5,7 +5,8 @@ import re
 from tree_sitter import Node
 
 from ..host.terms import UNKNOWN, Term, apply, literal, named
-from .host_values import Names, children, field, text
+from .host_values import Names
+from .syntax import children, field, text
 
 _INDEX = named("index", literal(0))
 _POINTER = re.compile(
@@ -25,6 +26,7 @@ class Memory:
     def __init__(self, names: Names) -> None:
         self.names = names
         self.bytes: dict[Term, Term] = {}
+        self.extents: dict[tuple[Term, str], Term] = {}
 
     def allocate(self, size: Term, contents: Term = UNKNOWN) -> Term:
         array = Term("array")
@@ -85,6 +87,8 @@ class Memory:
             return self.allocate(apply("*", count, names.size_of(text(field(node, "type")))), zeroed)
         name, arguments = text(function).split("::")[-1], children(field(node, "arguments"))
         owner = field(function, "argument")
+        if owner and (name.endswith(".numel") or (name.endswith(".size") and arguments)):  # a tensor's
+            return self.extents.setdefault((self.array(owner), text(node)), named(text(node)))
         if owner and name.endswith(".size"):
             return self.length(owner)
         if owner and name.endswith((".data", ".begin", ".end")):
@@ -112,6 +116,12 @@ class Memory:
                 if self._variable(each):
                     self.forget(each)
         return UNKNOWN
+
+    def kind(self, node: Node | None) -> str:
+        """The type of a variable's values, or of an object that is made on the spot, such as `Add()`."""
+        made = re.fullmatch(r"([\w:<>]+)(\(\)|\{\})", text(node))
+        cell = self._variable(node) if text(node).isidentifier() else None
+        return made[1] if made else self.names.kinds[cell].removesuffix("*") if cell else ""
 
     def _variable(self, node: Node | None) -> Term | None:
         found = _POINTER.match(text(node))

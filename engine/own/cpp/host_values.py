@@ -12,6 +12,7 @@ from tree_sitter import Language, Node, Parser
 from ...core.number_types import NAMED, TYPES
 from ..host.terms import FUNCTIONS, ITEMSIZE, UNKNOWN, Term, apply, fixed, literal, named
 from ..options import number
+from .syntax import children, expression, field, text
 
 _SIZES = {
     **{each.cpp: each.size for each in TYPES},
@@ -26,43 +27,15 @@ _CONSTANTS = {
     "INT_MAX": NAMED["int32"].highest, "INT_MIN": NAMED["int32"].lowest, "true": 1, "false": 0,
 }  # fmt: skip
 _CASTS = re.compile(r"(?:static|reinterpret|const)_cast<(.*)>")
-_LONGEST_EXPANSION = 2000
-
-
-@cache
-def _parser() -> Parser:
-    return Parser(Language(tree_sitter_cuda.language()))
-
-
-def parse(code: str) -> Node:
-    return _parser().parse(code.encode()).root_node
-
-
-@lru_cache(maxsize=1024)
-def expression(code: str) -> Node | None:
-    root = parse(f"x = {code};")
-    if root.has_error or len(code) > _LONGEST_EXPANSION:
-        return None
-    return field(root.named_children[0].named_children[0], "right")
-
-
-def field(node: Node | None, *names: str) -> Node | None:
-    return next(filter(None, map(node.child_by_field_name, names)), None) if node else None
-
-
-def text(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
-
-
-def children(node: Node | None) -> list[Node]:
-    return node.named_children if node else []
 
 
 class Names:
     """What is known at one point of the host code."""
 
-    def __init__(self, call: Callable[[Node], Term], assign: Callable[[Node], Term]) -> None:
-        self._call, self._assign = call, assign
+    def __init__(
+        self, call: Callable[[Node], Term], assign: Callable[[Node], Term], run: Callable[[Node | None], str]
+    ) -> None:
+        self._call, self._assign, self._run = call, assign, run
         self.cells: ChainMap[str, Term] = ChainMap()
         """Each variable in scope, as a key of `state`."""
         self.state: dict[Term, Term] = {}
@@ -142,6 +115,8 @@ class Names:
                 return literal(int(text(parts[0]) in self.types))
             case "assignment_expression" | "update_expression":
                 return self._assign(node)
+            case "lambda_expression" if "<<<" in written:  # as in PyTorch's dispatch macros
+                self._run(field(node, "body"))
             case "call_expression" | "new_expression":
                 return self._called(node)
         return literal(_CONSTANTS.get(written))

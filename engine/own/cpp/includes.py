@@ -19,8 +19,9 @@ MOST_CHARACTERS = 1_000_000
 _INCLUDE = re.compile(r"#\s*include(?!\w)\s*(.*?)\s*;?\s*", re.S)
 _ASKS = re.compile(r"__has_include\s*\(\s*([^()\n]*?)\s*\)")
 _QUOTED = re.compile(r'<([\w./+\- ]*)>|"([\w./\\+\- ]*)"')
-_NAME = re.compile(r"(\.\.?/|[\w+\-][\w+\-. ]*/)*[\w+\-][\w+\-. ]*\.(h|hh|hpp|hxx|cuh|cu|cpp|inl|inc)")
-_SYSTEM_NAME = re.compile(r"([\w+\-]+/)*[\w+\-]+")
+_NAME = re.compile(r"(\.\.?/|[\w+\-][\w+\-. ]*/)*[\w+\-][\w+\-. ]*\.(h|hh|hpp|hxx|cuh|cu|c|cpp|inl|inc)")
+_NEVER_READ = re.compile(r"([\w+\-]+/)*[\w+\-]+(\.\w+)*")
+"""Such as <vector>, or a table of data: left out like a header that is not there."""
 
 
 @dataclass(eq=False)
@@ -121,7 +122,7 @@ class _Reader:
 
 
 def _header_name(written: str) -> str:
-    """Empty for whatever is not a header's name: a macro, an absolute path, another kind of file."""
+    """Empty for whatever is not a header's name: a macro, or an absolute path."""
     found = _QUOTED.fullmatch(written)
     name = (found[1] or found[2] or "").strip().replace("\\", "/") if found else ""
-    return name if _NAME.fullmatch(name) or _SYSTEM_NAME.fullmatch(name) else ""
+    return name if _NAME.fullmatch(name) or _NEVER_READ.fullmatch(name) else ""

@@ -39,9 +39,15 @@ typedef unsigned long ulong;
 #define ULONG_MAX (~0ul)
 #define SHRT_MAX 32767
 #define SHRT_MIN (-32768)
+#define USHRT_MAX 65535
+#define UCHAR_MAX 255
 #define CHAR_BIT 8
 #endif
 #ifndef INT32_MAX
+#define UINT8_MAX UCHAR_MAX
+#define INT16_MAX SHRT_MAX
+#define INT16_MIN SHRT_MIN
+#define UINT16_MAX USHRT_MAX
 #define INT32_MAX INT_MAX
 #define INT32_MIN INT_MIN
 #define UINT32_MAX UINT_MAX
@@ -54,6 +60,7 @@ typedef unsigned long ulong;
 #define HUGE_VALF INFINITY
 #define HUGE_VAL ((double)INFINITY)
 #endif
+#define MAXFLOAT FLT_MAX
 #define M_PI 3.14159265358979323846
 #define M_E 2.7182818284590452354
 #define M_LN2 0.69314718055994530942
@@ -78,7 +85,7 @@ template <class T> struct numeric_limits;
   static constexpr bool has_infinity = infinite > 0, is_integer = !has_infinity, is_signed = low < 0; \
   static constexpr T min() { return least; } static constexpr T lowest() { return low; } \
   static constexpr T max() { return high; } static constexpr T infinity() { return infinite; } \
-  static constexpr T epsilon() { return step; } };
+  static constexpr T epsilon() { return step; } static T quiet_NaN() { return has_infinity ? NAN : 0; } };
 #define REDUCTION_LAB_WHOLE(T, low, high) REDUCTION_LAB_LIMITS(T, low, low, high, 0, 0) \
   REDUCTION_LAB_LIMITS(unsigned T, 0, 0, (unsigned T)-1, 0, 0)
 REDUCTION_LAB_LIMITS(float, FLT_MIN, -FLT_MAX, FLT_MAX, __builtin_bit_cast(float, 0x7f800000), FLT_EPSILON)

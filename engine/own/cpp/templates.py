@@ -14,6 +14,7 @@ _CPP = {name: each.cpp for name, each in NAMED.items()}
 _NUMBER_TYPE = re.compile(
     r"(unsigned ?)?(int|long long|short|char)?|float|double|(__)?half|(__)?nv_bfloat16|u?int\d+_t"
 )
+_WHOLE_TYPE = re.compile(r"(?i).*(int|long|short|unsigned|size|index|auto|\b[ui]\d+).*")
 _OPERATION = re.compile(r"(?i)^(op|f$|fn|func|reduc)|(op|functor|func)(_?t|_?type)?$")
 _POWER_OF_TWO = re.compile(r"(?i)(?<!not)(?<!non)(?<!n[o][tn]_)pow(er)?_?(of)?_?(2|two)")
 _BLOCK = r"(block|blk|cta|tb)(size|dim|threads|width)?x?|(n|num)?threads(per(block|cta)|inblock)?|tpb|bs|nt"
@@ -50,6 +51,13 @@ def instantiate(
             if is_fitted(parameter) and (not given or n != old_n):
                 given = str(int(_fills_blocks_exactly(options)))
             chosen[name] = default or "false" if number(given) is None else str(bool(number(given))).lower()
+        elif not _WHOLE_TYPE.fullmatch(parameter.element):  # an enum
+            known_by_name = re.fullmatch(r"[A-Za-z_][\w:]*", given)
+            chosen[name] = (
+                given
+                if known_by_name
+                else default or f"{''.join(w for w in parameter.words if w != 'const')}({number(given) or 0})"
+            )
         elif number(given) is not None and number(given) == old_n != old_block:
             chosen[name] = str(n)
         else:
@@ -101,8 +109,6 @@ def _suitable(parameter: Declared, options: Options) -> str:
         r"(n|num)?col(umn)?s|[cdk]|(hidden|head|embed)(size|dim)?|dim": shape[-1],
         r"n|size|len(gth)?|count|num(el|elements|elems)": math.prod(shape),
     }
-    if re.search("Algorithm|Modifier", parameter.element):  # one of CUB's enums
-        return f"{''.join(parameter.words)}(0)"
     name = parameter.name
     return str(next((size for names, size in meanings.items() if _is_named(name, names)), math.prod(block)))
 

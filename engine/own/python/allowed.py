@@ -52,7 +52,7 @@ NAMES = set().union(
     ),
     {f"math.{name}" for name in dir(math) if not name.startswith("_")},
     _words("add sub mul and_ or_ xor lt gt", "operator"),
-    _words("range len min max abs int float bool round pow divmod print enumerate zip", "builtins"),
+    _words("range len min max sum abs int float bool round pow divmod print enumerate zip", "builtins"),
     _words("ValueError IndexError RuntimeError AssertionError", "builtins"),
     _words("load_16_bytes arrive_last", "reduction_lab.engine.compiler.numba_intrinsics"),
 )
@@ -69,6 +69,7 @@ ATTRIBUTES = _words(
 SYNTAX = (
     ast.FunctionDef, ast.Lambda, ast.arguments, ast.arg, ast.Return, ast.Assign, ast.AugAssign, ast.AnnAssign,
     ast.For, ast.While, ast.If, ast.Expr, ast.Pass, ast.Break, ast.Continue, ast.Assert, ast.Raise,
+    ast.Global,
     ast.BoolOp, ast.BinOp, ast.UnaryOp, ast.IfExp, ast.Compare, ast.Call, ast.keyword, ast.Constant,
     ast.Attribute, ast.Subscript, ast.Slice, ast.Tuple, ast.Name, ast.NamedExpr, ast.expr_context,
     ast.boolop, ast.operator, ast.unaryop, ast.cmpop,
