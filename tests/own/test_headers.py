@@ -5,6 +5,8 @@ import pytest
 from reduction_lab.engine.core.errors import CompileError, InputError
 from reduction_lab.engine.own import prepare
 from reduction_lab.engine.own.cpp import includes
+from reduction_lab.engine.own.options import Options
+from reduction_lab.engine.own.source import Source
 
 KERNEL = "__global__ void k(const int* x, int* out) {\n  add(out, x[threadIdx.x]);\n}\n"
 ADD = "__device__ void add(int* total, int value) { atomicAdd(total, value); }\n"
@@ -78,3 +80,9 @@ def test_headers_past_the_limit_are_left_unread():
     chain = {f"h{i}.h": f'#include "h{i + 1}.h"' for i in range(includes.MOST_HEADERS + 5)}
     files = includes.read_files('#include "h0.h"', chain, ())
     assert len(files) == 1 + includes.MOST_HEADERS and files[-1].missing
+
+
+def test_the_compiler_takes_no_header_from_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(written(tmp_path, {"header1.h": "#error read", "prelude.cuh": "#error read"}))
+    source = Source.of(f'#include "here.h"\n{KERNEL}', headers={"here.h": ADD})
+    assert "atom" in source.compile(source.kernels[0], Options(), None).kernel.ptx

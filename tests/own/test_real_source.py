@@ -176,8 +176,8 @@ def test_types_and_enums_are_those_of_the_hosts_call():
 
 
 def test_both_arms_of_an_if_may_open_the_same_block():
-    text = "__global__ void k(int* x) {\n#if A\nif (x[0]) {\n#else\nif (x[1]) {\n#endif\n*x = 1; } }\nint main() {}"
-    assert types(compiled(text)) == [("int32", 1, 1)]
+    text = "__global__ void k(int* x) {\n#if A\nif (x[0]) {\n#else\nif (x[1]) {\n#endif\n*x = 1; } }"
+    assert types(compiled(text + "\nint main() { std::cout << 1; }")) == [("int32", 1, 1)]
 
 
 def test_a_kernel_that_launches_kernels_is_refused_by_name():

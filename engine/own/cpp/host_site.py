@@ -38,4 +38,6 @@ def template_of(memory: Memory, kernel: Chunk, listed: str, passed: Passed) -> t
         kinds = (memory.kind(node) for parameter, node in passed if parameter.element == deduced.name)
         arguments.append(next(kinds, "").removeprefix("auto"))
     terms = ((each, names.value(expression(each))) for each in arguments)
-    return tuple(names.plain(each).removeprefix("typename") if term is UNKNOWN else term for each, term in terms)
+    return tuple(
+        names.plain(each).removeprefix("typename") if term is UNKNOWN else term for each, term in terms
+    )

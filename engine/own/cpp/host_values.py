@@ -4,10 +4,8 @@ import math
 import re
 from collections import ChainMap
 from collections.abc import Callable
-from functools import cache, lru_cache
 
-import tree_sitter_cuda
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from ...core.number_types import NAMED, TYPES
 from ..host.terms import FUNCTIONS, ITEMSIZE, UNKNOWN, Term, apply, fixed, literal, named

@@ -17,7 +17,7 @@ MOST_CHARACTERS = 1_000_000
 """Of all the headers together."""
 
 _INCLUDE = re.compile(r"#\s*include(?!\w)\s*(.*?)\s*;?\s*", re.S)
-_ASKS = re.compile(r"__has_include\s*\(\s*([^()\n]*?)\s*\)")
+_ASKS = re.compile(r"__has_include *\( *([^()\s]{1,200}) *\)")
 _QUOTED = re.compile(r'<([\w./+\- ]*)>|"([\w./\\+\- ]*)"')
 _NAME = re.compile(r"(\.\.?/|[\w+\-][\w+\-. ]*/)*[\w+\-][\w+\-. ]*\.(h|hh|hpp|hxx|cuh|cu|c|cpp|inl|inc)")
 _NEVER_READ = re.compile(r"([\w+\-]+/)*[\w+\-]+(\.\w+)*")
