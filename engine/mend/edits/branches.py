@@ -1,0 +1,137 @@
+"""For a barrier or a shuffle that only some threads reach: guard the work, and let every thread through."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ...trace.hazards import Hazard
+from ..syntax.changes import Change
+from ..syntax.code import is_atomic, is_barrier, is_stored, is_warp_call
+from ..syntax.spelling import operand, swap
+from ..syntax.tree import Node, first
+from .edit import Edit
+from .guards import padded
+from .scene import Scene
+
+
+def _meets(call: Node) -> bool:
+    return is_barrier(call) or is_warp_call(call)
+
+
+def parted(scene: Scene, branch: Node, runs: Sequence[Sequence[Node] | Sequence[str]]) -> list[Change]:
+    """The branch once for each run of its statements. A run of text stands between, for every thread."""
+    lines: list[str] = []
+    for run in runs:
+        statements = [each for each in run if isinstance(each, Node)]
+        if not statements:
+            lines += map(str, run)
+            continue
+        later = {name for each in statements[-1].following() for name in each.names()}
+        changes = []
+        for statement in statements:
+            for declared in (d for d in statement.items if d.kind == "declare" and d.left.text in later):
+                kind = scene.type_of(first(scene.code.cells(declared))) if declared.type.text == "auto" else ""
+                lines.append(f"{kind or declared.type.text} {declared.left.text};")
+                changes.append(Change(statement.start, declared.left.start, ""))
+        lines += scene.layout.when(branch.test.text, scene.layout.lines_of(statements, changes))
+    return scene.layout.rebuild(branch, lines)
+
+
+def even_out(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+    code = scene.code
+    calls = [call for call in code.on_line(hazard.at.line, "call") if _meets(call)]
+    calls = calls or [call for call in code.on_line(hazard.at.line, "call") if code.runs(call, _meets)]
+    branches = dict.fromkeys(b for call in calls for site in code.outwards(call) for b in code.uneven(site))
+    what = "barrier" if hazard.kind == "barrier-divergence" else "shuffle"
+    for branch in branches:
+        if branch.kind == "loop":
+            yield from _same_trips(scene, branch, what)
+        else:
+            yield from _out_of_branch(scene, branch, what)
+            yield from _guard_only_the_work(scene, branch, what)
+
+
+def _out_of_branch(scene: Scene, branch: Node, what: str) -> Iterator[Edit]:
+    def holds(statement: Node) -> bool:
+        return scene.code.runs(statement, _meets)
+
+    def is_bare(statement: Node) -> bool:
+        return statement.kind == "simple" and _meets(first(statement.items))
+
+    layout, arms = scene.layout, [arm.items for arm in (branch.body, branch.orelse) if arm.items]
+    held = [each for arm in arms for each in arm if holds(each)]
+    if not held:
+        return
+    advice, why = f"Move the {what} on @ out of its branch", "so that every thread reaches it"
+    for end, put in ((-1, layout.after), (0, layout.before)):
+        if all(is_bare(each) and any(each is arm[end] for arm in arms) for each in held):
+            moved = layout.lines(held[0])[-1:]
+            if branch.body.items == held and not branch.orelse:
+                changes = layout.rebuild(branch, moved)
+            else:
+                changes = [*(change for each in held for change in layout.remove(each)), *put(branch, moved)]
+            yield Edit(advice, why, held[0].start, changes)
+            return
+    if not branch.orelse:
+        groups = ((meets, list(run)) for meets, run in groupby(arms[0], holds))
+        runs = [layout.lines_of(run) if meets else run for meets, run in groups]
+        yield Edit(advice, why, held[0].start, parted(scene, branch, runs), 1.2 if all(map(is_bare, held)) else 2.5)
+
+
+def _kept_in_bounds(scene: Scene, statements: Sequence[Node], test: str) -> Iterator[list[Change]]:
+    """What lets threads with no input run these statements: once for each identity."""
+    code = scene.code
+    own = [s for each in statements for s in each.walk("simple") if len(code.uneven(s)) <= len(code.uneven(each))]
+    stores = [
+        each
+        for each in own
+        if any(is_stored(c) and scene.is_global(c) and code.by_thread(c) for c in code.cells(each))
+        or any(is_atomic(call) and code.by_thread(call) and scene.loads(call) for call in each.walk("call"))
+    ]
+    loads = [cell for each in own if each not in stores for cell in scene.loads(each)]
+    guards = [change for each in stores for change in scene.layout.guard(each, test)]
+    if not loads:
+        yield guards
+        return
+    flat = len(scene.symptoms.shape) == 1
+    for identity, imports in scene.identities(loads[0]):
+        pads = [padded(scene, cell, (flat and scene.inside(cell)) or test, identity) for cell in loads]
+        yield [*guards, *pads, *imports]
+
+
+def _guard_only_the_work(scene: Scene, branch: Node, what: str) -> Iterator[Edit]:
+    if branch.orelse:
+        return
+    why = f"so that threads with no input reach the {what} too, with a value that changes nothing"
+    loading = any(scene.loads(each) for each in branch.body.items)
+    for changes in _kept_in_bounds(scene, branch.body.items, branch.test.text):
+        outside = [change for change in changes if change.start < branch.start]
+        lines = scene.layout.lines(branch.body, changes)
+        advice = "Drop the test on @" + ", and guard only the loads" * loading
+        changes = [*outside, *scene.layout.rebuild(branch, lines)]
+        yield Edit(advice, why, branch.start, changes, 1.1 if loading else 2, guess=not loading)
+
+
+def _same_trips(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
+    """A loop over the inputs goes on for the whole block while its first thread has one."""
+    thread, test = scene.words.thread(loop), loop.test
+    if loop.op == "range" and len(loop.items) > 1:
+        stop = loop.items[1]
+        inside, even = f"{loop.left.text} < {stop.text}", swap(stop, f"{operand(stop, '<')} + {thread}")
+    elif test.op in ("<", "<="):
+        inside, even = test.text, swap(test.left, f"{operand(test.left, '<')} - {thread}")
+    else:
+        return
+    advice = "Let the loop on @ run while any thread of the block has an input, and guard its loads"
+    for changes in _kept_in_bounds(scene, loop.body.items, inside):
+        yield Edit(advice, f"so that all threads reach each {what} equally often", loop.start, [even, *changes], 1.2)
+
+
+def stay_to_the_end(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+    """`if (i >= n) return;` leaves a cell unwritten, or a lane absent."""
+    for branch in scene.code.walk("if"):
+        rest, leaves = branch.following(), [each.op for each in branch.body.items] == ["return"]
+        if leaves and not branch.orelse and scene.code.by_thread(branch.test) and rest:
+            why = "so that threads with no input stay, and bring a value that changes nothing"
+            for changes in _kept_in_bounds(scene, rest, scene.words.opposite(branch.test)):
+                changes = [*scene.layout.remove(branch), *changes]
+                yield Edit("Guard the loads in place of the return on @", why, branch.start, changes, 1.1)

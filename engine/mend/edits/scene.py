@@ -1,0 +1,133 @@
+"""The code and the symptoms together: what every edit asks of them."""
+
+import math
+import re
+from collections.abc import Iterator
+
+from ...core.number_types import NAMED
+from ...trace.hazards import Access, Hazard
+from ..syntax.changes import Change
+from ..syntax.code import Code, is_atomic, is_stored
+from ..syntax.layout import Layout
+from ..syntax.spelling import Spelling, operand
+from ..syntax.tree import NOTHING, Node, first
+from .edit import Symptoms
+
+_CPP_TYPES = {each.cpp: name for name, each in NAMED.items()} | {
+    "unsigned": "uint32", "uint": "uint32", "long": "int64", "size_t": "uint64", "char": "int8",
+    "half": "float16", "nv_bfloat16": "bfloat16", "int": "int32", "short int": "int16",
+}  # fmt: skip
+
+
+class Scene:
+    def __init__(self, code: Code, symptoms: Symptoms) -> None:
+        self.code, self.symptoms, self.python = code, symptoms, code.python
+        self.layout = Layout(code)
+        self.words = Spelling(code, self.layout)
+        self.inputs, self.outputs = self.named("input"), self.named("output")
+        self.dtype = symptoms.dtypes[self.inputs[0]]
+        self.n, self.threads = math.prod(symptoms.shape), math.prod(symptoms.block)
+
+    def named(self, role: str) -> list[str]:
+        return [name for name, each in self.symptoms.roles.items() if each == role]
+
+    def fault_of(self, hazard: Hazard) -> tuple[Hazard, ...]:
+        return next(fault for fault in self.symptoms.faults if any(each is hazard for each in fault))
+
+    def cells(self, access: Access, array: str) -> list[Node]:
+        """The accesses on its line that it may be."""
+        code = self.code
+        cells = [c for node in code.on_line(access.line, "index", "name") for c in code.cells(node)[:1] if c is node]
+        cells = [cell for cell in cells if array in code.arrays(cell)] or cells
+        if access.action == "write":
+            return [cell for cell in cells if is_stored(cell)]
+        if access.action == "read":
+            return [cell for cell in cells if not is_stored(cell) or cell.parent.op != "="]
+        return []
+
+    def statements(self, access: Access, array: str = "") -> list[Node]:
+        found = self.cells(access, array) if array else []
+        if access.action == "atomic":
+            found = [call for call in self.code.on_line(access.line, "call") if is_atomic(call)]
+        found = found or self.code.on_line(access.line, "simple", "jump")
+        return list(dict.fromkeys(each.statement for each in found))
+
+    def is_input(self, cell: Node) -> bool:
+        return cell.kind == "index" and bool(self.code.arrays(cell) & set(self.inputs))
+
+    def is_global(self, cell: Node) -> bool:
+        return cell.kind == "index" and bool(self.code.arrays(cell) & self.symptoms.roles.keys())
+
+    def loads(self, node: Node) -> list[Node]:
+        """Of the inputs."""
+        return [cell for cell in self.code.cells(node) if self.is_input(cell) and not is_stored(cell)]
+
+    def carries(self, node: Node) -> bool:
+        """Whether inputs flow into it."""
+        return any(self.is_input(each) and each.left.op != "shape" for each in self.code.made_of(node))
+
+    def array(self, cell: Node) -> Node:
+        """The declaration of the memory that a cell is in, if the code sets that aside itself."""
+        names = self.code.arrays(cell)
+        found = (d for d in self.code.root.walk("declare") if d.left.text in names and d.words & {"[", "shared"})
+        return min(found, key=lambda each: each.function is not cell.function, default=NOTHING)
+
+    def dtype_named(self, name: str) -> str:
+        """Empty for a type that is not a plain number's."""
+        if self.python:
+            word = re.split(r"\W+", name.strip("\"'"))[-1]
+            return {"int": "int64"}.get(word) or (word if word in NAMED else "")
+        name = re.sub(r"^std::|(?<=\d)_t$", "", " ".join(name.split()))
+        alias = re.search(rf"typedef\s+([\w ]+?)\s+{re.escape(name)}\s*;|using\s+{re.escape(name)}\s*=\s*([\w ]+);", self.code.text)
+        name = (alias[1] or alias[2]) if alias else name
+        return _CPP_TYPES.get(name) or (name if name in NAMED else "")
+
+    def dtype_of(self, node: Node) -> str:
+        """Of a cell or a variable."""
+        name = node.left if node.kind == "index" else node
+        given = next((self.symptoms.dtypes[n] for n in self.code.arrays(node) if n in self.symptoms.dtypes), "")
+        return self.dtype_named(self.code.declaration(name).type.text) or given or self.dtype
+
+    def type_of(self, cell: Node) -> str:
+        """As C++ writes it."""
+        written = self.code.declaration(cell.left if cell.kind == "index" else cell).type.text
+        return NAMED[self.dtype_of(cell)].cpp if written in ("", "auto") else written
+
+    def operators(self) -> list[str]:
+        """What may join two partial results here, the likeliest first."""
+        if self.symptoms.operator:
+            return [self.symptoms.operator]
+        called = [op for call in self.code.walk("call") for op in ("max", "min") if op in call.op.lower()]
+        picks = list(dict.fromkeys([op for op in ("max", "min") if op in (self.symptoms.op or "")] + called))
+        adds = any(each.op in ("+=", "+") and self.carries(each) for each in self.code.walk("assign", "binary"))
+        found = ["add", *picks] if adds or not picks else picks
+        return found if self.symptoms.op else found[:1]
+
+    def identities(self, node: Node) -> Iterator[tuple[str, list[Change]]]:
+        """For a cell or a variable."""
+        return (self.words.identity(operator, self.dtype_of(node)) for operator in self.operators())
+
+    def count(self, cell: Node) -> str:
+        """How the code can tell, at this cell, the length of the parameter that it is in."""
+        visible = [name for name in self.named("count") if self.code.setters(cell, name)]
+        if self.is_input(cell) and visible and self.symptoms.roles.get(visible[0]) and cell.right.op != "tuple":
+            return visible[0]
+        if self.python:
+            array = cell.left.text
+            spellings = (f"{array}.size", f"len({array})", f"{array}.shape[0]")
+            named = [name for each in spellings if (name := self.words.named(each, cell)) != each]
+            return (named or [each for each in spellings if each in self.code.kernel.text] or spellings)[0]
+        passed = (p for p in cell.function.items for v in self.code.values(p.left) if v.text in self.named("count"))
+        return first(passed).left.text if self.is_input(cell) else ""
+
+    def inside(self, cell: Node) -> str:
+        """The test that an index is inside its parameter; empty if the code cannot tell."""
+        if cell.right.op == "tuple":
+            sides = enumerate(cell.right.items)
+            return self.words.both.join(f"{operand(i, '<')} < {cell.left.text}.shape[{k}]" for k, i in sides)
+        count = self.count(cell)
+        return f"{operand(cell.right, '<')} < {count}" if count and cell.right else ""
+
+    def first_thread(self, at: Node) -> str:
+        others = [f"{self.words.cuda}threadIdx.{axis}" for axis, _ in zip("yz", self.symptoms.block[1:], strict=False)]
+        return self.words.both.join(f"{each} == 0" for each in [self.words.thread(at), *others])
