@@ -56,7 +56,15 @@ def make_atomic(scene: Scene, race: Race) -> Iterator[Edit]:
             # A tree's `s[t] += s[t + k]` wants a barrier: its cell is the thread's own.
             own_cell = scene.code.by_thread(cell.right) and not scene.carries(cell.right) and race.reach < 2
             advice = f"Use {call.partition('(')[0]} on @"
-            yield Edit(advice, why, cell.start, changes, 3 if own_cell else 0.9, duty=duty, guess=bool(duty) or own_cell)
+            yield Edit(
+                advice,
+                why,
+                cell.start,
+                changes,
+                3 if own_cell else 0.9,
+                duty=duty,
+                guess=bool(duty) or own_cell,
+            )
 
 
 def start_on_the_host(scene: Scene, race: Race) -> Iterator[Edit]:
@@ -68,20 +76,37 @@ def start_on_the_host(scene: Scene, race: Race) -> Iterator[Edit]:
         if not scene.carries(cell.parent.right):
             statement = cell.statement
             branch = statement.parent.parent
-            whole = branch if branch.kind == "if" and branch.body.items == [statement] and not branch.orelse else statement
+            whole = (
+                branch
+                if branch.kind == "if" and branch.body.items == [statement] and not branch.orelse
+                else statement
+            )
             why = "since no barrier can hold other blocks back until one has set it"
             duty = f"{cell.text} must hold {cell.parent.right.text} before each launch."
-            yield Edit(f"Set {cell.text} before the launch, not on @", why, cell.start, scene.layout.remove(whole), duty=duty)
+            yield Edit(
+                f"Set {cell.text} before the launch, not on @",
+                why,
+                cell.start,
+                scene.layout.remove(whole),
+                duty=duty,
+            )
 
 
 def right_atomic(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     """Blocks' maxima that are added, and the like."""
     operator = scene.symptoms.operator
-    for call in (call for call in scene.code.walk("call") if is_atomic(call) and operator and len(call.items) > 1):
+    for call in (
+        call for call in scene.code.walk("call") if is_atomic(call) and operator and len(call.items) > 1
+    ):
         if operator not in call.op.lower() and scene.carries(call.items[-1]) and call.parent.kind == "simple":
             target = call.items[0]
             cell = (target.text, call.items[1].text if scene.python else "0")
             pointed = first(target.walk("index")) if target.op == "&" else None
-            text, helper = scene.words.atomic(operator, pointed or cell, call.items[-1].text, scene.dtype_of(target))
-            advice, why = f"Use {text.partition('(')[0]} on @", f"so that the partial results are joined by {operator}"
+            text, helper = scene.words.atomic(
+                operator, pointed or cell, call.items[-1].text, scene.dtype_of(target)
+            )
+            advice, why = (
+                f"Use {text.partition('(')[0]} on @",
+                f"so that the partial results are joined by {operator}",
+            )
             yield Edit(advice, why, call.start, [*helper, swap(call, text)], guess=True)

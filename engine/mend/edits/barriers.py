@@ -65,21 +65,35 @@ def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
     if race.reach == 2:
         return
     why = f"so that no thread goes on to use {race.array} until the others have done with it"
-    places = [(at, after, name) for at, after in dict.fromkeys(gaps(scene, race)) for name in _barriers(scene, race, at)]
+    places = [
+        (at, after, name)
+        for at, after in dict.fromkeys(gaps(scene, race))
+        for name in _barriers(scene, race, at)
+    ]
     for rank, (at, after, name) in enumerate(places):
-        beside = first(at.following()) if after else first(s for s in at.parent.items[::-1] if s.end <= at.start)
+        beside = (
+            first(at.following()) if after else first(s for s in at.parent.items[::-1] if s.end <= at.start)
+        )
         if beside.kind == "simple" and any(map(is_barrier, beside.walk("call"))):
             continue
         put = scene.layout.after if after else scene.layout.before
         advice = f"Put {name} {'after' if after else 'before'} @"
-        yield Edit(advice, why, at.end - 1 if after else at.start, put(at, [scene.words.say(name)]), 1 + rank / 5)
+        yield Edit(
+            advice, why, at.end - 1 if after else at.start, put(at, [scene.words.say(name)]), 1 + rank / 5
+        )
     for at, after in dict.fromkeys(gaps(scene, race)):
         branch, name = at.parent.parent, scene.words.intrinsic("syncthreads")
         if after and at.following() and scene.code.uneven(at) == [branch] and branch.kind == "if":
             cut = branch.body.items.index(at) + 1 if at in branch.body else 0
             runs = [branch.body.items[:cut], [scene.words.say(name)], branch.body.items[cut:]]
             if cut and not branch.orelse:
-                yield Edit(f"Part the branch after @, with {name} between", why, at.start, parted(scene, branch, runs), 1.8)
+                yield Edit(
+                    f"Part the branch after @, with {name} between",
+                    why,
+                    at.start,
+                    parted(scene, branch, runs),
+                    1.8,
+                )
 
 
 def _reads_a_neighbour(scene: Scene, statement: Node) -> bool:
@@ -91,7 +105,9 @@ def _reads_a_neighbour(scene: Scene, statement: Node) -> bool:
 
 
 def _new_value(store: Node) -> str:
-    return store.right.text if store.op == "=" else f"{store.left.text} {store.op[:-1]} {operand(store.right)}"
+    return (
+        store.right.text if store.op == "=" else f"{store.left.text} {store.op[:-1]} {operand(store.right)}"
+    )
 
 
 def split_read_from_write(scene: Scene, race: Race) -> Iterator[Edit]:
@@ -100,11 +116,15 @@ def split_read_from_write(scene: Scene, race: Race) -> Iterator[Edit]:
         return
     words, name = scene.words, scene.words.fresh("mine", "updated", "combined")
     why = "so that every thread has read its neighbour's cell before any thread overwrites it"
-    for statement in [each for side in sides(scene, race) for each in side if _reads_a_neighbour(scene, each)][:1]:
+    for statement in [
+        each for side in sides(scene, race) for each in side if _reads_a_neighbour(scene, each)
+    ][:1]:
         store, branch = statement.items[0], statement.parent.parent
         for barrier in _barriers(scene, race, statement):
             changes = _split_all(scene, statement, name, words.say(barrier))
-            yield Edit(f"Read first, and write after {barrier}, from @ on", why, changes[0].start, changes, 1.5)
+            yield Edit(
+                f"Read first, and write after {barrier}, from @ on", why, changes[0].start, changes, 1.5
+            )
         if branch.kind == "if" and not branch.orelse and branch.body.items == [statement]:
             for barrier in _barriers(scene, race, branch):
                 lines = [
@@ -121,14 +141,18 @@ def split_read_from_write(scene: Scene, race: Race) -> Iterator[Edit]:
 def _is_held(scene: Scene, statement: Node) -> bool:
     """Whether a barrier comes next."""
     after = first(statement.following())
-    return after.kind == "simple" and any("sync" in call.op and "shfl" not in call.op for call in after.walk("call"))
+    return after.kind == "simple" and any(
+        "sync" in call.op and "shfl" not in call.op for call in after.walk("call")
+    )
 
 
 def _split_all(scene: Scene, statement: Node, name: str, barrier: str) -> list[Change]:
     """It and its like: the steps of an unrolled warp all need the same."""
     uneven = scene.code.uneven(statement)
     region = uneven[-1] if uneven else statement.parent.around("loop", "function")
-    alike = [s for s in region.walk("simple") if _reads_a_neighbour(scene, s) and scene.code.uneven(s) == uneven]
+    alike = [
+        s for s in region.walk("simple") if _reads_a_neighbour(scene, s) and scene.code.uneven(s) == uneven
+    ]
     changes: list[Change] = []
     declared: list[Node] = []
     for each in alike:

@@ -17,14 +17,20 @@ _WIDER = (
     (r"(.*thread_scope_)(block|thread)", r"\1device"),
     (r"(.*memory_order_)(relaxed|release|acquire)", r"\1acq_rel"),
 )
-_FITS = "A barrier for the grid needs all blocks on the GPU at once, so the grid must be small enough for that."
+_FITS = (
+    "A barrier for the grid needs all blocks on the GPU at once, so the grid must be small enough for that."
+)
 
 
 def widen_scope(scene: Scene, race: Race) -> Iterator[Edit]:
     if race.reach < 2:
         return
     for pattern, wider in _WIDER:
-        names = [node for node in scene.code.walk("name", "member") if re.fullmatch(rf"([\w.]+\.)?{pattern}", node.text)]
+        names = [
+            node
+            for node in scene.code.walk("name", "member")
+            if re.fullmatch(rf"([\w.]+\.)?{pattern}", node.text)
+        ]
         names = [node for node in names if node.parent.op not in ("load", "store")]
         if names:
             changes = [swap(node, re.sub(f"{pattern}$", wider, node.text)) for node in names]
@@ -45,9 +51,15 @@ def add_fence(scene: Scene, race: Race) -> Iterator[Edit]:
     write, read = writes[0], reads[-1]
     flag = first(call for call in flags if call.start >= write.end) or flags[-1]
     loop = first(reversed([each for each in read.upwards("loop") if flag not in each]))
-    release = scene.layout.after(write, lines) if not write.parent.around("loop") else scene.layout.before(flag.statement, lines)
+    release = (
+        scene.layout.after(write, lines)
+        if not write.parent.around("loop")
+        else scene.layout.before(flag.statement, lines)
+    )
     told = flag.statement
-    acquire = scene.layout.before(loop or read, lines) if told.kind == "if" else scene.layout.after(told, lines)
+    acquire = (
+        scene.layout.before(loop or read, lines) if told.kind == "if" else scene.layout.after(told, lines)
+    )
     why = f"so that the block that learns of the others from the atomic also sees what they wrote to {race.array}"
     yield Edit(f"Put {fence} after the write on @", why, write.start, release)
     yield Edit(f"Put {fence} before the read on @", why, read.start, acquire, 1.1)
@@ -60,7 +72,11 @@ def _grid_barrier(scene: Scene) -> tuple[str, list[Change], str]:
         return f"{scene.words.cuda}cg.this_grid().sync()", [], _FITS
     header = "#include <cooperative_groups.h>"
     top = [] if header in scene.code.text else scene.layout.top([header])
-    return "cooperative_groups::this_grid().sync()", top, f"Launch it with cudaLaunchCooperativeKernel. {_FITS}"
+    return (
+        "cooperative_groups::this_grid().sync()",
+        top,
+        f"Launch it with cudaLaunchCooperativeKernel. {_FITS}",
+    )
 
 
 def grid_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
@@ -70,7 +86,9 @@ def grid_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
     call, top, duty = _grid_barrier(scene)
     why = "since a block's own barrier does not wait for other blocks"
     for at, after in dict.fromkeys(gaps(scene, race)):
-        if scene.code.all_reach(at) and not any(scene.code.by_block(b.test) for b in at.parent.upwards("if", "loop")):
+        if scene.code.all_reach(at) and not any(
+            scene.code.by_block(b.test) for b in at.parent.upwards("if", "loop")
+        ):
             beside = first(at.following())
             if after and "syncthreads" in first(beside.items).op:
                 advice, changes = f"Use {call} on @", scene.layout.replace(beside, [scene.words.say(call)])
@@ -78,7 +96,14 @@ def grid_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
             else:
                 changes = (scene.layout.after if after else scene.layout.before)(at, [scene.words.say(call)])
                 advice = f"Put {call} {'after' if after else 'before'} @"
-                yield Edit(advice, why, at.end - 1 if after else at.start, [*top, *changes], 2.4 - at.start / 1e6, duty=duty)
+                yield Edit(
+                    advice,
+                    why,
+                    at.end - 1 if after else at.start,
+                    [*top, *changes],
+                    2.4 - at.start / 1e6,
+                    duty=duty,
+                )
     for cell in scene.cells(race.at if race.at.action == "write" else race.other, race.array):
         if scene.is_input(cell) and cell.parent.op == "=" and not scene.code.by_block(cell):
             yield from _first_block_then_the_rest(scene, cell)
@@ -93,7 +118,10 @@ def _first_block_then_the_rest(scene: Scene, cell: Node) -> Iterator[Edit]:
     call, top, duty = _grid_barrier(scene)
     atomic, helper = words.atomic(scene.operators()[0], cell, cell.parent.right.text, scene.dtype_of(cell))
     rest = layout.when(f"{branch.test.text}{words.both}{words.block} > 0", [words.say(atomic)])
-    changes = [layout.narrow(branch.test, f"{words.block} == 0"), *layout.after(branch, [words.say(call), *rest])]
+    changes = [
+        layout.narrow(branch.test, f"{words.block} == 0"),
+        *layout.after(branch, [words.say(call), *rest]),
+    ]
     advice = f"Let only the first block store on @, and the others join in atomically after {call}"
     why = "so that no block's result replaces another's, or an input that is still to be read"
     yield Edit(advice, why, cell.start, [*top, *helper, *changes], 1.9, duty=duty, guess=True)

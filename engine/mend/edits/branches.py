@@ -29,7 +29,9 @@ def parted(scene: Scene, branch: Node, runs: Sequence[Sequence[Node] | Sequence[
         changes = []
         for statement in statements:
             for declared in (d for d in statement.items if d.kind == "declare" and d.left.text in later):
-                kind = scene.type_of(first(scene.code.cells(declared))) if declared.type.text == "auto" else ""
+                kind = (
+                    scene.type_of(first(scene.code.cells(declared))) if declared.type.text == "auto" else ""
+                )
                 lines.append(f"{kind or declared.type.text} {declared.left.text};")
                 changes.append(Change(statement.start, declared.left.start, ""))
         lines += scene.layout.when(branch.test.text, scene.layout.lines_of(statements, changes))
@@ -74,13 +76,17 @@ def _out_of_branch(scene: Scene, branch: Node, what: str) -> Iterator[Edit]:
     if not branch.orelse:
         groups = ((meets, list(run)) for meets, run in groupby(arms[0], holds))
         runs = [layout.lines_of(run) if meets else run for meets, run in groups]
-        yield Edit(advice, why, held[0].start, parted(scene, branch, runs), 1.2 if all(map(is_bare, held)) else 2.5)
+        yield Edit(
+            advice, why, held[0].start, parted(scene, branch, runs), 1.2 if all(map(is_bare, held)) else 2.5
+        )
 
 
 def _kept_in_bounds(scene: Scene, statements: Sequence[Node], test: str) -> Iterator[list[Change]]:
     """What lets threads with no input run these statements: once for each identity."""
     code = scene.code
-    own = [s for each in statements for s in each.walk("simple") if len(code.uneven(s)) <= len(code.uneven(each))]
+    own = [
+        s for each in statements for s in each.walk("simple") if len(code.uneven(s)) <= len(code.uneven(each))
+    ]
     stores = [
         each
         for each in own
@@ -123,7 +129,9 @@ def _same_trips(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
         return
     advice = "Let the loop on @ run while any thread of the block has an input, and guard its loads"
     for changes in _kept_in_bounds(scene, loop.body.items, inside):
-        yield Edit(advice, f"so that all threads reach each {what} equally often", loop.start, [even, *changes], 1.2)
+        yield Edit(
+            advice, f"so that all threads reach each {what} equally often", loop.start, [even, *changes], 1.2
+        )
 
 
 def stay_to_the_end(scene: Scene, hazard: Hazard) -> Iterator[Edit]:

@@ -14,8 +14,10 @@ from .scene import Scene
 def padded(scene: Scene, cell: Node, test: str, identity: str) -> Change:
     """The load where the test holds, and elsewhere the identity. A product or a call is padded as a whole."""
     value = cell
-    while value.parent.kind in ("cast", "unary", "member") or value.parent.op in ("*", "/", "-", "**") or (
-        value.parent.kind == "call" and len(value.parent.items) == 1
+    while (
+        value.parent.kind in ("cast", "unary", "member")
+        or value.parent.op in ("*", "/", "-", "**")
+        or (value.parent.kind == "call" and len(value.parent.items) == 1)
     ):
         if not all(other.right.compact == cell.right.compact for other in scene.loads(value.parent)):
             break
@@ -63,7 +65,11 @@ def _partner_tests(scene: Scene, cell: Node) -> list[str]:
     terms = cell.right.terms("+")
     own = [term for term in terms if scene.code.by_thread(term)]
     rest = [term for term in terms if term not in own]
-    halved = any(s.op in ("/=", "//=", ">>=") or s.right.op in ("/", "//", ">>") for r in rest for s in scene.code.setters(r))
+    halved = any(
+        s.op in ("/=", "//=", ">>=") or s.right.op in ("/", "//", ">>")
+        for r in rest
+        for s in scene.code.setters(r)
+    )
     return [f"{own[0].text} < {rest[0].text}"] if len(own) == len(rest) == 1 and halved else []
 
 
@@ -87,7 +93,9 @@ def guard_access(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
         index = operand(cell.right, "<")
         if hazard.cell < 0 or cell.right.op == "-":
             apart = cell.right.op == "-"
-            tests = [f"{cell.right.left.text} >= {operand(cell.right.right, '<')}" if apart else f"{index} >= 0"]
+            tests = [
+                f"{cell.right.left.text} >= {operand(cell.right.right, '<')}" if apart else f"{index} >= 0"
+            ]
         else:
             tests = []
         if hazard.cell >= 0 and scene.is_global(cell):
@@ -125,17 +133,26 @@ def one_thread_stores(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
         writers = [side for side in (hazard.at, hazard.other) if side.action == "write"]
         if len(writers) < 2:
             return
-        stores = [c for c in scene.cells(writers[0], hazard.array) if not code.by_thread(c) or scene.threads > 32]
-        found = [(cell.statement, 2.0 if cell.parent.op != "=" or code.by_thread(cell) else 1.0) for cell in stores]
+        stores = [
+            c for c in scene.cells(writers[0], hazard.array) if not code.by_thread(c) or scene.threads > 32
+        ]
+        found = [
+            (cell.statement, 2.0 if cell.parent.op != "=" or code.by_thread(cell) else 1.0) for cell in stores
+        ]
     else:
         atomics = [call for call in code.walk("call") if is_atomic(call) and not scene.loads(call)]
         found = [(call.statement, 1.0) for call in atomics if call.parent.kind == "simple"]
     for statement, cost in found:
         first_thread = scene.first_thread(statement)
-        tests = {"the block's first thread": first_thread, "each warp's first lane": f"{words.thread(statement)} % 32 == 0"}
+        tests = {
+            "the block's first thread": first_thread,
+            "each warp's first lane": f"{words.thread(statement)} % 32 == 0",
+        }
         if hazard.reach == 2:
             first_block = f"{words.block} == 0"
-            tests["one thread of the grid"] = words.both.join([first_block, *[first_thread] * (not code.uneven(statement))])
+            tests["one thread of the grid"] = words.both.join(
+                [first_block, *[first_thread] * (not code.uneven(statement))]
+            )
         for rank, (who, test) in enumerate(tests.items()):
             if not _is_guarded(statement, test):
                 same = isinstance(hazard, Race) and hazard.same_value

@@ -20,8 +20,17 @@ def fill_tail(scene: Scene, hazard: UnwrittenRead) -> Iterator[Edit]:
     why = f"so that every cell of {hazard.array} holds a value, and those with no input change nothing"
     for cell in (cell for cell in stores if code.by_thread(cell.right)):
         branches = code.uneven(cell)
-        own = not branches or cell.right.names() <= {n for n in cell.right.names() if code.setters(branches[-1], n) and code.setters(branches[-1], n)[0].end <= branches[-1].start}
-        if not own or (cell.parent.op == "=" and not branches) or not scene.loads(cell.statement) and not branches:
+        own = not branches or cell.right.names() <= {
+            n
+            for n in cell.right.names()
+            if code.setters(branches[-1], n) and code.setters(branches[-1], n)[0].end <= branches[-1].start
+        }
+        if (
+            not own
+            or (cell.parent.op == "=" and not branches)
+            or not scene.loads(cell.statement)
+            and not branches
+        ):
             continue
         branch = branches[-1] if branches else first(reversed(list(cell.upwards("simple", "if", "loop"))))
         for identity, imports in scene.identities(cell):
@@ -51,7 +60,9 @@ def _start_shared(scene: Scene, hazard: UnwrittenRead) -> Iterator[Edit]:
             lines = layout.under(header, [words.say(f"{hazard.array}[{name}] = {identity}")])
         changes = [*imports, *layout.before(at, [*lines, words.say(words.intrinsic("syncthreads"))])]
         advice = f"Set {hazard.array} to {identity} before @, with a barrier after"
-        yield Edit(advice, "since shared memory does not start at zero", at.start, changes, 0.9 if added_to else 1.8)
+        yield Edit(
+            advice, "since shared memory does not start at zero", at.start, changes, 0.9 if added_to else 1.8
+        )
 
 
 def start_variable(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
@@ -70,17 +81,29 @@ def start_variable(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
                 start = f"{{{identity}}}" if declared.items else identity
                 changes = [swap(declared, f"{declared.text} = {start}")]
                 cost = 1 if scene.carries(declared.left) else 1.5
-                yield Edit(f"Start {declared.left.text} at {identity} on @", why, declared.start, changes, cost)
+                yield Edit(
+                    f"Start {declared.left.text} at {identity} on @", why, declared.start, changes, cost
+                )
 
 
 def _is_constant(scene: Scene, node: Node) -> bool:
     if node.kind in ("unary", "cast"):
         return _is_constant(scene, node.right)
-    if node.kind == "name" and not scene.code.setters(node, node.text)[1:] and not node.function.items.count(scene.code.declaration(node)):
+    if (
+        node.kind == "name"
+        and not scene.code.setters(node, node.text)[1:]
+        and not node.function.items.count(scene.code.declaration(node))
+    ):
         value = scene.code.resolved(node)
         return node.text.isupper() if value is node else _is_constant(scene, value)
-    wrapped = node.kind == "call" and len(node.items) == 1 and not scene.code.callees(node) and node.op != "grid"
-    return node.kind == "number" or bool(_LIMIT.fullmatch(node.text)) or (wrapped and _is_constant(scene, node.items[0]))
+    wrapped = (
+        node.kind == "call" and len(node.items) == 1 and not scene.code.callees(node) and node.op != "grid"
+    )
+    return (
+        node.kind == "number"
+        or bool(_LIMIT.fullmatch(node.text))
+        or (wrapped and _is_constant(scene, node.items[0]))
+    )
 
 
 def _starts(scene: Scene) -> list[Node]:
@@ -98,28 +121,51 @@ def _starts(scene: Scene) -> list[Node]:
 def right_identity(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     starts = _starts(scene)
     named = [each for each in starts if scene.code.line(each) == hazard.at.line]
-    groups = [*([each] for each in named), *([starts] * (len(starts) > 1)), *([e] for e in starts if e not in named)]
+    groups = [
+        *([each] for each in named),
+        *([starts] * (len(starts) > 1)),
+        *([e] for e in starts if e not in named),
+    ]
     for rank, group in enumerate(groups):
         for identity, imports in scene.identities(group[0].parent.left):
             # `float32(0)` keeps its type.
-            inner = [e.items[0] if e.kind == "call" and len(e.items) == 1 and e.op != "float" else e for e in group]
-            wrong = [e for e in inner if e.compact != identity and not (identity == "0" and re.fullmatch(r"0\.?0*f?", e.text))]
+            inner = [
+                e.items[0] if e.kind == "call" and len(e.items) == 1 and e.op != "float" else e for e in group
+            ]
+            wrong = [
+                e
+                for e in inner
+                if e.compact != identity and not (identity == "0" and re.fullmatch(r"0\.?0*f?", e.text))
+            ]
             if wrong:
                 changes = [*imports, *(swap(each, identity) for each in wrong)]
-                advice = f"Use {identity} in place of {wrong[0].text} on @" + ", and elsewhere" * (len(wrong) > 1)
+                advice = f"Use {identity} in place of {wrong[0].text} on @" + ", and elsewhere" * (
+                    len(wrong) > 1
+                )
                 cost = (0.9 if isinstance(hazard, StrayConstant) else 2) + rank / 5
-                yield Edit(advice, "since that is the value that changes no result", wrong[0].start, changes, cost, guess=True)
+                yield Edit(
+                    advice,
+                    "since that is the value that changes no result",
+                    wrong[0].start,
+                    changes,
+                    cost,
+                    guess=True,
+                )
 
 
 def start_from_identity(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     """`low = x[start]`, then a loop from `start + 1`: a NaN there is never replaced."""
     for loop in scene.code.walk("loop"):
         start = first(loop.items) if loop.op == "range" else first(loop.init.walk("declare", "assign")).right
-        earlier = [s for statement in loop.parent.items if statement.end <= loop.start for s in statement.items]
+        earlier = [
+            s for statement in loop.parent.items if statement.end <= loop.start for s in statement.items
+        ]
         seed = first(s for s in earlier if scene.is_input(s.right) and s.left.text in loop.body.names())
         index = seed.right.right
         if seed and start.compact in (f"{index.compact}+1", "1" * (index.text == "0")):
             for identity, imports in scene.identities(seed.left):
                 changes = [*imports, swap(seed.right, identity), swap(start, index.text)]
                 advice = f"Start {seed.left.text} from {identity} on @, and loop over the first value too"
-                yield Edit(advice, "since no comparison ever replaces a NaN", seed.start, changes, 1.5, guess=True)
+                yield Edit(
+                    advice, "since no comparison ever replaces a NaN", seed.start, changes, 1.5, guess=True
+                )

@@ -23,7 +23,9 @@ def _bytes_as_written(scene: Scene, block: Node, size: int, dtype: str) -> str:
     if rest or len(scene.symptoms.block) > 1 or scene.code.resolved(block).op in ("tuple", "dim3"):
         return str(size)
     threads = f"{block.text}.x" if is_dim3 else operand(block)
-    return " * ".join([*[str(each)] * (each > 1), threads, str(cell) if scene.python else f"sizeof({NAMED[dtype].cpp})"])
+    return " * ".join(
+        [*[str(each)] * (each > 1), threads, str(cell) if scene.python else f"sizeof({NAMED[dtype].cpp})"]
+    )
 
 
 def shared_bytes(scene: Scene, size: int, dtype: str) -> list[Change]:
@@ -36,10 +38,14 @@ def shared_bytes(scene: Scene, size: int, dtype: str) -> list[Change]:
         kept = [s.text for s in stream if scene.code.resolved(s).kind not in ("number", "binary")]
         if given and (kept or [s.text for s in stream] in ([], ["0"])):
             value = scene.code.resolved(given[0])
-            changes.append(swap(value if value.kind == "binary" and block.text in value.text else given[0], written))
+            changes.append(
+                swap(value if value.kind == "binary" and block.text in value.text else given[0], written)
+            )
         else:
             sizes = [*(kept or ["0"]), written] if scene.python else [written, *kept]
-            changes.append(Change(block.end, launch.right.items[-1].end, "".join(f", {each}" for each in sizes)))
+            changes.append(
+                Change(block.end, launch.right.items[-1].end, "".join(f", {each}" for each in sizes))
+            )
     return changes
 
 
@@ -56,7 +62,10 @@ def _fills(scene: Scene, hazard: OutOfBounds) -> list[Node]:
 
 def _in_tree(scene: Scene, cell: Node) -> bool:
     again = any(other.left.compact == cell.left.compact for other in scene.code.cells(cell.parent.right))
-    return again or any(scene.code.runs(loop, is_barrier) and cell.right.names() & loop.test.names() for loop in cell.upwards("loop"))
+    return again or any(
+        scene.code.runs(loop, is_barrier) and cell.right.names() & loop.test.names()
+        for loop in cell.upwards("loop")
+    )
 
 
 def more_shared_memory(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
@@ -75,9 +84,17 @@ def more_shared_memory(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
     elif len((declared := scene.array(fills[0])).items) == 1:
         cells = hazard.array_bytes // hazard.cell_bytes
         size_node = scene.code.resolved(declared.items[0])
-        for wanted in [each for each in (math.ceil(scene.threads / 32), scene.threads, 2 * scene.threads) if each > cells][:2]:
+        for wanted in [
+            each for each in (math.ceil(scene.threads / 32), scene.threads, 2 * scene.threads) if each > cells
+        ][:2]:
             changes = [swap(size_node if size_node.kind == "number" else declared.items[0], str(wanted))]
-            yield Edit(f"Give {hazard.array} {wanted:,} cells on @", why, changes[0].start, changes, 0.9 + wanted / 1e4)
+            yield Edit(
+                f"Give {hazard.array} {wanted:,} cells on @",
+                why,
+                changes[0].start,
+                changes,
+                0.9 + wanted / 1e4,
+            )
 
 
 def more_blocks(scene: Scene, hazard: DroppedInput) -> Iterator[Edit]:
@@ -85,7 +102,11 @@ def more_blocks(scene: Scene, hazard: DroppedInput) -> Iterator[Edit]:
     code, symptoms = scene.code, scene.symptoms
     strides = any("gridDim" in n.text or n.op == "gridsize" for n in code.walk("member", "call"))
     blocks, covered = symptoms.grid[0], hazard.cell
-    tail = hazard.fate == "never-read" and covered + hazard.count == scene.n and covered >= blocks * scene.threads
+    tail = (
+        hazard.fate == "never-read"
+        and covered + hazard.count == scene.n
+        and covered >= blocks * scene.threads
+    )
     if strides or not tail or "grid" in symptoms.assumed or len(symptoms.grid) > 1:
         return
     wanted, changes = math.ceil(scene.n / (covered // blocks)), []
@@ -99,7 +120,11 @@ def more_blocks(scene: Scene, hazard: DroppedInput) -> Iterator[Edit]:
             changes.append(swap(grid, str(wanted)))
     if changes or not symptoms.swept:
         rounds = any("-" in change.text for change in changes)
-        advice = "Round the number of blocks up on @" if rounds else f"Launch {wanted:,} blocks" + " on @" * bool(changes)
+        advice = (
+            "Round the number of blocks up on @"
+            if rounds
+            else f"Launch {wanted:,} blocks" + " on @" * bool(changes)
+        )
         at, settings = changes[0].start if changes else 0, {} if symptoms.swept else {"grid": wanted}
         yield Edit(advice, "so that the last inputs have threads too", at, changes, 0.9, settings)
 
@@ -114,7 +139,9 @@ def separate_passes(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
             view = scene.code.resolved(argument)
             if view.right.op == "slice" and view.left.text in {each.text for each in launch.items}:
                 length = view.right.items[-1].text
-                changes.append(swap(view, f"{scene.words.cuda}device_array({length}, {view.left.text}.dtype)"))
+                changes.append(
+                    swap(view, f"{scene.words.cuda}device_array({length}, {view.left.text}.dtype)")
+                )
     advice = "Give each pass an array of its own to write" + " on @" * bool(changes)
     why = "so that no block overwrites a value that another has yet to read"
     at = changes[0].start if changes else 0

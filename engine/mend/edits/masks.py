@@ -19,7 +19,12 @@ def full_mask(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     masks = [value if (value := scene.code.resolved(mask)).kind == "number" else mask for mask in masks]
     if wrong := [mask for mask in masks if not mask.text.lower().startswith(_FULL)]:
         changes = [swap(mask, _FULL) for mask in wrong]
-        yield Edit(f"Use the mask {_FULL} on @", "so that it names every lane that takes part", wrong[0].start, changes)
+        yield Edit(
+            f"Use the mask {_FULL} on @",
+            "so that it names every lane that takes part",
+            wrong[0].start,
+            changes,
+        )
 
 
 def skip_absent_lanes(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
@@ -27,10 +32,21 @@ def skip_absent_lanes(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     words = scene.words
     for call in scene.code.on_line(hazard.at.line, "call"):
         statement = call.statement
-        if "shfl_down" in call.op and len(call.items) > 2 and scene.threads % 32 and statement.kind == "simple":
+        if (
+            "shfl_down" in call.op
+            and len(call.items) > 2
+            and scene.threads % 32
+            and statement.kind == "simple"
+        ):
             name = words.fresh("other", "partner", "theirs")
             test = f"{words.thread(call)} + {operand(call.items[2], '<')} < {words.threads}"
             use = scene.layout.lines(statement, [Change(call.start, call.end, name)])[-1]
             lines = [words.let("auto", name, call.text), *scene.layout.when(test, [use])]
             why = "since the block's last warp is not full"
-            yield Edit(f"Use the shuffle on @ only if {test}", why, call.start, scene.layout.rebuild(statement, lines), 1.2)
+            yield Edit(
+                f"Use the shuffle on @ only if {test}",
+                why,
+                call.start,
+                scene.layout.rebuild(statement, lines),
+                1.2,
+            )

@@ -8,7 +8,20 @@ from ...own.paste.repair import Paste
 from ...trace import hazards
 from ..syntax.changes import applied
 from ..syntax.code import Code
-from . import atomics, barriers, between_blocks, branches, formulas, guards, identities, launch, masks, slips, trees, types
+from . import (
+    atomics,
+    barriers,
+    between_blocks,
+    branches,
+    formulas,
+    guards,
+    identities,
+    launch,
+    masks,
+    slips,
+    trees,
+    types,
+)
 from .edit import Edit, Symptoms
 from .scene import Scene
 
@@ -20,7 +33,12 @@ _ANSWER: tuple[Proposer, ...] = (
     identities.start_from_identity, atomics.right_atomic, formulas.break_ties, formulas.shift_the_data,
     formulas.rescale, *_SLIPS,
 )  # fmt: skip
-_LANES: tuple[Proposer, ...] = (branches.even_out, branches.stay_to_the_end, masks.full_mask, masks.skip_absent_lanes)
+_LANES: tuple[Proposer, ...] = (
+    branches.even_out,
+    branches.stay_to_the_end,
+    masks.full_mask,
+    masks.skip_absent_lanes,
+)
 _PROPOSERS: dict[type, tuple[Proposer, ...]] = {
     hazards.Race: (
         barriers.add_barrier, barriers.split_read_from_write, atomics.make_atomic, atomics.start_on_the_host,

@@ -37,7 +37,12 @@ class Scene:
     def cells(self, access: Access, array: str) -> list[Node]:
         """The accesses on its line that it may be."""
         code = self.code
-        cells = [c for node in code.on_line(access.line, "index", "name") for c in code.cells(node)[:1] if c is node]
+        cells = [
+            c
+            for node in code.on_line(access.line, "index", "name")
+            for c in code.cells(node)[:1]
+            if c is node
+        ]
         cells = [cell for cell in cells if array in code.arrays(cell)] or cells
         if access.action == "write":
             return [cell for cell in cells if is_stored(cell)]
@@ -69,7 +74,9 @@ class Scene:
     def array(self, cell: Node) -> Node:
         """The declaration of the memory that a cell is in, if the code sets that aside itself."""
         names = self.code.arrays(cell)
-        found = (d for d in self.code.root.walk("declare") if d.left.text in names and d.words & {"[", "shared"})
+        found = (
+            d for d in self.code.root.walk("declare") if d.left.text in names and d.words & {"[", "shared"}
+        )
         return min(found, key=lambda each: each.function is not cell.function, default=NOTHING)
 
     def dtype_named(self, name: str) -> str:
@@ -78,14 +85,19 @@ class Scene:
             word = re.split(r"\W+", name.strip("\"'"))[-1]
             return {"int": "int64"}.get(word) or (word if word in NAMED else "")
         name = re.sub(r"^std::|(?<=\d)_t$", "", " ".join(name.split()))
-        alias = re.search(rf"typedef\s+([\w ]+?)\s+{re.escape(name)}\s*;|using\s+{re.escape(name)}\s*=\s*([\w ]+);", self.code.text)
+        alias = re.search(
+            rf"typedef\s+([\w ]+?)\s+{re.escape(name)}\s*;|using\s+{re.escape(name)}\s*=\s*([\w ]+);",
+            self.code.text,
+        )
         name = (alias[1] or alias[2]) if alias else name
         return _CPP_TYPES.get(name) or (name if name in NAMED else "")
 
     def dtype_of(self, node: Node) -> str:
         """Of a cell or a variable."""
         name = node.left if node.kind == "index" else node
-        given = next((self.symptoms.dtypes[n] for n in self.code.arrays(node) if n in self.symptoms.dtypes), "")
+        given = next(
+            (self.symptoms.dtypes[n] for n in self.code.arrays(node) if n in self.symptoms.dtypes), ""
+        )
         return self.dtype_named(self.code.declaration(name).type.text) or given or self.dtype
 
     def type_of(self, cell: Node) -> str:
@@ -99,7 +111,9 @@ class Scene:
             return [self.symptoms.operator]
         called = [op for call in self.code.walk("call") for op in ("max", "min") if op in call.op.lower()]
         picks = list(dict.fromkeys([op for op in ("max", "min") if op in (self.symptoms.op or "")] + called))
-        adds = any(each.op in ("+=", "+") and self.carries(each) for each in self.code.walk("assign", "binary"))
+        adds = any(
+            each.op in ("+=", "+") and self.carries(each) for each in self.code.walk("assign", "binary")
+        )
         found = ["add", *picks] if adds or not picks else picks
         return found if self.symptoms.op else found[:1]
 
@@ -110,14 +124,21 @@ class Scene:
     def count(self, cell: Node) -> str:
         """How the code can tell, at this cell, the length of the parameter that it is in."""
         visible = [name for name in self.named("count") if self.code.setters(cell, name)]
-        if self.is_input(cell) and visible and self.symptoms.roles.get(visible[0]) and cell.right.op != "tuple":
+        if (
+            self.is_input(cell)
+            and visible
+            and self.symptoms.roles.get(visible[0])
+            and cell.right.op != "tuple"
+        ):
             return visible[0]
         if self.python:
             array = cell.left.text
             spellings = (f"{array}.size", f"len({array})", f"{array}.shape[0]")
             named = [name for each in spellings if (name := self.words.named(each, cell)) != each]
             return (named or [each for each in spellings if each in self.code.kernel.text] or spellings)[0]
-        passed = (p for p in cell.function.items for v in self.code.values(p.left) if v.text in self.named("count"))
+        passed = (
+            p for p in cell.function.items for v in self.code.values(p.left) if v.text in self.named("count")
+        )
         return first(passed).left.text if self.is_input(cell) else ""
 
     def inside(self, cell: Node) -> str:
@@ -129,5 +150,8 @@ class Scene:
         return f"{operand(cell.right, '<')} < {count}" if count and cell.right else ""
 
     def first_thread(self, at: Node) -> str:
-        others = [f"{self.words.cuda}threadIdx.{axis}" for axis, _ in zip("yz", self.symptoms.block[1:], strict=False)]
+        others = [
+            f"{self.words.cuda}threadIdx.{axis}"
+            for axis, _ in zip("yz", self.symptoms.block[1:], strict=False)
+        ]
         return self.words.both.join(f"{each} == 0" for each in [self.words.thread(at), *others])

@@ -39,7 +39,14 @@ def _edits(scene: Scene, hazard: Hazard, slips: Iterator[Slip]) -> Iterator[Edit
             new = whole.text[: node.start - whole.start] + text + whole.text[node.end - whole.start :]
             advice = f"Change {whole.text} to {new} on @"
             cost += 0.7 * (node not in near)
-            yield Edit(advice, _why(hazard), node.start, [swap(node, text)], cost, guess=not _only_tightens(hazard, node))
+            yield Edit(
+                advice,
+                _why(hazard),
+                node.start,
+                [swap(node, text)],
+                cost,
+                guess=not _only_tightens(hazard, node),
+            )
 
 
 def _only_tightens(hazard: Hazard, node: Node) -> bool:
@@ -69,8 +76,15 @@ def _tests(scene: Scene) -> Iterator[tuple[Node, str, float, bool]]:
             elif test.op == ">" and right == "1":
                 yield test.right, "0", cost, True
             elif test.op in _WIDER and right != "0":
-                sized = any(name in test.right.text for name in (*scene.named("count"), "size", "len(", "shape"))
-                yield test, f"{left} {_WIDER[test.op]} {right}", 0.8 if leaves else cost + 2 * sized, not leaves
+                sized = any(
+                    name in test.right.text for name in (*scene.named("count"), "size", "len(", "shape")
+                )
+                yield (
+                    test,
+                    f"{left} {_WIDER[test.op]} {right}",
+                    0.8 if leaves else cost + 2 * sized,
+                    not leaves,
+                )
             elif test.op == "==" and test.right.kind == "number" and right != "0":
                 yield test.right, "0", 1.5, True
             if test.op in (*_WIDER, *_TIGHTER):
@@ -109,10 +123,17 @@ def _ranges(scene: Scene) -> Iterator[tuple[Node, str, float, bool]]:
             scaled = False
         else:
             setters = [s for name in list(loop.test.walk("name"))[:1] for s in code.setters(name)]
-            start = first(s for s in reversed(setters) if s.end <= loop.body.start and s not in loop.step).right
+            start = first(
+                s for s in reversed(setters) if s.end <= loop.body.start and s not in loop.step
+            ).right
             moved = first(s for s in setters if s in loop.body or s in loop.step)
             step, scaled = moved.right, moved.op not in ("+=", "++", "-=", "--")
-            if moved.op in ("/=", "//=", "*=") and step.text != "2" or moved.op in (">>=", "<<=") and step.text != "1":
+            if (
+                moved.op in ("/=", "//=", "*=")
+                and step.text != "2"
+                or moved.op in (">>=", "<<=")
+                and step.text != "1"
+            ):
                 yield step, "1" if moved.op in (">>=", "<<=") else "2", 0.9, True
             if scaled and ("/" in moved.text or ">>" in moved.text):
                 yield from ((n, text, 0.9 + cost, larger) for n, text, cost, larger in _sizes(scene, start))
@@ -144,16 +165,31 @@ def _indices(scene: Scene, hazard: Hazard) -> Iterator[Slip]:
             for name in (n for n in index.walk("name") if code.by_block(n) or (local and code.by_thread(n))):
                 yield from ((name, each, 0.8) for each in [*(counter.text for counter in counters), thread])
             if not is_stored(cell) and index.kind in ("name", "number") and cell.parent.left is not cell:
-                stored = any(scene.is_global(each) for each in code.cells(cell.statement)) or "atomic" in cell.statement.text
+                stored = (
+                    any(scene.is_global(each) for each in code.cells(cell.statement))
+                    or "atomic" in cell.statement.text
+                )
                 yield from [(index, "0", 1.4)] * stored
         elif is_stored(cell) and not scene.is_input(cell):
             yield index, words.named(words.block, cell), 1.3
             yield index, "0", 2.2
         elif code.by_thread(index) and not code.by_block(index) and scene.symptoms.grid != (1,):
-            names = [s.left.text for s in cell.function.walk("assign", "declare") if s.end < cell.start and s.left.kind == "name"]
-            global_names = [n for n in names if all(code.by_block(s.right) and code.by_thread(s.right) for s in code.setters(cell, n))]
+            names = [
+                s.left.text
+                for s in cell.function.walk("assign", "declare")
+                if s.end < cell.start and s.left.kind == "name"
+            ]
+            global_names = [
+                n
+                for n in names
+                if all(code.by_block(s.right) and code.by_thread(s.right) for s in code.setters(cell, n))
+            ]
             yield from ((index, name, 0.9) for name in global_names[:1])
-            yield from ((e, everyone, 1.2) for e in code.sources(index) if e.compact.endswith("threadIdx.x") and e.parent.kind != "binary")
+            yield from (
+                (e, everyone, 1.2)
+                for e in code.sources(index)
+                if e.compact.endswith("threadIdx.x") and e.parent.kind != "binary"
+            )
         for node in code.sources(index):
             yield from _arithmetic(scene, node)
     for call in code.walk("call"):
@@ -170,7 +206,13 @@ def _arithmetic(scene: Scene, node: Node) -> Iterator[Slip]:
         yield node, operand(node.right if node.left.text == "2" else node.left), 1.9
     if node.op in ("+", "-") and node.kind == "binary" and node.right.text == "1":
         yield node, node.left.text, 1.7
-    if node.op == "+" and node.kind == "binary" and node.right.text.endswith("threadIdx.x") and node.left.text.endswith("blockIdx.x") and node.left.kind == "member":
+    if (
+        node.op == "+"
+        and node.kind == "binary"
+        and node.right.text.endswith("threadIdx.x")
+        and node.left.text.endswith("blockIdx.x")
+        and node.left.kind == "member"
+    ):
         yield node.left, f"{node.left.text} * {scene.words.threads}", 0.9
     if node.kind == "name" and len(scene.symptoms.shape) > 1 and node.parent.op == "*":
         sides = {role: name for name, role in scene.symptoms.roles.items()}

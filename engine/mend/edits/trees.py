@@ -30,11 +30,16 @@ def any_width(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
         in_header = start in loop
         name = words.fresh("widest", "first_stride") if in_header else stride.text
         doubling = layout.under(
-            f"while 2 * {name} < {width.text}" if scene.python else f"while (2 * {name} < {operand(width, '<')})",
+            f"while 2 * {name} < {width.text}"
+            if scene.python
+            else f"while (2 * {name} < {operand(width, '<')})",
             [words.say(f"{name} *= 2")],
         )
         if in_header:
-            changes = [swap(start.right, name), *layout.before(loop, [words.let("int", name, "1"), *doubling])]
+            changes = [
+                swap(start.right, name),
+                *layout.before(loop, [words.let("int", name, "1"), *doubling]),
+            ]
         else:
             changes = [swap(start.right, "1"), *layout.after(start.statement, doubling)]
         partners = [c for c in code.cells(loop.body) if stride.text in c.right.names() and not is_stored(c)]
@@ -42,8 +47,12 @@ def any_width(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
             test = f"{operand(partner.right, '<')} < {operand(width, '<')}"
             branch = first(reversed([b for b in partner.upwards("if") if b in loop.body]))
             if "".join(test.split()) not in loop.compact:
-                changes += [layout.narrow(branch.test, test)] if branch else layout.guard(partner.statement, test)
-        advice = "Start the stride on @ at a power of two" + ", and test that the partner exists" * bool(partners)
+                changes += (
+                    [layout.narrow(branch.test, test)] if branch else layout.guard(partner.statement, test)
+                )
+        advice = "Start the stride on @ at a power of two" + ", and test that the partner exists" * bool(
+            partners
+        )
         why = f"so that no cell is left over when {width.text} does not halve evenly"
         yield Edit(advice, why, start.start, changes, 1.1, guess=True)
 
@@ -75,7 +84,9 @@ def store_the_result(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     for cell in (cell for cell in targets if scene.is_input(cell) and not code.by_thread(cell)):
         yield Edit(f"Store to {output} on @", why, cell.start, [swap(cell.left, output)], 0.9, guess=True)
     last = code.kernel.body.items[-1]
-    held = [s.left.text for s in code.kernel.walk("assign") if s.left.kind == "name" and scene.carries(s.left)]
+    held = [
+        s.left.text for s in code.kernel.walk("assign") if s.left.kind == "name" and scene.carries(s.left)
+    ]
     if isinstance(hazard, DroppedInput) and hazard.home:
         held.append(f"{hazard.home}[{hazard.home_cell}]")
     operator = scene.operators()[0]
@@ -106,5 +117,8 @@ def loop_over_inputs(scene: Scene, hazard: DroppedInput) -> Iterator[Edit]:
     text = value.text.replace(f"[{cell.right.text}]", f"[{name}]")
     header = words.counting(name, f"{operand(cell.right, '<')} + {step}", scene.count(cell), step)
     lines = scene.layout.under(header, [words.say(words.combine(operator, store.left.text, text))])
-    advice, why = "After @, let each thread loop over further inputs", "since there are more inputs than threads"
+    advice, why = (
+        "After @, let each thread loop over further inputs",
+        "since there are more inputs than threads",
+    )
     yield Edit(advice, why, store.start, scene.layout.after(store.statement, lines), 2.5, guess=True)

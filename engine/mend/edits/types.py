@@ -26,8 +26,13 @@ def _holds_less(dtype: str, wide: str) -> bool:
 def widen(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     data = NAMED[scene.dtype]
     wider = "int64" if not data.is_float else "float32" if data.size < 4 else "float64"
-    for wide in dict.fromkeys([scene.dtype, wider][: 1 if isinstance(hazard, Narrowing) and hazard.loses != "range" else 2]):
-        for outputs in ([], [name for name in scene.outputs if _holds_less(scene.symptoms.dtypes[name], wide)]):
+    for wide in dict.fromkeys(
+        [scene.dtype, wider][: 1 if isinstance(hazard, Narrowing) and hazard.loses != "range" else 2]
+    ):
+        for outputs in (
+            [],
+            [name for name in scene.outputs if _holds_less(scene.symptoms.dtypes[name], wide)],
+        ):
             if edit := _widened(scene, wide, outputs):
                 yield edit
 
@@ -55,15 +60,20 @@ def _widened(scene: Scene, wide: str, outputs: list[str]) -> Edit | None:
     narrow = _narrow(scene, wide, outputs)
     changes = _in_python(scene, narrow, wide) if scene.python else _in_cpp(scene, narrow, wide, outputs)
     settings: dict[str, object] = {}
-    duty = f"The host code must make {' and '.join(outputs)} {wide if scene.python else NAMED[wide].cpp} too." * bool(outputs)
+    duty = (
+        f"The host code must make {' and '.join(outputs)} {wide if scene.python else NAMED[wide].cpp} too."
+        * bool(outputs)
+    )
     if outputs and scene.python:
-        settings["args"] = {name: f"output:{wide}" for name in outputs}
+        settings["args"] = dict.fromkeys(outputs, f"output:{wide}")
         if allocations := _allocations(scene, outputs, wide):
             changes, duty = [*changes, *allocations], ""
     if not (narrow or outputs):
         return None
     for dynamic in [node for node in narrow if "extern" in node.words][:1]:
-        size = scene.symptoms.shared_bytes * NAMED[wide].size // NAMED[scene.dtype_named(dynamic.type.text)].size
+        size = (
+            scene.symptoms.shared_bytes * NAMED[wide].size // NAMED[scene.dtype_named(dynamic.type.text)].size
+        )
         if size != scene.symptoms.shared_bytes:
             changes += shared_bytes(scene, size, wide)
             settings["shared_bytes"] = size
@@ -93,8 +103,12 @@ def _allocations(scene: Scene, outputs: list[str], wide: str) -> list[Change]:
     changes = []
     for launch in scene.code.launches:
         for parameter, argument in zip(scene.code.kernel.items, launch.items, strict=False):
-            made = [n for value in scene.code.values(argument) for n in value.walk()] * (parameter.left.text in outputs)
-            kinds = [n for n in made if n.parent.kind == "call" and (n.op == "dtype" or scene.dtype_named(n.text))]
+            made = [n for value in scene.code.values(argument) for n in value.walk()] * (
+                parameter.left.text in outputs
+            )
+            kinds = [
+                n for n in made if n.parent.kind == "call" and (n.op == "dtype" or scene.dtype_named(n.text))
+            ]
             changes += [swap(kind, f'"{wide}"') for kind in kinds[:1]]
     return changes
 
@@ -114,12 +128,19 @@ def _in_cpp(scene: Scene, narrow: list[Node], wide: str, outputs: list[str]) -> 
             changes += scene.layout.replace(node.parent, parts)
     widened = {node.left.text for node in narrow} | set(outputs)
     for call in code.walk("call"):
-        if is_atomic(call) and wide == "int64" and call.op == "atomicAdd" and code.arrays(call.items[0]) & widened:
+        if (
+            is_atomic(call)
+            and wide == "int64"
+            and call.op == "atomicAdd"
+            and code.arrays(call.items[0]) & widened
+        ):
             changes.append(Change(call.items[0].start, call.items[0].start, "(unsigned long long*)"))
         elif _HALVES.fullmatch(call.op) and not scene.loads(call):
             changes.append(swap(call, call.items[0].text))
         elif call.op == "__hadd":
             sides = [f"float({each.text})" if scene.is_input(each) else each.text for each in call.items]
             changes.append(swap(call, " + ".join(sides)))
-    products = [n for n in code.walk("binary") if n.op == "*" and scene.is_input(n.left) and wide != scene.dtype]
+    products = [
+        n for n in code.walk("binary") if n.op == "*" and scene.is_input(n.left) and wide != scene.dtype
+    ]
     return changes + [Change(each.start, each.start, f"({name})") for each in products]

@@ -19,7 +19,11 @@ _SIZES = ("size", "shape", "ndim", "dtype", "itemsize")
 
 def is_barrier(node: Node) -> bool:
     """Whether it is a call that holds a whole block."""
-    return node.kind == "call" and node.op.lstrip("_").startswith(("syncthreads", "sync")) and not is_warp_call(node)
+    return (
+        node.kind == "call"
+        and node.op.lstrip("_").startswith(("syncthreads", "sync"))
+        and not is_warp_call(node)
+    )
 
 
 def is_warp_call(node: Node) -> bool:
@@ -213,7 +217,9 @@ class Code:
     @cached_property
     def _stored(self) -> dict[str, list[Node]]:
         stores = [(node.left, node.right) for node in self.walk("assign") if node.left.kind == "index"]
-        stores += [(call.items[0], call.items[-1]) for call in self.walk("call") if is_atomic(call) and call.items]
+        stores += [
+            (call.items[0], call.items[-1]) for call in self.walk("call") if is_atomic(call) and call.items
+        ]
         stored = defaultdict(list)
         for target, value in stores:
             for name in self.arrays(target):

@@ -183,9 +183,13 @@ class Layout:
         """Before all device code: for an import, or a helper."""
         head = min(self.code.functions, key=lambda function: function.start)
         earlier = [each for each in self.code.root.items if each.end <= head.start]
-        if self.code.python and (imports := [e for e in earlier if re.match(r"(import|from) (?!__)", e.text)]):
+        if self.code.python and (
+            imports := [e for e in earlier if re.match(r"(import|from) (?!__)", e.text)]
+        ):
             return self.before(imports[0], lines)
         start = self._line_start(head.start)
-        while start and re.match(r"\s*(@|template\b|//|# )", self.text[self._line_start(start - 1) : start - 1]):
+        while start and re.match(
+            r"\s*(@|template\b|//|# )", self.text[self._line_start(start - 1) : start - 1]
+        ):
             start = self._line_start(start - 1)
         return [Change(start, start, self._indented([*lines, ""], "")[1:] + "\n")]

@@ -13,6 +13,7 @@ from .tree import NOTHING, Node
 _BAFFLING = re.compile(r"\b(__align__|alignas)\s*\([^;\n]*?\)+|[^\0-\x7f]")
 """What the grammar misreads, and letters that would part its bytes from our characters."""
 _NAMES = ("identifier", "qualified_identifier", "field_identifier")
+_WRAPPERS = ("template_declaration", "linkage_specification", "ERROR")
 _LOOPS = ("for_statement", "while_statement", "do_statement")
 _JUMPS = ("return_statement", "break_statement", "continue_statement")
 
@@ -37,7 +38,7 @@ class _Reader:
     def statements(self, parent: Parsed) -> Iterator[Node]:
         """Both arms of an `#if` stand in the block around it."""
         for child in parent.named_children:
-            if child.type.startswith("preproc_") or child.type in ("template_declaration", "ERROR"):
+            if child.type.startswith("preproc_") or child.type in _WRAPPERS:
                 yield from self.statements(child)
             elif child.type.endswith(("_statement", "declaration", "function_definition")):
                 yield self.statement(child)
@@ -110,7 +111,9 @@ class _Reader:
                 return self.node("name", node)
             case "number_literal":
                 return self.node("number", node)
-            case "parenthesized_expression" | "condition_clause" | "subscript_argument_list" if len(inner) == 1:
+            case "parenthesized_expression" | "condition_clause" | "subscript_argument_list" if (
+                len(inner) == 1
+            ):
                 return self.value(inner[0])
             case "declaration":
                 return self.node("other", node, items=self.declared(node))

@@ -59,7 +59,9 @@ class _Reader:
             case ast.For():
                 return self.node("loop", node, left=value(node.target), body=self.block(node.body))
             case ast.Return() | ast.Break() | ast.Continue():
-                return self.node("jump", node, type(node).__name__.lower(), right=value(vars(node).get("value")))
+                return self.node(
+                    "jump", node, type(node).__name__.lower(), right=value(vars(node).get("value"))
+                )
             case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
                 items = [self.assignment(node, *pair) for pair in zip(targets, values, strict=False)]
             case ast.Assign():

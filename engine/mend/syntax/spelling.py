@@ -106,7 +106,9 @@ class Spelling:
             return f"{'-' * low}{known[2] or known[1]}.inf", []
         return f"{'-' * low}math.inf", self.layout.top(["import math"])
 
-    def atomic(self, operator: str, cell: Node | tuple[str, str], value: str, dtype: str) -> tuple[str, list[Change]]:
+    def atomic(
+        self, operator: str, cell: Node | tuple[str, str], value: str, dtype: str
+    ) -> tuple[str, list[Change]]:
         """The call, and the helper that it needs. `cell` is a node, or an array and an index."""
         array, index = (cell.left.text or "", cell.right.text) if isinstance(cell, Node) else cell
         if self.python:

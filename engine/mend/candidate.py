@@ -1,0 +1,88 @@
+"""A kernel after some edits."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from .edits.edit import Edit
+from .syntax.changes import Change, applied, before
+
+
+@dataclass(frozen=True)
+class Step:
+    edit: Edit
+    """Its positions are in the text that the earlier steps leave."""
+    kind: str
+    """Of the finding that it answers."""
+    seen_at: str = ""
+    """The input at which the sweep found that; empty for the user's own."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    original: str
+    steps: tuple[Step, ...] = ()
+
+    @cached_property
+    def text(self) -> str:
+        text = self.original
+        for step in self.steps:
+            text = applied(text, step.edit.changes)
+        return text
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        settings: dict[str, Any] = {}
+        for step in self.steps:
+            settings = joined(settings, step.edit.settings)
+        return settings
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.text, str(sorted(self.settings.items()))
+
+    def then(self, step: Step) -> "Candidate":
+        return Candidate(self.original, (*self.steps, step))
+
+    def advice(self, index: int) -> str:
+        """What a step does and why, with the line in the user's own text."""
+        edit = self.steps[index].edit
+        position = edit.at
+        for step in reversed(self.steps[:index]):
+            position, _ = before(step.edit.changes, position)
+        line = self.original.count("\n", 0, position) + 1
+        return f"{edit.advice.replace('@', f'line {line}')}, {edit.why}"
+
+    def shorter(self) -> Iterator["Candidate"]:
+        """Without one of its earlier steps, where no later one changes what that wrote."""
+        for index in range(len(self.steps) - 1):
+            dropped, later = list(self.steps[index].edit.changes), []
+            for step in self.steps[index + 1 :]:
+                ends = [(before(dropped, c.start), before(dropped, c.end)) for c in step.edit.changes]
+                if any(
+                    start[1] or end[1] or end[0] - start[0] != c.end - c.start
+                    for (start, end), c in zip(ends, step.edit.changes, strict=True)
+                ):
+                    break
+                moved = [
+                    Change(start[0], end[0], c.text)
+                    for (start, end), c in zip(ends, step.edit.changes, strict=True)
+                ]
+                later.append(
+                    replace(step, edit=replace(step.edit, changes=moved, at=before(dropped, step.edit.at)[0]))
+                )
+                dropped = [_shifted(change, moved) for change in dropped]
+            else:
+                yield Candidate(self.original, (*self.steps[:index], *later))
+
+
+def _shifted(change: Change, others: list[Change]) -> Change:
+    growth = sum(len(other.text) - (other.end - other.start) for other in others if other.end <= change.start)
+    return Change(change.start + growth, change.end + growth, change.text)
+
+
+def joined(settings: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords of `check`, of which `args` are joined one by one."""
+    args = {**(settings.get("args") or {}), **(more.get("args") or {})}
+    return {**settings, **more} | ({"args": args} if args else {})

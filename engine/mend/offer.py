@@ -1,0 +1,140 @@
+"""The two calls that look for a fix, and the words in which it is offered."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..analysis.report import Report, Request
+from ..core.errors import addressing
+from ..core.text import counted
+from ..model.schedule import SCHEDULES
+from ..own import check
+from ..own.checker.compile_paste import in_worker
+from ..own.paste.repair import clean, decode
+from .candidate import Candidate, joined
+from .fix import Fix, Mending
+from .patch import patch_for
+from .search import MOST_CANDIDATES, Search
+from .trial import Outcome, Stage, Trials, settled
+
+Progress = Callable[..., None]
+
+_NOTHING_TO_MEND = {
+    "correct": "It is correct at this launch, so there is nothing to mend.",
+    "unverified": "No fault was found, so there is nothing to mend.",
+    "incomplete": "The check did not finish, so no fix could be checked either.",
+}
+
+
+def mend(source: Any, *, progress: Progress | None = None, **settings: Any) -> Mending:
+    """The smallest fix found that holds at this launch, over the sweep and under every schedule.
+
+    The arguments are those of `check`.
+    """
+    return _from_source(source, settings, Stage.SCHEDULES, progress)
+
+
+def mend_at_launch(source: Any, *, progress: Progress | None = None, **settings: Any) -> Mending:
+    """Quicker than `mend`: a candidate that holds at this launch, and has been tried no further."""
+    return _from_source(source, settings, Stage.LAUNCH, progress)
+
+
+def _from_source(source: Any, settings: dict[str, Any], goal: Stage, progress: Progress | None) -> Mending:
+    report = check(source, **settings | {"backend": "model"})
+    request = Request(source, settings.pop("filename", ""), settings)
+    return mending_of(report, goal, progress, request)
+
+
+def mending_of(
+    report: Report,
+    goal: Stage = Stage.SCHEDULES,
+    progress: Progress | None = None,
+    request: Request | None = None,
+) -> Mending:
+    request = request or report.request
+    if request is None:
+        return Mending(None, "Only a kernel that was given to `check` can be mended.")
+    if report.verdict != "faulty":
+        return Mending(None, _NOTHING_TO_MEND[report.verdict])
+    with addressing(request.settings.get("audience", "python")):
+        filename = request.filename.replace(".ipynb", ".py")
+        paste = in_worker(clean, decode(request.source, request.filename), filename)
+        trials = Trials(report, paste, filename, request.settings)
+        search = Search(trials, goal, progress or (lambda *_: None))
+        found = search.run(Candidate(paste.text), Outcome(Stage.NOTHING, report))
+        fix = found and _fix(*found, trials, request)
+    if not (found and fix):
+        return Mending(None, _why_not(search), search.tried)
+    return Mending(fix, "", search.tried, _advice(found[0], report))
+
+
+def _fix(candidate: Candidate, outcome: Outcome, trials: Trials, request: Request) -> Fix | None:
+    """Checked once more as the user would: the saved text, their own settings, and the fewest others."""
+    patch = in_worker(patch_for, request.source, request.filename, candidate.original, candidate.text)
+    wanted, own = joined(trials.pinned, candidate.settings), request.settings
+    extra = {
+        name: value
+        for name, value in candidate.settings.items()
+        if own.get(name) is not None or name not in trials.pinned
+    }
+    for _ in range(2):
+        report = check(patch.source, filename=trials.filename, **joined(own, extra))
+        found = settled(report, patch.source, trials.filename, joined(own, extra))
+        drifted = {n: v for n, v in wanted.items() if n not in extra and str(found.get(n)) != str(v)}
+        if not drifted:
+            break
+        extra |= drifted
+    if report.verdict not in trials.good:
+        return None
+    verified, held = report.verdict == "correct", outcome.passed == Stage.SCHEDULES
+    notes = dict.fromkeys(filter(None, [*(step.edit.duty for step in candidate.steps), patch.caveat]))
+    evidence = _evidence(outcome, verified, held)
+    return Fix(
+        _summary(candidate), patch.source, patch.diff, extra, verified, held, evidence, tuple(notes), report
+    )
+
+
+def _summary(candidate: Candidate) -> str:
+    clauses = []
+    for index, step in enumerate(candidate.steps):
+        clause = candidate.advice(index)
+        clause = clause[0].lower() + clause[1:] if index else clause
+        clauses.append(clause + f" (the sweep met that at {step.seen_at})" * bool(step.seen_at))
+    return "; and ".join(clauses) + "."
+
+
+def _evidence(outcome: Outcome, verified: bool, held: bool) -> str:
+    claim = "The mended kernel is correct" if verified else "The hazards are gone"
+    where = "at your launch; other sizes and schedules have not been tried"
+    if held:
+        inputs = counted(outcome.inputs, "input")
+        where = f"at your launch, under all {len(SCHEDULES)} schedules, and for the sweep's {inputs}"
+    unverified = " Its answer is unverified: it is not known what it should compute." * (not verified)
+    return f"{claim} on the CPU model {where}.{unverified}"
+
+
+def _advice(candidate: Candidate, report: Report) -> tuple[tuple[str, int, str], ...]:
+    """A finding that no step answers went with another."""
+    steps: Mapping[int, str] = {i: step.kind for i, step in enumerate(candidate.steps) if not step.seen_at}
+    advice = []
+    for finding in report.findings:
+        own = [f"{candidate.advice(index)}." for index, kind in steps.items() if kind == finding.kind]
+        advice.append((finding.kind, finding.line, " ".join(own) or "The same fix mends this."))
+    return tuple(advice)
+
+
+def _why_not(search: Search) -> str:
+    if not search.tried:
+        return "No fix was found: none of the edits that it knows fits this fault."
+    limit = f" The search stops at {MOST_CANDIDATES}, or when its time is up." * search.stopped
+    text = f"No fix held, of {search.tried:,} tried.{limit}"
+    if search.nearest:
+        candidate, outcome = search.nearest
+        findings = outcome.report.findings
+        where = f"fails at {outcome.seen_at}" if outcome.seen_at else "fails under another schedule"
+        fate = (
+            f"{where} ({findings[0].kind})"
+            if findings
+            else "could not be checked further in the time allowed"
+        )
+        text += f" This works at your launch, but {fate}: {_summary(candidate)}"
+    return text

@@ -1,0 +1,160 @@
+"""Checks a candidate: at the user's launch, over the sweep, and under every schedule."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from ..analysis.report import Report
+from ..core.errors import CompileError, InputError, LimitError, UnsupportedError
+from ..core.geometry import show
+from ..model.schedule import SCHEDULES
+from ..own import check, limits, prepare, sweep
+from ..own.checker.compile_paste import in_worker
+from ..own.paste.repair import Paste
+from ..problems import problems
+from ..trace.hazards import Access, DroppedInput, Hazard, WrongAnswerStored
+from .candidate import Candidate, joined
+from .edits.edit import Edit, Symptoms
+from .edits.propose import propose
+
+_HOW_TO_SHOW = ("backend", "show_pass", "show_block", "repeats", "schedule")
+_REFUSALS = (CompileError, InputError, LimitError, UnsupportedError)
+_PATIENCE = 10
+"""One thread at a time is about this much slower, so a schedule gets as many times a check's limit."""
+
+
+class Stage(IntEnum):
+    NOTHING = 0
+    LAUNCH = 1
+    SWEEP = 2
+    SCHEDULES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    passed: Stage
+    report: Report
+    """Of the run that failed; if none did, of the user's launch."""
+    seen_at: str = ""
+    """The input of that run, if the sweep chose it."""
+    inputs: int = 0
+    """How many the sweep tried."""
+
+    @property
+    def distance(self) -> float:
+        """A guess at the cost of the edits that are still needed."""
+        findings = self.report.findings
+        causes = [finding for finding in findings if finding.kind != "wrong-result"]
+        lost = sum(h.count for finding in findings for h in finding.hazards if isinstance(h, DroppedInput))
+        if not causes:
+            return 0.6 + 0.3 * min(lost / max(math.prod(_shape(self.report)), 1), 1)
+        return sum(1 + min(len(finding.hazards), 5) / 20 for finding in causes) + 0.6 * (
+            len(findings) > len(causes)
+        )
+
+    def improves_on(self, earlier: "Outcome", kind: str) -> bool:
+        """`kind` is that of the finding that the last edit was to mend."""
+        if self.report.verdict != "faulty" or self.passed != earlier.passed:
+            return self.report.verdict == "faulty" and self.passed > earlier.passed
+        if self.seen_at != earlier.seen_at:
+            return self.report.trace.n >= earlier.report.trace.n
+        gone = kind != "wrong-result" and _faults(earlier.report, kind) - _faults(self.report, kind)
+        return bool(gone) or self.distance < earlier.distance
+
+
+def _faults(report: Report, kind: str) -> set[tuple[str, int]]:
+    return {
+        (h.array, h.reach) for finding in report.findings if finding.kind == kind for h in finding.hazards
+    }
+
+
+def _shape(report: Report) -> tuple[int, ...]:
+    return tuple(map(int, str(report.trace.settings["n"]).split("x")))
+
+
+def settled(report: Report, source: str, filename: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """What makes the problem and the launch, as keywords of `check`: no fix may pass because one drifted."""
+    setup = prepare(source, filename=filename, **_what(settings)).setup
+    found: dict[str, Any] = {"grid": show(setup.grid), "dtype": setup.dtype}
+    found |= {"op": report.trace.op} if report.trace.op else {}
+    found |= {"result": setup.result} if setup.result != "vector" else {}
+    if report.trace.sources.get("shared bytes") != "assumed":
+        found["shared_bytes"] = setup.geometry.shared_bytes
+    return found
+
+
+def _what(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: value for name, value in settings.items() if name not in (*_HOW_TO_SHOW, "seconds", "audience")
+    }
+
+
+class Trials:
+    def __init__(self, faulty: Report, paste: Paste, filename: str, settings: Mapping[str, Any]) -> None:
+        self.language, self.filename, self.kernel = paste.language, filename, faulty.trace.title
+        self.seconds = settings.get("seconds", limits.RUN_SECONDS)
+        self.pinned = settled(faulty, paste.text, filename, settings)
+        self.settings = joined(_what(settings), self.pinned)
+        self.good = ("correct",) if faulty.trace.op and not faulty.trace.doubts else ("correct", "unverified")
+
+    def _keywords(self, candidate: Candidate) -> dict[str, Any]:
+        how = {"filename": self.filename, "backend": "model", "show_block": 0, "seconds": self.seconds}
+        return joined(self.settings, candidate.settings) | how
+
+    def outcome(self, candidate: Candidate, goal: Stage) -> Outcome | None:
+        """None for an edit that does not compile, or is refused."""
+        keywords = self._keywords(candidate)
+        try:
+            report = check(candidate.text, **keywords)
+            if report.verdict not in self.good:
+                return Outcome(Stage.NOTHING, report)
+            if goal == Stage.LAUNCH:
+                return Outcome(Stage.LAUNCH, report)
+            swept = sweep(candidate.text, **keywords)
+            if swept.exit_status:
+                failed = swept.smallest
+                return Outcome(Stage.LAUNCH, swept.report, f"n = {failed.n}" if failed else "")
+            keywords["seconds"] = min(_PATIENCE * self.seconds, limits.MAX_RUN_SECONDS)
+            for schedule in list(SCHEDULES)[1:]:
+                other = check(candidate.text, schedule=schedule, **keywords)
+                if other.verdict not in self.good:
+                    return Outcome(Stage.SWEEP, other)
+        except _REFUSALS:
+            return None
+        return Outcome(Stage.SCHEDULES, report, inputs=len(swept.trials))
+
+    def edits(self, candidate: Candidate, outcome: Outcome) -> list[tuple[Edit, str]]:
+        """Each with the kind of the finding that it answers."""
+        report, trace = outcome.report, outcome.report.trace
+        setup = prepare(
+            candidate.text, filename=self.filename, **_what(joined(self.settings, candidate.settings))
+        ).setup
+        faults = tuple(_plainest_first(f.hazard, f.hazards, f.line) for f in report.findings)
+        problem = problems().get(trace.op or "")
+        symptoms = Symptoms(
+            kernel=self.kernel,
+            faults=faults,
+            op=trace.op,
+            operator=problem.operator if problem else None,
+            shape=_shape(report),
+            block=setup.block,
+            grid=tuple(size for axis, size in enumerate(trace.passes[0].grid) if size > 1 or not axis),
+            shared_bytes=trace.passes[0].shared_bytes,
+            shared_needed=trace.shared_needed,
+            roles={role.name: role.role for role in setup.roles},
+            dtypes={role.name: role.parameter.dtype for role in setup.roles},
+            result=setup.result,
+            passes=setup.passes,
+            assumed=frozenset(),
+            swept=bool(outcome.seen_at),
+        )
+        edits = in_worker(propose, Paste(candidate.text, self.language), symptoms) if faults else []
+        return [(edit, report.findings[edit.fault].kind) for edit in edits]
+
+
+def _plainest_first(told: Hazard | None, hazards: tuple[Hazard, ...], line: int) -> tuple[Hazard, ...]:
+    """A wrong answer that no hazard explains gets one, so that edits can be asked for."""
+    told = told or WrongAnswerStored(at=Access(0, 0, 0, line, 0))
+    return (told, *(hazard for hazard in hazards if hazard is not told))
