@@ -1,4 +1,4 @@
-"""From a faulty kernel to a fix that has been run: edits are proposed from its hazards, and each is checked."""
+"""From a faulty kernel to a fix that has been run: its hazards suggest edits, and each is checked."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -1,6 +1,6 @@
 """A kernel after some edits."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -59,25 +59,29 @@ class Candidate:
         for index in range(len(self.steps) - 1):
             dropped, later = list(self.steps[index].edit.changes), []
             for step in self.steps[index + 1 :]:
-                ends = [(before(dropped, c.start), before(dropped, c.end)) for c in step.edit.changes]
-                if any(
-                    start[1] or end[1] or end[0] - start[0] != c.end - c.start
-                    for (start, end), c in zip(ends, step.edit.changes, strict=True)
-                ):
+                if not (edit := _without(dropped, step.edit)):
                     break
-                moved = [
-                    Change(start[0], end[0], c.text)
-                    for (start, end), c in zip(ends, step.edit.changes, strict=True)
-                ]
-                later.append(
-                    replace(step, edit=replace(step.edit, changes=moved, at=before(dropped, step.edit.at)[0]))
-                )
-                dropped = [_shifted(change, moved) for change in dropped]
+                later.append(replace(step, edit=edit))
+                dropped = [_shifted(change, edit.changes) for change in dropped]
             else:
                 yield Candidate(self.original, (*self.steps[:index], *later))
 
 
-def _shifted(change: Change, others: list[Change]) -> Change:
+def _without(dropped: Sequence[Change], edit: Edit) -> Edit | None:
+    """The edit for a text that never had these changes, if it touches none of them."""
+    moved = []
+    for change in edit.changes:
+        (start, starts_within), (end, ends_within) = (
+            before(dropped, change.start),
+            before(dropped, change.end),
+        )
+        if starts_within or ends_within or end - start != change.end - change.start:
+            return None
+        moved.append(Change(start, end, change.text))
+    return replace(edit, changes=moved, at=before(dropped, edit.at)[0])
+
+
+def _shifted(change: Change, others: Sequence[Change]) -> Change:
     growth = sum(len(other.text) - (other.end - other.start) for other in others if other.end <= change.start)
     return Change(change.start + growth, change.end + growth, change.text)
 

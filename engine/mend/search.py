@@ -39,11 +39,15 @@ class Search:
                 continue
             if outcome_now.passed >= self.goal:
                 return self._shortest(candidate, outcome_now)
-            if outcome_now.passed and not self.nearest:
+            faulty = outcome_now.report.verdict == "faulty"
+            if outcome_now.passed and not (self.nearest and faulty):
                 self.nearest = candidate, outcome_now
+                if not faulty:  # it ran out of time, and so would any other
+                    return None
             if (
-                outcome_now.improves_on(earlier, candidate.steps[-1].kind)
+                faulty
                 and len(candidate.steps) < MOST_STEPS
+                and outcome_now.improves_on(earlier, candidate.steps[-1])
             ):
                 self._expand(candidate, outcome_now)
         return None

@@ -15,7 +15,7 @@ from ..own.checker.compile_paste import in_worker
 from ..own.paste.repair import Paste
 from ..problems import problems
 from ..trace.hazards import Access, DroppedInput, Hazard, WrongAnswerStored
-from .candidate import Candidate, joined
+from .candidate import Candidate, Step, joined
 from .edits.edit import Edit, Symptoms
 from .edits.propose import propose
 
@@ -54,13 +54,15 @@ class Outcome:
             len(findings) > len(causes)
         )
 
-    def improves_on(self, earlier: "Outcome", kind: str) -> bool:
-        """`kind` is that of the finding that the last edit was to mend."""
-        if self.report.verdict != "faulty" or self.passed != earlier.passed:
-            return self.report.verdict == "faulty" and self.passed > earlier.passed
+    def improves_on(self, earlier: "Outcome", step: Step) -> bool:
+        if self.passed != earlier.passed:
+            return self.passed > earlier.passed
         if self.seen_at != earlier.seen_at:
             return self.report.trace.n >= earlier.report.trace.n
-        gone = kind != "wrong-result" and _faults(earlier.report, kind) - _faults(self.report, kind)
+        kinds = [{finding.kind for finding in each.report.findings} for each in (earlier, self)]
+        if step.edit.guess:  # a sound edit may uncover another fault; a guess more likely made it
+            return kinds[1] <= kinds[0] and self.distance < earlier.distance
+        gone = _faults(earlier.report, step.kind) - _faults(self.report, step.kind)
         return bool(gone) or self.distance < earlier.distance
 
 
@@ -118,7 +120,7 @@ class Trials:
                 return Outcome(Stage.LAUNCH, swept.report, f"n = {failed.n}" if failed else "")
             keywords["seconds"] = min(_PATIENCE * self.seconds, limits.MAX_RUN_SECONDS)
             for schedule in list(SCHEDULES)[1:]:
-                other = check(candidate.text, schedule=schedule, **keywords)
+                other = check(candidate.text, **keywords)
                 if other.verdict not in self.good:
                     return Outcome(Stage.SWEEP, other)
         except _REFUSALS:

@@ -14,7 +14,7 @@ _WHY = "so that no update is lost between the read and the write"
 
 
 def _update(store: Node) -> tuple[str, str, Node] | None:
-    """The operator and the value of `a += v`, `a = a + v`, `a = max(a, v)` or `if (v > a) a = v`, and its statement."""
+    """Of `a += v`, `a = a + v`, `a = max(a, v)` or `if (v > a) a = v`: the operator, `v`, and all of it."""
     cell, value, statement = store.left.compact, store.right, store.statement
     if store.op in ("+=", "-=", "++", "--"):
         return "add" if "+" in store.op else "sub", value.text or "1", statement
@@ -45,7 +45,8 @@ def make_atomic(scene: Scene, race: Race) -> Iterator[Edit]:
         if store.parent.kind != "simple":
             continue
         update = _update(store)
-        if not update and race.reach == 2 and scene.carries(store.right) and not scene.is_input(cell):
+        shared_by_blocks = race.reach == 2 and len(writes) == 2 and not scene.code.by_block(cell.right)
+        if not update and shared_by_blocks and scene.carries(store.right) and not scene.is_input(cell):
             update = scene.operators()[0], store.right.text, store.statement
             duty = starts_at(scene, cell, update[0])
         if update:

@@ -60,7 +60,7 @@ def add_fence(scene: Scene, race: Race) -> Iterator[Edit]:
     acquire = (
         scene.layout.before(loop or read, lines) if told.kind == "if" else scene.layout.after(told, lines)
     )
-    why = f"so that the block that learns of the others from the atomic also sees what they wrote to {race.array}"
+    why = f"so that a block that sees the atomic also sees what was written to {race.array} before it"
     yield Edit(f"Put {fence} after the write on @", why, write.start, release)
     yield Edit(f"Put {fence} before the read on @", why, read.start, acquire, 1.1)
     yield Edit(f"Put {fence} on both sides of the atomic on @", why, flag.start, [*release, *acquire], 1.2)

@@ -15,33 +15,24 @@ _LIMIT = re.compile(r"(\w+\.)?inf|INFINITY|\w+_(MIN|MAX)|.*(numeric_limits|[fi]i
 
 def fill_tail(scene: Scene, hazard: UnwrittenRead) -> Iterator[Edit]:
     """`if (i < n) s[t] = in[i];` leaves the cells of the other threads unwritten."""
-    code, words, layout = scene.code, scene.words, scene.layout
-    stores = [c for c in code.walk("index", "name") if is_stored(c) and hazard.array in code.arrays(c)]
+    code = scene.code
+    cell = first(c for c in code.walk("index") if is_stored(c) and hazard.array in code.arrays(c))
+    # Its first store may also be a `+=`, with no branch around it.
+    at = first(reversed(code.uneven(cell))) or (list(cell.upwards("simple", "loop"))[-1] if cell else cell)
+    setters = [first(code.setters(name)) for name in cell.right.walk("name")]
+    if not code.by_thread(cell.right) or (cell.parent.op == "=" and at.kind == "simple"):
+        return
+    # The index may be worked out within the branch.
+    index = code.resolved(cell.right) if any(setter in at for setter in setters) else cell.right
+    target = f"{cell.left.text}[{index.text}]"
     why = f"so that every cell of {hazard.array} holds a value, and those with no input change nothing"
-    for cell in (cell for cell in stores if code.by_thread(cell.right)):
-        branches = code.uneven(cell)
-        own = not branches or cell.right.names() <= {
-            n
-            for n in cell.right.names()
-            if code.setters(branches[-1], n) and code.setters(branches[-1], n)[0].end <= branches[-1].start
-        }
-        if (
-            not own
-            or (cell.parent.op == "=" and not branches)
-            or not scene.loads(cell.statement)
-            and not branches
-        ):
-            continue
-        branch = branches[-1] if branches else first(reversed(list(cell.upwards("simple", "if", "loop"))))
-        for identity, imports in scene.identities(cell):
-            changes = [*imports, *layout.before(branch, [words.say(f"{cell.text} = {identity}")])]
-            cost = 1 if scene.loads(cell.statement) else 1.6
-            yield Edit(f"Set {cell.text} to {identity} before @", why, branch.start, changes, cost)
-        break
-    yield from _start_shared(scene, hazard)
+    for identity, imports in scene.identities(cell):
+        changes = [*imports, *scene.layout.before(at, [scene.words.say(f"{target} = {identity}")])]
+        cost = 1 if scene.loads(cell.statement) else 1.6
+        yield Edit(f"Set {target} to {identity} before @", why, at.start, changes, cost)
 
 
-def _start_shared(scene: Scene, hazard: UnwrittenRead) -> Iterator[Edit]:
+def start_shared(scene: Scene, hazard: UnwrittenRead) -> Iterator[Edit]:
     """A shared total, or shared bins, that threads add to and none has cleared."""
     code, words, layout = scene.code, scene.words, scene.layout
     declared = first(d for d in code.walk("declare") if d.left.text == hazard.array and "shared" in d.words)
@@ -87,23 +78,14 @@ def start_variable(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
 
 
 def _is_constant(scene: Scene, node: Node) -> bool:
+    """A number, a limit or a macro, perhaps negated, converted or named."""
     if node.kind in ("unary", "cast"):
         return _is_constant(scene, node.right)
-    if (
-        node.kind == "name"
-        and not scene.code.setters(node, node.text)[1:]
-        and not node.function.items.count(scene.code.declaration(node))
-    ):
-        value = scene.code.resolved(node)
-        return node.text.isupper() if value is node else _is_constant(scene, value)
-    wrapped = (
-        node.kind == "call" and len(node.items) == 1 and not scene.code.callees(node) and node.op != "grid"
-    )
-    return (
-        node.kind == "number"
-        or bool(_LIMIT.fullmatch(node.text))
-        or (wrapped and _is_constant(scene, node.items[0]))
-    )
+    if node.kind == "call" and len(node.items) == 1 and node.op != "grid" and not scene.code.callees(node):
+        return _is_constant(scene, node.items[0])
+    if (value := scene.code.resolved(node)) is not node:
+        return value.kind != "name" and _is_constant(scene, value)
+    return node.kind == "number" or node.text.isupper() or bool(_LIMIT.fullmatch(node.text))
 
 
 def _starts(scene: Scene) -> list[Node]:

@@ -50,7 +50,7 @@ def shared_bytes(scene: Scene, size: int, dtype: str) -> list[Change]:
 
 
 def _fills(scene: Scene, hazard: OutOfBounds) -> list[Node]:
-    """The stores outside the array that are the block's own cells, first written. No overrun is among them."""
+    """The stores outside the array with which the block first fills its cells, as opposed to overruns."""
     writes = [each.at for each in scene.fault_of(hazard) if each.at.action in ("write", "atomic")]
     cells = [cell for access in writes for cell in scene.cells(access, hazard.array)]
     return [

@@ -46,7 +46,10 @@ _PROPOSERS: dict[type, tuple[Proposer, ...]] = {
         between_blocks.grid_barrier, launch.separate_passes, *_SLIPS,
     ),
     hazards.OutOfBounds: (launch.more_shared_memory, guards.guard_access, *_SLIPS),
-    hazards.UnwrittenRead: (identities.fill_tail, branches.stay_to_the_end, guards.guard_read, identities.start_variable, *_SLIPS),
+    hazards.UnwrittenRead: (
+        identities.fill_tail, identities.start_shared, branches.stay_to_the_end, guards.guard_read,
+        identities.start_variable, *_SLIPS,
+    ),
     hazards.UnsetVariable: (identities.start_variable,),
     hazards.DivergentBarrier: (branches.even_out, branches.stay_to_the_end),
     hazards.LanesNeverCome: _LANES,

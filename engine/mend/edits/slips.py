@@ -173,7 +173,12 @@ def _indices(scene: Scene, hazard: Hazard) -> Iterator[Slip]:
         elif is_stored(cell) and not scene.is_input(cell):
             yield index, words.named(words.block, cell), 1.3
             yield index, "0", 2.2
-        elif code.by_thread(index) and not code.by_block(index) and scene.symptoms.grid != (1,):
+        elif (
+            not is_stored(cell)
+            and code.by_thread(index)
+            and not code.by_block(index)
+            and scene.symptoms.grid != (1,)
+        ):
             names = [
                 s.left.text
                 for s in cell.function.walk("assign", "declare")

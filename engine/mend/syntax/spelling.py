@@ -132,7 +132,7 @@ def _float_atomic(name: str, operator: str, kind: str) -> list[str]:
         "double": ("unsigned long long", "__double_as_longlong", "__longlong_as_double")
     }.get(kind, ("int", "__float_as_int", "__int_as_float"))
     return [
-        f"// CUDA has no atomic {operator} for a {kind}: swap the value in, unless another thread got there first.",
+        f"// CUDA has no atomic {operator} for a {kind}: swap it in, until no other thread comes between.",
         f"__device__ void {name}({kind}* cell, {kind} value) {{",
         f"\t{bits} seen = atomicCAS(({bits}*)cell, 0, 0), old;",
         "\tdo {",

@@ -13,8 +13,11 @@
 | `index` | `left[right]`; `*left` has no `right` |
 | `call` | `left(items)`; `op` is the last word of the name |
 | `launch` | `left(items)`; the `items` of `right` are the grid, the block and the rest |
-| `binary`, `unary`, `cast`, `choice` | `left`, `op`, `right`; `op`, `right`; `type`, `right`; `test`, `left`, `right` |
-| `member`, `name`, `number`, `other` | `left` and the field `op`; the rest have their text, and perhaps `items` |
+| `binary`, `unary` | `left`, `op`, `right` |
+| `cast` | `type`, `right` |
+| `choice` | `left` where `test` holds, and otherwise `right` |
+| `member` | `left`, and the field `op` |
+| `name`, `number`, `other` | only their text, and perhaps `items` |
 """
 
 from collections.abc import Iterable, Iterator
