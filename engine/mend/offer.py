@@ -39,7 +39,7 @@ def mend_at_launch(source: Any, *, progress: Progress | None = None, **settings:
 
 
 def _from_source(source: Any, settings: dict[str, Any], goal: Stage, progress: Progress | None) -> Mending:
-    report = check(source, **settings | {"backend": "model"})
+    report = check(source, **joined(settings, {"backend": "model"}))
     request = Request(source, settings.pop("filename", ""), settings)
     return mending_of(report, goal, progress, request)
 

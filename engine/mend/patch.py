@@ -30,7 +30,8 @@ def patch_for(saved: str | bytes, filename: str, read: str, mended: str) -> Patc
     )
     name = filename if filename not in ("", "-") else "kernel"
     name = '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", name)) if re.search(r'[\s"\\]', name) else name
-    lines = unified_diff(*(re.findall(r"[^\n]*\n|[^\n]+", each) for each in (text, source)), name, name)
+    old, new = (re.findall(r"[^\n]*\n|[^\n]+", each) for each in (text, source))
+    lines = unified_diff(old, new, name, name)
     diff = "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
     )

@@ -120,7 +120,7 @@ class Trials:
                 return Outcome(Stage.LAUNCH, swept.report, f"n = {failed.n}" if failed else "")
             keywords["seconds"] = min(_PATIENCE * self.seconds, limits.MAX_RUN_SECONDS)
             for schedule in list(SCHEDULES)[1:]:
-                other = check(candidate.text, **keywords)
+                other = check(candidate.text, schedule=schedule, **keywords)
                 if other.verdict not in self.good:
                     return Outcome(Stage.SWEEP, other)
         except _REFUSALS:

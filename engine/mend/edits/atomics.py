@@ -95,7 +95,7 @@ def start_on_the_host(scene: Scene, race: Race) -> Iterator[Edit]:
 
 def right_atomic(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     """Blocks' maxima that are added, and the like."""
-    operator = scene.symptoms.operator
+    operator = scene.symptoms.operator or ""
     for call in (
         call for call in scene.code.walk("call") if is_atomic(call) and operator and len(call.items) > 1
     ):

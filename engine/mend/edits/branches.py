@@ -17,7 +17,7 @@ def _meets(call: Node) -> bool:
     return is_barrier(call) or is_warp_call(call)
 
 
-def parted(scene: Scene, branch: Node, runs: Sequence[Sequence[Node] | Sequence[str]]) -> list[Change]:
+def parted(scene: Scene, branch: Node, runs: Sequence[Sequence[Node | str]]) -> list[Change]:
     """The branch once for each run of its statements. A run of text stands between, for every thread."""
     lines: list[str] = []
     for run in runs:

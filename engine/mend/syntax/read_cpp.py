@@ -20,7 +20,8 @@ _JUMPS = ("return_statement", "break_statement", "continue_statement")
 
 def read_cpp(text: str, code: str, spans: Iterable[tuple[int, int]]) -> Node:
     """`code` is the text with all but C++ blanked, and `spans` are its top-level declarations."""
-    parser, items = Parser(Language(tree_sitter_cuda.language())), []
+    parser = Parser(Language(tree_sitter_cuda.language()))
+    items: list[Node] = []
     code = _BAFFLING.sub(lambda found: " " * len(found[0]), code)
     for start, end in spans:
         items += _Reader(text, start).statements(parser.parse(code[start:end].encode()).root_node)
@@ -31,7 +32,7 @@ class _Reader:
     def __init__(self, text: str, base: int) -> None:
         self.text, self.base = text, base
 
-    def node(self, kind: str, of: Parsed, op: str = "", **parts: Any) -> Node:
+    def node(self, kind: str, of: Parsed, op: str = "", /, **parts: Any) -> Node:
         start, end = self.base + of.start_byte, self.base + of.end_byte
         return Node(kind, (start, end), self.text[start:end], op, **parts)
 
@@ -87,7 +88,8 @@ class _Reader:
         qualifiers = [self.value(c).text.strip("_") for c in node.children if "qualifier" in c.type]
         qualifiers += [self.value(c).text for c in node.children if c.type == "storage_class_specifier"]
         for whole in node.children_by_field_name("declarator"):
-            words, sizes, inner = list(qualifiers), [], whole
+            words, inner = list(qualifiers), whole
+            sizes: list[Node] = []
             while inner.type not in _NAMES and inner.named_children:
                 words += {"pointer": "*", "array": "[", "reference": "&"}.get(inner.type.split("_")[0], "")
                 sizes.insert(0, self.value(inner.child_by_field_name("size")))

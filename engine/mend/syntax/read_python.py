@@ -28,7 +28,7 @@ class _Reader:
         """Python counts columns in bytes."""
         return self.starts[line - 1] + len(self.lines[line - 1].encode()[:column].decode())
 
-    def node(self, kind: str, of: Any, op: str = "", **parts: Any) -> Node:
+    def node(self, kind: str, of: Any, op: str = "", /, **parts: Any) -> Node:
         start, end = self.offset(of.lineno, of.col_offset), self.offset(of.end_lineno, of.end_col_offset)
         return Node(kind, (start, end), self.text[start:end], op, **parts)
 
