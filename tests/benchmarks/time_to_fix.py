@@ -1,0 +1,47 @@
+"""From a finding to a fix, with a warm worker. Run: python tests/benchmarks/time_to_fix.py [PART OF A NAME]
+
+Each text is new to every cache. Both times include the first check, which finds the fault.
+"""
+
+import statistics
+import sys
+import time
+import uuid
+
+from reduction_lab.engine.mend import mend, mend_at_launch
+from reduction_lab.tests.mend.faulty import FAULTY
+
+TARGET_SECONDS = 5.0
+
+
+def timed(call, name):
+    source, settings = FAULTY[name]
+    mark = "#" if settings["filename"].endswith(".py") else "#define NEW_"
+    started = time.perf_counter()
+    mending = call(f"{source}\n{mark}{uuid.uuid4().hex}\n", backend="model", **settings)
+    return mending, time.perf_counter() - started
+
+
+def main():
+    names = [name for name in FAULTY if "".join(sys.argv[1:]) in name]
+    for name in ("case/ragged-tail", "case/shuffle-mask-zero"):  # loads both compilers
+        timed(mend_at_launch, name)
+    print("| kernel | candidate, s | fix that holds, s | candidates run |\n|---|---|---|---|")
+    quick, full = {}, {}
+    for name in names:
+        (candidate, first), (mending, second) = timed(mend_at_launch, name), timed(mend, name)
+        quick |= {name: first} if candidate.fix else {}
+        full |= {name: second} if mending.fix else {}
+        cells = (f"{times[name]:.1f}" if name in times else "none" for times in (quick, full))
+        print(f"| `{name}` | {' | '.join(cells)} | {mending.tried} |", flush=True)
+    print()
+    for group in dict.fromkeys(name.partition("/")[0] for name in names):
+        mended, every = ([name for name in each if name.startswith(f"{group}/")] for each in (full, names))
+        print(f"{group}: {len(mended)} of {len(every)} mended")
+    for what, times in (("A candidate", quick), ("A fix that holds", full)):
+        print(f"{what}: median {statistics.median(times.values()):.1f} s, slowest {max(times.values()):.1f} s")
+    return int(statistics.median(quick.values()) > TARGET_SECONDS)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
