@@ -14,7 +14,8 @@ from .candidate import Candidate, joined
 from .fix import Fix, Mending
 from .patch import patch_for
 from .search import MOST_CANDIDATES, Search
-from .trial import Outcome, Stage, Trials, settled
+from .settled import settled
+from .trial import Outcome, Stage, Trials
 
 Progress = Callable[..., None]
 
@@ -78,7 +79,7 @@ def _fix(candidate: Candidate, outcome: Outcome, trials: Trials, request: Reques
     }
     for _ in range(2):
         report = check(patch.source, filename=trials.filename, **joined(own, extra))
-        found = settled(report, patch.source, trials.filename, joined(own, extra))
+        found = settled(trials.prepare(patch.source, joined(own, extra)))
         drifted = {n: v for n, v in wanted.items() if n not in extra and str(found.get(n)) != str(v)}
         if not drifted:
             break
@@ -87,7 +88,7 @@ def _fix(candidate: Candidate, outcome: Outcome, trials: Trials, request: Reques
         return None
     verified, held = report.verdict == "correct", outcome.passed == Stage.SCHEDULES
     notes = dict.fromkeys(filter(None, [*(step.edit.duty for step in candidate.steps), patch.caveat]))
-    evidence = _evidence(outcome, verified, held)
+    evidence = _evidence(outcome, report)
     return Fix(
         _summary(candidate), patch.source, patch.diff, extra, verified, held, evidence, tuple(notes), report
     )
@@ -102,14 +103,21 @@ def _summary(candidate: Candidate) -> str:
     return "; and ".join(clauses) + "."
 
 
-def _evidence(outcome: Outcome, verified: bool, held: bool) -> str:
-    claim = "The mended kernel is correct" if verified else "The hazards are gone"
+def _evidence(outcome: Outcome, report: Report) -> str:
+    verified = report.verdict == "correct"
+    claim = "the mended kernel is correct" if verified else "the hazards are gone"
     where = "at your launch; other sizes and schedules have not been tried"
-    if held:
-        inputs = counted(outcome.inputs, "input")
+    if outcome.passed == Stage.SCHEDULES:
+        inputs = "sizes up to yours" if outcome.seen_at else counted(outcome.inputs, "input")
         where = f"at your launch, under all {len(SCHEDULES)} schedules, and for the sweep's {inputs}"
-    unverified = " Its answer is unverified: it is not known what it should compute." * (not verified)
-    return f"{claim} on the CPU model {where}.{unverified}"
+    sentences = [f"On the CPU model {claim} {where}."]
+    if conditions := report.trace.conditions:
+        sentences.append(f"That is if {', and '.join(conditions)}.")
+    if not verified:
+        sentences += ["Its answer is unverified.", *report.trace.doubts]
+    if outcome.seen_at:
+        sentences.append(f"At {outcome.seen_at}, which is beyond your launch, it still fails.")
+    return " ".join(sentences)
 
 
 def _advice(candidate: Candidate, report: Report) -> tuple[tuple[str, int, str], ...]:

@@ -9,48 +9,60 @@ from .candidate import Candidate, Step
 from .trial import Outcome, Stage, Trials
 
 MOST_CANDIDATES = 80
+FURTHER_CANDIDATES = 10
+"""After one that fails only for a larger launch than the user's."""
 MOST_STEPS = 5
 SECONDS_FACTOR = 15
 """All its runs together may take this many times the processor time of one check."""
+
+Found = tuple[Candidate, Outcome]
 
 
 class Search:
     def __init__(self, trials: Trials, goal: Stage, progress: Callable[..., None]) -> None:
         self.trials, self.goal, self.progress = trials, goal, progress
         self.tried = 0
-        self.nearest: tuple[Candidate, Outcome] | None = None
+        self.nearest: Found | None = None
         """The first that held at the user's launch, and failed later."""
         self.stopped = False
         """By a limit, with candidates left."""
+        self._will_do = False
+        """Whether the nearest is offered, if none is found that suits larger launches too."""
+        self._most = MOST_CANDIDATES
         self._deadline = time.thread_time() + SECONDS_FACTOR * trials.seconds
         self._waiting: list[tuple[float, int, Candidate, Outcome]] = []
         self._order = count()
         self._seen: set[tuple[str, str]] = set()
 
-    def run(self, start: Candidate, outcome: Outcome) -> tuple[Candidate, Outcome] | None:
+    def run(self, start: Candidate, outcome: Outcome) -> Found | None:
         self._seen.add(start.key)
         self._expand(start, outcome)
         while self._waiting:
-            if self.tried >= MOST_CANDIDATES or time.thread_time() > self._deadline:
+            if self.tried >= self._most or time.thread_time() > self._deadline:
                 self.stopped = True
-                return None
+                break
             _, _, candidate, earlier = heapq.heappop(self._waiting)
-            if not (outcome_now := self._try(candidate)):
+            if not (now := self._try(candidate)):
                 continue
-            if outcome_now.passed >= self.goal:
-                return self._shortest(candidate, outcome_now)
-            faulty = outcome_now.report.verdict == "faulty"
-            if outcome_now.passed and not (self.nearest and faulty):
-                self.nearest = candidate, outcome_now
-                if not faulty:  # it ran out of time, and so would any other
-                    return None
-            if (
-                faulty
-                and len(candidate.steps) < MOST_STEPS
-                and outcome_now.improves_on(earlier, candidate.steps[-1])
-            ):
-                self._expand(candidate, outcome_now)
-        return None
+            if now.passed >= self.goal:
+                return self._shortest(candidate, now)
+            faulty = now.report.verdict == "faulty"
+            if now.passed and not faulty:  # it ran out of time, and so would any other
+                self.nearest = candidate, now
+                return None
+            if now.passed:
+                self._note(candidate, now)
+            if faulty and len(candidate.steps) < MOST_STEPS and now.improves_on(earlier, candidate.steps[-1]):
+                self._expand(candidate, now)
+        if self.nearest and self._will_do:
+            self.nearest = self.nearest[0], self.trials.scheduled(*self.nearest)
+        return self.nearest if self.nearest and self.nearest[1].passed >= self.goal else None
+
+    def _note(self, candidate: Candidate, outcome: Outcome) -> None:
+        if not self._will_do and self.trials.is_beyond_the_launch(outcome):
+            self.nearest, self._will_do = (candidate, outcome), True
+            self._most = min(self._most, self.tried + FURTHER_CANDIDATES)
+        self.nearest = self.nearest or (candidate, outcome)
 
     def _try(self, candidate: Candidate) -> Outcome | None:
         self.progress(min(self.tried / MOST_CANDIDATES, 1), f"Trying fix {self.tried + 1}")
@@ -66,7 +78,7 @@ class Search:
                 priority = spent + edit.cost + outcome.distance
                 heapq.heappush(self._waiting, (priority, next(self._order), child, outcome))
 
-    def _shortest(self, candidate: Candidate, outcome: Outcome) -> tuple[Candidate, Outcome]:
+    def _shortest(self, candidate: Candidate, outcome: Outcome) -> Found:
         """A later edit may have made an earlier one needless."""
         for shorter in candidate.shorter():
             if (other := self._try(shorter)) and other.passed >= self.goal:

@@ -1,25 +1,27 @@
 """Checks a candidate: at the user's launch, over the sweep, and under every schedule."""
 
 import math
+import operator
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
 from ..analysis.report import Report
 from ..core.errors import CompileError, InputError, LimitError, UnsupportedError
-from ..core.geometry import show
+from ..core.geometry import trimmed
 from ..model.schedule import SCHEDULES
 from ..own import check, limits, prepare, sweep
 from ..own.checker.compile_paste import in_worker
+from ..own.checker.prepare import Prepared
 from ..own.paste.repair import Paste
-from ..problems import problems
 from ..trace.hazards import Access, DroppedInput, Hazard, WrongAnswerStored
 from .candidate import Candidate, Step, joined
 from .edits.edit import Edit, Symptoms
 from .edits.propose import propose
+from .settled import result_of, settled, source_of
 
-_HOW_TO_SHOW = ("backend", "show_pass", "show_block", "repeats", "schedule")
+_HOW_TO_RUN = ("backend", "show_pass", "show_block", "repeats", "schedule", "seconds", "audience")
 _REFUSALS = (CompileError, InputError, LimitError, UnsupportedError)
 _PATIENCE = 10
 """One thread at a time is about this much slower, so a schedule gets as many times a check's limit."""
@@ -76,30 +78,17 @@ def _shape(report: Report) -> tuple[int, ...]:
     return tuple(map(int, str(report.trace.settings["n"]).split("x")))
 
 
-def settled(report: Report, source: str, filename: str, settings: Mapping[str, Any]) -> dict[str, Any]:
-    """What makes the problem and the launch, as keywords of `check`: no fix may pass because one drifted."""
-    setup = prepare(source, filename=filename, **_what(settings)).setup
-    found: dict[str, Any] = {"grid": show(setup.grid), "dtype": setup.dtype}
-    found |= {"op": report.trace.op} if report.trace.op else {}
-    found |= {"result": setup.result} if setup.result != "vector" else {}
-    if report.trace.sources.get("shared bytes") != "assumed":
-        found["shared_bytes"] = setup.geometry.shared_bytes
-    return found
-
-
-def _what(settings: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        name: value for name, value in settings.items() if name not in (*_HOW_TO_SHOW, "seconds", "audience")
-    }
-
-
 class Trials:
     def __init__(self, faulty: Report, paste: Paste, filename: str, settings: Mapping[str, Any]) -> None:
         self.language, self.filename, self.kernel = paste.language, filename, faulty.trace.title
         self.seconds = settings.get("seconds", limits.RUN_SECONDS)
-        self.pinned = settled(faulty, paste.text, filename, settings)
+        self.given = self.prepare(paste.text, settings)
+        self.pinned = settled(self.given)
         self.settings = joined(_what(settings), self.pinned)
         self.good = ("correct",) if faulty.trace.op and not faulty.trace.doubts else ("correct", "unverified")
+
+    def prepare(self, text: str, settings: Mapping[str, Any]) -> Prepared:
+        return prepare(text, filename=self.filename, seconds=self.seconds, **_what(settings))
 
     def _keywords(self, candidate: Candidate) -> dict[str, Any]:
         how = {"filename": self.filename, "backend": "model", "show_block": 0, "seconds": self.seconds}
@@ -107,53 +96,70 @@ class Trials:
 
     def outcome(self, candidate: Candidate, goal: Stage) -> Outcome | None:
         """None for an edit that does not compile, or is refused."""
-        keywords = self._keywords(candidate)
         try:
-            report = check(candidate.text, **keywords)
+            report = check(candidate.text, **self._keywords(candidate))
             if report.verdict not in self.good:
                 return Outcome(Stage.NOTHING, report)
-            if goal == Stage.LAUNCH:
-                return Outcome(Stage.LAUNCH, report)
-            swept = sweep(candidate.text, **keywords)
-            if swept.exit_status:
-                failed = swept.smallest
-                return Outcome(Stage.LAUNCH, swept.report, f"n = {failed.n}" if failed else "")
-            keywords["seconds"] = min(_PATIENCE * self.seconds, limits.MAX_RUN_SECONDS)
-            for schedule in list(SCHEDULES)[1:]:
-                other = check(candidate.text, schedule=schedule, **keywords)
-                if other.verdict not in self.good:
-                    return Outcome(Stage.SWEEP, other)
+            return Outcome(Stage.LAUNCH, report) if goal == Stage.LAUNCH else self._further(candidate, report)
         except _REFUSALS:
             return None
-        return Outcome(Stage.SCHEDULES, report, inputs=len(swept.trials))
+
+    def _further(self, candidate: Candidate, report: Report) -> Outcome:
+        keywords = self._keywords(candidate)
+        own_grid = source_of(self.given, "grid") == "given" or "grid" in candidate.settings
+        swept = sweep(candidate.text, within_reach=True, **keywords | ({} if own_grid else {"grid": None}))
+        if not swept.exit_status:
+            return self.scheduled(candidate, Outcome(Stage.SWEEP, report, inputs=len(swept.trials)))
+        failed = swept.smallest
+        return Outcome(Stage.LAUNCH, swept.report, f"n = {failed.n}" if failed else "", len(swept.trials))
+
+    def scheduled(self, candidate: Candidate, swept: Outcome) -> Outcome:
+        """On one kind of data: other values would not change the order of the threads."""
+        keywords = self._keywords(candidate)
+        keywords["seconds"] = min(_PATIENCE * self.seconds, limits.MAX_RUN_SECONDS)
+        keywords["data"] = "digits" if keywords.get("data") is None else keywords["data"]
+        for schedule in list(SCHEDULES)[1:]:
+            if (other := check(candidate.text, schedule=schedule, **keywords)).verdict not in self.good:
+                return Outcome(Stage.SWEEP, other)
+        return replace(swept, passed=Stage.SCHEDULES)
+
+    def is_beyond_the_launch(self, outcome: Outcome) -> bool:
+        """Whether it fails only at sizes that the user's launch, of one block or of such rows, is not for."""
+        setup, shape = self.given.setup, _shape(outcome.report)
+        larger = bool(outcome.seen_at) and all(map(operator.ge, shape, setup.shape)) and shape != setup.shape
+        return larger and (setup.geometry.blocks == 1 or len(shape) > 1)
 
     def edits(self, candidate: Candidate, outcome: Outcome) -> list[tuple[Edit, str]]:
         """Each with the kind of the finding that it answers."""
         report, trace = outcome.report, outcome.report.trace
-        setup = prepare(
-            candidate.text, filename=self.filename, **_what(joined(self.settings, candidate.settings))
-        ).setup
-        faults = tuple(_plainest_first(f.hazard, f.hazards, f.line) for f in report.findings)
-        problem = problems().get(trace.op or "")
+        prepared = self.prepare(candidate.text, joined(self.settings, candidate.settings))
+        setup = prepared.setup
+        roles = [*setup.inputs, *setup.roles]
         symptoms = Symptoms(
             kernel=self.kernel,
-            faults=faults,
+            faults=tuple(_plainest_first(f.hazard, f.hazards, f.line) for f in report.findings),
             op=trace.op,
-            operator=problem.operator if problem else None,
+            operator=setup.problem.operator if setup.problem else None,
             shape=_shape(report),
             block=setup.block,
-            grid=tuple(size for axis, size in enumerate(trace.passes[0].grid) if size > 1 or not axis),
+            grid=trimmed(trace.passes[0].grid),
             shared_bytes=trace.passes[0].shared_bytes,
             shared_needed=trace.shared_needed,
-            roles={role.name: role.role for role in setup.roles},
-            dtypes={role.name: role.parameter.dtype for role in setup.roles},
-            result=setup.result,
+            roles={role.name: role.role for role in roles},
+            dtypes={role.name: role.parameter.dtype for role in roles},
+            result=result_of(prepared),
             passes=setup.passes,
-            assumed=frozenset(),
+            assumed=frozenset(
+                name for name in ("grid", "shared bytes") if source_of(self.given, name) == "assumed"
+            ),
             swept=bool(outcome.seen_at),
         )
-        edits = in_worker(propose, Paste(candidate.text, self.language), symptoms) if faults else []
+        edits = in_worker(propose, Paste(candidate.text, self.language), symptoms) if report.findings else []
         return [(edit, report.findings[edit.fault].kind) for edit in edits]
+
+
+def _what(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name not in _HOW_TO_RUN}
 
 
 def _plainest_first(told: Hazard | None, hazards: tuple[Hazard, ...], line: int) -> tuple[Hazard, ...]:

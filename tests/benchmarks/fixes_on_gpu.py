@@ -42,7 +42,9 @@ def sanitize(plans, tool):
     names = list(plans)
     halves = [{name: plans[name] for name in half} for half in (names[::2], names[1::2])]
     with ThreadPoolExecutor() as threads:
-        return {name: text for found in threads.map(sanitize, halves, [tool] * 2) for name, text in found.items()}
+        return {
+            name: text for found in threads.map(sanitize, halves, [tool] * 2) for name, text in found.items()
+        }
 
 
 def main():

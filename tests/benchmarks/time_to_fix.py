@@ -39,7 +39,9 @@ def main():
         mended, every = ([name for name in each if name.startswith(f"{group}/")] for each in (full, names))
         print(f"{group}: {len(mended)} of {len(every)} mended")
     for what, times in (("A candidate", quick), ("A fix that holds", full)):
-        print(f"{what}: median {statistics.median(times.values()):.1f} s, slowest {max(times.values()):.1f} s")
+        print(
+            f"{what}: median {statistics.median(times.values()):.1f} s, slowest {max(times.values()):.1f} s"
+        )
     return int(statistics.median(quick.values()) > TARGET_SECONDS)
 
 

@@ -14,7 +14,9 @@ def patched(tmp_path):
         file = tmp_path / "saved"
         file.write_bytes(saved)
         if diff:
-            subprocess.run(["patch", "--binary", "--fuzz=0", "--quiet", file], input=diff.encode(), check=True)
+            subprocess.run(
+                ["patch", "--binary", "--fuzz=0", "--quiet", file], input=diff.encode(), check=True
+            )
         return file.read_bytes()
 
     return apply

@@ -85,7 +85,11 @@ def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
         branch, name = at.parent.parent, scene.words.intrinsic("syncthreads")
         if after and at.following() and scene.code.uneven(at) == [branch] and branch.kind == "if":
             cut = branch.body.items.index(at) + 1 if at in branch.body else 0
-            runs: list[Sequence[Node | str]] = [branch.body.items[:cut], [scene.words.say(name)], branch.body.items[cut:]]
+            runs: list[Sequence[Node | str]] = [
+                branch.body.items[:cut],
+                [scene.words.say(name)],
+                branch.body.items[cut:],
+            ]
             if cut and not branch.orelse:
                 yield Edit(
                     f"Part the branch after @, with {name} between",

@@ -65,7 +65,9 @@ def _widened(scene: Scene, wide: str, outputs: list[str]) -> Edit | None:
         * bool(outputs)
     )
     if outputs and scene.python:
-        settings["args"] = dict.fromkeys(outputs, f"output:{wide}")
+        # A later pass reads the last one's results, so then all of it is checked in the wider type.
+        typed = {"args": dict.fromkeys(outputs, f"output:{wide}")}
+        settings |= {"dtype": wide} if scene.symptoms.passes else typed
         if allocations := _allocations(scene, outputs, wide):
             changes, duty = [*changes, *allocations], ""
     if not (narrow or outputs):

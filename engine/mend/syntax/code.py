@@ -46,8 +46,8 @@ class Code:
         if self.python:
             self.root = read_python(self.text)
         else:
-            program = Program.of(self.text)
-            self.root = read_cpp(self.text, program.code, (chunk.span for chunk in program.chunks))
+            file = Program.of(self.text, {}, ()).source
+            self.root = read_cpp(self.text, file.code, (chunk.span for chunk in file.chunks))
         self._line_ends = [found.end() for found in re.finditer("\n", self.text)]
         self._functions: dict[str, list[Node]] = defaultdict(list)
         for function in self.root.walk("function"):
@@ -59,7 +59,7 @@ class Code:
             self.functions += [f for f in dict.fromkeys(called) if f not in self.functions]
         self.launches = [launch for launch in self.root.walk("launch") if launch.op == kernel]
         if not self.launches and not self.python:
-            self.launches = self._loose_launches(kernel, program.code)
+            self.launches = self._loose_launches(kernel, file.code)
 
     def _loose_launches(self, kernel: str, code: str) -> list[Node]:
         """Those amid prose, where no statement starts before them."""

@@ -19,6 +19,7 @@ from ...data.patterns import Pattern
 from .. import limits
 from ..checker.prepare import Prepared, survey, text_of
 from ..checker.run import REPEATS, Run
+from ..checker.variations import data_is_to_blame
 from ..planning.setup import Setup
 
 SECONDS_FACTOR = 4
@@ -102,14 +103,19 @@ def sweep(
     seconds: float = limits.RUN_SECONDS,
     audience: Audience = "python",
     progress: Callable[..., None] | None = None,
+    within_reach: bool = False,
     **settings: Any,
 ) -> Sweep:
-    """Like `check`, over many inputs, smallest first. Only the report, not the search, uses `backend`."""
+    """Like `check`, over many inputs, smallest first. Only the report, not the search, uses `backend`.
+
+    `within_reach` leaves out the sizes that the kernel has no parameter to learn of, and totals that its
+    output cannot hold.
+    """
     with addressing(audience):
         run = Run(backend, show_pass, show_block, repeats, seconds, audience)
         source, settings = text_of(source, settings)
         settings, request = _for_any_size(source, filename, settings), Request(source, filename, settings)
-        search = _Search(run.prepare(source, filename, settings), seconds, progress)
+        search = _Search(run.prepare(source, filename, settings), seconds, progress, within_reach)
         failing = search.smallest_failure()
         if failing is None:
             report = run.thorough(search.given)
@@ -129,8 +135,10 @@ def _for_any_size(source: Any, filename: str, settings: dict[str, Any]) -> dict[
 
 
 class _Search:
-    def __init__(self, given: Prepared, seconds: float, progress: Callable[..., None] | None) -> None:
-        self.given, self.progress = given, progress or (lambda *_: None)
+    def __init__(
+        self, given: Prepared, seconds: float, progress: Callable[..., None] | None, within_reach: bool
+    ) -> None:
+        self.given, self.progress, self.within_reach = given, progress or (lambda *_: None), within_reach
         self.run = Run("model", 0, 0, 1, seconds)
         self.deadline = time.thread_time() + SECONDS_FACTOR * seconds
         self.trials: list[Trial] = []
@@ -167,6 +175,8 @@ class _Search:
             report = self.run.report(varied)
         except InputError:  # such as a count too large for its parameter's type
             return None
+        if self.within_reach and report.exit_status == 1 and data_is_to_blame(varied, report):
+            return None
         self.trials.append(Trial.of(report))
         self.complete = report.exit_status != 2
         return varied if report.exit_status == 1 else None
@@ -175,6 +185,12 @@ class _Search:
         given = self.given.setup
         if any(role.shape for role in given.named("input")):
             yield given.shape
+            return
+        told = given.kernel.language == "numba" or given.named("count") or given.named("columns")
+        if self.within_reach and not told:
+            whole = len(given.shape) == 1 and given.n == given.geometry.blocks * given.span
+            loops = self.given.survey.usage.reads_grid_size or not self.given.survey.usage.block_axes
+            yield from {given.shape, *((blocks * given.span,) for blocks in (1, 2, 3) if whole and not loops)}
             return
         if len(given.shape) > 1:
             for grow in (lambda _: 1, lambda _: 3, lambda s: max(s - 1, 1), lambda s: s, lambda s: 2 * s + 1):
