@@ -48,16 +48,15 @@ def _guarded(scene: Scene, cell: Node, test: str) -> Iterator[list[Change]]:
             yield [padded(scene, cell, test, identity), *imports]
 
 
-def _lengths(scene: Scene, cell: Node, cells: int) -> list[str]:
-    """Ways to write the length of a shared or local array, in the code's own names where it has some."""
+def _length(scene: Scene, cell: Node, cells: int) -> str:
+    """Of a shared or local array, by the code's own name for it where it has one."""
     declared, words = scene.array(cell), scene.words
     if declared.items and "extern" not in declared.words:
-        return [operand(declared.items[-1], "<")]
+        return operand(declared.items[-1], "<")
     each = max(cells // scene.threads, 1)
     written = words.threads if each == 1 else f"{each} * {words.threads}"
     spellings = ["".join(written.split()), f"{words.threads}*{each}"]
-    named = [name for spelling in spellings if (name := words.named(spelling, cell)) != spelling]
-    return (named or [written])[:1]
+    return next((name for text in spellings if (name := words.named(text, cell)) != text), written)
 
 
 def _partner_tests(scene: Scene, cell: Node) -> list[str]:
@@ -88,27 +87,28 @@ def guard_access(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
         for identity, imports in scene.identities(loads[0]):
             changes = [padded(scene, cell, scene.inside(cell), identity) for cell in loads]
             yield Edit("Guard each load on @", why, loads[0].start, [*changes, *imports], 1.1)
-    # Of `s[t] += s[t + k]`, the longer index is the likelier to stray.
-    for cell in sorted(cells, key=lambda cell: -len(cell.right.text)):
-        index = operand(cell.right, "<")
-        if hazard.cell < 0 or cell.right.op == "-":
-            apart = cell.right.op == "-"
-            tests = [
-                f"{cell.right.left.text} >= {operand(cell.right.right, '<')}" if apart else f"{index} >= 0"
-            ]
-        else:
-            tests = []
-        if hazard.cell >= 0 and scene.is_global(cell):
-            tests = [scene.inside(cell), *_partner_tests(scene, cell), *tests]
-        elif hazard.cell >= 0:
-            lengths = _lengths(scene, cell, hazard.array_bytes // hazard.cell_bytes)
-            tests = [*_partner_tests(scene, cell), *(f"{index} < {each}" for each in lengths), *tests]
-        for test in (test for test in tests if test and not _is_guarded(cell, test)):
-            # To skip a store of an input loses that input, which only the answer shows.
-            loses = is_stored(cell) and bool(scene.loads(cell.statement)) and not scene.is_global(cell)
-            for changes in _guarded(scene, cell, test):
-                cost = 1 + loses + len(cells) / 20 * (cell is not max(cells, key=lambda c: len(c.right.text)))
-                yield Edit(f"Guard {cell.text} on @ with {test}", why, cell.start, changes, cost, guess=loses)
+    # Of `s[t] += s[t + k]`, the longer index is the likelier to stray; of `s[t] += s[t - k]`, to fall short.
+    cells.sort(key=lambda cell: ((cell.right.op == "-") != (hazard.cell < 0), -len(cell.right.text)))
+    for rank, cell in enumerate(cells):
+        # To skip a store of an input loses that input, which only the answer shows.
+        loses = is_stored(cell) and bool(scene.loads(cell.statement)) and not scene.is_global(cell)
+        for test in _bounds_tests(scene, cell, hazard):
+            for changes in _guarded(scene, cell, test) if test and not _is_guarded(cell, test) else ():
+                advice = f"Guard {cell.text} on @ with {test}"
+                yield Edit(advice, why, cell.start, changes, 1 + loses + rank / 10, guess=loses)
+
+
+def _bounds_tests(scene: Scene, cell: Node, hazard: OutOfBounds) -> list[str]:
+    index = cell.right
+    above = [f"{index.left.text} >= {operand(index.right, '<')}"] * (index.op == "-")
+    if hazard.cell < 0:
+        return above or [f"{operand(index, '<')} >= 0"]
+    if scene.is_global(cell):
+        return [scene.inside(cell), *_partner_tests(scene, cell), *above]
+    if index.op == "tuple":
+        return []
+    length = _length(scene, cell, hazard.array_bytes // hazard.cell_bytes)
+    return [*_partner_tests(scene, cell), f"{operand(index, '<')} < {length}", *above]
 
 
 def guard_read(scene: Scene, hazard: UnwrittenRead) -> Iterator[Edit]:

@@ -129,7 +129,7 @@ class Layout:
             return self.replace(statement, ["pass" if self.code.python else "{}"])
         end = self._line_end(statement.end)
         if self._starts_line(statement) and not self.text[statement.end : end].strip():
-            return [Change(self._line_start(statement.start), min(end + 1, len(self.text)), "")]
+            return [Change(self._line_start(statement.start) - 1, end, "")]
         rest = self.text[statement.end : end]
         return [Change(statement.start, end - len(rest.lstrip()), "")]
 
