@@ -107,7 +107,9 @@ class Trials:
     def _further(self, candidate: Candidate, report: Report) -> Outcome:
         keywords = self._keywords(candidate)
         own_grid = source_of(self.given, "grid") == "given" or "grid" in candidate.settings
-        swept = sweep(candidate.text, within_reach=True, **joined(keywords, {} if own_grid else {"grid": None}))
+        swept = sweep(
+            candidate.text, within_reach=True, **joined(keywords, {} if own_grid else {"grid": None})
+        )
         if not swept.exit_status:
             return self.scheduled(candidate, Outcome(Stage.SWEEP, report, inputs=len(swept.trials)))
         failed = swept.smallest
