@@ -27,6 +27,8 @@ class Finding:
     count: int = 1
     timeline: tuple[Touch, ...] = ()
     """For a race: the two threads' accesses to the cell, in the order that the model ran them."""
+    called_from: tuple[int, ...] = ()
+    """The lines that called the helper in which `line` lies, innermost first."""
     hazard: Hazard | None = None
     """The instance that the words tell of. None where only the answer shows the fault."""
     hazards: tuple[Hazard, ...] = ()

@@ -5,6 +5,7 @@ import numpy as np
 from ..core.number_types import number_type
 from ..trace.data import Kind, Shown, Trace
 from ..trace.hazards import (
+    Access,
     AnswerNeverStored,
     DroppedInput,
     Hazard,
@@ -42,7 +43,8 @@ def where_to_look(trace: Trace) -> Shown:
 
 def _finding(fault: list[Hazard], places: "_Places") -> Finding:
     hazard = min(fault, key=_plainness)
-    line, (step, slot), words = _line(hazard), places.of(hazard), explain(hazard, places.trace)
+    blamed, (step, slot), words = _blamed(hazard), places.of(hazard), explain(hazard, places.trace)
+    line = blamed.line
     when = "" if step is None or not words.has_moment else f" {_when(places.story, step)}"
     sides = [side for side in (hazard.at, hazard.other) if side and side.block == hazard.at.block]
     return Finding(
@@ -59,6 +61,7 @@ def _finding(fault: list[Hazard], places: "_Places") -> Finding:
         other_lines=tuple(sorted({each for instance in fault for each in _lines(instance)} - {line})),
         count=sum(instance.count for instance in fault),
         timeline=hazard.timeline if isinstance(hazard, Race) else (),
+        called_from=blamed.called_from,
         hazard=hazard,
         hazards=tuple(fault),
     )
@@ -94,10 +97,10 @@ def _rank(hazard: Hazard) -> tuple[int, int, int]:
     return _ORDER.index(kind), symptom, hazard.time
 
 
-def _line(hazard: Hazard) -> int:
-    """For a race, the line of the write."""
+def _blamed(hazard: Hazard) -> Access:
+    """For a race, the write."""
     sides = [hazard.at, hazard.other] if isinstance(hazard, Race) else [hazard.at]
-    return min(sides, key=lambda side: ("write", "atomic", "read", "").index(side.action)).line
+    return min(sides, key=lambda side: ("write", "atomic", "read", "").index(side.action))
 
 
 def _faults(trace: Trace, comparison: Comparison) -> list[list[Hazard]]:

@@ -46,6 +46,11 @@ class NumberType:
         return 2**self.precision - 1
 
     @property
+    def smallest_normal(self) -> float:
+        """Of a float. Below it, digits are lost."""
+        return 2.0 ** (2 - 2 ** (8 * self.size - self.precision - 1))
+
+    @property
     def lowest(self) -> int | float:
         return {"float": -self.highest, "signed": -self.highest - 1}.get(self.kind, 0)
 

@@ -68,9 +68,7 @@ def run(
 ) -> ModelRun:
     """Run the whole plan; or, given a GPU's `log`, the shown block alone on what it read there."""
     replay = Replay(log, plan.launches[shown.launch].threads) if log else None
-    session = Session(
-        plan, shown, schedule, replay, seconds, progress, bool(plan.problem and plan.problem.picks)
-    )
+    session = Session(plan, shown, schedule, replay, seconds, progress)
     checks = Checks(session)
     result, unfinished = _execute(session, checks.watchers)
     reference = Reference(None, 0.0) if replay else plan.reference(session.inputs)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.number_types import NAMED
 from ..ptx.flow import combining_sites, polling_sites
 from ..ptx.program import Instruction, Program
 from ..trace.data import GARBAGE, HIGH_HALF, Agreement, Array, Events, Kind
@@ -12,7 +13,23 @@ from .machine.atomics import UPDATES
 from .machine.operands import DTYPES, bits_of
 from .machine.replay import Replay
 
-_ROUNDING = {2: 1e-2, 4: 1e-4, 8: 1e-12}
+_ROUNDING = {"float16": 1e-2, "bfloat16": 5e-2, "float32": 1e-4, "float64": 1e-12}
+_ROUND_FREELY = (
+    "atom",
+    "red",
+    "mul",
+    "fma",
+    "mad",
+    "div",
+    "ex2",
+    "lg2",
+    "rcp",
+    "rsqrt",
+    "sqrt",
+    "sin",
+    "cos",
+    "tanh",
+)
 
 
 def overlay(
@@ -25,19 +42,24 @@ def overlay(
     for rows in events.issues():
         first = rows.start
         kind, site, part = int(events.kind[first]), int(events.site[first]), int(events.part[first])
-        in_registers = kind in (Kind.COMBINE, Kind.CONVERT) and site in combining_sites(program) and part == 0
+        in_registers = (
+            kind in (Kind.COMBINE, Kind.CONVERT)
+            and site in combining_sites(program)
+            and part % HIGH_HALF == 0
+        )
         if not (in_registers or kind == Kind.SHUFFLE or events.array[first] >= 0):
             continue
         logged[rows] = True
         who, instruction = events.thread[rows], program.instructions[site]
         at = replay.next_rows(site, part, who)
         found[rows] = seen = at >= 0
-        values = log.bits[at[seen]] >> 32 * (part // HIGH_HALF)
+        size = int(events.size[first])
+        values = replay.bits(at[seen], part, size)
         if kind == Kind.ATOMIC:
-            operands = log.bits[replay.next_rows(site, 1, who)[seen]]
+            operands = replay.bits(replay.next_rows(site, part + 1, who)[seen], part, size)
             values = _left_by_atomic(instruction, values, operands, bits[rows][seen])
-        bits[rows][seen] = values.astype(f"u{events.size[first]}")
-        addresses[rows][seen] = log.address[at[seen]].astype(np.int64) + 4 * (part // HIGH_HALF)
+        bits[rows][seen] = values
+        addresses[rows][seen] = log.address[at[seen]].astype(np.int64) + size * (part // HIGH_HALF)
 
     compared = logged & ~_unpredictable(events, arrays, program)
     same = found & _equal(events, bits, _rounds_freely(program))
@@ -57,8 +79,8 @@ def _left_by_atomic(
     name = next((m for m in instruction.modifiers if m in UPDATES), None)
     if name is None:  # compare and swap: a replay has followed the GPU's successes and failures already
         return modelled
-    dtype = DTYPES[instruction.types[-1]]
-    old, operand = (column.astype(f"u{dtype.itemsize}").view(dtype) for column in (found, operands))
+    dtype = DTYPES[instruction.types[-1].removesuffix("x2")]
+    old, operand = found.view(dtype), operands.view(dtype)
     with np.errstate(all="ignore"):
         return bits_of(UPDATES[name](old, operand).astype(dtype))
 
@@ -78,20 +100,20 @@ def _unpredictable(events: Events, arrays: tuple[Array, ...], program: Program) 
 
 
 def _rounds_freely(program: Program) -> bool:
-    """Float atomics arrive in any order, and the assembler may fuse a multiplication with an addition."""
-    return any(
-        i.opcode in ("atom", "red", "mul", "fma", "mad", "div") and i.types[-1:] in (("f32",), ("f64",))
-        for i in program.instructions
-    )
+    """Float atomics arrive in any order, the assembler may fuse, and a GPU's functions are approximate."""
+    return any(i.opcode in _ROUND_FREELY and "f" in "".join(i.types[-1:]) for i in program.instructions)
 
 
 def _equal(events: Events, logged: np.ndarray, roughly: bool) -> np.ndarray:
     same = events.bits == logged
-    for size, tolerance in _ROUNDING.items():
-        rows = np.flatnonzero(~same & (events.size == size))
-        a, b = (column[rows].astype(f"u{size}").view(f"f{size}") for column in (events.bits, logged))
+    if not events.is_float.any():
+        return same
+    for name, tolerance in _ROUNDING.items():
         # A float that is only moved may have an integer type in the PTX; so may half of one in a shuffle.
-        floats = events.is_float[rows] | events.is_float.any()
-        with np.errstate(all="ignore"):
-            same[rows] = floats & ((np.isnan(a) & np.isnan(b)) | (roughly & np.isclose(a, b, tolerance, 0)))
+        held = NAMED[name]
+        if held.size > 2 or (events.type == held.code).any():
+            rows = np.flatnonzero(~same & (events.size == held.size))
+            with np.errstate(all="ignore"):
+                a, b = (held.from_bits(column[rows]).astype(float) for column in (events.bits, logged))
+                same[rows] = (np.isnan(a) & np.isnan(b)) | (roughly & np.isclose(a, b, tolerance, 0))
     return same

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from .program import Address, Group, Instruction, Operand, Program, Register, Symbol
 
-COMBINING = ("add", "sub", "max", "min", "mul", "mad", "fma", "selp")
+COMBINING = ("add", "sub", "max", "min", "mul", "mad", "fma", "div", "selp")
 _NO_RESULT = ("st", "red", "bra", "brx", "call", "ret", "exit", "membar", "fence", "nanosleep", "trap")
 
 
@@ -36,10 +36,13 @@ def sources(instruction: Instruction) -> list[Register]:
     return list(registers(instruction.operands[_result_count(instruction) :]))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
+def _used(program: Program) -> frozenset[Register]:
+    return frozenset(source for instruction in program.instructions for source in sources(instruction))
+
+
 def is_result_used(program: Program, instruction: Instruction) -> bool:
-    made = results(instruction)
-    return any(source in made for other in program.instructions for source in sources(other))
+    return not _used(program).isdisjoint(results(instruction))
 
 
 def reads_kernel_parameter(program: Program, instruction: Instruction) -> bool:
@@ -90,10 +93,37 @@ def combining_sites(program: Program) -> frozenset[int]:
     def combines(instruction: Instruction) -> bool:
         fed = sum(r.name in data and r.type != "pred" for r in sources(instruction))
         if instruction.opcode == "cvt":
-            return fed == 1 and any(t[0] == "f" for t in instruction.types)
+            return fed > 0 and any("f" in t for t in instruction.types)
         return (instruction.opcode in COMBINING and fed >= 2) or instruction.opcode == "redux"
 
     return frozenset(i.site for i in program.instructions if results(i) and combines(i))
+
+
+@lru_cache(maxsize=64)
+def choosing_sites(program: Program) -> frozenset[int]:
+    """Selects between two values that are compared with each other: a max or a min, spelt with `?:`."""
+    data = data_registers(program)
+    compared = {frozenset(i.operands[1:3]) for i in program.instructions if i.opcode == "setp"}
+    return frozenset(
+        i.site
+        for i in program.instructions
+        if i.opcode == "selp"
+        and frozenset(i.operands[1:3]) in compared
+        and any(r.name in data for r in registers(i.operands[3:]))
+    )
+
+
+@lru_cache(maxsize=64)
+def rounding_sites(program: Program) -> frozenset[int]:
+    """Conversions that drop a fraction on purpose, as `floorf` does and a plain cast does not."""
+    casts = [i for i in program.instructions if i.opcode == "cvt" and results(i)]
+    rounds = [
+        i
+        for i in casts
+        if {"rni", "rmi", "rpi"} & {*i.modifiers} or ("rzi" in i.modifiers and "f" in i.types[0])
+    ]
+    whole = {result for i in rounds for result in results(i)}
+    return frozenset(i.site for i in casts if i in rounds or ("rzi" in i.modifiers and whole & {*sources(i)}))
 
 
 @lru_cache(maxsize=64)
@@ -118,11 +148,15 @@ def polling_sites(program: Program) -> frozenset[int]:
 
 @lru_cache(maxsize=64)
 def split_registers(program: Program) -> frozenset[str]:
-    """64-bit values that are taken apart into halves, as for a shuffle: cutting those loses nothing."""
+    """Values that are taken apart into halves, as for a shuffle: cutting those loses nothing."""
     names: set[str] = set()
     for i in program.instructions:
         unpacks = i.opcode == "mov" and i.operands and isinstance(i.operands[0], Group)
-        if unpacks or (i.opcode in ("shr", "bfe") and any(t[1:] == "64" for t in i.types)):
+        if (
+            unpacks
+            or i.opcode == "prmt"
+            or (i.opcode in ("shr", "bfe") and any(t[1:] == "64" for t in i.types))
+        ):
             names.update(r.name for r in registers(i.operands[:2]))
     return frozenset(names)
 

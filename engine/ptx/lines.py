@@ -1,4 +1,4 @@
-"""From PTX's .file and .loc directives to the innermost line of the user's own source."""
+"""From PTX's .file and .loc directives to the lines of the user's own source."""
 
 import re
 from collections.abc import Iterable
@@ -14,21 +14,23 @@ class LineTable:
     def __init__(self, file_directives: Iterable[str]) -> None:
         files = (_FILE.match(directive) for directive in file_directives)
         self._own = {int(m[1]) for m in files if m and m[2] in SOURCE_NAMES.values()}
-        self._resolved: dict[tuple[int, ...], int] = {}
+        self._resolved: dict[tuple[int, ...], tuple[int, ...]] = {}
         self.line = 0
+        self.called_from: tuple[int, ...] = ()
+        """The lines of the calls that were inlined to put `line` here, innermost first."""
 
     def restart(self) -> None:
-        self.line = 0
+        self.line, self.called_from = 0, ()
 
     def read(self, directive: str) -> None:
         """Follow one .loc. Code that the compiler moved has line 0, and keeps the line before it."""
         if match := _LOC.match(directive):
             numbers = tuple(int(n) for n in match.groups() if n)
             place, caller = numbers[:3], numbers[3:]
-            self.line = (
-                self._own_line(place) or self._own_line(caller) or self._resolved.get(caller, self.line)
-            )
-            self._resolved[place] = self.line
+            lines = self._own_line(place) + (self._resolved.get(caller) or self._own_line(caller))
+            if lines:
+                self.line, self.called_from = lines[0], lines[1:]
+            self._resolved[place] = lines
 
-    def _own_line(self, place: tuple[int, ...]) -> int:
-        return place[1] if place and place[0] in self._own else 0
+    def _own_line(self, place: tuple[int, ...]) -> tuple[int, ...]:
+        return (place[1],) if place and place[0] in self._own and place[1] else ()

@@ -39,8 +39,7 @@ T = TypeVar("T")
 @lru_cache(maxsize=64)
 def parse(text: str, entry: str | None = None) -> Program:
     """Parse a module. `entry` names the kernel, and may be left out where there is only one."""
-    parser = _Parser(text)
-    parser.module()
+    parser = _parsed(text)
     names = [name for name in parser.entries if entry in (None, name)]
     if len(names) != 1:
         raise CompileError(f"The PTX has {len(names)} kernels{f' named {entry}' if entry else ''}, not one.")
@@ -48,19 +47,33 @@ def parse(text: str, entry: str | None = None) -> Program:
         text,
         parser.functions[names[0]],
         parser.functions,
-        _with_callers_lines(parser.instructions, parser.functions),
+        _with_callers_lines([*parser.instructions], parser.functions),
         parser.labels,
         parser.variables,
     )
 
 
+@lru_cache(maxsize=2)
+def _parsed(text: str) -> "_Parser":
+    """Once for all the kernels of a module."""
+    parser = _Parser(text)
+    parser.module()
+    return parser
+
+
 def _with_callers_lines(body: list[Instruction], functions: dict[str, Function]) -> tuple[Instruction, ...]:
-    """A library function has no line of the user's: give it that of a call."""
+    """A function that is not inlined learns the lines of its call. A library's has no line of its own."""
+    calls: dict[str, list[int]] = {}
     for call in reversed([i for i in body if i.opcode == "call"]):
         for callee in call.operands:
             if isinstance(callee, Symbol) and callee.name in functions:
-                for site in functions[callee.name].sites:
-                    body[site] = replace(body[site], line=body[site].line or body[call.site].line)
+                calls.setdefault(callee.name, []).append(call.site)
+    for name, sites in calls.items():
+        ways = [(body[site].line, *body[site].called_from) for site in sites]
+        certain = tuple(filter(None, ways[0])) if len(set(ways)) == 1 else ()
+        for own in (body[site] for site in functions[name].sites):
+            line, *callers = (own.line, *own.called_from, *certain) if own.line else certain or ways[0][:1]
+            body[own.site] = replace(own, line=line, called_from=tuple(callers))
     return tuple(body)
 
 
@@ -324,7 +337,9 @@ class _Parser:
         modifiers += self.directives()
         operands = self.listed(self.operand, ";")
         span = self.tokens[start].start(), self.tokens[self.at - 1].end()
-        site, line = len(self.instructions), self.lines.line
+        site, line, callers = len(self.instructions), self.lines.line, self.lines.called_from
         self.instructions.append(
-            Instruction(site, opcode, tuple(modifiers), operands, guard, negated, line, span, function)
+            Instruction(
+                site, opcode, tuple(modifiers), operands, guard, negated, line, span, function, callers
+            )
         )

@@ -68,6 +68,8 @@ class Instruction:
     span: tuple[int, int]
     """Where it stands in `Program.text`, from its guard to just after its semicolon."""
     function: str
+    called_from: tuple[int, ...] = ()
+    """The lines that called the helper in which `line` lies, innermost first, as far as they are certain."""
 
     @property
     def name(self) -> str:

@@ -92,7 +92,7 @@ class Events:
     site: np.ndarray
     """Which PTX instruction."""
     part: np.ndarray
-    """Which element of a vector load or store, plus `HIGH_HALF` for the second of two values in it."""
+    """Which element of a vector load or store, plus `HIGH_HALF` for each value packed below it."""
     line: np.ndarray
     array: np.ndarray
     """An index into `Trace.arrays`, or -1."""

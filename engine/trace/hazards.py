@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 Number = int | float
+Lack = Literal["", "fence", "device-fence", "acquire", "device-atomic"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Access:
     """For memory: read, write or atomic."""
     barriers: int = -1
     """How many block barriers the thread had passed; -1 where that is not known."""
+    called_from: tuple[int, ...] = ()
+    """The lines that called the helper in which `line` lies, innermost first."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,10 @@ class Race(Hazard, kind="race-{space}"):
     cell_bytes: int
     other_time: int
     same_value: bool = False
+    lacks: Lack = ""
+    """Between blocks that try to keep order with an atomic or a flag: what they have left out."""
+    one_statement: bool = False
+    """One thread reads, and the other writes, in the same turn of one statement."""
     timeline: tuple[Touch, ...] = ()
 
 

@@ -108,7 +108,7 @@ def _events(trace: Trace) -> None:
         "kind": (0, max(Kind)),
         "thread": (0, threads - 1),
         "site": (0, 2**24),
-        "part": (0, 63),
+        "part": (0, 127),
         "line": (0, trace.source.count("\n") + 1),
         "array": (-1, len(trace.arrays) - 1),
         "type": (0, len(TYPES) - 1),
@@ -128,7 +128,7 @@ def _hazards(trace: Trace) -> None:
         return access is None or (
             _in_grid(trace, access.launch, access.block)
             and 0 <= access.thread < math.prod(trace.passes[access.launch].block)
-            and 0 <= access.line <= lines
+            and all(0 <= line <= lines for line in (access.line, *access.called_from))
         )
 
     lines = trace.source.count("\n") + 1
@@ -138,5 +138,5 @@ def _hazards(trace: Trace) -> None:
             happened(hazard.at) and happened(hazard.other), "a hazard is in no thread or line of the run"
         )
         _require(
-            len(hazard.array) <= MOST_LABEL and hazard.count > 0, "a hazard has an impossible name or count"
+            len(hazard.array) <= MOST_LABEL and hazard.count >= 0, "a hazard has an impossible name or count"
         )

@@ -4,17 +4,20 @@ import itertools
 
 import numpy as np
 
+from reduction_lab.engine.core.number_types import IN_PTX
 from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan
 from reduction_lab.engine.ptx.kernel import Kernel
+from reduction_lab.engine.ptx.program import TYPE_BYTES
 
 THREADS = 256
 INTEGERS = ("s32", "u32", "s64", "u64")
 FLOATS = ("f32", "f64")
 BITS = ("b32", "b64")
+HALVES = ("f16", "bf16")
 
 
 def _width(kind):
-    return {"pred": 32, "amount": 32, "lane": 32}.get(kind) or int(kind[1:])
+    return {"pred": 32, "amount": 32, "lane": 32}.get(kind) or 8 * TYPE_BYTES[kind]
 
 
 def _pool(kind):
@@ -24,6 +27,13 @@ def _pool(kind):
     if kind == "pred":
         return [0, 1, 1, 0] * 4
     width = _width(kind)
+    if kind.endswith("x2"):
+        return [
+            low | high << 16
+            for low, high in zip(_pool(kind[:-2]), np.roll(_pool(kind[:-2]), 5).tolist(), strict=True)
+        ]
+    if kind == "bf16":
+        return [bits >> 16 for bits in _pool("f32")[:-1]] + [5]
     if kind[0] == "f":
         limits = np.finfo(f"f{width // 8}")
         numbers = [0.0, -0.0, 1, -1.5, 2.5, 0.1, -1 / 3, 3e9, -3e9, 1e19, 2**24 + 1, np.inf, -np.inf, np.nan]
@@ -115,7 +125,41 @@ def _cases():
     yield from (("vote.sync.ballot.b32 -1", "b32", "pred"), ("match.any.sync.b32 -1", "b32", "b32"))
 
 
-CASES = {name: (result, operands) for name, result, *operands in _cases()}
+def _newer_cases():
+    """These are assembled for sm_90."""
+    for t in (*HALVES, *(f"{half}x2" for half in HALVES)):
+        for name in (
+            "add.rn",
+            "sub.rn",
+            "mul.rn",
+            "min",
+            "max",
+            "max.NaN",
+            f"set.lt.{t}",
+            "atom.global.add.noftz",
+        ):
+            yield f"{name}.{t}", t, t, t
+        yield from ((f"{name}.{t}", t, t, t, t) for name in ("fma.rn", "fma.rn.relu"))
+        yield from ((f"{name}.{t}", t, t) for name in ("neg", "abs"))
+    for t in HALVES:
+        yield from ((f"setp.{name}.{t}", "pred", t, t) for name in ("eq", "lt", "geu", "nan"))
+        yield from ((f"cvt.rn.{t}.{source}", t, source) for source in ("f64", "s32", "u64"))
+        yield from ((f"cvt.{mode}.{t}.f32", t, "f32") for mode in ("rz", "rm", "rp"))
+        yield from ((f"cvt.rzi.s32.{t}", "s32", t), (f"cvt.rni.{t}.{t}", t, t))
+        yield from (
+            (f"cvt.rn.{t}x2.f32", f"{t}x2", "f32", "f32"),
+            (f"set.gt.u32.{t}x2", "u32", f"{t}x2", f"{t}x2"),
+        )
+    yield from (("cvt.rn.bf16.f32", "bf16", "f32"), ("cvt.f32.bf16", "f32", "bf16"))
+    for t in FLOATS:
+        yield from ((f"{name}.{t}", t, t, t) for name in ("add.rz", "add.rp", "mul.rm", "div.rz"))
+        yield from ((f"fma.rp.{t}", t, t, t, t), (f"sqrt.rp.{t}", t, t), (f"cvt.rz.{t}.s64", t, "s64"))
+    yield from ((f"dp4a.{t}.{t}", t, t, t, t) for t in ("s32", "u32"))
+    yield from ((f"bmsk.{mode}.b32", "b32", "amount", "amount") for mode in ("clamp", "wrap"))
+
+
+NEWER = {name for name, *_ in _newer_cases()}
+CASES = {name: (result, operands) for name, result, *operands in (*_cases(), *_newer_cases())}
 """By the instruction's name, and its last operands where those are constants."""
 
 
@@ -154,7 +198,7 @@ def _ptx(case):
         lines.append(f"st.global.b{width} [%to], %out")
     body = "".join(f"{line};\n" for line in lines)
     return f""".version 8.0
-.target sm_75
+.target sm_{90 if case in NEWER else 75}
 .address_size 64
 .visible .entry one(.param .u64 operands, .param .u64 results)
 {{
@@ -192,9 +236,14 @@ def differences(case, hardware, model):
     kind = CASES[case][0]
     hardware, model = (np.array(bits, f"u{_width(kind) // 8}") for bits in (hardware, model))
     differs = hardware != model
-    if kind[0] == "f":
-        as_float = f"f{hardware.itemsize}"
-        differs &= ~(np.isnan(hardware.view(as_float)) & np.isnan(model.view(as_float)))
+    if "f" in kind:
+        a, b = (
+            bits.view(IN_PTX[kind.removesuffix("x2")].dtype).reshape(THREADS, -1)
+            for bits in (hardware, model)
+        )
+        with np.errstate(all="ignore"):
+            same = (a.view(f"u{a.itemsize}") == b.view(f"u{b.itemsize}")) | (np.isnan(a) & np.isnan(b))
+        differs = ~same.all(axis=1)
     rows = operands(case)
     return [
         f"{', '.join(map(hex, rows[:, t]))}: GPU {hardware[t]:#x}, model {model[t]:#x}"

@@ -16,7 +16,7 @@ SOURCE = Path(__file__).with_suffix(".cu").read_text(encoding="utf-8")
 
 @cache
 def kernel(name):
-    output = compile_cuda(SOURCE, name)
+    output = compile_cuda({"kernel.cu": SOURCE}, name, "", 75)
     assert output.ptx, output.log
     return Kernel(name, output.entry, "cuda", SOURCE, output.ptx)
 

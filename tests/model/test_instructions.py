@@ -170,9 +170,9 @@ def test_one_compare_and_swap_wins():
 
 
 def test_a_missing_instruction_is_named_with_its_line():
-    trace = execute(plan("dp4a.u32.u32 %r0, %r1, %r2, %r3;", [(1,)]), backend="model")
+    trace = execute(plan("dp2a.lo.u32.u32 %r0, %r1, %r2, %r3;", [(1,)]), backend="model")
     assert trace.checked == "incomplete" and trace.result is None
-    assert "dp4a.u32.u32" in trace.unfinished and "line 7" in trace.unfinished
+    assert "dp2a.lo.u32.u32" in trace.unfinished and "line 7" in trace.unfinished
 
 
 def test_an_endless_loop_stops_and_is_not_called_clean():

@@ -13,7 +13,7 @@ KERNELS = sorted(p for p in (Path(__file__).parent / "kernels").iterdir() if p.i
 def checked(path, backend="model"):
     source = path.read_text()
     expectation, _, launch = source.splitlines()[0].partition("expect:")[2].partition("|")
-    options = {"dtype": "float32", "op": "sum", "data": "digits", "result": "first", "shared_bytes": 0}
+    options = {"op": "sum", "data": "digits", "result": "first", "shared_bytes": 0}
     options |= {k: int(v) if v.isdigit() else v for k, v in (pair.split("=") for pair in launch.split())}
     return check(source, filename=path.name, backend=backend, **options), expectation.split()
 

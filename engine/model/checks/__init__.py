@@ -1,5 +1,7 @@
 """The checks. Each watches the machine run a batch; after the run, the graph says which suspects mattered."""
 
+import numpy as np
+
 from ...problems.reference import Result
 from ...trace.hazards import Hazard
 from ..machine.batch import Batch
@@ -9,6 +11,7 @@ from .contributions import Excuses, contributions
 from .convergence import ConvergenceCheck
 from .evidence import Check, Evidence
 from .number_range import RangeCheck
+from .ordering import Flags
 from .races import LaunchHistory, RaceCheck
 from .suspects import GarbageCheck, used_suspects
 from .timelines import with_timelines
@@ -17,11 +20,12 @@ from .timelines import with_timelines
 class Checks:
     def __init__(self, session: Session) -> None:
         self.session, self.evidence = session, Evidence(session.plan, session.graph)
-        self._history = LaunchHistory(-1)
+        self._history: LaunchHistory | None = None
 
     def watchers(self, batch: Batch) -> list[Check]:
-        if self._history.launch != batch.place.launch:  # the end of a launch orders everything
-            self._history = LaunchHistory(batch.place.launch)
+        # The end of a launch orders everything.
+        if self._history is None or self._history.launch != batch.place.launch:
+            self._history = LaunchHistory(batch.place.launch, Flags(np.zeros(batch.launch.blocks, np.int32)))
         simple = (BoundsCheck, ConvergenceCheck, Excuses, GarbageCheck, RangeCheck)
         return [RaceCheck(batch, self.evidence, self._history), *(c(batch, self.evidence) for c in simple)]
 

@@ -61,8 +61,8 @@ def contributions(session: Session, evidence: Evidence, result: Result, expected
     written = tags[tags >= graph.ticks[0].base] if graph.ticks else tags[:0]
     end = graph.access(int(written[0])) if len(written) else _last_access(session)
     yield (WrongAnswerStored if len(written) else AnswerNeverStored)(at=end, time=len(graph.ticks))
-    for (line, bits), tag in graph.constants.items():
-        value = (data.at_size(8) if bits >> 32 else data).from_bits(bits).item()
+    for (line, bits, size, _), tag in graph.constants.items():
+        value = (data if size == data.size else data.at_size(size)).from_bits(bits).item()
         if weight[tag] and (value == result if picks else value != 0):
             at = replace(_first_use(graph, tag, weight) or end, line=line)
             yield StrayConstant(at=at, value=value, times=int(weight[tag]))

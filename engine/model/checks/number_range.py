@@ -3,8 +3,10 @@
 import numpy as np
 
 from ...core.number_types import is_float, number_type
+from ...ptx.flow import rounding_sites
 from ...trace.hazards import DoesNotFit, FloatOverflow, Hazard, Narrowing, Wraparound
 from ..machine.arithmetic import lost_range, signed
+from ..machine.rounding import odd_float
 from .evidence import Check
 
 
@@ -34,13 +36,18 @@ class RangeCheck(Check):
             )
 
     def converted(self, nodes: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
+        if self.batch.graph.ticks[-1].instruction.site in rounding_sites(self.batch.program):
+            return
         plan = self.evidence.plan
         data = number_type(plan.dtype)
-        output = number_type(plan.buffer(plan.answer.buffer).dtype) if plan.answer else data
+        outputs = [number_type(b.dtype) for b in plan.buffers if b.role == "output"] or [data]
+        output = min(outputs, key=lambda each: (not each.is_float, each.size))
         facts = {"before": before, "after": after, "bits": 8 * after.itemsize}
-        changed = (after.astype(np.longdouble) != before) & (before == before)
+        changed = (odd_float(after) != odd_float(before)) & (before == before)
+        if before.itemsize == 8 and not is_float(before.dtype):  # a float64 may be its own rounding to odd
+            changed |= after.astype(before.dtype) != before
         if not is_float(after.dtype):
-            clamped = changed & (np.abs(before - after) >= 1)
+            clamped = changed & (np.abs(odd_float(before) - odd_float(after)) >= 1)
             self._suspect(DoesNotFit, nodes, clamped, **facts)
             lossy, loses = data.is_float and output.is_float, "fraction"
             changed &= ~clamped
@@ -56,6 +63,8 @@ class RangeCheck(Check):
     def truncated(self, nodes: np.ndarray, before: np.ndarray, size: int) -> None:
         data, lost = number_type(self.evidence.plan.dtype), lost_range(before, size)
         facts = {"before": signed(before), "after": signed(before).astype(f"i{size}"), "bits": 8 * size}
+        if data.is_float and data.size <= 2 == size:  # the bits of a half
+            return
         if data.kind == "signed" and size < data.size:
             self._suspect(Narrowing, nodes, lost, loses="range", **facts)
         else:

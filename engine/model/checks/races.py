@@ -1,7 +1,4 @@
-"""Data races, found from ordering and not from luck: two accesses race if nothing puts one first.
-
-An access is remembered as a *stamp*: its time in the high half, its thread in the grid in the low half.
-"""
+"""Data races, found from ordering and not from luck: two accesses race if nothing puts one first."""
 
 from dataclasses import dataclass, field
 
@@ -9,20 +6,23 @@ import numpy as np
 
 from ...ptx.flow import is_result_used, polling_sites, speculated_sites
 from ...trace.data import Kind
-from ...trace.hazards import Race
+from ...trace.hazards import Lack, Race
 from ..machine.batch import Batch
-from ..machine.graph import LOW, Tick
+from ..machine.graph import Tick
 from ..machine.memory import Region
 from .evidence import Evidence, Suspect
-from .ordering import Flags, Ordering
+from .ordering import LOW, Flags, Ordering, is_block_scoped
 
 # A `poll` is a volatile read. It may overlap atomics, which is how a flag is watched.
 _CONFLICTS = {
-    "read": ("write", "atomic"),
+    "read": ("write", "atomic", "block-atomic"),
     "poll": ("write",),
-    "atomic": ("write", "read"),
-    "write": ("write", "read", "poll", "atomic"),
+    "atomic": ("write", "read", "block-atomic"),
+    "block-atomic": ("write", "read", "atomic", "block-atomic"),
+    "write": ("write", "read", "poll", "atomic", "block-atomic"),
 }
+_ATOMIC = ("atomic", "block-atomic")
+"""Two of these conflict only across blocks."""
 
 
 class History:
@@ -66,14 +66,18 @@ class LaunchHistory:
     """What outlives a batch: the accesses to global memory, and the flags raised."""
 
     launch: int
+    flags: Flags
     accesses: dict[Region, dict[str, History]] = field(default_factory=dict)
-    flags: Flags = field(default_factory=Flags)
 
 
 class RaceCheck(Ordering):
     def __init__(self, batch: Batch, evidence: Evidence, launch: LaunchHistory) -> None:
         super().__init__(batch, evidence, launch.flags)
         self.histories = {"global": launch.accesses, "shared": {}}
+        self.group_scratch: set[Region] = set()
+        """Where cooperative groups' warps meet. NVIDIA's code there may count on its lanes keeping step."""
+        self.counted: set[int] = set()
+        """The positions in this tick that have been counted as racing, with whichever earlier access."""
 
     def passed_grid_barrier(self) -> None:
         self.histories["global"].clear()
@@ -84,12 +88,14 @@ class RaceCheck(Ordering):
         modifiers = tick.instruction.modifiers
         # After a fence, a volatile store to global memory is how a flag is raised.
         flag = "volatile" in modifiers and region.space == "global" and self.has_fenced(tick.ids)
-        return (
-            "atomic" if tick.kind == Kind.ATOMIC or flag or {"relaxed", "release"} & {*modifiers} else "write"
-        )
+        if not (tick.kind == Kind.ATOMIC or flag or {"relaxed", "release"} & {*modifiers}):
+            return "write"
+        return "block-atomic" if region.space == "global" and is_block_scoped(tick.instruction) else "atomic"
 
     def accessed(self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray) -> None:
-        action, size = self._action(tick, region), bits.itemsize
+        action, size, self.counted = self._action(tick, region), bits.itemsize, set()
+        if "and" in tick.instruction.modifiers and "cooperative_groups" in self.batch.program.text:
+            self.group_scratch.add(region)
         histories = self.histories.get(region.space, {}).setdefault(region, {})
         for grains in region.grains(words, size):
             for history in histories.values():
@@ -101,7 +107,9 @@ class RaceCheck(Ordering):
                 for slot in past.slots():
                     stamps = slot[grains]
                     racing = self.unordered(stamps, tick.ids)
-                    if len(racing) and earlier_action == "atomic":
+                    if action in _ATOMIC and earlier_action in _ATOMIC:
+                        racing = racing[self._apart(stamps[racing], tick.ids[racing]) == 2]
+                    elif len(racing) and earlier_action in _ATOMIC:
                         racing = self._without_last_ticket(past.slots()[0][grains], tick.ids, racing)
                     if len(racing):
                         rewrites = action == earlier_action == "write"
@@ -110,23 +118,32 @@ class RaceCheck(Ordering):
             if action not in histories:
                 histories[action] = History(region)
             histories[action].add(grains, tick.ids, self.batch.first_thread, self.now)
-        if action == "write":
-            self._within_one_store(tick, region, words, bits)
-        elif action != "read":
-            self.touch_flag(tick.ids, writes=action == "atomic", reads=tick.kind != Kind.STORE)
+        if action in _CONFLICTS[action]:
+            self._within_one_instruction(tick, region, words, bits)
+        if action not in ("read", "write"):
+            reads = tick.kind != Kind.STORE and is_result_used(self.batch.program, tick.instruction)
+            self.touch_flag(tick.instruction, tick.ids, region.space, action != "poll", reads)
 
-    def _within_one_store(self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray) -> None:
+    def _apart(self, stamps: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        """As `Hazard.reach`."""
+        others, threads = (stamps & LOW) - self.batch.first_thread, self.batch.threads
+        return np.where(ids // threads != others // threads, 2, ids % threads >> 5 != others % threads >> 5)
+
+    def _within_one_instruction(
+        self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray
+    ) -> None:
         if (words[1:] > words[:-1]).all():
             return
         order = np.argsort(words, kind="stable")
         twins = np.flatnonzero(np.diff(words[order]) == 0)
         first, second = order[twins], order[twins + 1]
-        differ = bits[first] != bits[second]
-        if differ.any():
-            first, second = first[differ], second[differ]
-        if len(first):
-            stamps = tick.ids[first] + (self.batch.first_thread + (self.now << 32))
-            self._report(tick, region, words, bits.itemsize, second, stamps, not differ.any())
+        stamps = tick.ids[first] + (self.batch.first_thread + (self.now << 32))
+        atomic = tick.kind == Kind.ATOMIC
+        clash = self._apart(stamps, tick.ids[second]) == 2 if atomic else bits[first] != bits[second]
+        if clash.any():
+            self._report(tick, region, words, bits.itemsize, second[clash], stamps[clash], False)
+        elif len(first) and not atomic:
+            self._report(tick, region, words, bits.itemsize, second, stamps, True)
 
     def _without_last_ticket(self, latest: np.ndarray, ids: np.ndarray, racing: np.ndarray) -> np.ndarray:
         """Atomics on one cell form a queue. Who has drawn the last ticket, and read it, is after them all.
@@ -149,11 +166,17 @@ class RaceCheck(Ordering):
         same_value: bool,
     ) -> None:
         """The accesses at positions `racing` of this tick race with the stamped ones."""
+        if region in self.group_scratch and not self._apart(stamps, tick.ids[racing]).any():
+            return
         batch, time, their_time = self.batch, self.now, int(stamps[0]) >> 32
         own, before, threads = stamps >> 32 == their_time, batch.graph.ticks[their_time - 1], batch.threads
         mine, others = racing[own], stamps[own] & LOW
         theirs = before.ids.searchsorted(others - before.place.first_block * threads)
-        cells = words[mine] % (region.pitch // size)
+        cells, apart = words[mine] % (region.pitch // size), self._apart(stamps[own], tick.ids[mine])
+        plainest, atomics = int(apart.argmax()), [tick.kind, before.kind].count(Kind.ATOMIC)
+        lacks: Lack = "device-atomic" if atomics == 2 else ""
+        if apart[plainest] == 2 and not atomics:
+            lacks = self.lack(int(stamps[own][plainest]), int(tick.ids[mine[plainest]]))
 
         def hazard(pair: int, count: int, reaches_output: bool = True) -> Race:
             return Race(
@@ -167,12 +190,13 @@ class RaceCheck(Ordering):
                 cell_bytes=size,
                 other_time=their_time,
                 same_value=same_value,
+                lacks=lacks,
             )
 
         if {tick.instruction.site, before.instruction.site} & speculated_sites(batch.program):
             reads = tick.base + mine if tick.kind == Kind.LOAD else before.base + theirs
             self.evidence.suspects.append(Suspect(reads, hazard, garbage=True))
         else:
-            ids, others = tick.ids[mine], others - batch.first_thread
-            apart = (ids // threads != others // threads) * 2 + (ids % threads >> 5 != others % threads >> 5)
-            self.evidence.add(hazard(int(apart.argmax()), len(racing)))
+            before_count = len(self.counted)
+            self.counted.update(racing.tolist())
+            self.evidence.add(hazard(plainest, len(self.counted) - before_count))

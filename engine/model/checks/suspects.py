@@ -7,7 +7,7 @@ import numpy as np
 from ...trace.answer import Cells
 from ...trace.data import Kind
 from ...trace.hazards import AbsentLane, Hazard, UnsetVariable, UnwrittenRead
-from ..machine.graph import LOW, UNSET
+from ..machine.graph import UNSET
 from ..machine.memory import Region
 from ..machine.session import Session
 from .evidence import Check, Evidence
@@ -22,7 +22,7 @@ class GarbageCheck(Check):
 
     def steered(self, tags: np.ndarray) -> None:
         if self.evidence.suspects:
-            self.evidence.steering += [tags & LOW, tags >> 32]
+            self.evidence.steering.append(tags.flatten())
 
 
 def _outputs(session: Session) -> list[np.ndarray]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...core.number_types import IN_PTX, NAMED
 from ...trace.hazards import Hazard, Race, Touch
 from ..machine.graph import ACTIONS, Graph
 
@@ -22,9 +23,8 @@ def _timeline(graph: Graph, race: Race) -> tuple[Touch, ...]:
         for time, tick in enumerate(graph.ticks, 1)
         if tick.region and tick.region.name == race.array and tick.place.launch == race.at.launch
     ]
-    floats = any(
-        "f" in (tick.region.dtype[:1], tick.instruction.types[-1][0]) for _, tick in ticks if tick.region
-    )
+    names = [tick.region.dtype or tick.instruction.types[-1] for _, tick in ticks if tick.region]
+    held = max(((NAMED | IN_PTX)[name] for name in names), key=lambda each: each.is_float)
     touches: list[tuple[int, Touch]] = []
     for time, tick in ticks:
         if tick.offsets is None or tick.bits is None:
@@ -33,8 +33,7 @@ def _timeline(graph: Graph, race: Race) -> tuple[Touch, ...]:
             wanted = (who[0] - tick.place.first_block) * tick.place.threads + who[1]
             at = min(int(tick.ids.searchsorted(wanted)), len(tick.ids) - 1)
             if tick.ids[at] == wanted and tick.offsets[at] == race.cell * race.cell_bytes:
-                size = tick.bits.itemsize
-                value = tick.bits[at].view(f"{'f' if floats and size > 1 else 'i'}{size}").item()
+                value = held.at_size(tick.bits.itemsize).from_bits(tick.bits[at]).item()
                 here = tick.access(at)
                 racing = (here == race.at and time == race.time) or (
                     here == race.other and time == race.other_time

@@ -1,11 +1,15 @@
 """What each arithmetic instruction computes, as the PTX ISA defines it: pure functions of NumPy arrays."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
 from ...core.number_types import is_float, number_type, sized
+from . import rounding
 from .operands import DTYPES, Decoder, bits_of
 
 U32, BOOL = DTYPES["u32"], DTYPES["pred"]
@@ -132,18 +136,21 @@ def _look_up(a: np.ndarray, b: np.ndarray, c: np.ndarray, table: np.ndarray) -> 
     return result
 
 
-def _narrowed(wide: np.ndarray, dtype: np.dtype, decoder: Decoder) -> np.ndarray:
-    """Round to a float type, in the direction that the instruction names."""
-    near = wide.astype(dtype)
-    if not decoder.has("rz", "rm", "rp"):
-        return near
-    down = wide > 0 if decoder.has("rz") else np.array(decoder.has("rm"))
-    beyond = np.where(down, near > wide, near < wide)
-    return np.where(beyond, np.nextafter(near, np.where(down, -np.inf, np.inf).astype(dtype)), near)
-
-
 def flushed(a: np.ndarray) -> np.ndarray:
-    return np.where(np.abs(a) < np.finfo(a.dtype).tiny, a * 0, a) if a.dtype == np.float32 else a
+    held = number_type(a.dtype)
+    if not held.is_float or held.size == 8:
+        return a
+    return np.where(np.abs(a) < held.smallest_normal, np.copysign(np.zeros_like(a), a), a)
+
+
+def _dot_of_bytes(decoder: Decoder) -> Function:
+    first, second = (np.int8 if name == "s32" else np.uint8 for name in decoder.instruction.types)
+
+    def dot(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:
+        pairs = (((a >> shift).astype(first), (b >> shift).astype(second)) for shift in (0, 8, 16, 24))
+        return sum((x.astype(U32) * y.astype(U32) for x, y in pairs), c)
+
+    return dot
 
 
 _FLOAT: dict[str, Function] = {
@@ -155,6 +162,17 @@ _FLOAT: dict[str, Function] = {
     "fma": lambda a, b, c: a * b + c,
     "mad": lambda a, b, c: a * b + c,
 }  # fmt: skip
+
+_THROUGH_ODD: dict[str, Function] = {
+    "add": rounding.odd_sum,
+    "sub": lambda a, b: rounding.odd_sum(a, -b),
+    "fma": lambda a, b, c: rounding.odd_sum(a * b, c),
+    "mad": lambda a, b, c: rounding.odd_sum(a * b, c),
+}
+_EXACT: dict[str, Callable[..., Any]] = _FLOAT | {
+    "rcp": lambda a: 1 / a,
+    "sqrt": lambda a: Fraction(math.isqrt(int(a * 4**1200)), 2**1200),
+}
 
 _INTEGER: dict[str, Function] = {
     "add": np.add, "sub": np.subtract, "neg": np.negative, "abs": np.abs, "max": np.maximum,
@@ -191,21 +209,54 @@ _TESTS: dict[str, Function] = {
 _TO_WHOLE: dict[str, Function] = {"rni": np.rint, "rzi": np.trunc, "rmi": np.floor, "rpi": np.ceil}
 
 
-def _float_operation(decoder: Decoder, dtype: np.dtype) -> Function:
-    opcode = decoder.instruction.opcode
-    if opcode not in _FLOAT or decoder.has("xorsign", "relu"):
-        decoder.refuse()
-    plain = {"max": np.maximum, "min": np.minimum}[opcode] if decoder.has("NaN") else _FLOAT[opcode]
-    widen, flush = opcode in ("fma", "mad") or decoder.has("rz", "rm", "rp"), decoder.has("ftz")
-    if not (widen or flush or decoder.has("sat")):
+def _limited(decoder: Decoder, result: np.ndarray) -> np.ndarray:
+    zero, highest = np.zeros_like(result), np.array(number_type(result.dtype).highest, result.dtype)
+    if decoder.has("sat"):
+        return np.where(result > 0, np.minimum(result, np.ones_like(result)), zero)
+    result = np.where(np.signbit(result) & ~np.isnan(result), zero, result) if decoder.has("relu") else result
+    return (
+        np.where(np.isinf(result), np.copysign(highest, result), result)
+        if decoder.has("satfinite")
+        else result
+    )
+
+
+def _keeping_nan(pick: Function) -> Function:
+    return lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, pick(a, b))
+
+
+def _direction(decoder: Decoder) -> str:
+    return next((name for name in rounding.DIRECTIONS if decoder.has(name)), "")
+
+
+def _float64_operation(opcode: str, plain: Function, direction: str) -> Function:
+    plain = rounding.fused if opcode in ("fma", "mad") else plain
+    if not direction:
         return plain
-    wide = np.longdouble if dtype.itemsize == 8 else np.float64
+
+    def directed(*values: np.ndarray) -> np.ndarray:
+        near = plain(*values)
+        defined = values[-1] > 0 if opcode == "sqrt" else (values[-1] != 0) | (opcode not in ("div", "rcp"))
+        return rounding.by_fractions(_EXACT[opcode], near, defined, list(values), direction)
+
+    return directed
+
+
+def _float_operation(decoder: Decoder, dtype: np.dtype) -> Function:
+    opcode, direction, flush = decoder.instruction.opcode, _direction(decoder), decoder.has("ftz")
+    if opcode not in _FLOAT or decoder.has("xorsign"):
+        decoder.refuse()
+    plain = _keeping_nan(_FLOAT[opcode]) if decoder.has("NaN") else _FLOAT[opcode]
+    if dtype.itemsize == 8:
+        return _float64_operation(opcode, plain, direction)
+    if dtype.itemsize == 4 and not (opcode in ("fma", "mad") or direction or flush or decoder.has("sat")):
+        return plain
+    wide = _THROUGH_ODD.get(opcode, plain)
 
     def careful(*values: np.ndarray) -> np.ndarray:
-        operands = [(flushed(v) if flush else v).astype(wide) for v in values]
-        result = _narrowed(np.asarray(plain(*operands)), dtype, decoder)
-        result = flushed(result) if flush else result
-        return np.fmin(np.fmax(result, 0), 1) if decoder.has("sat") else result
+        operands = [(flushed(v) if flush else v).astype(np.float64) for v in values]
+        result = rounding.rounded(np.asarray(wide(*operands)), dtype, direction)
+        return _limited(decoder, flushed(result) if flush else result)
 
     return careful
 
@@ -217,9 +268,8 @@ def _conversion(decoder: Decoder) -> Operation:
         decoder.refuse()
 
     def to_float(a: np.ndarray) -> np.ndarray:
-        a = whole(flushed(a) if decoder.has("ftz") else a)
-        result = _narrowed(a.astype(np.longdouble) if decoder.has("rz", "rm", "rp") else a, target, decoder)
-        return np.fmin(np.fmax(result, 0), 1) if decoder.has("sat") else result
+        a = flushed(a) if decoder.has("ftz") and a.itemsize == 4 else a
+        return _limited(decoder, rounding.rounded(np.asarray(whole(a)), target, _direction(decoder)))
 
     def clamped(a: np.ndarray) -> np.ndarray:
         limits = np.iinfo(target)
@@ -263,6 +313,11 @@ def _funnel_shift(decoder: Decoder) -> Function:
     return shift
 
 
+def _bit_mask(decoder: Decoder) -> Function:
+    most = U32.type(0xFFFFFFFF if decoder.has("clamp") else 31)
+    return lambda start, length: _shift_left(_low_ones(U32, length & most), start & most)
+
+
 def _find_bit(decoder: Decoder) -> Function:
     def find(a: np.ndarray) -> np.ndarray:
         length = _bit_length(np.where(a < 0, ~a, a))
@@ -297,6 +352,7 @@ def operation(decoder: Decoder) -> Operation:
     if opcode in ("mul", "mad", "mul24", "mad24"):
         return _product(decoder, dtype)
     special = {
+        "bmsk": Operation(_bit_mask(decoder), (U32, U32)),
         "shl": Operation(_shift_left, (dtype, U32)),
         "shr": Operation(_shift_right, (dtype, U32)),
         "bfe": Operation(_extract_bits, (dtype, U32, U32)),
@@ -304,6 +360,8 @@ def operation(decoder: Decoder) -> Operation:
         "shf": Operation(_funnel_shift(decoder), (U32,) * 3),
         "bfind": Operation(_find_bit(decoder), (dtype,)),
     }
+    if opcode == "dp4a":
+        return Operation(_dot_of_bytes(decoder), (U32,) * 3)
     if opcode == "prmt" and len(decoder.instruction.modifiers) == 1:
         return Operation(_permute_bytes, (U32,) * 3)
     if opcode in special:

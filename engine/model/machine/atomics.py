@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ...ptx.program import Instruction
-from ...trace.data import Kind
+from ...trace.data import HIGH_HALF, Kind
 from .addressing import Locator
 from .arithmetic import flushed
 from .batch import Batch, Lanes
@@ -56,7 +56,7 @@ def _in_turn(update: Update, chain: Chain, start: np.ndarray, operands: np.ndarr
 
 def _update(
     batch: Batch,
-    instruction: Instruction,
+    decoder: Decoder,
     name: str,
     region: Region,
     target: Target,
@@ -64,17 +64,22 @@ def _update(
     tags: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Apply one atomic for each lane. Gives what each found, and its tags."""
-    size, ids = operands.itemsize, target.ids
+    size, ids, instruction, part = (
+        operands.itemsize,
+        target.ids,
+        decoder.instruction,
+        decoder.piece * HIGH_HALF,
+    )
     words = words_of(batch, region, ids, target.offsets, size)
     chain, start = chain_by(words), region.words(size)[words]
     held, unwritten = held_tags(batch, region, words, start, instruction.line)
     # The float32 adder in front of global memory takes subnormal numbers for zero; shared memory's does not.
-    clean = flushed if region.space == "global" else np.asarray
+    clean = flushed if region.space == "global" and size == 4 else np.asarray
     operands = clean(operands)
     new = clean(_in_turn(UPDATES[name], chain, clean(start.view(operands.dtype)), operands))
     old = links(chain, start.view(operands.dtype), new)
     if batch.session.replay and region.space == "global":
-        old = batch.session.replay.take(instruction.site, 0, batch.tid[ids], bits_of(old)).view(old.dtype)
+        old = batch.session.replay.take(instruction.site, part, batch.tid[ids], bits_of(old)).view(old.dtype)
         new = UPDATES[name](old, operands).astype(old.dtype)
     old_tags = links(chain, held, batch.graph.size + np.arange(len(ids)))
     tick = Tick(
@@ -91,9 +96,11 @@ def _update(
     )
     if name == "exch":
         tick.left, tick.chain, unwritten = np.full_like(tags, NOTHING), None, None
+    if name == "and":  # which is how cooperative groups clear the bits that they use
+        unwritten = None
     if unwritten is not None:
         unwritten &= old_tags == NOTHING
-    nodes = batch.emit(tick, garbage=unwritten)
+    nodes = batch.emit(tick, part, unwritten)
     if unwritten is not None:
         batch.watcher.read_unwritten(region, nodes[unwritten], target.offsets[unwritten] // size)
     if name == "add":
@@ -160,8 +167,6 @@ def decode(decoder: Decoder) -> Action:
     writes = (decoder.writer(result), decoder.tag_writer(result)) if result else None
 
     def run(batch: Batch, lanes: Lanes) -> None:
-        if decoder.has("release", "acq_rel"):
-            batch.watcher.fenced(instruction, lanes.ids)
         values = [spread(read(batch, lanes), lanes) for read in reads]
         all_tags = edges(read_tags(batch, lanes), lanes)
         for target in locate(batch, lanes):
@@ -171,7 +176,7 @@ def decode(decoder: Decoder) -> Action:
             elif name == "cas":
                 old, old_tags = _swap(batch, instruction, region, target, own[0], own[1], tags)
             else:
-                old, old_tags = _update(batch, instruction, name, region, target, own[0], tags)
+                old, old_tags = _update(batch, decoder, name, region, target, own[0], tags)
             if writes:
                 writes[0](batch, Lanes(target.ids), old)
                 writes[1](batch, Lanes(target.ids), old_tags)

@@ -10,7 +10,7 @@ from .instructions import Code
 from .operands import spread
 from .run_queue import RunQueue, merged
 from .stops import Stopped
-from .warp import WarpOperation
+from .warp import Offers, WarpOperation
 
 
 class Barriers:
@@ -70,7 +70,10 @@ class Barriers:
 
 
 class Warps:
-    """A warp instruction waits for every live lane that its mask names."""
+    """A warp instruction waits for every live lane that its mask names.
+
+    Those may be at another instruction, in the other arm of a branch, if it has the same name and mask.
+    """
 
     def __init__(self, batch: Batch, code: Code, queue: RunQueue) -> None:
         self.batch, self.code, self.queue = batch, code, queue
@@ -81,44 +84,66 @@ class Warps:
         assert operation is not None
         return operation
 
-    def arrive(
-        self, site: int, lanes: Lanes, arrived: np.ndarray | None = None, force: bool = False
-    ) -> Lanes | None:
+    def _masks(self, site: int, lanes: Lanes) -> np.ndarray:
+        return spread(self._operation(site).mask(self.batch, lanes), lanes).astype(np.int64)
+
+    def _here(self, lanes: Lanes) -> np.ndarray:
+        """For each of the lanes, those of its warp that are among them."""
+        batch = self.batch
+        by_warp = batch.alive_lanes if lanes.size == batch.size else batch.lanes_by_warp(lanes.ids)
+        return by_warp[batch.warp_of[lanes.at]]
+
+    def arrive(self, site: int, lanes: Lanes) -> Lanes | None:
         """Run the instruction for the lanes whose partners are here, and give those lanes."""
-        batch, operation = self.batch, self._operation(site)
-        masks = spread(operation.mask(batch, lanes), lanes).astype(np.int64)
-        if arrived is None:
-            arrived = batch.alive_lanes if lanes.size == batch.size else batch.lanes_by_warp(lanes.ids)
-        warps = batch.warp_of[lanes.at]
-        missing = masks & (batch.alive_lanes & ~arrived)[warps]
-        held = missing != 0
-        if force and held.any():
-            batch.watcher.gave_up_on_lanes(site, lanes.ids[held], masks[held], missing[held])
-        elif held.any():
-            self.waiting[site].append(lanes.ids[held])
-            if held.all():
-                return None
-            lanes, masks, warps = Lanes(lanes.ids[~held]), masks[~held], warps[~held]
-        omitted = masks >> batch.lane[lanes.at] & 1 == 0
-        if omitted.any():
-            batch.watcher.left_out_of_mask(site, lanes.ids[omitted], masks[omitted])
-            masks = np.where(omitted, arrived[warps], masks)
-        operation.exchange(batch, lanes, masks & arrived[warps])
-        batch.watcher.exchanged(lanes.ids)
-        return lanes
+        return self._meet({site: (lanes, self._here(lanes))}, force=False).get(site)
+
+    def _meet(self, groups: dict[int, tuple[Lanes, np.ndarray]], force: bool) -> dict[int, Lanes]:
+        """At each site are some lanes, each with a mask of those that have arrived to meet it."""
+        batch, going = self.batch, {}
+        for site, (lanes, arrived) in groups.items():
+            masks = self._masks(site, lanes)
+            missing = masks & batch.alive_lanes[batch.warp_of[lanes.at]] & ~arrived
+            held = missing != 0
+            if force and held.any():
+                batch.watcher.gave_up_on_lanes(site, lanes.ids[held], masks[held], missing[held])
+            elif held.any():
+                self.waiting[site].append(lanes.ids[held])
+                if held.all():
+                    continue
+                lanes, masks, arrived = Lanes(lanes.ids[~held]), masks[~held], arrived[~held]
+            omitted = masks >> batch.lane[lanes.at] & 1 == 0
+            if omitted.any():
+                batch.watcher.left_out_of_mask(site, lanes.ids[omitted], masks[omitted])
+                masks = np.where(omitted, arrived, masks)
+            going[site] = lanes, masks & arrived
+        if going:
+            offers = Offers.pooled([self._operation(s).offer(batch, some) for s, (some, _) in going.items()])
+            for site, (lanes, present) in going.items():
+                self._operation(site).exchange(batch, lanes, present, offers)
+            batch.watcher.exchanged(offers.ids)
+        return {site: lanes for site, (lanes, _) in going.items()}
 
     def retry(self, force: bool = False) -> bool:
         """Look again, as partners may have come or exited. With `force`, give up on those that have not."""
-        groups = {site: merged(parts) for site, parts in sorted(self.waiting.items())}
+        families: dict[object, dict[int, Lanes]] = defaultdict(dict)
+        for site, parts in sorted(self.waiting.items()):
+            instruction = self.batch.program.instructions[site]
+            families[site if instruction.opcode == "redux" else instruction.name][site] = Lanes(merged(parts))
         self.waiting.clear()
-        # Warp barriers meet even where they are different instructions.
-        barriers = [site for site in groups if self.batch.program.instructions[site].opcode == "bar"]
-        at_barriers = self.batch.lanes_by_warp(merged([groups[s] for s in barriers])) if barriers else None
         moved = False
-        for site, ids in groups.items():
-            if lanes := self.arrive(
-                site, Lanes(ids), at_barriers if site in barriers else None, force and not moved
-            ):
+        for family in families.values():
+            for site, lanes in self._meet(self._partners(family), force and not moved).items():
                 self.queue.put(site + 1, lanes.ids)
                 moved = True
         return moved
+
+    def _partners(self, family: dict[int, Lanes]) -> dict[int, tuple[Lanes, np.ndarray]]:
+        batch, ids = self.batch, np.concatenate([lanes.ids for lanes in family.values()])
+        masks = np.concatenate([self._masks(site, lanes) for site, lanes in family.items()])
+        _, party = np.unique(batch.warp_of[ids] << 32 | masks, return_inverse=True)
+        alike = np.bincount(party, 1 << batch.lane[ids]).astype(np.int64)[party]
+        shares = np.split(alike, np.cumsum([lanes.size for lanes in family.values()])[:-1])
+        return {
+            site: (lanes, self._here(lanes) | share)
+            for (site, lanes), share in zip(family.items(), shares, strict=True)
+        }

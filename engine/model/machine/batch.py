@@ -93,6 +93,13 @@ class Batch:
             self.regions[key] = self.addresses.place(region)
         return self.regions[key]
 
+    def reserved_shared(self) -> Region:
+        """What a GPU sets aside in each block from sm_80 on, for groups of several warps to meet in."""
+        if "%reserved" not in self.regions:
+            region = Region("group_scratch", "shared", 1024, self.blocks, initialised=True)
+            self.regions["%reserved"] = self.addresses.place(region)
+        return self.regions["%reserved"]
+
     def copy_of(self, region: Region, ids: np.ndarray) -> np.ndarray | int:
         """Where each thread's own copy of a region starts, in bytes."""
         if region.copies == 1:
@@ -111,10 +118,9 @@ class Batch:
 
     def access(self, thread: int, site: int, action: str = "") -> Access:
         block, tid = divmod(thread, self.threads)
-        place, line = self.place, self.program.instructions[site].line
-        return Access(
-            place.launch, place.first_block + block, tid, line, site, action, int(place.barriers[block])
-        )
+        place, instruction = self.place, self.program.instructions[site]
+        where = place.launch, place.first_block + block, tid, instruction.line, site
+        return Access(*where, action, int(place.barriers[block]), instruction.called_from)
 
     def pass_barrier(self, blocks: np.ndarray) -> None:
         self.place = replace(self.place, barriers=self.place.barriers + blocks)

@@ -5,7 +5,7 @@ from typing import Literal, cast
 
 import numpy as np
 
-from ...core.number_types import IN_PTX, NAMED
+from ...core.number_types import IN_PTX, NAMED, sized
 from ...ptx.program import Instruction
 from ...trace.data import CONSTANT, GARBAGE, MAX_EVENTS, OUTSIDE, Array, Events, Kind
 from .graph import FIRST_LEAF, NOTHING, UNSET, Tick
@@ -39,7 +39,8 @@ class EventLog:
             self.regions.append(region)
         array = self.regions.index(region) if region and watched else -1
         named = NAMED[region.dtype] if region and region.dtype else IN_PTX[instruction.types[0]]
-        held = named if named.size == tick.bits.itemsize else named.at_size(tick.bits.itemsize)
+        size = tick.bits.itemsize
+        held = named if named.size == size else named.at_size(size) if size > 2 else sized("signed", size)
         none = np.zeros(count, np.int32)
         left = tick.left[own] if garbage is None else np.where(garbage[own], UNSET, tick.left[own])
         head = (tick.kind, instruction.site, part, instruction.line, array, held.code)

@@ -50,7 +50,7 @@ class Executor:
                 taken = batch.register(guard)[lanes.at]
                 taken = ~taken if instruction.guard_negated else taken
                 if guard.name in batch.tags:
-                    batch.watcher.steered(batch.tags[guard.name][lanes.at])
+                    batch.watcher.steered(batch.tags[guard.name][..., lanes.at])
                 if (how_many := np.count_nonzero(taken)) < lanes.size:
                     active = Lanes(lanes.ids[taken]) if how_many else None
             if active:

@@ -7,7 +7,7 @@ the answer counts how often each input arrived, and shows whether a suspect valu
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,6 @@ UNSET = 1
 SOME_CONSTANT = 2
 FIRST_LEAF = 4096
 """Tags below this are constants. From here come the inputs, and after them the nodes."""
-LOW = 0xFFFFFFFF
-"""A 64-bit register can hold two values. The tag of the second is then in the high half of its tag."""
 
 _DETAILED_NODES = 1 << 22
 ACTIONS: dict[Kind, Literal["read", "write", "atomic"]] = {
@@ -31,6 +29,14 @@ ACTIONS: dict[Kind, Literal["read", "write", "atomic"]] = {
     Kind.STORE: "write",
     Kind.ATOMIC: "atomic",
 }
+
+
+class Constant(NamedTuple):
+    line: int
+    bits: int
+    size: int
+    given: bool
+    """Whether it came with the launch, as a parameter or an array's contents, and not from the code."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,8 @@ class Tick:
     offsets: np.ndarray | None = None
     chain: Chain | None = None
     base: int = 0
+    counts: bool = True
+    """False for a product with zero, which adds nothing to a sum, although garbage may get through it."""
 
     @property
     def nodes(self) -> slice:
@@ -89,6 +97,7 @@ class Tick:
             self.instruction.site,
             ACTIONS.get(self.kind, ""),
             int(self.place.barriers[block]),
+            self.instruction.called_from,
         )
 
 
@@ -96,18 +105,21 @@ class Tick:
 class Graph:
     size: int = FIRST_LEAF
     ticks: list[Tick] = field(default_factory=list)
-    constants: dict[tuple[int, int], int] = field(default_factory=dict)
-    """The tag of each (line, bits)."""
+    constants: dict[Constant, int] = field(default_factory=dict)
+    """The tag of each."""
 
     def leaves(self, count: int) -> int:
         self.size += count
         return self.size - count
 
-    def constant(self, line: int, bits: int) -> int:
-        fresh = SOME_CONSTANT + 1 + len(self.constants)
+    def constant(self, line: int, bits: np.generic | np.ndarray, given: bool = False) -> int:
+        constant, fresh = (
+            Constant(line, int(bits), bits.itemsize, given),
+            SOME_CONSTANT + 1 + len(self.constants),
+        )
         if fresh >= FIRST_LEAF:
-            return self.constants.get((line, bits), SOME_CONSTANT)
-        return self.constants.setdefault((line, bits), fresh)
+            return self.constants.get(constant, SOME_CONSTANT)
+        return self.constants.setdefault(constant, fresh)
 
     def add(self, tick: Tick) -> np.ndarray:
         """Append a tick, and give the tags of its nodes."""
@@ -122,6 +134,14 @@ class Graph:
         index = bisect_right(self.ticks, node, key=lambda tick: tick.base) - 1
         return index, node - self.ticks[index].base
 
+    def before_shuffles(self, node: int) -> int:
+        while self.ticks and node >= self.ticks[0].base:
+            index, position = self.locate(node)
+            if self.ticks[index].kind != Kind.SHUFFLE:
+                break
+            node = int(self.ticks[index].left[position])
+        return node
+
     def access(self, node: int) -> Access:
         index, position = self.locate(node)
         return self.ticks[index].access(position)
@@ -133,7 +153,7 @@ class Graph:
             np.add.at(weight, seed, np.float32(1))
         for tick in reversed(self.ticks):
             own = weight[tick.nodes]
-            if not own.any():
+            if not own.any() or (signed and not tick.counts):
                 continue
             left, into_left = tick.left, own
             if chain := tick.chain:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...ptx.flow import reachable
 from ...ptx.program import Group, Immediate, Program, Register, Symbol
-from . import atomics, compute, load_store, warp
+from . import atomics, compute, load_store, pairs, warp
 from .arithmetic import BOOL, U32
 from .batch import Batch, Lanes
 from .graph import NOTHING
@@ -19,7 +19,15 @@ from .stops import Stopped
 
 MALFORMED = (KeyError, IndexError, ValueError, TypeError, OverflowError)
 """What operands in a form that no decoder expects lead to. Inline assembly can write anything."""
-_NO_EFFECT = ("nanosleep", "prefetch", "prefetchu", "pmevent")
+_NO_EFFECT = (
+    "nanosleep",
+    "prefetch",
+    "prefetchu",
+    "pmevent",
+    "createpolicy",
+    "applypriority",
+    "griddepcontrol",
+)
 _DECODERS = {"ld": load_store.decode_load, "ldu": load_store.decode_load, "st": load_store.decode_store,
              "atom": atomics.decode, "red": atomics.decode}  # fmt: skip
 
@@ -90,7 +98,11 @@ def _decode(decoder: Decoder) -> Decoded:
         raise Stopped(f"The kernel aborts itself on line {instruction.line}.")
     if opcode in _NO_EFFECT:
         return Decoded(Flow.NEXT)
-    return Decoded(Flow.NEXT, _DECODERS.get(opcode, compute.decode)(decoder))
+    return Decoded(Flow.NEXT, pairs.decode(decoder, _plain) if pairs.is_pair(decoder) else _plain(decoder))
+
+
+def _plain(decoder: Decoder) -> Action:
+    return _DECODERS.get(decoder.instruction.opcode, compute.decode)(decoder)
 
 
 def _active_mask(decoder: Decoder) -> Action:

@@ -7,7 +7,7 @@ from typing import NoReturn
 import numpy as np
 
 from ...core.number_types import IN_PTX, is_float
-from ...ptx.flow import data_registers
+from ...ptx.flow import data_registers, split_registers
 from ...ptx.program import (
     TYPE_BYTES,
     Address,
@@ -19,6 +19,7 @@ from ...ptx.program import (
     Register,
     Symbol,
 )
+from . import packed
 from .batch import Batch, Lanes
 from .memory import UNSIGNED
 from .stops import Stopped
@@ -40,6 +41,7 @@ _SPECIAL: dict[str, Callable[[Batch], np.ndarray | int]] = {
     # Where a cooperative launch keeps the counter of its grid barrier.
     "%envreg1": lambda b: b.session.grid_barrier.address >> 32,
     "%envreg2": lambda b: b.session.grid_barrier.address & 0xFFFFFFFF,
+    "%reserved_smem_offset_1": lambda b: b.reserved_shared().address,
     "%lanemask_eq": lambda b: 1 << b.lane,
     "%lanemask_lt": lambda b: (1 << b.lane) - 1,
     "%lanemask_le": lambda b: (2 << b.lane) - 1,
@@ -80,6 +82,8 @@ def bits_of(values: np.ndarray) -> np.ndarray:
 class Decoder:
     program: Program
     instruction: Instruction
+    piece: int = 0
+    """Which half of a packed pair it works on."""
 
     def refuse(self, what: str = "") -> NoReturn:
         what = what or f"the instruction {self.instruction.name}"
@@ -100,7 +104,9 @@ class Decoder:
         if isinstance(operand, Group):
             return any(map(self.is_data, operand.items))
         operand = operand.base if isinstance(operand, Address) else operand
-        return isinstance(operand, Register) and operand.name in data_registers(self.program)
+        return isinstance(operand, Register) and operand.name.partition("/")[0] in data_registers(
+            self.program
+        )
 
     def reader(self, operand: Operand, dtype: np.dtype) -> Read:
         if isinstance(operand, Register):
@@ -109,7 +115,7 @@ class Decoder:
                 return lambda b, lanes: b.register(register)[lanes.at].view(dtype)
             return lambda b, lanes: b.register(register)[lanes.at].astype(bits).view(dtype)
         if isinstance(operand, Immediate):
-            value = _immediate(operand, dtype)
+            value = immediate(operand, dtype)
             return lambda b, lanes: value
         if isinstance(operand, Address):
             base, offset = self.reader(operand.base, dtype), np.array(operand.offset).astype(dtype)
@@ -148,28 +154,58 @@ class Decoder:
         return write
 
     def tag_reader(self, operand: Operand, dtype: np.dtype) -> Read:
-        """Whatever is not data counts as a constant of this line."""
+        """Of the operand as one value."""
+        read = self.packed_tag_reader(operand, dtype)
+        return lambda b, lanes: tags if (tags := read(b, lanes)).ndim < 2 else packed.whole(tags)
+
+    def packed_tag_reader(self, operand: Operand, dtype: np.dtype) -> Read:
+        """With a row a piece, if it holds several values. Whatever is not data is a constant of this line."""
         if isinstance(operand, Register) and self.is_data(operand):
-            return lambda b, lanes: b.tags_of(operand)[lanes.at]
+            register, sizes = operand, (TYPE_BYTES[operand.type], dtype.itemsize)
+
+            def read(batch: Batch, lanes: Lanes) -> np.ndarray:
+                tags = batch.tags_of(register)
+                return tags[lanes.at] if tags.ndim == 1 else packed.resized(tags[:, lanes.at], *sizes)
+
+            return read
         value, line = self.reader(operand, dtype), self.instruction.line
-        return lambda b, lanes: np.array(b.graph.constant(line, bits_of(value(b, lanes)).item(0)))
+        return lambda b, lanes: np.array(b.graph.constant(line, bits_of(value(b, lanes)).flat[0]))
+
+    def cut_reader(self, operand: Operand, size: int) -> Callable[[Batch, Lanes], np.ndarray | None] | None:
+        """For data of which only `size` bytes are taken: the whole of it, unless it is several values."""
+        if not (isinstance(operand, Register) and self.is_data(operand) and TYPE_BYTES[operand.type] > size):
+            return None
+        if operand.name in split_registers(self.program):
+            return None
+        dtype = UNSIGNED[TYPE_BYTES[operand.type]]
+        read, read_tags = self.reader(operand, dtype), self.packed_tag_reader(operand, dtype)
+        return lambda b, lanes: read(b, lanes) if len(packed.fewest(read_tags(b, lanes))) == 1 else None
 
     def tag_writer(self, operand: Operand) -> Write:
         if not (isinstance(operand, Register) and self.is_data(operand)):
             return lambda b, lanes, tags: None
-        return lambda b, lanes, tags: b.tags_of(operand).__setitem__(lanes.at, tags)
+
+        def write(batch: Batch, lanes: Lanes, tags: np.ndarray) -> None:
+            held = batch.tags_of(operand)
+            if held.ndim == 1 and tags.ndim < 2:
+                held[lanes.at] = tags
+            else:
+                held, tags = packed.aligned(np.atleast_2d(held), tags)
+                held[:, lanes.at], batch.tags[operand.name] = tags, held
+
+        return write
 
 
 def edges(tags: np.ndarray, lanes: Lanes) -> np.ndarray:
-    """Tags as the graph keeps them: an entry a lane, and of two values in a register the first."""
-    return tags.astype(np.int32) if tags.ndim else np.full(lanes.size, tags, np.int32)
+    """Tags as the graph keeps them: an entry a lane."""
+    return tags.astype(np.int32) if tags.shape == (lanes.size,) else np.full(lanes.size, tags, np.int32)
 
 
 def elements(operand: Operand) -> tuple[Operand, ...]:
     return operand.items if isinstance(operand, Group) else (operand,)
 
 
-def _immediate(operand: Immediate, dtype: np.dtype) -> np.ndarray:
+def immediate(operand: Immediate, dtype: np.dtype) -> np.ndarray:
     if dtype == DTYPES["pred"]:
         return np.array(bool(operand.value))
     if is_float(dtype) and operand.float_bytes != dtype.itemsize:

@@ -38,13 +38,10 @@ class Session:
         replay: Replay | None,
         seconds: float | None,
         progress: Callable[[float], None] | None,
-        selects_combine: bool = False,
     ) -> None:
         self.plan, self.shown, self.schedule, self.replay = plan, shown, schedule, replay
         self.graph, self.events, self.addresses = Graph(), EventLog(), AddressMap()
         self.random = np.random.default_rng(schedule.seed)
-        self.selects_combine = selects_combine
-        """Whether a choice between two values counts as made of both, as a max does."""
         self.partials: list[np.ndarray] = []
         self._seconds, self._started, self._progress = seconds, time.thread_time(), progress
         self._work, self.done = 0, 0.0

@@ -6,33 +6,66 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.number_types import is_float
-from ...trace.data import Kind
+from ...trace.data import HIGH_HALF, Kind
+from . import packed
 from .arithmetic import BOOL, U32
 from .atomics import UPDATES, chain_by, links
 from .batch import Batch, Lanes
 from .graph import NOTHING, Tick
+from .memory import UNSIGNED
 from .operands import Decoder, Read, bits_of, edges, elements, spread
 
-Exchange = Callable[[Batch, Lanes, np.ndarray], None]
+
+@dataclass(frozen=True)
+class Offers:
+    """What the lanes that meet have brought, in the order of `ids`. They may be at different instructions."""
+
+    ids: np.ndarray
+    values: np.ndarray
+    tags: np.ndarray
+    """With a row for each value that is packed in a word."""
+
+    @staticmethod
+    def pooled(parts: list["Offers"]) -> "Offers":
+        if len(parts) == 1:
+            return parts[0]
+        order = np.argsort(np.concatenate([part.ids for part in parts]))
+        columns = [p.ids for p in parts], [p.values for p in parts], packed.aligned(*(p.tags for p in parts))
+        return Offers(*(np.concatenate(column, axis=-1)[..., order] for column in columns))
+
+
+Exchange = Callable[[Batch, Lanes, np.ndarray, Offers], None]
 """Runs the instruction, given for each lane a mask of the lanes that take part with it."""
 
 
 @dataclass(frozen=True)
 class WarpOperation:
     mask: Read
+    offer: Callable[[Batch, Lanes], Offers]
     exchange: Exchange
 
 
 def decode(decoder: Decoder) -> WarpOperation:
     if not decoder.has("sync"):
         decoder.refuse()
+    opcode, operands = decoder.instruction.opcode, decoder.instruction.operands
     kinds = {"shfl": _shuffle, "vote": _vote, "match": _match, "redux": _reduce}
-    exchange = kinds.get(decoder.instruction.opcode, _barrier)(decoder)
-    return WarpOperation(decoder.reader(decoder.instruction.operands[-1], U32), exchange)
+    exchange, read_mask = kinds.get(opcode, _barrier)(decoder), decoder.reader(operands[-1], U32)
+    dtype = BOOL if opcode == "vote" else decoder.dtype() if opcode in kinds else U32
+    read = decoder.reader(operands[1], dtype) if opcode in kinds else read_mask
+    read_tags = decoder.packed_tag_reader(operands[1], dtype) if opcode in ("shfl", "redux") else None
+
+    def offer(batch: Batch, lanes: Lanes) -> Offers:
+        rows = packed.fewest(read_tags(batch, lanes) if read_tags else np.array(NOTHING))
+        return Offers(
+            lanes.ids, spread(read(batch, lanes), lanes), np.array([edges(row, lanes) for row in rows])
+        )
+
+    return WarpOperation(read_mask, offer, exchange)
 
 
 def _barrier(decoder: Decoder) -> Exchange:
-    def run(batch: Batch, lanes: Lanes, present: np.ndarray) -> None:
+    def run(batch: Batch, lanes: Lanes, present: np.ndarray, offers: Offers) -> None:
         batch.watcher.passed_warp_barrier(lanes.ids, present)
         batch.emit_barrier(Kind.WARP_BARRIER, decoder.instruction, lanes.ids)
 
@@ -53,28 +86,31 @@ def source_lanes(mode: str, lane: np.ndarray, b: np.ndarray, c: np.ndarray) -> t
 
 def _shuffle(decoder: Decoder) -> Exchange:
     instruction, mode = decoder.instruction, decoder.choice(("up", "down", "bfly", "idx"))
-    target, value, b, c, _ = instruction.operands
+    target, _, b, c, _ = instruction.operands
     result, *flag = elements(target)
-    read, read_tags = decoder.reader(value, U32), decoder.tag_reader(value, U32)
     read_b, read_c = decoder.reader(b, np.dtype("i4")), decoder.reader(c, np.dtype("i4"))
     write, write_tags = decoder.writer(result), decoder.tag_writer(result)
     write_flags = [decoder.writer(operand) for operand in flag]
 
-    def run(batch: Batch, lanes: Lanes, present: np.ndarray) -> None:
+    def run(batch: Batch, lanes: Lanes, present: np.ndarray, offers: Offers) -> None:
         lane = batch.lane[lanes.at]
         source, in_range = source_lanes(mode, lane, read_b(batch, lanes), read_c(batch, lanes))
         absent, sources = present >> source & 1 == 0, lanes.ids + source - lane
-        at = sources - lanes.ids[0] if isinstance(lanes.at, slice) else np.searchsorted(lanes.ids, sources)
-        bits = spread(read(batch, lanes), lanes).take(at, mode="clip")
-        tags = edges(read_tags(batch, lanes), lanes).take(at, mode="clip")
-        bits[absent], tags[absent] = 0, NOTHING
-        offsets = batch.tid[lanes.at] + source - lane
-        tick = Tick(Kind.SHUFFLE, instruction, batch.place, lanes.ids, tags, None, bits, None, offsets)
-        nodes = batch.emit(tick, garbage=absent)
-        if absent.any():
-            batch.watcher.read_absent_lanes(nodes[absent], source[absent])
+        is_run = offers.ids is lanes.ids and isinstance(lanes.at, slice)
+        at = sources - lanes.ids[0] if is_run else np.searchsorted(offers.ids, sources)
+        bits, rows = offers.values.take(at, mode="clip"), offers.tags.take(at, axis=1, mode="clip")
+        bits[absent], rows[:, absent] = 0, NOTHING
+        offsets, nodes = batch.tid[lanes.at] + source - lane, []
+        pieces = bits.view(UNSIGNED[4 // len(rows)]).reshape(lanes.size, -1)
+        for k, tags in enumerate(rows):
+            tick = Tick(
+                Kind.SHUFFLE, instruction, batch.place, lanes.ids, tags, None, pieces[:, k], None, offsets
+            )
+            nodes.append(batch.emit(tick, k * HIGH_HALF, absent))
+            if absent.any():
+                batch.watcher.read_absent_lanes(nodes[k][absent], source[absent])
         write(batch, lanes, bits)
-        write_tags(batch, lanes, nodes)
+        write_tags(batch, lanes, np.stack(nodes) if nodes[1:] else nodes[0])
         for write_flag in write_flags:
             write_flag(batch, lanes, in_range)
 
@@ -83,18 +119,11 @@ def _shuffle(decoder: Decoder) -> Exchange:
 
 def _vote(decoder: Decoder) -> Exchange:
     mode = decoder.choice(("all", "any", "uni", "ballot"))
-    target, predicate, _ = decoder.instruction.operands
-    read, write, write_tags = (
-        decoder.reader(predicate, BOOL),
-        decoder.writer(target),
-        decoder.tag_writer(target),
-    )
+    target = decoder.instruction.operands[0]
+    write, write_tags = decoder.writer(target), decoder.tag_writer(target)
 
-    def run(batch: Batch, lanes: Lanes, present: np.ndarray) -> None:
-        ayes = (
-            batch.lanes_by_warp(lanes.ids[spread(read(batch, lanes), lanes)])[batch.warp_of[lanes.at]]
-            & present
-        )
+    def run(batch: Batch, lanes: Lanes, present: np.ndarray, offers: Offers) -> None:
+        ayes = batch.lanes_by_warp(offers.ids[offers.values])[batch.warp_of[lanes.at]] & present
         outcomes = {"all": ayes == present, "any": ayes != 0, "uni": (ayes == 0) | (ayes == present)}
         write(batch, lanes, ayes.astype(U32) if mode == "ballot" else outcomes[mode])
         write_tags(batch, lanes, np.array(NOTHING))
@@ -103,15 +132,14 @@ def _vote(decoder: Decoder) -> Exchange:
 
 
 def _match(decoder: Decoder) -> Exchange:
-    target, value, _ = decoder.instruction.operands
-    read = decoder.reader(value, decoder.dtype())
+    target = decoder.instruction.operands[0]
     writes = [(decoder.writer(operand), decoder.tag_writer(operand)) for operand in elements(target)]
 
-    def run(batch: Batch, lanes: Lanes, present: np.ndarray) -> None:
-        values, warps = spread(read(batch, lanes), lanes), batch.warp_of[lanes.at]
-        table = np.zeros((len(batch.alive_lanes), 32), values.dtype)
-        table[warps, batch.lane[lanes.at]] = values
-        same = (table[warps] == values[:, None]) @ (1 << np.arange(32)) & present
+    def run(batch: Batch, lanes: Lanes, present: np.ndarray, offers: Offers) -> None:
+        table = np.zeros((len(batch.alive_lanes), 32), offers.values.dtype)
+        table[batch.warp_of[offers.ids], batch.lane[offers.ids]] = offers.values
+        warps = batch.warp_of[lanes.at]
+        same = (table[warps] == table[warps, batch.lane[lanes.at]][:, None]) @ (1 << np.arange(32)) & present
         outcomes = (
             (same if decoder.has("any") else np.where(same == present, same, 0)).astype(U32),
             same == present,
@@ -126,18 +154,17 @@ def _match(decoder: Decoder) -> Exchange:
 def _reduce(decoder: Decoder) -> Exchange:
     instruction, dtype = decoder.instruction, decoder.dtype()
     name = decoder.choice(("add", "min", "max", "and", "or", "xor"))
-    update, (target, value, _) = UPDATES[name], instruction.operands
+    update, target = UPDATES[name], instruction.operands[0]
     if is_float(dtype) or not isinstance(update, np.ufunc):
         decoder.refuse()
-    read, read_tags = decoder.reader(value, dtype), decoder.tag_reader(value, dtype)
     write, write_tags = decoder.writer(target), decoder.tag_writer(target)
 
-    def run(batch: Batch, lanes: Lanes, present: np.ndarray) -> None:
-        values, chain = spread(read(batch, lanes), lanes), chain_by(batch.warp_of[lanes.at] << 32 | present)
+    def run(batch: Batch, lanes: Lanes, present: np.ndarray, offers: Offers) -> None:
+        values, chain = offers.values, chain_by(batch.warp_of[lanes.at] << 32 | present)
         group = np.empty(lanes.size, np.intp)
         group[chain.order] = np.repeat(np.arange(len(chain.starts)), chain.lengths)
         totals = update.reduceat(values[chain.order], chain.starts, dtype=dtype)[group]
-        tags = edges(read_tags(batch, lanes), lanes)
+        tags = packed.whole(offers.tags)
         before = links(chain, np.zeros_like(tags), batch.graph.size + np.arange(lanes.size))
         nodes = batch.emit(
             Tick(
