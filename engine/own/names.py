@@ -10,6 +10,7 @@ _MEANINGS = {
     "columns": r"(n|num)? ?(cols|columns)|width|w|nx|c|d|dim|channels"
     r"|(hidden|feature|embed|row|inner|normalized) ?(size|dim|len|length)?",
     "pitch": r"ld[a-z]?|(.* )?(stride|pitch)( .*)?",
+    "of outputs": r".*\b(out|outputs?|partials?|results?)\b.*",
     "bins": r"(n|num)? ?(bins|buckets)|(bin|bucket) count|hist(o|ogram)? size",
     "epsilon": r".*\beps(ilon)?\b.*",
     "per column": r"(.* )?(weights?|w|gamma|g|scale|bias|b|beta)",

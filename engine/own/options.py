@@ -5,7 +5,7 @@ import numbers
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from ..data.arrays import as_numbers, require_count
 from ..data.counts import parse_count
 from ..data.patterns import Pattern
 from ..problems import problems
+from ..problems.framing import Per
 from ..problems.reference import Number
 from ..problems.user_reference import Function
 from . import limits
@@ -60,7 +61,7 @@ class Options(OpenLaunch):
     """The folders that may hold more of them."""
     architecture: int | None = None
     """The compute capability of the card that is to run it, such as 75."""
-    per: str | None = None
+    per: Per | None = None
     epsilon: float | None = None
     reference: Function | None = None
 
@@ -126,7 +127,7 @@ class Options(OpenLaunch):
             dict(headers or {}),
             tuple(map(str, include)),
             architecture,
-            _choice("per", per, PER),
+            cast(Per | None, _choice("per", per, PER)),
             None if epsilon is None else _epsilon(epsilon),
             reference,
         )

@@ -58,6 +58,14 @@ class Attempt:
     comparison: Comparison
 
     @property
+    def is_near(self) -> bool:
+        """One number is near another by chance, and an index is near nothing."""
+        several = isinstance(self.expected, tuple) and len(self.expected) > 1
+        return not (self.claim.problem and self.claim.problem.gives_index) and self.distance < (
+            0.9 if several else 0.5
+        )
+
+    @property
     def distance(self) -> float:
         """From 0 for a match, to 1 for nothing alike."""
         got, wanted = (np.atleast_1d(np.array(x, np.float64)) for x in (self.result, self.expected))

@@ -16,8 +16,6 @@ from .attempts import Attempt
 from .infer_setup import Inference
 from .recognise import hands_over_totals
 
-_NEAR = 0.5
-
 
 def doubts(inference: Inference) -> Iterator[str]:
     setup, results = inference.setup, inference.results
@@ -62,7 +60,7 @@ def doubts(inference: Inference) -> Iterator[str]:
 
 def _unknown(nearest: Attempt | None) -> Message:
     words = "Its answer matches no operation that we know, so it was not compared."
-    if nearest and (problem := nearest.claim.problem) and nearest.distance < _NEAR:
+    if nearest and (problem := nearest.claim.problem):
         got, wanted, wrong = nearest.result, nearest.expected, nearest.comparison.wrong
         words += f" The nearest is the {nearest.claim.framing.describe(problem)}: on trial data, "
         if isinstance(got, tuple) and isinstance(wanted, tuple) and len(wrong):

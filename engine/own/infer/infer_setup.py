@@ -21,6 +21,9 @@ from .results import Results
 from .survey import Survey
 from .trial_runs import Trials, ample_sizes, bins_for
 
+_SHORTEST_ROW = 16
+"""A smaller factor is more likely a vector load whose count was never divided."""
+
 
 @dataclass(frozen=True, eq=False)
 class Inference:
@@ -68,7 +71,25 @@ def infer_setup(survey: Survey, seconds: float) -> Inference:
             continue
         if all(inference.merit):
             break
-    return _unless_misread(max(tried, key=lambda each: each.merit))
+    best = max(tried, key=lambda each: each.merit)
+    return _as_rows(best, trials) or _unless_misread(best)
+
+
+def _as_rows(inference: Inference, trials: Trials) -> Inference | None:
+    """A count that sends the kernel many times past its input may count rows, of a length that it knows."""
+    setup, survey = inference.setup, inference.results.survey
+    counts = [role for role in setup.named("count") if role.name not in survey.options.args]
+    if len(setup.shape) > 1 or not counts:
+        return None
+    roles = tuple(replace(role, role="rows") if role in counts else role for role in setup.roles)
+    for width in range(inference.reach // setup.n - 1, inference.reach // setup.n + 2):
+        if width >= _SHORTEST_ROW and setup.n % width == 0:
+            shape = setup.n // width, width
+            other = _read_as(roles, replace(survey, options=replace(survey.options, shape=shape)), trials)
+            if all(other.merit):
+                note = f"The kernel takes rows of {width:,}, so the inputs were laid out as {show(shape)}."
+                return replace(other, settings=other.settings | {"n": Setting(shape, "assumed", note)})
+    return None
 
 
 def _read_as(roles: tuple[Role, ...], survey: Survey, trials: Trials) -> Inference:

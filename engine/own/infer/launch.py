@@ -80,21 +80,32 @@ def grid_of(setup: Setup, survey: Survey, host: HostLaunch | None, trials: Trial
     if survey.options.grid:
         return Setting(survey.options.grid, "given")
     if host and host.grid:
-        return Setting(
-            host.grid, "read", f"The grid of {show(host.grid)} is that of the launch on line {host.line}."
-        )
-    grid: Shape
-    if not survey.usage.block_axes:
-        grid, why = (1,), "the kernel never asks which block it is"
-    else:
+        return _read_grid(host.grid, host.line)
+    grid: Shape = (1,)
+    why = "the kernel never asks which block it is"
+    if survey.usage.block_axes:
         grid, why = (
             _covering(setup, survey, trials) or a_thread_an_input(setup),
             "just enough to cover the input",
         )
+    written = survey.host
+    if (
+        written
+        and written.grid
+        and survey.usage.reads_grid_size
+        and math.prod(written.grid) <= math.prod(grid)
+    ):
+        trial = trials.run(replace(setup, geometry=replace(setup.geometry, grid=dim3(written.grid))))
+        if trial.arrays[setup.inputs[0].name].read.all():  # it loops, so the host's grid serves any n
+            return _read_grid(written.grid, written.line)
     note = Message(
         f"No grid was given, so it is {show(grid)}: {why}. If yours differs, ", give, Option("grid"), "."
     )
     return Setting(grid, "assumed", note)
+
+
+def _read_grid(grid: Shape, line: int) -> Setting[Shape]:
+    return Setting(grid, "read", f"The grid of {show(grid)} is that of the launch on line {line}.")
 
 
 def a_thread_an_input(setup: Setup) -> Shape:
@@ -114,7 +125,7 @@ def _covering(setup: Setup, survey: Survey, trials: Trials) -> Shape | None:
     trial = trials.run(replace(setup, geometry=replace(setup.geometry, grid=(2, 1 + two_axes, 1))))
     data = max((trial.arrays[role.name] for role in setup.inputs), key=lambda array: array.reach)
     strides = [data.stride(block) for block in (1, 2)[: 1 + two_axes]]
-    if trial.endless or data.last_read < 0:
+    if not trial.finished or data.last_read < 0:
         return None
     if not two_axes and not strides[0]:  # the second block has nothing to do, or both look at one cell
         looping = use.reads_grid_size and strides[0] == 0

@@ -47,9 +47,9 @@ class Recogniser:
             return Recognition(claims[0], matched=len(self.setup.shape) == 1)
         tried: list[Attempt] = []
         for outcome, candidates in self._outcomes() if results.trial.finished else ():
-            attempts = [a for name in results.arrays for a in self._attempts(name, outcome, candidates)]
+            attempts = [a for name in results.candidates for a in self._attempts(name, outcome, candidates)]
             tried = tried or attempts
-            matches = [a.claim for a in attempts if a.comparison.correct]
+            matches = [a.claim for a in attempts if a.comparison.correct and self._is_result(a.claim)]
             if best := self._best(
                 [c for c in matches if self.asked in (None, c.problem) and self._stands(c, matches)]
             ):
@@ -61,7 +61,7 @@ class Recogniser:
         if problem := self._plainly(tried):
             claim = next(results.claims(results.arrays[0], problem, asked=True))
             return Recognition(claim, self._others(claim, matches))
-        return self._unknown(min(tried, key=lambda attempt: attempt.distance, default=None))
+        return self._unknown(min((a for a in tried if a.is_near), key=lambda a: a.distance, default=None))
 
     def _outcomes(self) -> Iterator[tuple[Outcome, list[Problem]]]:
         """Signed, distinct data tells the problems apart. Only a histogram needs other data."""
@@ -98,6 +98,10 @@ class Recogniser:
                 claims += [replace(c, answer=answer) for answer in each for c in claims[:1]]
             yield from filter(None, (outcome.attempt(claim, dtype) for claim in claims))
 
+    def _is_result(self, claim: Claim) -> bool:
+        """Working space may well hold the answer on its way. Only a value for each input makes it a result."""
+        return claim.answer.buffer in self.results.arrays or claim.answer.count == self.setup.n
+
     def _is_record(self, name: str) -> bool:
         """A few different results in one array, such as a mean and a variance."""
         fixed = self.use.indexed_by[name] == {"nothing"} and name not in self.use.read
@@ -113,10 +117,16 @@ class Recogniser:
             )
             return problem.gives_index and whole, results.cells(name).count * (problem.answer != "one")
 
-        return list(results.claims(max(results.arrays, key=merit), problem, asked=True))
+        return list(
+            results.claims(
+                max(results.candidates if problem.answer == "each" else results.arrays, key=merit),
+                problem,
+                asked=True,
+            )
+        )
 
     def _is_alone(self) -> bool:
-        return len(self.results.arrays) == 1 and not self._is_record(self.results.arrays[0])
+        return len(self.results.candidates) == 1 and not self._is_record(self.results.arrays[0])
 
     def _stands(self, claim: Claim, matches: list[Claim]) -> bool:
         """A scan of each run on its own is no scan, unless it hands over the totals for a next pass."""

@@ -1,5 +1,6 @@
 """Which of the arrays that a kernel writes are its results, and how each could be read as an answer."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 from ...model.probe import Probe
 from ...plan import Answer
 from ...problems import Problem
-from ...problems.framing import Framing
+from ...problems.framing import Framing, Per
 from ...trace.answer import Cells
 from ..planning.setup import Claim, Setup
 from .survey import Survey
@@ -56,25 +57,26 @@ class Results:
         if options.result == "inplace" or any(text.startswith("output") for text in options.args.values()):
             return (self.holder,)
 
-        def works(name: str) -> bool:
-            others = [other for other in self.written if other != name]
-            counts = name in use.atomic and not use.holds[name] and self.cells(name).count == 1
-            return (
-                bool(others)
-                and name != self.holder
-                and (
-                    counts
-                    or any(name in use.holds[other] for other in others)
-                    or self.is_input(name)
-                    and name in use.holds[self.holder]
-                )
-            )
-
-        found = [name for name in self.written if not works(name)]
+        found = [name for name in self.written if name == self.holder or not self._is_working_space(name)]
         return tuple(sorted(found, key=lambda name: name != self.holder)) or (self.holder,)
 
-    def is_input(self, name: str) -> bool:
-        return name in self.inputs
+    @cached_property
+    def candidates(self) -> tuple[str, ...]:
+        """Those, and working space that may be a result as well, as a scan is whose last value is passed on."""
+        return (
+            *self.arrays,
+            *(name for name in self.written if name not in self.arrays and self._is_full(name)),
+        )
+
+    def _is_full(self, name: str) -> bool:
+        return self.trial.arrays[name].written.sum() >= max(self.setup.n - 1, 2)
+
+    def _is_working_space(self, name: str) -> bool:
+        use, others = self.survey.usage, [other for other in self.written if other != name]
+        if not others or (name in self.inputs and self._is_full(name) and not self.is_few(name)):
+            return False
+        is_counter = name in use.atomic and not use.holds[name] and self.cells(name).count == 1
+        return is_counter or any(name in use.holds[other] for other in others)
 
     def cells(self, name: str) -> Cells:
         """Those that are written, if they are evenly spaced from the first on; else all up to the last."""
@@ -108,11 +110,11 @@ class Results:
         shape, count = self.setup.shape, self.cells(name).count
         if len(shape) < 2 or self.survey.options.result or self.survey.options.passes or count == 1:
             return []
-        counts = {"row": self.setup.n // shape[-1], "column": shape[-1]}
+        counts: dict[Per, int] = {"row": self.setup.n // shape[-1], "column": shape[-1]}
         return [self._framing(per) for per, each in counts.items() if each == count]
 
-    def _framing(self, per: str | None, width: int = 0) -> Framing:
-        return Framing(per, (width or self.setup.shape[-1]) if per else 0, (), self.setup.epsilon)  # type: ignore[arg-type]
+    def _framing(self, per: Per | None, width: int = 0) -> Framing:
+        return Framing(per, (width or self.setup.shape[-1]) if per else 0, (), self.setup.epsilon)
 
     def _framings(self, name: str, problem: Problem, asked: bool) -> list[Framing]:
         setup, per = self.setup, self.survey.options.per
@@ -142,42 +144,35 @@ class Results:
             yield from self._one_value(cells, problem, asked)
 
     def _one_value(self, cells: Cells, problem: Problem, asked: bool) -> Iterator[Answer]:
-        name, setup, options, use = cells.buffer, self.setup, self.survey.options, self.survey.usage
-        first, blocks, index = Answer.at(name), setup.geometry.blocks, use.indexed_by[name]
-        where = "partials" if options.passes else options.result
+        name, options, use = cells.buffer, self.survey.options, self.survey.usage
+        first, where = Answer.at(name), "partials" if options.passes else options.result
         if where in ("first", "inplace") or cells.count == 1:
             yield first
             return
-        partials = [cells]
-        if self.is_input(name) or name in use.read:  # a tree in place leaves its levels behind too
-            spaced = Cells(name, blocks, 0, setup.span)
-            written = self.trial.arrays[name].written
-            partials = [
-                c for c in (spaced, Cells(name, blocks)) if c.end <= len(written) and written[c.indices].all()
-            ]
-        gathers = name in use.read and "nothing" in index
-        if where or (
-            problem.join
-            and not gathers
-            and (asked or partials[:1] and partials[0].count <= max(setup.n // 2, blocks))
-        ):
-            spread = "%ctaid" in index or (name not in use.read and self.is_few(name))
-            yield from (
-                Answer((each,), "partials")
-                for each in partials or [cells] * bool(where)
-                if where or spread and each.count > 1
-            )
-        if not where and (asked or name in use.read or "%ctaid" not in index):
-            yield first
-        if (
-            not where
-            and problem.join
-            and not gathers
-            and name not in use.read
-            and "%ctaid" not in index
-            and (asked or cells.count <= setup.n // 2)
-        ):
-            yield Answer((cells,), "partials")
+        partials = [Answer((each,), "partials") for each in self._partials(cells)]
+        if where:
+            yield from partials or [Answer((cells,), "partials")]
+            return
+        index, read_back = use.indexed_by[name], name in use.read
+        # A copy of the input adds up to the same total, so partial results have to be fewer, or loops' sums.
+        looped = use.reads_grid_size and problem.name in ("sum", "dot") and bool(use.operations["add"])
+        most = math.inf if asked or looped else max(self.setup.n // 2, self.setup.geometry.blocks)
+        gathers = read_back and "nothing" in index
+        partials = [each for each in partials if problem.join and not gathers and 1 < each.count <= most]
+        firsts = [first] if asked or read_back or "%ctaid" not in index else []
+        spread = "%ctaid" in index or (not read_back and self.is_few(name))
+        yield from [*partials, *firsts] if spread else [*firsts, *partials]
+
+    def _partials(self, cells: Cells) -> list[Cells]:
+        """A tree in place leaves its levels behind too: there, only a cell a block counts."""
+        name, blocks = cells.buffer, self.setup.geometry.blocks
+        if name not in self.survey.usage.read:
+            return [cells]
+        written, ways = (
+            self.trial.arrays[name].written,
+            (Cells(name, blocks, 0, self.setup.span), Cells(name, blocks)),
+        )
+        return [each for each in ways if each.end <= len(written) and written[each.indices].all()]
 
     def _with_inputs(self, claim: Claim, asked: bool) -> Iterator[Claim]:
         problem, inputs = claim.problem, self.inputs

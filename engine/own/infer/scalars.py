@@ -41,9 +41,18 @@ def readings(
         if len(names) == 1
         else _several(names, taken, flat, vectors)
     )
+    if len(names) == 1 and flat and _is_no_size(names[0], host):
+        meanings.insert(0, {})
     return [
         tuple(_role(p, given.get(p.name), each.get(p.name), use, host) for p in scalars) for each in meanings
     ]
+
+
+def _is_no_size(name: str, host: HostLaunch | None) -> bool:
+    """The host passes something other than the length of an array, as it does the width of a shuffle."""
+    if not host or name not in host.scalars or not host.lengths or suggests(name, "count"):
+        return False
+    return host.scalars[name] not in host.lengths.values()
 
 
 def _one_count(name: str, taken: set[str], flat: bool, vectors: bool) -> Iterator[Meanings]:
@@ -79,7 +88,10 @@ def _several(names: list[str], taken: set[str], flat: bool, vectors: bool) -> It
             yield meant | between | {first: "columns", last: "rows"}
     else:
         meant |= {name: side for name in rest for side in ("rows", "columns") if suggests(name, side)}
-        count = None if "count" in taken else count_among(rest)
+        meant |= {name: "blocks" for name in rest if suggests(name, "count") and suggests(name, "of outputs")}
+        count = (
+            None if "count" in taken else count_among([name for name in rest if meant.get(name) != "blocks"])
+        )
         yield meant | ({count: "count"} if count else {})
 
 

@@ -12,5 +12,6 @@ PROBLEM = Problem(
     made_of=whole_row,
     plain=True,
     called="sum",
+    may_be_called="histogram",
     rank=0,
 )
