@@ -11,6 +11,7 @@ from ..trace.data import Trace
 from ..trace.hazards import WrongAnswerStored
 from .comparison import Comparison
 from .finding import Finding
+from .launch_faults import at_its_cause
 from .story import Story
 from .words import number
 
@@ -19,7 +20,7 @@ _NAMED = 3
 
 def with_answer(findings: list[Finding], trace: Trace, story: Story, comparison: Comparison) -> list[Finding]:
     """Say in the wrong-result finding what the answer was, and add one if only the GPU's answer is wrong."""
-    causes = [f for f in findings if f.kind != "wrong-result"]
+    causes = [at_its_cause(f, trace) for f in findings if f.kind != "wrong-result"]
     wrong = [f for f in findings if f.kind == "wrong-result"]
     if comparison.correct is not False or trace.result is None:
         hidden = " This data hides it: the answer is right by luck." if comparison.correct else ""

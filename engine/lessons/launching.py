@@ -5,6 +5,7 @@ down each allocation and launch in place of making it. Only the package's own fi
 """
 
 import ast
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -83,8 +84,9 @@ class _Host:
         names = (parameter.arg for parameter in kernel.args.args)
         args = tuple(self._argument(array, name) for array, name in zip(arrays, names, strict=True))
         compiled = self.compile_kernel(Recipe.of(self.source, kernel.name, [a.numba_type for a in arrays]))
+        line = sys._getframe(1).f_lineno  # the lesson's own, since its host code keeps its line numbers
         results = args[-1] if len(args) > 1 else ArrayArg(args[0].buffer, (1,))
-        self.launches.append(Launch(dim3(grid), dim3(block), shared_bytes, compiled, args, results))
+        self.launches.append(Launch(dim3(grid), dim3(block), shared_bytes, compiled, args, results, line))
 
     def _argument(self, array: _DeviceArray, parameter: str) -> ArrayArg:
         """A buffer takes the name of the first parameter that it is passed as."""

@@ -80,6 +80,8 @@ class Launch(Geometry):
     args: tuple[Arg, ...]
     partials: ArrayArg | None = None
     """Where this pass leaves its results, for the picture of the whole reduction."""
+    line: int = 0
+    """The line of the kernel's source that gives these shared bytes, if one does."""
 
 
 @dataclass(frozen=True, eq=False)

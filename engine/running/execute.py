@@ -172,6 +172,7 @@ def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Tra
             each.shared_bytes,
             int(np.prod(plan.shape(each.partials))) if each.partials else 0,
             left,
+            each.line if each.kernel.source == kernel.source else 0,
         )
         for each, left in zip(plan.launches, partials, strict=True)
     )

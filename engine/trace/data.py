@@ -60,6 +60,8 @@ class Pass(Geometry):
     """How many results it left."""
     partials: np.ndarray
     """The first `HEAD` of them."""
+    line: int = 0
+    """Of the host code that makes it, where that was run or read."""
 
 
 @dataclass(frozen=True)

@@ -86,6 +86,7 @@ def _results(trace: Trace) -> None:
     _require(
         all(each.line in lines for each in trace.wrong_values), "a wrong value is on no line of the source"
     )
+    _require(all(each.line in lines for each in trace.passes), "a launch is on no line of the source")
     _require(not trace.reference.magnitude < 0, "reference/magnitude is negative")
 
 

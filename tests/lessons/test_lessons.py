@@ -15,8 +15,8 @@ from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
 run = cache(partial(lessons.lesson, backend="model"))
 
 FAULTS = {  # the first finding's kind, the code on its line, and the prediction that comes true
-    "missing-shared-size": ("oob-shared", "cells[t] = values[i]", guesses.OUT_OF_BOUNDS),
-    "short-shared-size": ("oob-shared", "cells[t] = values[i]", guesses.OUT_OF_BOUNDS),
+    "missing-shared-size": ("oob-shared", "block_sum[", guesses.OUT_OF_BOUNDS),
+    "short-shared-size": ("oob-shared", "block_sum[", guesses.OUT_OF_BOUNDS),
     "int-shared-for-floats": ("narrowing", "cells[t] = values[i]", guesses.exactly(0)),
     "in-place-second-pass": ("race-global", "partials[cuda.blockIdx.x] =", guesses.TOO_LARGE),
     "unguarded-up-sweep": ("oob-shared", "cells[right] +=", guesses.OUT_OF_BOUNDS),

@@ -43,15 +43,16 @@ def check(
     `source` is Numba or CUDA C++ text (a whole program will do: its host code is never run), or a
     `@cuda.jit` function. `n` and `block` are required. The other settings are `grid`, `shared_bytes`,
     `dtype`, `op`, `data` (a pattern's name or an array), `seed`, `result`, `kernel`, `args`, `passes`, `per`,
-    `epsilon`, `reference` (a function of the inputs), `headers` and `include`;
-    the report's `notes` say what was chosen for those left out. On a GPU the kernel runs `repeats` times.
+    `epsilon`, `reference` (a function of the inputs), `headers` and `include`; the report's `notes` say what
+    was chosen for those left out. On a GPU the kernel runs `repeats` times.
     The shown block is that of the first finding, unless one is chosen.
     """
     with addressing(audience):
         run = Run(backend, show_pass, show_block, repeats, seconds, audience, _schedule(schedule))
         source, settings = text_of(source, settings)
         report = run.thorough(run.prepare(source, filename, settings), progress)
-        return replace(report, request=Request(source, filename, settings))
+        asked = settings | {"backend": backend, "seconds": seconds, "audience": audience}
+        return replace(report, request=Request(source, filename, asked))
 
 
 def _schedule(schedule: Schedule | str) -> Schedule:

@@ -107,6 +107,9 @@ def _read_as(roles: tuple[Role, ...], survey: Survey, trials: Trials) -> Inferen
         shared = Setting(min(trial.shared_needed, shared.value), "assumed")
         setup = replace(setup, geometry=replace(setup.geometry, shared_bytes=shared.value))
 
+    if host and shared.source == "read":
+        setup = replace(setup, launch_line=host.line)
+
     results = Results(setup, survey, trial)
     found = (
         place_reference(results, setup.reference)

@@ -99,7 +99,7 @@ class Recogniser:
             yield from filter(None, (outcome.attempt(claim, dtype) for claim in claims))
 
     def _is_result(self, claim: Claim) -> bool:
-        """Working space may well hold the answer on its way. Only a value for each input makes it a result."""
+        """Working space may hold the answer on its way. Only a value for each input makes it a result."""
         return claim.answer.buffer in self.results.arrays or claim.answer.count == self.setup.n
 
     def _is_record(self, name: str) -> bool:

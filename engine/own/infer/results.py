@@ -53,7 +53,7 @@ class Results:
     @cached_property
     def arrays(self) -> tuple[str, ...]:
         """Those that are handed over: no working space, whose values go on to another, and no counter."""
-        use, options = self.survey.usage, self.survey.options
+        options = self.survey.options
         if options.result == "inplace" or any(text.startswith("output") for text in options.args.values()):
             return (self.holder,)
 
@@ -62,7 +62,7 @@ class Results:
 
     @cached_property
     def candidates(self) -> tuple[str, ...]:
-        """Those, and working space that may be a result as well, as a scan is whose last value is passed on."""
+        """Those, and working space that may be a result as well, like a scan whose total is passed on."""
         return (
             *self.arrays,
             *(name for name in self.written if name not in self.arrays and self._is_full(name)),

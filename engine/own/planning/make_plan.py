@@ -143,7 +143,9 @@ def _launch(
             if size
             else plain(fields[0])
         )
-    return Launch(sizes.grid, sizes.block, sizes.shared_bytes, setup.kernel, tuple(args), partials)
+    return Launch(
+        sizes.grid, sizes.block, sizes.shared_bytes, setup.kernel, tuple(args), partials, setup.launch_line
+    )
 
 
 def _fitting(role: Role, value: Number) -> Number:

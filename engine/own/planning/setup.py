@@ -54,6 +54,8 @@ class Setup:
     geometry: Geometry
     data: Pattern | np.ndarray
     epsilon: float = EPSILON
+    launch_line: int = 0
+    """Where the shared bytes were read."""
     bins: int = 10
     passes: str | None = None
     sizes: Mapping[str, Shape] = field(default_factory=dict)

@@ -1,0 +1,117 @@
+// A correct kernel for each problem. Each tree is written out, so that a mutant breaks one kernel alone.
+
+__global__ void k_sum(const float* src, float* dst, int amount) {
+    __shared__ float cell[32];
+    int me = threadIdx.x, at = blockIdx.x * 32 + me;
+    cell[me] = at < amount ? src[at] : 0.0f;
+    for (int gap = 16; gap > 0; gap /= 2) {
+        __syncthreads();
+        if (me < gap) cell[me] += cell[me + gap];
+    }
+    if (me == 0) dst[blockIdx.x] = cell[0];
+}
+
+__global__ void k_max(const float* src, float* dst, int amount) {
+    float best = -INFINITY;
+    for (int at = threadIdx.x; at < amount; at += 32) best = src[at] > best ? src[at] : best;
+    for (int gap = 16; gap > 0; gap /= 2) best = fmaxf(best, __shfl_down_sync(~0u, best, gap));
+    if (threadIdx.x == 0) dst[0] = best;
+}
+
+__global__ void k_min(const int* src, int* dst, int amount) {
+    int at = blockIdx.x * 32 + threadIdx.x;
+    if (at < amount) atomicMin(dst, src[at]);
+}
+
+__global__ void k_dot(const float* src, const float* other, float* dst, int amount) {
+    float acc = 0.0f;
+    for (int at = threadIdx.x; at < amount; at += 32) acc += src[at] * other[at];
+    atomicAdd(dst, acc);
+}
+
+__global__ void k_mean(const float* src, float* dst, int amount) {
+    float acc = 0.0f;
+    for (int at = threadIdx.x; at < amount; at += 32) acc += src[at];
+    for (int gap = 16; gap > 0; gap /= 2) acc += __shfl_down_sync(~0u, acc, gap);
+    if (threadIdx.x == 0) dst[0] = acc / amount;
+}
+
+__global__ void k_variance(const float* src, float* dst, int amount) {
+    float acc = 0.0f, spread = 0.0f;
+    for (int at = threadIdx.x; at < amount; at += 32) acc += src[at];
+    for (int gap = 16; gap > 0; gap /= 2) acc += __shfl_xor_sync(~0u, acc, gap);
+    float centre = acc / amount;
+    for (int at = threadIdx.x; at < amount; at += 32) spread += (src[at] - centre) * (src[at] - centre);
+    atomicAdd(dst, spread / amount);
+}
+
+__global__ void k_argmax(const float* src, int* dst, int amount) {
+    if (threadIdx.x != 0) return;
+    float best = -INFINITY;
+    for (int at = 0; at < amount; at += 1)
+        if (src[at] > best) { best = src[at]; dst[0] = at; }
+}
+
+__global__ void k_argmin(const float* src, int* dst, int amount) {
+    if (threadIdx.x != 0) return;
+    float best = INFINITY;
+    for (int at = 0; at < amount; at += 1)
+        if (src[at] < best) { best = src[at]; dst[0] = at; }
+}
+
+__global__ void k_scan(const int* src, int* dst, int amount) {
+    int me = threadIdx.x, carry = 0;
+    for (int first = 0; first < amount; first += 32) {
+        int acc = first + me < amount ? src[first + me] : 0;
+        for (int gap = 1; gap < 32; gap *= 2) {
+            int left = __shfl_up_sync(~0u, acc, gap);
+            if (me >= gap) acc += left;
+        }
+        if (first + me < amount) dst[first + me] = carry + acc;
+        carry += __shfl_sync(~0u, acc, 31);
+    }
+}
+
+__global__ void k_exclusive_scan(const float* src, float* dst, int amount) {
+    int me = blockIdx.x * 32 + threadIdx.x;
+    if (me >= amount) return;
+    float acc = 0.0f;
+    for (int at = 0; at < me; at += 1) acc += src[at];
+    dst[me] = acc;
+}
+
+__global__ void k_histogram(const int* src, int* dst, int amount) {
+    __shared__ int cell[32];
+    int me = threadIdx.x, at = blockIdx.x * 32 + me;
+    cell[me] = 0;
+    __syncthreads();
+    if (at < amount) atomicAdd(&cell[src[at]], 1);
+    __syncthreads();
+    atomicAdd(&dst[me], cell[me]);
+}
+
+__global__ void k_softmax(const float* src, float* dst, int amount) {
+    const float* row = src + blockIdx.x * amount;
+    float best = -INFINITY, acc = 0.0f;
+    for (int at = 0; at < amount; at += 1) best = fmaxf(best, row[at]);
+    for (int at = 0; at < amount; at += 1) acc += expf(row[at] - best);
+    for (int at = threadIdx.x; at < amount; at += 32) dst[blockIdx.x * amount + at] = expf(row[at] - best) / acc;
+}
+
+__global__ void k_layernorm(const float* src, const float* gamma, const float* beta, float* dst, int amount) {
+    const float* row = src + blockIdx.x * amount;
+    float centre = 0.0f, spread = 0.0f;
+    for (int at = 0; at < amount; at += 1) centre += row[at] / amount;
+    for (int at = 0; at < amount; at += 1) spread += (row[at] - centre) * (row[at] - centre);
+    float scale = rsqrtf(spread / amount + 1e-5f);
+    for (int at = threadIdx.x; at < amount; at += 32)
+        dst[blockIdx.x * amount + at] = (row[at] - centre) * scale * gamma[at] + beta[at];
+}
+
+__global__ void k_rmsnorm(const float* src, const float* gamma, float* dst, int amount, float eps) {
+    const float* row = src + blockIdx.x * amount;
+    float acc = 0.0f;
+    for (int at = 0; at < amount; at += 1) acc += row[at] * row[at];
+    for (int at = threadIdx.x; at < amount; at += 32)
+        dst[blockIdx.x * amount + at] = row[at] * rsqrtf(acc / amount + eps) * gamma[at];
+}

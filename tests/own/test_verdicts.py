@@ -1,0 +1,130 @@
+"""What a verdict says: its conditions, its doubts, and where the wrong values are."""
+
+import numpy as np
+import pytest
+
+from reduction_lab.engine import LabError
+from reduction_lab.engine.analysis.saved_run import open_saved_run
+from reduction_lab.engine.figures.summary.panels import findings_html
+from reduction_lab.engine.figures.summary.result_panel import result_html
+from reduction_lab.engine.trace.file import dumps
+
+TREE = """__global__ void k(const float* in, float* out, int n) {
+    extern __shared__ float s[];
+    int t = threadIdx.x, i = blockIdx.x * 2 * blockDim.x + t, j = i + blockDim.x;
+    s[t] = (i < n ? in[i] : 0) + (j < n ? in[j] : 0);
+    for (int d = blockDim.x / 2; d; d /= 2) { __syncthreads(); if (t < d) s[t] += s[t + d]; }
+    if (!t) atomicAdd(out, s[0]);
+}
+"""
+SPAN = """__global__ void k(const float* in, float* low, float* high, int n) {
+    float a = in[0], b = in[0];
+    for (int i = 1; i < n; i++) { a = fminf(a, in[i]); b = fmaxf(b, in[i]); }
+    *low = a; *high = b;
+}
+"""
+EACH = "__global__ void k(const float* in, float* out, int n) { int i = threadIdx.x; %s; }"
+
+
+def test_what_was_assumed_is_in_the_headline_and_in_a_saved_run(check):
+    report = check(TREE, n=1000, block=64)
+    headline = "Correct, if it is launched with 8 blocks and 256 shared bytes, and out starts at 0"
+    assert report.standing.headline == open_saved_run(dumps(report.trace)).standing.headline == headline
+    assert report.trace.sources.items() >= {"n": "given", "grid": "assumed", "out's start": "assumed"}.items()
+    assert (
+        check(TREE, n=1000, block=64, grid=8, shared_bytes=256, args={"out": 0}).standing.headline
+        == "Correct"
+    )
+
+
+def test_a_launch_that_leaves_the_size_out_is_the_fault(check):
+    source = TREE + "int main() {\n  k<<<8, 64>>>(a, b, 1000);\n}\n"
+    report = check(source, n=1000, block=64)
+    assert (report.findings[0].kind, report.findings[0].line) == ("oob-shared", 9)
+    assert report.trace.sources["shared bytes"] == "read"
+    assert check(source.replace("64>", "64, 64 * sizeof(float)>"), n=1000, block=64).verdict == "correct"
+
+
+def test_more_than_48_kb_needs_the_opt_in(check):
+    report = check(TREE, n=100, block=64, shared_bytes=50_000)
+    assert "opts in" in report.standing.headline and "cudaFuncSetAttribute" in " ".join(report.notes)
+
+
+def test_wrong_rows_are_named_with_what_they_are_made_of(check, case):
+    data = np.arange(128, dtype="float32").reshape(4, 32)
+    report = check(case("verdicts/row-sums-mirrored.cu"), data=data, block=32, op="sum", per="row")
+    sums = data.sum(axis=1).tolist()
+    assert (list(report.expected), list(report.result)) == (sums, sums[::-1])
+    assert report.outputs["out"].tolist() == report.to_json()["outputs"]["out"] == sums[::-1]
+    (finding,) = report.findings
+    assert "4 of the 4 values are wrong: out[0] is 3,568, and should be 496" in finding.what
+    assert "out[0] is made of in[96] to in[127], and should be made of in[0] to in[31]" in finding.what
+
+
+def test_a_fault_that_digits_hide_is_shown_on_the_data_that_exposes_it(check, case):
+    source = case("verdicts/max-pads-with-zero.cu")
+    report = check(source, n=1000, block=128)
+    assert report.verdict == "faulty" and any(finding.line == 5 for finding in report.findings)
+
+
+@pytest.mark.parametrize(
+    ("body", "doubt"),
+    [
+        ("out[i] = in[i]", "matches no operation"),
+        ("if (i < 8) out[i] = 2 * in[i]", "24 of the 32 inputs are never read, starting with in[8]"),
+        ("if (i) out[i] = 2 * in[i]", "out[0] is never written"),
+        ("out[i] = sqrtf(in[i] - 4)", "Every input is finite, yet"),
+    ],
+)
+def test_with_no_reference_there_is_no_tick_and_oddities_are_named(body, doubt, check):
+    report = check(EACH % body, n=32, block=32)
+    assert (report.verdict, report.correct, report.exit_status) == ("unverified", None, 0)
+    assert doubt in " ".join(report.trace.doubts)
+    assert "✓" not in result_html(report) + findings_html(report)
+
+
+def test_the_nearest_problem_is_named(check, case):
+    report = check(case("problems/online-softmax-unscaled.cu"), n="4x96", block=32)
+    assert "The nearest is the softmax of each row" in report.trace.doubts[0]
+
+
+def test_every_result_is_compared(check):
+    assert check(SPAN, n=40, block=1).verdict == "correct"
+    report = check(SPAN.replace("*low = a", "*low = a + 1"), n=40, block=1)
+    assert report.verdict == "unverified" and "low[0]" in report.trace.doubts[0]
+
+
+def test_a_reference_of_ones_own(check):
+    doubled = EACH % "out[i] = 2 * in[i] + 1"
+    assert check(doubled, n=32, block=32, reference=lambda x: 2 * x + 1).verdict == "correct"
+    assert check(doubled, n=32, block=32, reference=lambda x: 2 * abs(x) + 1).verdict == "faulty"
+    both = check(SPAN, n=40, block=1, data="arange", reference=lambda x: (x.min(), x.max()))
+    assert (both.verdict, both.result) == ("correct", (0, 39))
+    assert check(
+        TREE.replace("atomicAdd(out, s[0])", "out[blockIdx.x] = s[0]"), n=300, block=32, reference=np.sum
+    ).correct
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"reference": lambda x, y: x}, "The reference failed on inputs of 32 values: TypeError"),
+        ({"reference": lambda x: "seven"}, "must return an array"),
+        ({"reference": np.sum, "op": "sum"}, "Leave op= out"),
+        ({"op": "sum", "per": "row"}, "needs a 2-D input"),
+        ({"op": "histogram", "data": "signed"}, "a bin for each whole number"),
+        ({"epsilon": -1}, "Epsilon must be"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(settings, words, check):
+    with pytest.raises(LabError, match=words):
+        check(EACH % "out[i] = in[i]", n=32, block=32, **settings)
+
+
+def test_the_command_is_strict_on_request_and_takes_a_reference_file(command, tmp_path):
+    (kernel := tmp_path / "k.cu").write_text(EACH % "out[i] = 3 * in[i]")
+    (reference := tmp_path / "ref.py").write_text("print('loaded')\ndef reference(x):\n    return 3 * x\n")
+    words = "check", kernel, *"--n 32 --block 32 --backend model".split()
+    lenient = command(*words)
+    assert (lenient.status, command(*words, "--strict").status) == (0, 1) and "✓" not in lenient.out
+    assert command(*words, "--strict", "--json", "--reference", reference).json["verdict"] == "correct"
