@@ -22,7 +22,8 @@ EDITS = [
     (r"gap < 32", "gap < 16"), (r"__syncthreads\(\);", ""), (r"= 0\.0f", "= 1.0f"), (r": 0\.0f", ": 1.0f"),
     (r"-?INFINITY", "0.0f"), (r"at = 0", "at = 1"), (r"at \+= 32", "at += 31"), (r"at \+= 1", "at += 2"),
     (r" / amount", " / (amount - 1)"), (r" > best", " >= best"), (r" < best", " <= best"),
-    (r"\] - centre", "] + centre"), (r"\] - best", "]"), (r"me >= gap", "me > gap"), (r"gamma\[at\]", "gamma[0]"),
+    (r"\] - centre", "] + centre"), (r"\] - best", "]"), (r"me >= gap", "me > gap"),
+    (r"gamma\[at\]", "gamma[0]"),
     (r"\bsrc\[at\]", "abs(src[at])"), (r"atomicMin", "atomicMax"), (r"atomicAdd", "atomicExch"),
 ]  # fmt: skip
 STILL_CORRECT = {

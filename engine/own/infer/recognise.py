@@ -61,7 +61,13 @@ class Recogniser:
         if problem := self._plainly(tried):
             claim = next(results.claims(results.arrays[0], problem, asked=True))
             return Recognition(claim, self._others(claim, matches))
-        return self._unknown(min((a for a in tried if a.is_near), key=lambda a: a.distance, default=None))
+        return self._unknown(
+            min(
+                (a for a in tried if a.is_near and self._is_likely(a.claim)),
+                key=lambda a: a.distance,
+                default=None,
+            )
+        )
 
     def _outcomes(self) -> Iterator[tuple[Outcome, list[Problem]]]:
         """Signed, distinct data tells the problems apart. Only a histogram needs other data."""
@@ -97,6 +103,12 @@ class Recogniser:
                 each = (Answer((Cells(name, 1, index),)) for index in cells.indices[1:].tolist())
                 claims += [replace(c, answer=answer) for answer in each for c in claims[:1]]
             yield from filter(None, (outcome.attempt(claim, dtype) for claim in claims))
+
+    def _is_likely(self, claim: Claim) -> bool:
+        """Whether a kernel that writes as this one does could have been meant so."""
+        if claim.problem and claim.problem.per_row and len(self.setup.shape) > 1:
+            return claim.framing.per == "row"
+        return claim.answer.kind == "vector" or self.results.is_few(claim.answer.buffer)
 
     def _is_result(self, claim: Claim) -> bool:
         """Working space may hold the answer on its way. Only a value for each input makes it a result."""
