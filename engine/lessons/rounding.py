@@ -11,6 +11,7 @@ from ..data.patterns import Pattern
 from ..model.schedule import Schedule
 from ..plan import Buffer, Plan
 from ..problems import problems
+from ..problems.framing import Framing
 from ..trace.data import Origin
 from .catalogue import LESSONS
 from .launching import Compile, launched
@@ -35,7 +36,14 @@ class Survey:
 def columns_plan(order: str, n: int, compile_kernel: Compile = kernel_of) -> Plan:
     values = Buffer("", "float32", (n, SUMS), "input", Pattern("uniform"))
     made = launched(LESSONS["float-order"].read("columns.py"), order, values, THREADS, compile_kernel)
-    return Plan(f"{order} order", made.buffers, made.launches, problems()["sum"], made.answer)
+    return Plan(
+        f"{order} order",
+        made.buffers,
+        made.launches,
+        problems()["sum"],
+        made.answer,
+        framing=Framing("column", SUMS),
+    )
 
 
 def survey(backend: str = "auto", progress: Callable[[float], None] | None = None) -> Survey:
