@@ -114,6 +114,7 @@ def test_changed_constants_are_named():
         ("for (int i = 0; i < n; i++) if (i != 40) h[i] = 1;", None),
         ("for (int i = 0; i < n; i++) { h[i] = total; total += 1; }", None),
         ("ones(h, n); h[7] = 9;", None),
+        ("ones(h, n); float* p = h + 1; *p = 9;", None),
         ("ones(h, n); shuffle(h);", None),
     ],
 )
@@ -141,6 +142,7 @@ def test_how_cpp_fills_its_arrays(filling, fill):
          (None, (64,), None), ((8,), (128,), 1024)),
         ("def run(x, t):\n    k[x.size // t, t](x, out, x.shape[0])\nrun(np.zeros(512), 32)",
          ((16,), (32,), 0), ((7,), (128,), 0)),
+        ("t = 1\nwhile t < 100:\n    t *= 2\nk[1, t](x, out, n)", ((1,), None, 0), (None, (128,), 0)),
         ("t = 256\nk[4, t, 0, 1024](np.ones(1024), out, 1024)", ((4,), (256,), 1024), (None, (128,), None)),
         ("n, t = 4096, 256\nk[n.bit_length(), t](np.ones(n), out, n)", ((13,), (256,), 0), (None, (128,), 0)),
     ],
@@ -169,3 +171,9 @@ def test_the_bytes_of_every_lesson_with_a_wrapper_are_read():
     texts = [text for text in texts if "threads * 4]" in text]
     given = Given(shapes={"values": (1000,)}, block=(64,))
     assert texts and {sizes(text.replace("threads * 4", "threads * 8"), given)[2] for text in texts} == {512}
+
+
+def test_host_code_that_multiplies_itself_is_left_unread():
+    macros = "".join(f"#define A{i + 1}(x) A{i}(x) + A{i}(x)\n" for i in range(40))
+    assert launch(in_main("k<<<A40(1), 32>>>(a, b, 1);", macros)) is None
+    assert sizes(f"{NUMBA}def f(x):\n    return f(x) + f(x)\nk[f(1), 1](a, b, 1)")[0] is None

@@ -12,6 +12,7 @@ from functools import partial, reduce
 
 from tree_sitter import Node
 
+from ..constant_arithmetic import Unknown
 from ..host.launch import Site
 from ..host.terms import UNKNOWN, Term, Values, apply, fixed, literal, within
 from . import declarations
@@ -28,15 +29,10 @@ _COUNTING = re.compile(
 _LAUNCHES = re.compile("<<<|cudaLaunch")
 _CONTAINER = re.compile(r".*vector\s*<(.*)>")
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
-_MOST_STATEMENTS = 20_000
 _MOST_VISITS = 4
 """Of a long function."""
 
 State = dict[Term, Term]
-
-
-class _TooLong(Exception):
-    pass
 
 
 @dataclass
@@ -52,7 +48,7 @@ def read_launches(file: File, code: str, kernels: Mapping[str, Chunk]) -> dict[s
     """Each kernel's launches, in the order they are reached. `code` is the file without its kernels."""
     host = _Host(kernels)
     if _LAUNCHES.search(code):
-        with suppress(_TooLong, RecursionError):
+        with suppress(Unknown, RecursionError):
             host.read(file, code)
     return host.sites
 
@@ -72,7 +68,6 @@ class _Host:
         self.loops: list[tuple[Term, Term, int]] = []
         """Each with its index and count, if it counts up from 0, and how many conditions hold within."""
         self.lists: dict[str, list[Node]] = {}
-        self.statements = 0
 
     def read(self, file: File, code: str) -> None:
         self._include(file, code)
@@ -101,9 +96,7 @@ class _Host:
 
     def _run(self, node: Node | None) -> str:
         """Says how the statement is left, if not at its end: by `return` or `break`."""
-        self.statements += 1
-        if self.statements > _MOST_STATEMENTS:
-            raise _TooLong
+        self.names.step()
         if node is None:
             return ""
         names, name = self.names, text(field(node, "name"))
@@ -180,8 +173,8 @@ class _Host:
             kind, sized = element[1].strip(), given and given.type in ("argument_list", "parameter_list")
             count, first = [*value.parts, literal(0), literal(0)][:2] if sized else (UNKNOWN, UNKNOWN)
             value = memory.allocate(apply("*", count, names.size_of(kind)), constant(first))
-        elif "reference_declarator" in forms:
-            memory.forget(given)
+        elif "reference_declarator" in forms or (forms and value.root not in memory.bytes):
+            memory.forget(given)  # through this name, the array could change unseen
         elif kind == "dim3" and not given:
             value = literal(1)
         names.declare(name, kind + "*" * (value.op == "array" or "pointer_declarator" in forms), value)

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from ...core.number_types import NAMED, TYPES
-from ..host.terms import FUNCTIONS, ITEMSIZE, UNKNOWN, Term, apply, fixed, literal, named
+from ..constant_arithmetic import Unknown
+from ..host.terms import FUNCTIONS, ITEMSIZE, MOST_STEPS, UNKNOWN, Term, apply, fixed, literal, named
 from ..options import number
 from .syntax import children, expression, field, text
 
@@ -34,6 +35,7 @@ class Names:
         self, call: Callable[[Node], Term], assign: Callable[[Node], Term], run: Callable[[Node | None], str]
     ) -> None:
         self._call, self._assign, self._run = call, assign, run
+        self._steps = 0
         self.cells: ChainMap[str, Term] = ChainMap()
         """Each variable in scope, as a key of `state`."""
         self.state: dict[Term, Term] = {}
@@ -42,6 +44,12 @@ class Names:
         self.types: dict[str, str] = {}
         self.macros: dict[str, tuple[list[str] | None, str]] = {}
         """Those that must be expanded as text: `#define N 1 << 20` has no value of its own."""
+
+    def step(self) -> None:
+        """Macros and calls can multiply a short text without end. What was read until then stands."""
+        self._steps += 1
+        if self._steps > MOST_STEPS:
+            raise Unknown
 
     def declare(self, name: str, kind: str, value: Term = UNKNOWN) -> Term:
         cell = self.cells[name] = Term("cell", label=name)
@@ -83,6 +91,7 @@ class Names:
         return apply("float" if re.search("float|double|half", kind) else "int", value)
 
     def value(self, node: Node | None) -> Term:
+        self.step()
         if node is None:
             return UNKNOWN
         written, parts = text(node), node.named_children

@@ -27,6 +27,8 @@ class Term:
         return term
 
 
+MOST_STEPS = 50_000
+"""Statements and expressions, in one reading of the host code."""
 UNKNOWN = Term("unknown")
 ITEMSIZE = Term("itemsize")
 """The bytes of one input, where the host code is written for any type."""

@@ -79,6 +79,7 @@ def _library_name(value: Any) -> str | None:
         return f"numpy.{value}"
     package = str(getattr(value, "__module__", None) or type(value).__module__).partition(".")[0].lstrip("_")
     name = getattr(value, "__name__", None) or getattr(value, "name", None)
+    name = "bfloat16" if name == "__nv_bfloat16" else name
     if package == "numba" and name in (*DTYPES, "none", "jit", "njit"):
         return "numba.cuda.jit" if name == "jit" and "cuda" in value.__module__ else f"numba.{name}"
     options = (f"{package}.{name}", f"{package}.cuda.{name}")

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ...core.number_types import NAMED
 from ..constant_arithmetic import known
 from ..host.launch import Site
-from ..host.terms import FUNCTIONS, ITEMSIZE, UNKNOWN, Term, Values, apply, fixed, literal, named
+from ..host.terms import FUNCTIONS, ITEMSIZE, MOST_STEPS, UNKNOWN, Term, Values, apply, fixed, literal, named
 from ..outline import Fill
 from .constants import COPIES, RANDOM, SHAPED, SIGNS, Constants, HostArray, Ref, dtype_of
 from .device import Reader
@@ -47,6 +48,7 @@ class _Host:
 
     def __init__(self, reader: Reader) -> None:
         self.script, self.constants = reader.script, Constants()
+        self.steps = 0
         self.device_functions = reader.marks
         self.variables: dict[tuple[str, Binding], Term] = {}
 
@@ -71,7 +73,8 @@ class _Host:
         )
 
     def term(self, node: ast.expr, scope: Scope, line: float) -> Term:
-        return known(self._term, node, scope, line) or UNKNOWN
+        self.steps += 1
+        return (self.steps < MOST_STEPS and known(self._term, node, scope, line)) or UNKNOWN
 
     def _term(self, node: ast.expr, scope: Scope, line: float) -> Term:
         def term(child: ast.expr) -> Term:
@@ -79,7 +82,8 @@ class _Host:
 
         match node:
             case ast.Name(id=name) if binding := scope.find(name, line):
-                return self._variable(name, binding)
+                unsure = any(first < binding.line <= last < line for first, last in self._uncertain)
+                return self._variable(name, replace(binding, value=None) if unsure else binding)
             case ast.Name(id=name):
                 return self._variable(name, Binding(0, self.script.module, None))
             case ast.Tuple(elts=items) | ast.List(elts=items):
@@ -116,7 +120,9 @@ class _Host:
                 self.variables[name, binding] = named(
                     name, self.term(binding.value, binding.scope, binding.at)
                 )
-            elif isinstance(value := self.constants.known(ast.Name(name), binding.scope), int | float):
+            elif binding.value and isinstance(
+                value := self.constants.known(ast.Name(name), binding.scope), int | float
+            ):
                 self.variables[name, binding] = literal(value)
         return self.variables[name, binding]
 
@@ -190,6 +196,15 @@ class _Host:
             return Fill(0 + steps[0], 0 + [*steps, 1][2]) if len(steps) > 1 else Fill(0, 1)
         source = None if name.endswith("_like") else self._copied(node, scope, line)
         return self._fill(source, scope, line) if source else None
+
+    @cached_property
+    def _uncertain(self) -> list[tuple[int, int]]:
+        """The lines of each block that may run any number of times: what it sets is unknown after it."""
+        return [
+            (node.lineno, node.end_lineno or 0)
+            for node in ast.walk(self.script.tree)
+            if isinstance(node, ast.For | ast.While) or (isinstance(node, ast.If) and not node.orelse)
+        ]
 
     @cached_property
     def _touches(self) -> list[tuple[str, int]]:
