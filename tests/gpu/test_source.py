@@ -10,7 +10,7 @@ from numba.cuda.types import TYPE
 @cuda.jit("void(TYPE[::1], float32[::1])")
 def k(x, out):
     v = x[cuda.grid(1)]
-    cuda.atomic.add(out, 0, float32((v + v) - v))
+    cuda.atomic.add(out, 0, float32(v + TYPE(0.0)))
 """
 ADD = "__device__ void add(float* total, float v) { atomicAdd(total, v); }"
 SOURCES = {

@@ -48,6 +48,7 @@ def in_main(statements, above=""):
         ("int n = 64, t = 32; void* args[] = {&a, (void*)&b, &n};"
          "cudaLaunchCooperativeKernel((void*)k, n / t, t, args, 8 * t);", "",
          ((2,), (32,), 256), ((7,), (128,), 1024)),
+        ("k<<<(size + t - 1) / t, t, t * 4>>>(a, b, size);", "", (None, None, None), ((8,), (128,), 512)),
         # Numbers that were meant for the old sizes say nothing of the new.
         ("int n = 1024, t = 256; k<<<4, t, 1024>>>(a, b, n);", "",
          ((4,), (256,), 1024), (None, (128,), None)),
@@ -72,9 +73,9 @@ def test_a_macro_without_brackets_is_pasted_as_the_compiler_would():
 
 
 def test_only_the_lines_that_the_preprocessor_keeps_count():
-    above = "#ifdef WIDE\ntypedef double real;\n#else\ntypedef float real;\n#endif"
+    above = "#if !WIDE\ntypedef float real;\n#else\ntypedef double real;\n#endif"
     text = in_main("k<<<1, 32, 32 * sizeof(real)>>>(a, b, 32);", above)
-    assert [launch(each).shared_bytes for each in (text, f"#define WIDE\n{text}")] == [128, 256]
+    assert [launch(each).shared_bytes for each in (text, f"#define WIDE 1\n{text}")] == [128, 256]
 
 
 def test_a_switch_gives_the_instance_for_the_block():

@@ -129,7 +129,8 @@ class _Host:
             case "preproc_if" | "preproc_elif" | "preproc_ifdef":
                 test, other = field(node, "condition", "name"), field(node, "alternative")
                 defined = (name in names.types) != ("ifndef" in text(node.children[0]))
-                if defined if name else Values()(names.value(test)):
+                holds = literal(defined) if name else names.value(test)
+                if Values(dict.fromkeys(names.undeclared.keys() - names.cells.keys(), 0))(holds):
                     return self._run_all([each for each in node.named_children if each not in (test, other)])
                 return self._run(other)
             case "if_statement":

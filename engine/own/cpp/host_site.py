@@ -39,5 +39,6 @@ def template_of(memory: Memory, kernel: Chunk, listed: str, passed: Passed) -> t
         arguments.append(next(kinds, "").removeprefix("auto"))
     terms = ((each, names.value(expression(each))) for each in arguments)
     return tuple(
-        names.plain(each).removeprefix("typename") if term is UNKNOWN else term for each, term in terms
+        names.plain(each).removeprefix("typename") if term is UNKNOWN or each in names.undeclared else term
+        for each, term in terms
     )

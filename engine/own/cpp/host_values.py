@@ -39,6 +39,7 @@ class Names:
         self.cells: ChainMap[str, Term] = ChainMap()
         """Each variable in scope, as a key of `state`."""
         self.state: dict[Term, Term] = {}
+        self.undeclared: dict[str, Term] = {}
         self.kinds: dict[Term, str] = {}
         """A variable's declared type, with a `*` for an array or pointer."""
         self.types: dict[str, str] = {}
@@ -126,6 +127,8 @@ class Names:
                 self._run(field(node, "body"))
             case "call_expression" | "new_expression":
                 return self._called(node)
+            case "identifier" if written not in _CONSTANTS:
+                return self.undeclared.setdefault(written, named(written))
         return literal(_CONSTANTS.get(written))
 
     def _size_of(self, what: str) -> Term:

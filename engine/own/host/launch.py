@@ -110,7 +110,9 @@ class _Reading:
                 for t, was in self.changed.items()
             },
             fills={n: fill for n, term in site.fills.items() if isinstance(fill := values(term), Fill)},
-            lengths={n: math.prod(shape) for n, shape in shapes.items() if self._is_current(sized[n])},
+            lengths={
+                n: math.prod(shape) for n, shape in shapes.items() if self._follows(sized[n], self.by_size)
+            },
         )
 
     def _follows(self, term: Term, sizes: set[Term]) -> bool:
@@ -120,15 +122,6 @@ class _Reading:
         if self.reblocked and has_numbers and not parts & self.by_block:
             return False
         return not parts & self.stale and (not self.resized or bool(parts & sizes))
-
-    def _is_current(self, length: Term) -> bool:
-        """An allocation need not depend on the block, as a grid or a shared size must."""
-        parts = within(length, self.values.pins)
-        return (
-            not self.changed
-            and not self.resized
-            or bool(parts & self.values.pins.keys() and not parts & self.stale)
-        )
 
 
 def _flat_shape(
