@@ -32,7 +32,7 @@ with link.reporting():
 titles = (CATALOGUE[names[0]].title, CATALOGUE[names[1]].title + " (again)" * (names[0] == names[1]))
 with controls, st.container(width="content"):
     export_menu((left, right), key="export", titles=titles, player="player")
-paired_player(left, right, key="player", titles=titles, url_key="step", view="tree")
+paired_player(left, right, key="player", titles=titles, url_key="step")
 
 for column, title, name, report in zip(st.columns(2), titles, names, (left, right), strict=True):
     with column:

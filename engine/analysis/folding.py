@@ -7,6 +7,7 @@ import numpy as np
 from ..trace.data import CONSTANT, OUTSIDE, Events, Kind
 from .layout import Layout
 from .metrics import sectors
+from .story import MANY
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +16,7 @@ class Folded:
     rows: np.ndarray
     """Each event's row in the trace."""
     undrawn: np.ndarray
-    """For each event, how many folded inputs it stands for."""
+    """For each event, how many folded inputs it stands for; `MANY` where some of them are used twice."""
     sectors: int
     """What the folded loads requested."""
 
@@ -30,6 +31,7 @@ def fold(events: Events, layout: Layout) -> Folded:
     anchor, undrawn = np.append(np.arange(count), CONSTANT), np.zeros(count + 1, np.int64)
     left, right, part = events.left.copy(), events.right.copy(), events.part.copy()
     keep, extra, folded_sectors = np.ones(count, bool), np.zeros(count, np.int64), 0
+    used = np.zeros(count + 1, bool)
     for rows in events.issues():
         kind = events.kind[rows.start]
         if kind == Kind.LOAD and gathers[rows.start]:
@@ -42,7 +44,10 @@ def fold(events: Events, layout: Layout) -> Folded:
             if (gathers[a] & gathers[b] & (np.maximum(a, b) >= 0)).all():
                 own, both = np.arange(rows.start, rows.stop), drawn[a] & drawn[b]
                 a, b = np.where(swap := drawn[b] | (a < 0), b, a), np.where(swap, a, b)
-                extra[rows] = undrawn[a] + undrawn[b] + ((b >= 0) & ~both)
+                unseen = undrawn[a] + undrawn[b] + ((b >= 0) & ~both)
+                again = (used[a] | used[b] | (a == b)) & (unseen > 0)
+                extra[rows] = np.where(again, MANY, np.minimum(unseen, MANY))
+                used[a], used[b], used[-1] = True, True, False
                 left[rows], right[rows] = anchor[a], np.where(both, anchor[b], CONSTANT)
                 gathers[rows], drawn[rows], keep[rows] = True, drawn[a], both
                 anchor[rows], undrawn[rows] = np.where(both, own, anchor[a]), np.where(both, 0, extra[rows])

@@ -1,42 +1,16 @@
 """Rounds joined into steps: a round of combining, with the loads that feed it and the store that keeps it."""
 
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+import numpy as np
 
-from ..trace.data import CONSTANT, OUTSIDE, Events, Kind
+from ..trace.data import CONSTANT, GARBAGE, OUTSIDE, Events, Kind
+from .drafts import Draft, StepKind, Write, condensed
 from .layout import Layout
 from .rounds import Round
 
-StepKind = Literal["load", "combine", "shuffle", "atomic", "store"]
-_MERGE_ABOVE = 80
-
-
-class Write(NamedTuple):
-    """One thread puts one value in one slot."""
-
-    event: int
-    """The event whose value it is."""
-    thread: int
-    sources: list[int]
-    target: int
-    distance: int | None = None
-    padding: tuple[int, ...] = ()
-    """For a constant, which has no event of its own: the shuffles that carried it."""
-
-
-@dataclass(eq=False)
-class Draft:
-    kind: StepKind
-    line: int
-    writes: list[Write]
-    rounds: list[Round] = field(default_factory=list)
-    barriers: int = 0
-    warp_barrier: bool = False
-    repeats: int = 1
-
 
 class Drafter:
-    def __init__(self, events: Events, layout: Layout) -> None:
+    def __init__(self, events: Events, layout: Layout, undrawn: np.ndarray) -> None:
+        self.undrawn = undrawn.tolist()
         self.kind, self.thread, self.offset = (
             events.kind.tolist(),
             events.thread.tolist(),
@@ -50,8 +24,11 @@ class Drafter:
         """The slot in which an event's value was last drawn."""
         self.home: dict[int, int] = {}
         """The cell that a value belongs to, even while the compiler keeps it in a register."""
-        self.gathered: dict[int, list[int]] = {}
-        """For a value made of inputs alone, their slots."""
+        self.gathered: set[int] = set()
+        """The values made of inputs alone."""
+        self.told: set[int] = set()
+        self.telling: set[int] = set()
+        """Those of them whose making an earlier step shows, and the open load step."""
         self.in_register: dict[int, int] = {}
         self.shuffles: dict[int, list[int]] = {}
         self.gathering: dict[int, Write] = {}
@@ -71,7 +48,7 @@ class Drafter:
             for round_ in (r for r in rounds if r.kind == Kind.LOAD and self.role[r.rows[0]] == "input"):
                 self._gather(round_, round_.rows)
         self._close_gathering()
-        return _condensed(self.drafts)
+        return condensed(self.drafts)
 
     def source(self, event: int) -> int:
         """Look through conversions of type."""
@@ -84,9 +61,35 @@ class Drafter:
         self.drafts.append(Draft(kind, round_.line, writes, [round_]))
 
     def _close_gathering(self) -> None:
-        if self.gathering:
-            self.drafts[-1].writes += self.gathering.values()
-            self.gathering = {}
+        for write in self.gathering.values():
+            self.drafts[-1].writes.append(
+                self._from_inputs(write, write.event) if write.reads == [write.event] else write
+            )
+        self.told |= self.telling
+        self.gathering, self.telling = {}, set()
+
+    def _from_inputs(self, write: Write, value: int) -> Write:
+        """The write, with the inputs of a gathered value as its operands, however they were used."""
+        if value not in self.gathered:
+            return write
+        sources, reads, undrawn, seen, todo = [], [], 0, set(), [value]
+        while todo:
+            event = todo.pop()
+            if event < 0 or event in seen:
+                continue
+            seen.add(event)
+            if self.kind[event] != Kind.LOAD and event not in self.told:
+                undrawn += self.undrawn[event]
+                todo += [self.right[event], self.left[event]]
+            elif (
+                slot := self.slot[event] if self.kind[event] == Kind.LOAD else self.place.get(event, -1)
+            ) >= 0:
+                sources.append(slot)
+                reads.append(event)
+            else:
+                undrawn += 1
+        self.telling.update(event for event in seen if self.kind[event] == Kind.COMBINE)
+        return write._replace(sources=sources, reads=reads, undrawn=undrawn)
 
     def _open_load(self, round_: Round) -> Draft:
         """The load step that is under way, or a new one."""
@@ -97,18 +100,29 @@ class Drafter:
         self._start("load", round_, [])
         return self.drafts[-1]
 
-    def _hold(self, event: int, thread: int, sources: list[int], distance: int | None = None) -> Write:
-        self.place[event], self.in_register[thread] = self.layout.registers + thread, event
-        return Write(event, thread, sources, self.layout.registers + thread, distance)
+    def _place(self, event: int) -> int:
+        return self.place.get(event, self.slot[event] if event >= 0 and self.kind[event] == Kind.LOAD else -1)
 
-    def _places(self, *events: int) -> list[int]:
-        return [self.place.get(event, -1) for event in events]
+    def _write(
+        self, event: int, thread: int, target: int, reads: list[int], distance: int | None = None
+    ) -> Write:
+        sources = [self._place(read) for read in reads]
+        undrawn = sum(
+            slot < 0 <= read and self.kind[read] == Kind.LOAD
+            for slot, read in zip(sources, reads, strict=True)
+        )
+        return Write(event, thread, target, sources, reads, undrawn, distance)
+
+    def _hold(self, event: int, thread: int, reads: list[int], distance: int | None = None) -> Write:
+        write = self._write(event, thread, self.layout.registers + thread, reads, distance)
+        self.place[event], self.in_register[thread] = write.target, event
+        return write
 
     def _load(self, round_: Round) -> None:
         for event in round_.rows:
-            self.place[event] = self.home[event] = slot = self.slot[event]
+            self.place[event] = self.home[event] = self.slot[event]
             if self.role[event] == "input":
-                self.gathered[event] = [slot] if slot >= 0 else []
+                self.gathered.add(event)
 
     def _shuffle(self, round_: Round) -> None:
         for event in round_.rows:
@@ -120,21 +134,18 @@ class Drafter:
     def _gather(self, round_: Round, events: list[int]) -> None:
         self._open_load(round_)
         for event in events:
-            self.gathering[self.thread[event]] = self._hold(event, self.thread[event], self.gathered[event])
+            self.gathering[self.thread[event]] = self._hold(event, self.thread[event], [event])
 
     def _combine(self, round_: Round) -> None:
         operands = [(self.source(self.left[e]), self.source(self.right[e])) for e in round_.rows]
         made = [event for pair in operands for event in pair if event >= 0]
         if made and all(event in self.gathered for event in made):
-            for event, (a, b) in zip(round_.rows, operands, strict=True):
-                self.gathered[event] = self.gathered.get(a, []) + self.gathered.get(b, [])
+            self.gathered.update(round_.rows)
             self._gather(round_, round_.rows)
         elif self._only_loads(operands):
             self._open_load(round_)
             for event, pair in zip(round_.rows, operands, strict=True):
-                self.gathering[self.thread[event]] = self._hold(
-                    event, self.thread[event], self._places(max(pair))
-                )
+                self.gathering[self.thread[event]] = self._hold(event, self.thread[event], [max(pair)])
         elif any(self.kind[event] == Kind.SHUFFLE for event in made):
             self._combine_lanes(round_, operands)
         else:
@@ -152,7 +163,7 @@ class Drafter:
         homes = [self.home.get(operand, -1) for operand in (a, b)]
         kept = [home for home, e in zip(homes, (a, b), strict=True) if e >= 0 and self.kind[e] != Kind.LOAD]
         self.home[event] = kept[0] if kept else min((home for home in homes if home >= 0), default=-1)
-        return self._hold(event, self.thread[event], self._places(a, b), self._distance(*homes))
+        return self._hold(event, self.thread[event], [a, b], self._distance(*homes))
 
     def _distance(self, a: int, b: int) -> int | None:
         if min(a, b) < 0 or self.strip[a] is not self.strip[b]:
@@ -166,21 +177,18 @@ class Drafter:
             own, other = (other, own) if other < 0 or self.kind[other] != Kind.SHUFFLE else (own, other)
             shuffled = other >= 0 and self.kind[other] == Kind.SHUFFLE
             thread, lane = self.thread[event], self.offset[other] if shuffled else -1
-            lanes.append((event, thread, lane))
+            theirs = self.source(self.left[other]) if shuffled else other
+            lanes.append((event, thread, lane, [own, other if theirs == GARBAGE else theirs]))
             needed[thread] = own
             if shuffled:
-                needed.setdefault(lane, self.source(self.left[other]))
+                needed.setdefault(lane, theirs)
         self._fill_registers(round_, needed)
         first, count = self.layout.registers, self.strip[self.layout.registers].length
-        writes = [
-            self._hold(
-                event,
-                thread,
-                [first + thread, first + lane if 0 <= lane < count else -1],
-                abs(lane - thread) or None if lane >= 0 else None,
-            )
-            for event, thread, lane in lanes
-        ]
+        writes = []
+        for event, thread, lane, reads in lanes:
+            write = self._hold(event, thread, reads, abs(lane - thread) or None if lane >= 0 else None)
+            other = write.sources[1] if lane < 0 else first + lane if lane < count else -1
+            writes.append(write._replace(sources=[first + thread, other], undrawn=0))
         self._start("shuffle", round_, writes)
 
     def _fill_registers(self, round_: Round, needed: dict[int, int]) -> None:
@@ -189,11 +197,13 @@ class Drafter:
         writes = []
         for thread, event in needed.items():
             if event >= 0 and self.in_register.get(thread) != event:
-                writes.append(self._hold(event, thread, self._places(event)))
+                writes.append(self._hold(event, thread, [event]))
             elif event == CONSTANT and padding:
                 self.in_register.pop(thread, None)
                 carriers = tuple(self.shuffles.get(thread, padding))
-                writes.append(Write(CONSTANT, thread, [], self.layout.registers + thread, None, carriers))
+                writes.append(
+                    Write(CONSTANT, thread, self.layout.registers + thread, [], [], padding=carriers)
+                )
         self.shuffles = {}
         if writes:
             loaded = [w.event for w in writes if w.event >= 0 and self.kind[w.event] == Kind.LOAD]
@@ -217,7 +227,7 @@ class Drafter:
                 step.line = round_.line
             for event, value in rows:
                 step.writes.append(
-                    Write(event, self.thread[event], self.gathered.get(value, []), slot[event])
+                    self._from_inputs(Write(event, self.thread[event], slot[event], [], []), value)
                 )
                 if self.in_register.get(self.thread[event]) == value:
                     self.gathering.pop(self.thread[event], None)
@@ -233,13 +243,7 @@ class Drafter:
         else:
             # A max spelt with `if` combines by copying one cell over another.
             writes = [
-                Write(
-                    e,
-                    self.thread[e],
-                    self._places(v),
-                    slot[e],
-                    self._distance(self.place.get(v, -1), slot[e]),
-                )
+                self._write(e, self.thread[e], slot[e], [v], self._distance(self.place.get(v, -1), slot[e]))
                 for e, v in rows
             ]
             copies = to_work and all(write.distance is not None for write in writes)
@@ -247,7 +251,7 @@ class Drafter:
         for event, value in rows:
             if to_work and value >= 0:
                 self.place[value] = self.home[value] = slot[event]
-                self.gathered.pop(value, None)
+                self.gathered.discard(value)
 
     def _completes(self, last: Draft, round_: Round, values: list[int], to_work: bool) -> bool:
         """Whether a store keeps just what the last step combined."""
@@ -260,10 +264,9 @@ class Drafter:
         for event in round_.rows:
             self.place[event] = cell = self.slot[event]
             if self.right[event] != OUTSIDE:  # else a compare-and-swap that changed nothing
+                write = self._write(event, self.thread[event], cell, [self.source(self.right[event])])
                 writes.append(
-                    Write(
-                        event, self.thread[event], [cell, *self._places(self.source(self.right[event]))], cell
-                    )
+                    write._replace(sources=[cell, *write.sources], reads=[self.left[event], *write.reads])
                 )
         last = self.drafts[-1] if self.drafts else None
         if last and last.kind == "atomic" and last.line == round_.line and not last.barriers:
@@ -271,23 +274,3 @@ class Drafter:
             last.rounds.append(round_)
         elif writes:
             self._start("atomic", round_, writes)
-
-
-def _condensed(drafts: list[Draft]) -> list[Draft]:
-    """Where there are too many steps to watch, the turns of a loop with no barrier in it become one."""
-    if len(drafts) <= _MERGE_ABOVE:
-        return drafts
-    merged = drafts[:1]
-    for draft in drafts[1:]:
-        last = merged[-1]
-        if last.line == draft.line and "store" not in (last.kind, draft.kind) and not last.barriers:
-            last.writes += draft.writes
-            last.rounds += draft.rounds
-            last.barriers, last.warp_barrier, last.repeats = (
-                draft.barriers,
-                draft.warp_barrier,
-                last.repeats + 1,
-            )
-        else:
-            merged.append(draft)
-    return merged

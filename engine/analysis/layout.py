@@ -83,6 +83,7 @@ def _indices(array: Array, length: int, touched: np.ndarray) -> tuple[np.ndarray
 def lay_out(trace: Trace, threads: int) -> Layout:
     events, types = trace.events, _types(trace.events)
     role = np.full(len(events), "", "U6")
+    reloads = (events.kind == Kind.LOAD) & (events.left >= 0)
     placed: list[tuple[Strip, np.ndarray, np.ndarray]] = []
     for index, array in enumerate(trace.arrays):
         rows = np.flatnonzero(events.array == index)
@@ -92,7 +93,7 @@ def lay_out(trace: Trace, threads: int) -> Layout:
         types[rows] = _AT_SIZE[dtype.code, events.size[rows]]
         role[rows] = np.where(events.kind[rows] == Kind.LOAD, *roles)
         for name in dict.fromkeys(roles):
-            if len(own := rows[role[rows] == name]):
+            if len(own := rows[(role[rows] == name) & ~(reloads[rows] & (name == "input"))]):
                 cells, length = events.offset[own] // dtype.size, array.nbytes // dtype.size
                 indices, omitted = _indices(array, length, np.unique(cells))
                 placed.append(
@@ -115,6 +116,8 @@ def lay_out(trace: Trace, threads: int) -> Layout:
         slot[rows] = np.where(strip.indices[at] == cells, first + at, -1)
         strips.append(replace(strip, first=first))
         first += len(strip.indices)
+    reloads &= role == "input"  # what the block reads back of its own output is in that output's cell
+    slot[reloads] = slot[events.left[reloads]]
     registers = next(strip.first for strip in strips if strip.role == "register")
     return Layout(tuple(strips), registers, slot, role, types)
 

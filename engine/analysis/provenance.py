@@ -1,13 +1,13 @@
 """Which value each event carries, what it was made from, and whether it goes on to an output."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..problems.reference import Number
-from ..trace.data import GARBAGE, OUTSIDE, Kind, Trace
+from ..trace.data import CONSTANT, GARBAGE, OUTSIDE, Events, Kind, Trace
 from .layout import Layout, numbers_of
-from .story import Value
-
-_MANY = 1 << 40
+from .story import MANY, Value
 
 
 class Provenance:
@@ -15,58 +15,66 @@ class Provenance:
         self.numbers: list[Number | None] = []
         self.parts: list[tuple[int, ...]] = []
         self.inputs: list[int] = []
-        self.of_event: list[int] = []
+        self.undrawn: list[int] = []
+        self.padding: set[int] = set()
+        self.of_event = [-1] * len(trace.events)
         self.start = np.full(layout.slots, -1)
-        self.seen_instead: dict[int, int] = {}
-        """For a write whose cell a later read found otherwise, as after a race on a GPU: what it found."""
-        self._follow(trace, layout, undrawn.tolist())
-        self.useful = _useful(trace)
+        order = _causes_first(trace.events)
+        self._follow(trace, layout, undrawn.tolist(), order)
+        self.useful = _useful(trace, order)
 
-    def add(self, number: Number | None, parts: tuple[int, ...] = (), inputs: int = 0) -> int:
+    def add(
+        self, number: Number | None, parts: tuple[int, ...] = (), inputs: int = 0, undrawn: int = 0
+    ) -> int:
+        for part in parts:
+            inputs, undrawn = inputs + self.inputs[part], undrawn + self.undrawn[part]
         self.numbers.append(number)
         self.parts.append(parts)
-        self.inputs.append(min(inputs + sum(self.inputs[part] for part in parts), _MANY))
+        self.inputs.append(min(inputs, MANY))
+        self.undrawn.append(min(undrawn, MANY))
         return len(self.numbers) - 1
 
-    def _follow(self, trace: Trace, layout: Layout, undrawn: list[int]) -> None:
+    def _follow(self, trace: Trace, layout: Layout, undrawn: list[int], order: Sequence[int]) -> None:
         events, of_event, bits = trace.events, self.of_event, trace.events.bits.tolist()
         numbers, roles, slots = numbers_of(events, layout.types), layout.role.tolist(), layout.slot.tolist()
-        found: dict[tuple[int, int], int] = {}
-        columns = (
-            column.tolist()
-            for column in (events.kind, events.left, events.right, events.array, events.offset)
-        )
-        for event, (kind, left, right, array, offset) in enumerate(zip(*columns, strict=True)):
-            number = numbers[event]
+        kinds, lefts, rights = events.kind.tolist(), events.left.tolist(), events.right.tolist()
+        cells = list(zip(events.array.tolist(), events.offset.tolist(), strict=True))
+        found: dict[tuple[tuple[int, int], int], int] = {}
+        met, padders = set(), _padders(events)
+        for event in order:
+            kind, left, right, number = kinds[event], lefts[event], rights[event], numbers[event]
             if kind >= Kind.BARRIER:
-                value = -1
-            elif left >= 0 and (
-                kind == Kind.SHUFFLE or (kind in (Kind.LOAD, Kind.STORE) and bits[left] == bits[event])
-            ):
+                continue
+            moved = kind == Kind.SHUFFLE or (kind in (Kind.LOAD, Kind.STORE) and bits[left] == bits[event])
+            if moved and left >= 0 and of_event[left] >= 0:
                 value = of_event[left]
-                if kind != Kind.SHUFFLE and repr(self.numbers[value]) != repr(
-                    number
-                ):  # the same bits, retyped
-                    value = self.add(number, (value,))
+                if kind != Kind.SHUFFLE and repr(self.numbers[value]) != repr(number):
+                    value = self.add(number, (value,))  # the same bits, retyped
             elif left == GARBAGE and right == OUTSIDE:
                 value = self.add(number if trace.origin.device and kind == Kind.LOAD else None)
             elif kind == Kind.LOAD and left < 0:
-                if (value := found.get((array, offset), -1)) < 0:
-                    role, slot = roles[event], slots[event]
-                    value = found[array, offset] = self.add(
-                        number, inputs=role != "output" and left == OUTSIDE
-                    )
-                    if slot >= 0:
-                        self.start[slot] = value
+                if (value := found.get((cells[event], bits[event]), -1)) < 0:
+                    is_input = roles[event] != "output" and left == OUTSIDE
+                    # What a cell holds once the block has been there came from another block.
+                    drawn = slots[event] >= 0 and slots[event] not in met
+                    value = self.add(number, (), is_input, is_input and not drawn)
+                    found[cells[event], bits[event]] = value
+                    if drawn:
+                        self.start[slots[event]] = value
             else:
-                value = self.add(
-                    number,
-                    tuple(of_event[e] for e in (left, right) if e >= 0 and of_event[e] >= 0),
-                    undrawn[event],
-                )
-                if kind == Kind.LOAD:
-                    self.seen_instead.setdefault(left, value)
-            of_event.append(value)
+                parts = tuple(of_event[e] for e in (left, right) if e >= 0 and of_event[e] >= 0)
+                value = self.add(number, parts, undrawn[event], undrawn[event])
+                if event in padders or (
+                    parts
+                    and self.padding.issuperset(parts)
+                    and GARBAGE not in (left, right)
+                    and any(
+                        e >= 0 and (kinds[e] == Kind.SHUFFLE or numbers[e] == number) for e in (left, right)
+                    )
+                ):
+                    self.padding.add(value)
+            met.add(slots[event])
+            of_event[event] = value
 
     def keep(self, drawn: np.ndarray) -> tuple[tuple[Value, ...], np.ndarray]:
         """Only the values that some cell shows, and the new index of each old one (and -1 for -1)."""
@@ -83,11 +91,38 @@ class Provenance:
                         parts.append(index[part])
                     else:
                         todo += self.parts[part]
-            values.append(Value(self.numbers[value], tuple(sorted(parts)), self.inputs[value]))
+            counts = self.inputs[value], self.undrawn[value]
+            values.append(Value(self.numbers[value], tuple(sorted(parts)), *counts, value in self.padding))
         return tuple(values), renumbered
 
 
-def _useful(trace: Trace) -> list[bool]:
+def _causes_first(events: Events) -> Sequence[int]:
+    """The rows, each after its operands. Only a GPU's are not in that order already."""
+    if (events.left < np.arange(len(events))).all():
+        return range(len(events))
+    left, right, order = events.left.tolist(), events.right.tolist(), []
+    opened, todo = [False] * len(events), [(row, False) for row in reversed(range(len(events)))]
+    while todo:
+        row, ready = todo.pop()
+        if ready:
+            order.append(row)
+        elif row >= 0 and not opened[row]:
+            opened[row] = True
+            todo += [(row, True), (left[row], False), (right[row], False)]
+    return order
+
+
+def _padders(events: Events) -> set[int]:
+    """The events that bring in a constant. One that differs from thread to thread is an index or a count."""
+    constant = (events.left == CONSTANT) & (events.right < 0) & (events.right != GARBAGE)
+    rows = np.flatnonzero(constant & np.isin(events.kind, (Kind.STORE, Kind.SHUFFLE, Kind.COMBINE)))
+    sites, kinds = np.unique(
+        np.unique([events.site[rows].astype("u8"), events.bits[rows]], axis=1)[0], return_counts=True
+    )
+    return set(rows[np.isin(events.site[rows], sites[kinds == 1])].tolist())
+
+
+def _useful(trace: Trace, order: Sequence[int]) -> list[bool]:
     events = trace.events
     writes = np.isin(events.kind, (Kind.STORE, Kind.ATOMIC))
     leaves = writes & np.isin(
@@ -95,7 +130,7 @@ def _useful(trace: Trace) -> list[bool]:
     )
     useful = (leaves if leaves.any() else np.ones(len(events), bool)).tolist()
     left, right = events.left.tolist(), events.right.tolist()
-    for event in reversed(range(len(events))):
+    for event in reversed(order):
         if useful[event]:
             for operand in (left[event], right[event]):
                 if operand >= 0:

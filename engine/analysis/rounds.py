@@ -4,6 +4,7 @@ A round is found by counting each thread's visits between two barriers, so it is
 """
 
 from dataclasses import dataclass
+from heapq import heappop, heappush
 
 import numpy as np
 
@@ -35,6 +36,32 @@ def barriers_passed(events: Events) -> np.ndarray:
     return _count_earlier((events.thread,), (events.kind == Kind.BARRIER).astype(np.int64))
 
 
+def _in_program_order(rank: np.ndarray, thread: np.ndarray) -> list[int]:
+    """The ranks of the rounds, with each held back until its threads' earlier rounds have been.
+
+    A warp that runs first can leave a loop before another has begun its last turn.
+    """
+    count, by_thread = int(rank.max()) + 1, np.argsort(thread, kind="stable")
+    same, visits = np.diff(thread[by_thread]) == 0, rank[by_thread]
+    firsts, thens = np.divmod(np.unique(visits[:-1][same] * count + visits[1:][same]), count)
+    if (firsts < thens).all():
+        return list(range(count))
+    waits, bounds = (
+        np.bincount(thens, minlength=count).tolist(),
+        firsts.searchsorted(range(count + 1)).tolist(),
+    )
+    done: dict[int, None] = {}
+    ready = [each for each in range(count) if not waits[each]]
+    stuck = (each for each in range(count) if each not in done)  # threads took two rounds in opposite orders
+    while len(done) < count:
+        done[now := heappop(ready) if ready else next(stuck)] = None
+        for then in thens[bounds[now] : bounds[now + 1]].tolist():
+            waits[then] -= 1
+            if not waits[then] and then not in done:
+                heappush(ready, then)
+    return list(done)
+
+
 def rounds_of(events: Events) -> list[Round]:
     if not len(events):
         return []
@@ -46,5 +73,8 @@ def rounds_of(events: Events) -> list[Round]:
     firsts, bounds, rows = order[starts], [*starts.tolist(), len(order)], order.tolist()
     # A block barrier ends its epoch, even where one thread reached it before another began.
     sequence = np.lexsort((firsts, events.kind[firsts] == Kind.BARRIER, epoch[firsts]))
+    rank = np.empty(len(events), np.int64)
+    rank[order] = np.repeat(np.argsort(sequence), np.diff(bounds))
+    sequence = sequence[_in_program_order(rank, events.thread)]
     kinds, lines = events.kind[firsts].tolist(), events.line[firsts].tolist()
     return [Round(Kind(kinds[r]), lines[r], rows[bounds[r] : bounds[r + 1]]) for r in sequence.tolist()]

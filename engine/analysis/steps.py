@@ -5,18 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..trace.data import CONSTANT, MAX_EVENTS, Kind, Trace
-from .captions import Captioner
+from ..trace.data import MAX_EVENTS, Kind, Trace
+from .captions import Captioner, Told
+from .drafts import Draft
 from .folding import fold
-from .join_rounds import Draft, Drafter, Write
+from .gpu_order import as_it_ran
+from .join_rounds import Drafter
 from .layout import Layout, lay_out
 from .metrics import Cost, Meter, divergent_warps
+from .moves import Board, Played
+from .operations import Operation, joined, operations_at
 from .provenance import Provenance
 from .rounds import Round, rounds_of
-from .story import Moves, Step, Story, Value
+from .story import Step, Story
 
 MAX_STEPS = 300
-_MAX_MOVES = 4096
 _MAX_TOLD = 1 << 17
 """Events, after folding. Telling takes about 10 microseconds for each."""
 
@@ -24,26 +27,35 @@ _MAX_TOLD = 1 << 17
 def tell(trace: Trace) -> Story:
     threads = math.prod(trace.passes[trace.shown.launch].block)
     layout = lay_out(trace, threads)
-    folded = fold(trace.events, layout)
+    operations, folded = operations_at(trace, layout.types), fold(trace.events, layout)
     cut_short = len(trace.events) >= MAX_EVENTS or len(folded.rows) > _MAX_TOLD
     trace, layout = (
         replace(trace, events=folded.events.head(_MAX_TOLD)),
         layout.of_rows(folded.rows[:_MAX_TOLD]),
     )
-
-    rounds, drafter = rounds_of(trace.events), Drafter(trace.events, layout)
+    rounds, drafter = rounds_of(trace.events), Drafter(trace.events, layout, folded.undrawn)
     drafts = drafter.draft(rounds)
     _attach_feeders(trace, rounds, drafts)
-    teller = _Teller(trace, layout, threads, drafter, folded.undrawn)
-    steps = _with_liveness([teller.step(draft) for draft in drafts[:MAX_STEPS]], layout)
+    if trace.origin.device:
+        trace = replace(trace, events=as_it_ran(trace, layout.types, operations))
+    provenance = Provenance(trace, layout, folded.undrawn)
+    teller = _Teller(trace, Board(trace, layout, provenance, drafts, drafter.strip), threads, operations)
+    steps = _with_liveness(
+        [teller.step(draft, index) for index, draft in enumerate(drafts[:MAX_STEPS])], layout
+    )
     if folded.sectors and steps:
         busiest = max(range(len(steps)), key=lambda index: steps[index].sectors)
         steps[busiest] = replace(steps[busiest], sectors=steps[busiest].sectors + folded.sectors)
 
-    start = teller.provenance.start
-    drawn = np.unique(np.concatenate([start, *(step.cells for step in steps)]))
-    values, renumbered = teller.provenance.keep(drawn[drawn >= 0])
-    steps = [replace(step, cells=renumbered[step.cells], events=folded.rows[step.events]) for step in steps]
+    start = provenance.start
+    shown = (
+        column for step in steps for column in (step.cells, step.moves.left_value, step.moves.right_value)
+    )
+    drawn = np.unique(
+        np.concatenate([start, *shown, [odd.value for step in steps for odd in step.odd_reads]]).astype(int)
+    )
+    values, renumbered = provenance.keep(drawn[drawn >= 0])
+    steps = [replace(_renumbered(step, renumbered), events=folded.rows[step.events]) for step in steps]
     omitted = max(len(drafts) - MAX_STEPS, int(cut_short))
     return _without_idle_registers(
         Story(threads, layout.strips, values, renumbered[start], tuple(steps), omitted)
@@ -81,39 +93,38 @@ def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> N
 
 class _Teller:
     def __init__(
-        self, trace: Trace, layout: Layout, threads: int, drafter: Drafter, undrawn: np.ndarray
+        self, trace: Trace, board: Board, threads: int, operations: dict[tuple[int, int], Operation]
     ) -> None:
-        self.trace, self.layout, self.threads = trace, layout, threads
-        self.provenance, self.meter = Provenance(trace, layout, undrawn), Meter(trace)
-        self.captioner = Captioner(trace.op, threads, drafter.strip, self._value)
-        self.cells = self.provenance.start.copy()
-        self._paddings: dict[tuple[int, ...], int] = {}
+        self.events, self.board, self.threads, self.operations = trace.events, board, threads, operations
+        self.meter, blocks = Meter(trace), math.prod(trace.passes[trace.shown.launch].grid)
+        self.captioner = Captioner(threads, blocks, board.strips, board.provenance)
+        remaining = set(np.unique(trace.events.site).tolist())
+        self.folded_away = {operation for (site, _), operation in operations.items() if site not in remaining}
 
-    def _index(self, write: Write) -> int:
-        if write.event != CONSTANT:
-            return self.provenance.of_event[write.event]
-        dtype = np.dtype(self.captioner.strips[write.target].dtype)
-        halves = tuple(self.trace.events.bits[list(write.padding)].tolist())[-(dtype.itemsize // 4) :]
-        if halves not in self._paddings:
-            # A 64-bit value is shuffled in halves, in either order. An identity's low half is all 0s or 1s.
-            low, high = sorted((halves[0], halves[-1]), key=lambda half: half not in (0, 0xFFFFFFFF))
-            bits = np.array(low | high << 32, "u8").astype(f"u{dtype.itemsize}")
-            self._paddings[halves] = self.provenance.add(bits.view(dtype).item())
-        return self._paddings[halves]
+    def _operation(self, draft: Draft, played: Played) -> tuple[Operation, set[int]]:
+        """What the step does, and the cells that atomics leave with more in them than that accounts for."""
+        events, kinds = self.events, (Kind.COMBINE, Kind.ATOMIC)
+        firsts = [round_.rows[0] for round_ in draft.rounds if round_.kind in kinds and round_.rows]
+        done = {self.operations[int(events.site[row]), int(events.part[row])] for row in firsts}
+        operation = joined(done | self.folded_away if played.partial and draft.kind == "load" else done)
+        if draft.kind == "atomic":
+            swaps: tuple[Operation, ...] = ("max", "min", "add") if operation == "other" else (operation,)
+            unexplained = min((self.board.unexplained(draft, played, each) for each in swaps), key=len)
+            return operation, unexplained | {write.target for write in played.kept if write.sources[1] < 0}
+        alone = all(len(write.reads) + write.undrawn < 2 for write in draft.writes)
+        converts = any(round_.kind == Kind.CONVERT for round_ in draft.rounds)
+        moving: list[Operation] = ["copy", "convert"] if converts else ["copy"]
+        candidates = moving if alone else [operation]
+        return next(
+            (each for each in candidates if not self.board.unexplained(draft, played, each)), "other"
+        ), set()
 
-    def _value(self, write: Write) -> Value:
-        """What its cell holds after the step."""
-        index = int(self.cells[write.target]) if write.target >= 0 else self._index(write)
-        return Value(self.provenance.numbers[index], (), self.provenance.inputs[index])
-
-    def step(self, draft: Draft) -> Step:
-        provenance, writes = self.provenance, draft.writes
-        self.cells = self.cells.copy()
-        for write in sorted(writes, key=lambda w: w.event):
-            if write.target >= 0:
-                self.cells[write.target] = provenance.seen_instead.get(write.event, self._index(write))
-        useful = [write.event < 0 or provenance.useful[write.event] for write in writes]
-        telling = [write for write, matters in zip(writes, useful, strict=True) if matters] or writes
+    def step(self, draft: Draft, index: int) -> Step:
+        before, writes = self.board.cells, draft.writes
+        played = self.board.play(draft, index)
+        operation, unexplained = self._operation(draft, played)
+        useful = self.board.provenance.useful
+        telling = [write for write in writes if write.event < 0 or useful[write.event]] or writes
         distances: set[int | None] = {write.distance for write in writes if write.distance}
         if (
             draft.kind == "combine"
@@ -126,15 +137,21 @@ class _Teller:
         cost = Cost()
         for round_ in draft.rounds:
             self.meter.add(cost, round_)
-        conflicted = np.unique(self.layout.slot[cost.conflicted])
-        example = next((write for write in telling if write.sources), telling[0])
+        conflicted = np.unique(self.board.layout.slot[cost.conflicted])
+        example = min(
+            played.kept, key=lambda w: (not w.sources, w.event >= 0 and not useful[w.event], w.thread)
+        )
+        told = Told(draft, played, operation, stride, example, bool(unexplained))
         return Step(
             kind=draft.kind,
             stride=stride,
             line=draft.line,
-            caption=self.captioner.caption(draft, example, active, stride),
-            moves=_moves(writes, useful),
-            cells=self.cells,
+            caption=self.captioner.caption(told, before),
+            operation=operation,
+            moves=played.moves,
+            odd_reads=tuple(odd for _, odd in played.odd_reads),
+            partial=np.array(sorted((played.partial | unexplained) - {-1}), int),
+            cells=played.cells,
             live=np.zeros(0, bool),
             active=active,
             barrier="block" if draft.barriers else "warp" if draft.warp_barrier else None,
@@ -148,14 +165,12 @@ class _Teller:
         )
 
 
-def _moves(writes: list[Write], useful: list[bool]) -> Moves:
-    rows = [
-        (write.thread, *(*write.sources[pair : pair + 2], -1, -1)[:2], write.target, matters)
-        for write, matters in zip(writes, useful, strict=True)
-        for pair in range(0, max(len(write.sources), 1), 2)
-    ]
-    thread, left, right, target, matters = np.array(rows[:_MAX_MOVES], int).T
-    return Moves(thread, left, right, target, matters.astype(bool))
+def _renumbered(step: Step, values: np.ndarray) -> Step:
+    read = np.array([step.moves.left_value, step.moves.right_value])
+    left, right = np.where(read < 0, read, values[np.maximum(read, -1)])
+    moves = replace(step.moves, left_value=left, right_value=right)
+    odd_reads = tuple(replace(odd, value=int(values[odd.value])) for odd in step.odd_reads)
+    return replace(step, cells=values[step.cells], moves=moves, odd_reads=odd_reads)
 
 
 def _with_liveness(steps: list[Step], layout: Layout) -> list[Step]:
@@ -176,7 +191,8 @@ def _with_liveness(steps: list[Step], layout: Layout) -> list[Step]:
 def _without_idle_registers(story: Story) -> Story:
     registers = next(strip for strip in story.strips if strip.role == "register")
     first, count = registers.first, len(registers.indices)
-    if any((step.cells[first : first + count] >= 0).any() for step in story.steps):
+    read = any(odd.slot in registers.slots for step in story.steps for odd in step.odd_reads)
+    if read or any((step.cells[first : first + count] >= 0).any() for step in story.steps):
         return story
 
     def cut(column: np.ndarray) -> np.ndarray:
@@ -192,9 +208,11 @@ def _without_idle_registers(story: Story) -> Story:
             right=shift(step.moves.right),
             target=shift(step.moves.target),
         )
-        return replace(
-            step, moves=moves, cells=cut(step.cells), live=cut(step.live), conflicted=shift(step.conflicted)
+        odd_reads = tuple(replace(odd, slot=odd.slot - count * (odd.slot > first)) for odd in step.odd_reads)
+        step = replace(
+            step, odd_reads=odd_reads, partial=shift(step.partial), conflicted=shift(step.conflicted)
         )
+        return replace(step, moves=moves, cells=cut(step.cells), live=cut(step.live))
 
     strips = tuple(
         s if s.first < first else replace(s, first=s.first - count)

@@ -9,9 +9,14 @@ from typing import Literal
 import numpy as np
 
 from ..problems.reference import Number
+from .operations import Operation
 
 WARP = 32
 BANKS = 32
+MADE_HERE = -2
+"""In place of a value that a step read from a cell, having put it there itself."""
+MANY = 1 << 40
+"""In place of a count that is not known, or is larger."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +56,11 @@ class Value:
     parts: tuple[int, ...]
     """The values it was made from, as indices into `Story.values`. Follow them to reach the inputs."""
     inputs: int
-    """How many inputs went into it, omitted ones too."""
+    """How many inputs went into it, each as often as it did."""
+    undrawn: int
+    """How many of those are in no cell at the start."""
+    padding: bool
+    """Whether it is a constant, the same for every thread, that stands where data might."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +71,37 @@ class Moves:
     left: np.ndarray
     right: np.ndarray
     target: np.ndarray
+    left_value: np.ndarray
+    right_value: np.ndarray
+    """What was really read, as an index into `Story.values`, or `MADE_HERE`."""
     useful: np.ndarray
     """Whether the value goes on to the block's output. In a shuffle every lane adds, and few matter."""
+    kept: np.ndarray
+    """Whether it goes into what the target holds after the step."""
+    lost: np.ndarray
+    """Whether another thread overwrote it with something else."""
+
+
+@dataclass(frozen=True)
+class OddRead:
+    """A read that did not get what the steps before leave in its cell.
+
+    Steps follow the program, and threads that race do not keep to that order.
+    """
+
+    kind: Literal["stale", "overwritten", "foreign", "held", "unwritten"]
+    """It came before the write that it needed, or after one that it should have preceded, or after another
+    block's. The last two are no race: the thread had the value in a register, or it is a GPU's garbage."""
+    thread: int
+    slot: int
+    value: int
+    writer: int = -1
+    step: int = -1
+    """The thread and the step of that write."""
+
+    @property
+    def raced(self) -> bool:
+        return self.kind not in ("held", "unwritten")
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +110,11 @@ class Step:
     stride: int | None
     line: int
     caption: str
+    operation: Operation
     moves: Moves
+    odd_reads: tuple[OddRead, ...]
+    partial: np.ndarray
+    """The slots written that have more operands than the moves show."""
     cells: np.ndarray
     """For each slot after the step, an index into `Story.values`; -1 where nothing was ever written."""
     live: np.ndarray

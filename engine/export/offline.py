@@ -122,9 +122,10 @@ def inline_html(report: Report) -> str:
     The frame keeps the player's keys and styles from the notebook's. Where scripts may not run, as in an
     untrusted notebook, the plain text before it stays.
     """
+    player = player_html([report], start="finding", phone=False)
     body = (
         f'<main class="rl-inline"><h1>{_text(report.trace.title)}</h1>{result_html(report)}'
-        f"{panels.findings_html(report, 'player')}{player_html([report], start='finding')}</main>"
+        f"{panels.findings_html(report, 'player')}{player}</main>"
     )
     page = document(report.trace.title, body, script=_web("notebook.js"), plotly=False)
     source = page.replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;")

@@ -8,7 +8,19 @@ import plotly
 from .canvas.palette import css_variables
 
 WEB = Path(__file__).parent / "web"
-SCRIPTS = ("dom", "picture", "motion", "facts", "inspector", "run", "toolbar", "keys", "player", "overview")
+SCRIPTS = (
+    "dom",
+    "picture",
+    "motion",
+    "facts",
+    "inspector",
+    "magnifier",
+    "run",
+    "toolbar",
+    "keys",
+    "player",
+    "overview",
+)
 
 
 @cache

@@ -4,19 +4,16 @@ import hashlib
 import json
 import math
 from collections.abc import Sequence
-from itertools import product
+from itertools import groupby, product
 from typing import Any, Literal, NamedTuple, TypeVar
 
-import numpy as np
-
 from ..analysis.report import Report
-from ..analysis.story import Story
-from .block.cells import Overlay, step_name, strip_titles
+from .block.cells import Overlay
 from .block.step_scenes import OVERLAYS, VIEWS, StepScenes, View
 from .canvas.drawing import INKS, POSITIONS, Box, Drawing, Label, canvas, escape, shape
-from .canvas.numbers import exact
 from .canvas.palette import FONT, MONO, PALETTES
 from .canvas.scene import Flight, Scene, Spot, text_on
+from .facts import facts
 from .sheets.sheet import MARGIN, caption_height, draw_caption, draw_header, header_height
 from .summary import overview
 from .summary.counts import COUNTS
@@ -30,7 +27,11 @@ Start = int | Literal["finding"]
 ALONE = Box(0, 0, 776, 444)
 PAIRED = Box(0, 0, 604, 372)
 """A picture's pixels on a 1280x720 screen. The browser scales it to fit any other."""
+PHONE = Box(0, 0, 340, 500)
+"""And on a screen 390 pixels wide, where two runs go one above the other."""
 EDGE = 4
+BUTTONS = 28
+"""The width of the magnifier's buttons."""
 MOST_FRAMES = 420
 """A very long run gives up its second view, and then its overlays, to stay near this many pictures."""
 
@@ -77,12 +78,11 @@ def player_payload(
     overlay: Overlay = "values",
     view: View | None = None,
     source: bool = True,
+    phone: bool = True,
 ) -> Json:
-    """For one run, or for two that step together."""
-    area = ALONE if len(reports) == 1 else PAIRED
-    layouts = [StepScenes(report, area.grown(-EDGE)) for report in reports]
-    lines = max(scenes.legend_lines for scenes in layouts)
-    layouts = [f if f.legend_lines == lines else StepScenes(f.cells.report, f.area, lines) for f in layouts]
+    """For one run, or for two that step together. Without `phone`, a phone gets the wide picture, shrunk."""
+    layouts = _level(reports, ALONE if len(reports) == 1 else PAIRED)
+    narrow = _level(reports, PHONE) if phone else []
     names = titles or [report.trace.title for report in reports]
     if start == "finding":
         start = next((f.step for report in reports for f in report.findings if f.step is not None), 0)
@@ -95,25 +95,43 @@ def player_payload(
         max(header_height(report, width, name) for report, name in zip(reports, names, strict=True)),
         max(caption_height(report, width) for report in reports),
     )
-    runs = [_run(scenes, name, above, views, overlays) for scenes, name in zip(layouts, names, strict=True)]
+    # A tree with no numbers needs a wide screen to show even its shape.
+    narrow_views = views if all(scenes.best_view == "tree" for scenes in narrow) else VIEWS[1:]
+    runs = [
+        _run(scenes, name, above, overlays, views, (narrow[place], narrow_views) if phone else None)
+        for place, (scenes, name) in enumerate(zip(layouts, names, strict=True))
+    ]
     counts = [{"name": count.name, "meaning": count.meaning, "worst": count.worst} for count in COUNTS]
     return _sealed(
         {"runs": runs, "start": start, "view": view, "overlay": overlay, "source": source, "counts": counts}
     )
 
 
+def _level(reports: Sequence[Report], area: Box) -> list[StepScenes]:
+    """With legends of one height, so that two runs' pictures stay level."""
+    layouts = [StepScenes(report, area.grown(-EDGE), buttons=BUTTONS) for report in reports]
+    lines = max(scenes.legend_lines for scenes in layouts)
+    return [
+        each
+        if each.legend_lines == lines
+        else StepScenes(each.cells.report, each.area, lines, buttons=BUTTONS)
+        for each in layouts
+    ]
+
+
 def overview_payload(report: Report, width: int = 1200) -> Json:
-    whole, pieces = overview.draw(report, Box(4, 4, width - 8, 0)), Pieces()
-    return _sealed(
-        {
+    def layout(own_width: float) -> Json:
+        whole, pieces = overview.draw(report, Box(EDGE, EDGE, own_width - 2 * EDGE, 0)), Pieces()
+        return {
             "frame": pieces.add(whole.scene),
             "pieces": pieces.to_json(),
-            "canvas": _canvases(whole.area.grown(4)),
+            "canvas": _canvases(whole.area.grown(EDGE)),
             "blocks": [
                 {"box": _box(box), "launch": at.launch, "block": at.block} for box, at in whole.blocks
             ],
         }
-    )
+
+    return _sealed({**layout(width), "phone": layout(PHONE.width)})
 
 
 def packed(payload: Json) -> tuple[str, str]:
@@ -138,17 +156,34 @@ def _sealed(payload: Json) -> Json:
 
 
 def _run(
-    scenes: StepScenes, title: str, above: Above, views: Sequence[View], overlays: Sequence[Overlay]
+    scenes: StepScenes,
+    title: str,
+    above: Above,
+    overlays: Sequence[Overlay],
+    views: Sequence[View],
+    phone: tuple[StepScenes, Sequence[View]] | None,
 ) -> Json:
     report, story, area = scenes.cells.report, scenes.cells.story, scenes.area.grown(EDGE)
     pieces = Pieces()
     spots: Pool[Spot] = Pool()
     flights: Pool[tuple[Flight, ...]] = Pool()
+    boxes: Pool[Box] = Pool()
     steps = range(max(len(story.steps), 1))
 
     def frame(scene: Scene) -> Json:
-        places = [spots.add(spot) for spot in scene.spots]
-        return {**pieces.add(scene), "spots": places, "flights": flights.add(tuple(scene.flights))}
+        # A thread is in the same place at every step.
+        places = [spots.add(s._replace(step=0) if s.kind == "threads" else s) for s in scene.spots]
+        whole = {**pieces.add(scene), "spots": places, "flights": flights.add(tuple(scene.flights))}
+        if part := scene.magnifier:
+            whole["magnifier"] = [*map(len, pieces.add(part).values()), len(part.spots), len(part.flights)]
+        return whole
+
+    def layout(each: StepScenes, own_views: Sequence[View]) -> Json:
+        frames: Json = {view: {overlay: [] for overlay in overlays} for view in own_views}
+        for step, view, overlay in product(steps, own_views, overlays):
+            frames[view][overlay].append(frame(each.scene(step, view, overlay)))
+        lens = _box(each.close_up.lens) if "close-up" in own_views and not each.blank else None
+        return {"canvas": _canvases(each.area.grown(EDGE)), "frames": frames, "lens": lens}
 
     def heading(step: int) -> Json:
         drawing = Drawing()
@@ -156,9 +191,7 @@ def _run(
         draw_caption(drawing, report, step, scenes.area._replace(y=-above.caption))
         return pieces.add(drawing)
 
-    frames: Json = {view: {overlay: [] for overlay in overlays} for view in views}
-    for step, view, overlay in product(steps, views, overlays):
-        frames[view][overlay].append(frame(scenes.scene(step, view, overlay)))
+    wide, narrow = layout(scenes, views), phone and layout(*phone)
     headings = [heading(step) for step in steps]
     sheet = Box(
         0, -above.header - above.caption, area.width, area.height + above.header + above.caption
@@ -180,17 +213,18 @@ def _run(
         ],
         "totals": [count.total(story) for count in COUNTS],
         "omittedSteps": story.omitted_steps,
-        "canvas": _canvases(area),
+        **wide,
+        "phone": narrow,
         "sheet": _canvases(sheet),
-        "frames": frames,
         "headings": headings,
         "pieces": pieces.to_json(),
         "spots": [_spot(spot) for spot in spots],
-        "flights": [[_flight(flight) for flight in each] for each in flights],
+        "flights": [[[boxes.add(f.source), boxes.add(f.target), *f[2:]] for f in each] for each in flights],
+        "boxes": [_box(box) for box in boxes],
         "block": list(report.trace.passes[report.trace.shown.launch].block)
         if report.trace.passes
         else [1, 1, 1],
-        **_facts(story),
+        **facts(story),
     }
 
 
@@ -201,56 +235,6 @@ def _place(report: Report) -> str:
     return f"{which} in pass {shown.launch}" if len(passes) > 1 else which
 
 
-def _facts(story: Story) -> Json:
-    """What hovering and clicking need: every cell's name, value and making, at every step."""
-    dtypes = ["float64"] * len(story.values)
-    steps, held = [], story.start
-    slot_dtypes = [strip.dtype for strip in story.strips for _ in strip.slots]
-    for slot, value in enumerate(held.tolist()):
-        if value >= 0:
-            dtypes[value] = slot_dtypes[slot]
-    for step in story.steps:
-        changed = np.flatnonzero(step.cells != held)
-        held, moves = step.cells, step.moves
-        for slot, value in zip(changed.tolist(), held[changed].tolist(), strict=True):
-            if value >= 0:
-                dtypes[value] = slot_dtypes[slot]
-        steps.append(
-            {
-                "name": step_name(step),
-                "stride": step.stride,
-                "line": step.line,
-                "caption": step.caption,
-                "barrier": step.barrier,
-                "counts": [int(count.of_step(step)) for count in COUNTS],
-                "active": step.active.tolist(),
-                "changed": changed.tolist(),
-                "changedTo": held[changed].tolist(),
-                "moves": {
-                    name: getattr(moves, name).tolist() for name in ("thread", "left", "right", "target")
-                },
-            }
-        )
-    strips = [
-        {
-            "name": strip.name,
-            "title": strip_titles(strip)[0],
-            "space": strip.space,
-            "first": strip.first,
-            "length": int(strip.length),
-            "indices": strip.indices.tolist(),
-            "banks": strip.banks.tolist() if strip.space == "shared" else None,
-        }
-        for strip in story.strips
-    ]
-    values = {
-        "text": [exact(value.number, dtype) for value, dtype in zip(story.values, dtypes, strict=True)],
-        "parts": [list(value.parts) for value in story.values],
-        "inputs": [value.inputs for value in story.values],
-    }
-    return {"strips": strips, "values": values, "initial": story.start.tolist(), "steps": steps}
-
-
 def _canvases(area: Box) -> Json:
     return {theme: canvas(area, theme) for theme in PALETTES}
 
@@ -259,8 +243,10 @@ def _box(box: Box) -> list[float]:
     return [round(float(number), 1) for number in box]
 
 
-def _flight(flight: Flight) -> list[Any]:
-    return [_box(flight.source), _box(flight.target), flight.ink, flight.text, flight.size]
+def _runs(inks: Sequence[str]) -> list[int]:
+    """An ink's place in `INKS`, then how many cells in a row have it, and so on."""
+    places = {ink: place for place, ink in enumerate(INKS)}
+    return [number for ink, run in groupby(inks) for number in (places[ink], len(list(run)))]
 
 
 def _spot(spot: Spot) -> Json:
@@ -276,4 +262,6 @@ def _spot(spot: Spot) -> Json:
         "widths": [round(width, 4) for width in patch.widths[: 1 if even else None]],
         "top": round(patch.top, 2),
         "height": round(patch.height, 3),
+        **({"instead": dict(spot.instead)} if spot.instead else {}),
+        **({"inks": _runs(spot.inks), "numbered": spot.numbered} if spot.inks else {}),
     }

@@ -1,6 +1,10 @@
 // Mounts the player, or the overview, as a Streamlit component. Streamlit calls this again on every rerun.
 
-export default function ({ data, parentElement: parent, setTriggerValue }) {
+export default function ({ data, parentElement: parent, setTriggerValue, setStateValue }) {
+  // A laptop is spared the phone's layout, so a narrow screen asks for it.
+  parent.narrow ??= matchMedia("(max-width: 600px)");
+  parent.narrow.onchange = () => parent.narrow.matches && !data.phone && setStateValue("phone", true);
+  parent.narrow.onchange();
   parent.wanted = data.id;
   // plotly.js is megabytes: on a slow network, keep the picture's room until it has come.
   if (!parent.mounted && !parent.waiting) {
@@ -28,7 +32,7 @@ export default function ({ data, parentElement: parent, setTriggerValue }) {
         return;
       }
       // What the reader chose for the last run holds for this one, unless the page itself asks for another.
-      const overlay = old?.payload.overlay === payload.overlay ? old.overlay : null;
+      const overlay = old?.payload.overlay === payload.overlay ? old.chosen.overlay : null;
       parent.mounted = ReductionLab.mount(parent, payload, { ...data.options, speed: old?.speed, overlay });
       if (old?.presenting) parent.mounted.present(true);
     },

@@ -24,7 +24,17 @@ def plotly_url() -> str:
     return f"component/{folder.name}/{assets.plotly_path().name}"
 
 
+def on_phone() -> bool:
+    """Whether the reader's browser has asked for pictures laid out for a phone."""
+    return st.session_state.get("on-phone", False)
+
+
 def show(kind: str, payload: tuple[str, str], key: str, **options: Any) -> Any:
     """Returns what the reader just chose in it, if anything."""
     data = {"kind": kind, "id": payload[0], "payload": payload[1], "plotly": plotly_url(), "options": options}
-    return _component(key=key, data=data, on_chosen_change=lambda: None).chosen
+    return _component(
+        key=key,
+        data=data | {"phone": on_phone()},
+        on_chosen_change=lambda: None,
+        on_phone_change=lambda: st.session_state.update({"on-phone": True}),
+    ).chosen

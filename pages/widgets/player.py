@@ -7,7 +7,7 @@ from reduction_lab.engine.figures.block.cells import Overlay
 from reduction_lab.engine.figures.block.step_scenes import View
 from reduction_lab.engine.figures.payload import Start, packed_player
 
-from .component import show
+from .component import on_phone, show
 from .jobs import compute
 
 
@@ -21,7 +21,10 @@ def player(
     view: View | None = None,
     source: bool = True,
 ) -> None:
-    """`start` is a step, or "finding" for that of the first finding. `url_key` keeps the step in the URL."""
+    """`start` is a step, or "finding" for that of the first finding.
+
+    `url_key` keeps the step in the URL under that key, and the reader's `view` and `overlay` under theirs.
+    """
     _play((report,), key, url_key, start=start, overlay=overlay, view=view, source=source)
 
 
@@ -41,5 +44,5 @@ def paired_player(
 
 
 def _play(reports: tuple[Report, ...], key: str, url_key: str | None, **options: Any) -> None:
-    payload = compute(packed_player, doing="Drawing", reports=reports, **options)
+    payload = compute(packed_player, doing="Drawing", reports=reports, phone=on_phone(), **options)
     show("player", payload, key, name=key, urlKey=url_key)

@@ -45,8 +45,8 @@ def test_many_answers_are_pooled_and_no_run_is_lost():
 def test_the_figure_counts_the_runs_and_names_their_origin():
     figure = histogram_figure(runs((256.0, 186), (255.0, 14)), "dark")
     assert {trace.name: trace.y for trace in figure.data} == {"✓ right": (186,), "✗ wrong": (14,)}
-    about, origin = figure.layout.title.subtitle.text.split("<br>")
-    assert about.endswith("(the fault) · n 256, block 256, float32, ones")
+    title, about, origin = figure.layout.title.subtitle.text.split("<br>")
+    assert title.endswith("(the fault)") and about == "n 256, block 256, float32, ones"
     assert origin == "Recording: Mock &lt;b&gt;GPU&lt;/b&gt;, 2026-01-01"
 
 

@@ -31,7 +31,8 @@ def contrast(one, other):
 @pytest.mark.parametrize("theme", PALETTES)
 def test_numbers_stand_out_from_their_cells(theme):
     colours = PALETTES[theme]
-    for ink in ("live", "read", "partner", "written", "garbage", "outside", "working", "conflict", "served"):
+    states = ("needed", "read", "partner", "written", "stale", "lost", "padding", "garbage", "outside")
+    for ink in (*states, "live", "working", "conflict", "served"):
         assert contrast(colours[INKS[ink].fill], colours[text_on(ink)]) >= 4.5, ink
     assert contrast(colours["spent"], colours["on-spent"]) >= 3
 
@@ -41,8 +42,8 @@ def test_numbers_stand_out_from_their_cells(theme):
 @pytest.mark.parametrize(
     "inks",
     [
-        ("read", "partner", "written", "live", "spent"),
-        ("working", "stalled", "idle"),
+        ("read", "partner", "written", "needed", "spent", "stale"),
+        ("working", "stalled"),
         ("served", "conflict", "live"),
     ],
 )
@@ -53,6 +54,14 @@ def test_colours_shown_together_differ_for_colour_blind_eyes(theme, vision, inks
     }
     for one, other in combinations(inks, 2):
         assert np.linalg.norm(seen[one] - seen[other]) > 0.12, (one, other)
+
+
+@pytest.mark.parametrize("theme", PALETTES)
+def test_still_needed_used_up_and_idles_differ_without_any_colour(theme):
+    colours = PALETTES[theme]
+    assert contrast(colours["needed"], colours["spent"]) >= 1.7
+    assert INKS["idle"].fill is None and INKS["spent"].line is INKS["needed"].line is None
+    assert contrast(colours[INKS["idle"].line], colours["background"]) >= 3
 
 
 @pytest.mark.parametrize("theme", PALETTES)

@@ -9,7 +9,7 @@ from reduction_lab.engine import explore
 from reduction_lab.engine.figures.block.step_scenes import OVERLAYS, VIEWS, StepScenes
 from reduction_lab.engine.figures.block.threads import busiest_request
 from reduction_lab.engine.figures.canvas.drawing import Box
-from reduction_lab.engine.figures.payload import ALONE, PAIRED
+from reduction_lab.engine.figures.payload import ALONE, BUTTONS, PAIRED, PHONE
 from reduction_lab.engine.figures.summary import overview
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.lessons import lesson
@@ -27,8 +27,18 @@ RUNS = {
 }
 
 
+RACES = {"stale reads": ("missing-barrier", 16), "lost writes": ("racy-accumulator", 32)}
+
+
 @cache
 def run(name):
+    if name in RACES:
+        return lesson(
+            RACES[name][0],
+            n=RACES[name][1],
+            block=RACES[name][1],
+            schedule="one-at-a-time" if "stale" in name else "lock-step",
+        )
     return explore.run(backend="model", **RUNS[name])
 
 
@@ -56,18 +66,19 @@ def texts_in(scene, box):
     ]
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize("name", [*RUNS, *RACES])
 def test_no_text_overlaps_or_is_clipped(name):
-    for area in (ALONE, PAIRED):
-        scenes = StepScenes(run(name), area.grown(-4))
+    for area in (ALONE, PAIRED, PHONE):
+        scenes = StepScenes(run(name), area.grown(-4), buttons=BUTTONS)
         for view in VIEWS:
             for step in range(len(run(name).story.steps)):
                 assert_readable(scenes.scene(step, view), area)
                 if step == 1:
                     for overlay in OVERLAYS[1:]:
                         assert_readable(scenes.scene(step, view, overlay), area)
-    whole = overview.draw(run(name), Box(0, 0, 1200, 0))
-    assert_readable(whole.scene, whole.area)
+    for width in (1200, PHONE.width):
+        whole = overview.draw(run(name), Box(0, 0, width, 0))
+        assert_readable(whole.scene, whole.area)
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -75,7 +86,7 @@ def test_every_step_shows_a_value_that_it_wrote(name):
     scenes = StepScenes(run(name), ALONE)
     for step, links in enumerate(scenes.cells.links):
         scene, shown = scenes.scene(step), 0
-        for patch, time, kind in scene.spots:
+        for patch, time, kind, *_ in scene.spots:
             for slot in (
                 set(links.target.tolist()) & set(patch.slots) if (time, kind) == (step, "cells") else ()
             ):
@@ -93,7 +104,9 @@ def test_a_value_that_a_faulty_kernel_drops_is_drawn_to_the_end():
     scenes, last = StepScenes(report, PAIRED), len(report.story.steps) - 1
     work = next(strip for strip in report.story.strips if strip.role == "work")
     assert set(scenes.cells.links[0].target.tolist()) == set(work.slots)
-    left = [scenes.cells.number(last, s) for s in work.slots if scenes.cells.resting(last).inks[s] == "live"]
+    left = [
+        scenes.cells.number(last, s) for s in work.slots if scenes.cells.resting(last).inks[s] == "needed"
+    ]
     assert sum(left) == report.expected - report.result > 0
 
 

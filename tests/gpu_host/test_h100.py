@@ -8,6 +8,7 @@ import pytest
 from reduction_lab.engine import gpu, model
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.running.execute import execute
+from reduction_lab.tests.figures import truth
 from reduction_lab.tests.gpu import fixtures, instructions
 
 CORRECT = [name for name in fixtures.NAMES if name not in ("every-access", "fault")]
@@ -40,6 +41,13 @@ def test_the_model_agrees_cell_for_cell(replay, name):
         assert alone.result == run.result
         for modelled, recorded in zip(alone.passes, run.partials, strict=True):
             np.testing.assert_array_equal(modelled.partials, recorded)
+
+
+@pytest.mark.parametrize("name", CORRECT)
+def test_each_result_drawn_from_the_record_follows_from_its_operands(replay, name):
+    report = replay(name)[0]
+    assert truth.check(report)[1] or name == "atomic"
+    assert not any(step.odd_reads for step in report.story.steps)
 
 
 def test_calls_vectors_and_guards_agree_too(replay):

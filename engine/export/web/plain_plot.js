@@ -3,7 +3,7 @@
 
 globalThis.Plotly = (() => {
   const ANCHORS = { "middle right": "start", "middle center": "middle", "middle left": "end" };
-  const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&#36;": "$" };
+  const ENTITIES = { "&amp;": "&", "&lt;": "<", "&gt;": ">" };
 
   function element(tag, attributes, ...children) {
     const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
@@ -25,7 +25,7 @@ globalThis.Plotly = (() => {
       element("text", {
         x: labels.x[i], y: labels.y[i] + 0.35 * size[i], "text-anchor": ANCHORS[labels.textposition[i]],
         fill: color[i], "font-size": size[i], "font-family": family[i], "font-weight": weight[i],
-      }, text.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? entity)),
+      }, text.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? String.fromCharCode(entity.slice(2, -1)))),
     );
     const frame = { width, height, viewBox: `${x} ${y} ${width} ${height}`, style: "white-space:pre" };
     return element("svg", frame, element("rect", { x, y, width, height, fill }), ...paths, ...texts);

@@ -11,47 +11,23 @@ from ...analysis.report import Report
 from ...analysis.story import WARP, Step, Strip
 from ...core.text import counted
 from ...problems.reference import Number
-from ..canvas.drawing import rectangle, text_width
+from ..canvas.drawing import SHADES, rectangle, text_width
 from ..canvas.numbers import fitted, hundredths, least_width
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Patch, Scene, Spot
+from .links import Links, links_of
 
 Overlay = Literal["values", "warps", "banks"]
 
-_SPENT_OR_LIVE = np.array(["spent", "live"], object)
-
-
-@dataclass(frozen=True, eq=False)
-class Links:
-    """The values that travel in one step: a row for each cell read, an array a column."""
-
-    thread: np.ndarray
-    source: np.ndarray
-    """A slot, or -1 for a constant."""
-    target: np.ndarray
-    partner: np.ndarray
-    """Whether this is the second operand, which is drawn in amber."""
-
-    def __len__(self) -> int:
-        return len(self.thread)
-
-    def rows(self, most: int | None = None) -> list[tuple[int, int, bool]]:
-        """Source, target and `partner` of the links that have a source; with `most`, an even sample."""
-        keep = self.source >= 0
-        if most and keep.sum() > most:
-            targets = np.unique(self.target[keep])
-            wanted = max(1, len(targets) * most // int(keep.sum()))
-            keep &= np.isin(self.target, targets[_spread(len(targets), wanted)])
-        rows = np.flatnonzero(keep)
-        rows = rows[_spread(len(rows), most or len(rows))]
-        columns = (self.source[rows].tolist(), self.target[rows].tolist(), self.partner[rows].tolist())
-        return list(dict.fromkeys(zip(*columns, strict=True)))
+_SPENT_OR_NEEDED = np.array(["spent", "needed"], object)
+_SHADED = ("needed", "read", "partner", "written", "stale", "lost")
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
-    """Every slot's ink, with the values as they are after step `time`."""
+    """Every slot's ink and value. But for reads out of turn, the values are those after step `time`."""
 
     time: int
+    held: np.ndarray
     inks: np.ndarray
     tags: np.ndarray | None = None
     """Where it is not -1, a warp or bank to write in place of the value."""
@@ -71,6 +47,8 @@ class Cells:
         self.banks = np.concatenate([np.zeros(0, int), *banks])
         self._marked = lru_cache(maxsize=32)(self._mark)
         self._unknown = np.array([*(value.number is None for value in story.values), False])
+        self._padding = np.array([*(value.padding for value in story.values), False])
+        self._numbers = np.array([*(value.number for value in story.values), None], float)
 
     @cached_property
     def links(self) -> tuple[Links, ...]:
@@ -82,25 +60,19 @@ class Cells:
         shown = moves.useful | np.isin([moves.left, moves.right, moves.target], alarming).any(axis=0)
         # Work that leads nowhere is clutter in a sound kernel, and often the fault itself in another.
         shown |= bool(self.report.findings) and step.kind != "shuffle"
-        shown = (shown if shown.any() else ~shown) & (moves.target >= 0)
-        thread, left, right, target = (
-            c[shown] for c in (moves.thread, moves.left, moves.right, moves.target)
-        )
-        swap = (right == target) | ((left < 0) & (step.kind in ("load", "store")))
-        own, other = np.where(swap, right, left), np.where(swap, left, right)
+        shown = shown if (shown & moves.kept).any() else np.ones_like(shown)
+        # A cell is drawn with all of its operands, or with none.
+        shown |= np.isin(moves.target, moves.target[shown & moves.kept])
         # What other blocks have left in an output is not known here, and that is no fault.
-        outputs = [slot for strip in self.story.strips if strip.role == "output" for slot in strip.slots]
-        own[(own == target) & np.isin(own, outputs) & (self.held(index - 1)[own] < 0)] = -1
-        keep = np.column_stack([(own >= 0) | (other < 0), other >= 0]).ravel()
-        source, partner = np.column_stack([own, other]).ravel(), np.tile([False, True], len(own))
-        return Links(thread.repeat(2)[keep], source[keep], target.repeat(2)[keep], partner[keep])
+        outputs = np.array([strip.role == "output" for strip in self.story.strips], bool)[self.strip_of]
+        return links_of(step, shown, np.flatnonzero(outputs & (self.held(index - 1) < 0)))
 
     @cached_property
     def live(self) -> list[np.ndarray]:
         """After each step, the slots that still matter. In a faulty run, so does a value left unread."""
         unread, masks = (self.story.start >= 0) & bool(self.report.findings), []
         for step, links in zip(self.story.steps, self.links, strict=True):
-            unread[links.source[links.source >= 0]] = False
+            unread[links.source[(links.source >= 0) & (links.ink != "stale")]] = False
             unread[links.target] = bool(self.report.findings)
             masks.append(step.live | unread)
         return masks
@@ -122,16 +94,21 @@ class Cells:
         return self.story.start if time < 0 else self.story.steps[time].cells
 
     def number(self, time: int, slot: int) -> Number | None:
-        value = self.held(time)[slot]
+        return self.number_of(self.held(time)[slot])
+
+    def number_of(self, value: int) -> Number | None:
         return self.story.values[value].number if value >= 0 else None
 
-    def needs(self, time: int, slots: range) -> np.ndarray:
+    def needs(self, time: int, slots: range, layer: int = 0) -> np.ndarray:
         """At font size 1, the width that each cell needs; 0 where its value no longer matters."""
-        matters = self.held(time) >= 0
-        if time >= 0:
+        held = self.before(time + 1, "values", layer).held if layer else self.held(time)
+        matters = held >= 0
+        if layer:
+            matters = np.isin(np.arange(len(held)), list(self.links[time + 1].layers[layer - 1]))
+        elif time >= 0:
             touched = np.isin(np.arange(len(matters)), [*self.links[time].target, *self.faults(time)])
             matters &= self.live[time] | touched
-        return np.array([self._need(self.number(time, slot)) if matters[slot] else 0 for slot in slots])
+        return np.array([self._need(self.number_of(held[slot])) if matters[slot] else 0 for slot in slots])
 
     def _need(self, number: Number | None) -> float:
         short = self._coarse and hundredths(number)
@@ -146,41 +123,52 @@ class Cells:
     def resting(self, time: int) -> Look:
         held = self.held(time)
         live = held >= 0 if time < 0 else self.live[time]
-        inks = _SPENT_OR_LIVE[live.astype(int)]
+        inks = _SPENT_OR_NEEDED[live.astype(int)]
+        inks[self._padding[held]] = "padding"
         inks[live & self._unknown[held]] = "garbage"
         inks[held < 0] = "unwritten"
         inks[self.outside] = "outside"
-        return Look(time, inks)
+        return Look(time, held, inks)
 
-    def before(self, step: int, overlay: Overlay) -> Look:
-        """As the step begins, with the cells that it reads picked out."""
-        return self._marked(step - 1, step, overlay, reads=True, writes=False)
+    def before(self, step: int, overlay: Overlay, layer: int = 0) -> Look:
+        """As the step begins, with the cells that it reads picked out. In a layer, as it really read them."""
+        return self._marked(step - 1, step, overlay, layer, writes=False)
 
     def after(self, step: int, overlay: Overlay, reads: bool = False) -> Look:
-        return self._marked(step, step, overlay, reads=reads, writes=True)
+        """With `reads`, a cell that is read out of turn, and not written, has the value that was read."""
+        return self._marked(step, step, overlay, 0 if reads else None, writes=True)
 
-    def _mark(self, time: int, step: int, overlay: Overlay, reads: bool, writes: bool) -> Look:
-        links, inks, held = self.links[step], self.resting(time).inks, self.held(time)
-        thread = np.full(len(inks), -1)
-        for ink, slots, chosen in (
-            ("read", links.source, reads & (links.source >= 0) & ~links.partner),
-            ("partner", links.source, reads & links.partner),
-            ("written", links.target, np.full(len(links), writes)),
-        ):
-            inks[slots[chosen]] = ink
-            thread[slots[chosen]] = links.thread[chosen]
-        touched, tags = thread >= 0, None
+    def _mark(self, time: int, step: int, overlay: Overlay, layer: int | None, writes: bool) -> Look:
+        links, inks, held = self.links[step], self.resting(time).inks, self.held(time).copy()
+        thread, reads = np.full(len(inks), -1), (links.source >= 0) & (links.layer == layer)
+        if writes and layer == 0:
+            spoilt = (links.ink == "stale") & (links.layer == 1)
+            reads |= spoilt & ~np.isin(links.source, [*links.target, *links.source[reads]])
+        for row in np.flatnonzero(reads & (links.layer > 0)):
+            held[links.source[row]] = links.layers[links.layer[row] - 1][links.source[row]].value
+        for ink in ("lost", "read", "partner", "stale", "written"):
+            chosen = np.full(len(links), writes) if ink == "written" else reads & (links.ink == ink)
+            slots = (links.target if ink == "written" else links.source)[chosen]
+            inks[slots], thread[slots] = ink, links.thread[chosen]
+        touched, tags, stale = thread >= 0, None, inks == "stale"
         if overlay == "warps":
             tags = np.where(touched, thread // WARP, -1)
             inks[touched] = np.where(tags[touched] % 2, "odd-warp", "even-warp")
         elif overlay == "banks":
-            tags = np.where(touched, self.banks, -1)
+            tags = self.banks
             inks[touched] = np.where(self.banks[touched] >= 0, "served", "live")
             waited = self.story.steps[step].conflicted
             inks[waited[touched[waited]]] = "conflict"
-        inks[touched & ((held < 0) | self._unknown[held])] = "garbage"
+        else:
+            inks[self._padding[held] & ~stale] = "padding"
+        unwritten = held < 0
+        if layer:
+            unwritten[
+                [slot for slot, read in links.layers[layer - 1].items() if read.kind == "unwritten"]
+            ] = True
+        inks[touched & ~stale & (unwritten | self._unknown[held])] = "garbage"
         inks[self.outside] = "outside"
-        return Look(time, inks, tags, overlay.removesuffix("s"))
+        return Look(time, held, inks, tags, overlay.removesuffix("s"))
 
     def text(self, look: Look, slot: int, width: float, size: float) -> str:
         if look.tags is not None and look.tags[slot] >= 0:
@@ -189,23 +177,49 @@ class Cells:
             return next((f"{prefix}{look.tags[slot]}" for prefix in fitting), "")
         if look.inks[slot] == "unwritten" or (look.tags is not None and look.inks[slot] != "garbage"):
             return ""
-        if self.held(look.time)[slot] < 0 and self.outside[slot]:
+        if look.held[slot] < 0 and self.outside[slot]:
             return "×" if width >= size else ""
-        number, room = self.number(look.time, slot), width - PADDING + 0.01
+        number, room = self.number_of(look.held[slot]), width - PADDING + 0.01
         short = hundredths(number) if self._coarse else ""
         text = fitted(number, room, size)
         return text or (short if text_width(short, size) <= room else "")
 
-    def paint(self, scene: Scene, patch: Patch, look: Look, size: float, faults: Sequence[int] = ()) -> None:
-        """`size` 0 leaves the cells blank. `faults` are slots to ring."""
+    def shades(self, look: Look, patch: Patch) -> list[int]:
+        """By value, from the least to the greatest of the patch's cells that still matter."""
+        numbers, levels = self._numbers[look.held[patch.index]], np.zeros(len(patch.slots), int)
+        chosen = np.isin(look.inks[patch.index], _SHADED) & np.isfinite(numbers)
+        halves = numbers[chosen] / 2  # so that their spread cannot overflow
+        if len(halves) and np.ptp(halves):
+            levels[chosen] = np.minimum(
+                (halves - halves.min()) / np.ptp(halves) * len(SHADES), len(SHADES) - 1
+            )
+        return levels.tolist()
+
+    def paint(
+        self,
+        scene: Scene,
+        patch: Patch,
+        look: Look,
+        size: float,
+        faults: Sequence[int] = (),
+        is_map: bool = False,
+    ) -> None:
+        """`size` 0 leaves the cells blank, or a map's shaded. `faults` are slots to ring."""
         texts: list[str] = []
         if look.tags is not None and not size and min(patch.widths) >= 14.7 and patch.height >= 12:
             size = SMALLEST_TYPE
         if size and patch.height >= size + 1.5:
             columns = len(patch.widths)
             texts = [self.text(look, s, patch.widths[i % columns], size) for i, s in enumerate(patch.slots)]
-        scene.paint(patch, look.inks[patch.index].tolist(), texts, size)
-        scene.spots.append(Spot(patch, look.time))
+        inks = look.inks[patch.index].tolist()
+        scene.paint(patch, inks, texts, size)
+        if is_map and not texts and look.tags is None:
+            scene.shade(patch, self.shades(look, patch))
+        changed = np.flatnonzero(look.held != self.held(look.time)).tolist()
+        instead = tuple((slot, int(look.held[slot])) for slot in changed if slot in patch.slots)
+        scene.spots.append(
+            Spot(patch, look.time, "cells", instead, tuple(inks) * is_map, bool(texts) or not is_map)
+        )
         for slot in faults:
             if slot in patch.slots:
                 scene.path("finding", rectangle(patch.box(slot).grown(1), 2))
@@ -225,8 +239,3 @@ def strip_titles(strip: Strip) -> tuple[str, ...]:
     place = f"{strip.space} memory"
     named = place if strip.name == strip.space else f"{strip.name} · {place}"
     return named + more, strip.name + more, named, strip.name
-
-
-def _spread(count: int, most: int) -> np.ndarray:
-    """At most `most` of `count` places, at equal distances."""
-    return np.arange(0, count, max(1, -(-count // max(most, 1))))

@@ -4,10 +4,8 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from ...analysis.story import BANKS, Strip
-from ..canvas.drawing import Box, Label, first_fitting, rectangle, text_width
+from ..canvas.drawing import NARROW, Box, Label, first_fitting, line, rectangle, text_width
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Flight, Parts, Patch, Scene
 from .cells import Cells, Overlay, strip_titles
 from .magnifier import magnify
@@ -30,46 +28,71 @@ class Panel:
 
 
 class CloseUp:
-    def __init__(self, cells: Cells, area: Box) -> None:
+    def __init__(self, cells: Cells, area: Box, buttons: float = 0) -> None:
+        """`buttons` is the width to keep free at the right of the magnifier."""
         self.cells = cells
         self.parts: Parts = {}
         lens_height = min(150, max(104, area.height * 0.43))
-        self.lens = Box(area.x, area.bottom - lens_height, area.width, lens_height)
+        self.frame = Box(area.x, area.bottom - lens_height, area.width, lens_height)
+        self.lens = self.frame._replace(width=area.width - buttons)
         self.panels = _arrange(cells, area._replace(height=area.height - lens_height - 8))
 
+    @property
+    def shaded(self) -> bool:
+        return not all(panel.size for panel in self.panels)
+
     def draw(self, scene: Scene, step: int, overlay: Overlay) -> None:
-        look = self.cells.after(step, overlay, reads=True)
-        magnified = magnify(scene, self.cells, step, overlay, self.lens)
+        """It must be the first thing in the scene."""
+        look, frame = self.cells.after(step, overlay, reads=True), self.frame
+        scene.magnifier = Scene()
+        magnified = magnify(scene.magnifier, self.cells, step, overlay, self.lens)
         for panel in self.panels:
-            self.cells.paint(scene, panel.patch, look, panel.size, self.cells.faults(step))
+            scene.magnifier.path("magnified", _outline(panel.patch, magnified))
+        scene.add(scene.magnifier)
+        scene.path("panel", rectangle(frame, 8))
+        if barrier := self.cells.story.steps[step].barrier:
+            ink = "barrier" if barrier == "block" else "warp-barrier"
+            scene.path(ink, line(frame.x + 6, frame.bottom, frame.right - 6, frame.bottom))
+        for panel in self.panels:
+            self.cells.paint(scene, panel.patch, look, panel.size, self.cells.faults(step), is_map=True)
             scene.include(self.parts, panel.strip, partial(_write_headings, panel))
-            scene.path("magnified", _outline(panel.patch, magnified))
         scene.include(self.parts, step, lambda part: self._launch(part, step))
 
     def _launch(self, scene: Scene, step: int) -> None:
-        before = self.cells.before(step, "values")
-        for source, target, _ in self.cells.links[step].rows(MOST_FLIGHTS):
+        for source, layer, target, ink in self.cells.links[step].sample(MOST_FLIGHTS)[0]:
             start, end = self._box(source), self._box(target)
-            if start and end and source != target:
-                scene.flights.append(Flight(start, end, before.inks[source], "", 0))
+            if start and end and source != target and ink != "lost":
+                scene.flights.append(
+                    Flight(start, end, self.cells.before(step, "values", layer).inks[source], "", 0)
+                )
 
     def _box(self, slot: int) -> Box | None:
         return next((panel.patch.box(slot) for panel in self.panels if slot in panel.patch.slots), None)
 
 
 def _arrange(cells: Cells, area: Box) -> list[Panel]:
-    """Three columns, in the order that data flows: inputs, the memory that the block works in, outputs."""
-    groups = [
+    """In the order that data flows: inputs, the memory that the block works in, outputs."""
+    inputs, work, outputs = (
         [strip for strip in cells.story.strips if strip.role in roles and len(strip.indices)]
         for roles in (("input",), ("work", "register"), ("output",))
-    ]
-    most = max(1, int(area.height // LEAST_PANEL))
-    groups = [sorted(sorted(g, key=lambda s: -len(s.indices))[:most], key=lambda s: s.first) for g in groups]
-    longest = [max((len(strip.indices) for strip in group), default=0) for group in groups]
-    shares = [3.1 if longest[0] else 0, 6 if longest[1] else 0, 2.6 if longest[2] > 4 else min(longest[2], 1)]
-    unit = (area.width - BETWEEN * (np.count_nonzero(shares) - 1)) / max(sum(shares), 1)
+    )
+    longest = max((len(strip.indices) for strip in outputs), default=0)
+    ends = [(inputs, 3.1), (outputs, 2.6 if longest > 4 else 1)]
+    if area.width >= NARROW or not work or not inputs + outputs:
+        return _columns(cells, [ends[0], (work, 6), ends[1]], area)
+    # A phone gives the block's own memory its whole width, below the other two.
+    above = _columns(cells, ends, area._replace(height=max(LEAST_PANEL, area.height * 0.36)))
+    top = max(panel.patch.bounds.bottom for panel in above) + 4
+    return above + _columns(cells, [(work, 1)], Box(area.x, top, area.width, area.bottom - top))
+
+
+def _columns(cells: Cells, groups: list[tuple[list[Strip], float]], area: Box) -> list[Panel]:
+    """Side by side, each group of strips with its share of the width."""
+    most, groups = max(1, int(area.height // LEAST_PANEL)), [each for each in groups if each[0]]
+    unit = (area.width - BETWEEN * (len(groups) - 1)) / max(sum(share for _, share in groups), 1)
     panels, x = [], area.x
-    for group, share in zip(groups, shares, strict=True):
+    for strips, share in groups:
+        group = sorted(sorted(strips, key=lambda s: -len(s.indices))[:most], key=lambda s: s.first)
         weights = [math.sqrt(len(strip.indices)) for strip in group]
         spare, y = area.height - LEAST_PANEL * len(group), area.y
         for strip, weight in zip(group, weights, strict=True):
@@ -77,8 +100,8 @@ def _arrange(cells: Cells, area: Box) -> list[Panel]:
             panels.append(
                 _panel(cells, strip, Box(x, y, share * unit, height - 3 * (strip is not group[-1])))
             )
-            y = panels[-1].patch.bounds.bottom + 4 if len(group) > 1 else y
-        x += share * unit + BETWEEN if share else 0
+            y = panels[-1].patch.bounds.bottom + 4
+        x += share * unit + BETWEEN
     return panels
 
 

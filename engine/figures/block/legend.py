@@ -1,6 +1,7 @@
 """What the colours mean. It depends on the run and the overlay, not on the step, so that it keeps still."""
 
-from ..canvas.drawing import INKS, Box, Drawing, Label, line, rectangle, text_width
+from ..canvas.drawing import INKS, SHADES, Box, Drawing, Label, line, rectangle, text_width
+from ..canvas.scene import corners
 from .cells import Cells, Overlay
 
 LINE = 17
@@ -14,7 +15,7 @@ _CELLS: dict[Overlay, list[Entry]] = {
     "values": [
         (("read", "partner"), "read"),
         (("written",), "written"),
-        (("live",), "still needed"),
+        (("needed",), "still needed"),
         (("spent",), "used up"),
     ],
     "warps": [(("even-warp", "odd-warp"), "warp number (even, odd)")],
@@ -31,15 +32,24 @@ _BAND: dict[Overlay, list[Entry]] = {
 }
 
 
-def entries(cells: Cells, overlay: Overlay, band: bool = True) -> list[Entry]:
-    """`band` is whether the picture has the band of threads or banks beneath it."""
+def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = False) -> list[Entry]:
+    """`band` is whether the picture has the band of threads or banks, and `shaded` a shaded map."""
     story = cells.story
     barriers = {step.barrier for step in story.steps}
     numbers = [value.number for value in story.values]
     unset_read = any(
         (cells.held(i - 1)[k.source[k.source >= 0]] < 0).any() for i, k in enumerate(cells.links)
     )
+    odd, values = (
+        {read.kind for step in story.steps for read in step.odd_reads if read.raced},
+        overlay == "values",
+    )
     occasional: list[tuple[object, Entry]] = [
+        (values and odd, (("stale",), "stale read" if odd == {"stale"} else "read out of turn")),
+        (values and any("lost" in links.ink for links in cells.links), (("lost",), "its write is lost")),
+        (values and any(value.padding for value in story.values), (("padding",), "padding or constant")),
+        (values and shaded, (SHADES, "low to high")),
+        (any(len(step.partial) for step in story.steps), (("undrawn-arrow",), "more, not drawn")),
         ("block" in barriers, (("barrier",), "barrier")),
         ("warp" in barriers, (("warp-barrier",), "warp barrier")),
         (overlay == "values" and (cells.held(0) < 0).any(), (("unwritten",), "unwritten")),
@@ -70,6 +80,11 @@ def draw_legend(drawing: Drawing, legend: list[Entry], area: Box) -> None:
             inks, meaning = entry
             for place, ink in enumerate(inks):
                 swatch = Box(x + place * _SWATCH + 1, y - 5.5, _SWATCH - 2, 11)
+                if ink in SHADES:
+                    drawing.path("needed", rectangle(swatch, 2))
+                drawing.path("slash", corners(swatch) * (ink == "padding"))
+                if not ink:
+                    continue
                 dashes = INKS[ink].fill is None and INKS[ink].dash != "solid"
                 drawing.path(ink, line(x - 2, y, swatch.right + 2, y) if dashes else rectangle(swatch, 2))
             drawing.write(Label(x + len(inks) * _SWATCH + 3, y, meaning, _SIZE, "muted", "start"))

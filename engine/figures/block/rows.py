@@ -10,6 +10,7 @@ from .cells import Cells
 
 WIDEST_CELL = 58
 LARGEST_TYPE = 16
+MOST_LAYERS = 2
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class Row:
     strip: Strip
     time: int
     written: bool
+    layer: int = 0
+    """From 1: only those cells in which the next step read another value, with that value."""
 
 
 def pages(cells: Cells, most_rows: int) -> list[list[Row]]:
@@ -40,6 +43,10 @@ def _rows_of(cells: Cells, step: int, above: list[Row]) -> list[Row]:
     # An output that is added to would only repeat itself, with an arrow from each cell to the same cell.
     read = [s for s in cells.strips_at(links.source) if not (s.role == "output" and s in written)]
     missing = [Row(strip, step - 1, False) for strip in read if strip not in at_hand]
+    layers = enumerate(links.layers[:MOST_LAYERS], 1)
+    missing += [
+        Row(s, step - 1, False, layer) for layer, odd in layers for s in cells.strips_at(np.array([*odd]))
+    ]
     return missing + [Row(strip, step, True) for strip in written]
 
 
@@ -62,7 +69,7 @@ def column_widths(cells: Cells, rows: list[Row], room: float, largest: float) ->
     needs = np.zeros(count)
     for row in rows:
         if row.strip.role != "output" and len(row.strip.indices) <= 2 * count:
-            need = cells.needs(row.time, row.strip.slots)
+            need = cells.needs(row.time, row.strip.slots, row.layer)
             np.maximum.at(needs, np.arange(len(need)) % count, need)
     for size in range(int(min(largest, LARGEST_TYPE)), SMALLEST_TYPE - 1, -1):
         least = np.maximum(needs, 0.6) * size + PADDING + (size - SMALLEST_TYPE) * 1.2

@@ -1,6 +1,6 @@
 """One run laid out at one size: the scene of any step, in either view and under any overlay."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from ...analysis.report import Report
@@ -17,17 +17,26 @@ OVERLAYS: tuple[Overlay, ...] = ("values", "warps", "banks")
 
 
 class StepScenes:
-    def __init__(self, report: Report, area: Box, legend_lines: int = 0, band: bool = True) -> None:
+    def __init__(
+        self, report: Report, area: Box, legend_lines: int = 0, band: bool = True, buttons: float = 0
+    ) -> None:
         """`legend_lines` is the least room to keep for the legend, so that two runs can stay level.
 
-        Without the `band` of threads, the cells get its room.
+        Without the `band` of threads, the cells get its room. `buttons` is the room for a magnifier's.
         """
-        self.cells, self.area = Cells(report), area
+        self.cells, self.area, self.buttons = Cells(report), area, buttons
         self.parts: Parts = {}
         self.blank = not report.story.steps or not len(self.cells.indices)
-        self.legends = {} if self.blank else {o: legend.entries(self.cells, o, band) for o in OVERLAYS}
-        needed = (len(legend.lines_of(each, area.width)) for each in self.legends.values())
-        self.legend_lines = lines = max([legend_lines, *needed])
+        self._entries = cache(lambda overlay, shaded: legend.entries(self.cells, overlay, band, shaded))
+        self._divide(legend_lines, band, shaded=False)
+        if not self.blank and CloseUp(self.cells, self.body).shaded:
+            self._divide(legend_lines, band, shaded=True)
+
+    def _divide(self, least_lines: int, band: bool, shaded: bool) -> None:
+        area, keys = self.area, [] if self.blank else [self._entries(overlay, shaded) for overlay in OVERLAYS]
+        self.legend_lines = lines = max(
+            [least_lines, *(len(legend.lines_of(key, area.width)) for key in keys)]
+        )
         self.key = Box(area.x, area.bottom - lines * legend.LINE, area.width, lines * legend.LINE)
         self.band = Box(area.x, self.key.y - threads.HEIGHT - 2, area.width, threads.HEIGHT) if band else None
         self.body = area._replace(height=(self.band.y - 14 if self.band else self.key.y - 10) - area.y)
@@ -38,7 +47,7 @@ class StepScenes:
 
     @cached_property
     def close_up(self) -> CloseUp:
-        return CloseUp(self.cells, self.body)
+        return CloseUp(self.cells, self.body, self.buttons)
 
     @property
     def best_view(self) -> View:
@@ -51,14 +60,14 @@ class StepScenes:
             message = "This block moved no values, so there is nothing to draw."
             scene.write(Label(self.area.centre, self.area.middle, message, 15, "muted"))
             return scene
-        (self.tree if (view or self.best_view) == "tree" else self.close_up).draw(scene, step, overlay)
+        is_tree = (view or self.best_view) == "tree"
+        (self.tree if is_tree else self.close_up).draw(scene, step, overlay)
         if band := self.band:
             scene.include(
                 self.parts,
                 (step, overlay),
                 lambda part: threads.draw_band(part, self.cells, step, overlay, band),
             )
-        scene.include(
-            self.parts, overlay, lambda part: legend.draw_legend(part, self.legends[overlay], self.key)
-        )
+        key = self._entries(overlay, not is_tree and self.close_up.shaded)
+        scene.include(self.parts, tuple(key), lambda part: legend.draw_legend(part, key, self.key))
         return scene

@@ -10,7 +10,7 @@ from ...trace.data import Trace
 from ..canvas.drawing import Box, Label, first_fitting, line, text_width
 from ..canvas.scene import SMALLEST_TYPE, Patch, Scene, Spot
 from .cells import Cells, Overlay
-from .tree import GUTTER
+from .tree import gutter
 
 HEIGHT = 36
 _CELL = 20
@@ -18,7 +18,7 @@ _even = lru_cache(maxsize=128)(Patch.even)
 
 
 def draw_band(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) -> None:
-    room = Box(area.x + GUTTER, area.y, area.width - GUTTER, _CELL)
+    room = Box(area.x + gutter(area), area.y, area.width - gutter(area), _CELL)
     scene.path("rule", line(area.x, area.y - 7, area.right, area.y - 7))
     if overlay == "banks":
         heading, detail = "banks", _draw_banks(scene, cells.report.trace, cells.story.steps[step], room)
@@ -26,7 +26,7 @@ def draw_band(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box
         heading, detail = "threads", _draw_threads(scene, cells, step, overlay, room)
     scene.write(
         Label(room.x - 9, room.y + 5, heading, 12.5, "text", "end", "bold"),
-        Label(room.x - 9, room.y + 19, first_fitting(GUTTER - 9, 10.5, *detail), 10.5, "muted", "end"),
+        Label(room.x - 9, room.y + 19, first_fitting(gutter(area) - 9, 10.5, *detail), 10.5, "muted", "end"),
     )
 
 
@@ -34,7 +34,7 @@ def _draw_threads(scene: Scene, cells: Cells, step: int, overlay: Overlay, room:
     threads, active = cells.story.threads, cells.story.steps[step].active
     working = np.isin(np.arange(threads), active)
     warps = math.ceil(threads / WARP)
-    gap = 8 if warps <= 8 else 3
+    gap = 8 if room.width / warps >= 48 else 3
     pitch = min((room.width + gap) / warps, 58 * threads + gap)
     columns = next((c for c in (32, 16) if (pitch - gap) / c >= 4), 8)
     every = 2 ** max(0, math.ceil(math.log2(48 / pitch)))
@@ -54,7 +54,7 @@ def _draw_threads(scene: Scene, cells: Cells, step: int, overlay: Overlay, room:
             x = box.x + max(box.width, text_width(name, 10)) / 2
             names.append(Label(x, box.bottom + 8, name, 10, "muted" if busy.any() else "on-spent"))
     scene.write(*(name for name in names if name.box.right <= room.right))
-    return f"{len(active):,} of {threads:,} work", f"{len(active):,} work"
+    return f"{len(active):,} of {threads:,} work", f"{len(active):,} work", f"{len(active):,}"
 
 
 def _draw_banks(scene: Scene, trace: Trace, step: Step, room: Box) -> tuple[str, ...]:
@@ -64,9 +64,12 @@ def _draw_banks(scene: Scene, trace: Trace, step: Step, room: Box) -> tuple[str,
     texts = [f"×{count}" if count else "" for count in words]
     if max(text_width(text, SMALLEST_TYPE) for text in texts) > patch.widths[0] - 2:
         texts = [text.lstrip("×") for text in texts]
-    scene.paint(patch, inks, texts, SMALLEST_TYPE)
-    scene.write(*(Label(patch.at(b).centre, room.bottom + 8, str(b), 10, "on-spent") for b in range(BANKS)))
-    return ("not used",) if warp is None else (f"hit by warp {warp}",)
+    scene.paint(
+        patch, inks, [t * (text_width(t, SMALLEST_TYPE) <= patch.widths[0]) for t in texts], SMALLEST_TYPE
+    )
+    numbered = range(0, BANKS, 1 if patch.widths[0] >= 13 else 2)
+    scene.write(*(Label(patch.at(b).centre, room.bottom + 8, str(b), 10, "on-spent") for b in numbered))
+    return ("not used",) if warp is None else (f"hit by warp {warp}", f"warp {warp}")
 
 
 def busiest_request(trace: Trace, step: Step) -> tuple[int | None, np.ndarray]:

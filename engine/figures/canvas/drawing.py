@@ -31,30 +31,48 @@ INKS = {  # in the order in which they are painted
     "past-warp-barrier": Ink(line="barrier", width=1.2, dash="1.5px,3px", opacity=0.5),
     "read-arrow": Ink(line="written", width=1.3, opacity=0.85),
     "partner-arrow": Ink(line="partner-line", width=1.3, opacity=0.9),
+    "lost-arrow": Ink(line="fault", width=0.8, dash="1.5px,3px", opacity=0.6),
+    "undrawn-arrow": Ink(line="muted", width=1.3, dash="1.5px,2px"),
+    "stale-arrow": Ink(line="fault", width=1.6),
     "blank": Ink("spent", opacity=0.55),
     "fine-read-arrow": Ink(line="written", width=0.9, opacity=0.8),
     "fine-partner-arrow": Ink(line="partner-line", width=0.7, opacity=0.7),
+    "fine-stale-arrow": Ink(line="fault", width=0.9, opacity=0.8),
     "future": Ink("background", "border", 1),
     "unwritten": Ink("background", "faint", 1, "2px,2px"),
     "spent": Ink("spent"),
     "live": Ink("live"),
+    "needed": Ink("needed"),
+    "was-needed": Ink("needed", opacity=0.4),
+    "padding": Ink("background", "faint", 0.8),
     "read": Ink("read"),
     "partner": Ink("partner"),
     "written": Ink("written"),
+    "stale": Ink("stale"),
+    "lost": Ink("fault-tint", "fault", 0.6),
     "garbage": Ink("fault-tint"),
     "outside": Ink("fault-tint", "fault", 1, "2px,2px"),
-    "idle": Ink("live", opacity=0.7),
     "working": Ink("good"),
     "stalled": Ink("partner"),
     "even-warp": Ink("written"),
     "odd-warp": Ink("read"),
     "served": Ink("read"),
     "conflict": Ink("fault"),
+    "shade1": Ink("shade", opacity=0.1),
+    "shade2": Ink("shade", opacity=0.23),
+    "shade3": Ink("shade", opacity=0.38),
     "head": Ink("written"),
     "seam": Ink(line="background", width=1),
+    "slash": Ink(line="faint", width=0.8),
+    "idle": Ink(line="on-spent", width=0.8),
     "magnified": Ink(line="text", width=1.2),
     "finding": Ink(line="fault", width=2.5),
 }
+
+SHADES = ("", "shade1", "shade2", "shade3")
+"""Laid over cells that have no room for their numbers, from the smallest values to the largest."""
+NARROW = 420
+"""A picture of less than this is laid out for a phone."""
 
 Anchor = Literal["start", "middle", "end"]
 POSITIONS = {"start": "middle right", "middle": "middle center", "end": "middle left"}

@@ -1,13 +1,13 @@
 """A drawing that knows where its cells are, and which values travel: what the player needs to interact."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from .drawing import INKS, Box, Drawing, Label, Piece, arrowhead, curve, rectangle
+from .drawing import INKS, SHADES, Box, Drawing, Label, Piece, arrowhead, curve, line, rectangle
 
 SMALLEST_TYPE = 10
 PADDING = 3.5
@@ -20,6 +20,9 @@ _TEXT_ON = {
     "working": "on-strong",
     "partner": "on-partner",
     "stalled": "on-partner",
+    "stale": "on-stale",
+    "lost": "fault",
+    "padding": "muted",
     "spent": "on-spent",
     "idle": "muted",
     "unwritten": "on-spent",
@@ -60,8 +63,8 @@ class Patch:
         return Box(self.lefts[0], self.top, width, self.lines * self.height)
 
     def at(self, index: int) -> Box:
-        line, column = divmod(index, len(self.lefts))
-        return Box(self.lefts[column], self.top + line * self.height, self.widths[column], self.height)
+        row, column = divmod(index, len(self.lefts))
+        return Box(self.lefts[column], self.top + row * self.height, self.widths[column], self.height)
 
     def box(self, slot: int) -> Box:
         return self.at(self.slots.index(slot))
@@ -96,6 +99,11 @@ class Spot(NamedTuple):
     patch: Patch
     step: int
     kind: Literal["cells", "threads"] = "cells"
+    instead: tuple[tuple[int, int], ...] = ()
+    """Slots that are drawn as the next step, or this one, really read them, each with that value."""
+    inks: tuple[str, ...] = ()
+    """Of a map, over which the reader can move the magnifier."""
+    numbered: bool = True
 
 
 class Flight(NamedTuple):
@@ -115,18 +123,33 @@ Parts = dict[Hashable, "Scene"]
 class Scene(Drawing):
     spots: list[Spot] = field(default_factory=list)
     flights: list[Flight] = field(default_factory=list)
+    magnifier: "Scene | None" = None
+    """The part with which the scene begins, and that a magnifier moved elsewhere replaces."""
 
     def paint(self, patch: Patch, inks: Sequence[str], texts: Sequence[str] = (), size: float = 0) -> None:
         self.pieces.append(_painted(patch, tuple(inks), tuple(texts), size))
+
+    def shade(self, patch: Patch, levels: Sequence[int]) -> None:
+        self.pieces.append(_shaded(patch, tuple(levels)))
 
     def include(self, parts: Parts, key: Hashable, draw: Callable[["Scene"], object]) -> None:
         """Add what `draw` draws. Steps differ little, so it is kept in `parts` for the next with that key."""
         if key not in parts:
             draw(part := Scene())
             parts[key] = part
-        self.pieces += parts[key].pieces
-        self.spots += parts[key].spots
-        self.flights += parts[key].flights
+        self.add(parts[key])
+
+    def add(self, part: "Scene") -> None:
+        self.pieces += part.pieces
+        self.spots += part.spots
+        self.flights += part.flights
+
+    def more_into(self, cells: Sequence[Box]) -> None:
+        """A dotted arrow from nowhere, into each cell that is made of more than is drawn."""
+        stubs = (
+            curve(box.centre - min(box.width / 2, 14), box.y - 11, box.centre, box.y - 1) for box in cells
+        )
+        self.path("undrawn-arrow", "".join(stubs))
 
     def arrows(self, links: Sequence[tuple[Box, Box, str]], heads: bool = True) -> None:
         """From the foot of each first box to the top of the second, in the given ink."""
@@ -153,16 +176,64 @@ def _painted(patch: Patch, inks: tuple[str, ...], texts: tuple[str, ...], size: 
         for ink, tile in zip(inks, patch.tiles, strict=True):
             paths.setdefault(ink, []).append(tile)
     else:  # runs of equal cells, cut apart by seams, are far less to draw than a rectangle a cell
-        lefts, rights = patch.edges
-        for line, start in enumerate(range(0, len(inks), len(lefts))):
-            top, bottom = (f"{patch.top + edge * patch.height:.1f}" for edge in (line, line + 1))
-            column = 0
-            for ink, run in groupby(inks[start : start + len(lefts)]):
-                left, column = lefts[column], column + len(list(run))
-                paths.setdefault(ink, []).append(f"M{left},{top}H{rights[column - 1]}V{bottom}H{left}Z")
+        for ink, top, bottom, columns in _runs(patch, inks):
+            paths.setdefault(ink, []).append(_run(patch, top, bottom, columns))
         paths["seam"] = _seams(patch)
+    if "padding" in paths and min(patch.widths) >= 3.5:
+        paths["slash"] = _slashes(patch, inks, texts)
     labels = (Label(*patch.centres[i], text, size, text_on(inks[i])) for i, text in enumerate(texts) if text)
     return Piece(tuple((ink, "".join(parts)) for ink, parts in paths.items() if parts), tuple(labels))
+
+
+@lru_cache(maxsize=256)
+def _shaded(patch: Patch, levels: tuple[int, ...]) -> Piece:
+    """A line's cells of one shade are one outline, joined along their feet, which is far less to send."""
+    lefts, rights = ([f"{float(x):.0f}" for x in edge] for edge in patch.edges)
+    lines: dict[tuple[str, str], str] = {}
+    for shade, top, bottom, columns in _runs(patch, [SHADES[level] for level in levels]):
+        if shade:
+            left, right = lefts[columns[0]], rights[columns[-1]]
+            start = f"{lines[shade, top]}H{left}" if (shade, top) in lines else f"M{left},{bottom}"
+            lines[shade, top] = f"{start}V{top}H{right}V{bottom}"
+    paths = (
+        (shade, "".join(f"{data}Z" for (own, _), data in lines.items() if own == shade)) for shade in SHADES
+    )
+    return Piece(tuple(path for path in paths if path[1]))
+
+
+def _runs(patch: Patch, inks: Sequence[str]) -> Iterator[tuple[str, str, str, range]]:
+    """Neighbours of one ink on one line: the ink, the line's top and bottom, and their columns."""
+    for row, start in enumerate(range(0, len(inks), len(patch.lefts))):
+        top, bottom = (f"{round(patch.top + edge * patch.height, 1):g}" for edge in (row, row + 1))
+        column = 0
+        for ink, run in groupby(inks[start : start + len(patch.lefts)]):
+            columns = range(column, column := column + len(list(run)))
+            yield ink, top, bottom, columns
+
+
+def _run(patch: Patch, top: str, bottom: str, columns: range) -> str:
+    left, right = patch.edges[0][columns[0]], patch.edges[1][columns[-1]]
+    return f"M{left},{top}H{right}V{bottom}H{left}Z"
+
+
+def _slashes(patch: Patch, inks: Sequence[str], texts: Sequence[str]) -> list[str]:
+    """Padding is struck through, or where it has a number, has its corners cut."""
+    if any(texts):
+        boxes = (patch.at(index).grown(-0.9) for index, ink in enumerate(inks) if ink == "padding")
+        return [corners(box) for box in boxes]
+    lefts, rights = patch.edges
+    return [
+        f"M{lefts[columns[0]]},{bottom}" + f"V{bottom}".join(f"L{rights[c]},{top}" for c in columns)
+        for ink, top, bottom, columns in _runs(patch, inks)
+        if ink == "padding"
+    ]
+
+
+def corners(box: Box) -> str:
+    cut = min(box.width, box.height) * 0.45
+    return line(box.x, box.y + cut, box.x + cut, box.y) + line(
+        box.right - cut, box.bottom, box.right, box.bottom - cut
+    )
 
 
 def _seams(patch: Patch) -> list[str]:
@@ -171,6 +242,6 @@ def _seams(patch: Patch) -> list[str]:
         lefts = patch.lefts[1 : len(patch.slots)]
         seams += [f"M{x:.1f},{box.y:.1f}V{box.bottom:.1f}" for x in lefts]
     if patch.height >= 3.5:
-        tops = (box.y + line * patch.height for line in range(1, patch.lines))
+        tops = (box.y + row * patch.height for row in range(1, patch.lines))
         seams += [f"M{box.x:.1f},{y:.1f}H{box.right:.1f}" for y in tops]
     return seams

@@ -24,7 +24,7 @@ class Count:
 COUNTS = (
     Count(
         "Working threads",
-        "Threads that move or combine a value. The others idle.",
+        "Threads that move or combine a value. The others idle. The total counts a thread once a step.",
         lambda step: step.active_threads,
         cost=False,
     ),
@@ -42,12 +42,12 @@ COUNTS = (
     ),
     Count(
         "Extra shared trips",
-        "Trips to shared memory that had to be repeated because of bank conflicts.",
+        "Trips to shared memory that had to be repeated because of bank conflicts. Each costs time.",
         lambda step: step.shared_replays,
     ),
     Count(
         "Barriers",
-        "Points at which every thread of the block waits for all the others.",
+        "Points at which every thread of the block waits for all the others, and so for their writes.",
         lambda step: step.barriers,
     ),
     Count(

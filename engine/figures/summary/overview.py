@@ -8,12 +8,13 @@ import numpy as np
 from ...analysis.report import Report
 from ...core.text import counted
 from ...trace.data import Shown
-from ..block.legend import LINE, Entry, draw_legend
-from ..canvas.drawing import Box, Label, first_fitting, rectangle, shortened, text_width
+from ..block.legend import LINE, Entry, draw_legend, lines_of
+from ..canvas.drawing import NARROW, Box, Label, first_fitting, rectangle, shortened, text_width
 from ..canvas.numbers import fitted, least_width, result_text, spellings
 from ..canvas.scene import PADDING, Patch, Scene, text_on
 
 GUTTER = 150
+NAME = 18
 GAP = 26
 SKIP = 22
 BLOCK_HEIGHT = 40
@@ -35,17 +36,19 @@ def draw(report: Report, area: Box) -> Overview:
     """Takes the width of `area`, and whatever height it needs."""
     trace, whole = report.trace, Overview(area)
     scene = whole.scene
-    room = Box(area.x + GUTTER, area.y, area.width - GUTTER, 26)
+    # On a phone, each row's name goes above it.
+    gutter, lead = (0, NAME) if area.width < NARROW else (GUTTER, 0)
+    room = Box(area.x + gutter, area.y + lead, area.width - gutter, 26)
     above = _draw_input(scene, report, room)
     for launch in range(len(trace.passes)):
-        room = room._replace(y=room.bottom + GAP, height=BLOCK_HEIGHT)
+        room = room._replace(y=room.bottom + GAP + lead, height=BLOCK_HEIGHT)
         below = _draw_pass(whole, report, launch, room)
         scene.path("funnel", _funnel(above, below))
         above = below
-    room = room._replace(y=room.bottom + GAP, height=32)
+    room = room._replace(y=room.bottom + GAP + lead, height=32)
     scene.path("funnel", _funnel(above, _draw_answer(scene, report, room)))
     draw_legend(scene, _LEGEND, area._replace(y=room.bottom + 8))
-    whole.area = area._replace(height=room.bottom + 8 + LINE - area.y)
+    whole.area = area._replace(height=room.bottom + 8 + LINE * len(lines_of(_LEGEND, area.width)) - area.y)
     return whole
 
 
@@ -148,6 +151,19 @@ def _draw_answer(scene: Scene, report: Report, room: Box) -> Box:
 
 
 def _write_name(scene: Scene, room: Box, name: str, *details: str) -> None:
+    if room.width < NARROW and room.x < GUTTER:
+        scene.write(
+            Label(
+                room.x,
+                room.y - NAME / 2,
+                " · ".join(filter(None, [name, *details[:1]])),
+                12,
+                "text",
+                "start",
+                "bold",
+            )
+        )
+        return
     x, detail = room.x - GUTTER, first_fitting(GUTTER - 8, 11, *details)
     scene.write(
         Label(x, room.middle - 7 * bool(detail), name, 13, "text", "start", "bold"),

@@ -118,15 +118,18 @@ def difference_html(
         for pair in zip_longest(range(old_from, old_to), range(new_from, new_to)):
             for index, lines, mark in zip(pair, (old, new), ("removed", "added"), strict=True):
                 state = "" if change == "equal" else mark
-                cells.append("<div></div>" if index is None else _line(index + 1, lines[index], state))
+                order = 2 * (old_from + new_from) + 1 + (state == "added")
+                cells.append("<div></div>" if index is None else _line(index + 1, lines[index], state, order))
     return f'<div class="rl-code boxed rl-difference">{"".join(cells)}</div>'
 
 
-def _line(number: int, tokens: Tokens, state: str) -> str:
+def _line(number: int, tokens: Tokens, state: str, order: int = 0) -> str:
+    """In one column, lines go by `order`."""
     text = text_of(tokens)
     indent = min(len(text) - len(text.lstrip()), 24)
     code = "".join(
         escape(part) if colour == "text" else tag("span", f"rl-{colour}", part) for colour, part in tokens
     )
     indented = f'<code style="--indent:{indent}">{code}</code>'
-    return f'<div class="rl-line {state}" data-line="{number}">{indented}</div>'
+    style = f' style="--order:{order}"' * bool(order)
+    return f'<div class="rl-line {state}" data-line="{number}"{style}>{indented}</div>'

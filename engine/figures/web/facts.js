@@ -6,6 +6,7 @@ class Facts {
   constructor(run) {
     this.run = run;
     this.snapshots = [run.initial];
+    this.padding = new Set(run.values.padding);
   }
 
   /** For each slot, the value that it holds after a step; step -1 is the start. */
@@ -29,8 +30,13 @@ class Facts {
     return strip.space === "register" ? `thread ${index}'s register` : `${strip.name}[${index}]`;
   }
 
-  text(step, slot) {
-    return this.run.values.text[this.held(step)[slot]] ?? "?";
+  /** The value that a spot draws in a slot. */
+  valueIn(spot, slot) {
+    return spot.instead?.[slot] ?? this.held(spot.step)[slot];
+  }
+
+  text(value) {
+    return this.run.values.text[value] ?? "?";
   }
 
   thread(number) {
@@ -43,79 +49,143 @@ class Facts {
     return `thread ${number}${coordinates}, warp ${Math.floor(number / WARP)}, lane ${number % WARP}`;
   }
 
-  /** The latest move up to `step` that wrote a slot, and how many threads wrote it then. */
-  lastWrite(step, slot) {
-    for (let time = step; time >= 0; time--) {
-      const { thread, target } = this.run.steps[time].moves;
-      const row = target.lastIndexOf(slot);
-      if (row >= 0) return { time, row, writers: new Set(thread.filter((_, i) => target[i] === slot)).size };
-    }
-    return null;
+  /** The moves of a step that go into what a slot holds after it. */
+  movesInto(step, slot) {
+    const { moves, overwritten } = this.run.steps[step];
+    const gone = new Set(overwritten);
+    return moves.target.flatMap((target, row) => (target === slot && !gone.has(row) ? [row] : []));
   }
 
-  operands(step, row) {
-    const { left, right } = this.run.steps[step].moves;
-    return [left[row], right[row]]
-      .filter((slot) => slot >= 0)
-      .map((slot) => this.name(slot))
-      .join(" and ");
+  /** What some moves really read. Of a race, `why` has its kind, and the thread and step of the write. */
+  operands(step, rows) {
+    const { moves, unusual } = this.run.steps[step];
+    const odd = new Map(unusual.map(([row, side, value, why]) => [2 * row + side, { value, why }]));
+    return rows
+      .flatMap((row) =>
+        [moves.left[row], moves.right[row]].map((slot, side) => ({
+          slot,
+          thread: moves.thread[row],
+          value: this.held(step - 1)[slot],
+          ...odd.get(2 * row + side),
+        })),
+      )
+      .filter(({ slot, value }) => slot >= 0 && value !== null);
   }
 
-  describeCell(step, slot) {
+  listed(operands, more = false) {
+    const marks = { stale: " (stale)", overwritten: " (read too late)", foreign: " (from outside this block)" };
+    const names = operands.map(
+      ({ slot, value, why }) => `${this.name(slot)} = ${this.text(value)}${marks[why?.[0]] ?? ""}`,
+    );
+    if (names.length > 4) names.splice(3, Infinity, `${grouped(names.length - 3)} more`);
+    return [...names, ...(more ? ["values that are not drawn"] : [])].join(" and ");
+  }
+
+  /** How a step made a slot's value, as "9 + 3", where that is as simple. */
+  working(step, slot) {
+    const { operation, partial } = this.run.steps[step];
+    const numbers = this.operands(step, this.movesInto(step, slot)).map(({ value }) => this.text(value));
+    if (numbers.length < 2 || partial.includes(slot)) return "";
+    const choice = `${operation}(${numbers.join(", ")})`;
+    return { add: numbers.join(" + "), multiply: numbers.join(" × "), max: choice, min: choice }[operation] ?? "";
+  }
+
+  warpAt(step, slot) {
+    const { thread, left, right, target } = this.run.steps[step].moves;
+    const row = [target, right, left].map((column) => column.lastIndexOf(slot)).find((each) => each >= 0);
+    return row === undefined ? undefined : Math.floor(thread[row] / WARP);
+  }
+
+  /** A line on each read of a slot, in a step, that got another value than the cell is drawn with. */
+  oddReads(step, slot) {
+    const { moves, unusual } = this.run.steps[step] ?? { unusual: [] };
+    return unusual
+      .filter(([row, side, value]) => value !== null && [moves.left, moves.right][side][row] === slot)
+      .map(([row, , value, [kind, writer, time]]) => {
+        const [got, write] = [this.text(value), `thread ${writer} writes in step ${time}`];
+        const what = {
+          stale: `reads a stale ${got}, missing the ${this.text(this.held(step - 1)[slot])} that ${write}`,
+          overwritten: `reads it too late, and gets the ${got} that ${write}`,
+          foreign: `finds ${got}, written from outside this block`,
+          held: `uses ${got}, which it has in a register`,
+          unwritten: `finds ${got}, which no thread wrote`,
+        }[kind];
+        return { value, line: `In step ${step}, thread ${moves.thread[row]} ${what}` };
+      });
+  }
+
+  describeCell(spot, slot) {
     const { strip, index, bank } = this.place(slot);
-    const written = this.held(step)[slot] >= 0;
-    const lines = [
-      written ? `${this.name(slot)} = ${this.text(step, slot)}` : `${this.name(slot)}: not written yet`,
-    ];
+    const [step, value] = [spot.step, this.valueIn(spot, slot)];
+    const lines = [value >= 0 ? `${this.name(slot)} = ${this.text(value)}` : `${this.name(slot)}: not written yet`];
+    if (this.padding.has(value)) lines.push("Padding or a constant, not data");
     if (strip.space !== "register")
       lines.push(`${strip.space} memory${bank === undefined ? "" : `, bank ${bank}`}`);
     if (index < 0 || index >= strip.length)
       lines.push(`Out of bounds: the array has ${grouped(strip.length)} cells`);
-    const write = this.lastWrite(step, slot);
-    if (write) {
-      const others = write.writers > 1 ? ` (the last of ${write.writers} threads)` : "";
-      const thread = this.run.steps[write.time].moves.thread[write.row];
-      lines.push(`Written in step ${write.time} by ${this.thread(thread)}${others}`);
-      const operands = this.operands(write.time, write.row);
+    if (value !== this.held(step)[slot]) {
+      const reads = [...this.oddReads(step, slot), ...this.oddReads(step + 1, slot)];
+      return [...lines, reads.find((read) => read.value === value).line];
+    }
+    const time = this.run.steps.findLastIndex(({ moves }, each) => each <= step && moves.target.includes(slot));
+    const rows = time >= 0 ? this.movesInto(time, slot) : [];
+    if (rows.length) {
+      const { moves, partial } = this.run.steps[time];
+      const writers = new Set(moves.thread.filter((_, row) => moves.target[row] === slot)).size;
+      const others = writers > 1 ? ` (one of ${writers} threads that write it)` : "";
+      lines.push(`Written in step ${time} by ${this.thread(moves.thread[rows.at(-1)])}${others}`);
+      const operands = this.listed(this.operands(time, rows), partial.includes(slot));
       if (operands) lines.push(`from ${operands}`);
     }
-    const next = this.run.steps[step + 1]?.moves;
+    const [odd, next] = [this.oddReads(step + 1, slot), this.run.steps[step + 1]?.moves];
     const row = next ? Math.max(next.left.indexOf(slot), next.right.indexOf(slot)) : -1;
-    if (row >= 0) lines.push(`Read in step ${step + 1} by ${this.thread(next.thread[row])}`);
+    if (row >= 0) lines.push(odd[0]?.line ?? `Read in step ${step + 1} by ${this.thread(next.thread[row])}`);
     return lines;
   }
 
   describeThread(step, number) {
     const { active, moves } = this.run.steps[step];
-    const row = moves.thread.indexOf(number);
+    const rows = moves.thread.flatMap((thread, row) => (thread === number ? [row] : []));
     const lines = [this.thread(number), `${active.includes(number) ? "Works" : "Idles"} in step ${step}`];
-    if (row >= 0 && this.operands(step, row)) lines.push(`Reads ${this.operands(step, row)}`);
-    if (row >= 0 && moves.target[row] >= 0) lines.push(`Writes ${this.name(moves.target[row])}`);
+    const operands = this.listed(this.operands(step, rows));
+    if (operands) lines.push(`Reads ${operands}`);
+    if (moves.target[rows[0]] >= 0) lines.push(`Writes ${this.name(moves.target[rows[0]])}`);
     return lines;
   }
 
-  /** A cell's value, and every value that went into it. */
-  ancestry(step, slot) {
-    const reached = new Set([this.held(step)[slot]].filter((value) => value >= 0));
+  /** A value, and every value that went into it. */
+  ancestry(whole) {
+    const reached = new Set([whole].filter((value) => value >= 0));
     for (const value of reached) this.run.values.parts[value].forEach((part) => reached.add(part));
     return reached;
   }
 
-  describeMaking(step, slot) {
-    const reached = this.ancestry(step, slot);
-    const count = this.run.values.inputs[this.held(step)[slot]] ?? 0;
-    const head = `${this.name(slot)} = ${this.text(step, slot)}`;
-    if (!count) return `${head} is made of none of the inputs.`;
+  /** The count is that of the list: inputs that it cannot name, it counts. */
+  describeMaking(spot, slot) {
+    const whole = this.valueIn(spot, slot);
+    const reached = this.ancestry(whole);
+    const { drawn, undrawn } = this.run.values;
+    const head = `${this.name(slot)} = ${this.text(whole)}`;
     const runs = [];
     this.run.initial.forEach((value, input) => {
-      if (!reached.has(value) || !this.run.values.inputs[value]) return;
+      if (!reached.has(value) || !drawn[value]) return;
       const { strip, index } = this.place(input);
       const last = runs.at(-1);
       if (last?.strip === strip && last.to === index - 1) last.to = index;
       else runs.push({ strip, from: index, to: index });
     });
+    const size = (some) => some.reduce((sum, { from, to }) => sum + to - from + 1, 0);
+    const [listed, hidden] = [size(runs), undrawn[whole] ?? 0];
+    if (!listed && !hidden) return `${head} is made of none of the inputs.`;
     const names = runs.map(({ strip, from, to }) => `${strip.name}[${from}${to > from ? `…${to}` : ""}]`);
-    if (names.length > 8) names.splice(4, names.length - 5, "…");
-    return `${head} is made of ${grouped(count)} input${count === 1 ? "" : "s"}${names.length ? ": " : ""}${names.join(", ")}.`;
+    if (runs.length > 8) names.splice(4, Infinity, `${grouped(size(runs.slice(4)))} more that are lit`);
+    const inputs = (count) => `${grouped(count)} input${count === 1 ? "" : "s"}`;
+    if (drawn[whole] === listed && hidden >= 0) {
+      if (hidden) names.push(`${listed ? "and " : ""}${grouped(hidden)} that ${hidden === 1 ? "is" : "are"} not drawn`);
+      return `${head} is made of ${inputs(listed + hidden)}: ${names.join(", ")}.`;
+    }
+    if (!listed) return `${head} is made of inputs that are not drawn.`;
+    const repeats = hidden < 0 ? "" : listed === 1 ? ", more than once" : ", some more than once";
+    return `${head} is made of ${inputs(listed)}${repeats}: ${names.join(", ")}${hidden ? "; and of others that are not drawn" : ""}.`;
   }
 }

@@ -9,7 +9,7 @@ function boxAt(spot, index) {
   return [spot.lefts[column] ?? spot.lefts[0] + column * width, top, width, spot.height];
 }
 
-const outline = ([x, y, width, height]) => `M${x},${y}h${width}v${height}h${-width}z`;
+const outline = ([x, y, width, height]) => `M${x},${y}H${x + width}V${y + height}H${x}Z`;
 
 class Inspector {
   /** `onChoice` gets a sentence on the cell chosen, or "" when none is. */
@@ -34,14 +34,19 @@ class Inspector {
       {
         onpointermove: (event) => this.point(this.find(picture.locate(event))),
         onpointerleave: () => this.point(null),
-        onclick: (event) => this.choose(this.find(picture.locate(event))),
+        onclick: (event) => {
+          const target = this.find(picture.locate(event));
+          if (event.pointerType === "touch") this.point(target); // a finger cannot hover
+          this.choose(target);
+        },
       },
       [],
     );
   }
 
-  show(frame) {
-    this.spots = frame.spots.map((index) => this.run.spots[index]);
+  show(frame, step) {
+    this.step = step;
+    this.spots = [frame.lens, ...frame.spots.map((index) => this.run.spots[index])].filter(Boolean);
     this.point(null);
     this.choose(null);
   }
@@ -74,8 +79,9 @@ class Inspector {
     this.picture.element.classList.toggle("pointing", target?.spot.kind === "cells");
     if (!target) return;
     const { spot, index } = target;
-    const describe = spot.kind === "cells" ? "describeCell" : "describeThread";
-    const [head, ...rest] = this.facts[describe](spot.step, slotAt(spot, index));
+    const slot = slotAt(spot, index);
+    const [head, ...rest] =
+      spot.kind === "cells" ? this.facts.describeCell(spot, slot) : this.facts.describeThread(this.step, slot);
     this.tip.replaceChildren(html("b", {}, head), ...rest.map((line) => html("div", {}, line)));
 
     const { clientWidth, clientHeight } = this.picture.element;
@@ -93,18 +99,17 @@ class Inspector {
     const [dimmed, lit] = [[], []];
     let sentence = "";
     if (this.chosen) {
-      const [step, slot] = [target.spot.step, slotAt(target.spot, target.index)];
-      const reached = this.facts.ancestry(step, slot);
+      const slot = slotAt(target.spot, target.index);
+      const reached = this.facts.ancestry(this.facts.valueIn(target.spot, slot));
       for (const spot of this.spots.filter(({ kind }) => kind === "cells")) {
-        const held = this.facts.held(spot.step);
         for (let index = 0; index < spot.count; index++) {
-          const value = held[slotAt(spot, index)];
+          const value = this.facts.valueIn(spot, slotAt(spot, index));
           if (!reached.has(value)) dimmed.push(outline(boxAt(spot, index)));
           else if (value === this.run.initial[slotAt(spot, index)]) lit.push(outline(boxAt(spot, index)));
         }
       }
       lit.push(outline(boxAt(target.spot, target.index)));
-      sentence = this.facts.describeMaking(step, slot);
+      sentence = this.facts.describeMaking(target.spot, slot);
     }
     this.dimmed.setAttribute("d", dimmed.join(""));
     this.lit.setAttribute("d", lit.join(""));

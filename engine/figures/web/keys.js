@@ -1,9 +1,20 @@
 // One keyboard, perhaps several players: keys go to the one in use, and never to one while the user types.
 
 const players = new Set();
+/** Whether the pointer put the focus where it is. Who tabs to a group of options needs the arrows there. */
+let clicked = false;
 const KEEPS_KEYS =
   "input, textarea, select, [contenteditable], [role=textbox], [role=slider], [role=listbox], [role=option], " +
   "[role=radiogroup], [role=tablist], [role=menu], [role=dialog], [role=grid]";
+
+/** A menu keeps the focus after a choice, but while it is shut it has no use for the keys that step. */
+function keepsKey(target, key) {
+  const shut = "select, [role=combobox]:not([aria-expanded=true]), [role=radiogroup] *";
+  if (target.matches(shut) && ["ArrowLeft", "ArrowRight", "PageUp", "PageDown"].includes(key)) {
+    return target.closest("[role=dialog]") || (target.closest("[role=radiogroup]") && !clicked);
+  }
+  return target.closest(KEEPS_KEYS) && !target.closest(".rl-timeline");
+}
 
 function visibleHeight(element) {
   const { top, bottom } = element.getBoundingClientRect();
@@ -22,7 +33,7 @@ function playerInUse(target) {
 
 function actionFor(event, target, player) {
   const within = player.element.contains(target);
-  const { inspector } = player.views.find((view) => view.element.contains(target)) ?? player.views[0];
+  const { inspector, magnifier } = player.views.find((view) => view.element.contains(target)) ?? player.views[0];
   if (event.shiftKey && event.key.startsWith("Arrow")) {
     const [along, between] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[
       event.key
@@ -31,6 +42,7 @@ function actionFor(event, target, player) {
   }
   const pressable = target.closest("button, a, summary");
   return {
+    ...(magnifier.frame.magnifier && { ...magnifier.keys, "=": magnifier.keys["+"] }),
     ArrowRight: () => player.stepBy(1),
     PageDown: () => player.stepBy(1),
     ArrowLeft: () => player.stepBy(-1),
@@ -47,16 +59,21 @@ function actionFor(event, target, player) {
   }[event.key];
 }
 
-document.addEventListener("keydown", (event) => {
+function pressed(event) {
   const [target] = event.composedPath();
+  if (event.key === "Tab") clicked = false;
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || !target.closest) return;
-  if (target.closest(KEEPS_KEYS) && !target.closest(".rl-timeline")) return;
-  const player = playerInUse(target);
+  const player = !keepsKey(target, event.key) && playerInUse(target);
   const action = player && actionFor(event, target, player);
   if (!action) return;
   event.preventDefault();
+  if (target.closest(KEEPS_KEYS)) event.stopPropagation();
   action();
-});
+}
+
+// It captures, since a menu's own listeners would take the key.
+document.addEventListener("keydown", pressed, { capture: true });
+document.addEventListener("pointerdown", () => (clicked = true), { capture: true });
 
 // A finding's "Show me" button, wherever it is on the page.
 document.addEventListener("click", (event) => {

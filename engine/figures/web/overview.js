@@ -1,9 +1,10 @@
 // The picture of the whole reduction, with a button over each block.
 
 function mountOverview(parent, payload, { theme = "auto", onChoose = null } = {}) {
-  const picture = new Picture(payload.style, payload.pieces, payload.canvas);
-  const { width, height } = payload.canvas.light;
-  for (const { box, launch, block } of onChoose ? payload.blocks : []) {
+  const layout = onPhone.matches ? payload.phone : payload;
+  const picture = new Picture(payload.style, layout.pieces, layout.canvas);
+  const { width, height } = layout.canvas.light;
+  for (const { box, launch, block } of onChoose ? layout.blocks : []) {
     const [x, y, w, h] = box.map((value, index) => (100 * value) / (index % 2 ? height : width));
     const label = `Step into block ${block} of pass ${launch}`;
     const choice = button(label, label, () => onChoose({ launch, block }), "", "rl-block");
@@ -18,8 +19,8 @@ function mountOverview(parent, payload, { theme = "auto", onChoose = null } = {}
     picture.element,
   );
   parent.append(element);
-  const readTheme = watchTheme(element, () => picture.draw(payload.frame, readTheme()));
-  picture.draw(payload.frame, readTheme());
+  const readTheme = watchTheme(element, () => picture.draw(layout.frame, readTheme()));
+  picture.draw(layout.frame, readTheme());
   const destroy = () => {
     picture.destroy();
     element.remove();

@@ -6,13 +6,16 @@ function figureOf(style, theme, pieces, canvas, frames) {
     const [ink, parts] = pieces.paths[index];
     paths[ink] = (paths[ink] ?? "") + parts.map((part) => `M${pieces.outlines[part]}`).join("");
   }
+  const marks = frames.map((frame) => frame.marks).filter(Boolean);
+  for (const [ink, data] of marks.flatMap((each) => each.paths)) paths[ink] = (paths[ink] ?? "") + data;
   const shapes = style.shapes[theme]
     .filter((shape) => shape.name in paths)
     .map((shape) => ({ ...shape, path: paths[shape.name] }));
   const labels = frames
     .flatMap((frame) => frame.labels)
     .flatMap((index) => pieces.labels[index])
-    .map((word) => pieces.words[word]);
+    .map((word) => pieces.words[word])
+    .concat(marks.flatMap((each) => each.words));
   const column = (index, convert = (value) => value) => labels.map((label) => convert(label[index]));
   const text = {
     type: "scatter",

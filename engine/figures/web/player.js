@@ -2,14 +2,19 @@
 
 const TRAVEL_MS = 1300;
 const REST_MS = 750;
+const onPhone = matchMedia("(max-width: 600px)");
 
 class Player {
   constructor(parent, payload, { theme = "auto", urlKey = null, name = "", speed = 1, overlay = null } = {}) {
     Object.assign(this, { payload, urlKey, name, speed, usedAt: 0, playing: false, presenting: false });
-    this.view = payload.view;
-    this.overlay = this.offers("overlay", overlay) ? overlay : payload.overlay;
+    const link = new URLSearchParams(urlKey ? location.search : "");
+    const linked = (setting) => CHOICES[setting].find(([value]) => value === link.get(setting))?.[0];
+    // What the reader has chosen holds wherever the layout offers it.
+    this.chosen = { view: linked("view"), overlay: linked("overlay") ?? overlay };
+    this.place = null;
     this.last = Math.max(1, ...payload.runs.map((run) => run.steps.length)) - 1;
-    this.views = payload.runs.map((run) => new RunView(payload, run));
+    this.views = payload.runs.map((run) => new RunView(payload, run, this));
+    this.meanings = meaningsOf(payload.counts);
     this.toolbar = new Toolbar(this);
     const use = () => (this.usedAt = performance.now());
     this.element = html(
@@ -26,13 +31,28 @@ class Player {
       },
       this.toolbar.element,
       html("div", { class: "rl-runs" }, ...this.views.map((view) => view.element)),
+      this.meanings,
     );
     parent.append(this.element);
     this.readTheme = watchTheme(this.element, () => this.draw());
     players.add(this);
-    const linked = urlKey && new URLSearchParams(location.search).get(urlKey);
-    this.step = clamp(/^\d+$/.test(linked) ? Number(linked) : payload.start, 0, this.last);
+    const step = link.get(urlKey);
+    this.step = clamp(/^\d+$/.test(step) ? Number(step) : payload.start, 0, this.last);
+    this.layOut();
+  }
+
+  layOut() {
+    this.views.forEach((view) => view.layOut((onPhone.matches && view.run.phone) || view.run));
+    this.element.classList.toggle("phone", onPhone.matches);
     this.draw();
+  }
+
+  get view() {
+    return [this.chosen.view, this.payload.view, "close-up"].find((view) => this.offers("view", view));
+  }
+
+  get overlay() {
+    return this.offers("overlay", this.chosen.overlay) ? this.chosen.overlay : this.payload.overlay;
   }
 
   get theme() {
@@ -40,8 +60,9 @@ class Player {
   }
 
   draw(animate = false) {
-    this.element.dataset.step = this.step;
-    const state = { step: this.step, view: this.view, overlay: this.overlay, theme: this.theme };
+    const shown = { step: this.step, view: this.view, overlay: this.overlay };
+    Object.assign(this.element.dataset, shown);
+    const state = { ...shown, theme: this.theme, place: this.place };
     this.views.forEach((view) => view.show(state, animate ? TRAVEL_MS / this.speed : 0));
     this.toolbar.refresh();
   }
@@ -60,6 +81,7 @@ class Player {
       if (!this.element.isConnected) return;
       const url = new URL(location.href);
       url.searchParams.set(this.urlKey, this.step);
+      for (const [setting, value] of Object.entries(this.chosen)) if (value) url.searchParams.set(setting, value);
       history.replaceState(history.state, "", url);
     }, 60);
   }
@@ -78,13 +100,24 @@ class Player {
   }
 
   offers(setting, value) {
-    const { frames } = this.payload.runs[0];
+    const { frames } = this.views[0].layout;
     return value in (setting === "view" ? frames : frames[this.view]);
   }
 
   set(setting, value) {
-    this[setting] = value;
+    this.chosen[setting] = value;
+    this.go(this.step);
+  }
+
+  /** Two runs' magnifiers move together. With no place, they follow the step. */
+  magnify(place) {
+    this.place = place;
     this.draw();
+  }
+
+  explain() {
+    this.meanings.hidden = !this.meanings.hidden;
+    if (!this.meanings.hidden) this.meanings.scrollIntoView({ block: "nearest" });
   }
 
   toggle() {
@@ -151,6 +184,14 @@ class Player {
     this.element.remove();
   }
 }
+
+function meaningsOf(counts) {
+  const entries = counts.map(({ name, meaning }) => html("div", {}, html("dt", {}, name), html("dd", {}, meaning)));
+  const note = "In bold is this step's count, in the block shown. Beside it is the total for all the steps.";
+  return html("div", { class: "rl-meanings", hidden: "" }, html("p", {}, note), html("dl", {}, ...entries));
+}
+
+onPhone.addEventListener("change", () => players.forEach((player) => player.layOut()));
 
 /** Join images of one size, given and returned as data URLs. */
 async function sideBySide(urls, format) {

@@ -1,12 +1,10 @@
 // One run in a player: its caption, picture, source and counts.
 
 class RunView {
-  constructor(payload, run) {
-    Object.assign(this, { payload, run });
-    this.picture = new Picture(payload.style, run.pieces, run.canvas);
-    this.motion = new Motion(this.picture);
+  /** `player` is told when the magnifier moves, and when the counts are to be explained. */
+  constructor(payload, run, player) {
+    Object.assign(this, { payload, run, player });
     this.caption = html("p", { class: "rl-caption", "aria-live": "polite" });
-    this.inspector = new Inspector(this.picture, run, (sentence) => this.writeCaption(sentence));
     this.alarm = html("div", { class: "rl-alarm", hidden: "" });
     this.code = filled(
       fromPanel("rl-code", run.source),
@@ -28,20 +26,33 @@ class RunView {
     const heading =
       payload.runs.length > 1 &&
       html("div", { class: "rl-heading" }, html("b", {}, run.title), fromPanel("", run.result));
-    const key = html("div", { class: "rl-counts-key" }, html("b", {}, run.place), "counted in this step");
+    const explain = () => player.explain();
+    const help = (words, action) => button("What the counters mean", null, action, words, "rl-help");
+    const key = html("div", { class: "rl-counts-key" }, html("b", {}, run.place), help("What do these count?", explain));
     this.element = html(
       "section",
       { class: "rl-run", "aria-label": run.title },
-      html("div", { class: "rl-main" }, heading, this.caption, this.picture.element),
+      html("div", { class: "rl-main" }, heading, this.caption),
       html(
         "div",
         { class: "rl-side" },
         this.alarm,
         payload.source && this.code,
         key,
-        html("dl", { class: "rl-counts" }, ...counts),
+        html("dl", { class: "rl-counts", onclick: explain }, ...counts, help("?", null)),
       ),
     );
+  }
+
+  /** `layout` is the run itself, for a wide screen, or its `phone`. */
+  layOut(layout) {
+    this.destroy();
+    this.layout = layout;
+    this.picture = new Picture(this.payload.style, this.run.pieces, layout.canvas);
+    this.motion = new Motion(this.picture);
+    this.inspector = new Inspector(this.picture, this.run, (sentence) => this.writeCaption(sentence));
+    this.magnifier = new Magnifier(this, (place) => this.player.magnify(place));
+    this.caption.after(this.picture.element);
   }
 
   line(number) {
@@ -49,15 +60,19 @@ class RunView {
   }
 
   /** A run that is shorter than its partner rests on its last step. */
-  show({ step, view, overlay, theme }, duration) {
+  show({ step, view, overlay, theme, place }, duration) {
     const last = Math.max(this.run.steps.length - 1, 0);
     this.step = Math.min(step, last);
     this.finished = step > last;
-    const frames = this.run.frames[view][overlay];
-    this.frame = frames[this.step];
-    this.picture.draw(this.frame, theme, [frames[this.step + 1], frames[this.step - 1]]);
-    this.inspector.show(this.frame);
-    if (duration && !this.finished) this.motion.play(this.run.flights[this.frame.flights], theme, duration);
+    const steps = [this.step, this.step + 1, this.step - 1];
+    const [frame, ...likely] = this.magnifier.over(this.layout.frames[view][overlay], steps, overlay, place);
+    // A saved image is of the wide layout, which its title and caption are laid out for.
+    this.saved = this.layout === this.run ? frame : (this.run.frames[view] ?? this.run.frames[this.payload.view])[overlay][this.step];
+    this.picture.draw(frame, theme, likely);
+    this.inspector.show(frame, this.step);
+    const flights = this.run.flights[frame.flights].slice(frame.grounded ?? 0);
+    const boxed = ([source, target, ...rest]) => [this.run.boxes[source], this.run.boxes[target], ...rest];
+    if (duration && !this.finished) this.motion.play(flights.map(boxed), theme, duration);
     else this.motion.stop();
 
     const now = this.run.steps[this.step];
@@ -104,13 +119,14 @@ class RunView {
   /** The current step with its title, settings and origin, as a data URL. */
   image(format, theme) {
     const { pieces, sheet, headings } = this.run;
-    const figure = figureOf(this.payload.style, theme, pieces, sheet, [this.frame, headings[this.step]]);
+    const figure = figureOf(this.payload.style, theme, pieces, sheet, [this.saved, headings[this.step]]);
     const { width, height } = figure.layout;
     return Plotly.toImage(figure, { format, width, height, scale: format === "png" ? 2.5 : 1 });
   }
 
   destroy() {
-    this.motion.stop();
-    this.picture.destroy();
+    this.motion?.stop();
+    this.picture?.destroy();
+    this.picture?.element.remove();
   }
 }

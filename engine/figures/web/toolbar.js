@@ -85,10 +85,7 @@ class Toolbar {
   group(setting, label) {
     const buttons = CHOICES[setting].map(([value, name, hint]) => {
       const choice = button(name, hint, () => this.player.set(setting, value), name);
-      if (!this.player.offers(setting, value)) {
-        filled(choice, { disabled: "", title: "Not available for a run of this many steps" }, []);
-      }
-      this.choices.push({ choice, setting, value });
+      this.choices.push({ choice, setting, value, hint });
       return choice;
     });
     return html("div", { class: "rl-choice", role: "group", "aria-label": label }, ...buttons);
@@ -111,7 +108,10 @@ class Toolbar {
     this.segments.forEach(
       (segment, index) => (segment.dataset.when = index < step ? "past" : index > step ? "future" : "now"),
     );
-    for (const { choice, setting, value } of this.choices)
+    for (const { choice, setting, value, hint } of this.choices) {
       choice.setAttribute("aria-pressed", this.player[setting] === value);
+      choice.disabled = !this.player.offers(setting, value);
+      choice.title = choice.disabled ? "Not available for a run of this size, on a screen of this width" : hint;
+    }
   }
 }

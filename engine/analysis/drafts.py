@@ -1,0 +1,55 @@
+"""Steps before they are told: the writes that each one makes."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from .rounds import Round
+
+StepKind = Literal["load", "combine", "shuffle", "atomic", "store"]
+_MERGE_ABOVE = 80
+
+
+class Write(NamedTuple):
+    """One thread puts one value in one slot."""
+
+    event: int
+    """The event whose value it is."""
+    thread: int
+    target: int
+    sources: list[int]
+    """The slots of its operands; -1 for one that is in no drawn cell."""
+    reads: list[int]
+    """The events that gave it those operands."""
+    undrawn: int = 0
+    """How many operands it has from cells that are left out."""
+    distance: int | None = None
+    padding: tuple[int, ...] = ()
+    """For a constant, which has no event of its own: the shuffles that carried it."""
+
+
+@dataclass(eq=False)
+class Draft:
+    kind: StepKind
+    line: int
+    writes: list[Write]
+    rounds: list[Round] = field(default_factory=list)
+    barriers: int = 0
+    warp_barrier: bool = False
+
+
+def condensed(drafts: list[Draft]) -> list[Draft]:
+    """Where there are too many steps to watch, the turns of a loop with no barrier in it become one."""
+    if len(drafts) <= _MERGE_ABOVE:
+        return drafts
+    merged, apart = drafts[:1], {"store"}
+    if sum(draft.kind == "shuffle" for draft in drafts) <= _MERGE_ABOVE // 2:
+        apart.add("shuffle")  # each is a level of a tree
+    for draft in drafts[1:]:
+        last = merged[-1]
+        if last.line == draft.line and apart.isdisjoint((last.kind, draft.kind)) and not last.barriers:
+            last.writes += draft.writes
+            last.rounds += draft.rounds
+            last.barriers, last.warp_barrier = draft.barriers, draft.warp_barrier
+        else:
+            merged.append(draft)
+    return merged

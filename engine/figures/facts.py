@@ -1,0 +1,89 @@
+"""What pointing and clicking need, as JSON: every cell's name, value and making, at every step."""
+
+from typing import Any
+
+import numpy as np
+
+from ..analysis.story import MADE_HERE, MANY, Step, Story
+from .block.cells import step_name, strip_titles
+from .canvas.numbers import exact
+from .summary.counts import COUNTS
+
+
+def facts(story: Story) -> dict[str, Any]:
+    dtypes, steps, held = ["float64"] * len(story.values), [], story.start
+    slot_dtypes = [strip.dtype for strip in story.strips for _ in strip.slots]
+
+    def note(slots: list[int], values: list[int]) -> None:
+        for slot, value in zip(slots, values, strict=True):
+            if value >= 0:
+                dtypes[value] = slot_dtypes[slot]
+
+    note(list(range(len(held))), held.tolist())
+    for step in story.steps:
+        changed = np.flatnonzero(step.cells != held)
+        held, moves = step.cells, step.moves
+        note([read.slot for read in step.odd_reads], [read.value for read in step.odd_reads])
+        note(changed.tolist(), held[changed].tolist())
+        steps.append(
+            {
+                "name": step_name(step),
+                "stride": step.stride,
+                "line": step.line,
+                "caption": step.caption,
+                "barrier": step.barrier,
+                "operation": step.operation,
+                "counts": [int(count.of_step(step)) for count in COUNTS],
+                "active": step.active.tolist(),
+                "changed": changed.tolist(),
+                "changedTo": held[changed].tolist(),
+                "moves": {
+                    name: getattr(moves, name).tolist() for name in ("thread", "left", "right", "target")
+                },
+                "overwritten": np.flatnonzero(~moves.kept).tolist(),
+                "unusual": _unusual(step),
+                "partial": step.partial.tolist(),
+            }
+        )
+    strips = [
+        {
+            "name": strip.name,
+            "title": strip_titles(strip)[0],
+            "role": strip.role,
+            "space": strip.space,
+            "first": strip.first,
+            "length": int(strip.length),
+            "indices": strip.indices.tolist(),
+            "banks": strip.banks.tolist() if strip.space == "shared" else None,
+        }
+        for strip in story.strips
+    ]
+    values = {
+        "text": [exact(value.number, dtype) for value, dtype in zip(story.values, dtypes, strict=True)],
+        "parts": [list(value.parts) for value in story.values],
+        # Of the inputs that are not drawn, -1 says that their number is not known.
+        "drawn": [value.inputs - value.undrawn if value.inputs < MANY else -1 for value in story.values],
+        "undrawn": {
+            i: v.undrawn if v.undrawn < MANY else -1 for i, v in enumerate(story.values) if v.undrawn
+        },
+        "padding": [index for index, value in enumerate(story.values) if value.padding],
+    }
+    return {"strips": strips, "values": values, "initial": story.start.tolist(), "steps": steps}
+
+
+def _unusual(step: Step) -> list[list[Any]]:
+    """The operands that are not what their cells held before the step: move, side, value, and why.
+
+    The value is None where the step had put it there itself.
+    """
+    moves, unusual = step.moves, []
+    odd = {(read.thread, read.slot, read.value): read for read in step.odd_reads}
+    for side, columns in enumerate(((moves.left, moves.left_value), (moves.right, moves.right_value))):
+        for row, key in enumerate(
+            zip(*(column.tolist() for column in (moves.thread, *columns)), strict=True)
+        ):
+            if read := odd.get(key):
+                unusual.append([row, side, read.value, [read.kind, read.writer, read.step]])
+            elif key[2] == MADE_HERE:
+                unusual.append([row, side, None, None])
+    return unusual

@@ -1,0 +1,141 @@
+"""Each drawn result follows from its drawn operands, and each count in a caption matches the events."""
+
+import json
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from reduction_lab.engine import explore, own
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.figures.block.step_scenes import VIEWS, StepScenes
+from reduction_lab.engine.figures.payload import ALONE
+from reduction_lab.engine.kernels import CATALOGUE
+from reduction_lab.engine.lessons import lesson
+from reduction_lab.engine.lessons.case import opening_cases
+from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
+from reduction_lab.engine.running.execute import execute
+from reduction_lab.engine.trace.data import Origin
+from reduction_lab.tests.figures import truth
+
+CASES = sorted(p for p in (Path(__file__).parents[1] / "cases").iterdir() if p.suffix in (".py", ".cu"))
+KERNELS = Path(__file__).with_name("kernels.cu")
+DATA = (("float32", "digits"), ("int64", "negative"), ("float64", "uniform"), ("int32", "digits"))
+VAGUE = r"\b(combines?|computes?|computed) "
+
+
+def captions(report):
+    return [step.caption for step in report.story.steps]
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize("algorithm", CATALOGUE)
+def test_algorithms(algorithm, schedule):
+    """The last block, which is part padding. Each schedule brings another type and operation."""
+    turn, ops = list(SCHEDULES).index(schedule), CATALOGUE[algorithm].ops
+    dtype, data = DATA[turn]
+    plan = explore.plan(
+        algorithm, 150 // (4 if CATALOGUE[algorithm].vectors else 1), 64, dtype, ops[turn % len(ops)], data
+    )
+    shown = plan.shown(0, plan.launches[0].blocks - 1)
+    report = Report(execute(plan, backend="model", shown=shown, schedule=Schedule(schedule, 1)))
+    assert all(truth.check(report)) or algorithm == "atomic"
+    assert not any(step.odd_reads for step in report.story.steps)
+    assert not re.search(f"stale|overwritten|{VAGUE}", " ".join(captions(report)))
+
+
+@pytest.mark.parametrize(
+    ("case", "schedule"),
+    [(case, each) for case in opening_cases() for each in SCHEDULES if not case.variant.algorithm],
+    ids=lambda each: each if isinstance(each, str) else f"{each.lesson.name}-{each.variant.name}",
+)
+def test_lessons(case, schedule):
+    """Two warps are enough to race, and a thread at a time, which is slow, needs but one."""
+    most = 32 if schedule == "one-at-a-time" else 64
+    block = min(case.block, most) if most in case.lesson.sizes.blocks else case.block
+    n = block if case.lesson.sizes.one_block else min(case.n, 2 * block - 8)
+    report = lesson(case.lesson.name, variant=case.variant.name, n=n, block=block, schedule=schedule)
+    truth.check(report)
+    assert not [caption for caption in captions(report) if re.search(VAGUE, caption)]
+    assert not case.variant.fixed or "stale" not in " ".join(captions(report))
+
+
+@pytest.mark.parametrize("kernel", CASES, ids=lambda path: path.stem)
+def test_pasted_kernels(kernel):
+    settings = json.loads(kernel.with_suffix(".json").read_text(encoding="utf-8"))
+    settings = {name: value for name, value in settings.items() if name not in ("why", "expect", "line")}
+    truth.check(
+        own.check(kernel.read_bytes(), filename=kernel.name, backend="model", seconds=120, **settings)
+    )
+
+
+@pytest.mark.parametrize(
+    ("kernel", "said", "unsaid"),
+    [
+        ("softmax", ("keeps the larger", "adds a register"), r"adds? .*from global"),
+        ("squares", ("compute", "add two"), "cop(y|ies)"),
+        ("welford", ("256 values from global",), r"\badds? "),
+        ("histogram", ("starting value", "atomically"), r"\badds? "),
+        ("scan", ("add",), "stale|overwritten"),
+        ("argmax", ("copies one value", "starting value"), r"\badds? |padded"),
+    ],
+)
+def test_a_caption_names_only_an_operation_that_was_done(kernel, said, unsaid):
+    source = KERNELS.read_text(encoding="utf-8")
+    report = own.check(source, kernel=kernel, n=256, block=32, grid=1, backend="model", seconds=120)
+    truth.check(report)
+    text = " ".join(captions(report))
+    assert all(words in text for words in said) and not re.search(unsaid, text), text
+
+
+def as_from_a_gpu(name, schedule):
+    """What a GPU that kept this schedule would give: its values, in the model's lock-step events."""
+    real, model = (lesson(name, n=64, block=64, schedule=each).trace for each in (schedule, "lock-step"))
+    theirs, ours = (np.lexsort((t.events.site, t.events.thread)) for t in (real, model))
+    bits = model.events.bits.copy()
+    bits[ours] = real.events.bits[theirs]
+    return Report(replace(model, events=replace(model.events, bits=bits), origin=Origin("gpu", "A GPU")))
+
+
+@pytest.mark.parametrize(
+    ("name", "schedule"),
+    [
+        ("missing-barrier", "one-at-a-time"),
+        ("missing-barrier", "random"),
+        ("racy-accumulator", "warps-reversed"),
+        ("racy-accumulator", "random"),
+        ("lockstep-warp", "one-at-a-time"),
+    ],
+)
+def test_a_gpu_that_keeps_another_order_than_the_model(name, schedule):
+    on_gpu, on_model = as_from_a_gpu(name, schedule), lesson(name, n=64, block=64, schedule=schedule)
+    assert truth.check(on_gpu)[1]
+    assert [s["shared"] for s in on_gpu.to_json()["steps"]] == [
+        s["shared"] for s in on_model.to_json()["steps"]
+    ]
+    assert ["stale" in each for each in captions(on_gpu)] == ["stale" in each for each in captions(on_model)]
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_stale_read_is_drawn_with_the_value_that_was_read(view):
+    report = lesson("missing-barrier", n=32, block=32, data="digits", schedule="one-at-a-time")
+    values, scene = report.trace.inputs.astype(int), StepScenes(report, ALONE).scene(2, view)
+    assert {"stale", "stale-arrow"} <= scene.inks and "stale read" in [label.text for label in scene.labels]
+    own_sum, missed = values[0] + values[16], values[8] + values[24]
+    assert ([own_sum, values[8]], own_sum + values[8]) in truth.arrows_into_cells(scene)
+    told = f"Thread 0 reads a stale {values[8]} from cells[8], missing the {missed} that thread 8 writes"
+    assert told in captions(report)[2]
+
+
+def test_padding_is_not_counted_or_drawn_as_data():
+    report = explore.run(n=20_000, block=256, show_block=78, backend="model")
+    assert captions(report)[0] == (
+        "Threads 0 to 31 each copy one value from global memory into shared memory. "
+        "224 more cells are padded with 0."
+    )
+    scenes, work = StepScenes(report, ALONE), report.story.strips[1]
+    for step in (0, 1):
+        inks = scenes.cells.after(step, "values", reads=True).inks[work.first : work.slots.stop]
+        assert (inks == "padding").tolist() == [False] * 32 + [True] * 224
