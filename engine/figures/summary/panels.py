@@ -3,7 +3,7 @@
 Every piece of text is escaped here, since any of it may come from a user's kernel or file.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from difflib import SequenceMatcher
 from html import escape
 from itertools import zip_longest
@@ -17,9 +17,16 @@ from .counts import COUNTS
 from .html import tag
 
 
-def findings_html(report: Report, player: str | None = None) -> str:
-    """With the name of a `player` on the same page, each finding has a button that takes it to the step."""
-    cards = [_finding(report, finding, player) for finding in report.findings]
+def findings_html(
+    report: Report, player: str | None = None, findings: Sequence[Finding] | None = None
+) -> str:
+    """With the name of a `player` on the same page, each finding has a button that takes it to the step.
+
+    `findings` stand in for the report's own.
+    """
+    cards = [
+        _finding(report, finding, player) for finding in (report.findings if findings is None else findings)
+    ]
     if report.trace.checked == "incomplete":
         cards.append(
             tag("p", "rl-note bad", "The check did not finish, so there may be faults not listed here.")
