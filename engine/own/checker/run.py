@@ -81,12 +81,9 @@ class Run:
     def prepare(self, source: Any, filename: str, settings: dict[str, Any]) -> Prepared:
         """Compiled as the card that is to run it would."""
         device = gpu.find_device() if self.backend != "model" else None
-        card = (
-            {"architecture": 10 * device.capability[0] + device.capability[1]}
-            if isinstance(device, gpu.Device)
-            else {}
-        )
-        return prepare(source, filename=filename, seconds=self.seconds, **card | settings)
+        if isinstance(device, gpu.Device):
+            settings = {"architecture": 10 * device.capability[0] + device.capability[1]} | settings
+        return prepare(source, filename=filename, seconds=self.seconds, **settings)
 
     def thorough(self, prepared: Prepared, progress: Callable[..., None] | None = None) -> Report:
         """Of the run that was asked for, unless a variation of it finds a fault that this one hides."""
@@ -100,8 +97,7 @@ class Run:
                     trace = replace(self, backend="model")._trace(varied, Shown())
                 except LimitError:
                     doubts.append(
-                        "It is too large for the CPU model to try on other data, or as other cards compile "
-                        "it."
+                        "It is too large for the CPU model to try other data, or other cards' code."
                     )
                     break
                 except InputError:  # the user's reference does not take that data
@@ -123,9 +119,7 @@ class Run:
         trace = self._trace(prepared, shown, progress)
         trace = replace(
             trace,
-            sources=remarks.sources(
-                replace(inference, results=replace(inference.results, survey=prepared.survey))
-            ),
+            sources=remarks.sources(inference, prepared.survey.options),
             conditions=tuple(remarks.conditions(inference)),
             doubts=tuple(
                 worded(doubt, self.audience) for doubt in (*prepared.doubts, *_other_results(prepared, trace))

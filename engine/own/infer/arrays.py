@@ -4,21 +4,23 @@ import math
 from dataclasses import replace
 
 from ...model.probe import Probe
-from ..planning.setup import Claim, Setup
+from ...problems.reference import Number
+from ...trace.answer import Cells
+from ..planning.setup import Claim, Setup, Shape
 from .recognise import Recognition
 from .results import Results
 from .survey import Survey
 from .trial_runs import Trials, ample_sizes, used_shape
+
+_MOST_TIMES_N = 64
 
 
 def with_outputs(setup: Setup, survey: Survey, trials: Trials) -> tuple[Setup, Probe]:
     """A Numba kernel may take its sizes from its output. Then too large an output sends it past its input."""
     ample = ample_sizes(setup)
     roomy = trials.with_room(replace(setup, sizes=ample))
-    data, flat = (
-        setup.inputs[0].name,
-        [r.name for r in setup.named("output") if len(ample.get(r.name, ())) == 1],
-    )
+    data = setup.inputs[0].name
+    flat = [role.name for role in setup.named("output") if len(ample.get(role.name, ())) == 1]
     if setup.kernel.language == "numba" and roomy[1].arrays[data].strays and len(setup.shape) > 1 and flat:
         for count in (setup.n // setup.shape[-1], setup.shape[-1]):
             exact = replace(setup, sizes=ample | dict.fromkeys(flat, (count,)))
@@ -29,58 +31,74 @@ def with_outputs(setup: Setup, survey: Survey, trials: Trials) -> tuple[Setup, P
 
 
 def fitted(results: Results, found: Recognition) -> Setup:
-    """Each array gets the cells that are used of it, or that its problem gives it; and a fitting start."""
-    setup, arrays, use, claim = results.setup, results.trial.arrays, results.survey.usage, found.claim
-    sizes, starts = dict(setup.sizes), dict(setup.starts)
-    for name, size in setup.sizes.items() if results.trial.finished else ():
-        if len(size) == 1:
-            sizes[name] = max(used_shape(arrays[name], size), (setup.arrays[name].parameter.width,))
-        if claim.problem and arrays[name].needs_start and use.holds[name]:
-            starts.setdefault(name, claim.problem.start)
-    for each in (claim, *found.others):
-        for cells in each.answer.places:
-            if (
-                each.problem
-                and cells.buffer in sizes
-                and use.holds[cells.buffer]
-                and arrays[cells.buffer].needs_start
-                and cells.buffer not in setup.starts
-            ):
-                starts[cells.buffer] = each.problem.start
-            if cells.buffer in sizes:
-                sizes[cells.buffer] = _room(sizes[cells.buffer], cells.end, each, setup, results)
-    problem = claim.problem
-    if problem and claim.framing.optional:
-        flat = (name for name in claim.inputs[problem.inputs :] if setup.arrays[name].parameter.ndim == 1)
-        sizes |= dict.fromkeys(flat, (claim.framing.width or setup.n,))
-    elif not problem or setup.reference:
-        for name in results.inputs[1:]:
-            if setup.arrays[name].parameter.ndim == 1 and (
-                arrays[name].reach > setup.n
-                or setup.reference
-                and arrays[name].reach < setup.n
-                and len(setup.shape) > 1
-            ):
-                sizes[name] = (max(min(arrays[name].reach, 64 * setup.n), 1),)
+    """With the claims, and the sizes and starting values that go with them."""
+    claims = (found.claim, *found.others)
     return replace(
-        setup, sizes=sizes, starts=starts, claim=claim, others=found.others, written=results.written
+        results.setup,
+        sizes=_output_sizes(results, claims) | input_sizes(results, found.claim),
+        starts=_starts(results, claims) | dict(results.setup.starts),
+        claim=found.claim,
+        others=found.others,
+        written=results.written,
     )
 
 
-def _room(used: tuple[int, ...], end: int, claim: Claim, setup: Setup, results: Results) -> tuple[int, ...]:
-    """A problem says how many values its answer has. A scan may add its total."""
-    problem = claim.problem
-    if len(used) > 1:
-        return used if math.prod(used) >= end else (math.ceil(end / math.prod(used[1:])), *used[1:])
-    if problem and problem.answer == "bins":
-        return max(used, (setup.bins,))
-    exact = (
-        problem
-        and claim.answer.kind == "vector"
-        and not results.trial.arrays[claim.answer.buffer].read[end:].any()
-    )
+def _starts(results: Results, claims: tuple[Claim, ...]) -> dict[str, Number]:
+    """An array that gathers input values starts as its own problem says, or else as the answer's does."""
+    problems = {claim.answer.buffer: claim.problem for claim in claims}
+    starts: dict[str, Number] = {}
+    for name in results.setup.sizes:
+        problem = problems.get(name) or claims[0].problem
+        gathers = results.trial.arrays[name].needs_start or not results.trial.finished
+        if problem and gathers and results.survey.usage.holds[name]:
+            starts[name] = problem.start
+    return starts
+
+
+def _output_sizes(results: Results, claims: tuple[Claim, ...]) -> dict[str, Shape]:
+    setup, sizes = results.setup, dict(results.setup.sizes)
+    for name, size in setup.sizes.items():
+        if len(size) == 1 and results.trial.finished:
+            sizes[name] = max(
+                used_shape(results.trial.arrays[name], size), (setup.arrays[name].parameter.width,)
+            )
+    for claim in claims:
+        for cells in claim.answer.places:
+            if cells.buffer in sizes:
+                sizes[cells.buffer] = _room(sizes[cells.buffer], cells, claim, results)
+    return sizes
+
+
+def _room(used: Shape, cells: Cells, claim: Claim, results: Results) -> Shape:
+    """A problem says how many values its answer has, so a store past them is an overrun."""
+    if math.prod(used) < cells.end:
+        used = (math.ceil(cells.end / math.prod(used[1:])), *used[1:])
+    if len(used) > 1 or not claim.problem:
+        return used
+    if claim.problem.answer == "bins":
+        return max(used, (results.setup.bins,))
+    spare = claim.problem.answer == "each"  # a scan may add its total
+    works_there = results.trial.arrays[cells.buffer].read[cells.end :].any()
     return (
-        (end,)
-        if used[0] < end or (exact and used[0] > end + (len(claim.answer.places) == 1 and end == setup.n))
+        (cells.end,)
+        if claim.answer.kind == "vector" and used[0] > cells.end + spare and not works_there
         else used
     )
+
+
+def input_sizes(results: Results, claim: Claim) -> dict[str, Shape]:
+    """Of the inputs after the first, where they are not as large as it is."""
+    setup = results.setup
+    further = [
+        name for name in (claim.inputs or results.inputs)[1:] if setup.arrays[name].parameter.ndim == 1
+    ]
+    if claim.framing.optional:
+        return dict.fromkeys(further, (claim.framing.width or setup.n,))
+    if claim.problem and not setup.reference:
+        return {}
+    reaches = {name: min(results.trial.arrays[name].reach, _MOST_TIMES_N * setup.n) for name in further}
+    return {
+        name: (reach,)
+        for name, reach in reaches.items()
+        if reach > setup.n or (reach and len(setup.shape) > 1)
+    }

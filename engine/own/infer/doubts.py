@@ -28,34 +28,32 @@ def doubts(inference: Inference) -> Iterator[str]:
     elif not (options.op or setup.reference):
         yield from _misnamed(inference)
     if claim.problem and claim.framing.per == "run" and not hands_over_totals(setup.others):
-        yield (
-            f"It gives the {claim.framing.describe(claim.problem)} values on its own: nothing is carried "
-            "from "
-            "one run to the next. Is that what is meant?"
-        )
-    if options.result:
-        return
-    for other in setup.others if claim.problem or setup.reference else ():
-        if not other.problem:
-            cells = other.answer.places[0]
-            name = cells.buffer if cells.count > 1 else cell_name((cells,), 0)
-            yield (
-                f"It also writes {name}, which matches no reference and was not compared. What should it "
-                "hold?"
-            )
-    for name, role in setup.arrays.items():
-        use = results.survey.usage
-        if (
-            not role.parameter.const
-            and not role.parameter.length
-            and name not in use.read | use.written
-            and name not in options.args
-        ):
-            yield (
-                f"It never touches {name}, although it could write there. Is the answer meant to go into it?"
-            )
-    if claim.answer.kind == "partials" and claim.answer.places[0] == results.cells(claim.answer.buffer):
-        yield from _never_written(inference, claim.answer.buffer)
+        alone = f"It gives the {claim.framing.describe(claim.problem)} values on its own"
+        yield f"{alone}: nothing is carried from one run to the next. Is that what is meant?"
+    if not options.result:
+        yield from _untouched(inference)
+        yield from _uncompared(inference) if claim.problem or setup.reference else ()
+
+
+def _untouched(inference: Inference) -> Iterator[str]:
+    survey = inference.results.survey
+    settled = survey.usage.read | survey.usage.written | survey.options.args.keys()
+    for name, role in inference.setup.arrays.items():
+        if not (role.parameter.const or role.parameter.length or name in settled):
+            yield f"It never touches {name}, although it could write there. Is the answer meant for it?"
+
+
+def _uncompared(inference: Inference) -> Iterator[str]:
+    results, answer = inference.results, inference.recognition.claim.answer
+    for cells in (other.answer.places[0] for other in inference.setup.others if not other.problem):
+        name = cells.buffer if cells.count > 1 else cell_name((cells,), 0)
+        yield f"It also writes {name}, which matches no reference. What should it hold?"
+    for cells in answer.places if inference.setup.reference and answer.kind == "vector" else ():
+        array = results.trial.arrays[cells.buffer]
+        if (array.written & (array.values != 0))[cells.end :].any():
+            yield f"It writes more of {cells.buffer} than the {cells.count:,} values of the reference."
+    if answer.kind == "partials" and answer.places[0] == results.cells(answer.buffer):
+        yield from _never_written(inference, answer.buffer)
 
 
 def _unknown(nearest: Attempt | None) -> Message:

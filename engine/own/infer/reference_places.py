@@ -1,5 +1,6 @@
 """Which cells answer to what the user's own reference returns."""
 
+from dataclasses import replace
 from itertools import permutations
 
 from ...analysis.comparison import judge
@@ -9,6 +10,7 @@ from ...problems.framing import Framing
 from ...problems.user_reference import Function, outputs_of, problem_of
 from ...trace.answer import Cells
 from ..planning.setup import Claim
+from .arrays import input_sizes
 from .attempts import Outcome
 from .recognise import Recognition
 from .results import Results
@@ -19,6 +21,7 @@ _MOST_ARRAYS = 5
 def place_reference(results: Results, function: Function) -> Recognition:
     """In the order of the kernel's parameters, unless another order fits."""
     setup, arrays = results.setup, results.trial.arrays
+    setup = replace(setup, sizes={**setup.sizes, **input_sizes(results, Claim(Answer.at(results.holder)))})
     outcome = Outcome.of(setup, {name: array.values for name, array in arrays.items()})
     inputs = [outcome.inputs[role.name] for role in setup.named("input")]
     counts = [len(output) for output in outputs_of(function, inputs)]

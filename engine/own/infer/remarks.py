@@ -10,6 +10,7 @@ from ...core.text import counted
 from ...core.wording import Message, Option, give
 from ...trace.answer import cell_name
 from .. import limits
+from ..options import Options
 from ..planning.setup import Claim, Role, Setup
 from .infer_setup import Inference
 from .launch import launch_options
@@ -20,9 +21,8 @@ _MEANINGS = {
 }  # fmt: skip
 
 
-def sources(inference: Inference) -> dict[str, Source]:
-    setup, survey = inference.setup, inference.results.survey
-    options = survey.options
+def sources(inference: Inference, options: Options) -> dict[str, Source]:
+    setup = inference.setup
     chosen = {"op": options.op or options.reference, "data": options.data_was_given}
     if setup.named("epsilon") or (setup.problem and setup.problem.takes_epsilon):
         chosen["epsilon"] = options.epsilon is not None
