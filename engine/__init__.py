@@ -23,6 +23,7 @@ _HOMES = {
 }
 
 supply("notebook view", f"{__name__}.export:inline_html")
+supply("mending", f"{__name__}.mend.offer:mending_of")
 
 
 def __getattr__(name: str) -> Any:

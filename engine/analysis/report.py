@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from .steps import tell
 from .story import Step, Story
 from .verdict import Standing, Verdict, standing
 from .words import number
+
+if TYPE_CHECKING:
+    from ..mend import Fix, Mending
 
 
 def json_number(value: Result) -> Any:
@@ -45,6 +48,8 @@ class Report:
     """What the reader should know besides: what was assumed, and what was left unchecked."""
     request: Request | None = None
     """For an own kernel, what was asked."""
+    sought: list["Mending"] = field(default_factory=list)
+    """What the search for a fix came to, once there has been one."""
 
     @cached_property
     def story(self) -> Story:
@@ -55,9 +60,24 @@ class Report:
         return self.judge(self.trace.result)
 
     @cached_property
-    def findings(self) -> tuple[Finding, ...]:
-        """Causes first, then their consequences."""
+    def _findings(self) -> tuple[Finding, ...]:
         return find(self.trace, self.story, self.comparison)
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """Causes first, then their consequences. Once a fix has held, that is their advice."""
+        return tuple(map(self.sought[0].advised, self._findings)) if self.sought else self._findings
+
+    @property
+    def mending(self) -> "Mending":
+        """The search for a fix, run when it is first asked for. Its `why_not` says why there is none."""
+        if not self.sought:
+            self.sought.append(supplied("mending")(self))
+        return self.sought[0]
+
+    @property
+    def fix(self) -> "Fix | None":
+        return self.mending.fix
 
     @cached_property
     def standing(self) -> Standing:

@@ -62,6 +62,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--sweep", action="store_true", help="try other sizes and data; report the smallest failure"
     )
     parser.add_argument(
+        "--fix", action="store_true", help="look for a fix, run it, and print it as a diff; no file changes"
+    )
+    parser.add_argument(
         "--ptx", action="store_true", help="also print the PTX, each run of it under its source line"
     )
     parser.add_argument(
@@ -93,6 +96,7 @@ def _mark(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace) -> int:
     from ..own import check, sweep
     from ..own.checker.ptx_listing import ptx_by_line
+    from .fix import print_fix, seek_fix, without_advice
     from .report import finish
 
     source = read_source(args.file)
@@ -114,9 +118,16 @@ def _check(args: argparse.Namespace) -> int:
         for part in [] if args.json else ptx_by_line(report.trace):
             show(styled(f"{part.line:>6} │ {part.source.strip()}", "bold blue"), wrap=False)
             say("\n".join(f"{'':9}{text}" for text in part.ptx))
-    status = finish(report, args, name_of(args.file), extra)
+    if args.fix and args.json:
+        fix = seek_fix(report).fix
+        extra["fix"] = fix and fix.to_json()
+    status = finish(
+        without_advice(report) if args.fix and not args.json else report, args, name_of(args.file), extra
+    )
     if swept and not args.json:
         show("", styled(swept.summary, "bold red" if swept.exit_status else "bold green"), wrap=False)
+    if args.fix and not args.json:
+        print_fix(report, seek_fix(report), name_of(args.file))
     if swept and swept.exit_status == 2 and status != 2:
         complain(f"{swept.summary} Allow more time with --seconds.")
     status = swept.exit_status if swept else status

@@ -1,6 +1,8 @@
 """The two calls that look for a fix, and the words in which it is offered."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from ..analysis.report import Report, Request
@@ -41,27 +43,24 @@ def mend_at_launch(source: Any, *, progress: Progress | None = None, **settings:
 
 def _from_source(source: Any, settings: dict[str, Any], goal: Stage, progress: Progress | None) -> Mending:
     report = check(source, **joined(settings, {"backend": "model"}))
-    request = Request(source, settings.pop("filename", ""), settings)
-    return mending_of(report, goal, progress, request)
+    assert report.request is not None
+    own = {name: value for name, value in settings.items() if name != "filename"}
+    request = replace(report.request, settings={**report.request.settings, "backend": "auto", **own})
+    return mending_of(replace(report, request=request), goal, progress)
 
 
-def mending_of(
-    report: Report,
-    goal: Stage = Stage.SCHEDULES,
-    progress: Progress | None = None,
-    request: Request | None = None,
-) -> Mending:
-    request = request or report.request
-    if request is None:
+def mending_of(report: Report, goal: Stage = Stage.SCHEDULES, progress: Progress | None = None) -> Mending:
+    """For a report from `check` or from `sweep`."""
+    if (request := report.request) is None:
         return Mending(None, "Only a kernel that was given to `check` can be mended.")
     if report.verdict != "faulty":
         return Mending(None, _NOTHING_TO_MEND[report.verdict])
     with addressing(request.settings.get("audience", "python")):
-        filename = request.filename.replace(".ipynb", ".py")
+        filename = re.sub(r"\.ipynb$", ".py", request.filename)
         paste = in_worker(clean, decode(request.source, request.filename), filename)
-        trials = Trials(report, paste, filename, request.settings)
+        trials, start = Trials(report, paste, filename, request.settings), Candidate(paste.text)
         search = Search(trials, goal, progress or (lambda *_: None))
-        found = search.run(Candidate(paste.text), Outcome(Stage.NOTHING, report))
+        found = search.run(start, trials.as_it_stands(start, report))
         fix = found and _fix(*found, trials, request)
     if not (found and fix):
         return Mending(None, _why_not(search), search.tried)
@@ -122,10 +121,13 @@ def _evidence(outcome: Outcome, report: Report) -> str:
 
 def _advice(candidate: Candidate, report: Report) -> tuple[tuple[str, int, str], ...]:
     """A finding that no step answers went with another."""
-    steps: Mapping[int, str] = {i: step.kind for i, step in enumerate(candidate.steps) if not step.seen_at}
     advice = []
     for finding in report.findings:
-        own = [f"{candidate.advice(index)}." for index, kind in steps.items() if kind == finding.kind]
+        own = [
+            f"{candidate.advice(index)}."
+            for index, step in enumerate(candidate.steps)
+            if step.kind == finding.kind
+        ]
         advice.append((finding.kind, finding.line, " ".join(own) or "The same fix mends this."))
     return tuple(advice)
 

@@ -94,6 +94,17 @@ class Trials:
         how = {"filename": self.filename, "backend": "model", "show_block": 0, "seconds": self.seconds}
         return joined(self.settings, candidate.settings) | how
 
+    def as_it_stands(self, start: Candidate, faulty: Report) -> Outcome:
+        """A report from the sweep may be of another size than the user's, which comes first."""
+        if _shape(faulty) == self.given.setup.shape:
+            return Outcome(Stage.NOTHING, faulty)
+        own = self.outcome(start, Stage.LAUNCH)
+        return (
+            own
+            if own and not own.passed
+            else Outcome(Stage.LAUNCH, faulty, f"n = {faulty.trace.settings['n']}")
+        )
+
     def outcome(self, candidate: Candidate, goal: Stage) -> Outcome | None:
         """None for an edit that does not compile, or is refused."""
         try:

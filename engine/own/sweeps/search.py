@@ -114,7 +114,10 @@ def sweep(
     with addressing(audience):
         run = Run(backend, show_pass, show_block, repeats, seconds, audience)
         source, settings = text_of(source, settings)
-        settings, request = _for_any_size(source, filename, settings), Request(source, filename, settings)
+        request = Request(
+            source, filename, settings | {"backend": backend, "seconds": seconds, "audience": audience}
+        )
+        settings = _for_any_size(source, filename, settings)
         search = _Search(run.prepare(source, filename, settings), seconds, progress, within_reach)
         failing = search.smallest_failure()
         if failing is None:
