@@ -8,7 +8,7 @@ from enum import IntEnum
 from typing import Any
 
 from ..analysis.report import Report
-from ..core.errors import CompileError, InputError, LimitError, UnsupportedError
+from ..core.errors import CompileError, InputError, LimitError, UnsupportedError, WorkerError
 from ..core.geometry import trimmed
 from ..model.schedule import SCHEDULES
 from ..own import check, limits, prepare, sweep
@@ -65,7 +65,7 @@ class Outcome:
         if step.edit.guess:  # a sound edit may uncover another fault; a guess more likely made it
             return kinds[1] <= kinds[0] and self.distance < earlier.distance
         gone = _faults(earlier.report, step.kind) - _faults(self.report, step.kind)
-        return bool(gone) or self.distance < earlier.distance
+        return bool(gone) or step.kind == "wrong-result" or self.distance < earlier.distance
 
 
 def _faults(report: Report, kind: str) -> set[tuple[str, int]]:
@@ -167,7 +167,10 @@ class Trials:
             ),
             swept=bool(outcome.seen_at),
         )
-        edits = in_worker(propose, Paste(candidate.text, self.language), symptoms) if report.findings else []
+        try:
+            edits = in_worker(propose, Paste(candidate.text, self.language), symptoms)
+        except (WorkerError, LimitError):  # syntax too odd or too large to edit: the findings still stand
+            return []
         return [(edit, report.findings[edit.fault].kind) for edit in edits]
 
 

@@ -86,7 +86,14 @@ def test_it_stops_at_its_limit_and_says_so(monkeypatch):
     ("fault", "settings", "mends"),
     [
         # More threads would hide this one, and more shared bytes the next.
-        (("cell[t] = i < n ? x[i] : 0;", "cell[t] = 0; for (; i < n; i += gridDim.x * blockDim.x) cell[t] = x[i];"), {"grid": 1}, "cell[t] += x[i]"),
+        (
+            (
+                "cell[t] = i < n ? x[i] : 0;",
+                "cell[t] = 0; for (; i < n; i += gridDim.x * blockDim.x) cell[t] = x[i];",
+            ),
+            {"grid": 1},
+            "cell[t] += x[i]",
+        ),
         (("if (t < gap) ", ""), {"shared_bytes": 32}, "if (t < gap) "),
     ],
 )

@@ -2,37 +2,67 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...trace.hazards import Hazard, Race
+from ..syntax.changes import Change
 from ..syntax.code import is_atomic
-from ..syntax.spelling import swap
-from ..syntax.tree import Node, first
+from ..syntax.spelling import operand, swap
+from ..syntax.tree import NOTHING, Node, first
 from .edit import Edit
 from .scene import Scene
 
 _WHY = "so that no update is lost between the read and the write"
 
 
-def _update(store: Node) -> tuple[str, str, Node] | None:
-    """Of `a += v`, `a = a + v`, `a = max(a, v)` or `if (v > a) a = v`: the operator, `v`, and all of it."""
-    cell, value, statement = store.left.compact, store.right, store.statement
+class _Update(NamedTuple):
+    operator: str
+    value: str
+    comparison: Node = NOTHING
+    """The `v > a` of `if (v > a) a = v`, which the atomic takes over."""
+
+
+def _update(store: Node) -> _Update | None:
+    """`a += v`, `a = a + v`, `a = max(a, v)`, `a = v > a ? v : a` or `if (v > a) a = v`."""
+    cell, value = store.left.compact, store.right
     if store.op in ("+=", "-=", "++", "--"):
-        return "add" if "+" in store.op else "sub", value.text or "1", statement
-    pair = [value.left, value.right] if value.kind == "binary" else value.items
-    others = [each for each in pair if each.compact != cell]
-    picks = re.search("max|min", value.op)
-    if store.op == "=" and len(pair) == 2 and len(others) == 1 and (picks or value.op == "+"):
-        return picks[0] if picks else "add", others[0].text, statement
-    branch = statement.parent.parent
-    test = branch.test
-    if branch.kind == "if" and branch.body.items == [statement] and test.op in ("<", "<=", ">", ">="):
-        larger, smaller = (test.left, test.right) if ">" in test.op else (test.right, test.left)
-        if {larger.compact, smaller.compact} == {cell, value.compact} and not branch.orelse:
-            return "max" if smaller.compact == cell else "min", value.text, branch
+        return _Update("add" if "+" in store.op else "sub", value.text or "1")
+    if store.op != "=":
+        return None
+    sides = value.items or (value.terms("+") if value.kind == "binary" else [value.left, value.right])
+    others = [each for each in sides if each.compact != cell]
+    if len(others) == len(sides) - 1 and value.op == "+":
+        return _Update("add", " + ".join(each.text for each in others))
+    if len(sides) == 2 and len(others) == 1:
+        picks = re.search("max|min", value.op)
+        operator = picks[0] if picks else _picked(value.test, value.left.compact, value.right.compact)
+        return _Update(operator, others[0].text) if operator else None
+    branch = store.statement.parent.parent
+    if branch.kind == "if" and branch.body.items == [store.statement] and not branch.orelse:
+        for test in branch.test.terms("&&"):
+            if operator := _picked(test, value.compact, cell):
+                return _Update(operator, value.text, test)
     return None
 
 
-def starts_at(scene: Scene, cell: Node, operator: str) -> str:
+def _picked(test: Node, then: str, otherwise: str) -> str:
+    """`max` or `min`, if that is what the test does in choosing between the two."""
+    if test.op not in ("<", "<=", ">", ">=") or {test.left.compact, test.right.compact} != {then, otherwise}:
+        return ""
+    return "max" if (">" in test.op) == (test.left.compact == then) else "min"
+
+
+def _replaced(scene: Scene, statement: Node, comparison: Node, call: str) -> list[Change]:
+    branch, lines = statement.parent.parent, [scene.words.say(call)]
+    if comparison is branch.test and comparison:
+        return scene.layout.rebuild(branch, lines)
+    rest = scene.words.both.join(
+        operand(each, "&&") for each in branch.test.terms("&&") if each is not comparison
+    )
+    return [*scene.layout.replace(statement, lines), *([swap(branch.test, rest)] if comparison else [])]
+
+
+def _starts_at(scene: Scene, cell: Node, operator: str) -> str:
     """The host's duty, once blocks add to a cell that they used to overwrite."""
     start = scene.words.identity(operator, scene.dtype_of(cell))[0]
     return f"{cell.text} must hold {start} before each launch."
@@ -47,12 +77,11 @@ def make_atomic(scene: Scene, race: Race) -> Iterator[Edit]:
         update = _update(store)
         shared_by_blocks = race.reach == 2 and len(writes) == 2 and not scene.code.by_block(cell.right)
         if not update and shared_by_blocks and scene.carries(store.right) and not scene.is_input(cell):
-            update = scene.operators()[0], store.right.text, store.statement
-            duty = starts_at(scene, cell, update[0])
+            update = _Update(scene.operators()[0], store.right.text)
+            duty = _starts_at(scene, cell, update.operator)
         if update:
-            operator, value, statement = update
-            call, helper = scene.words.atomic(operator, cell, value, scene.dtype_of(cell))
-            changes = [*helper, *scene.layout.replace(statement, [scene.words.say(call)])]
+            call, helper = scene.words.atomic(update.operator, cell, update.value, scene.dtype_of(cell))
+            changes = [*helper, *_replaced(scene, store.statement, update.comparison, call)]
             why = "so that each block's result joins the others' and does not replace them" if duty else _WHY
             # A tree's `s[t] += s[t + k]` wants a barrier: its cell is the thread's own.
             own_cell = scene.code.by_thread(cell.right) and not scene.carries(cell.right) and race.reach < 2

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from ...trace.hazards import Hazard
 from ..syntax.changes import Change
-from ..syntax.code import is_atomic, is_barrier, is_stored, is_warp_call
+from ..syntax.code import is_atomic, is_meeting, is_stored
 from ..syntax.spelling import operand, swap
 from ..syntax.tree import Node, first
 from .edit import Edit
@@ -13,35 +13,39 @@ from .guards import padded
 from .scene import Scene
 
 
-def _meets(call: Node) -> bool:
-    return is_barrier(call) or is_warp_call(call)
-
-
 def parted(scene: Scene, branch: Node, runs: Sequence[Sequence[Node | str]]) -> list[Change]:
     """The branch once for each run of its statements. A run of text stands between, for every thread."""
     lines: list[str] = []
     for run in runs:
         statements = [each for each in run if isinstance(each, Node)]
-        if not statements:
-            lines += map(str, run)
-            continue
-        later = {name for each in statements[-1].following() for name in each.names()}
-        changes = []
-        for statement in statements:
-            for declared in (d for d in statement.items if d.kind == "declare" and d.left.text in later):
-                kind = (
-                    scene.type_of(first(scene.code.cells(declared))) if declared.type.text == "auto" else ""
-                )
-                lines.append(f"{kind or declared.type.text} {declared.left.text};")
-                changes.append(Change(statement.start, declared.left.start, ""))
-        lines += scene.layout.when(branch.test.text, scene.layout.lines_of(statements, changes))
+        lines += [each for each in run if isinstance(each, str)]
+        for harmless, group in groupby(statements, lambda each: _only_names_a_value(scene, each)):
+            lines += scene.layout.lines_of(list(group)) if harmless else _under(scene, branch, list(group))
     return scene.layout.rebuild(branch, lines)
+
+
+def _only_names_a_value(scene: Scene, statement: Node) -> bool:
+    """Such as `gap = 1`, which what follows may need in every thread."""
+    new = statement.items and all(first(scene.code.setters(each.left)) is each for each in statement.items)
+    return statement.kind == "simple" and bool(new) and not scene.code.cells(statement)
+
+
+def _under(scene: Scene, branch: Node, statements: list[Node]) -> list[str]:
+    """A variable that is needed afterwards is declared before."""
+    later = {name for each in statements[-1].following() for name in each.names()}
+    lines, changes = [], []
+    for declared in (each.items[0] for each in statements if each.kind == "simple" and len(each.items) == 1):
+        if declared.kind == "declare" and declared.left.text in later and not scene.python:
+            pointer = "*" * ("*" in declared.words)
+            lines.append(f"{scene.type_of(declared.left)}{pointer} {declared.left.text};")
+            changes.append(Change(declared.parent.start, declared.left.start, ""))
+    return [*lines, *scene.layout.when(branch.test.text, scene.layout.lines_of(statements, changes))]
 
 
 def even_out(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     code = scene.code
-    calls = [call for call in code.on_line(hazard.at.line, "call") if _meets(call)]
-    calls = calls or [call for call in code.on_line(hazard.at.line, "call") if code.runs(call, _meets)]
+    calls = [call for call in code.on_line(hazard.at.line, "call") if is_meeting(call)]
+    calls = calls or [call for call in code.on_line(hazard.at.line, "call") if code.runs(call, is_meeting)]
     branches = dict.fromkeys(b for call in calls for site in code.outwards(call) for b in code.uneven(site))
     what = "barrier" if hazard.kind == "barrier-divergence" else "shuffle"
     for branch in branches:
@@ -54,10 +58,10 @@ def even_out(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
 
 def _out_of_branch(scene: Scene, branch: Node, what: str) -> Iterator[Edit]:
     def holds(statement: Node) -> bool:
-        return scene.code.runs(statement, _meets)
+        return scene.code.runs(statement, is_meeting)
 
     def is_bare(statement: Node) -> bool:
-        return statement.kind == "simple" and _meets(first(statement.items))
+        return statement.kind == "simple" and is_meeting(first(statement.items))
 
     layout, arms = scene.layout, [arm.items for arm in (branch.body, branch.orelse) if arm.items]
     held = [each for arm in arms for each in arm if holds(each)]

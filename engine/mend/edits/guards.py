@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...trace.hazards import Hazard, OutOfBounds, Race, UnwrittenRead
 from ..syntax.changes import Change
-from ..syntax.code import is_atomic, is_stored
+from ..syntax.code import is_atomic, is_meeting, is_stored
 from ..syntax.spelling import operand
 from ..syntax.tree import Node, first
 from .edit import Edit
@@ -14,17 +14,19 @@ from .scene import Scene
 def padded(scene: Scene, cell: Node, test: str, identity: str) -> Change:
     """The load where the test holds, and elsewhere the identity. A product or a call is padded as a whole."""
     value = cell
-    while (
-        value.parent.kind in ("cast", "unary", "member")
-        or value.parent.op in ("*", "/", "-", "**")
-        or (value.parent.kind == "call" and len(value.parent.items) == 1)
-    ):
-        if not all(other.right.compact == cell.right.compact for other in scene.loads(value.parent)):
-            break
+    while _is_one_term(scene, value.parent, cell):
         value = value.parent
     if value.parent.kind == "choice" and value.parent.left is value:
         return scene.layout.narrow(value.parent.test, test)
     return scene.words.only_if(value, test, identity)
+
+
+def _is_one_term(scene: Scene, node: Node, cell: Node) -> bool:
+    """Whether it is worked out from this one input alone, by a thread alone."""
+    arithmetic = node.kind in ("cast", "unary", "member") or node.op in ("*", "/", "-", "**")
+    function = node.kind == "call" and len(node.items) == 1 and not scene.code.runs(node, is_meeting)
+    alone = all(other.right.compact == cell.right.compact for other in scene.loads(node))
+    return (arithmetic or function) and alone and node.parent.kind != "simple"
 
 
 def _is_update(statement: Node) -> bool:

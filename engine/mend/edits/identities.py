@@ -57,24 +57,30 @@ def start_shared(scene: Scene, hazard: UnwrittenRead) -> Iterator[Edit]:
 
 
 def start_variable(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+    """A compiler may drop all that depends on an unset variable, and then only the answer shows it."""
     code, why = scene.code, "so that it has a value on every path, and one that changes nothing"
+    for name in (name for name in _perhaps_unset(scene) if scene.carries(name)):
+        sure = code.setters(name)[1:2] and code.setters(name)[1].op != "=" and not scene.python
+        cost, guess = (0.8, False) if sure or hazard.kind == "uninit-read" else (2, True)
+        for identity, imports in scene.identities(name):
+            if scene.python:
+                outermost = list(name.upwards("if", "loop"))[-1]
+                changes = scene.layout.before(outermost, [f"{name.text} = {identity}"])
+            else:
+                start = f"{{{identity}}}" if name.parent.items else identity
+                changes = [swap(name.parent, f"{name.parent.text} = {start}")]
+            advice = f"Start {name.text} at {identity} on @"
+            yield Edit(advice, why, changes[0].start, [*imports, *changes], cost, guess=guess)
+
+
+def _perhaps_unset(scene: Scene) -> list[Node]:
+    """Names declared with no value; in Python, those first set within a branch or a loop."""
+    code = scene.code
     if scene.python:
-        sets = [s for s in code.walk("assign") if s.left.kind == "name" and code.setters(s.left)[0] is s]
-        for store in (s for s in sets if s.parent.around("if", "loop") and scene.carries(s.left)):
-            outermost = list(store.upwards("if", "loop"))[-1]
-            for identity, imports in scene.identities(store.left):
-                changes = [*imports, *scene.layout.before(outermost, [f"{store.left.text} = {identity}"])]
-                yield Edit(f"Set {store.left.text} to {identity} before @", why, outermost.start, changes)
-        return
-    for declared in code.walk("declare"):
-        if declared.parent.kind == "simple" and not declared.right and not declared.words & {"shared", "*"}:
-            for identity, _ in scene.identities(declared.left):
-                start = f"{{{identity}}}" if declared.items else identity
-                changes = [swap(declared, f"{declared.text} = {start}")]
-                cost = 1 if scene.carries(declared.left) else 1.5
-                yield Edit(
-                    f"Start {declared.left.text} at {identity} on @", why, declared.start, changes, cost
-                )
+        stores = (store for store in code.walk("assign") if first(code.setters(store.left)) is store)
+        return [store.left for store in stores if store.around("if", "loop")]
+    own = (each for each in code.walk("declare") if each.parent.kind == "simple")
+    return [each.left for each in own if not each.right and not each.words & {"shared", "*"}]
 
 
 def _is_constant(scene: Scene, node: Node) -> bool:

@@ -30,7 +30,8 @@ Proposer = Callable[[Scene, Any], Iterator[Edit]]
 _SLIPS: tuple[Proposer, ...] = (slips.right_bound, slips.right_index)
 _ANSWER: tuple[Proposer, ...] = (
     trees.any_width, trees.accumulate, trees.store_the_result, identities.right_identity,
-    identities.start_from_identity, atomics.right_atomic, formulas.break_ties, formulas.shift_the_data,
+    identities.start_from_identity, identities.start_variable,
+    atomics.right_atomic, formulas.break_ties, formulas.shift_the_data,
     formulas.rescale, *_SLIPS,
 )  # fmt: skip
 _LANES: tuple[Proposer, ...] = (
@@ -67,10 +68,12 @@ _MOST_EDITS = 60
 
 
 def propose(paste: Paste, symptoms: Symptoms) -> list[Edit]:
+    code = Code(paste, symptoms.kernel, min((fault[0].at.line for fault in symptoms.faults), default=0))
+    return edits_for(code, symptoms) if code.kernel else []
+
+
+def edits_for(code: Code, symptoms: Symptoms) -> list[Edit]:
     """The likeliest first. A later fault may only follow from the first, so its edits cost more."""
-    code = Code(paste, symptoms.kernel, symptoms.faults[0][0].at.line)
-    if not code.kernel:
-        return []
     scene, edits = Scene(code, symptoms), []
     for number, fault in enumerate(symptoms.faults):
         follows = number and fault[0].kind == "wrong-result"

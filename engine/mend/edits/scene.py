@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from ...core.number_types import NAMED
 from ...trace.hazards import Access, Hazard
@@ -22,6 +23,7 @@ _CPP_TYPES = {each.cpp: name for name, each in NAMED.items()} | {
 class Scene:
     def __init__(self, code: Code, symptoms: Symptoms) -> None:
         self.code, self.symptoms, self.python = code, symptoms, code.python
+        self.carries = cache(self._carries)
         self.layout = Layout(code)
         self.words = Spelling(code, self.layout)
         self.inputs, self.outputs = self.named("input"), self.named("output")
@@ -67,7 +69,7 @@ class Scene:
         """Of the inputs."""
         return [cell for cell in self.code.cells(node) if self.is_input(cell) and not is_stored(cell)]
 
-    def carries(self, node: Node) -> bool:
+    def _carries(self, node: Node) -> bool:
         """Whether inputs flow into it."""
         return any(self.is_input(each) and each.left.op != "shape" for each in self.code.made_of(node))
 

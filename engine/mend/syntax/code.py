@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from ...own.cpp.extract import Program
 from ...own.paste.repair import Paste
@@ -31,6 +31,10 @@ def is_warp_call(node: Node) -> bool:
     return node.kind == "call" and (node.op.endswith("_sync") or node.op.endswith("syncwarp"))
 
 
+def is_meeting(node: Node) -> bool:
+    return is_barrier(node) or is_warp_call(node)
+
+
 def is_atomic(node: Node) -> bool:
     return node.kind == "call" and bool(re.search(r"atomic|\bfetch_", node.left.text, re.I))
 
@@ -53,10 +57,15 @@ class Code:
         for function in self.root.walk("function"):
             self._functions[function.op].append(function)
         self.kernel = min(self._functions[kernel], key=lambda f: abs(self.line(f) - line), default=NOTHING)
+        self._calls: dict[Node, list[Node]] = defaultdict(list)
+        self.setters, self.sources, self.arrays = cache(self._set_by), cache(self._sources), cache(self._arrays)
         self.functions = [self.kernel] if self.kernel else []
         for function in self.functions:
-            called = (f for call in function.walk("call") for f in self.callees(call))
-            self.functions += [f for f in dict.fromkeys(called) if f not in self.functions]
+            for call in function.walk("call"):
+                for callee in self.callees(call):
+                    self._calls[callee].append(call)
+                    self.functions += [callee] * (callee not in self.functions)
+        self._nodes = [node for function in self.functions for node in function.walk()]
         self.launches = [launch for launch in self.root.walk("launch") if launch.op == kernel]
         if not self.launches and not self.python:
             self.launches = self._loose_launches(kernel, file.code)
@@ -74,7 +83,7 @@ class Code:
 
     def walk(self, *kinds: str) -> Iterator[Node]:
         """All device code."""
-        return (node for function in self.functions for node in function.walk(*kinds))
+        return (node for node in self._nodes if node.kind in kinds)
 
     def on_line(self, line: int, *kinds: str) -> list[Node]:
         """A compiler may name any line of a statement that has several."""
@@ -86,7 +95,7 @@ class Code:
         return self._functions.get(call.op, []) if call.left.kind != "member" else []
 
     def calls(self, function: Node) -> list[Node]:
-        return [call for call in self.walk("call") if function in self.callees(call)]
+        return self._calls.get(function, [])
 
     def outwards(self, node: Node) -> list[Node]:
         """It, and the calls by which the kernel gets to it."""
@@ -130,7 +139,7 @@ class Code:
     def _scope(self, at: Node, name: str = "") -> Node:
         return first(scope for scope in at.upwards() if (scope, name or at.text) in self._declared)
 
-    def setters(self, at: Node, name: str = "") -> list[Node]:
+    def _set_by(self, at: Node, name: str = "") -> list[Node]:
         """The declarations, assignments and loops that give a name its values, as seen from `at`."""
         return self._setters.get((self._scope(at, name), name or at.text), [])
 
@@ -153,7 +162,7 @@ class Code:
         values = self.values(node) if node.kind == "name" and len(self.setters(node)) == 1 else []
         return values[0] if len(values) == 1 and self.setters(node)[0].kind != "loop" else node
 
-    def sources(self, node: Node) -> list[Node]:
+    def _sources(self, node: Node) -> list[Node]:
         """It, and all that goes into it through variables, indices included."""
         return _closure(node, lambda each: self.values(each) if each.kind == "name" else self._inner(each))
 
@@ -165,12 +174,15 @@ class Code:
 
     def by_thread(self, node: Node) -> bool:
         """Whether it may differ between the threads of a block."""
-        return any(_THREAD.fullmatch(each.compact) for each in self.sources(node))
+        return self._asks(node, _THREAD)
 
     def by_block(self, node: Node) -> bool:
-        return any(_BLOCK.fullmatch(each.compact) for each in self.sources(node))
+        return self._asks(node, _BLOCK)
 
-    def arrays(self, node: Node) -> set[str]:
+    def _asks(self, node: Node, builtin: re.Pattern[str]) -> bool:
+        return any(each.kind in ("member", "call") and builtin.fullmatch(each.compact) for each in self.sources(node))
+
+    def _arrays(self, node: Node) -> set[str]:
         """The names of the memory that a pointer, a row or a cell is in, its aliases included."""
 
         def bases(each: Node) -> list[Node]:

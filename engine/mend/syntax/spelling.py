@@ -10,13 +10,14 @@ from .layout import Layout
 from .tree import Node
 
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
+_ARITHMETIC = ("*", "/", "//", "%", "**", "+", "-", "<<", ">>")
+_TIGHTER = {"*": (), "<": _ARITHMETIC, "&&": (*_ARITHMETIC, *_OPPOSITE, "&&")}
 _LIMITS = {"int32": "INT_", "int64": "LLONG_", "int16": "SHRT_", "int8": "SCHAR_"}
 
 
 def operand(node: Node, beside: str = "*") -> str:
-    """Its text, in brackets if it binds less tightly than a product or, with `beside` `<`, a comparison."""
-    tight = ("*", "/", "//", "%", "**", "+", "-", "<<", ">>") if beside == "<" else ()
-    loose = node.kind in ("choice", "assign") or (node.kind == "binary" and node.op not in tight)
+    """Its text, in brackets if it binds less tightly than the sign beside it: `*`, `<` or `&&`."""
+    loose = node.kind in ("choice", "assign") or (node.kind == "binary" and node.op not in _TIGHTER[beside])
     return f"({node.text})" if loose else node.text
 
 
@@ -137,7 +138,7 @@ def _float_atomic(name: str, operator: str, kind: str) -> list[str]:
         f"\t{bits} seen = atomicCAS(({bits}*)cell, 0, 0), old;",
         "\tdo {",
         "\t\told = seen;",
-        f"\t\tseen = atomicCAS(({bits}*)cell, old, {to_bits}(f{operator}({from_bits}(old), value)));",
+        f"\t\tseen = atomicCAS(({bits}*)cell, old, {to_bits}({operator}({from_bits}(old), value)));",
         "\t} while (seen != old);",
         "}",
     ]
