@@ -9,9 +9,9 @@ import pytest
 from reduction_lab.engine.mend.edits.edit import Symptoms
 from reduction_lab.engine.mend.edits.propose import edits_for
 from reduction_lab.engine.mend.syntax.changes import applied
+from reduction_lab.engine.mend.syntax.code import Code
 from reduction_lab.engine.own.paste.repair import clean
 from reduction_lab.engine.own.source import Source
-from reduction_lab.engine.mend.syntax.code import Code
 from reduction_lab.engine.trace import hazards
 
 FOLDERS = [Path(__file__).parent / "kernels", Path(__file__).parents[1] / "cases"]
@@ -58,7 +58,9 @@ def assert_well_formed(text, edit, edited, python):
     if python:
         compile(edited, said, "exec", ast.PyCF_ONLY_AST)
     for pair in ("()", "[]", "{}"):
-        assert edited.count(pair[0]) - edited.count(pair[1]) == text.count(pair[0]) - text.count(pair[1]), said
+        assert edited.count(pair[0]) - edited.count(pair[1]) == text.count(pair[0]) - text.count(pair[1]), (
+            said
+        )
     for comment in re.findall(r"#.*" if python else r"//.*|/\*.*\*/", text):
         assert comment in edited, said
 

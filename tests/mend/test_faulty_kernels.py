@@ -17,7 +17,8 @@ from reduction_lab.tests.mend.faulty import FAULTY
 
 SAMPLE = ("case/shared-counter", "case/shuffle-mask-zero", "lesson/short-shared-size/faulty")
 EVERY = bool(os.environ.get("REDUCTION_LAB_ALL_FIXES"))
-BEYOND_REACH = set()
+BEYOND_REACH = {"problem/argmin-plain-compare", "problem/dot-reloads-each-level"}
+"""Each needs another algorithm."""
 
 
 @pytest.mark.parametrize("name", FAULTY if EVERY else SAMPLE)

@@ -64,6 +64,7 @@ def _barriers(scene: Scene, race: Race, at: Node) -> list[str]:
 def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
     if race.reach == 2:
         return
+    cost = 2 if race.one_statement else 1
     why = f"so that no thread goes on to use {race.array} until the others have done with it"
     places = [
         (at, after, name)
@@ -79,7 +80,7 @@ def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
         put = scene.layout.after if after else scene.layout.before
         advice = f"Put {name} {'after' if after else 'before'} @"
         yield Edit(
-            advice, why, at.end - 1 if after else at.start, put(at, [scene.words.say(name)]), 1 + rank / 5
+            advice, why, at.end - 1 if after else at.start, put(at, [scene.words.say(name)]), cost + rank / 5
         )
     for at, after in dict.fromkeys(gaps(scene, race)):
         branch, name = at.parent.parent, scene.words.intrinsic("syncthreads")

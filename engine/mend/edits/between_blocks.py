@@ -35,7 +35,9 @@ def widen_scope(scene: Scene, race: Race) -> Iterator[Edit]:
         if names:
             changes = [swap(node, re.sub(f"{pattern}$", wider, node.text)) for node in names]
             why = "so that it orders the accesses of different blocks too"
-            yield Edit(f"Use {changes[0].text} on @", why, names[0].start, changes, 0.9)
+            yield Edit(
+                f"Use {changes[0].text} on @", why, names[0].start, changes, 0.6 if race.lacks else 1.5
+            )
 
 
 def add_fence(scene: Scene, race: Race) -> Iterator[Edit]:
@@ -61,9 +63,14 @@ def add_fence(scene: Scene, race: Race) -> Iterator[Edit]:
         scene.layout.before(loop or read, lines) if told.kind == "if" else scene.layout.after(told, lines)
     )
     why = f"so that a block that sees the atomic also sees what was written to {race.array} before it"
-    yield Edit(f"Put {fence} after the write on @", why, write.start, release)
-    yield Edit(f"Put {fence} before the read on @", why, read.start, acquire, 1.1)
-    yield Edit(f"Put {fence} on both sides of the atomic on @", why, flag.start, [*release, *acquire], 1.2)
+    cost = 0.7 if race.lacks else 1.5
+    yield Edit(
+        f"Put {fence} after the write on @", why, write.start, release, cost + (race.lacks == "acquire")
+    )
+    yield Edit(f"Put {fence} before the read on @", why, read.start, acquire, cost + 0.1)
+    yield Edit(
+        f"Put {fence} on both sides of the atomic on @", why, flag.start, [*release, *acquire], cost + 0.2
+    )
 
 
 def _grid_barrier(scene: Scene) -> tuple[str, list[Change], str]:

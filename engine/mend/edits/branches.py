@@ -20,7 +20,8 @@ def parted(scene: Scene, branch: Node, runs: Sequence[Sequence[Node | str]]) -> 
         statements = [each for each in run if isinstance(each, Node)]
         lines += [each for each in run if isinstance(each, str)]
         for harmless, group in groupby(statements, lambda each: _only_names_a_value(scene, each)):
-            lines += scene.layout.lines_of(list(group)) if harmless else _under(scene, branch, list(group))
+            alike = list(group)
+            lines += scene.layout.lines_of(alike) if harmless else _under(scene, branch, alike)
     return scene.layout.rebuild(branch, lines)
 
 

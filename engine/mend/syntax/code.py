@@ -58,7 +58,11 @@ class Code:
             self._functions[function.op].append(function)
         self.kernel = min(self._functions[kernel], key=lambda f: abs(self.line(f) - line), default=NOTHING)
         self._calls: dict[Node, list[Node]] = defaultdict(list)
-        self.setters, self.sources, self.arrays = cache(self._set_by), cache(self._sources), cache(self._arrays)
+        self.setters, self.sources, self.arrays = (
+            cache(self._set_by),
+            cache(self._sources),
+            cache(self._arrays),
+        )
         self.functions = [self.kernel] if self.kernel else []
         for function in self.functions:
             for call in function.walk("call"):
@@ -180,7 +184,9 @@ class Code:
         return self._asks(node, _BLOCK)
 
     def _asks(self, node: Node, builtin: re.Pattern[str]) -> bool:
-        return any(each.kind in ("member", "call") and builtin.fullmatch(each.compact) for each in self.sources(node))
+        return any(
+            each.kind in ("member", "call") and builtin.fullmatch(each.compact) for each in self.sources(node)
+        )
 
     def _arrays(self, node: Node) -> set[str]:
         """The names of the memory that a pointer, a row or a cell is in, its aliases included."""

@@ -1,3 +1,5 @@
+# ruff: noqa
+# fmt: off
 import numpy as np
 import numba as nb
 import numba.cuda

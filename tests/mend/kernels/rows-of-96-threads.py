@@ -1,3 +1,5 @@
+# ruff: noqa
+# fmt: off
 from numba import cuda, float32
 
 @cuda.jit
