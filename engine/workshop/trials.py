@@ -8,6 +8,10 @@ import numpy as np
 from .record import Exercise
 from .sources import DTYPE, Workload, cell_a_thread
 
+IDENTITIES = {"sum": ("Nothing but zeros", 0.0), "max": ("Nothing but minus infinity", -math.inf)}
+"""Among other values, a padding that is nearly the identity is rounded away or beaten. Here it shows."""
+WIDEST_BLOCK = 1024
+
 
 @dataclass(frozen=True, eq=False)
 class Trial:
@@ -27,15 +31,20 @@ def distinct(n: int, largest_at: int) -> np.ndarray:
 
 
 def trials(exercise: Exercise) -> list[Trial]:
-    """Smallest first, since the first to fail is the one that is drawn."""
+    """The plainest first, since the first to fail is the one that is drawn."""
     signs = np.resize([1, -1, -1], 300)
+    only_identities, identity = IDENTITIES[exercise.op]
+    # Where a thread takes many values, a loop of some fixed, generous length must not reach them all.
+    long = 4099 if exercise.most_blocks else 75
     cases = (
         ("One full block", 8, distinct(8, -1)),
         ("A ragged last block", 8, distinct(21, -1)),
         ("All below zero", 16, distinct(11, 5) - 20),
         ("A single value", 32, distinct(1, 0) - 8),
-        ("Long, and far below zero", 8, (distinct(75, 0) - 80) * 2.0**100),
+        ("Long, and far below zero", 8, (distinct(long, 0) - long - 5) * 2.0**100),
         ("Fractions, many warps", 128, (distinct(300, 201) - 0.25) * signs),
+        (only_identities, 8, np.full(5, identity)),
+        ("The widest block", WIDEST_BLOCK, distinct(WIDEST_BLOCK - 3, -1)),
     )
     return [Trial(title, _workload(exercise, block, values.astype(DTYPE))) for title, block, values in cases]
 

@@ -20,7 +20,7 @@ def test_the_printed_starter_fails_and_the_printed_solution_passes(command, tmp_
     answer.write_text(command("exercise", "one-total", "--solution").out)
     marked = command("check", answer, "--exercise", "one-total", "--json", "--backend", "model")
     assert marked.status == 0 and marked.json["exercise"]["passed"]
-    assert [trial["fault"] for trial in marked.json["exercise"]["trials"]] == [None] * 6
+    assert [trial["fault"] for trial in marked.json["exercise"]["trials"]] == [None] * 8
 
 
 def test_edits_and_hints_need_no_compiler(command, no_compiler):

@@ -53,7 +53,9 @@ def test_the_same_code_typed_in(exercise, edit, cause):
 def test_the_inputs_leave_no_room_for_luck(exercise):
     assert exercise.starter.count(exercise.gap) == 1
     problems = [trial.workload for trial in trials(exercise)]
-    for problem in problems:
+    (identities,) = [p for p in problems if p.n > 1 and len(set(p.data.tolist())) == 1]
+    assert identities.n % identities.geometry.threads
+    for problem in (p for p in problems if p is not identities):
         assert len(set(problem.data.tolist()) - {0}) == problem.n
         assert np.cumsum(np.abs(problem.data))[-1] == np.abs(problem.data).sum(dtype="float64")
     assert any(p.n % p.geometry.threads and p.geometry.blocks > 1 for p in problems)
@@ -79,6 +81,24 @@ def test_the_inputs_leave_no_room_for_luck(exercise):
 def test_short_cuts_fail(ending, fault):
     marking = mark(TREE, LOADED + ending, backend="model")
     assert marking.exit_status == 1 and marking.shown.fault.startswith(fault)
+
+
+@needs_compiler
+@pytest.mark.parametrize(
+    ("name", "right", "lucky", "caught_by"),
+    [
+        ("mend-the-max", "-math.inf", "-1e35", "Nothing but minus infinity"),
+        ("mend-the-max", "-math.inf", "float32(-3.4028235e38)", "Nothing but minus infinity"),
+        ("finish-the-tree", "else float32(0)", "else float32(1e-30)", "Nothing but zeros"),
+        ("one-total", "array(0,", "array(512,", "The widest block"),
+        ("mend-the-barrier", "cuda.blockDim.x // 2", "min(cuda.blockDim.x // 2, 256)", "The widest block"),
+        ("stride-the-grid", "while i < values.size", "while i < min(values.size, 4096)", "Long, and far"),
+    ],
+)
+def test_nearly_right_is_wrong(name, right, lucky, caught_by):
+    exercise = EXERCISES[name]
+    marking = mark(exercise, exercise.edited(exercise.solution).replace(right, lucky), backend="model")
+    assert not marking.passed and marking.shown.trial.title.startswith(caught_by)
 
 
 @needs_compiler
