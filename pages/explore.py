@@ -11,9 +11,13 @@ from reduction_lab.pages.widgets.link import Link
 from reduction_lab.pages.widgets.overview import ShownBlock, overview
 from reduction_lab.pages.widgets.panels import findings_list, result_panel
 from reduction_lab.pages.widgets.player import player
-from reduction_lab.pages.widgets.saved_runs import download_run, open_run
+from reduction_lab.pages.widgets.saved_runs import OpenedRun, download_run
 from reduction_lab.pages.widgets.text import plain
 
+ABOUT = (
+    "A GPU shares an array out among blocks of threads. You are watching **one block of {threads} threads** "
+    "work on its part, and each box with a number is a cell of memory. Press **Play**."
+)
 PRIMER = """
 A **reduction** turns many values into one, such as their sum. A GPU does it with many **threads** at
 once. Threads come in **blocks**. Each block copies its part of the array from **global memory** into its
@@ -27,17 +31,21 @@ Press **Play**, or step with **←** and **→**. Point at a cell to see who wro
 up the inputs that it is made of.
 """
 
-link = Link("explore")
+link, opened = Link("explore"), OpenedRun()
+recording = opened.report
 controls = st.container(horizontal=True, vertical_alignment="bottom", key="controls")
 with controls:
-    size, block = settings.size_controls(link, size=128, block=32)
-    algorithm = settings.algorithm_control(link, "Algorithm", "algorithm", "sequential")
-    chosen = settings.Settings(size, block, *settings.data_controls(link))
+    if recording:
+        settings.recorded_controls(recording.trace)
+    else:
+        size, block = settings.size_controls(link, size=128, block=32)
+        algorithm = settings.algorithm_control(link, "Algorithm", "algorithm", "sequential")
+        chosen = settings.Settings(size, block, *settings.data_controls(link))
+        shown = ShownBlock(link, (algorithm, chosen))
+        link.publish()
     saved_runs = st.popover("Saved runs")
-    with saved_runs:
-        recording = open_run()
-shown = ShownBlock(link, (algorithm, chosen))
-link.publish()
+with saved_runs:
+    opened.uploader()
 
 if recording:
     report = recording
@@ -47,6 +55,7 @@ else:
         arguments = chosen.arguments(CATALOGUE[algorithm].vectors)
         report = shown.run(explore.run, algorithm=algorithm, **arguments)
         link.check_step(len(report.story.steps))
+    st.container(key="explore-about").markdown(ABOUT.format(threads=block))
 
 with saved_runs:
     download_run(report)
@@ -58,9 +67,11 @@ if report.findings:
     findings_list(report, player="player")
 
 st.subheader("The whole reduction", anchor=False)
-if not recording:
+if recording:
+    overview(report, key="overview", choosable=False)
+else:
     st.markdown(f"**{CATALOGUE[algorithm].title}.** {CATALOGUE[algorithm].summary}")
-shown.move_to(overview(report, key="overview", choosable=not recording))
+    shown.move_to(overview(report, key="overview"))
 
 with st.expander("New to CUDA? The words on this page"):
     st.markdown(PRIMER)

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.lessons import LESSONS, SYMPTOMS, Lesson
 
-from .link import Link
+from .link import Link, control
 
 PAGE = "clinic"
 NO_LESSON = "the list of symptoms"
@@ -20,8 +20,7 @@ def arrive() -> tuple[Link, str]:
     link, wanted = Link(PAGE), st.query_params.get("lesson", "")
     # The URL leads, so that the browser's Back button works; another lesson has other settings.
     if st.session_state.get(link.key("opened")) != wanted:
-        for key in [key for key in st.session_state if str(key).startswith(link.key(""))]:
-            del st.session_state[key]
+        link.start_afresh()
     name = st.session_state[link.choice("lesson", LESSONS, NO_LESSON)]
     link.choice("symptom", SYMPTOMS, FIRST_SYMPTOM)
     st.session_state[link.key("opened")] = wanted
@@ -35,14 +34,14 @@ def _go(link: Link, lesson: str = "") -> None:
 
 def symptoms(link: Link) -> None:
     with link.reporting():
-        left, right = st.columns((2, 3), gap="large")
+        left, right = st.container(key="clinic-entry").columns((2, 3), gap="large")
     with left:
         st.subheader("What does your kernel do?", anchor=False)
         chosen = st.radio(
             "Symptom",
             SYMPTOMS,
             format_func=lambda name: SYMPTOMS[name].complaint,
-            key=link.key("symptom"),
+            **control(link.key("symptom")),
             label_visibility="collapsed",
             width="stretch",
         )

@@ -14,7 +14,7 @@ from reduction_lab.engine.lessons import Case, Lesson, Variant
 from reduction_lab.engine.model.schedule import SCHEDULES
 
 from .jobs import attempt, compute
-from .link import Link
+from .link import Link, control
 from .settings import MOST_SEED
 
 ON_GPU = "gpu"
@@ -97,6 +97,11 @@ class Settings:
         seeded = {"seed": self["seed"]} if self["schedule"] == "random" else {}
         return seeded | ({} if self["schedule"] == self.own_schedule else {"schedule": self["schedule"]})
 
+    @property
+    def asked(self) -> str:
+        """Names the run that a prediction is about."""
+        return repr(self.problem("fault") | self.order)
+
     def controls(self) -> DeltaGenerator:
         """Returns their row."""
         lesson, key = self.lesson, self.link.key
@@ -106,27 +111,31 @@ class Settings:
             self._variants("Fix", "fix", lesson.fixes)
             if not lesson.sizes.one_block:
                 limits = f"From 2 to {lesson.sizes.most:,}."
-                st.number_input("Array size (n)", 2, lesson.sizes.most, key=key("n"), help=limits, width=118)
-            st.selectbox("Block size", lesson.sizes.blocks, key=key("block"), width=100)
+                st.number_input(
+                    "Array size (n)", 2, lesson.sizes.most, **control(key("n")), help=limits, width=118
+                )
+            st.selectbox("Block size", lesson.sizes.blocks, **control(key("block")), width=100)
             patterns = "".join(f"- **{name}:** {PATTERNS[name]}\n" for name in lesson.data)
-            st.selectbox("Data", lesson.data, key=key("data"), help=patterns, width=120)
+            st.selectbox("Data", lesson.data, **control(key("data")), help=patterns, width=120)
             st.selectbox(
                 "Schedule",
                 self.schedules,
                 format_func=SCHEDULE_TITLES.__getitem__,
-                key=key("schedule"),
+                **control(key("schedule")),
                 help=SCHEDULE_HELP,
                 width=200,
             )
             st.number_input(
-                "Seed", 0, MOST_SEED, key=key("seed"), disabled=self["schedule"] != "random", width=118
+                "Seed", 0, MOST_SEED, **control(key("seed")), disabled=self["schedule"] != "random", width=118
             )
         return row
 
     def _variants(self, label: str, side: str, variants: tuple[Variant, ...]) -> None:
         if len(variants) > 1:
             titles = {variant.name: variant.title for variant in variants}
-            st.selectbox(label, titles, format_func=titles.__getitem__, key=self.link.key(side), width=230)
+            st.selectbox(
+                label, titles, format_func=titles.__getitem__, **control(self.link.key(side)), width=230
+            )
 
     def run(self) -> tuple[Report, Report]:
         """The fault and the fix, both at the block where the fault first happens."""

@@ -1,16 +1,18 @@
 """A page's settings in its URL.
 
     link = Link("explore")
-    dtype = st.selectbox("Type", DTYPES, key=link.choice("dtype", DTYPES, "float32"))
+    dtype = st.selectbox("Type", DTYPES, **control(link.choice("dtype", DTYPES, "float32")))
     link.publish()
     with link.reporting():
         report = compute(...)
 
 Streamlit can bind a widget to the URL by itself, but it drops a bad value without a word.
+The URL is also how a page comes back as it was left: address.js sees to that.
 """
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -20,8 +22,34 @@ from reduction_lab.engine.core.choices import either, whole
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.text import quoted
 from reduction_lab.engine.data.counts import parse_count
+from reduction_lab.engine.figures.block.step_scenes import OVERLAYS, VIEWS
 
 from .text import plain
+
+LOOKS = {"view": VIEWS, "overlay": OVERLAYS}
+"""What the player keeps in the URL that holds for any run."""
+PLAYER_KEYS = ("step", *LOOKS)
+
+
+@dataclass(frozen=True)
+class Published:
+    """How the last run left a page."""
+
+    values: dict[str, Any]
+    address: dict[str, str]
+
+
+def control(key: str) -> dict[str, Any]:
+    """A widget's arguments for a setting. A run that does not draw it must not lose its value."""
+    return {"key": key, "persist_state": "session"}
+
+
+def _address() -> dict[str, str]:
+    return {name: text for name, text in st.query_params.items() if name not in PLAYER_KEYS}
+
+
+def _looks() -> dict[str, str]:
+    return {name: text for name, text in st.query_params.items() if text in LOOKS.get(name, ())}
 
 
 class Link:
@@ -31,19 +59,26 @@ class Link:
         self.page = page
         self.defaults: dict[str, Any] = {}
         self.problems: list[str] = []
-        self.arriving = self._went_through_history()
+        last = self._published
+        self.arriving = not last or self._went_through_history(last)
 
     def key(self, name: str) -> str:
         return f"{self.page}-{name}"
 
-    def _address(self) -> dict[str, str]:
-        return {name: text for name, text in st.query_params.items() if name != "step"}
+    @property
+    def _published(self) -> Published | None:
+        return st.session_state.get(self.key("published"))
 
-    def _went_through_history(self) -> bool:
+    def _went_through_history(self, last: Published) -> bool:
         """The browser's Back and Forward change the address, and leave every control as it was."""
-        values, address = st.session_state.get(self.key("published"), ({}, None))
-        untouched = all(st.session_state.get(self.key(name)) == value for name, value in values.items())
-        return untouched and address != self._address()
+        untouched = all(st.session_state.get(self.key(k)) == value for k, value in last.values.items())
+        return untouched and last.address != _address()
+
+    def start_afresh(self) -> None:
+        """Forget all that is kept under the page's keys, and take the settings from the URL."""
+        for key in [key for key in st.session_state if str(key).startswith(self.key(""))]:
+            del st.session_state[key]
+        self.arriving = True
 
     def choice(self, name: str, options: Collection[Any], default: Any) -> str:
         def read(text: str) -> Any:
@@ -62,7 +97,6 @@ class Link:
 
     def _start(self, name: str, default: Any, read: Callable[[str], Any]) -> str:
         first, self.defaults[name] = name not in self.defaults, default
-        # Streamlit forgets a page's widgets when the reader leaves; the other settings start afresh too.
         self.arriving = self.arriving or self.key(name) not in st.session_state
         if self.arriving and first:
             value = default
@@ -89,9 +123,10 @@ class Link:
     def publish(self) -> None:
         """Write the settings that are not defaults, but only on a change, since it drops `step`."""
         values = {name: st.session_state[self.key(name)] for name in self.defaults}
-        if not self.arriving and values != st.session_state[self.key("published")][0]:
-            st.query_params.from_dict({k: str(v) for k, v in values.items() if v != self.defaults[k]})
-        st.session_state[self.key("published")] = values, self._address()
+        if not self.arriving and (last := self._published) and values != last.values:
+            changed = {name: str(value) for name, value in values.items() if value != self.defaults[name]}
+            st.query_params.from_dict(changed | _looks())
+        st.session_state[self.key("published")] = Published(values, _address())
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -99,7 +134,10 @@ class Link:
 
         Enter it after the last setting, since it also names the parts of the link that none has claimed.
         """
-        known = (*self.defaults, "step")
+        known = (*self.defaults, *PLAYER_KEYS)
+        for name, options in LOOKS.items():
+            if self.arriving and name in st.query_params and name not in _looks():
+                self.complain(name, f"Choose {either(options)}.")
         if self.arriving and (unknown := [quoted(name) for name in st.query_params if name not in known]):
             self.problems.append(f"This link has no setting {', '.join(unknown[:5])}. Use {either(known)}.")
         place = st.empty()

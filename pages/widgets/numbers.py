@@ -11,6 +11,7 @@ from reduction_lab.engine.data.numbers import ALL, Numbers, Unclear, read_number
 
 from .jobs import attempt, show_error
 from .text import plain
+from .uploads import uploaded, uploader
 
 QUESTIONS = {"column": "Column", "decimal": "Decimal mark"}
 ANSWERS = {
@@ -34,12 +35,14 @@ def own_numbers(dtype: str, key: str = "numbers", vectors: bool = False) -> np.n
             height=68,
             persist_state="session",
         )
-        upload = row.file_uploader("Or a CSV, text or .npy file", key=f"{key}-file")
-        if not upload and not typed.strip():
+        with row:
+            uploader("Or a CSV, text or .npy file", f"{key}-file")
+        upload = uploaded(f"{key}-file")
+        if upload is None and not typed.strip():
             return None
         try:
             numbers = _read(
-                upload.getvalue() if upload else typed, dtype, {"column": ALL} if vectors else {}, row, key
+                typed if upload is None else upload, dtype, {"column": ALL} if vectors else {}, row, key
             )
             if numbers is None:
                 return None
@@ -75,6 +78,7 @@ def _ask(question: Unclear, row: DeltaGenerator, key: str) -> str | None:
         width=230,
         format_func=lambda choice: ANSWERS.get((question.option, choice), choice),
         key=f"{key}-{question.option}-{hash(question.choices)}",
+        persist_state="session",
     )
     if answer is None:
         st.warning(plain(question.message))

@@ -10,6 +10,7 @@ from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.trace.file import MOST_BYTES, SUFFIX, dumps
 
 from .jobs import attempt, show_error
+from .uploads import uploaded, uploader
 
 
 def download_run(report: Report, key: str = "save-run") -> None:
@@ -26,13 +27,22 @@ def download_run(report: Report, key: str = "save-run") -> None:
     )
 
 
-def open_run(key: str = "open-run") -> Report | None:
-    """An uploader that shows its own errors. None until it holds a run."""
-    upload = st.file_uploader(f"Open a saved run ({SUFFIX})", key=key, max_upload_size=MOST_BYTES // 2**20)
-    if upload is None:
-        return None
-    try:
-        return attempt(open_saved_run, doing="Opening", saved=upload.getvalue())
-    except LabError as error:
-        show_error(error)
-        return None
+class OpenedRun:
+    """The saved run that the reader has open, if any. A page needs it before it draws the uploader."""
+
+    def __init__(self, key: str = "open-run") -> None:
+        self.key = key
+        self.report: Report | None = None
+        self.error: LabError | None = None
+        # One container, whatever it holds, so that the elements below keep their places and their state.
+        with st.container(key="opening"):
+            try:
+                if (saved := uploaded(key)) is not None:
+                    self.report = attempt(open_saved_run, doing="Opening", saved=saved)
+            except LabError as error:
+                self.error = error
+
+    def uploader(self) -> None:
+        uploader(f"Open a saved run ({SUFFIX})", self.key, max_upload_size=MOST_BYTES // 2**20)
+        if self.error:
+            show_error(self.error)

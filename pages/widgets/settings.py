@@ -1,18 +1,21 @@
 """The controls for a built-in algorithm's run, which Explore and Compare share."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.data.counts import parse_count
 from reduction_lab.engine.data.patterns import PATTERNS
 from reduction_lab.engine.kernels import CATALOGUE, OPS
+from reduction_lab.engine.trace.data import Trace
 
 from .jobs import show_error
-from .link import Link
+from .link import Link, control
 from .numbers import own_numbers
 
 OWN = "own"
@@ -20,11 +23,19 @@ BLOCKS = tuple(sorted({block for algorithm in CATALOGUE.values() for block in al
 DATA = {**PATTERNS, OWN: "my own numbers…"}
 MOST_SEED = 2**53 - 1
 """What a browser's number field can hold."""
+WIDTHS = {"Array size": 108, "Block size": 104, "Type": 108, "Operation": 90, "Data": 200, "Seed": 64}
+
+
+@dataclass(frozen=True)
+class OwnSize:
+    """The place where the count of the reader's own numbers is shown, once they have been read."""
+
+    place: DeltaGenerator = field(compare=False)
 
 
 @dataclass(frozen=True)
 class Settings:
-    size: str
+    size: str | OwnSize
     block: int
     dtype: str
     op: str
@@ -34,9 +45,11 @@ class Settings:
     def arguments(self, vectors: bool = False) -> dict[str, Any]:
         """For `explore.run`. Asks for the reader's own data if need be, and ends the page until it comes."""
         common = {"block": self.block, "dtype": self.dtype, "op": self.op}
-        if self.data == OWN:
+        if isinstance(self.size, OwnSize):
             with st.expander("Your numbers", expanded=True):
                 numbers = own_numbers(self.dtype, vectors=vectors)
+            with self.size.place:
+                _fixed("Array size", None if numbers is None else len(numbers))
             if numbers is None:
                 st.info("Type, paste or upload some numbers above, and the kernel runs on them.")
                 st.stop()
@@ -51,36 +64,64 @@ class Settings:
 def algorithm_control(link: Link, label: str, name: str, default: str) -> str:
     key = link.choice(name, CATALOGUE, default)
     summary = CATALOGUE[st.session_state[key]].summary
-    return st.selectbox(label, CATALOGUE, format_func=lambda n: CATALOGUE[n].title, key=key, help=summary)
-
-
-def size_controls(link: Link, size: int, block: int) -> tuple[str, int]:
-    own = st.session_state[link.choice("data", DATA, "digits")] == OWN
-    typed = st.text_input(
-        "Array size",
-        key=link.text("n", str(size)),
-        help="How many values to reduce, written like 1000, 20,000 or 2^20. "
-        "Up to 2^28 on a GPU, and 2^22 on the CPU model.",
-        disabled=own,
-        width=108,
+    return st.selectbox(
+        label, CATALOGUE, format_func=lambda n: CATALOGUE[n].title, **control(key), help=summary
     )
+
+
+def size_controls(link: Link, size: int, block: int) -> tuple[str | OwnSize, int]:
+    key = link.text("n", str(size))
+    typed: str | OwnSize
+    if st.session_state[link.choice("data", DATA, "digits")] == OWN:
+        typed = OwnSize(st.container(width=WIDTHS["Array size"]))
+    else:
+        limits = (
+            "How many values to reduce, written like 1000, 20,000 or 2^20. "
+            "Up to 2^28 on a GPU, and 2^22 on the CPU model."
+        )
+        typed = st.text_input("Array size", **control(key), help=limits, width=WIDTHS["Array size"])
     threads = st.selectbox(
         "Block size",
         BLOCKS,
-        key=link.choice("block", BLOCKS, block),
+        **control(link.choice("block", BLOCKS, block)),
         help="Threads in one block. They reduce their part of the array in a small, fast shared memory.",
-        width=104,
+        width=WIDTHS["Block size"],
     )
     return typed, threads
 
 
 def data_controls(link: Link) -> tuple[str, str, str, int]:
-    dtype = st.selectbox("Type", DTYPES, key=link.choice("dtype", DTYPES, "float32"), width=108)
-    op = st.selectbox("Operation", OPS, key=link.choice("op", OPS, "sum"), width=90)
+    dtype = st.selectbox(
+        "Type", DTYPES, **control(link.choice("dtype", DTYPES, "float32")), width=WIDTHS["Type"]
+    )
+    op = st.selectbox("Operation", OPS, **control(link.choice("op", OPS, "sum")), width=WIDTHS["Operation"])
     data = st.selectbox(
-        "Data", DATA, format_func=DATA.__getitem__, key=link.choice("data", DATA, "digits"), width=200
+        "Data",
+        DATA,
+        format_func=DATA.__getitem__,
+        **control(link.choice("data", DATA, "digits")),
+        width=WIDTHS["Data"],
     )
-    seed = st.number_input(
-        "Seed", 0, MOST_SEED, key=link.number("seed", 0, MOST_SEED, 0), disabled=data == OWN, width=64
-    )
-    return dtype, op, data, seed
+    seed = link.number("seed", 0, MOST_SEED, 0)
+    if data == OWN:
+        _fixed("Seed", None)
+    else:
+        st.number_input("Seed", 0, MOST_SEED, **control(seed), width=WIDTHS["Seed"])
+    return dtype, op, data, st.session_state[seed]
+
+
+def recorded_controls(trace: Trace) -> None:
+    """In the controls' place, the settings of a saved run. It may be a lesson's, or anyone's own kernel."""
+    data = trace.settings.get("data")
+    _fixed("Array size", trace.n)
+    _fixed("Block size", math.prod(trace.passes[0].block) if trace.passes else None)
+    st.container(key="shown-title").text_input("Algorithm", trace.title, disabled=True)
+    _fixed("Type", trace.dtype)
+    _fixed("Operation", trace.op)
+    _fixed("Data", PATTERNS.get(str(data), data))
+    _fixed("Seed", trace.settings.get("seed"))
+
+
+def _fixed(label: str, value: object) -> None:
+    """A setting that the data has decided. It is blank where there is none."""
+    st.text_input(label, "" if value is None else str(value), disabled=True, width=WIDTHS[label])

@@ -1,7 +1,5 @@
 """A Plotly figure that brings its own colours, on a page."""
 
-from pathlib import Path
-
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -12,6 +10,5 @@ def small_chart(figure: go.Figure, *, key: str, export: bool = False) -> None:
     with st.container(key=f"chart-frame-{key}"):
         st.plotly_chart(figure, key=key, theme=None, config={"displayModeBar": False})
         if export:
-            st.html(Path(__file__).with_suffix(".css"))
             with st.container(key=f"chart-corner-{key}"):
                 export_menu(figure, key=f"{key}-export")

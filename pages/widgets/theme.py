@@ -1,4 +1,4 @@
-"""The look that every page shares."""
+"""What every page shares: its look, and the script that watches over it."""
 
 from pathlib import Path
 
@@ -7,7 +7,13 @@ import streamlit as st
 from reduction_lab.engine.figures import assets
 from reduction_lab.engine.figures.canvas.palette import Theme
 
+from .link import LOOKS
+
 HERE = Path(__file__).parent
+
+
+def _joined(*names: str) -> str:
+    return "\n".join((HERE / name).read_text(encoding="utf-8") for name in names)
 
 
 def current_theme() -> Theme:
@@ -18,4 +24,9 @@ def dress_page(title: str) -> None:
     icon = (HERE / "icon.svg").read_text(encoding="utf-8")
     st.set_page_config(page_title=f"{title} · Reduction Lab", page_icon=icon, layout="wide")
     st.logo(icon)
-    st.html(f"<style>{assets.style()}{(HERE / 'page.css').read_text(encoding='utf-8')}</style>")
+    st.html(f"<style>{assets.style()}{_joined('page.css', 'small_chart.css')}</style>")
+    data = {"theme": current_theme(), "looks": list(LOOKS)}
+    watch = st.components.v2.component(
+        "reduction_lab_watch", js=_joined("address.js", "connection.js", "watch.js")
+    )
+    watch(key="watch", data=data, on_theme_change=lambda: None)

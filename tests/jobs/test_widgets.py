@@ -69,10 +69,12 @@ def test_opening_a_saved_run(keep, words):
     def script():
         import streamlit as st
 
-        from reduction_lab.pages.widgets.saved_runs import open_run
+        from reduction_lab.pages.widgets.saved_runs import OpenedRun
 
-        if report := open_run():
-            st.text(report.trace.origin.label)
+        opened = OpenedRun()
+        opened.uploader()
+        if opened.report:
+            st.text(opened.report.trace.origin.label)
 
     page = opened(script)
     content = dumps(run(backend="model").trace)[:keep]

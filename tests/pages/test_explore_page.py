@@ -35,6 +35,8 @@ def result(app):
         ({"step": "99"}, "steps 0 to 6"),
         ({"step": "²"}, "steps 0 to 6"),
         ({"show_block": "4"}, "from 0 to 3"),
+        ({"view": "side"}, "view='side'.*tree or close-up"),
+        ({"overlay": "tree"}, "overlay='tree'.*values, warps or banks"),
         ({"blocks": "64"}, "no setting 'blocks'"),
     ],
 )
@@ -67,6 +69,25 @@ def test_a_change_of_settings_goes_into_the_link_and_returns_to_the_first_block(
     app.selectbox(key="explore-data").set_value("arange").run()
     assert {name: "".join(value) for name, value in app.query_params.items()} == {"n": "64", "data": "arange"}
     assert "<b>2016</b>" in result(app)
+
+
+def test_the_view_and_the_overlay_stay_in_the_link():
+    app = opened(view="close-up", overlay="banks", step="2")
+    assert not app.warning
+    app.text_input(key="explore-n").set_value("64").run()
+    link = {name: "".join(value) for name, value in app.query_params.items()}
+    assert link == {"n": "64", "view": "close-up", "overlay": "banks"}
+
+
+def test_own_numbers_show_their_count_and_leave_the_other_settings_alone():
+    app = opened(n="40", seed="7")
+    app.selectbox(key="explore-data").set_value("own").run()
+    app.text_area[0].set_value("1 2 3").run()
+    app.selectbox(key="explore-op").set_value("max").run()
+    assert {field.label: field.value for field in app.text_input} == {"Array size": "3", "Seed": ""}
+    assert "<b>3</b>" in result(app)
+    app.selectbox(key="explore-data").set_value("arange").run()
+    assert (app.text_input(key="explore-n").value, app.number_input(key="explore-seed").value) == ("40", 7)
 
 
 def test_an_algorithm_can_be_compared_with_itself():
