@@ -42,10 +42,11 @@ def question(settings: Settings) -> None:
             f"of {lesson.dtype} ({plain(PATTERNS[case.data])}), and the right answer "
             f"is **{result_text(case.expected)}**. What do you predict?"
         )
-        asked = settings.problem("fault") | settings.order
+        if settings.asked in _predictions():
+            st.caption("You have seen this run, so a new choice is not a prediction.")
         with st.container(key="lesson-guesses", gap="xsmall"):
             for index, guess in enumerate(guesses.offered(lesson.guesses)):
-                made = {"stage": "reveal", "guess": (index, asked)}
+                made = {"stage": "reveal", "guess": (index, settings.asked)}
                 st.button(guess.text, on_click=settings.choose, kwargs=made, width="stretch")
         skip = {"stage": "reveal"}
         st.button(
@@ -58,18 +59,32 @@ def question(settings: Settings) -> None:
 
 
 def prediction(place: DeltaGenerator, settings: Settings, fault: Report) -> None:
-    """Judged by the run, and only at the settings that the reader was asked about."""
-    index, asked = st.session_state.get(settings.link.key("guess"), (0, None))
-    if asked != settings.problem("fault") | settings.order:
+    """Judged by the run, at the settings that the reader was asked about, and only when it is first seen."""
+    index, asked = st.session_state.get(settings.link.key("guess"), (None, None))
+    index = index if asked == settings.asked else None
+    predicted = _predictions().setdefault(settings.asked, index)
+    if index is None:
         place.caption(f"“{plain(settings.lesson.complaint)}”")
         return
     options = settings.lesson.guesses
     guess, outcome = guesses.offered(options)[index], guesses.outcome(options, fault)
     said = f"You said: *{guess.phrase}*."
-    if guesses.came_true(guess, options, fault):
+    if index != predicted:
+        first = (
+            "" if predicted is None else f"You first said: *{guesses.offered(options)[predicted].phrase}*. "
+        )
+        place.markdown(
+            f"{first}After seeing the run, you chose: *{guess.phrase}*. The run says: **{outcome.phrase}**."
+        )
+    elif guesses.came_true(guess, options, fault):
         place.markdown(f":green[**✓ Well predicted.**] {said} That is what this run did.")
     else:
         place.markdown(f":orange[**Not this time.**] {said} The run says: **{outcome.phrase}**.")
+
+
+def _predictions() -> dict[str, int | None]:
+    """For each run that the reader has seen, the guess that stood then. It outlasts a change of lesson."""
+    return st.session_state.setdefault("lesson-predictions", {})
 
 
 def remarks(settings: Settings, fault: Report) -> None:

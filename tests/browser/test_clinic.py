@@ -16,6 +16,11 @@ def test_from_symptom_to_fix(visit):
     expect(page.get_by_text("Not this time.").locator("xpath=ancestor::p")).to_contain_text(
         "says: exactly 1."
     )
+    page.go_back()
+    page.get_by_role("button", name="Exactly 1", exact=True).click()
+    expect(page.locator(".st-key-lesson-verdict")).to_contain_text(
+        "After seeing the run, you chose: exactly 1"
+    )
     fault, fix = page.locator(".rl-run").nth(0), page.locator(".rl-run").nth(1)
     expect(fault.locator(".rl-result")).to_contain_text(re.compile(r"Wrong.*Result 1\s*Reference 256"))
     expect(fix.locator(".rl-result")).to_contain_text(re.compile(r"Correct.*Result 256"))
@@ -31,6 +36,11 @@ def test_from_symptom_to_fix(visit):
     page.get_by_role("button", name="One thread at a time: 256").click()
     expect(fault.locator(".rl-result")).to_contain_text(re.compile(r"has a bug.*Result 256"))
     expect(page).to_have_url(re.compile("lesson=racy-accumulator.*schedule=one-at-a-time"))
+
+    page.get_by_role("link", name="Workshop").click()
+    page.locator(".ws-tour").wait_for()
+    page.get_by_role("link", name="Bug clinic").click()
+    expect(fault.locator(".rl-result")).to_contain_text(re.compile(r"has a bug.*Result 256"))
 
     expect(page.locator(".rl-difference .added")).to_contain_text("cuda.atomic.add(cells, w, one)")
     page.get_by_role("tab", name="CUDA C++").click()
