@@ -6,7 +6,7 @@ from pathlib import Path
 from ..figures.assets import WEB as PLAYER_WEB
 
 WEB = Path(__file__).parent / "web"
-SCRIPTS = ("parts", "contents", "question", "exercise", "bar", "keys", "tour")
+SCRIPTS = ("parts", "memory", "contents", "question", "exercise", "bar", "keys", "tour")
 
 
 @cache

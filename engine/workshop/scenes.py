@@ -110,7 +110,8 @@ def _question(stop: Stop, evidence: Evidence) -> Scene:
         "becauseHtml": prose(quiz.because),
         "evidenceHtml": evidence_html(stop, evidence, titles),
         "overview": overview_payload(reports[0], OVERVIEW_WIDTH) if "overview" in stop.panels else None,
-        "pictured": _telling_step(reports[0]) if "picture" in stop.panels else None,
+        "pictured": "picture" in stop.panels,
+        "telling": _telling_step(reports[0]),
         "player": player_payload(reports, titles, overlay=stop.overlay, view=stop.view),
     }
     return _scene(content, reports, titles)

@@ -1,10 +1,10 @@
 // Tells the export dialog what only the browser knows: where a player stands, or how a chart looks.
 
 function playerState(name) {
-  const player = [...document.querySelectorAll(".rl-player")].find((each) => each.dataset.name === name);
-  const pressed = (group) =>
-    player?.querySelector(`[aria-label="${group}"] [aria-pressed="true"]`)?.textContent.toLowerCase() ?? null;
-  return { step: Number(player?.dataset.step ?? 0), overlay: pressed("Overlay"), view: pressed("View") };
+  const player = [...document.querySelectorAll(".rl-player, .rl-pictured")].find((each) => each.dataset.name === name);
+  const pressed = (group) => player?.querySelector(`[aria-label="${group}"] [aria-pressed="true"]`)?.textContent.toLowerCase();
+  const { step = 0, overlay = null, view = null, whole } = player?.dataset ?? {};
+  return { step: Number(step), overlay: pressed("Overlay") ?? overlay, view: pressed("View") ?? view, whole: whole === "true" };
 }
 
 async function chartSvg({ plotly, figure, pixels: [width, height] }) {

@@ -85,7 +85,8 @@ def _choose_options(kind: str, reports: list[Report], state: dict[str, Any], key
     """Controls that do not apply are disabled, not removed, so that the rest keep their places and values."""
     longest, picture = max(reports, key=lambda report: len(report.story.steps)), kind in PICTURES
     steps = {step: step_heading(longest, step) for step in range(count_steps(reports))}
-    subject = _one_of("Show", SUBJECTS, f"{key}-subject", disabled=not picture)
+    on_show = "All blocks" if state.get("whole") else "One step"
+    subject = _one_of("Show", SUBJECTS, f"{key}-subject-{on_show}", on_show, disabled=not picture)
     single, overview = picture and subject == "One step", picture and subject == "All blocks"
     step = _pick("Step", steps, state.get("step"), disabled=not (single or kind == "html"))
     size = _choose_size(key, kind)
@@ -113,8 +114,8 @@ def _choose_options(kind: str, reports: list[Report], state: dict[str, Any], key
 
 def _saved_runs(reports: list[Report], titles: list[str], key: str) -> None:
     st.caption(
-        "The run itself, in a small file. It opens on any machine, with or without a GPU, under **Open** "
-        "on the Explore page or with `reduction-lab export --trace`, and it stays labelled as a recording."
+        "The run itself, in a small file. It opens on any machine, with or without a GPU, under "
+        "**Saved runs** on Explore or with `reduction-lab export --trace`, and stays labelled as a recording."
     )
     for place, (report, title) in enumerate(zip(reports, titles, strict=True)):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -202,5 +203,5 @@ def _pick(
     return st.selectbox(label, choices, start, names.__getitem__, label_visibility=shown, **looks)
 
 
-def _one_of(label: str, choices: Sequence[str], key: str, **looks: Any) -> str:
-    return st.segmented_control(label, choices, default=choices[0], required=True, key=key, **looks)
+def _one_of(label: str, choices: Sequence[str], key: str, first: str | None = None, **looks: Any) -> str:
+    return st.segmented_control(label, choices, default=first or choices[0], required=True, key=key, **looks)

@@ -79,9 +79,12 @@ def _scene(name: str, edit: str | None = None, source: str | None = None) -> Sce
 
 
 def tour(reply: Reply | None) -> None:
-    data = {"outline": _outline(), "noEditor": why_no_editor(), "plotly": plotly_url()}
+    data: dict[str, Any] = {"outline": _outline(), "noEditor": why_no_editor(), "plotly": plotly_url()}
     mount = st.components.v2.component("reduction_lab_tour", js=_script(), css=_style(), isolate_styles=False)
-    mount(key=KEY, data=data | {"reply": reply and reply.to_json()}, on_request_change=lambda: None)
+    data |= {"reply": reply and reply.to_json()}
+    # A server that has just started is given the request only here, once it knows the component.
+    if mount(key=KEY, data=data, on_request_change=lambda: None).request and not reply:
+        st.rerun()
 
 
 @st.dialog("The tour as one file")

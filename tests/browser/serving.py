@@ -17,11 +17,12 @@ PATIENCE = 60
 
 
 @contextmanager
-def served(script, folder):
+def served(script, folder, port=0):
     """Gives the base URL of `streamlit run script`, started in `folder`, which also gets its log."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    if not port:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
     url, log = f"http://localhost:{port}", folder / "log.txt"
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
     command += ["--server.headless=true"]

@@ -34,8 +34,7 @@ class Bar {
       { class: "ws-head" },
       html("div", { class: "ws-title" }, this.title, this.about),
       html("div", { class: "ws-beats", role: "group", "aria-label": "This stop" }, ...this.beats),
-      press("←", () => tour.turn(-1), { "aria-label": "Back", title: "Back (PageUp)" }),
-      this.next,
+      html("div", { class: "ws-onward" }, press("←", () => tour.turn(-1), { "aria-label": "Back", title: "Back (PageUp)" }), this.next),
     );
   }
 
@@ -50,7 +49,7 @@ class Bar {
   refresh() {
     const { stop, screen, beat, memory, coreOnly, presenting, outline } = this.tour;
     for (const [each, dot] of this.dots) {
-      const states = [each.kind, memory.done[each.name] && "done", coreOnly && !each.core && "skipped"];
+      const states = [each.kind, memory.of(each.name).done && "done", coreOnly && !each.core && "skipped"];
       dot.className = ["ws-dot", ...states].filter(Boolean).join(" ");
       dot.ariaCurrent = each === stop ? "step" : null;
     }

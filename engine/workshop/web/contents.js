@@ -1,7 +1,7 @@
 // The first screen: what the tour is, and every stop.
 
-function farewell({ memory, coreOnly, saved }) {
-  const count = (...outcomes) => Object.values(memory.done).filter((outcome) => outcomes.includes(outcome)).length;
+function farewell({ outline, memory, coreOnly, saved }) {
+  const count = (...outcomes) => outline.filter((stop) => outcomes.includes(memory.of(stop.name).done)).length;
   const score = count("right", "missed") ? `Predictions right: ${count("right")} of ${count("right", "missed")}. ` : "";
   const passes = count("passed") ? `Exercises passed: ${count("passed")}. ` : "";
   const onward = coreOnly ? "The other stops below go deeper." : saved ? "" : "The Bug clinic has more faults to find, and Speed has the whole ladder.";
@@ -12,7 +12,7 @@ function contentsScreen(tour) {
   const { outline, memory } = tour;
   const core = outline.filter((stop) => stop.core);
   const entry = (stop) => {
-    const done = memory.done[stop.name];
+    const { done } = memory.of(stop.name);
     const onclick = (event) => {
       if (event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
@@ -49,6 +49,12 @@ function contentsScreen(tour) {
     ),
   );
   const key = (name) => html("kbd", {}, name);
+  const forget = () => {
+    if (!confirm("Forget your predictions and marks at every stop? Code that you typed stays.")) return;
+    outline.forEach((stop) => memory.forgetAnswers(stop.name));
+    tour.open(null);
+  };
+  const answered = outline.map((stop) => memory.of(stop.name)).some(({ code, earlier, ...answers }) => Object.keys(answers).length);
   const keys = html(
     "p",
     { class: "ws-keys" },
@@ -56,6 +62,7 @@ function contentsScreen(tour) {
     html("span", {}, key("←"), key("PageUp"), " back"),
     html("span", {}, key("A"), "to ", key("D"), " choose"),
     html("span", {}, key("F"), " present: a clicker works too"),
+    answered && press("Forget my answers", forget),
   );
   return [pane("ws-contents", tour.notice, welcome, html("div", { class: "ws-parts" }, ...parts), keys)];
 }

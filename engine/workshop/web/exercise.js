@@ -3,78 +3,99 @@
 class Exercise {
   beats = ["try", "watch", "solution"];
   onward = ["Watch it run", "Show the solution"];
-  /** What was last sent for marking. With neither `edit` nor `source`, that is the starter. */
-  request = {};
-  hints = 0;
+  /** Whether the run on show is the solution's, and not the reader's. */
+  peeking = false;
   version = 0;
 
   constructor(tour, stop) {
-    Object.assign(this, { tour, stop, writing: Boolean(tour.editor), draftKey: `${MEMORY}-${stop.name}` });
-    this.holder = html("div", { oninput: () => this.noteChange() });
+    Object.assign(this, { tour, stop });
+    this.holder = html("div", { oninput: () => this.typed() });
   }
 
-  receive(scene) {
-    this.scene = scene;
-    if (scene.passed && !this.peeking) this.tour.remember("done", "passed");
+  get notes() {
+    return this.tour.memory.of(this.stop.name);
   }
 
-  send(request, peeking = false) {
-    Object.assign(this, { request, peeking, scene: null, asked: !peeking });
-    this.tour.fetch();
+  get scene() {
+    return this.tour.scene;
   }
 
-  run(request) {
-    this.send(request);
-    this.tour.draw();
+  /** Until the reader says otherwise, a room and a phone get the edits to choose from. */
+  get writing() {
+    const { writing, code } = this.notes;
+    return Boolean(this.tour.editor) && (writing ?? (code !== undefined || !(this.tour.presenting || onPhone())));
+  }
+
+  /** What is marked. With neither `edit` nor `source`, that is the starter. */
+  get request() {
+    if (this.peeking) return { edit: this.stop.solution };
+    return this.writing ? { source: this.notes.marked } : { edit: this.notes.edit || undefined };
+  }
+
+  get text() {
+    return this.notes.code ?? this.stop.starter;
+  }
+
+  /** In the order in which they are given. */
+  get hintsHtml() {
+    return this.stop.hintsHtml;
   }
 
   /** What is watched is what stands in the editor, whether or not it has been marked yet. */
-  leaveBench() {
-    const source = this.writing ? this.text : undefined;
-    if (source === this.request.source && !this.peeking) return;
-    if (this.writing && source !== this.stop.starter) this.send({ source });
-    else if (Object.keys(this.request).length) this.send({});
+  enter(beat) {
+    this.peeking = beat === 2;
+    if (beat !== 1 || !this.writing || this.text === this.notes.marked) return;
+    this.tour.note({ marked: this.text === this.stop.starter ? undefined : this.text });
   }
 
-  get chosen() {
-    return this.peeking ? null : this.request.edit;
+  change(changes) {
+    this.tour.note(changes);
+    this.tour.draw();
+  }
+
+  run(answer) {
+    this.tour.note({ ...answer, writing: "marked" in answer });
+    this.awaitsMarks = true;
+    this.tour.askAgain();
   }
 
   choose(index) {
     const edit = this.stop.edits[index];
-    if (edit && !this.writing && this.tour.beat === 0) this.run({ edit: edit.letter });
+    if (edit && this.tour.beat === 0) this.run({ edit: edit.letter });
+  }
+
+  notePass() {
+    if (this.scene?.passed && !this.peeking) this.tour.note({ done: "passed" });
   }
 
   try() {
-    const { stop, tour } = this;
-    const change = (changes) => () => {
-      Object.assign(this, changes);
-      tour.draw();
-    };
-    const mode = (label, writing) => press(label, change({ writing }), { "aria-pressed": String(this.writing === writing), "data-id": label });
-    const hint = this.hints === stop.hintsHtml.length ? "No more hints" : this.hints ? "Another hint" : "Give me a hint";
+    const { stop, tour, writing, hintsHtml } = this;
+    const { hints = 0, earlier = [], edit } = this.notes;
+    const spent = hints >= hintsHtml.length;
+    const mode = (label, value) => press(label, () => this.change({ writing: value }), { "aria-pressed": String(writing === value), "data-id": label });
     const tools = html(
       "div",
       { class: "ws-tools" },
-      this.writing && press("Mark my code", () => this.run({ source: this.text }), { class: "primary", title: "Ctrl+Enter in the editor", "data-id": "mark" }),
-      !this.writing && press("Run it as it is", () => this.run({}), { "data-id": "starter" }),
-      press(hint, change({ hints: Math.min(this.hints + 1, stop.hintsHtml.length) }), { "data-id": "hint", "aria-disabled": String(this.hints === stop.hintsHtml.length) }),
-      this.writing && press(this.replaced ? "Bring back my code" : "Start again", () => this.swap(), { "data-id": "again" }),
+      writing && press("Mark my code", () => this.run({ marked: this.text }), { class: "primary", title: "Ctrl+Enter in the editor", "data-id": "mark" }),
+      !writing && press("Run it as it is", () => this.run({ edit: "" }), { "data-id": "starter" }),
+      press(spent ? "No more hints" : hints ? "Another hint" : "Give me a hint", () => spent || this.change({ hints: hints + 1 }), { "data-id": "hint", "aria-disabled": String(spent) }),
+      writing && press("Start again", () => this.startAgain(), { title: "Your code is kept, and can be brought back", "data-id": "again" }),
+      writing && earlier.length > 0 && press("Bring back my code", () => this.bringBack(), { title: "Each press brings back an earlier attempt", "data-id": "back" }),
       tour.editor && html("div", { class: "ws-switch", role: "group", "aria-label": "How to answer" }, mode("Write", true), mode("Choose", false)),
     );
-    const hints = stop.hintsHtml.slice(0, this.hints).map((text) => fromPanel("ws-hint", text));
-    const listed = stop.edits.find((edit) => edit.letter === this.chosen) ?? stop;
-    if (this.writing) tour.afterDrawing(() => this.showEditor());
+    const listed = stop.edits.find((each) => each.letter === edit) ?? stop;
+    if (writing) tour.afterDrawing(() => this.showEditor());
+    this.notePass();
     return [
-      pane("ws-code", fromPanel("ws-task", stop.taskHtml), this.writing ? this.holder : fromPanel("ws-source", listed.sourceHtml)),
-      pane("ws-bench", tools, ...hints, !this.writing && this.edits(), ...this.marks()),
+      pane("ws-code", fromPanel("ws-task", stop.taskHtml), writing ? this.holder : fromPanel("ws-source", listed.sourceHtml)),
+      pane("ws-bench", tools, ...hintsHtml.slice(0, hints).map((text) => fromPanel("ws-hint", text)), !writing && this.edits(), ...this.marks()),
     ];
   }
 
   edits() {
     const buttons = this.stop.edits.map(({ letter, code }, index) =>
       press([letterBox(letter), html("code", {}, code)], () => this.choose(index), {
-        class: "ws-choice", "data-id": letter, "aria-pressed": String(this.chosen === letter),
+        class: "ws-choice", "data-id": letter, "aria-pressed": String(this.notes.edit === letter),
       }),
     );
     return html("div", { class: "ws-choices ws-edits", role: "group", "aria-label": "Edits to run" }, ...buttons);
@@ -82,12 +103,13 @@ class Exercise {
 
   marks() {
     const { scene, tour } = this;
-    if (!this.asked || this.writing !== (this.request.source !== undefined)) {
+    if (this.notes[this.writing ? "marked" : "edit"] === undefined) {
       const how = this.writing
-        ? "Edit the kernel, and have it marked. In the editor, Ctrl+Enter marks it, and Esc then Tab leaves."
+        ? "Edit the kernel, and have it marked. In the editor, Ctrl+Enter marks it, and Esc then Tab leaves. Outside it, A to D run the ready-made edits."
         : `Choose what should replace the lit lines. ${tour.noEditor ?? ""}`;
-      return [html("p", { class: "ws-aside" }, how), html("p", { class: "ws-aside" }, "To pass, it must be a tree, exact and free of faults, on inputs that leave no room for luck: distinct values, ragged sizes, several blocks and negative numbers.")];
+      return [html("p", { class: "ws-aside" }, how), html("p", { class: "ws-aside" }, "To pass, it must be a tree, exact and free of faults, on inputs that leave no room for luck: distinct values, ragged sizes, several blocks, wide blocks and negative numbers.")];
     }
+    if (this.awaitsMarks) tour.afterDrawing(() => this.revealMarks());
     if (!scene) return [tour.pending("Marking…")];
     const rows = scene.trials.map(({ input, launch, fault }) =>
       html("li", { class: fault ? "failed" : "passed", title: launch }, html("b", {}, `${fault ? "✗" : "✓"} ${input}`), html("span", {}, fault ?? launch)),
@@ -100,18 +122,27 @@ class Exercise {
     ];
   }
 
-  get text() {
-    return this.holder.querySelector("textarea")?.value ?? sessionStorage.getItem(this.draftKey) ?? this.stop.starter;
+  /** On a phone they lie below the edit that was chosen. */
+  revealMarks() {
+    if (onPhone()) this.tour.stage.querySelector(".ws-summary, .ws-waiting, .ws-problem").scrollIntoView({ block: "center" });
+    this.awaitsMarks = !this.scene && !this.tour.failure;
   }
 
-  showEditor(text = this.text) {
+  showEditor() {
+    const { text } = this;
     const marks = this.request.source === undefined ? [] : ((this.scene ?? this.tour.failure)?.editorMarks ?? []);
+    if (this.holder.querySelector("textarea")?.value !== text) this.version += 1;
     this.tour.editor({
       parentElement: this.holder,
-      data: { text, marks, version: this.version, draftKey: this.draftKey, placeholder: "Start again brings the starter back." },
+      data: { text, marks, version: this.version, draftKey: Memory.PREFIX + this.stop.name, placeholder: "Start again brings the starter back." },
       setStateValue: () => {},
-      setTriggerValue: (_, { text: source }) => this.run({ source }),
+      setTriggerValue: (_, { text: marked }) => this.run({ marked }),
     });
+    this.noteChange();
+  }
+
+  typed() {
+    this.tour.note({ code: this.holder.querySelector("textarea").value });
     this.noteChange();
   }
 
@@ -119,17 +150,24 @@ class Exercise {
     this.holder.classList.toggle("ws-changed", this.text !== this.request.source);
   }
 
-  /** Starting again loses nothing: the same button then brings the reader's text back. */
-  swap() {
-    const text = this.replaced || this.stop.starter;
-    this.replaced = this.text === this.stop.starter ? "" : this.text;
-    this.version += 1;
-    this.showEditor(text);
-    this.tour.draw();
+  replaceCode(code, earlier) {
+    const kept = [...new Set(earlier)].filter((text) => text.trim() && ![code, this.stop.starter].includes(text));
+    this.change({ code, earlier: kept.slice(0, MOST_EARLIER) });
+  }
+
+  startAgain() {
+    this.replaceCode(this.stop.starter, [this.text, ...(this.notes.earlier ?? [])]);
+  }
+
+  /** What stood in the editor goes to the back, so that pressing on comes round to it again. */
+  bringBack() {
+    const [latest, ...older] = this.notes.earlier;
+    this.replaceCode(latest, [...older, this.text]);
   }
 
   watch() {
     const { scene, request } = this;
+    this.notePass();
     const what = this.peeking ? "The solution" : request.edit ? `Edit ${request.edit}` : request.source === undefined ? "The starter" : "Your code";
     const which = scene?.passed ? "on the first input" : "on the first input that it fails";
     return this.tour.playerScreen(scene, html("div", {}, html("b", {}, what), ` ${which}. ${scene?.shown}`), scene && fromPanel("", scene.resultHtml));
@@ -138,8 +176,8 @@ class Exercise {
   solution() {
     const { stop, tour } = this;
     const watch = () => {
-      this.send({ edit: stop.solution }, true);
-      tour.show(1);
+      Object.assign(tour, { beat: 1, fromEnd: false });
+      tour.draw();
     };
     const words = html("div", { class: "ws-solved" }, fromPanel("ws-takeaway", stop.whyHtml), press("Watch the solution run", watch));
     return [pane("", words, fromPanel("", stop.solutionHtml))];

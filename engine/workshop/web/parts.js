@@ -1,7 +1,7 @@
 // Pieces that several screens of the tour share.
 
 const LETTERS = "ABCDEFGH";
-const MEMORY = "reduction-lab-tour";
+const MOST_EARLIER = 20;
 
 const press = (label, onclick, attributes = {}) => html("button", { type: "button", onclick, ...attributes }, ...[label].flat());
 const pane = (classes, ...children) => html("div", { class: `ws-pane ${classes}` }, html("div", { class: "ws-fit" }, ...children));
@@ -9,23 +9,7 @@ const minutesOf = (stops) => stops.reduce((sum, stop) => sum + stop.minutes, 0);
 const letterBox = (letter) => html("span", { class: "ws-letter" }, letter);
 const waiting = (text) => html("p", { class: "ws-waiting", role: "status" }, text);
 const problem = (text) => html("p", { class: "ws-problem", role: "alert" }, text);
-
-/** The reader's predictions and passes, which last as long as the tab does. A file may be denied storage. */
-function recall() {
-  try {
-    return { guesses: {}, done: {}, ...JSON.parse(sessionStorage.getItem(MEMORY)) };
-  } catch {
-    return { guesses: {}, done: {} };
-  }
-}
-
-function keep(memory) {
-  try {
-    sessionStorage.setItem(MEMORY, JSON.stringify(memory));
-  } catch {
-    // They are still remembered until the page is left.
-  }
-}
+const onPhone = () => matchMedia("(max-width: 640px)").matches;
 
 /** Makes each pane's contents as large as there is room for, between `least` and `most` times their own size. */
 function fitPanes(stage, least, most) {

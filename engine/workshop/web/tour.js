@@ -9,10 +9,11 @@ class Tour {
   beat = 0;
   presenting = false;
   screens = new Map();
+  scenes = new Map();
   mounted = [];
 
   constructor(parent, { outline, load, editor = null, noEditor = null, saved = null }) {
-    Object.assign(this, { outline, load, editor, noEditor, saved, memory: recall(), listening: new AbortController() });
+    Object.assign(this, { outline, load, editor, noEditor, saved, memory: new Memory(), listening: new AbortController() });
     this.parts = [...new Set(outline.map((stop) => stop.part))].map((part) => [part, outline.filter((stop) => stop.part === part)]);
     this.bar = new Bar(this);
     this.stage = html("div", { class: "ws-stage", tabindex: -1 });
@@ -22,27 +23,34 @@ class Tour {
     const { signal } = this.listening;
     listenForKeys(this, signal);
     document.addEventListener("fullscreenchange", () => document.fullscreenElement || this.present(false), { signal });
+    addEventListener("popstate", () => this.followAddress(), { signal });
+    // Two tabs at one exercise show the same code, so neither can overwrite what was typed in the other.
+    addEventListener("storage", ({ key }) => this.beat === 0 && key === Memory.PREFIX + this.stop?.name && this.draw(), { signal });
     this.element.addEventListener("rl-edge", ({ detail }) => this.turn(detail.direction));
     this.resizing = new ResizeObserver(() => this.fit());
     this.resizing.observe(this.stage);
-    this.follow(new URLSearchParams(location.search));
+    this.path = location.pathname;
+    this.followAddress();
   }
 
-  follow(link) {
+  followAddress() {
+    if (location.pathname !== this.path || location.search === this.written) return;
+    const link = new URLSearchParams(location.search);
     const [name, route, show] = ["stop", "route", "show"].map((key) => link.get(key));
     const stop = this.outline.find((each, index) => [each.name, String(index + 1)].includes(name));
     this.coreOnly = route === "core";
     const beat = stop ? this.screenOf(stop).beats.indexOf(show) : 0;
     const notice = name && !stop && problem(`This link asks for a stop “${name.slice(0, 40)}”, and there is none. Choose one below.`);
-    this.open(stop ?? null, Math.max(beat, 0), notice);
+    this.arrive(stop ?? null, Math.max(beat, 0), notice);
   }
 
-  writeUrl() {
+  writeUrl(how = "replaceState") {
     const { stop, beat, screen, coreOnly } = this;
     const settings = { stop: stop?.name, show: beat && screen.beats[beat], route: coreOnly && "core" };
     const url = new URL(location.href);
     for (const [key, value] of Object.entries(settings)) value ? url.searchParams.set(key, value) : url.searchParams.delete(key);
-    if (url.href !== location.href) history.replaceState(history.state, "", url);
+    if (url.href !== location.href) history[how](history.state, "", url);
+    this.written = location.search;
   }
 
   get route() {
@@ -67,38 +75,62 @@ class Tour {
     return this.screens.get(stop);
   }
 
+  /** Each stop is an entry of the browser's history. */
   open(stop, beat = 0, notice = null) {
-    Object.assign(this, { stop, beat, notice, fromEnd: false, screen: stop && this.screenOf(stop) });
-    if (stop) this.fetch();
-    this.draw();
+    this.arrive(stop, beat, notice, stop === this.stop ? "replaceState" : "pushState");
+  }
+
+  arrive(stop, beat, notice, how) {
+    Object.assign(this, { stop, beat, notice, screen: stop && this.screenOf(stop) });
+    this.writeUrl(how);
+    this.show(beat);
+  }
+
+  /** What the screen needs to have run, as JSON. */
+  get wanted() {
+    return this.stop && JSON.stringify({ stop: this.stop.name, ...this.screen.request });
+  }
+
+  get scene() {
+    return this.scenes.get(this.wanted);
   }
 
   /** Asks even for a scene that it has, since that is how the page learns what is on show. */
   async fetch() {
-    const { screen, stop } = this;
-    const asking = (this.asking = this.load({ stop: stop.name, ...screen.request }));
+    const wanted = (this.asked = this.wanted);
     this.failure = null;
+    if (!wanted) return;
+    const asking = (this.asking = this.load(JSON.parse(wanted)));
     const scene = await asking.catch((error) => ({ error: error.message }));
-    if (asking !== this.asking || screen !== this.screen || screen.scene) return;
+    if (asking !== this.asking || wanted !== this.asked || this.scenes.has(wanted)) return;
     if (scene.error) this.failure = scene;
-    else screen.receive(scene);
+    else this.scenes.set(wanted, scene);
     this.draw();
+  }
+
+  askAgain() {
+    this.fetch();
+    this.draw();
+  }
+
+  /** For a server that is back. A run that is on show keeps its step. */
+  recover() {
+    if (this.scene) this.fetch();
+    else this.askAgain();
   }
 
   /** Stands where a scene is not yet. */
   pending(doing = "Running the kernel…") {
     if (!this.failure) return waiting(doing);
-    const again = () => {
-      this.fetch();
-      this.draw();
-    };
-    return html("div", {}, problem(this.failure.error), this.screen.request.source === undefined && press("Try again", again));
+    return html("div", {}, problem(this.failure.error), this.screen.request.source === undefined && press("Try again", () => this.askAgain()));
   }
 
   show(beat, fromEnd = false) {
-    if (this.beat === 0 && beat > 0) this.screen.leaveBench?.();
     Object.assign(this, { beat, fromEnd });
+    this.screen?.enter?.(beat);
     this.draw();
+    // Where the tour is longer than the window, a new screen is read from its top.
+    if (this.element.getBoundingClientRect().top < 0) this.element.scrollIntoView();
   }
 
   /** To the next or previous beat. */
@@ -116,9 +148,8 @@ class Tour {
     else if (direction < 0 || this.beat !== 1 || this.failure) this.turn(direction);
   }
 
-  remember(what, value) {
-    this.memory[what][this.stop.name] = value;
-    keep(this.memory);
+  note(changes) {
+    this.memory.note(this.stop.name, changes);
   }
 
   /** For what must be in the document before it is mounted. What `mount` returns is destroyed with the screen. */
@@ -138,6 +169,7 @@ class Tour {
   }
 
   draw() {
+    if (this.wanted !== this.asked) this.fetch();
     const focused = this.stage.contains(document.activeElement) && document.activeElement;
     const scrolled = focused?.scrollTop;
     this.mounted.forEach((each) => each?.destroy());
@@ -160,6 +192,7 @@ class Tour {
     this.player?.element.classList.toggle("presenting", this.presenting);
     const room = Math.min(this.element.clientWidth / 1232, this.element.clientHeight / 654);
     if (this.presenting) fitPanes(this.stage, 0.8 * room, 1.6 * room);
+    else if (onPhone()) fitPanes(this.stage, 1, 1);
     else fitPanes(this.stage, 0.9, clamp(1.2 * room, 1, 1.6));
   }
 
@@ -174,6 +207,7 @@ class Tour {
       this.stage.focus();
       document.documentElement.requestFullscreen?.().catch(() => {});
     } else if (document.fullscreenElement) document.exitFullscreen();
+    if (this.beat === 0) this.draw();
     this.bar.refresh();
     this.fit();
   }
