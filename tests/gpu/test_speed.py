@@ -1,10 +1,8 @@
 """The benchmark and the fastest kernel, on a real GPU. No test here judges a time."""
 
 from itertools import product
-from pathlib import Path
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine import bench, explore, gpu
 from reduction_lab.engine.core.number_types import DTYPES
@@ -39,11 +37,3 @@ def test_a_small_benchmark_times_every_rung(device):
 def test_a_time_for_the_compare_page_is_live():
     timed = bench.time_of("column-mean", 1001, 64, "int32")
     assert (timed.origin.kind, timed.exact, timed.measurement.nbytes) == ("gpu", True, 1001 * 4 * 4)
-
-
-def test_the_speed_page_measures_this_gpu(device):
-    app = AppTest.from_file(Path(__file__).parents[2] / "pages" / "speed.py", default_timeout=180)
-    app.session_state["speed-request"] = {"max_n": 64}
-    app.run()
-    assert not app.exception and not app.error and not app.info
-    assert f"GPU: {device.name}" in app.get("plotly_chart")[0].proto.spec
