@@ -96,10 +96,6 @@ def remarks(settings: Settings, fault: Report) -> None:
         lines.append(
             f"This is block {shown.block} of pass {shown.launch} ({blocks}), where it first goes wrong.",
         )
-    if settings["schedule"] != "lock-step" and any(f.kind == "race-shared" for f in fault.findings):
-        lines.append(
-            "Threads can be out of step here, so one may have read an older value than the step shows."
-        )
     if settings.lesson.has_bug and not fault.findings:
         lines.append("At these settings the fault does not happen, so a test with them would pass.")
     if note := fault.trace.origin.note:
