@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..trace.hazards import Hazard, Touch
+from ..core.text import counted
+from ..trace.hazards import DroppedInput, Hazard, Race, RepeatedInput, Touch
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,22 @@ class Finding:
     """The instance that the words tell of. None where only the answer shows the fault."""
     hazards: tuple[Hazard, ...] = ()
     """Every instance that one change would mend."""
+    held: bool = False
+    """Whether the advice is a fix that has been run. Otherwise it is only a possibility."""
+
+    @property
+    def advice_label(self) -> str:
+        return "Fix" if self.held else "Something to try"
+
+    @property
+    def tally(self) -> str:
+        """`count`, with what it counts."""
+        if isinstance(self.hazard, Race):
+            return counted(self.count, "racing access")
+        return counted(
+            self.count, "input" if isinstance(self.hazard, DroppedInput | RepeatedInput) else "time"
+        )
 
     @property
     def message(self) -> str:
-        return f"{self.what} {self.advice}".strip()
+        return f"{self.what} {self.advice_label}: {self.advice}" if self.advice else self.what

@@ -2,21 +2,22 @@
 
 import numpy as np
 
-from ..core.number_types import number_type
 from ..trace.data import Kind, Shown, Trace
 from ..trace.hazards import (
     Access,
     AnswerNeverStored,
+    DoesNotFit,
     DroppedInput,
     Hazard,
     Race,
     RepeatedInput,
     StrayConstant,
+    Wraparound,
     WrongAnswerStored,
 )
 from .comparison import Comparison, judge
 from .explanations import explain
-from .explanations.races import loses_update
+from .explanations.races import loses_update, was_lost
 from .finding import Finding
 from .rounds import barriers_passed
 from .story import Story
@@ -75,7 +76,14 @@ def _plainness(hazard: Hazard) -> tuple[int, ...]:
     """Of a race's instances, the best to tell is between distant threads, and loses an update."""
     if not isinstance(hazard, Race):
         return ()
-    return hazard.same_value, -hazard.reach, not loses_update(hazard)
+    return (
+        hazard.same_value,
+        -hazard.reach,
+        not hazard.lacks,
+        not loses_update(hazard),
+        not was_lost(hazard),
+        not hazard.one_statement,
+    )
 
 
 def _when(story: Story, index: int) -> str:
@@ -83,17 +91,21 @@ def _when(story: Story, index: int) -> str:
     return f"It first happens in step {index}{f', at stride {stride}' if stride else ''}."
 
 
-def _matters(hazard: Hazard, trace: Trace, comparison: Comparison) -> bool:
-    if isinstance(hazard, _SYMPTOMS):
+def _matters(hazard: Hazard, comparison: Comparison) -> bool:
+    if isinstance(hazard, StrayConstant) and hazard.latent:
+        return True
+    meant = isinstance(hazard, Wraparound | DoesNotFit) and hazard.may_be_meant
+    if meant or isinstance(hazard, _SYMPTOMS) or (isinstance(hazard, RepeatedInput) and hazard.scaled):
         return comparison.correct is False
-    # Integers wrap exactly, so a total that wraps and wraps back is the true one.
-    wraps = hazard.kind == "overflow" and not number_type(trace.dtype).is_float
-    return not (wraps and comparison.correct)
+    # Integers wrap exactly, so a total may wrap back; and an infinity may be divided away.
+    return not (hazard.kind == "overflow" and comparison.correct)
 
 
 def _rank(hazard: Hazard) -> tuple[int, int, int]:
     kind = "same-value" if isinstance(hazard, Race) and hazard.same_value else hazard.kind
     symptom = _SYMPTOMS.index(type(hazard)) + 1 if isinstance(hazard, _SYMPTOMS) else 0
+    if isinstance(hazard, StrayConstant) and hazard.latent:  # it is not why this answer is wrong
+        symptom = len(_SYMPTOMS) + 1
     return _ORDER.index(kind), symptom, hazard.time
 
 
@@ -106,7 +118,7 @@ def _blamed(hazard: Hazard) -> Access:
 def _faults(trace: Trace, comparison: Comparison) -> list[list[Hazard]]:
     """Hazards that one change would mend, each group with its first instance in front."""
     groups: list[list[Hazard]] = []
-    for hazard in sorted((h for h in trace.hazards if _matters(h, trace, comparison)), key=_rank):
+    for hazard in sorted((h for h in trace.hazards if _matters(h, comparison)), key=_rank):
         group = next((g for g in groups if any(_same_fault(hazard, known) for known in g)), None)
         if group is None:
             groups.append([hazard])
@@ -118,6 +130,8 @@ def _faults(trace: Trace, comparison: Comparison) -> list[list[Hazard]]:
 def _same_fault(a: Hazard, b: Hazard) -> bool:
     if a.kind != b.kind:
         return False
+    if isinstance(a, StrayConstant) and a.latent:
+        return isinstance(b, StrayConstant)
     if a.kind == "wrong-result":
         return isinstance(a, _SYMPTOMS) or isinstance(a, RepeatedInput) == isinstance(b, RepeatedInput)
     if a.kind.startswith("race"):

@@ -133,7 +133,10 @@ class Report:
             "checked": trace.checked,
             "passes": [{"grid": _size(p.grid), "block": _size(p.block)} for p in trace.passes],
             "steps": [self._step_json(index, step) for index, step in enumerate(self.story.steps)],
-            "findings": [{"kind": f.kind, "line": f.line, "message": f.message} for f in self.findings],
+            "findings": [
+                {"kind": f.kind, "line": f.line, "called_from": list(f.called_from), "message": f.message}
+                for f in self.findings
+            ],
             "shared_bytes_needed": trace.shared_needed,
             "notes": list(filter(None, (*notes, *self.notes))),
         }

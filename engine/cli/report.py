@@ -142,9 +142,22 @@ def _finding(finding: Finding, source: str, path: str) -> None:
         if 0 < number <= len(lines):
             code = styled(lines[number - 1].strip()[:200], "" if number == finding.line else "dim")
             show(styled("").join([styled(f"{number:>6} │ ", "blue"), code]), wrap=False)
+    for number in finding.called_from:
+        show(
+            styled(
+                f"{'':>6} called from line {number}: {''.join(lines[number - 1 : number]).strip()[:200]}",
+                "dim",
+            ),
+            wrap=False,
+        )
     show(Padding(styled(finding.what), (0, 0, 0, 2)))
     if finding.advice:
-        show(Padding(Text.assemble(styled("Fix: ", "green"), styled(finding.advice)), (0, 0, 0, 2)))
+        show(
+            Padding(
+                Text.assemble(styled(f"{finding.advice_label}: ", "green"), styled(finding.advice)),
+                (0, 0, 0, 2),
+            )
+        )
 
 
 def _device(trace: Trace) -> None:

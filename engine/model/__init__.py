@@ -86,7 +86,7 @@ def run(
         session.events.arrays(),
         session.events.events().head(_EVENTS_IF_ENDLESS if isinstance(unfinished, OverLimit) else MAX_EVENTS),
         checks.hazards(),
-        checks.evidence.shared_needed,
+        checks.evidence.shared_need.nbytes,
         str(unfinished or ""),
         isinstance(unfinished, OverLimit),
         () if replay or unfinished else plan.outputs(session.read),

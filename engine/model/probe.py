@@ -104,4 +104,4 @@ def probe(plan: Plan, seconds: float | None = None) -> Probe:
     except Stopped as stopped:
         stop = stopped
     arrays = {region.name: footprint for region, footprint in footprints.items()}
-    return Probe(arrays, evidence.shared_needed, stop is None, isinstance(stop, OverLimit))
+    return Probe(arrays, evidence.shared_need.nbytes, stop is None, isinstance(stop, OverLimit))

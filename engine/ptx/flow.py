@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import TypeVar
 
 from .program import Address, Group, Instruction, Operand, Program, Register, Symbol
 
+T = TypeVar("T")
 COMBINING = ("add", "sub", "max", "min", "mul", "mad", "fma", "div", "selp")
 _NO_RESULT = ("st", "red", "bra", "brx", "call", "ret", "exit", "membar", "fence", "nanosleep", "trap")
 
@@ -55,7 +57,7 @@ def reads_kernel_parameter(program: Program, instruction: Instruction) -> bool:
     )
 
 
-def reachable(start: Iterable[str], edges: dict[str, list[str]]) -> frozenset[str]:
+def reachable(start: Iterable[T], edges: dict[T, list[T]]) -> frozenset[T]:
     reached, todo = set(), list(start)
     while todo:
         name = todo.pop()
@@ -114,6 +116,25 @@ def choosing_sites(program: Program) -> frozenset[int]:
 
 
 @lru_cache(maxsize=64)
+def opcodes_on_data(program: Program) -> frozenset[str]:
+    """What the kernel, and the functions that it may call, do to numbers that came from memory."""
+    data = data_registers(program)
+    called = {
+        o.name
+        for i in program.instructions
+        if i.opcode == "call"
+        for o in i.operands
+        if isinstance(o, Symbol)
+    }
+    return frozenset(
+        i.opcode
+        for i in program.instructions
+        if i.function in (program.entry.name, *called)
+        and any(r.name in data and r.type != "pred" for r in sources(i))
+    )
+
+
+@lru_cache(maxsize=64)
 def rounding_sites(program: Program) -> frozenset[int]:
     """Conversions that drop a fraction on purpose, as `floorf` does and a plain cast does not."""
     casts = [i for i in program.instructions if i.opcode == "cvt" and results(i)]
@@ -166,7 +187,8 @@ def speculated_sites(program: Program) -> frozenset[int]:
     """Loads whose value only ever reaches a `selp`, which may throw it away.
 
     The compiler turns `if (t == 0) x += s[0]` into a load by every thread and a select. The threads that
-    discard the value made no such read in the source.
+    discard the value made no such read in the source. A load with a clamped index, `x[min(i, n - 1)]`, is the
+    same thing done by hand.
     """
     needs: dict[str, list[str]] = defaultdict(list)
     needed = []
@@ -187,6 +209,18 @@ def speculated_sites(program: Program) -> frozenset[int]:
         elif instruction.opcode != "selp":
             for result in made:
                 needs[result.name] += used
-    certain = reachable(needed, needs)
+    certain, data = reachable(needed, needs), data_registers(program)
+    indexes: dict[str, list[str]] = defaultdict(list)
+    for instruction in program.instructions:
+        for source in sources(instruction):
+            indexes[source.name] += [r.name for r in results(instruction) if r.name not in data]
+    clamped = (
+        reachable((r.name for i in program.instructions if i.opcode == "min" for r in results(i)), indexes)
+        - data
+    )
     loads = (i for i in program.instructions if i.opcode == "ld" and i.site not in polling_sites(program))
-    return frozenset(i.site for i in loads if not any(r.name in certain for r in results(i)))
+    return frozenset(
+        i.site
+        for i in loads
+        if not any(r.name in certain for r in results(i)) or any(r.name in clamped for r in sources(i))
+    )

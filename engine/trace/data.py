@@ -180,7 +180,7 @@ class Trace:
     unfinished: str = ""
     """Why the checks are incomplete."""
     shared_needed: int = 0
-    """The dynamic shared bytes that the kernel reached for."""
+    """The dynamic shared bytes that the kernel fills."""
     gpu: DeviceOutcome | None = None
     outputs: tuple[Output, ...] = ()
     answer: tuple[Cells, ...] = ()

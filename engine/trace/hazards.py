@@ -81,7 +81,7 @@ class Race(Hazard, kind="race-{space}"):
     lacks: Lack = ""
     """Between blocks that try to keep order with an atomic or a flag: what they have left out."""
     one_statement: bool = False
-    """One thread reads, and the other writes, in the same turn of one statement."""
+    """Both threads are in the same turn of one statement, so no barrier fits between them."""
     timeline: tuple[Touch, ...] = ()
 
 
@@ -160,6 +160,8 @@ class Wraparound(Hazard, kind="overflow"):
     right: Number
     result: Number
     bits: int
+    may_be_meant: bool = False
+    """In unsigned or hash-like arithmetic. It is then a fault only if the answer is wrong."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,11 +171,13 @@ class DoesNotFit(Hazard, kind="overflow"):
     before: Number
     after: Number
     bits: int
+    may_be_meant: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class DroppedInput(Hazard, kind="wrong-result"):
-    fate: Literal["never-read", "left-in-register", "left-in-cell", "overwritten"]
+    fate: Literal["never-read", "skipped", "left-in-register", "left-in-cell", "overwritten", "lost-to-nan"]
+    """One that is `skipped` is never read either, although later ones are."""
     home: str = ""
     home_cell: int = -1
     """The array and the cell in which it was last seen."""
@@ -182,14 +186,18 @@ class DroppedInput(Hazard, kind="wrong-result"):
 @dataclass(frozen=True, kw_only=True)
 class RepeatedInput(Hazard, kind="wrong-result"):
     times: int
+    scaled: bool = False
+    """The kernel multiplies or divides its values, so the copies may rightly add up to one."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class StrayConstant(Hazard, kind="wrong-result"):
-    """A starting value or a padding that reaches a wrong answer."""
+    """A starting value or a padding that reaches the answer."""
 
     value: Number
     times: int
+    latent: bool = False
+    """It is no identity of a max or a min, but on this data it loses."""
 
 
 class AnswerNeverStored(Hazard, kind="wrong-result"):

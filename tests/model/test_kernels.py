@@ -15,6 +15,8 @@ def checked(path, backend="model"):
     expectation, _, launch = source.splitlines()[0].partition("expect:")[2].partition("|")
     options = {"op": "sum", "data": "digits", "result": "first", "shared_bytes": 0}
     options |= {k: int(v) if v.isdigit() else v for k, v in (pair.split("=") for pair in launch.split())}
+    if "out" in options:
+        options["args"] = {"out": options.pop("out")}
     return check(source, filename=path.name, backend=backend, **options), expectation.split()
 
 

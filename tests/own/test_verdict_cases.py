@@ -6,10 +6,6 @@ from pathlib import Path
 import pytest
 
 CASES = Path(__file__).parents[1] / "cases"
-WAITING = """histogram-private-index.cu ok-histogram-private-index.cu min-sticks-on-nan.py
-block-atomic-across-blocks.cu release-without-acquire.cu block-fence-across-blocks.cu
-last-block-without-fence.cu ok-masked-by-zero.cu ok-header-beside-it.cu ok-return-before-barrier.cu
-ok-shuffle-in-both-arms.cu""".split()
 ENTRIES = [
     pytest.param(CASES / folder, entry, id=f"{entry['file']} {entry['args']}")
     for folder in ("problems", "verdicts")
@@ -19,8 +15,6 @@ ENTRIES = [
 
 @pytest.mark.parametrize(("folder", "entry"), ENTRIES)
 def test_the_entry_holds(folder, entry, command, monkeypatch):
-    if entry["file"] in WAITING or entry["args"].startswith("--n 256 --block 32"):
-        pytest.skip("the model lacks a rule")
     monkeypatch.chdir(folder)
     outcome = command(
         "check", entry["file"], *entry["args"].split(), *"--backend model --seconds 120 --json".split()

@@ -17,7 +17,7 @@ RACE = json.loads(unpacked(OLD)["trace.json"])["trace"]["hazards"][0] | {"cell":
     [
         ("race-shared", "conflict", [4, 9], "either can come first"),
         ("race-global", "same-value", [4, 9], "the same value"),
-        ("oob-shared", "dynamic", [8, 4, 4], "gave 8 bytes"),
+        ("oob-shared", "dynamic", [8, 4, 4], "2 cells"),
         ("oob-global", "array", [40, 4, 4], "has only 10 cells"),
         ("oob-global", "wild", [0, 4, 4], "belongs to no array"),
         ("oob-global", "misaligned", [40, 4, 16], "no multiple of 16"),
@@ -25,7 +25,7 @@ RACE = json.loads(unpacked(OLD)["trace.json"])["trace"]["hazards"][0] | {"cell":
         ("uninit-read", "global", [0], "decides a branch"),
         ("uninit-read", "local", [1], "reads a cell of"),
         ("uninit-read", "register", [], "never set"),
-        ("barrier-divergence", "left", [3, 8], "already left"),
+        ("barrier-divergence", "left", [3, 8], "left the kernel"),
         ("barrier-divergence", "elsewhere", [3, 8], "Only 3 of 8"),
         ("barrier-divergence", "never-arrive", [255, 2], "0xff, but 2 of them"),
         ("bad-shuffle", "never-arrive", [255, 2], "0xff, but 2 of them"),

@@ -6,7 +6,7 @@ from typing import Any
 from ...trace import hazards
 from ...trace.data import Trace
 from ..words import capitalised
-from . import memory, numbers, races, waiting, wrong_result
+from . import dropped, memory, numbers, races, waiting, wrong_result
 from .telling import Teller, Words
 
 _EXPLAIN: dict[type, Callable[[Any, Teller], Words]] = {
@@ -22,7 +22,7 @@ _EXPLAIN: dict[type, Callable[[Any, Teller], Words]] = {
     hazards.FloatOverflow: numbers.float_overflow,
     hazards.Wraparound: numbers.wraparound,
     hazards.DoesNotFit: numbers.does_not_fit,
-    hazards.DroppedInput: wrong_result.dropped_input,
+    hazards.DroppedInput: dropped.dropped_input,
     hazards.RepeatedInput: wrong_result.repeated_input,
     hazards.StrayConstant: wrong_result.stray_constant,
     hazards.AnswerNeverStored: wrong_result.answer_never_stored,

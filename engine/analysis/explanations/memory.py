@@ -1,7 +1,5 @@
 """The words for an access outside an array, and for a value that nothing set."""
 
-import math
-
 from ...core.text import counted
 from ...trace.hazards import OutOfBounds, UnsetVariable, UnwrittenRead
 from .telling import DOES, Teller, Words
@@ -26,29 +24,31 @@ def out_of_bounds(hazard: OutOfBounds, tell: Teller) -> Words:
             "a misaligned address."
         )
         return Words("A misaligned access", what, "Start wide accesses on a multiple of their size.")
-    threads = math.prod(tell.trace.passes[hazard.at.launch].block)
-    if (
-        hazard.outside == "dynamic"
-        and hazard.cell >= 0
-        and (nbytes < threads * size or hazard.at.barriers == 0)
-    ):
-        needed = tell.trace.shared_needed
+    needed = tell.trace.shared_needed
+    if hazard.outside == "dynamic" and 0 <= hazard.cell * size < needed:
         what = (
             f"{does} {cell}, but the launch gave {counted(nbytes, 'byte')} of dynamic shared memory: "
             f"room for {counted(nbytes // size, 'cell')} of {size} bytes. {on_gpu}"
         )
         advice = (
-            f"The kernel reaches {needed:,} bytes. Give it those at the launch: "
+            f"The kernel fills {needed:,} bytes. Give it those at the launch: "
             f"{tell.spelling['launch'].format(needed)}."
         )
         return Words("Too little shared memory" if nbytes else "Shared memory was never sized", what, advice)
     what = f"{does} {cell}, but {hazard.array} has only {counted(nbytes // size, 'cell')}. {on_gpu}"
-    advice = "Guard this access, so that only threads whose index is inside the array make it"
-    return Words(
-        "An index outside its array",
-        what,
-        f"{advice}{', or make the array large enough for the block' * (hazard.kind == 'oob-shared')}.",
-    )
+    return Words("An index outside its array", what, _keeping_inside(hazard, tell))
+
+
+def _keeping_inside(hazard: OutOfBounds, tell: Teller) -> str:
+    at, threads = hazard.at, tell.threads(hazard.at)
+    if hazard.space == "shared" and at.block and hazard.cell == at.block * threads + at.thread:
+        return (
+            f"The index is the thread's place in the grid, and each block has its own {hazard.array}. Use "
+            f"its place in the block, {tell.spelling['thread']}: a guard or a larger array would not help."
+        )
+    if hazard.space == "shared" and at.action == "write" and hazard.cell == at.thread:
+        return f"Each thread fills a cell. Give {hazard.array} one for each of the {threads:,} threads."
+    return "Check the index. If it is right, guard it, so that only threads inside the array come here."
 
 
 def unset_variable(hazard: UnsetVariable, tell: Teller) -> Words:
@@ -69,5 +69,5 @@ def unwritten_read(hazard: UnwrittenRead, tell: Teller) -> Words:
     return Words(
         "A cell is read that nobody wrote",
         what,
-        f"Write every cell before it is read; threads with no input should write {tell.identity}.",
+        f"Write every cell before it is read; threads with no input can write {tell.identity}.",
     )

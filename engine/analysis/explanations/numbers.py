@@ -4,7 +4,7 @@ from ...trace.hazards import DoesNotFit, FloatOverflow, Narrowing, Wraparound
 from ..words import number
 from .telling import Teller, Words
 
-_WIDEN = "Keep the running total, the shared array and the output in a wider type, or scale the data down."
+_WIDEN = "Use a wider type for the running total, the shared array and the output, or scale the data down."
 
 
 def _exact(value: int | float) -> str:

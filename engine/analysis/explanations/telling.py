@@ -1,5 +1,6 @@
 """What every explanation needs: its shape, and the names of threads and calls in the kernel's language."""
 
+import math
 from typing import NamedTuple
 
 from ...trace.data import Trace
@@ -10,6 +11,7 @@ class Words(NamedTuple):
     headline: str
     what: str
     advice: str
+    """It has not been tried on the kernel, and is shown as something to try."""
     has_moment: bool = True
     """Whether it happens in one step."""
 
@@ -17,10 +19,12 @@ class Words(NamedTuple):
 _SPELLING = {
     "numba": {
         "barrier": "cuda.syncthreads()", "syncwarp": "cuda.syncwarp()", "atomic": "cuda.atomic.add",
+        "fence": "cuda.threadfence()", "thread": "cuda.threadIdx.x", "first": "if cuda.threadIdx.x == 0:",
         "launch": "kernel[blocks, threads, 0, {}]: Numba takes the stream first, then the bytes",
     },
     "cuda": {
         "barrier": "__syncthreads()", "syncwarp": "__syncwarp()", "atomic": "atomicAdd",
+        "fence": "__threadfence()", "thread": "threadIdx.x", "first": "if (threadIdx.x == 0)",
         "launch": "kernel<<<blocks, threads, {}>>>",
     },
 }  # fmt: skip
@@ -35,6 +39,9 @@ class Teller:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.spelling = trace, _SPELLING[trace.language]
         self.identity = _IDENTITY.get(trace.op or "", "0")
+
+    def threads(self, access: Access) -> int:
+        return math.prod(self.trace.passes[access.launch].block)
 
     def who(self, access: Access, beside: Access | None = None) -> str:
         if beside and (beside.launch, beside.block) == (access.launch, access.block):

@@ -7,7 +7,7 @@ from .telling import Teller, Words
 
 def divergent_barrier(hazard: DivergentBarrier, tell: Teller) -> Words:
     does = (
-        "has already left the kernel"
+        "has gone round it and left the kernel"
         if hazard.other_exited
         else f"waits at another, on line {hazard.other.line}"
     )
@@ -18,7 +18,7 @@ def divergent_barrier(hazard: DivergentBarrier, tell: Teller) -> Words:
     )
     advice = (
         f"Move {tell.spelling['barrier']} out of any branch or loop whose condition differs between "
-        "threads, and do not return before it: guard the work, not the barrier."
+        "threads: guard the work, not the barrier."
     )
     return Words("Only some threads reach the barrier", what, advice)
 
@@ -52,5 +52,5 @@ def lanes_never_come(hazard: LanesNeverCome, tell: Teller) -> Words:
         "The mask names lanes that never come",
         f"{_lane(hazard.at, tell)} waits for the lanes in the mask {hazard.mask:#x}, but {hazard.missing} of "
         "them never come here, so the warp may hang.",
-        "Move this out of the branch, so that all the lanes named reach it, or name only those that do.",
+        "Move this out of the branch, so that all lanes named reach it, or name only those that do.",
     )

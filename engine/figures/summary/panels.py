@@ -10,7 +10,6 @@ from itertools import zip_longest
 
 from ...analysis.finding import Finding
 from ...analysis.report import Report
-from ...core.text import counted
 from ...timings.results import Timed
 from ..canvas.source import Tokens, highlighted, text_of
 from .counts import COUNTS
@@ -47,17 +46,18 @@ def findings_html(
 
 def _finding(report: Report, finding: Finding, player: str | None) -> str:
     place = [f"line {finding.line}"] if finding.line > 0 else []
+    place += [f"called from line {line}" for line in finding.called_from]
     if finding.step is not None:
         place.append(f"step {finding.step}")
     if (finding.launch, finding.block) != (report.trace.shown.launch, report.trace.shown.block):
         place.append(f"pass {finding.launch}, block {finding.block}")
     if finding.count > 1:
-        place.append(counted(finding.count, "time"))
+        place.append(finding.tally)
     head = tag("b", "", finding.headline) + tag("code", "", finding.kind) + tag("span", "", " · ".join(place))
     if player and finding.step is not None:
         head += f'<button data-rl-player="{escape(player)}" data-rl-step="{finding.step}">Show me</button>'
     what = tag("p", "", finding.what)
-    advice = f"<p><b>What to do.</b> {escape(finding.advice)}</p>" if finding.advice else ""
+    advice = f"<p><b>{finding.advice_label}.</b> {escape(finding.advice)}</p>" if finding.advice else ""
     return f'<div class="rl-finding"><div class="rl-head">{head}</div>{what}{advice}</div>'
 
 

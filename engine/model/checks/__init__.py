@@ -7,7 +7,8 @@ from ...trace.hazards import Hazard
 from ..machine.batch import Batch
 from ..machine.session import Session
 from .bounds import BoundsCheck
-from .contributions import Excuses, contributions
+from .comparisons import Comparisons
+from .contributions import contributions
 from .convergence import ConvergenceCheck
 from .evidence import Check, Evidence
 from .number_range import RangeCheck
@@ -26,7 +27,7 @@ class Checks:
         # The end of a launch orders everything.
         if self._history is None or self._history.launch != batch.place.launch:
             self._history = LaunchHistory(batch.place.launch, Flags(np.zeros(batch.launch.blocks, np.int32)))
-        simple = (BoundsCheck, ConvergenceCheck, Excuses, GarbageCheck, RangeCheck)
+        simple = (BoundsCheck, Comparisons, ConvergenceCheck, GarbageCheck, RangeCheck)
         return [RaceCheck(batch, self.evidence, self._history), *(c(batch, self.evidence) for c in simple)]
 
     def audit(self, result: Result, expected: Result) -> None:

@@ -1,22 +1,35 @@
-"""Accesses outside their array, and how much dynamic shared memory the kernel needs."""
+"""Accesses outside their array."""
 
 import numpy as np
 
 from ...ptx.program import Instruction
 from ...trace.hazards import OutOfBounds
+from ..machine.batch import Batch
+from ..machine.graph import Tick
 from ..machine.memory import Region, Target
-from .evidence import Check
+from .evidence import Check, Evidence
 
 _ACTIONS = {"st": "write", "atom": "atomic", "red": "atomic"}
 
 
 class BoundsCheck(Check):
-    def reached(self, region: Region, nbytes: int) -> None:
+    def __init__(self, batch: Batch, evidence: Evidence) -> None:
+        super().__init__(batch, evidence)
+        self.filling = evidence.shared_need.watch(batch.blocks)
+
+    def accessed(self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray) -> None:
         if region.dynamic:
-            self.evidence.shared_needed = max(self.evidence.shared_needed, nbytes)
+            offsets = words * bits.itemsize % region.pitch if tick.offsets is None else tick.offsets
+            self._note(tick.instruction, tick.ids, offsets, bits.itemsize)
+
+    def _note(self, instruction: Instruction, ids: np.ndarray, offsets: np.ndarray, size: int) -> None:
+        place = self.batch.place.launch, instruction.site
+        self.filling.note(place, instruction.opcode != "ld", ids, self.batch.block_of[ids], offsets, size)
 
     def strayed(self, instruction: Instruction, target: Target, nbytes: int, misaligned: bool) -> None:
         region, action = target.region, _ACTIONS.get(instruction.opcode, "read")
+        if region and region.dynamic:
+            self._note(instruction, target.ids, target.offsets, nbytes)
         size = np.dtype(region.dtype).itemsize if region and region.dtype else nbytes
         self.evidence.add(
             OutOfBounds(

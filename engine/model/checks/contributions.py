@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.number_types import number_type
+from ...core.number_types import TYPES, NumberType, number_type
 from ...problems.reference import Result
 from ...trace.data import Kind
 from ...trace.hazards import (
@@ -17,55 +17,96 @@ from ...trace.hazards import (
     StrayConstant,
     WrongAnswerStored,
 )
-from ..machine.graph import Graph
+from ..machine.graph import Constant, Graph
 from ..machine.memory import Region
 from ..machine.session import Session
-from .evidence import Check, Evidence
+from .comparisons import contenders, origins
+from .evidence import Evidence
 from .suspects import answer_tags
 
-
-class Excuses(Check):
-    """A kernel may leave out a value that it has seen lose a comparison, or seen to be zero in a sum."""
-
-    def compared(self, left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
-        problem = self.evidence.plan.problem
-        picks = problem and problem.picks
-        for tags, own, other in ((left, a, b), (right, b, a)):
-            harmless = ~(own > other) if picks == "larger" else ~(own < other) if picks else own == 0
-            if harmless.any():
-                self.evidence.excused.append(tags[np.broadcast_to(harmless, tags.shape)])
-
-    def swapped_in_vain(self, tags: np.ndarray) -> None:
-        self.evidence.excused.append(tags)
+_NEARLY = 0.97
+"""Of the digits of a type's extreme: -1e38 will do for float32's lowest, and -1e35 will not."""
 
 
 def contributions(session: Session, evidence: Evidence, result: Result, expected: Result) -> Iterator[Hazard]:
     graph, plan, tags = session.graph, session.plan, answer_tags(session)
     assert plan.problem is not None
-    picks, data = bool(plan.problem.picks), number_type(plan.dtype)
+    picks, data = plan.problem.picks, number_type(plan.dtype)
     weight = graph.weights([tags], signed=not picks)
-    excused = None
+    # Where values are scaled, as in a running mean, counting their paths says only that they arrive.
+    scaled = not picks and plan.problem.inputs == 1 and evidence.does_to_data("mul", "div", "fma")
+    origin = origins(graph) if evidence.beaten else None
+    if origin is not None:
+        reaches = contenders(evidence, tags, origin)
+    else:
+        reaches = (graph.weights([tags], signed=False) if scaled else weight) != 0
     for buffer in plan.inputs[: plan.problem.inputs if plan.problem.operator else 0]:
         region = session.buffers[buffer.name]
         own = slice(region.first_leaf, region.first_leaf + buffer.size)
-        dropped, repeated = weight[own] == 0, weight[own] > 1
+        dropped, repeated = ~reaches[own], weight[own] > 1
         if dropped.any() and evidence.excused:
-            excused = graph.weights(evidence.excused, signed=False) if excused is None else excused
-            dropped &= excused[own] == 0
+            dropped &= graph.weights(evidence.excused, signed=False)[own] == 0
         if dropped.any():
-            yield _dropped(session, region, int(dropped.argmax()), int(dropped.sum()))
+            yield _one_dropped(session, evidence, region, dropped, origin)
         if repeated.any() and not picks:
-            yield _repeated(graph, region, int(repeated.argmax()), int(repeated.sum()), weight)
-    if result == expected:
-        return
+            yield replace(
+                _repeated(graph, region, int(repeated.argmax()), int(repeated.sum()), weight), scaled=scaled
+            )
     written = tags[tags >= graph.ticks[0].base] if graph.ticks else tags[:0]
     end = graph.access(int(written[0])) if len(written) else _last_access(session)
-    yield (WrongAnswerStored if len(written) else AnswerNeverStored)(at=end, time=len(graph.ticks))
-    for (line, bits, size, _), tag in graph.constants.items():
-        value = (data if size == data.size else data.at_size(size)).from_bits(bits).item()
-        if weight[tag] and (value == result if picks else value != 0):
-            at = replace(_first_use(graph, tag, weight) or end, line=line)
-            yield StrayConstant(at=at, value=value, times=int(weight[tag]))
+    if result != expected:
+        yield (WrongAnswerStored if len(written) else AnswerNeverStored)(at=end, time=len(graph.ticks))
+    # A kernel that flips bits to order its floats as integers has an identity of its own.
+    judges_padding = picks and not evidence.does_to_data("xor", "not")
+    for constant, tag in graph.constants.items():
+        if not reaches[tag]:
+            continue
+        value = (
+            (data if constant.size == data.size else data.at_size(constant.size))
+            .from_bits(constant.bits)
+            .item()
+        )
+        shows = result != expected and (value == result if picks else value != 0)
+        if shows or (
+            judges_padding and not constant.given and not _is_identity(constant, data, picks == "larger")
+        ):
+            at = _first_use(graph, tag, weight) or end
+            at = at if at.line == constant.line else replace(at, line=constant.line, called_from=())
+            yield StrayConstant(at=at, value=value, times=max(int(weight[tag]), 1), latent=not shows)
+
+
+def _is_identity(constant: Constant, data: NumberType, larger: bool) -> bool:
+    """PTX keeps a constant's bits and not its type, so any reading of them will do."""
+    bound = -((-data.lowest) ** _NEARLY) if larger else data.highest**_NEARLY
+    for held in (
+        each for each in TYPES if each.size == constant.size and (each.kind != "unsigned" or each is data)
+    ):
+        value = held.from_bits(constant.bits).item()
+        if (value != value and held is data) or (value <= bound if larger else value >= bound):
+            return True
+    return False
+
+
+def _one_dropped(
+    session: Session, evidence: Evidence, region: Region, dropped: np.ndarray, origin: np.ndarray | None
+) -> Hazard:
+    """Tell of the first; or, of values that were compared, of the one that got furthest."""
+    index, count = int(dropped.argmax()), int(dropped.sum())
+    if origin is not None:
+        leaves = region.first_leaf + np.flatnonzero(dropped)
+        stuck = np.intersect1d(leaves, origin[np.concatenate([leaves[:0], *evidence.lost_to_nan])])
+        if len(stuck):
+            return replace(
+                _dropped(session, region, int(stuck[0]) - region.first_leaf, count), fate="lost-to-nan"
+            )
+        if (furthest := int(np.flatnonzero(np.isin(origin, leaves))[-1])) > leaves[-1]:
+            index = int(origin[furthest]) - region.first_leaf
+    hazard = _dropped(session, region, index, count)
+    return (
+        replace(hazard, fate="skipped")
+        if hazard.fate == "never-read" and not dropped[index:].all()
+        else hazard
+    )
 
 
 def _first_use(graph: Graph, tag: int, weight: np.ndarray) -> Access | None:
@@ -82,7 +123,7 @@ def _last_access(session: Session) -> Access:
     return ticks[-1].access(0) if ticks else Access(0, 0, 0, 1, 0)
 
 
-def _dropped(session: Session, region: Region, index: int, count: int) -> Hazard:
+def _dropped(session: Session, region: Region, index: int, count: int) -> DroppedInput:
     """Follow one lost input to the last place where it was seen."""
     graph = session.graph
     carriers = np.flatnonzero(graph.descendants(region.first_leaf + index))
@@ -121,7 +162,7 @@ def _dropped(session: Session, region: Region, index: int, count: int) -> Hazard
     return replace(hazard, at=next_read, other=hazard.at) if next_read else hazard
 
 
-def _repeated(graph: Graph, region: Region, index: int, count: int, weight: np.ndarray) -> Hazard:
+def _repeated(graph: Graph, region: Region, index: int, count: int, weight: np.ndarray) -> RepeatedInput:
     """Find where the copies of one input part ways: the second use of the last value that holds it once."""
     leaf = region.first_leaf + index
     carries = graph.descendants(leaf) & (weight != 0)

@@ -3,19 +3,47 @@
 import numpy as np
 
 from ...trace.hazards import DivergentBarrier, LanesNeverCome, MaskOmitsLane
-from .evidence import Check
+from ..machine.batch import Batch
+from ..machine.control_flow import sites_before_barriers
+from .early_returns import returned_plainly
+from .evidence import Check, Evidence
 
 
 class ConvergenceCheck(Check):
+    def __init__(self, batch: Batch, evidence: Evidence) -> None:
+        super().__init__(batch, evidence)
+        self.forks = (
+            sites_before_barriers(batch.program) if "return" in batch.launch.kernel.source else frozenset()
+        )
+        self.last_fork = np.full(batch.size, -1, np.int32)
+        """For each thread, the last branch that could have led it to a barrier."""
+
+    def branched(self, site: int, lanes: np.ndarray | slice) -> None:
+        if site in self.forks:
+            self.last_fork[lanes] = site
+
+    def _returned(self, fork: int, barrier: int) -> bool:
+        branch, at = (self.batch.program.instructions[site] for site in (fork, barrier))
+        return fork >= 0 and returned_plainly(
+            self.batch.launch.kernel, branch.line, (at.line, *at.called_from)
+        )
+
     def barrier_opens(self, blocks: np.ndarray, sites: np.ndarray) -> None:
-        split = blocks & (sites.min(axis=1) != sites.max(axis=1))
-        if not split.any():
+        batch, waits = self.batch, sites >= 0
+        firsts = waits.argmax(axis=1)
+        barriers = np.take_along_axis(sites, firsts[:, None], axis=1)
+        astray = (sites != barriers) & blocks[:, None]
+        if (gone := astray & ~waits).any():
+            pairs = barriers << 32 | self.last_fork.reshape(sites.shape) + 1
+            distinct, which = np.unique(pairs[gone], return_inverse=True)
+            astray[gone] = np.array(
+                [not self._returned((p & 0xFFFFFFFF) - 1, p >> 32) for p in distinct.tolist()]
+            )[which]
+        if not (split := astray.any(axis=1)).any():
             return
-        batch, block = self.batch, int(split.argmax())
+        block = int(split.argmax())
         first, sites = block * batch.threads, sites[block]
-        one = int(np.argmax(sites >= 0))
-        here = sites == sites[one]
-        other = int(np.argmin(here))
+        one, other = int(firsts[block]), int(astray[block].argmax())
         self.evidence.add(
             DivergentBarrier(
                 at=batch.access(first + one, int(sites[one])),
@@ -23,7 +51,7 @@ class ConvergenceCheck(Check):
                 count=int(split.sum()),
                 time=self.now,
                 other_exited=bool(sites[other] < 0),
-                arrived=int(here.sum()),
+                arrived=int((sites == sites[one]).sum()),
                 threads=batch.threads,
             )
         )

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ...plan import Plan
-from ...trace.hazards import Hazard
+from ...ptx.flow import opcodes_on_data
+from ...ptx.parser import parse
+from ...trace.hazards import Hazard, Race
 from ..machine.batch import Batch
 from ..machine.graph import Graph
 from ..machine.watcher import Watcher
+from .shared_need import SharedNeed
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,18 @@ class Evidence:
     steering: list[np.ndarray] = field(default_factory=list)
     """Values that decided a branch or an address."""
     excused: list[np.ndarray] = field(default_factory=list)
-    """Values that the kernel looked at and rightly left out, such as the loser of a comparison."""
-    shared_needed: int = 0
+    """Values that the kernel looked at and rightly left out, such as a zero in a sum."""
+    beaten: list[tuple[int, np.ndarray, np.ndarray]] = field(default_factory=list)
+    """In a max or a min: when, the values that lost a comparison, and those that beat them."""
+    lost_to_nan: list[np.ndarray] = field(default_factory=list)
+    group_scratch: set[str] = field(default_factory=set)
+    """Arrays in which cooperative groups' warps meet. NVIDIA's code there counts on lanes keeping step."""
+    shared_need: SharedNeed = field(default_factory=SharedNeed)
     _found: dict[tuple[object, ...], tuple[Hazard, int]] = field(default_factory=dict)
+
+    def does_to_data(self, *opcodes: str) -> bool:
+        kernels = {launch.kernel for launch in self.plan.launches}
+        return any(opcodes_on_data(parse(kernel.ptx, kernel.entry)) & {*opcodes} for kernel in kernels)
 
     def add(self, hazard: Hazard) -> None:
         words = (value for value in vars(hazard).values() if isinstance(value, str | bool))
@@ -55,7 +67,10 @@ class Evidence:
             self.suspects.append(Suspect(nodes, hazard, garbage))
 
     def hazards(self) -> list[Hazard]:
-        return [replace(hazard, count=count) for hazard, count in self._found.values()]
+        found = (replace(hazard, count=count) for hazard, count in self._found.values())
+        return [
+            h for h in found if not (isinstance(h, Race) and h.reach == 0 and h.array in self.group_scratch)
+        ]
 
 
 class Check(Watcher):

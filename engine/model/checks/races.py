@@ -74,8 +74,6 @@ class RaceCheck(Ordering):
     def __init__(self, batch: Batch, evidence: Evidence, launch: LaunchHistory) -> None:
         super().__init__(batch, evidence, launch.flags)
         self.histories = {"global": launch.accesses, "shared": {}}
-        self.group_scratch: set[Region] = set()
-        """Where cooperative groups' warps meet. NVIDIA's code there may count on its lanes keeping step."""
         self.counted: set[int] = set()
         """The positions in this tick that have been counted as racing, with whichever earlier access."""
 
@@ -94,8 +92,8 @@ class RaceCheck(Ordering):
 
     def accessed(self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray) -> None:
         action, size, self.counted = self._action(tick, region), bits.itemsize, set()
-        if "and" in tick.instruction.modifiers and "cooperative_groups" in self.batch.program.text:
-            self.group_scratch.add(region)
+        if tick.instruction.name.startswith("atom.or.acq_rel.cta"):
+            self.evidence.group_scratch.add(region.name)
         histories = self.histories.get(region.space, {}).setdefault(region, {})
         for grains in region.grains(words, size):
             for history in histories.values():
@@ -166,8 +164,6 @@ class RaceCheck(Ordering):
         same_value: bool,
     ) -> None:
         """The accesses at positions `racing` of this tick race with the stamped ones."""
-        if region in self.group_scratch and not self._apart(stamps, tick.ids[racing]).any():
-            return
         batch, time, their_time = self.batch, self.now, int(stamps[0]) >> 32
         own, before, threads = stamps >> 32 == their_time, batch.graph.ticks[their_time - 1], batch.threads
         mine, others = racing[own], stamps[own] & LOW

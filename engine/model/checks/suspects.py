@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...ptx.flow import speculated_sites
 from ...trace.answer import Cells
 from ...trace.data import Kind
 from ...trace.hazards import AbsentLane, Hazard, UnsetVariable, UnwrittenRead
@@ -21,7 +22,8 @@ class GarbageCheck(Check):
         self.evidence.suspect(AbsentLane, nodes, lane=lanes)
 
     def steered(self, tags: np.ndarray) -> None:
-        if self.evidence.suspects:
+        # A speculated read may turn out to race only after it has steered.
+        if self.evidence.suspects or speculated_sites(self.batch.program):
             self.evidence.steering.append(tags.flatten())
 
 

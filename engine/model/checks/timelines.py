@@ -1,10 +1,11 @@
-"""For drawing a race: both threads' accesses to the contested cell, in the order that the model ran them."""
+"""A race looked at closely: both threads' accesses to the cell, in the order that the model ran them."""
 
 from dataclasses import replace
 
 from ...core.number_types import IN_PTX, NAMED
-from ...trace.hazards import Hazard, Race, Touch
-from ..machine.graph import ACTIONS, Graph
+from ...trace.data import Kind
+from ...trace.hazards import Access, Hazard, Race, Touch
+from ..machine.graph import ACTIONS, Graph, Tick
 
 _TOUCHES = 10
 _TIMELINES = 32
@@ -13,8 +14,41 @@ _TIMELINES = 32
 def with_timelines(graph: Graph, hazards: list[Hazard]) -> list[Hazard]:
     races = [h for h in hazards if isinstance(h, Race)][:_TIMELINES]
     return [
-        replace(h, timeline=_timeline(graph, h)) if isinstance(h, Race) and h in races else h for h in hazards
+        replace(h, timeline=_timeline(graph, h), one_statement=_in_one_statement(graph, h))
+        if isinstance(h, Race) and h in races
+        else h
+        for h in hazards
     ]
+
+
+def _position(tick: Tick, block: int, thread: int) -> int | None:
+    wanted = (block - tick.place.first_block) * tick.place.threads + thread
+    at = min(int(tick.ids.searchsorted(wanted)), len(tick.ids) - 1)
+    return at if tick.ids[at] == wanted else None
+
+
+def _stores_and_loads(graph: Graph, access: Access, time: int) -> list[Tick]:
+    """A thread's, from its last barrier up to this access."""
+    own = (t for t in graph.ticks[:time] if t.region and t.place.launch == access.launch)
+    return [
+        t
+        for t in own
+        if (at := _position(t, access.block, access.thread)) is not None
+        and t.access(at).barriers == access.barriers
+    ]
+
+
+def _in_one_statement(graph: Graph, race: Race) -> bool:
+    """Whether the write is the other access itself, or the first store after it, in the same turn."""
+    sides = (race.at, race.time), (race.other, race.other_time)
+    (write, written), (other, time) = sorted(sides, key=lambda side: side[0].action != "write")
+    if race.reach == 2 or write.action != "write" or write.line != other.line:
+        return False
+    writer, turns = _stores_and_loads(graph, write, written), _stores_and_loads(graph, other, time)
+    visits = [index for index, tick in enumerate(writer) if tick.instruction.site == other.site]
+    if len(visits) != sum(tick.instruction.site == other.site for tick in turns):
+        return False
+    return all(tick.kind != Kind.STORE for tick in writer[visits[-1] : -1])
 
 
 def _timeline(graph: Graph, race: Race) -> tuple[Touch, ...]:
@@ -30,9 +64,8 @@ def _timeline(graph: Graph, race: Race) -> tuple[Touch, ...]:
         if tick.offsets is None or tick.bits is None:
             continue
         for who in sorted({(race.at.block, race.at.thread), (race.other.block, race.other.thread)}):
-            wanted = (who[0] - tick.place.first_block) * tick.place.threads + who[1]
-            at = min(int(tick.ids.searchsorted(wanted)), len(tick.ids) - 1)
-            if tick.ids[at] == wanted and tick.offsets[at] == race.cell * race.cell_bytes:
+            at = _position(tick, *who)
+            if at is not None and tick.offsets[at] == race.cell * race.cell_bytes:
                 value = held.at_size(tick.bits.itemsize).from_bits(tick.bits[at]).item()
                 here = tick.access(at)
                 racing = (here == race.at and time == race.time) or (

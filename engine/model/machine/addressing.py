@@ -28,7 +28,6 @@ class Locator:
             offsets = addresses - region.address
             reach = int(offsets.view(np.uint64).max()) + self.nbytes  # a negative offset is huge
             if reach <= region.size and not np.bitwise_or.reduce(offsets) & self.nbytes - 1:
-                batch.watcher.reached(region, reach)
                 return [Target(region, True, slice(None), lanes.ids, offsets)]
         return self._sort_out(batch, lanes, addresses)
 
@@ -40,8 +39,6 @@ class Locator:
             offsets = addresses[where] - (region.address if region else 0)
             inside = (offsets >= 0) & (offsets <= (region.size if region else 0) - self.nbytes)
             good = inside & (offsets % self.nbytes == 0)
-            if region:
-                batch.watcher.reached(region, int(offsets.max()) + self.nbytes)
             for fits, chosen in ((True, good), (False, ~good)):
                 if chosen.any():
                     targets.append(

@@ -138,7 +138,7 @@ def _swap(
         return nodes
 
     idle = (old == expected) & (new == expected)
-    batch.watcher.swapped_in_vain(tags[idle])
+    batch.watcher.swapped_in_vain(tags[idle], old_tags[idle])
     hopeful = batch.session.random.permutation(np.flatnonzero((old == expected) & ~idle))
     winners = np.sort(hopeful if replayed else hopeful[np.unique(words[hopeful], return_index=True)[1]])
     if len(winners):

@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ...ptx.flow import polling_sites
+from ...ptx.flow import polling_sites, reachable
 from ...ptx.program import Function, Instruction, Program, Symbol
 
 _NESTING = 64
@@ -54,6 +54,20 @@ def _search(
         elif open_[following]:
             back_edges.append((site, following))
     return finished[::-1], back_edges, before
+
+
+@lru_cache(maxsize=64)
+def sites_before_barriers(program: Program) -> frozenset[int]:
+    """Those from which a block barrier can still be reached."""
+    before: dict[int, list[int]] = defaultdict(list)
+    for instruction in program.instructions:
+        callees = (program.functions.get(o.name) for o in instruction.operands if isinstance(o, Symbol))
+        for following in (*_successors(program, instruction), *(f.sites.start for f in callees if f)):
+            before[following].append(instruction.site)
+    barriers = (
+        i.site for i in program.instructions if i.opcode in ("bar", "barrier") and "warp" not in i.modifiers
+    )
+    return reachable(barriers, before)
 
 
 @lru_cache(maxsize=64)

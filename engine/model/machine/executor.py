@@ -49,6 +49,7 @@ class Executor:
             if guard := instruction.guard:
                 taken = batch.register(guard)[lanes.at]
                 taken = ~taken if instruction.guard_negated else taken
+                batch.watcher.branched(site, lanes.at)
                 if guard.name in batch.tags:
                     batch.watcher.steered(batch.tags[guard.name][..., lanes.at])
                 if (how_many := np.count_nonzero(taken)) < lanes.size:

@@ -36,6 +36,7 @@ _SPECIAL: dict[str, Callable[[Batch], np.ndarray | int]] = {
     "%warpid": lambda b: b.tid >> 5,
     "%clock": lambda b: len(b.graph.ticks),
     "%clock64": lambda b: len(b.graph.ticks),
+    "%globaltimer": lambda b: len(b.graph.ticks),
     "WARP_SZ": lambda b: 32,
     "%dynamic_smem_size": lambda b: b.launch.shared_bytes,
     # Where a cooperative launch keeps the counter of its grid barrier.

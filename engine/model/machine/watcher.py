@@ -17,9 +17,6 @@ class Watcher:
     def accessed(self, tick: Tick, region: Region, words: Column, bits: Column) -> None:
         """A load, store or atomic inside a shared or global array, before it changes memory."""
 
-    def reached(self, region: Region, nbytes: int) -> None:
-        """An access ends this far from the start of an array, inside it or not."""
-
     def strayed(self, instruction: Instruction, target: Target, nbytes: int, misaligned: bool) -> None: ...
 
     def read_unwritten(self, region: Region, nodes: Column, cells: Column) -> None: ...
@@ -35,11 +32,14 @@ class Watcher:
     def compared(self, left: Column, right: Column, a: Column, b: Column) -> None:
         """The tags, and then the values."""
 
-    def swapped_in_vain(self, tags: Column) -> None:
+    def swapped_in_vain(self, tags: Column, held: Column) -> None:
         """A compare-and-swap offers the value that the cell holds already."""
 
     def steered(self, tags: Column) -> None:
         """These values decide a branch or an address."""
+
+    def branched(self, site: int, lanes: Column | slice) -> None:
+        """These threads come to a guarded instruction, whichever way it takes them."""
 
     def fenced(self, instruction: Instruction, ids: Column) -> None: ...
 
