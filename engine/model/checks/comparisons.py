@@ -15,24 +15,24 @@ _SWEEPS = 4
 
 class Comparisons(Check):
     def compared(self, left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
-        evidence = self.evidence
-        if not (evidence.plan.problem and evidence.plan.problem.operator):
+        evidence, problem = self.evidence, self.evidence.plan.problem
+        if not (problem and (problem.operator or problem.gives_index)):
             return
-        picks = evidence.plan.problem.picks
+        picks = problem.picks or problem.gives_index
         a, b = (np.broadcast_to(value, left.shape) for value in (a, b))
         for tags, rivals, own, other in ((left, right, a, b), (right, left, b, a)):
-            harmless = (own != own) | (own == evidence.plan.problem.start) if picks else own == 0
+            harmless = (own != own) | (own == problem.start) if picks else own == 0
             if harmless.any():
                 evidence.excused.append(tags[harmless])
             if picks:
-                lost = (own <= other if picks == "larger" else own >= other) & (rivals != NOTHING)
+                lost = (own <= other if problem.start < 0 else own >= other) & (rivals != NOTHING)
                 evidence.beaten.append((self.now, tags[lost], rivals[lost]))
                 if (stuck := (other != other) & ~harmless).any():
                     evidence.lost_to_nan.append(tags[stuck])
 
     def swapped_in_vain(self, tags: np.ndarray, held: np.ndarray) -> None:
         problem = self.evidence.plan.problem
-        if problem and problem.picks:
+        if problem and (problem.picks or problem.gives_index):
             self.evidence.beaten.append((self.now, tags, held))
         else:
             self.evidence.excused.append(tags)

@@ -7,13 +7,10 @@ import numpy as np
 
 from ...core.number_types import TYPES, NumberType, number_type
 from ...problems.reference import Result
-from ...trace.data import Kind
 from ...trace.hazards import (
     Access,
     AnswerNeverStored,
-    DroppedInput,
     Hazard,
-    RepeatedInput,
     StrayConstant,
     WrongAnswerStored,
 )
@@ -22,10 +19,48 @@ from ..machine.memory import Region
 from ..machine.session import Session
 from .comparisons import contenders, origins
 from .evidence import Evidence
+from .input_trail import last_access, one_dropped, one_repeated
 from .suspects import answer_tags
 
 _NEARLY = 0.97
 """Of the digits of a type's extreme: -1e38 will do for float32's lowest, and -1e35 will not."""
+
+
+def _champions(session: Session) -> np.ndarray:
+    """The leaves of the inputs that an answer of indices names."""
+    plan, framing = session.plan, session.plan.framing
+    assert plan.answer is not None
+    cells = [
+        session.buffers[c.buffer].data.view(plan.buffer(c.buffer).dtype)[c.indices]
+        for c in plan.answer.places
+    ]
+    indices = np.nan_to_num(np.concatenate(cells)).astype(np.int64)
+    if framing.per:
+        own = np.arange(len(indices))
+        indices = indices * framing.width + own if framing.per == "column" else own * framing.width + indices
+    values = plan.inputs[0]
+    return session.buffers[values.name].first_leaf + indices[(indices >= 0) & (indices < values.size)]
+
+
+def _unrivalled(session: Session, evidence: Evidence) -> Iterator[Hazard]:
+    """For an argmax or an argmin that is right: inputs that the winner was never held against."""
+    if session.plan.framing.per == "run" or evidence.does_to_data("xor", "not", "neg", "sub"):
+        return  # its indices may count from elsewhere, or its keys be in another order than the values
+    graph, values = session.graph, session.plan.inputs[0]
+    region, origin = session.buffers[values.name], origins(graph)
+    covered = contenders(evidence, np.flatnonzero(graph.descendants(_champions(session))), origin)
+    yield from _uncovered(session, evidence, region, covered, origin)
+
+
+def _uncovered(
+    session: Session, evidence: Evidence, region: Region, reaches: np.ndarray, origin: np.ndarray | None
+) -> Iterator[Hazard]:
+    own = slice(region.first_leaf, region.first_leaf + session.plan.buffer(region.name).size)
+    dropped = ~reaches[own]
+    if dropped.any() and evidence.excused:
+        dropped &= session.graph.weights(evidence.excused, signed=False)[own] == 0
+    if dropped.any():
+        yield one_dropped(session, evidence, region, dropped, origin)
 
 
 def contributions(session: Session, evidence: Evidence, result: Result, expected: Result) -> Iterator[Hazard]:
@@ -35,25 +70,24 @@ def contributions(session: Session, evidence: Evidence, result: Result, expected
     weight = graph.weights([tags], signed=not picks)
     # Where values are scaled, as in a running mean, counting their paths says only that they arrive.
     scaled = not picks and plan.problem.inputs == 1 and evidence.does_to_data("mul", "div", "fma")
-    origin = origins(graph) if evidence.beaten else None
+    origin = origins(graph) if picks and evidence.beaten else None
     if origin is not None:
         reaches = contenders(evidence, tags, origin)
     else:
         reaches = (graph.weights([tags], signed=False) if scaled else weight) != 0
     for buffer in plan.inputs[: plan.problem.inputs if plan.problem.operator else 0]:
         region = session.buffers[buffer.name]
-        own = slice(region.first_leaf, region.first_leaf + buffer.size)
-        dropped, repeated = ~reaches[own], weight[own] > 1
-        if dropped.any() and evidence.excused:
-            dropped &= graph.weights(evidence.excused, signed=False)[own] == 0
-        if dropped.any():
-            yield _one_dropped(session, evidence, region, dropped, origin)
+        yield from _uncovered(session, evidence, region, reaches, origin)
+        repeated = weight[region.first_leaf : region.first_leaf + buffer.size] > 1
         if repeated.any() and not picks:
             yield replace(
-                _repeated(graph, region, int(repeated.argmax()), int(repeated.sum()), weight), scaled=scaled
+                one_repeated(graph, region, int(repeated.argmax()), int(repeated.sum()), weight),
+                scaled=scaled,
             )
+    if plan.problem.gives_index and result == expected:
+        yield from _unrivalled(session, evidence)
     written = tags[tags >= graph.ticks[0].base] if graph.ticks else tags[:0]
-    end = graph.access(int(written[0])) if len(written) else _last_access(session)
+    end = graph.access(int(written[0])) if len(written) else last_access(session)
     if result != expected:
         yield (WrongAnswerStored if len(written) else AnswerNeverStored)(at=end, time=len(graph.ticks))
     # A kernel that flips bits to order its floats as integers has an identity of its own.
@@ -87,101 +121,9 @@ def _is_identity(constant: Constant, data: NumberType, larger: bool) -> bool:
     return False
 
 
-def _one_dropped(
-    session: Session, evidence: Evidence, region: Region, dropped: np.ndarray, origin: np.ndarray | None
-) -> Hazard:
-    """Tell of the first; or, of values that were compared, of the one that got furthest."""
-    index, count = int(dropped.argmax()), int(dropped.sum())
-    if origin is not None:
-        leaves = region.first_leaf + np.flatnonzero(dropped)
-        stuck = np.intersect1d(leaves, origin[np.concatenate([leaves[:0], *evidence.lost_to_nan])])
-        if len(stuck):
-            return replace(
-                _dropped(session, region, int(stuck[0]) - region.first_leaf, count), fate="lost-to-nan"
-            )
-        if (furthest := int(np.flatnonzero(np.isin(origin, leaves))[-1])) > leaves[-1]:
-            index = int(origin[furthest]) - region.first_leaf
-    hazard = _dropped(session, region, index, count)
-    return (
-        replace(hazard, fate="skipped")
-        if hazard.fate == "never-read" and not dropped[index:].all()
-        else hazard
-    )
-
-
 def _first_use(graph: Graph, tag: int, weight: np.ndarray) -> Access | None:
     for tick in graph.ticks:
         uses = tick.takes(tag) & (weight[tick.nodes] != 0)
         if uses.any():
             return tick.access(int(uses.argmax()))
     return None
-
-
-def _last_access(session: Session) -> Access:
-    """Somewhere to point at when no thread is to blame: the kernel's last line."""
-    ticks = session.graph.ticks
-    return ticks[-1].access(0) if ticks else Access(0, 0, 0, 1, 0)
-
-
-def _dropped(session: Session, region: Region, index: int, count: int) -> DroppedInput:
-    """Follow one lost input to the last place where it was seen."""
-    graph = session.graph
-    carriers = np.flatnonzero(graph.descendants(region.first_leaf + index))
-    hazard = DroppedInput(
-        fate="never-read", at=_last_access(session), array=region.name, cell=index, count=count
-    )
-    if len(carriers) == 1:
-        load = next((t for t in graph.ticks if t.kind == Kind.LOAD and t.region is region), None)
-        return replace(hazard, at=load.access(0), time=len(graph.ticks)) if load else hazard
-    time, position = graph.locate(int(carriers[-1]))
-    tick = graph.ticks[time]
-    hazard = replace(hazard, fate="left-in-register", at=tick.access(position), time=time)
-    if (
-        tick.kind not in (Kind.STORE, Kind.ATOMIC)
-        or tick.region is None
-        or tick.offsets is None
-        or tick.bits is None
-    ):
-        return hazard
-    offset, home = int(tick.offsets[position]), tick.region
-    hazard = replace(hazard, fate="left-in-cell", home_cell=offset // tick.bits.itemsize, home=home.name)
-    next_read = None
-    for later in graph.ticks[time:]:
-        if later.region is not home or later.offsets is None:
-            continue
-        peers = np.full(len(later.ids), True)
-        if home.space == "shared":
-            peers = later.ids // later.place.threads == tick.ids[position] // tick.place.threads
-        if later is tick:
-            peers[: position + 1] = False
-        hits = np.flatnonzero(peers & (later.offsets == offset))
-        if later.kind == Kind.STORE and len(hits):
-            return replace(hazard, fate="overwritten", at=later.access(int(hits[0])), other=hazard.at)
-        if later.kind == Kind.LOAD and peers.any():
-            next_read = next_read or later.access(int(peers.argmax()))
-    return replace(hazard, at=next_read, other=hazard.at) if next_read else hazard
-
-
-def _repeated(graph: Graph, region: Region, index: int, count: int, weight: np.ndarray) -> RepeatedInput:
-    """Find where the copies of one input part ways: the second use of the last value that holds it once."""
-    leaf = region.first_leaf + index
-    carries = graph.descendants(leaf) & (weight != 0)
-    fork = int(np.flatnonzero(carries & (weight > 1))[-1])
-    users = []
-    for time, tick in enumerate(graph.ticks):
-        for side in (tick.left, tick.right):
-            if side is not None:
-                users += [
-                    (time, tick, int(p)) for p in np.flatnonzero((side == fork) & carries[tick.nodes])[:2]
-                ]
-    time, tick, position = users[min(1, len(users) - 1)]
-    first = users[0][1].access(users[0][2])
-    return RepeatedInput(
-        at=tick.access(position),
-        other=first,
-        array=region.name,
-        cell=index,
-        count=count,
-        time=time,
-        times=int(weight[leaf]),
-    )

@@ -168,8 +168,8 @@ class Graph:
                 np.add.at(weight, tick.right, -own if signed and tick.instruction.opcode == "sub" else own)
         return weight
 
-    def descendants(self, node: int) -> np.ndarray:
-        """Whether each node was made from this one."""
+    def descendants(self, node: int | np.ndarray) -> np.ndarray:
+        """Whether each node was made from this one, or from any of these."""
         made = np.zeros(self.size, bool)
         made[node] = True
         for tick in self.ticks:
