@@ -70,7 +70,8 @@ class Search:
         return self.trials.outcome(candidate, self.goal)
 
     def _expand(self, candidate: Candidate, outcome: Outcome) -> None:
-        spent = sum(step.edit.cost for step in candidate.steps) / 2
+        # A guess that leaves a fault behind was more likely wrong than half of the cure.
+        spent = sum(step.edit.cost / 2 + step.edit.guess for step in candidate.steps)
         for edit, kind in self.trials.edits(candidate, outcome):
             child = candidate.then(Step(edit, kind, outcome.seen_at))
             if child.key not in self._seen:

@@ -101,6 +101,21 @@ def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
                 )
 
 
+def call_the_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
+    named = [
+        each.items[0] for each in scene.code.walk("simple") if first(each.items).kind in ("name", "member")
+    ]
+    if bare := [each for each in named if each.text.endswith(("syncthreads", "syncwarp"))]:
+        changes = [Change(each.end, each.end, "()") for each in bare]
+        yield Edit(
+            f"Write {bare[0].text}() on @",
+            "since without the brackets it is never called",
+            bare[0].start,
+            changes,
+            0.5,
+        )
+
+
 def _reads_a_neighbour(scene: Scene, statement: Node) -> bool:
     store = first(statement.items)
     if statement.kind != "simple" or store.kind != "assign" or store.left.kind != "index":

@@ -7,7 +7,7 @@ from ...trace.hazards import Hazard
 from ..syntax.changes import Change
 from ..syntax.code import is_atomic, is_meeting, is_stored
 from ..syntax.spelling import operand, swap
-from ..syntax.tree import Node, first
+from ..syntax.tree import NOTHING, Node, first
 from .edit import Edit
 from .guards import padded
 from .scene import Scene
@@ -52,9 +52,12 @@ def even_out(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
     for branch in branches:
         if branch.kind == "loop":
             yield from _same_trips(scene, branch, what)
+            yield from _test_within_the_loop(scene, branch, what)
         else:
             yield from _out_of_branch(scene, branch, what)
             yield from _guard_only_the_work(scene, branch, what)
+    for loop in (loop for call in calls for site in code.outwards(call) for loop in site.upwards("loop")):
+        yield from _skip_only_the_work(scene, loop, what)
 
 
 def _out_of_branch(scene: Scene, branch: Node, what: str) -> Iterator[Edit]:
@@ -137,6 +140,38 @@ def _same_trips(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
         yield Edit(
             advice, f"so that all threads reach each {what} equally often", loop.start, [even, *changes], 1.2
         )
+
+
+def _work_guarded(scene: Scene, statements: Sequence[Node], test: str) -> list[Change]:
+    work = (each for each in statements if scene.code.cells(each) and not scene.code.runs(each, is_meeting))
+    return [change for each in work for change in scene.layout.guard(each, test)]
+
+
+def _test_within_the_loop(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
+    """`while (t < stride)`, around the barrier."""
+    terms = loop.test.terms("&&")
+    own = first(term for term in terms if scene.code.by_thread(term))
+    if own.op == "<" and len(scene.code.setters(own.right)) > 1:
+        rest = (
+            scene.words.both.join(term.text for term in terms if term is not own) or f"{own.right.text} > 0"
+        )
+        changes = [swap(loop.test, rest), *_work_guarded(scene, loop.body.items, own.text)]
+        advice = f"Test {own.text} within the loop on @, around its work alone"
+        yield Edit(advice, f"so that all threads reach each {what}", loop.start, changes, 1.1)
+
+
+def _skip_only_the_work(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
+    for branch in (each for each in loop.body.items if each.kind == "if" and not each.orelse):
+        jump = branch.body.items[0] if len(branch.body.items) == 1 else NOTHING
+        if jump.op in ("break", "continue") and scene.code.by_thread(branch.test):
+            guards = _work_guarded(scene, branch.following(), scene.words.opposite(branch.test))
+            advice = f"Guard the work in place of the {jump.op} on @"
+            yield Edit(
+                advice,
+                f"so that all threads reach each {what}",
+                branch.start,
+                [*scene.layout.remove(branch), *guards],
+            )
 
 
 def stay_to_the_end(scene: Scene, hazard: Hazard) -> Iterator[Edit]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ...core.number_types import NAMED
 from ...trace.hazards import DroppedInput, Hazard, OutOfBounds, Race
 from ..syntax.changes import Change
-from ..syntax.code import is_barrier
+from ..syntax.code import is_atomic, is_barrier
 from ..syntax.spelling import operand, swap
 from ..syntax.tree import Node, first
 from .edit import Edit
@@ -127,6 +127,36 @@ def more_blocks(scene: Scene, hazard: DroppedInput) -> Iterator[Edit]:
         )
         at, settings = changes[0].start if changes else 0, {} if symptoms.swept else {"grid": wanted}
         yield Edit(advice, "so that the last inputs have threads too", at, changes, 0.9, settings)
+
+
+def right_start(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+    """An atomic max or min takes in whatever its cell held before the launch."""
+    code, operator = scene.code, scene.symptoms.operator
+    joined = {name for call in code.walk("call") if is_atomic(call) for name in call.names()}
+    for name in (name for name in scene.outputs if name in joined and operator in ("max", "min")):
+        value, imports = scene.words.identity(operator or "", scene.symptoms.dtypes[name])
+        zeros = [
+            call
+            for made in made_for(scene, name)
+            for call in made.walk("call")
+            if call.op == "zeros" and call.items
+        ]
+        changes = [swap(call.left, f"{call.left.left.text}.full") for call in zeros]
+        changes += [Change(call.items[0].end, call.items[0].end, f", {value}") for call in zeros]
+        advice = f"Set {name} to {value} before the launch" + ", on @" * bool(zeros)
+        duty = "" if zeros else f"{name} must hold {value} before each launch."
+        settings = {"args": {name: "-inf" if operator == "max" else "inf"}}
+        changes += imports if zeros else []
+        why = f"since its first value takes part in the {operator}"
+        yield Edit(advice, why, first(zeros).start, changes, 1.2, settings, duty, guess=True)
+
+
+def made_for(scene: Scene, parameter: str) -> list[Node]:
+    """The host's expressions that make the array which it passes for a parameter."""
+    code = scene.code
+    passed = (pair for launch in code.launches for pair in zip(code.kernel.items, launch.items, strict=False))
+    made = [value for own, given in passed if own.left.text == parameter for value in code.values(given)]
+    return [*made, *(code.resolved(each.items[0]) for each in made if each.op == "to_device" and each.items)]
 
 
 def separate_passes(scene: Scene, hazard: Hazard) -> Iterator[Edit]:

@@ -32,7 +32,8 @@ _ANSWER: tuple[Proposer, ...] = (
     trees.any_width, trees.accumulate, trees.store_the_result, identities.right_identity,
     identities.start_from_identity, identities.start_variable,
     atomics.right_atomic, formulas.break_ties, formulas.shift_the_data,
-    formulas.rescale, *_SLIPS,
+    formulas.rescale, trees.missing_step, types.keep_precision, launch.right_start,
+    *_SLIPS,
 )  # fmt: skip
 _LANES: tuple[Proposer, ...] = (
     branches.even_out,
@@ -42,7 +43,8 @@ _LANES: tuple[Proposer, ...] = (
 )
 _PROPOSERS: dict[type, tuple[Proposer, ...]] = {
     hazards.Race: (
-        barriers.add_barrier, barriers.split_read_from_write, atomics.make_atomic, atomics.start_on_the_host,
+        barriers.call_the_barrier, barriers.add_barrier,
+        barriers.split_read_from_write, atomics.make_atomic, atomics.start_on_the_host,
         guards.one_thread_stores, between_blocks.widen_scope, between_blocks.add_fence,
         between_blocks.grid_barrier, launch.separate_passes, *_SLIPS,
     ),

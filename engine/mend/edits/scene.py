@@ -123,33 +123,51 @@ class Scene:
         """For a cell or a variable."""
         return (self.words.identity(operator, self.dtype_of(node)) for operator in self.operators())
 
+    def _passed(self, role: str, at: Node) -> str:
+        """The name under which a parameter with this role is known there, in the kernel or a helper."""
+        names = self.named(role)
+        if at.function is self.code.kernel:
+            return next(iter(names), "")
+        return first(
+            p for p in at.function.items if any(v.text in names for v in self.code.values(p.left))
+        ).left.text
+
     def count(self, cell: Node) -> str:
         """How the code can tell, at this cell, the length of the parameter that it is in."""
-        visible = [name for name in self.named("count") if self.code.setters(cell, name)]
-        if (
-            self.is_input(cell)
-            and visible
-            and self.symptoms.roles.get(visible[0])
-            and cell.right.op != "tuple"
-        ):
-            return visible[0]
-        if self.python:
-            array = cell.left.text
-            spellings = (f"{array}.size", f"len({array})", f"{array}.shape[0]")
-            named = [name for each in spellings if (name := self.words.named(each, cell)) != each]
-            return (named or [each for each in spellings if each in self.code.kernel.text] or spellings)[0]
-        passed = (
-            p for p in cell.function.items for v in self.code.values(p.left) if v.text in self.named("count")
-        )
-        return first(passed).left.text if self.is_input(cell) else ""
+        if (passed := self._passed("count", cell)) and (self.is_input(cell) or not self.python):
+            return passed
+        if not self.python:
+            constant = re.search(rf"(?:#\s*define|const\w*\s[\w ]+)\s(\w+)[ \t=(]+{self.n}\b", self.code.text)
+            return constant[1] if constant else ""
+        array = cell.left.text
+        spellings = (f"{array}.size", f"len({array})", f"{array}.shape[0]")
+        named = [name for each in spellings if (name := self.words.named(each, cell)) != each]
+        return (named or [each for each in spellings if each in self.code.kernel.text] or spellings)[0]
 
     def inside(self, cell: Node) -> str:
         """The test that an index is inside its parameter; empty if the code cannot tell."""
-        if cell.right.op == "tuple":
-            sides = enumerate(cell.right.items)
-            return self.words.both.join(f"{operand(i, '<')} < {cell.left.text}.shape[{k}]" for k, i in sides)
-        count = self.count(cell)
-        return f"{operand(cell.right, '<')} < {count}" if count and cell.right else ""
+        index, columns = cell.right, self._passed("columns", cell)
+        if index.op == "tuple":
+            sides = [(each, f"{cell.left.text}.shape[{axis}]") for axis, each in enumerate(index.items)]
+        elif columns and index:
+            sides = list(self._row_and_column(cell, columns))
+        else:
+            sides = [(index, self.count(cell))] if index else []
+        varying = [side for side in sides if self.code.by_thread(side[0])] or sides
+        return self.words.both.join(f"{operand(each, '<')} < {bound}" for each, bound in varying if bound)
+
+    def _row_and_column(self, cell: Node, columns: str) -> Iterator[tuple[Node, str]]:
+        """The parts of `x[row * columns + column]`, each with its bound."""
+        rows, terms = self._passed("rows", cell), self.code.resolved(cell.right).terms("+")
+        if len(terms) > 1 and not any(columns in term.names() for term in terms):
+            terms = [cell.right]
+        for term in terms:
+            factors = [each for each in term.terms("*") if each.text != columns]
+            if len(factors) == 1 and factors[0] is not term:
+                yield factors[0], rows
+            else:
+                one_a_row = not self.is_input(cell) and len(terms) == 1 and self.symptoms.operator
+                yield term, rows if one_a_row else columns
 
     def first_thread(self, at: Node) -> str:
         others = [

@@ -150,76 +150,81 @@ def _ranges(scene: Scene) -> Iterator[tuple[Node, str, float, bool]]:
 
 
 def right_index(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
-    late = 1.0 * (isinstance(hazard, Race) and hazard.reach < 2)
+    late = 1.0 * (isinstance(hazard, Race) and hazard.reach < 2 and hazard.at.action != hazard.other.action)
     return _edits(scene, hazard, ((node, text, cost + late) for node, text, cost in _indices(scene, hazard)))
 
 
 def _indices(scene: Scene, hazard: Hazard) -> Iterator[Slip]:
-    code, words = scene.code, scene.words
-    everyone = f"{words.cuda}grid(1)" if scene.python else "blockIdx.x * blockDim.x + threadIdx.x"
+    code = scene.code
     for cell in (cell for function in code.functions for cell in code.cells(function) if cell.right):
-        index, thread = cell.right, words.thread(cell)
-        if not scene.is_global(cell):
-            local = "shared" not in scene.array(cell).words
-            counters = [lp.left or first(lp.test.walk("name")) for lp in cell.upwards("loop")][:1] * local
-            for name in (n for n in index.walk("name") if code.by_block(n) or (local and code.by_thread(n))):
-                yield from ((name, each, 0.8) for each in [*(counter.text for counter in counters), thread])
-            if not is_stored(cell) and index.kind in ("name", "number") and cell.parent.left is not cell:
-                stored = (
-                    any(scene.is_global(each) for each in code.cells(cell.statement))
-                    or "atomic" in cell.statement.text
-                )
-                yield from [(index, "0", 1.4)] * stored
-        elif is_stored(cell) and not scene.is_input(cell):
-            yield index, words.named(words.block, cell), 1.3
-            yield index, "0", 2.2
-        elif (
-            not is_stored(cell)
-            and code.by_thread(index)
-            and not code.by_block(index)
-            and scene.symptoms.grid != (1,)
-        ):
-            names = [
-                s.left.text
-                for s in cell.function.walk("assign", "declare")
-                if s.end < cell.start and s.left.kind == "name"
-            ]
-            global_names = [
-                n
-                for n in names
-                if all(code.by_block(s.right) and code.by_thread(s.right) for s in code.setters(cell, n))
-            ]
-            yield from ((index, name, 0.9) for name in global_names[:1])
-            yield from (
-                (e, everyone, 1.2)
-                for e in code.sources(index)
-                if e.compact.endswith("threadIdx.x") and e.parent.kind != "binary"
-            )
-        for node in code.sources(index):
+        yield from _in_parameter(scene, cell) if scene.is_global(cell) else _in_own_array(scene, cell, hazard)
+        for node in code.sources(cell.right):
             yield from _arithmetic(scene, node)
     for call in code.walk("call"):
         if is_warp_call(call) and "shfl_up" in call.op:
             yield call.left, call.left.text.replace("shfl_up", "shfl_down"), 1.2
 
 
+def _positions(scene: Scene, cell: Node) -> list[Node]:
+    """The names, known at a cell, that say which thread this is: in the grid, the block or the warp."""
+    code = scene.code
+    setters = (each for each in cell.function.walk("assign", "declare") if each.end < cell.start)
+    known = [each.left for each in setters if first(code.setters(cell, each.left.text)) is each]
+    return [name for name in known if code.by_thread(name) and not any(map(code.cells, code.values(name)))]
+
+
+def _in_own_array(scene: Scene, cell: Node, hazard: Hazard) -> Iterator[Slip]:
+    code, index = scene.code, cell.right
+    local = "shared" not in scene.array(cell).words
+    counters = [loop.left or first(loop.test.walk("name")) for loop in cell.upwards("loop")][:1] * local
+    for name in (n for n in index.walk("name") if code.by_block(n) or (local and code.by_thread(n))):
+        yield from (
+            (name, text, 0.8) for text in [*(each.text for each in counters), scene.words.thread(cell)]
+        )
+    if index.kind not in ("name", "number"):
+        return
+    if code.line(cell) in (hazard.at.line, hazard.other and hazard.other.line):
+        others = (
+            name for name in _positions(scene, cell) if not code.by_block(name) and not scene.carries(name)
+        )
+        yield from ((index, name.text, 1.5) for name in others)
+    is_result = any(map(scene.is_global, code.cells(cell.statement))) or "atomic" in cell.statement.text
+    if is_result and not is_stored(cell):
+        yield index, "0", 1.4
+
+
+def _in_parameter(scene: Scene, cell: Node) -> Iterator[Slip]:
+    code, words, index = scene.code, scene.words, cell.right
+    if is_stored(cell):
+        if not scene.is_input(cell):
+            yield index, words.named(words.block, cell), 1.3
+            yield index, "0", 2.2
+    elif code.by_thread(index) and not code.by_block(index):
+        yield from [(index, name.text, 0.9) for name in _positions(scene, cell) if code.by_block(name)][:1]
+        everyone = f"{words.cuda}grid(1)" if scene.python else "blockIdx.x * blockDim.x + threadIdx.x"
+        for source in code.sources(index) if scene.symptoms.grid != (1,) else ():
+            if (
+                source.kind == "member"
+                and source.text.endswith("threadIdx.x")
+                and source.parent.kind != "binary"
+            ):
+                yield source, everyone, 1.2
+
+
 def _arithmetic(scene: Scene, node: Node) -> Iterator[Slip]:
-    if node.kind == "member" and node.parent.op == "*" and "gridDim" in node.text:
-        yield node, node.text.replace("gridDim", "blockDim"), 1.2 + 1.5 * ("blockDim" in node.parent.text)
-    if node.op == "*" and {node.left.op, node.right.op} == {"x"} and "blockIdx" in node.text:
-        yield node, f"2 * {node.text}", 1.5
-    if node.op == "*" and "2" in (node.left.text, node.right.text):
-        yield node, operand(node.right if node.left.text == "2" else node.left), 1.9
-    if node.op in ("+", "-") and node.kind == "binary" and node.right.text == "1":
+    if node.kind != "binary":
+        return
+    threads, sides = scene.words.threads, {role: name for name, role in scene.symptoms.roles.items()}
+    for one, other in ((node.left, node.right), (node.right, node.left)):
+        is_block = scene.code.resolved(one).text == scene.words.block
+        if node.op == "*" and is_block and other.text not in scene.symptoms.roles:
+            yield other, threads, 0.9 if "gridDim" in other.text else 1.5
+            yield node, f"2 * {node.text}", 1.5
+        if node.op == "*" and one.text == "2":
+            yield node, operand(other), 1.9
+        if node.op == "*" and one.text == sides.get("rows") and "columns" in sides:
+            yield one, sides["columns"], 1
+        if node.op == "+" and is_block and scene.code.by_thread(other):
+            yield one, f"{one.text} * {threads}", 0.9
+    if node.op in ("+", "-") and node.right.text == "1":
         yield node, node.left.text, 1.7
-    if (
-        node.op == "+"
-        and node.kind == "binary"
-        and node.right.text.endswith("threadIdx.x")
-        and node.left.text.endswith("blockIdx.x")
-        and node.left.kind == "member"
-    ):
-        yield node.left, f"{node.left.text} * {scene.words.threads}", 0.9
-    if node.kind == "name" and len(scene.symptoms.shape) > 1 and node.parent.op == "*":
-        sides = {role: name for name, role in scene.symptoms.roles.items()}
-        if node.text == sides.get("rows") and "columns" in sides:
-            yield node, sides["columns"], 1

@@ -1,14 +1,18 @@
 """For inputs that never reach the answer: a tree that loses a cell, an `=` for `+=`, or no final store."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ...trace.hazards import DroppedInput, Hazard
 from ..syntax.changes import Change
-from ..syntax.code import is_atomic, is_stored
+from ..syntax.code import is_atomic, is_meeting, is_stored
 from ..syntax.spelling import operand, swap
 from ..syntax.tree import Node, first
 from .edit import Edit
 from .scene import Scene
+
+_STRIDES = {str(2**power) for power in range(10)}
 
 
 def _is_half(node: Node) -> bool:
@@ -55,6 +59,31 @@ def any_width(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
         )
         why = f"so that no cell is left over when {width.text} does not halve evenly"
         yield Edit(advice, why, start.start, changes, 1.1, guess=True)
+
+
+def missing_step(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+    """In an unrolled tree: statements that differ only in a power of two, of which one is left out."""
+    for block in scene.code.walk("block"):
+        runs: dict[str, dict[int, Node]] = defaultdict(dict)
+        for statement in block.items:
+            strides = {int(n.text) for n in statement.walk("number") if n.text in _STRIDES}
+            if len(strides) == 1 and scene.carries(first(statement.walk("assign")).left):
+                stride = strides.pop()
+                runs[re.sub(rf"\b{stride}\b", "@", statement.compact)][stride] = statement
+        for steps in (steps for steps in runs.values() if len(steps) > 2):
+            wanted = sorted({each for known in steps for each in (known // 2, known * 2)} - {0, *steps})
+            for stride in wanted:
+                beside = stride // 2 if stride // 2 in steps else stride * 2
+                model = steps[beside]
+                changes = [swap(n, str(stride)) for n in model.walk("number") if n.text == str(beside)]
+                lines = scene.layout.lines(model, changes)[-model.text.count("\n") - 1 :]
+                barrier = [each.text for each in model.following()[:1] if is_meeting(first(each.items))]
+                if beside < stride:
+                    changes = scene.layout.before(model, [*lines, *barrier])
+                else:
+                    changes = scene.layout.after(model, [*barrier, *lines])
+                advice = f"Add the step for stride {stride} {'before' if beside < stride else 'after'} @"
+                yield Edit(advice, "since the tree skips it", model.start, changes, 1.1, guess=True)
 
 
 def accumulate(scene: Scene, hazard: Hazard) -> Iterator[Edit]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...core.number_types import NAMED
 from ...trace.hazards import Hazard, Narrowing
@@ -10,7 +11,7 @@ from ..syntax.code import is_atomic
 from ..syntax.spelling import swap
 from ..syntax.tree import Node
 from .edit import Edit
-from .launch import shared_bytes
+from .launch import made_for, shared_bytes
 from .scene import Scene
 
 _HALVES = re.compile(r"__(float2half|half2float|float2bfloat16|bfloat162float)(_rn)?")
@@ -35,6 +36,12 @@ def widen(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
         ):
             if edit := _widened(scene, wide, outputs):
                 yield edit
+
+
+def keep_precision(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+    """A long chain of additions rounds away much of what it adds."""
+    if scene.dtype == "float32" and scene.n > 2**12 and (edit := _widened(scene, "float64", [])):
+        yield replace(edit, cost=2.5, guess=True)
 
 
 def _narrow(scene: Scene, wide: str, outputs: list[str]) -> list[Node]:
@@ -103,15 +110,13 @@ def _in_python(scene: Scene, narrow: list[Node], wide: str) -> list[Change]:
 def _allocations(scene: Scene, outputs: list[str], wide: str) -> list[Change]:
     """Where the host code makes the outputs, the type that it gives them."""
     changes = []
-    for launch in scene.code.launches:
-        for parameter, argument in zip(scene.code.kernel.items, launch.items, strict=False):
-            made = [n for value in scene.code.values(argument) for n in value.walk()] * (
-                parameter.left.text in outputs
-            )
-            kinds = [
-                n for n in made if n.parent.kind == "call" and (n.op == "dtype" or scene.dtype_named(n.text))
-            ]
-            changes += [swap(kind, f'"{wide}"') for kind in kinds[:1]]
+    for made in (made for name in outputs for made in made_for(scene, name)):
+        kinds = [
+            n
+            for n in made.walk()
+            if n.parent.kind == "call" and (n.op == "dtype" or scene.dtype_named(n.text))
+        ]
+        changes += [swap(kind, f'"{wide}"') for kind in kinds[:1]]
     return changes
 
 

@@ -1,0 +1,12 @@
+__global__ void k(const float* in, float* out, int n) {
+  __shared__ float s[64];
+  int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+  s[t] = i < n ? in[i] : 0;
+  __syncthreads();
+  for (int h = 32; h > 0; h /= 2) {
+    if (t >= h) continue;
+    s[t] += s[t + h];
+    __syncthreads();
+  }
+  if (t == 0) out[blockIdx.x] = s[0];
+}
