@@ -12,6 +12,7 @@ from ..core.geometry import trimmed
 from ..core.supplied import supplied
 from ..problems.reference import Result
 from ..trace.data import Trace
+from ..trace.hazards import WrongAnswerStored
 from .comparison import Comparison, judge
 from .finding import Finding
 from .findings import find
@@ -61,7 +62,13 @@ class Report:
 
     @cached_property
     def _findings(self) -> tuple[Finding, ...]:
-        return find(self.trace, self.story, self.comparison)
+        """A plainly sound run needs no story, which takes longer than the run."""
+        suspect = any(not isinstance(hazard, WrongAnswerStored) for hazard in self.trace.hazards)
+        return (
+            find(self.trace, self.story, self.comparison)
+            if suspect or self.comparison.correct is False
+            else ()
+        )
 
     @property
     def findings(self) -> tuple[Finding, ...]:
