@@ -15,13 +15,14 @@ PATTERNS = {
     "negative": "random, all below zero",
     "signed": "random, -9 to 9",
     "distinct": "no two equal, of both signs",
+    "falling": "-1, -2, -3, ... -n",
     "ties": "random, 0 to 2",
     "offset": "digits, far above zero",
     "far-below": "digits, 1,000 below zero",
 }
 
 
-NEGATIVE = ("negative", "signed", "far-below")
+NEGATIVE = ("negative", "signed", "falling", "far-below")
 """The patterns that no unsigned type can hold."""
 _OFFSETS = {1: 100, 2: 100, 4: 10_000, 8: 10**9}
 """By a type's size: so far that a float keeps the digits, and its square loses them."""
@@ -53,6 +54,8 @@ class Pattern:
             return np.ones(count, dtype)
         if self.name == "arange":
             return np.arange(count, dtype=np.int32).astype(dtype, copy=False)
+        if self.name == "falling":
+            return np.maximum(-1 - np.arange(count), max(number_type(dtype).lowest, -count)).astype(dtype)
         if self.name == "uniform":
             return random.random(count, np.float64 if dtype == "float64" else np.float32).astype(
                 dtype, copy=False

@@ -29,6 +29,7 @@ EDITS = [
 STILL_CORRECT = {
     ("max", " > best", " >= best"): "Of equal values, either is the max.",
     ("max", "at += 32", "at += 31"): "A max does not mind seeing a value twice.",
+    ("scan", " < amount", " <= amount", 0): "A round with no input stores nothing.",
     ("histogram", "src[at]", "abs(src[at])"): "A histogram has no negative data.",
     ("softmax", "at = 0", "at = 1", 0): "Any value near the max serves as well.",
     ("softmax", " < amount", " < amount - 1", 0): "The same.",
@@ -37,7 +38,7 @@ STILL_CORRECT = {
 
 
 def settings(op):
-    return {"n": "3x20" if op in BY_ROW else 70, "block": 32}
+    return {"n": "2x33" if op in BY_ROW else 65, "block": 32}
 
 
 def mutants(op):

@@ -77,7 +77,7 @@ def _room(used: Shape, cells: Cells, claim: Claim, results: Results) -> Shape:
         return used
     if claim.problem.answer == "bins":
         return max(used, (results.setup.bins,))
-    spare = claim.problem.answer == "each"  # a scan may add its total
+    spare = claim.problem.name == "exclusive-scan"  # which may store its total after them
     works_there = results.trial.arrays[cells.buffer].read[cells.end :].any()
     return (
         (cells.end,)

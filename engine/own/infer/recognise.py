@@ -46,13 +46,15 @@ class Recogniser:
         if self.asked and self._is_alone() and len(claims := self._asked_claims()) == 1:
             return Recognition(claims[0], matched=len(self.setup.shape) == 1)
         tried: list[Attempt] = []
-        for outcome, candidates in self._outcomes() if results.trial.finished else ():
+        for setup, candidates in self._trials() if results.trial.finished else ():
+            outcome = self._outcome(setup)
             attempts = [a for name in results.candidates for a in self._attempts(name, outcome, candidates)]
             tried = tried or attempts
             matches = [a.claim for a in attempts if a.comparison.correct and self._is_result(a.claim)]
-            if best := self._best(
-                [c for c in matches if self.asked in (None, c.problem) and self._stands(c, matches)]
-            ):
+            best = self._best(
+                c for c in matches if self.asked in (None, c.problem) and self._stands(c, matches)
+            )
+            if best and self._is_no_chance(best, setup):
                 return Recognition(best, self._others(best, matches), matched=True)
         matches = [a.claim for a in tried if a.comparison.correct]
         if self.asked:
@@ -61,35 +63,39 @@ class Recogniser:
         if problem := self._plainly(tried):
             claim = next(results.claims(results.arrays[0], problem, asked=True))
             return Recognition(claim, self._others(claim, matches))
-        return self._unknown(
-            min(
-                (a for a in tried if a.is_near and self._is_likely(a.claim)),
-                key=lambda a: a.distance,
-                default=None,
-            )
-        )
+        near = [attempt for attempt in tried if attempt.is_near and self._is_likely(attempt.claim)]
+        return self._unknown(min(near, key=lambda attempt: attempt.distance, default=None))
 
-    def _outcomes(self) -> Iterator[tuple[Outcome, list[Problem]]]:
+    def _trials(self) -> Iterator[tuple[Setup, list[Problem]]]:
         """Signed, distinct data tells the problems apart. Only a histogram needs other data."""
-        setup, every = self.setup, list(problems().values())
+        setup, every, arrays = self.setup, list(problems().values()), self.results.trial.arrays
         counting = [problem for problem in every if problem.answer == "bins"]
         if self.asked in counting:
-            yield self._outcome(setup), every
+            yield setup, every
             return
-        telling = replace(setup, data=Pattern("distinct"))
-        waiting = [
-            n
-            for n in setup.sizes
-            if self.results.trial.arrays[n].needs_start and self.use.holds[n] and n not in setup.starts
-        ]
+        waiting = [name for name in setup.sizes if arrays[name].needs_start and self.use.holds[name]]
         compares = any(self.use.operations[each] for each in ("max", "min", "compare"))
-        for start in (0, -np.inf, np.inf) if waiting and compares else (0,):
+        for start in (0, -np.inf, np.inf) if set(waiting) - set(setup.starts) and compares else (0,):
+            starts = {**dict.fromkeys(waiting, start), **setup.starts}
             yield (
-                self._outcome(replace(telling, starts={**dict.fromkeys(waiting, start), **setup.starts})),
+                replace(setup, data=Pattern("distinct"), starts=starts),
                 [p for p in every if p not in counting],
             )
         if not self.asked:
-            yield self._outcome(replace(setup, data=Pattern("digits"))), counting
+            yield replace(setup, data=Pattern("digits")), counting
+
+    def _is_no_chance(self, claim: Claim, setup: Setup) -> bool:
+        """One whole number can agree by chance, so it has to agree on other data too."""
+        dtype = setup.arrays[claim.answer.buffer].parameter.dtype
+        if (
+            self.asked
+            or claim.answer.kind == "vector"
+            or number_type(dtype).is_float
+            or not isinstance(setup.data, Pattern)
+        ):
+            return True
+        again = self._outcome(replace(setup, data=replace(setup.data, seed=1))).attempt(claim, dtype)
+        return bool(again and again.comparison.correct)
 
     def _outcome(self, setup: Setup) -> Outcome:
         trial = self.results.trial if setup is self.setup else self.trials.run(setup)

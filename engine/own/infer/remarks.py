@@ -60,6 +60,13 @@ def conditions(inference: Inference) -> Iterator[str]:
         launched.append(counted(sizes.shared_bytes, "shared byte"))
     if launched:
         yield f"it is launched with {' and '.join(launched)}"
+    if (
+        setup.problem
+        and setup.problem.answer == "each"
+        and setup.claim
+        and setup.sizes.get(name := setup.claim.answer.buffer) == (setup.n + 1,)
+    ):
+        yield f"{name} has room for {setup.n + 1:,} values"
     if needs_opt_in(inference):
         yield "the host opts in to more than 48 kB of shared memory"
     for name, source in _starts(inference).items():

@@ -24,7 +24,7 @@ PROBLEM = Problem(
     join=join,
     start=-math.inf,
     made_of=whole_row,
-    exposing=("distinct", "negative"),
+    exposing=("distinct", "negative", "falling"),
     called="max maximum",
     rank=1,
 )
