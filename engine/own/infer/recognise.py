@@ -112,6 +112,8 @@ class Recogniser:
 
     def _is_likely(self, claim: Claim) -> bool:
         """Whether a kernel that writes as this one does could have been meant so."""
+        if len(claim.inputs) < len(self.results.inputs):
+            return False
         if claim.problem and claim.problem.per_row and len(self.setup.shape) > 1:
             return claim.framing.per == "row"
         return claim.answer.kind == "vector" or self.results.is_few(claim.answer.buffer)
@@ -147,7 +149,10 @@ class Recogniser:
         return len(self.results.candidates) == 1 and not self._is_record(self.results.arrays[0])
 
     def _stands(self, claim: Claim, matches: list[Claim]) -> bool:
-        """A scan of each run on its own is no scan, unless it hands over the totals for a next pass."""
+        """Whether it can be the answer, and not just a result beside it."""
+        if len(claim.inputs) < len(self.results.inputs):
+            return False
+        # A scan of each run on its own is no scan, unless it hands over the totals for a next pass.
         return claim.framing.per != "run" or not self.asked or hands_over_totals(self._others(claim, matches))
 
     def _best(self, claims: Iterable[Claim]) -> Claim | None:

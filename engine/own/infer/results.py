@@ -178,10 +178,10 @@ class Results:
         problem, inputs = claim.problem, self.inputs
         assert problem is not None
         further = len(inputs) - problem.inputs
-        if further < 0 or (further > len(problem.optional) and not asked):
+        if further < 0:
             return
         if not 0 < further <= len(problem.optional):
-            yield Claim(claim.answer, problem, claim.framing, inputs)
+            yield Claim(claim.answer, problem, claim.framing, inputs if asked else inputs[: problem.inputs])
             return
         for order in permutations(inputs):
             for meant in permutations(problem.optional, further) if further == 1 else [problem.optional]:
