@@ -15,8 +15,6 @@ ENTRIES = [
 
 @pytest.mark.parametrize(("folder", "entry"), ENTRIES)
 def test_the_entry_holds(folder, entry, command, monkeypatch):
-    if (entry["file"], "--op" in entry["args"]) == ("ok-histogram-private-index.cu", False):
-        pytest.xfail("Its empty bins pass for partial minima.")
     monkeypatch.chdir(folder)
     outcome = command(
         "check", entry["file"], *entry["args"].split(), *"--backend model --seconds 120 --json".split()

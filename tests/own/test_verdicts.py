@@ -128,3 +128,22 @@ def test_the_command_is_strict_on_request_and_takes_a_reference_file(command, tm
     lenient = command(*words)
     assert (lenient.status, command(*words, "--strict").status) == (0, 1) and "✓" not in lenient.out
     assert command(*words, "--strict", "--json", "--reference", reference).json["verdict"] == "correct"
+
+
+def test_right_values_in_the_wrong_rows_are_called_that(check, case):
+    (doubt,) = check(case("verdicts/row-sums-mirrored.cu"), n="4x32", block=32).trace.doubts
+    assert "sum of each row" in doubt and "the right values in the wrong places" in doubt
+
+
+def test_a_norms_mean_is_recognised_beside_it(check):
+    source = """__global__ void k(float* y, float* mu, const float* x, const float* w, int N, int C) {
+        const float* row = x + threadIdx.x * C;
+        float m = 0, v = 0;
+        for (int c = 0; c < C; c++) m += row[c] / C;
+        for (int c = 0; c < C; c++) v += (row[c] - m) * (row[c] - m) / C;
+        for (int c = 0; c < C; c++) y[threadIdx.x * C + c] = (row[c] - m) * rsqrtf(v + 1e-5f) * w[c];
+        mu[threadIdx.x] = m;
+    }"""
+    report = check(source, n="4x6", block=4)
+    assert (report.verdict, report.trace.op) == ("correct", "layernorm")
+    assert "It also leaves the mean of each row in mu." in report.notes

@@ -61,6 +61,7 @@ def _unknown(nearest: Attempt | None) -> Message:
     if nearest and (problem := nearest.claim.problem):
         got, wanted, wrong = nearest.result, nearest.expected, nearest.comparison.wrong
         words += f" The nearest is the {nearest.claim.framing.describe(problem)}: on trial data, "
+        words += "it has the right values in the wrong places: " * nearest.is_shuffled
         if isinstance(got, tuple) and isinstance(wanted, tuple) and len(wrong):
             index, cell = int(wrong[0]), cell_name(nearest.claim.answer.places, int(wrong[0]))
             words += (

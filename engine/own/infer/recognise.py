@@ -49,7 +49,7 @@ class Recogniser:
         for setup, candidates in self._trials() if results.trial.finished else ():
             outcome = self._outcome(setup)
             attempts = [a for name in results.candidates for a in self._attempts(name, outcome, candidates)]
-            tried = tried or attempts
+            tried += attempts
             matches = [a.claim for a in attempts if a.comparison.correct and self._is_result(a.claim)]
             best = self._best(
                 c for c in matches if self.asked in (None, c.problem) and self._stands(c, matches)
@@ -73,6 +73,9 @@ class Recogniser:
         if self.asked in counting:
             yield setup, every
             return
+        if not self.asked:  # first, since its empty bins would pass for a min or an index
+            on_digits = isinstance(setup.data, Pattern) and setup.data.name == "digits"
+            yield setup if on_digits else replace(setup, data=Pattern("digits")), counting
         waiting = [name for name in setup.sizes if arrays[name].needs_start and self.use.holds[name]]
         compares = any(self.use.operations[each] for each in ("max", "min", "compare"))
         for start in (0, -np.inf, np.inf) if set(waiting) - set(setup.starts) and compares else (0,):
@@ -81,8 +84,6 @@ class Recogniser:
                 replace(setup, data=Pattern("distinct"), starts=starts),
                 [p for p in every if p not in counting],
             )
-        if not self.asked:
-            yield replace(setup, data=Pattern("digits")), counting
 
     def _is_no_chance(self, claim: Claim, setup: Setup) -> bool:
         """One whole number can agree by chance, so it has to agree on other data too."""
