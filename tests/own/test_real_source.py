@@ -185,6 +185,13 @@ def test_a_kernel_that_launches_kernels_is_refused_by_name():
         compiled("__global__ void k(int* x) { if (*x) k<<<1, 1>>>(x + 1); }")
 
 
+def test_a_launch_in_the_hosts_macro_is_not_the_kernels():
+    source = (
+        "__global__ void k(int* x) { *x += 1; }\n#define RUN(N) \\\n  k<<<1, N>>>(p);\nvoid f() { RUN(4) }"
+    )
+    assert compiled(source).kernel.name == "k"
+
+
 def test_a_scripts_arrays_keep_their_own_types():
     text = """Hi all, it's my first kernel (and it uses cuda.grid):
 

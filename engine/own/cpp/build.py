@@ -49,7 +49,7 @@ class CudaSource:
         expression = "::".join((*chunk.scope, kernel.name))
         expression += f"<{', '.join(arguments.values())}>" if template else ""
         unit = _Unit(self.program, chunk, expression, options)
-        if "<<<" in unit.code:
+        if "<<<" in re.sub(r"#\s*define(.*\\\n)*.*", "", unit.code):  # the host's macros are kept too
             raise UnsupportedError(
                 f"{kernel.name} launches kernels itself (dynamic parallelism), which the check cannot run.",
                 kernel.line,
