@@ -73,7 +73,11 @@ class Facts {
   }
 
   listed(operands, more = false) {
-    const marks = { stale: " (stale)", overwritten: " (read too late)", foreign: " (from outside this block)" };
+    const marks = {
+      stale: " (stale)",
+      overwritten: " (read too late)",
+      foreign: " (from outside this block)",
+    };
     const names = operands.map(
       ({ slot, value, why }) => `${this.name(slot)} = ${this.text(value)}${marks[why?.[0]] ?? ""}`,
     );
@@ -87,7 +91,9 @@ class Facts {
     const numbers = this.operands(step, this.movesInto(step, slot)).map(({ value }) => this.text(value));
     if (numbers.length < 2 || partial.includes(slot)) return "";
     const choice = `${operation}(${numbers.join(", ")})`;
-    return { add: numbers.join(" + "), multiply: numbers.join(" × "), max: choice, min: choice }[operation] ?? "";
+    return (
+      { add: numbers.join(" + "), multiply: numbers.join(" × "), max: choice, min: choice }[operation] ?? ""
+    );
   }
 
   warpAt(step, slot) {
@@ -117,7 +123,9 @@ class Facts {
   describeCell(spot, slot) {
     const { strip, index, bank } = this.place(slot);
     const [step, value] = [spot.step, this.valueIn(spot, slot)];
-    const lines = [value >= 0 ? `${this.name(slot)} = ${this.text(value)}` : `${this.name(slot)}: not written yet`];
+    const lines = [
+      value >= 0 ? `${this.name(slot)} = ${this.text(value)}` : `${this.name(slot)}: not written yet`,
+    ];
     if (this.padding.has(value)) lines.push("Padding or a constant, not data");
     if (strip.space !== "register")
       lines.push(`${strip.space} memory${bank === undefined ? "" : `, bank ${bank}`}`);
@@ -127,7 +135,9 @@ class Facts {
       const reads = [...this.oddReads(step, slot), ...this.oddReads(step + 1, slot)];
       return [...lines, reads.find((read) => read.value === value).line];
     }
-    const time = this.run.steps.findLastIndex(({ moves }, each) => each <= step && moves.target.includes(slot));
+    const time = this.run.steps.findLastIndex(
+      ({ moves }, each) => each <= step && moves.target.includes(slot),
+    );
     const rows = time >= 0 ? this.movesInto(time, slot) : [];
     if (rows.length) {
       const { moves, partial } = this.run.steps[time];
@@ -181,7 +191,8 @@ class Facts {
     if (runs.length > 8) names.splice(4, Infinity, `${grouped(size(runs.slice(4)))} more that are lit`);
     const inputs = (count) => `${grouped(count)} input${count === 1 ? "" : "s"}`;
     if (drawn[whole] === listed && hidden >= 0) {
-      if (hidden) names.push(`${listed ? "and " : ""}${grouped(hidden)} that ${hidden === 1 ? "is" : "are"} not drawn`);
+      if (hidden)
+        names.push(`${listed ? "and " : ""}${grouped(hidden)} that ${hidden === 1 ? "is" : "are"} not drawn`);
       return `${head} is made of ${inputs(listed + hidden)}: ${names.join(", ")}.`;
     }
     if (!listed) return `${head} is made of inputs that are not drawn.`;

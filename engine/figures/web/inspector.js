@@ -81,7 +81,9 @@ class Inspector {
     const { spot, index } = target;
     const slot = slotAt(spot, index);
     const [head, ...rest] =
-      spot.kind === "cells" ? this.facts.describeCell(spot, slot) : this.facts.describeThread(this.step, slot);
+      spot.kind === "cells"
+        ? this.facts.describeCell(spot, slot)
+        : this.facts.describeThread(this.step, slot);
     this.tip.replaceChildren(html("b", {}, head), ...rest.map((line) => html("div", {}, line)));
 
     const { clientWidth, clientHeight } = this.picture.element;

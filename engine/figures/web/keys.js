@@ -33,7 +33,8 @@ function playerInUse(target) {
 
 function actionFor(event, target, player) {
   const within = player.element.contains(target);
-  const { inspector, magnifier } = player.views.find((view) => view.element.contains(target)) ?? player.views[0];
+  const { inspector, magnifier } =
+    player.views.find((view) => view.element.contains(target)) ?? player.views[0];
   if (event.shiftKey && event.key.startsWith("Arrow")) {
     const [along, between] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[
       event.key

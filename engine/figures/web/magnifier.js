@@ -62,7 +62,9 @@ class Magnifier {
     this.buttons = html(
       "div",
       { class: "rl-lens", role: "group", "aria-label": "Magnifier", style: box },
-      ...actions.map(([name, key, sign, action]) => button(name, `${name} (${key}). You can also drag over the map.`, action, sign)),
+      ...actions.map(([name, key, sign, action]) =>
+        button(name, `${name} (${key}). You can also drag over the map.`, action, sign),
+      ),
     );
     view.picture.element.append(this.buttons);
     this.listen(view.picture.element);
@@ -108,7 +110,9 @@ class Magnifier {
 
   /** @param {any} frame @returns {any[]} */
   mapsOf(frame) {
-    return frame.spots.map((/** @type {number} */ index) => this.view.run.spots[index]).filter((/** @type {any} */ spot) => spot.inks);
+    return frame.spots
+      .map((/** @type {number} */ index) => this.view.run.spots[index])
+      .filter((/** @type {any} */ spot) => spot.inks);
   }
 
   /** Where it is, or else where the moves that it shows are. @returns {Place} */
@@ -116,7 +120,10 @@ class Magnifier {
     if (this.place) return this.place;
     const maps = this.mapsOf(this.frame);
     const slot = slotAt(this.view.run.spots[this.frame.spots[0]], 0);
-    const map = Math.max(0, maps.findIndex((spot) => slot >= spot.slots && slot < spot.slots + spot.count));
+    const map = Math.max(
+      0,
+      maps.findIndex((spot) => slot >= spot.slots && slot < spot.slots + spot.count),
+    );
     return { map, centre: slot - maps[map].slots, zoom: 1 };
   }
 
@@ -134,8 +141,14 @@ class Magnifier {
 
   /** @param {{ spot: any, index: number }} cell */
   moveTo({ spot, index }) {
-    const place = { map: this.mapsOf(this.frame).indexOf(spot), centre: index, zoom: this.place?.zoom ?? FIRST_ZOOM };
-    const same = place.map === this.place?.map && this.windowAt(this.frame, place).first === this.windowAt(this.frame, this.place).first;
+    const place = {
+      map: this.mapsOf(this.frame).indexOf(spot),
+      centre: index,
+      zoom: this.place?.zoom ?? FIRST_ZOOM,
+    };
+    const same =
+      place.map === this.place?.map &&
+      this.windowAt(this.frame, place).first === this.windowAt(this.frame, this.place).first;
     if (!same) this.onMove(place);
   }
 
@@ -180,19 +193,34 @@ class Magnifier {
     const { map, columns, lines, first, count } = this.windowAt(frame, place);
     const [left, top, width, height] = this.room;
     const [lefts, widths] = [[left], [width / columns]];
-    const lens = { kind: "cells", step, instead: map.instead, slots: map.slots + first, count, columns, lefts, widths, top, height: Math.min(height / lines, 72) };
+    const lens = {
+      kind: "cells",
+      step,
+      instead: map.instead,
+      slots: map.slots + first,
+      count,
+      columns,
+      lefts,
+      widths,
+      top,
+      height: Math.min(height / lines, 72),
+    };
     const inks = map.inks.flatMap((/** @type {number} */ ink, /** @type {number} */ at) =>
       at % 2 ? [] : Array(map.inks[at + 1]).fill(this.view.picture.style.shapes.light[ink].name),
     );
     const marks = this.marks(lens, inks.slice(first), overlay);
-    for (let from = first; from < first + count; ) {
+    for (let from = first; from < first + count;) {
       const to = Math.min(first + count, (Math.floor(from / map.columns) + 1) * map.columns);
       const [x, y, each, tall] = boxAt(map, from);
       marks.paths.push(["magnified", outline([x, y, each * (to - from), tall])]);
       from = to;
     }
     const [paths, labels, spots, flights] = frame.magnifier;
-    const rest = { paths: frame.paths.slice(paths), labels: frame.labels.slice(labels), spots: frame.spots.slice(spots) };
+    const rest = {
+      paths: frame.paths.slice(paths),
+      labels: frame.labels.slice(labels),
+      spots: frame.spots.slice(spots),
+    };
     return { ...frame, ...rest, marks, lens, grounded: flights };
   }
 
@@ -217,14 +245,25 @@ class Magnifier {
       const text = overlay === "values" ? (value < 0 ? "" : facts.run.values.text[value]) : String(tag ?? "");
       const tall = height >= 38;
       marks.paths.push([ink, outline([x + 1, y + 1, width - 2, height - 2])]);
-      if (ink === "padding") marks.paths.push(["slash", `M${x + 1},${y + 8}L${x + 8},${y + 1}M${x + width - 8},${y + height - 1}L${x + width - 1},${y + height - 8}`]);
-      if (text) write(x + width / 2, y + height / 2, fittedNumber(text, width - 5, Math.min(height - 3, tall ? 16 : 14)), colour);
+      if (ink === "padding")
+        marks.paths.push([
+          "slash",
+          `M${x + 1},${y + 8}L${x + 8},${y + 1}M${x + width - 8},${y + height - 1}L${x + width - 1},${y + height - 8}`,
+        ]);
+      if (text)
+        write(
+          x + width / 2,
+          y + height / 2,
+          fittedNumber(text, width - 5, Math.min(height - 3, tall ? 16 : 14)),
+          colour,
+        );
       const place = { text: String(facts.place(slot).index), size: 10 };
       if (index % lens.columns === 0) write(x - 4, y + height / 2, place, "muted", "end");
       if (!tall) continue;
       write(x + width / 2, y + height * 0.2, { ...place, text: `[${place.text}]` }, colour);
       const sum = overlay === "values" ? facts.working(lens.step, slot) : "";
-      if (sum.length * 5.4 < width - 4) write(x + width / 2, y + height * 0.81, { text: sum, size: 10 }, colour);
+      if (sum.length * 5.4 < width - 4)
+        write(x + width / 2, y + height * 0.81, { text: sum, size: 10 }, colour);
     }
     return marks;
   }

@@ -81,7 +81,8 @@ class Player {
       if (!this.element.isConnected) return;
       const url = new URL(location.href);
       url.searchParams.set(this.urlKey, this.step);
-      for (const [setting, value] of Object.entries(this.chosen)) if (value) url.searchParams.set(setting, value);
+      for (const [setting, value] of Object.entries(this.chosen))
+        if (value) url.searchParams.set(setting, value);
       history.replaceState(history.state, "", url);
     }, 60);
   }
@@ -186,7 +187,9 @@ class Player {
 }
 
 function meaningsOf(counts) {
-  const entries = counts.map(({ name, meaning }) => html("div", {}, html("dt", {}, name), html("dd", {}, meaning)));
+  const entries = counts.map(({ name, meaning }) =>
+    html("div", {}, html("dt", {}, name), html("dd", {}, meaning)),
+  );
   const note = "In bold is this step's count, in the block shown. Beside it is the total for all the steps.";
   return html("div", { class: "rl-meanings", hidden: "" }, html("p", {}, note), html("dl", {}, ...entries));
 }

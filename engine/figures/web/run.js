@@ -28,7 +28,12 @@ class RunView {
       html("div", { class: "rl-heading" }, html("b", {}, run.title), fromPanel("", run.result));
     const explain = () => player.explain();
     const help = (words, action) => button("What the counters mean", null, action, words, "rl-help");
-    const key = html("div", { class: "rl-counts-key" }, html("b", {}, run.place), help("What do these count?", explain));
+    const key = html(
+      "div",
+      { class: "rl-counts-key" },
+      html("b", {}, run.place),
+      help("What do these count?", explain),
+    );
     this.element = html(
       "section",
       { class: "rl-run", "aria-label": run.title },
@@ -67,7 +72,10 @@ class RunView {
     const steps = [this.step, this.step + 1, this.step - 1];
     const [frame, ...likely] = this.magnifier.over(this.layout.frames[view][overlay], steps, overlay, place);
     // A saved image is of the wide layout, which its title and caption are laid out for.
-    this.saved = this.layout === this.run ? frame : (this.run.frames[view] ?? this.run.frames[this.payload.view])[overlay][this.step];
+    this.saved =
+      this.layout === this.run
+        ? frame
+        : (this.run.frames[view] ?? this.run.frames[this.payload.view])[overlay][this.step];
     this.picture.draw(frame, theme, likely);
     this.inspector.show(frame, this.step);
     const flights = this.run.flights[frame.flights].slice(frame.grounded ?? 0);

@@ -111,7 +111,9 @@ class Toolbar {
     for (const { choice, setting, value, hint } of this.choices) {
       choice.setAttribute("aria-pressed", this.player[setting] === value);
       choice.disabled = !this.player.offers(setting, value);
-      choice.title = choice.disabled ? "Not available for a run of this size, on a screen of this width" : hint;
+      choice.title = choice.disabled
+        ? "Not available for a run of this size, on a screen of this width"
+        : hint;
     }
   }
 }
