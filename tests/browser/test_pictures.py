@@ -78,12 +78,13 @@ def test_the_magnifier_moves_and_zooms_by_pointer_and_by_keys(offline):
     page.mouse.down()
     page.mouse.move(*end, steps=3)
     page.mouse.up()
-    assert {str(2 * i + 128) for i in range(96, 128)} | {"100 + 228"} <= {*page.evaluate(CELLS, "written")}
+    assert {str(2 * i + 128) for i in range(96, 128)} <= {*page.evaluate(CELLS, "written")}
     assert page.evaluate(BADLY_PLACED) == []
 
     for keys, heading in ((",", "64…95"), ("+", "64…79"), (".", "80…95"), ("---", "32…159")):
         page.keyboard.type(keys)
         expect(label(page, rf"shared\[{heading}\] after step 1")).to_have_count(1)
+        assert ("70 + 198" in page.evaluate(CELLS, "written")) == (keys == "+")
     page.keyboard.press("ArrowRight")
     expect(label(page, r"shared\[32…159\] after step 2")).to_have_count(1)
     page.get_by_role("button", name="Follow the step").click()
