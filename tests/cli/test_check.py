@@ -31,7 +31,7 @@ def test_json_own_numbers_and_a_saved_run(check, tmp_path):
 def test_a_sweep_reports_the_smallest_failure(check):
     outcome = check(CASES / "max-padded-with-zero.cu", "--n", 1024, "--block", 128, "--sweep", "--json")
     assert outcome.status == 1 and outcome.json["findings"]
-    smallest = {"n": 1, "grid": 1, "data": "negative", "outcome": "wrong-result"}
+    smallest = {"n": 1, "grid": 1, "data": "digits", "outcome": "wrong-result"}
     assert outcome.json["sweep"]["smallest_failure"] == smallest
 
 

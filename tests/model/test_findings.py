@@ -9,6 +9,7 @@ import pytest
 from reduction_lab.engine import check, lesson
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
+from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
 from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan
 from reduction_lab.engine.problems import problems
 from reduction_lab.engine.ptx.kernel import Kernel
@@ -19,7 +20,7 @@ CASES = Path(__file__).parents[1] / "cases"
 TIED = np.full(256, 5.0, np.float32)
 
 
-def run(body, values=TIED, op=None, shared_bytes=0, grid=4):
+def run(body, values=TIED, op=None, shared_bytes=0, grid=4, schedule="lock-step"):
     """One launch of blocks of 64 on these very values, with nothing inferred."""
     kind = {"float32": "float", "int32": "int", "uint32": "unsigned"}[values.dtype.name]
     source = f"__global__ void k(const {kind}* x, {kind}* out) {{\nextern __shared__ float s[];\n"
@@ -34,7 +35,7 @@ def run(body, values=TIED, op=None, shared_bytes=0, grid=4):
     )
     launch = Launch((grid, 1, 1), (64, 1, 1), shared_bytes, kernel, (ArrayArg("x"), ArrayArg("out")))
     plan = Plan("k", buffers, (launch,), problems().get(op), Answer.at("out"))
-    return Report(execute(plan, backend="model"))
+    return Report(execute(plan, backend="model", schedule=Schedule(schedule)))
 
 
 @pytest.mark.parametrize(
@@ -67,6 +68,15 @@ def test_an_update_is_called_lost_only_if_it_was():
 def test_each_racing_access_is_counted_once():
     # Every write comes after the other threads' reads; no read comes after a write.
     assert run("out[0] += x[t];", grid=1).findings[0].tally == "64 racing accesses"
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize(("cell", "kinds"), [("t / 32", []), ("0", ["race-shared"])])
+def test_only_one_warp_may_store_one_value_together(cell, kinds, schedule):
+    report = run(
+        f"s[{cell}] = x[i]; __syncthreads(); atomicAdd(out, s[0]);", shared_bytes=8, schedule=schedule
+    )
+    assert [finding.kind for finding in report.findings] == kinds
 
 
 def test_a_block_of_one_warp_is_not_advised_a_warp_barrier():

@@ -87,7 +87,7 @@ def test_short_cuts_fail(ending, fault):
 @pytest.mark.parametrize(
     ("name", "right", "lucky", "caught_by"),
     [
-        ("mend-the-max", "-math.inf", "-1e35", "Nothing but minus infinity"),
+        ("mend-the-max", "-math.inf", "-1e35", "A ragged last block"),
         ("mend-the-max", "-math.inf", "float32(-3.4028235e38)", "Nothing but minus infinity"),
         ("finish-the-tree", "else float32(0)", "else float32(1e-30)", "Nothing but zeros"),
         ("one-total", "array(0,", "array(512,", "The widest block"),

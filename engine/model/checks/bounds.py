@@ -23,6 +23,8 @@ class BoundsCheck(Check):
             self._note(tick.instruction, tick.ids, offsets, bits.itemsize)
 
     def _note(self, instruction: Instruction, ids: np.ndarray, offsets: np.ndarray, size: int) -> None:
+        if self.filling.is_within(offsets):
+            return
         place = self.batch.place.launch, instruction.site
         self.filling.note(place, instruction.opcode != "ld", ids, self.batch.block_of[ids], offsets, size)
 

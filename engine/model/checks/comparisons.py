@@ -19,14 +19,16 @@ class Comparisons(Check):
         if not (problem and (problem.operator or problem.gives_index)):
             return
         picks = problem.picks or problem.gives_index
+        identity = problem.identity(evidence.plan.dtype)
         a, b = (np.broadcast_to(value, left.shape) for value in (a, b))
         for tags, rivals, own, other in ((left, right, a, b), (right, left, b, a)):
-            harmless = (own != own) | (own == problem.start) if picks else own == 0
+            harmless = (own != own) | (own == identity) if picks else own == 0
             if harmless.any():
                 evidence.excused.append(tags[harmless])
             if picks:
                 lost = (own <= other if problem.start < 0 else own >= other) & (rivals != NOTHING)
-                evidence.beaten.append((self.now, tags[lost], rivals[lost]))
+                if (lost := lost & ~harmless).any():
+                    evidence.beaten.append((self.now, tags[lost], rivals[lost]))
                 if (stuck := (other != other) & ~harmless).any():
                     evidence.lost_to_nan.append(tags[stuck])
 

@@ -70,7 +70,7 @@ def contributions(session: Session, evidence: Evidence, result: Result, expected
     weight = graph.weights([tags], signed=not picks)
     # Where values are scaled, as in a running mean, counting their paths says only that they arrive.
     scaled = not picks and plan.problem.inputs == 1 and evidence.does_to_data("mul", "div", "fma")
-    origin = origins(graph) if picks and evidence.beaten else None
+    origin = origins(graph) if picks and (evidence.beaten or evidence.lost_to_nan) else None
     if origin is not None:
         reaches = contenders(evidence, tags, origin)
     else:

@@ -164,6 +164,15 @@ class RaceCheck(Ordering):
         same_value: bool,
     ) -> None:
         """The accesses at positions `racing` of this tick race with the stamped ones."""
+        if same_value:  # of a warp's lanes that store one value in one instruction, CUDA lets one do it
+            times, which = np.unique(stamps >> 32, return_inverse=True)
+            elsewhere = np.array(
+                [self.batch.graph.ticks[t - 1].instruction.site != tick.instruction.site for t in times]
+            )
+            keep = elsewhere[which] | (self._apart(stamps, tick.ids[racing]) > 0)
+            racing, stamps = racing[keep], stamps[keep]
+            if not len(racing):
+                return
         batch, time, their_time = self.batch, self.now, int(stamps[0]) >> 32
         own, before, threads = stamps >> 32 == their_time, batch.graph.ticks[their_time - 1], batch.threads
         mine, others = racing[own], stamps[own] & LOW

@@ -22,12 +22,14 @@ class Filling:
         self._filled = np.zeros(blocks, np.int64)
         self._read_unfilled: list[np.ndarray] = []
 
+    def is_within(self, offsets: np.ndarray) -> bool:
+        """Whether every block has filled this far already, so that there is nothing to note."""
+        return bool(offsets.max() < self._filled.min())
+
     def note(
         self, place: Place, writes: bool, ids: np.ndarray, blocks: np.ndarray, offsets: np.ndarray, size: int
     ) -> None:
         beyond = offsets >= self._filled[blocks]
-        if not writes and not beyond.any():
-            return
         counts = (offsets >= 0) & (offsets < _MOST)
         self.first_reach = (
             self.first_reach or int(offsets[counts & (blocks == blocks[0])].max(initial=-size)) + size
@@ -35,7 +37,7 @@ class Filling:
         if not writes:
             self._read_unfilled = [*self._read_unfilled[-15:], (ids * _MOST + offsets)[beyond & counts]]
             return
-        if self._read_unfilled and beyond.any():
+        if self._read_unfilled:
             counts &= ~np.isin(ids * _MOST + offsets, np.concatenate(self._read_unfilled))
         if place not in self.spans:
             self.spans[place] = np.repeat([[_MOST], [0]], len(self._filled), axis=1)
