@@ -14,6 +14,8 @@ from ..plan import ArrayArg, Plan
 from .constant_arithmetic import dimensions
 
 _N, _BLOCK = 1000, 128
+_IN_A_LAUNCH = ("grid", "shared_bytes")
+"""Left to a source that launches its kernel, so that an edit of that launch is checked."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,12 @@ def _faulty(name: str) -> Starter:
 
 def _in_cuda(name: str) -> Starter:
     settings = _from_plan(Case.of(name, fixed=True).plan()[0]).settings
-    return Starter(LESSONS[name].cuda_fix, {key: value for key, value in settings.items() if key != "passes"})
+    source = LESSONS[name].cuda_fix
+    return Starter(source, _without(settings, "passes", "dtype", *(_IN_A_LAUNCH if "<<<" in source else ())))
+
+
+def _without(settings: dict[str, str | int], *names: str) -> dict[str, str | int]:
+    return {name: value for name, value in settings.items() if name not in names}
 
 
 def _from_plan(plan: Plan) -> Starter:
@@ -61,7 +68,6 @@ def _from_plan(plan: Plan) -> Starter:
         "grid": show(dimensions(first.grid) or ()),
         "shared_bytes": first.shared_bytes,
         "dtype": values.dtype,
-        "op": plan.problem.name if plan.problem and plan.problem.plain else "none",
         "data": str(plan.settings.get("data", "digits")),
     }
     if len(values.shape) == 1 and first.blocks == math.ceil(values.size / first.threads):
@@ -70,4 +76,11 @@ def _from_plan(plan: Plan) -> Starter:
         arrays = ([arg.buffer for arg in each.args if isinstance(arg, ArrayArg)] for each in plan.launches)
         reused = any(len(names) > len(set(names)) for names in arrays)
         settings["passes"] = "inplace" if reused else "separate"
-    return Starter(first.kernel.source, settings)
+    if plan.problem and plan.problem.plain and not plan.framing.per:
+        settings["op"] = plan.problem.name
+    if settings["data"] == "digits":
+        del settings["data"]  # so that the check also tries data that exposes faults
+    if not first.shared_bytes:
+        del settings["shared_bytes"]
+    launched = f"{first.kernel.name}[" in first.kernel.source
+    return Starter(first.kernel.source, _without(settings, *(_IN_A_LAUNCH if launched else ())))
