@@ -1,5 +1,4 @@
 // A transparent textarea over a coloured copy of its text: typing, undo and selection stay the browser's own.
-const DRAFT = "reduction-lab-draft";
 const INDENT = "    ";
 const MOST_COLOURED = 60000;
 
@@ -68,14 +67,11 @@ class Editor {
     Object.assign(this, { data, setStateValue, setTriggerValue });
     this.area.placeholder = data.placeholder;
     if (this.version !== data.version) {
-      const draft = this.version === undefined && !data.text && sessionStorage.getItem(data.draftKey ?? DRAFT);
       this.version = data.version;
       this.sent = data.text;
-      this.area.value = draft || data.text;
+      this.area.value = data.text;
       this.area.setSelectionRange(0, 0);
       this.area.scrollTo(0, 0);
-      this.remember();
-      if (draft) this.send();
     }
     this.draw();
     const marks = JSON.stringify(data.marks);
@@ -85,14 +81,9 @@ class Editor {
 
   edited(event) {
     this.draw();
-    this.remember();
     if (event.inputType !== "insertFromPaste") return;
     this.send();
     this.area.scrollLeft = 0;
-  }
-
-  remember() {
-    if (this.area.value.length < 1e6) sessionStorage.setItem(this.data.draftKey ?? DRAFT, this.area.value);
   }
 
   send() {

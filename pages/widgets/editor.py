@@ -1,7 +1,7 @@
-"""The code editor. The text lives in the session, so no error, page change or rerun can clear it."""
+"""The code editor, and the marks that a check leaves on its lines."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
@@ -10,10 +10,11 @@ import streamlit as st
 
 from reduction_lab.engine.analysis.finding import Finding
 from reduction_lab.engine.core.errors import LabError
+from reduction_lab.engine.core.wording import LABELS
 
-_HERE = Path(__file__).parent
-_KEY = "own-editor"
-_PLACEHOLDER = """Paste a Numba or CUDA C++ reduction here.
+from .own_draft import EDITOR, Draft, ask
+
+_PLACEHOLDER = """Paste a Numba or CUDA C++ kernel here.
 
 The kernel alone will do, and so will the whole program:
 its host code is read for the launch, and never run.
@@ -21,36 +22,25 @@ its host code is read for the launch, and never run.
 Ctrl+Enter checks it. Nothing at hand? Start from an example above."""
 
 
-@dataclass
-class Draft:
-    text: str = ""
-    version: int = 0
-    """Counts the times that the page replaced the text, as opposed to the reader's edits."""
-    replaced: str = ""
-    """The reader's own text, if a starter or a file has taken its place."""
-    edited: bool = False
-    checked: str | None = None
-    """The text as it was when the reader last asked for a check."""
-
-    def replace(self, text: str) -> None:
-        self.replaced = self.text if self.edited and self.text.strip() else self.replaced
-        self.text, self.version, self.edited = text, self.version + 1, False
-
-    def bring_back(self) -> None:
-        self.text, self.replaced = self.replaced, self.text if self.edited else ""
-        self.version, self.edited = self.version + 1, True
-
-    def check(self) -> None:
-        self.checked = self.text
+def _read(*names: str) -> str:
+    return "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
 
 
-def current_draft() -> Draft:
-    return st.session_state.setdefault("own-draft", Draft())
+SCRIPT = (
+    f"const editorComponent = (() => {{\n{_read('editor.js').replace('export default', 'return')}\n}})();\n"
+)
+"""Defines `editorComponent`, the plain text editor, which keeps nothing by itself."""
+_OWN_SCRIPT = SCRIPT + _read("own_history.js", "own_menu.js", "own_editor.js")
+_OWN_STYLE = _read("editor.css", "own_page.css")
+_MARKS_SCRIPT = _read("own_marks.js")
 
 
 def marks(checked: str, findings: Sequence[Finding], error: LabError | None = None) -> list[dict[str, Any]]:
     """One mark for each line of the checked text that a finding or the error names, the gravest first."""
     named = [(f.line, f.headline, f.message, True) for f in findings]
+    named += [
+        (line, f"leads to line {inner}", f.message, False) for f in findings for inner, line in _calls(f)
+    ]
     named += [(line, f"with line {f.line}", f.message, False) for f in findings for line in f.other_lines]
     if error and error.line:
         named.append((error.line, shorten(error.message, 70, placeholder="…"), error.message, True))
@@ -62,23 +52,23 @@ def marks(checked: str, findings: Sequence[Finding], error: LabError | None = No
     return list(first.values())
 
 
-def editor(draft: Draft, findings: Sequence[Finding] = (), error: LabError | None = None) -> None:
-    """The findings and the error are about `draft.checked`. Ctrl+Enter asks for a check."""
-    data = {"text": draft.text, "version": draft.version, "placeholder": _PLACEHOLDER}
-    data["marks"] = marks(draft.checked or "", findings, error)
-    css, js = ((_HERE / f"editor.{kind}").read_text(encoding="utf-8") for kind in ("css", "js"))
-    mount = st.components.v2.component("reduction_lab_editor", css=css, js=js, isolate_styles=False)
-    mount(key=_KEY, data=data, on_edit_change=_receive, on_run_change=ask_for_check)
+def _calls(finding: Finding) -> list[tuple[int, int]]:
+    """Each line that was reached by a call, with the line of that call."""
+    return list(pairwise((finding.line, *finding.called_from)))
 
 
-def _receive() -> None:
-    draft, sent = current_draft(), st.session_state.get(_KEY, {}).get("edit")
-    if sent and sent["version"] == draft.version:
-        draft.edited |= sent["text"] != draft.text
-        draft.text = sent["text"]
+def editor(draft: Draft) -> None:
+    """With the history of drafts. Ctrl+Enter asks for a check."""
+    data = {"draft": draft.to_json(), "session": draft.session, "placeholder": _PLACEHOLDER, "labels": LABELS}
+    mount = st.components.v2.component(
+        "reduction_lab_editor", css=_OWN_STYLE, js=_OWN_SCRIPT, isolate_styles=False
+    )
+    shown = mount(key=EDITOR, data=data, on_draft_change=lambda: None, on_run_change=ask)
+    if shown.get("run") and not draft.turn:  # a new session calls no callbacks
+        draft.ask()
 
 
-def ask_for_check() -> None:
-    """A callback. The edit that a click ends comes with that click, and its own callback may run later."""
-    _receive()
-    current_draft().check()
+def mark_lines(draft: Draft, findings: Sequence[Finding], error: LabError | None) -> None:
+    """Apart from `editor`, so that the code is on show while it is being checked."""
+    data = {"turn": draft.turn, "marks": marks(draft.checked or "", findings, error)}
+    st.components.v2.component("reduction_lab_marks", js=_MARKS_SCRIPT)(key="own-marks", data=data)

@@ -1,7 +1,8 @@
 """Running the check of a pasted kernel, and the parts of its outcome that no other page has."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Any
 
@@ -10,76 +11,110 @@ import streamlit as st
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.figures.summary.panels import lines_html
+from reduction_lab.engine.jobs import Request
+from reduction_lab.engine.mend import Mending
 from reduction_lab.engine.own import check, sweep
 from reduction_lab.engine.own.checker.prepare import roles_of
 from reduction_lab.engine.own.checker.ptx_listing import ptx_by_line
-from reduction_lab.engine.own.infer.roles import Role
+from reduction_lab.engine.own.planning.setup import Role
 from reduction_lab.engine.own.sweeps.search import Sweep
 from reduction_lab.engine.trace.data import Shown
 
-from .editor import Draft
 from .jobs import attempt, show_error
-from .own_launch import corrections, fill_launch
+from .own_draft import Draft
+from .own_parameters import corrections
 from .text import plain
 
 MOST_PTX_PARTS = 600
+
+
+@dataclass
+class Kept:
+    """What lasts until the code or a setting changes."""
+
+    key: bytes = b""
+    sweeping: bool = False
+    shown: dict[str, int] = field(default_factory=dict)
+    mending: Mending | None = None
+    searched: bool = False
+    """Whether that is the search's last word."""
 
 
 @dataclass(frozen=True)
 class Outcome:
     """As far as the check came."""
 
+    request: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords of `check` that give the report."""
+    kept: Kept = field(default_factory=Kept)
     roles: tuple[Role, ...] = ()
     report: Report | None = None
     swept: Sweep | None = None
     error: LabError | None = None
 
+    @property
+    def wants_search(self) -> bool:
+        return bool(self.report and self.report.verdict == "faulty" and not self.kept.searched)
 
-def run_check(draft: Draft, settings: dict[str, Any], check_now: bool, sweep_now: bool) -> Outcome:
-    """A sweep, and the choice of a block, last until the code or a setting changes."""
+    @property
+    def failing_input(self) -> dict[str, Any]:
+        """The settings with which the sweep broke it."""
+        failed = self.swept and self.swept.smallest
+        return {"n": failed.n, "grid": failed.grid, "data": failed.data} if failed else {}
+
+
+def run_check(draft: Draft, settings: dict[str, Any]) -> Outcome:
     if draft.checked is None:
         return Outcome()
-    request = {"source": draft.checked, "audience": "page", **settings}
-    request["args"] = settings["args"] | corrections(draft.checked)
-    state = st.session_state
-    if state.get("own-request") != repr(request):
-        state.update({"own-request": repr(request), "own-sweeping": False, "own-shown": {}})
-    state["own-sweeping"] = sweep_now or (state["own-sweeping"] and not check_now)
-    roles: tuple[Role, ...] = ()
+    request = {"source": draft.checked, "audience": "page", "headers": dict(draft.headers), **settings}
+    request["args"] = settings["args"] | corrections(draft)
+    key, kept = Request(check, request).key(), st.session_state.get("own-kept", Kept())
+    if draft.asked or kept.key != key:
+        kept = st.session_state["own-kept"] = Kept(key, draft.asked == "sweep")
+        draft.asked = None
+    outcome = Outcome(request, kept)
     try:
-        roles = attempt(roles_of, doing="Compiling", **request)
-        if state["own-sweeping"]:
-            swept = attempt(sweep, doing="Sweeping", **request)
-            return Outcome(roles, swept.report, swept)
-        return Outcome(roles, attempt(check, doing="Checking", **request, **state["own-shown"]))
+        compiling = {name: value for name, value in request.items() if name != "seconds"}
+        outcome = replace(outcome, roles=attempt(roles_of, doing="Compiling", **compiling))
+        if not kept.sweeping:
+            return replace(outcome, report=attempt(check, doing="Checking", **request, **kept.shown))
+        swept = attempt(sweep, doing="Sweeping", **request)
+        outcome = replace(outcome, report=swept.report, swept=swept)
+        return replace(outcome, request=request | outcome.failing_input)
     except LabError as error:
-        return Outcome(roles, error=error)
+        return replace(outcome, error=error)
 
 
 def refusal(error: LabError) -> None:
     show_error(LabError(f"Line {error.line}: {error.message}") if error.line else error)
 
 
-def move_to(shown: Shown | None) -> None:
+def move_to(outcome: Outcome, shown: Shown | None) -> None:
     if shown:
-        st.session_state["own-shown"] = {"show_pass": shown.launch, "show_block": shown.block}
+        outcome.kept.shown = {"show_pass": shown.launch, "show_block": shown.block}
         st.rerun()
 
 
-def sweep_summary(swept: Sweep) -> None:
+def sweep_summary(draft: Draft, outcome: Outcome) -> None:
+    if not (swept := outcome.swept):
+        return
     (st.success, st.error, st.warning)[swept.exit_status](plain(swept.summary))
     with st.container(horizontal=True):
-        if failed := swept.smallest:
-            chosen = {"n": failed.n, "grid": failed.grid, "data": failed.data}
-            st.button("Keep this input", on_click=fill_launch, args=(chosen,))
+        if chosen := outcome.failing_input:
+            st.button("Keep this input", on_click=draft.fill, args=(chosen,))
         with st.popover("Every input tried"):
             st.table([{name: str(value) for name, value in row.items()} for row in swept.to_json()["trials"]])
+
+
+def source_lines(source: str, language: str) -> list[str]:
+    """Each as HTML."""
+    return re.findall("<div.*?</div>", lines_html(source, language))
 
 
 def ptx_listing(report: Report) -> None:
     """Each run of PTX beside the line that it came from."""
     trace = report.trace
-    lines, parts = re.findall("<div.*?</div>", lines_html(trace.source, trace.language)), ptx_by_line(trace)
+    lines, parts = source_lines(trace.source, trace.language), ptx_by_line(trace)
     rows = [
         (lines[part.line - 1] if part.source else "<div></div>")
         + f"<div>{escape(chr(10).join(part.ptx))}</div>"

@@ -1,158 +1,204 @@
-"""The questions about a pasted kernel: its launch, its data, and its parameters."""
+"""The settings of a check. An empty field leaves its setting to the source, and shows what came of that."""
 
-import math
-import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 
-from reduction_lab.engine.core.number_types import DTYPES
+from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.wording import LABELS
 from reduction_lab.engine.data.patterns import PATTERNS
+from reduction_lab.engine.figures.summary.html import tag
+from reduction_lab.engine.own import limits
 from reduction_lab.engine.own.checker.compile_paste import Reading
-from reduction_lab.engine.own.infer.roles import Role
-from reduction_lab.engine.own.options import ARRAY_ROLES, SCALAR_ROLES, operations
+from reduction_lab.engine.own.options import INPUT_TYPES, PER, number, operations
 from reduction_lab.engine.own.outline import HostLaunch
+from reduction_lab.engine.problems import problems
 
 from .numbers import own_numbers
+from .own_draft import Draft, ask
+from .own_origins import origins, overridden, taken
 from .text import plain
 
 OWN_NUMBERS = "own numbers"
-_QUESTIONS = {
-    "n": ("required", "How many values. For a 2-D array, rows x columns: 64x16."),
-    "block": ("required", "As in your launch: 256, or 16x16."),
-    "grid": ("a thread an input", "The grid. If you leave it empty, the report says what it was."),
-    "shared_bytes": ("none", "Dynamic shared memory: third in <<<...>>>, fourth in Numba's [...]."),
-    "dtype": ("from the code", None),
-    "op": ("from the code", None),
-    "data": ("", None),
-    "result": ("from the code", None),
-    "passes": ("none", "Launch the kernel again on its own partial results, until one is left."),
-    "arg": ("NAME=VALUE", "Macros, constants and template parameters: TILE=64 T=float."),
+
+
+@dataclass(frozen=True)
+class _Field:
+    empty: str
+    """What leaving it empty means."""
+    help: str | None = None
+    choices: Mapping[str, str] = field(default_factory=dict)
+    """Each value with its words. Without any, the value is typed."""
+
+
+_FIELDS = {
+    "n": _Field("such as 1000", "How many values. For a 2-D array, rows x columns: 64x16."),
+    "block": _Field("such as 256", "As in your launch: 256, or 16x16."),
+    "grid": _Field("automatic", "The grid. Left empty, it is your launch's, or else just covers the input."),
+    "shared_bytes": _Field(
+        "automatic", "Dynamic shared memory: third in <<<...>>>, fourth in Numba's [...]."
+    ),
+    "op": _Field(
+        "automatic",
+        "What the kernel should compute. Left empty, it is recognised from what the kernel does.",
+        {op: problems()[op].title if op in problems() else "something else" for op in operations()},
+    ),
+    "data": _Field("automatic", None, {name: name for name in (*PATTERNS, OWN_NUMBERS)}),
+    "dtype": _Field("automatic", "The type of the input.", {dtype: dtype for dtype in INPUT_TYPES}),
+    "per": _Field(
+        "automatic",
+        "For an input of rows x columns, where each row or each column has an answer of its own.",
+        {per: f"a {per}" for per in PER},
+    ),
+    "epsilon": _Field(
+        "automatic", "What layernorm and rmsnorm add under the square root: 1e-5 unless given."
+    ),
+    "result": _Field(
+        "automatic", None, {"first": "in out[0]", "partials": "one a block", "inplace": "in input[0]"}
+    ),
+    "passes": _Field(
+        "none",
+        "Launch the kernel again on its own partial results, until one is left.",
+        {"separate": "separately", "inplace": "in place"},
+    ),
+    "arg": _Field("NAME=VALUE", "Macros, constants and template parameters: TILE=64 T=float."),
+    "seconds": _Field(f"{limits.RUN_SECONDS:g} s", "Seconds that the CPU model may spend on one run."),
 }
-"""Each setting, with what an empty control means, and its help."""
-_MOST_OFFERED = 2**20
-"""A benchmark's n would only run into the time limit, so the reader is left to choose one."""
-_ROLES_HELP = (
-    "Worked out from what the compiled kernel reads and writes. Choose another role, or type a value. "
-    "An array takes a number to fill it with, or a role with type and size: `scratch:int32[64]`."
-)
-_CHOICES = {
-    "dtype": {dtype: dtype for dtype in DTYPES},
-    "op": {op: op for op in operations()} | {"none": "something else"},
-    "data": {name: name for name in (*PATTERNS, OWN_NUMBERS)},
-    "result": {"first": "in out[0]", "partials": "one a block", "inplace": "in input[0]"},
-    "passes": {"separate": "separately", "inplace": "in place"},
-}
+_FIRST = ("n", "block", "grid", "shared_bytes", "op", "data")
+"""The rest are folded away."""
 
 
-def fill_launch(settings: Mapping[str, Any], afresh: bool = False) -> None:
-    """From a callback: sets the controls. `afresh` empties those that `settings` leaves out."""
-    if afresh:
-        settings = {**dict.fromkeys(_QUESTIONS, ""), **dict.fromkeys(_CHOICES), "data": "digits", **settings}
-        st.session_state["own-roles"] = {}
-    for name, value in settings.items():
-        st.session_state[f"own-{name}"] = value if name in _CHOICES else str(value)
+class LaunchForm:
+    """Drawn before the source is read, so that the fields never lag behind the draft."""
 
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.host: HostLaunch | None = None
+        self._notes: dict[str, Any] = {}
+        self._above = st.container(gap="xsmall")
+        self._ask(*_FIRST)
+        self._numbers = st.container()
+        folded = [name for name in _FIELDS if name not in _FIRST]
+        more = st.container(key="own-more")
+        with more.expander("More settings", key="own-more-open"):
+            self._ask(*folded)
+        if given := listed({name: draft.fields[name] for name in folded if name in draft.fields}):
+            more.html(tag("span", "rl-folded", given))
+        self._buttons()
+        # Below the buttons, which would otherwise move away from the click that ends an edit.
+        self._below = st.container(gap="xsmall")
 
-def launch_form(reading: Reading) -> dict[str, Any]:
-    """The keywords for `check`, without those left open."""
-    launches = dict(reading.launches)
-    chosen: dict[str, Any] = {}
-    # Always there: if the fields below moved when a paste is read, they would lose what is being typed.
-    with st.container():
-        if len(launches) > 1:
-            chosen["kernel"] = st.selectbox(
-                LABELS["kernel"],
-                list(launches),
-                index=None,
-                placeholder=f"Which of the {len(launches)}?",
-                key=f"own-kernel-{hash(tuple(launches))}",
-                persist_state="session",
-            )
-        _offer(launches.get(chosen.get("kernel", next(iter(launches), ""))))
+    def settings(self, reading: Reading) -> dict[str, Any]:
+        """The keywords of `check`. It reads the rest of the launch from the source by itself."""
+        launches = dict(reading.launches)
+        with self._above:
+            kernel = self._ask_kernel(list(launches))
+        self.host = launches.get(kernel or "") if len(launches) > 1 else next(iter(launches.values()), None)
+        chosen: dict[str, Any] = {name: value for name, value in self.draft.fields.items() if name in _FIELDS}
+        words = (word.partition("=") for word in chosen.pop("arg", "").split())
+        chosen["args"] = {name: value for name, _, value in words}
+        if "seconds" in chosen:
+            chosen["seconds"] = number(chosen["seconds"].removesuffix("s")) or chosen["seconds"]
+        if chosen.get("data") == OWN_NUMBERS:
+            chosen["data"] = self._own_numbers(chosen.get("dtype"))
+            self.host = self.host and replace(self.host, shape=None)
+        self._offer_earlier()
+        self._show_overrides()
+        self.show_origins(None)
+        return taken(self.host) | chosen | ({"kernel": kernel} if kernel else {})
 
-    cells = (cell for count in (2, 2, 3, 3) for cell in st.columns(count, gap="xsmall"))
-    for name, (empty, explanation) in _QUESTIONS.items():
-        with next(cells):
-            chosen[name] = _ask(name, empty, explanation)
-    constants = chosen.pop("arg")
-    if chosen["data"] == OWN_NUMBERS:
-        numbers = own_numbers(chosen["dtype"] or "float64", key="own-numbers")
-        chosen["data"] = [] if numbers is None else numbers if chosen["dtype"] else numbers.tolist()
-    chosen["args"] = {name: value for name, _, value in (word.partition("=") for word in constants.split())}
-    return {name: value for name, value in chosen.items() if not isinstance(value, str | None) or value}
+    def show_origins(self, report: Report | None) -> None:
+        if report:  # `check` was handed the source's n and block, and cannot know that they were read
+            report.trace.sources.update(dict.fromkeys(taken(self.host).keys() - self.draft.fields, "read"))
+        found = origins(self.host, report.trace if report else None)
+        for name, place in self._notes.items():
+            if name in self.draft.fields:
+                place.html('<div class="rl-given"></div>')
+            elif origin := found.get(name):
+                value = tag("b", "", _FIELDS[name].choices.get(origin.value, origin.value))
+                place.html(f'<div class="rl-used {origin.tone}">{value} {origin.words}</div>')
 
-
-def corrections(source: str) -> dict[str, str]:
-    """What the reader has said of the parameters that this text still has, as `args`."""
-    said, words = st.session_state.setdefault("own-roles", {}), set(re.findall(r"\w+", source))
-    return {name: value for name, value in said.items() if words.issuperset(name.split("."))}
-
-
-def parameter_table(roles: Sequence[Role]) -> None:
-    corrected = st.session_state.setdefault("own-roles", {})
-    if not roles and not corrected:
-        return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.markdown("**Parameters**", width="content", help=_ROLES_HELP)
-        for role in roles:
-            kind = role.parameter.dtype + (
-                f"[{','.join(':' * role.parameter.ndim)}]" if role.parameter.ndim else ""
-            )
-            now = corrected.get(role.name) or {"value": str(role.value), "unknown": None}.get(
-                role.role, role.role
-            )
-            offered = list(
-                dict.fromkeys([*filter(None, [now]), *(ARRAY_ROLES if role.parameter.ndim else SCALAR_ROLES)])
-            )
-            key = f"own-role-{role.name}-{kind}-{now}"
-            st.selectbox(
-                f"{plain(role.name)} :gray[{plain(kind)}]",
-                offered,
-                index=0 if now else None,
-                placeholder="Type its value",
-                accept_new_options=True,
-                width=132,
-                key=key,
-                on_change=_correct,
-                args=(corrected, role.name, key),
-            )
-        if corrected:
-            st.button("Undo my corrections", type="tertiary", on_click=corrected.clear)
-
-
-def _correct(corrected: dict[str, str], name: str, key: str) -> None:
-    if value := st.session_state.pop(key):
-        corrected[name] = value
-
-
-def _offer(host: HostLaunch | None) -> None:
-    if host and host.shape and math.prod(host.shape) > _MOST_OFFERED:
-        host = replace(host, shape=None, grid=None)
-    found = host.settings if host else {}
-    if host and any(st.session_state.get(f"own-{name}") != str(value) for name, value in found.items()):
-        listed = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in found.items())
-        st.button(
-            f"Use the launch on line {host.line}: {listed}",
-            icon=":material/input:",
-            width="stretch",
-            on_click=fill_launch,
-            args=(found,),
+    def _show_overrides(self) -> None:
+        if not self.host or not (written := overridden(self.host, self.draft.fields)):
+            return
+        said = ", ".join(
+            f"{LABELS[n]} {value}" if value else f"its own {LABELS[n]}" for n, value in written.items()
         )
+        with self._below.container(horizontal=True, vertical_alignment="center", key="own-overridden"):
+            st.markdown(f"**You override line {self.host.line}**, which has {plain(said)}.")
+            st.button("Use the source's", on_click=self.draft.fill, args=(dict.fromkeys(written, ""),))
+
+    def _buttons(self) -> None:
+        with st.container(horizontal=True):
+            checking = st.button("Check", type="primary", width="stretch", on_click=ask)
+            sweeping = st.button(
+                "Sweep: try to break it",
+                width="stretch",
+                on_click=ask,
+                args=("sweep",),
+                help="Tries one value, ragged sizes, more blocks, negative and fractional data.",
+            )
+        if (checking or sweeping) and not self.draft.turn:  # a new session calls no callbacks
+            self.draft.ask("sweep" if sweeping else "check")
+
+    def _ask(self, *names: str) -> None:
+        with st.container(horizontal=True, gap="xsmall", key=f"own-fields-{names[0]}"):
+            for name in names:
+                with st.container(key=f"own-field-{name}", gap=None):
+                    self.draft.note(name, _control(name, self.draft))
+                    self._notes[name] = st.empty()
+
+    def _ask_kernel(self, labels: list[str]) -> str | None:
+        if len(labels) < 2:
+            return None
+        now = self.draft.fields.get("kernel")
+        kernel = st.selectbox(
+            LABELS["kernel"],
+            labels,
+            labels.index(now) if now in labels else None,
+            placeholder=f"Which of the {len(labels)}?",
+            key=f"{self.draft.key('kernel')}-{hash(tuple(labels))}",
+        )
+        self.draft.note("kernel", kernel)
+        return kernel
+
+    def _own_numbers(self, dtype: str | None) -> Any:
+        key = self.draft.key("numbers")
+        st.session_state.setdefault(f"{key}-text", self.draft.fields.get("numbers", ""))
+        with self._numbers:
+            numbers = own_numbers(dtype or "float64", key=key)
+        self.draft.note("numbers", st.session_state[f"{key}-text"])
+        return [] if numbers is None else numbers if dtype else numbers.tolist()
+
+    def _offer_earlier(self) -> None:
+        draft = self.draft
+        if draft.earlier and draft.text.strip() and not draft.fields:
+            self._below.button(
+                f"Use the last draft's settings: {plain(listed(draft.earlier.fields))}",
+                icon=":material/history:",
+                type="tertiary",
+                on_click=draft.take_earlier,
+            )
 
 
-def _ask(name: str, empty: str, explanation: str | None) -> str | None:
-    label = LABELS[name]
-    shared: dict[str, Any] = {
-        "placeholder": empty,
-        "help": explanation,
-        "key": f"own-{name}",
-        "persist_state": "session",
-    }
-    if name not in _CHOICES:
-        return st.text_input(label, max_chars=500, **shared).strip()
-    words = _CHOICES[name]
-    return st.selectbox(label, list(words), 0 if name == "data" else None, words.__getitem__, **shared)
+def listed(fields: Mapping[str, str]) -> str:
+    """In the page's own words for them."""
+    choices = {name: each.choices for name, each in _FIELDS.items()}
+    return ", ".join(
+        f"{label} {choices.get(name, {}).get(fields[name], fields[name])}"
+        for name, label in LABELS.items()
+        if name in fields
+    )
+
+
+def _control(name: str, draft: Draft) -> str | None:
+    asked, now = _FIELDS[name], draft.fields.get(name, "")
+    shared: dict[str, Any] = {"placeholder": asked.empty, "help": asked.help, "key": draft.key(name)}
+    if not asked.choices:
+        return st.text_input(LABELS[name], now, max_chars=500, **shared).strip()
+    # With an index, a menu could not be emptied again.
+    if now in asked.choices:
+        st.session_state.setdefault(shared["key"], now)
+    return st.selectbox(LABELS[name], list(asked.choices), None, asked.choices.__getitem__, **shared)

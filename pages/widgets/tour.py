@@ -17,6 +17,7 @@ from reduction_lab.engine.workshop import TOUR, assets, tour_html
 from reduction_lab.engine.workshop.scenes import Scene, outline, scene
 
 from .component import LOADER, plotly_url
+from .editor import SCRIPT as EDITOR
 from .editor import marks
 from .jobs import attempt, compute
 
@@ -109,10 +110,7 @@ def _outline() -> str:
 
 @cache
 def _script() -> str:
-    # The editor is a module whose default export is its component: here that is wanted as a value.
-    module = _read("editor.js").replace("export default", "return")
-    editor = f"const editorComponent = (() => {{\n{module}\n}})();\n"
-    return player_assets.script() + LOADER + editor + assets.script() + _read("tour.js")
+    return player_assets.script() + LOADER + EDITOR + assets.script() + _read("tour.js")
 
 
 @cache

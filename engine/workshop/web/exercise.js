@@ -134,7 +134,7 @@ class Exercise {
     if (this.holder.querySelector("textarea")?.value !== text) this.version += 1;
     this.tour.editor({
       parentElement: this.holder,
-      data: { text, marks, version: this.version, draftKey: Memory.PREFIX + this.stop.name, placeholder: "Start again brings the starter back." },
+      data: { text, marks, version: this.version, placeholder: "Start again brings the starter back." },
       setStateValue: () => {},
       setTriggerValue: (_, { text: marked }) => this.run({ marked }),
     });

@@ -1,0 +1,126 @@
+"""The reader's work on Your kernel, as the session holds it. The browser keeps it too (own_editor.js).
+
+Within one draft, the browser owns the text and the session owns the rest. Either may begin another draft, by
+taking a later turn: the browser's are odd and the session's even, so both agree on which is the latest.
+"""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import streamlit as st
+
+EDITOR = "own-editor"
+Asked = Literal["check", "sweep"]
+
+
+@dataclass
+class Work:
+    """All that is checked."""
+
+    text: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+    """The settings that were given, as they were typed."""
+    roles: dict[str, str] = field(default_factory=dict)
+    """What was said of the kernel's parameters."""
+    headers: dict[str, str] = field(default_factory=dict)
+    name: str = ""
+    """Of the file or the example that it came from."""
+
+
+@dataclass
+class Draft(Work):
+    """The work in hand."""
+
+    turn: int = 0
+    """0 until the browser has said what it holds."""
+    checked: str | None = None
+    """The text as it was when the reader last asked for a check."""
+    asked: Asked | None = None
+    """Until the page has begun on it."""
+    example: Work | None = None
+    replaced: Work | None = None
+    """The reader's own work, if an example has taken its place."""
+    earlier: Work | None = None
+    """What a paste or a file has just replaced: its settings are offered, and never carried over unasked."""
+    session: str = field(default_factory=lambda: uuid.uuid4().hex)
+    _changes: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def work(self) -> Work:
+        """A copy, which later edits leave alone."""
+        return Work(self.text, dict(self.fields), dict(self.roles), dict(self.headers), self.name)
+
+    def begin(self, work: Work, check: bool = False) -> None:
+        """The draft that this replaces stays in the browser's history."""
+        self._take(work, self.turn + 2 - self.turn % 2, "check" if check else None)
+
+    def begin_example(self, work: Work) -> None:
+        own = self.work if self.text.strip() and self.work != self.example else self.replaced
+        self.begin(work, check=True)
+        self.example, self.replaced = work, own
+
+    def take_earlier(self) -> None:
+        if self.earlier:
+            self.fill(self.earlier.fields)
+            self.roles |= self.earlier.roles
+
+    def ask(self, asked: Asked = "check") -> None:
+        self.asked, self.checked = asked, self.text if self.turn else None
+
+    def fill(self, fields: Mapping[str, object]) -> None:
+        """An empty value clears its field."""
+        for name, value in fields.items():
+            if str(value) != self.fields.get(name, ""):
+                self._changes[name] = self._changes.get(name, 0) + 1
+                self.note(name, str(value))
+
+    def note(self, name: str, value: str | None) -> None:
+        """What a field's control now holds."""
+        if value:
+            self.fields[name] = value
+        else:
+            self.fields.pop(name, None)
+
+    def key(self, name: str) -> str:
+        """A filled field gets a new control: the old one could still send its value, and undo the change."""
+        return f"own-{name}-{self.session}-{self._changes.get(name, 0)}"
+
+    def to_json(self) -> dict[str, Any]:
+        state = {"checked": self.checked == self.text, "example": self.work == self.example}
+        return {**vars(self.work), **state, "turn": self.turn}
+
+    def receive(self, sent: Mapping[str, Any]) -> None:
+        if sent["turn"] == self.turn:
+            self.text = sent["text"]
+        elif sent["turn"] > self.turn:
+            work = Work(sent["text"], sent["fields"], sent["roles"], sent["headers"], sent["name"])
+            # Check may be what woke a new session, before that knew of any text.
+            waiting = None if self.turn else self.asked
+            self._take(work, sent["turn"], waiting or ("check" if sent["checked"] else None))
+            self.example = work if sent["example"] else None
+
+    def _take(self, work: Work, turn: int, asked: Asked | None) -> None:
+        if work != self.work:
+            self.replaced = None
+        if work.fields:
+            self.earlier = None
+        elif self.fields:
+            self.earlier = None if self.example and self.fields == self.example.fields else self.work
+        self.fill({**dict.fromkeys(self.fields, ""), **work.fields})
+        self.text, self.roles, self.headers = work.text, dict(work.roles), dict(work.headers)
+        self.name, self.turn = work.name, turn
+        self.asked, self.checked = asked, work.text if asked else None
+
+
+def current_draft() -> Draft:
+    """With the browser's latest edit, which may come with the very click whose callback calls this."""
+    draft = st.session_state.setdefault("own-draft", Draft())
+    if sent := st.session_state.get(EDITOR, {}).get("draft"):
+        draft.receive(sent)
+    return draft
+
+
+def ask(asked: Asked = "check") -> None:
+    current_draft().ask(asked)

@@ -1,0 +1,179 @@
+// The editor of Your kernel. It saves every keystroke, and agrees with the session on the open draft (own_draft.py).
+
+/**
+ * @typedef {object} Component
+ * @property {HTMLElement & {desk?: Desk}} parentElement
+ * @property {{draft: Work & {turn: number}, session: string, placeholder: string, labels: Record<string, string>}} data
+ * @property {(name: string, value: unknown) => void} setStateValue
+ * @property {(name: string, value: unknown) => void} setTriggerValue
+ */
+
+/** An edit that replaces this share of the text brings other code, for which the old settings were not meant. */
+const OTHER_CODE = 0.9;
+/** One that replaces this share goes on in a copy, so that what it removed stays in the history. */
+const LARGE_EDIT = 0.3;
+const FIELD = "st-key-own-field-";
+
+/** @param {string} text */
+const ink = (text) => text.replace(/\s/g, "");
+const newId = () => `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
+
+class Desk {
+  /** Counts the times that the text was replaced, as opposed to edited. */
+  version = 0;
+  /** The text as the session last had it. */
+  sent = "";
+  /** The share of the text that the coming edit replaces. */
+  replacing = 0;
+  /** What is being typed in a launch field: the session hears of it only when the field is left. */
+  typing = {};
+  /** The draft that the last large edit left, to which undoing that edit returns. @type {Draft | null} */
+  left = null;
+
+  /** @param {Component} component */
+  constructor(component) {
+    this.component = component;
+    this.session = component.data.session;
+    this.bar = new DraftBar((work) => this.open(work), component.data.labels);
+    this.holder = part("div", { onbeforeinput: () => this.measure(), oninput: (event) => this.edited(event) });
+    component.parentElement.append(part("div", { className: "rl-desk" }, this.bar.element, this.holder));
+
+    const theirs = component.data.draft;
+    const mine = draftHistory.ofTab();
+    /** @type {Draft} */
+    this.draft = { ...NO_WORK, id: "", time: 0, turn: mine?.turn ?? 0 };
+    if (mine && mine.turn >= theirs.turn) this.open(mine);
+    else if (!theirs.turn) this.open(draftHistory.all()[0] ?? NO_WORK);
+    this.listen();
+  }
+
+  get area() {
+    return /** @type {HTMLTextAreaElement} */ (this.holder.querySelector("textarea"));
+  }
+
+  listen() {
+    const gone = new AbortController();
+    /** @param {string} type @param {(event: Event) => void} act */
+    const on = (type, act) =>
+      document.addEventListener(type, (event) => (this.holder.isConnected ? act(event) : gone.abort()), gone);
+    on("rl-marked", () => this.draw());
+    on("rl-server-back", () => this.send());
+    on("input", ({ target }) => this.fieldEdited(target));
+    on("focusout", () => {
+      this.typing = {};
+      this.sendEdits();
+    });
+    on("pointerdown", (event) => (this.bar.menu.open &&= event.composedPath().includes(this.bar.menu)));
+  }
+
+  /** @param {Component} component */
+  update(component) {
+    this.component = component;
+    const { session, draft: theirs } = component.data;
+    if (session !== this.session) {
+      this.session = session;
+      this.begin(this.draft, Math.max(theirs.turn, this.draft.turn));
+    } else if (theirs.turn > this.draft.turn) {
+      this.version += 1;
+      this.sent = theirs.text;
+      this.enter(theirs, theirs.turn);
+    } else if (theirs.turn === this.draft.turn) {
+      const { text } = this.draft;
+      const heard = theirs.text === text;
+      const fields = { ...theirs.fields, ...this.typing };
+      this.change({ ...theirs, text, fields, checked: heard && theirs.checked, example: heard && theirs.example });
+    }
+    this.draw();
+  }
+
+  draw() {
+    const { rlMarked } = /** @type {{rlMarked?: Marked}} */ (document);
+    const marks = rlMarked?.turn === this.draft.turn ? rlMarked.marks : [];
+    editorComponent({
+      parentElement: this.holder,
+      data: { text: this.draft.text, version: this.version, marks, placeholder: this.component.data.placeholder },
+      setStateValue: () => {},
+      setTriggerValue: () => {
+        this.sendEdits();
+        this.component.setTriggerValue("run", newId());
+      },
+    });
+  }
+
+  /** @param {Work} work */
+  open(work) {
+    this.version += 1;
+    this.begin(work);
+    this.draw();
+  }
+
+  /** @param {Work} work */
+  begin(work, after = this.draft.turn) {
+    this.enter(work, after + 1 + (after % 2));
+    this.send();
+  }
+
+  /** @param {Work} work @param {number} turn */
+  enter(work, turn) {
+    this.draft = { ...work, turn, id: newId(), time: Date.now() };
+    const safe = draftHistory.keep(this.draft);
+    draftHistory.tidy(this.draft);
+    this.bar.show(this.draft, safe);
+  }
+
+  /** @param {Partial<Work>} changes */
+  change(changes) {
+    const changed = { ...this.draft, ...changes };
+    if (substance(changed) !== substance(this.draft)) changed.time = Date.now();
+    this.draft = changed;
+    this.bar.show(changed, draftHistory.keep(changed));
+  }
+
+  /** The stamp makes it news to a restarted server, which has been sent all the rest before. */
+  send() {
+    this.sent = this.draft.text;
+    this.component.setStateValue("draft", { ...this.draft, stamp: newId() });
+  }
+
+  sendEdits() {
+    if (this.sent !== this.draft.text) this.send();
+  }
+
+  measure() {
+    const { value, selectionStart, selectionEnd } = this.area;
+    this.replacing = ink(value.slice(selectionStart, selectionEnd)).length / (ink(value).length || 1);
+  }
+
+  /** @param {Event} event */
+  edited(event) {
+    const { draft, left } = this;
+    const edit = { text: this.area.value, checked: false, example: false };
+    const replaced = ink(edit.text) === ink(draft.text) ? 0 : ink(edit.text) ? this.replacing : 1;
+    this.replacing = 0;
+    if (edit.text === left?.text && /** @type {InputEvent} */ (event).inputType.startsWith("history")) {
+      this.left = draft;
+      this.begin(left);
+    } else if (replaced >= LARGE_EDIT) {
+      const included = Object.keys(draft.headers).some((name) => edit.text.includes(name));
+      this.left = draft;
+      this.begin({ ...(replaced < OTHER_CODE ? draft : { ...NO_WORK, headers: included ? draft.headers : {} }), ...edit });
+    } else {
+      this.change(edit);
+      if (/** @type {InputEvent} */ (event).inputType === "insertFromPaste" || !draft.text) this.send();
+    }
+  }
+
+  /** @param {EventTarget | null} target */
+  fieldEdited(target) {
+    if (!(target instanceof HTMLInputElement) || target.role === "combobox") return;
+    const name = target.closest(`[class*="${FIELD}"]`)?.className.match(`${FIELD}(\\w+)`)?.[1];
+    if (!name) return;
+    this.typing = { [name]: target.value };
+    this.change({ fields: { ...this.draft.fields, ...this.typing }, example: false });
+  }
+}
+
+/** @param {Component} component */
+export default function (component) {
+  (component.parentElement.desk ??= new Desk(component)).update(component);
+}

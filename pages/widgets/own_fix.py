@@ -1,0 +1,188 @@
+"""The fix beside a finding: the search for it, its patch, Apply, and Undo."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import partial
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.core.errors import LabError
+from reduction_lab.engine.data.patterns import PATTERNS
+from reduction_lab.engine.figures.summary.html import tag
+from reduction_lab.engine.figures.summary.panels import findings_html
+from reduction_lab.engine.mend import Fix, Mending, mend, mend_at_launch
+from reduction_lab.engine.own import check
+
+from .jobs import attempt
+from .own_check import Outcome, source_lines
+from .own_draft import Draft, Work, current_draft
+from .own_launch import listed
+
+_CONTEXT_LINES = 2
+_PAUSE = 0.3
+
+
+@dataclass(frozen=True)
+class Applied:
+    before: Work
+    after: Work
+    fault: Report
+    fix: Fix
+
+
+def applied_to(draft: Draft) -> Applied | None:
+    """The fix that was applied, for as long as nothing else has changed."""
+    applied = st.session_state.get("own-applied")
+    return applied if applied and applied.after == draft.work else None
+
+
+def findings_beside_fix(outcome: Outcome) -> None:
+    """Once a fix has held, their advice is what it does."""
+    if report := outcome.report:
+        mending = outcome.kept.mending if outcome.kept.searched else None
+        advised = [mending.advised(finding) for finding in report.findings] if mending else None
+        st.html(findings_html(report, "own-player", advised))
+
+
+def fix_card(draft: Draft, outcome: Outcome) -> None:
+    mending, applied = outcome.kept.mending, applied_to(draft)
+    if applied:
+        undo = {"label": "Undo", "icon": ":material/undo:", "on_click": partial(_undo, applied)}
+        card = _card("applied", "Fix applied", "before it was swept" * (not applied.fix.held), **undo)
+        card.html(_patch(applied.before.text, applied.fix))
+    if mending and mending.fix:
+        _offer(draft, outcome, mending.fix)
+    elif mending:
+        card = _card("none", "No fix to offer")
+        card.html(_paragraphs(mending.why_not, "The findings' advice is only a possibility."))
+    elif outcome.wants_search:
+        _card("none", "Looking for a fix", "each edit is run before it is offered")
+
+
+def search_for_fix(outcome: Outcome) -> None:
+    """It takes seconds, so a timer gives it runs of its own, after the one that draws the page.
+
+    The fragment is there even with nothing to do: Streamlit logs a warning if a last tick finds it gone.
+    """
+    drawn = False
+
+    @st.fragment(run_every=_PAUSE if outcome.wants_search else None)
+    def search_on() -> None:
+        if not drawn or not outcome.wants_search:
+            return
+        kept = outcome.kept
+        search, doing = (mend, "Sweeping the fix") if kept.mending else (mend_at_launch, "Trying edits")
+        try:
+            mending = attempt(search, doing=doing, **outcome.request)
+        except LabError as error:
+            mending = Mending(None, f"The search did not finish. {error.message}")
+        kept.mending, kept.searched = mending, search is mend or not mending.fix
+        st.rerun()
+
+    search_on()
+    drawn = True
+
+
+def _card(state: str, title: str, remark: str = "", **button: Any) -> DeltaGenerator:
+    """Its button is at the top, where a long patch cannot push it off the screen."""
+    card = st.container(gap="xsmall", key=f"own-fix-{state}")
+    with card.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.html(f'<div class="rl-fix-head">{tag("b", "", title)}{tag("span", "", remark)}</div>')
+        if button:
+            st.button(**button)
+    return card
+
+
+def _offer(draft: Draft, outcome: Outcome, fix: Fix) -> None:
+    state, title, remark = "held", "A fix that holds", ""
+    if not fix.held:
+        state, title, remark = "provisional", "A possible fix", "provisional, until the sweep is through"
+    elif not fix.verified:
+        state, title, remark = "unverified", "A fix for the hazards", "the answer stays unverified"
+    edited = draft.checked != draft.text
+    button = {
+        "label": "Apply",
+        "type": "primary",
+        "disabled": edited,
+        "on_click": partial(_apply, fix, outcome),
+    }
+    card = _card(state, title, "for the code before your edit" if edited else remark, **button)
+    card.html(_patch(outcome.request["source"], fix) + tag("p", "rl-fix-evidence", fix.evidence))
+
+
+def fault_and_fix(draft: Draft, outcome: Outcome) -> tuple[Report, Report] | None:
+    """Once a fix is applied: both on the data, and in the block, where the fault showed."""
+    if not (applied := applied_to(draft)) or not outcome.report or outcome.report.findings:
+        return None
+    if not st.toggle("Play the fault beside the fix", True):
+        return None
+    trace = applied.fault.trace
+    alike: dict[str, Any] = {"show_pass": trace.shown.launch, "show_block": trace.shown.block}
+    if trace.settings.get("data") in PATTERNS:
+        alike["data"] = trace.settings["data"]
+    try:
+        return applied.fault, attempt(check, doing="Running the fix", **{**outcome.request, **alike})
+    except LabError:  # the mended launch has no such block
+        return applied.fault, outcome.report
+
+
+def _apply(fix: Fix, outcome: Outcome) -> None:
+    draft = current_draft()
+    if draft.text != outcome.request["source"] or not outcome.report:  # an edit came with this click
+        return
+    before = draft.work
+    fields = {**before.fields, **_as_text(outcome.failing_input), **_fields(fix)}
+    roles, parameters = dict(before.roles), {role.name for role in outcome.roles}
+    for name, value in _as_text(fix.settings.get("args", {})).items():
+        if name in parameters:
+            roles[name] = value
+        else:
+            fields["arg"] = f"{fields.get('arg', '')} {name}={value}".strip()
+    draft.begin(replace(before, text=fix.source, fields=fields, roles=roles), check=True)
+    st.session_state["own-applied"] = Applied(before, draft.work, outcome.report, fix)
+
+
+def _undo(applied: Applied) -> None:
+    current_draft().begin(applied.before, check=True)
+    st.session_state["own-applied"] = None
+
+
+def _as_text(settings: Mapping[str, Any]) -> dict[str, str]:
+    return {name: str(value) for name, value in settings.items()}
+
+
+def _fields(fix: Fix) -> dict[str, str]:
+    return _as_text({name: value for name, value in fix.settings.items() if name != "args"})
+
+
+def _paragraphs(*texts: str) -> str:
+    return "".join(tag("p", "rl-fix-words", text) for text in texts if text)
+
+
+def _patch(source: str, fix: Fix) -> str:
+    """Why it works, the changed lines with their neighbours, and the changed settings."""
+    old, new = (source_lines(text, fix.report.trace.language) for text in (source, fix.source))
+    hunks = []
+    matcher = SequenceMatcher(None, source.splitlines(), fix.source.splitlines(), autojunk=False)
+    for group in matcher.get_grouped_opcodes(_CONTEXT_LINES):
+        rows = []
+        for change, old_from, old_to, new_from, new_to in group:
+            removed, added = old[old_from:old_to], new[new_from:new_to]
+            rows += added if change == "equal" else [*_marked(removed, "removed"), *_marked(added, "added")]
+        hunks.append("".join(rows))
+    code = f'<div class="rl-code boxed rl-patch">{"<hr>".join(hunks)}</div>' * bool(hunks)
+    given = [
+        listed(_fields(fix)),
+        *(f"{name}={value}" for name, value in fix.settings.get("args", {}).items()),
+    ]
+    settings = tag("p", "rl-fix-settings", f"Settings: {', '.join(filter(None, given))}") * any(given)
+    return _paragraphs(fix.summary) + code + settings + _paragraphs(*fix.notes)
+
+
+def _marked(lines: list[str], mark: str) -> list[str]:
+    return [re.sub(r'^<div class="rl-line', rf"\g<0> {mark}", line) for line in lines]

@@ -1,0 +1,14 @@
+"""The page Your kernel on a real GPU."""
+
+from reduction_lab.engine.mend import mend_at_launch
+from reduction_lab.tests.pages.test_your_kernel_page import DYNAMIC_SUM, html, press, with_mending
+
+
+def test_an_applied_fix_runs_on_the_gpu(device):
+    racy, launch = (
+        DYNAMIC_SUM.replace("__syncthreads();", ""),
+        {"n": "64", "block": "64", "shared_bytes": "256"},
+    )
+    app, _ = with_mending(racy, mend_at_launch(racy, backend="model", **launch), **launch)
+    shown = html(press(app, "Apply"))
+    assert "✓ Correct" in shown and f"GPU: {device.name}" in shown
