@@ -1,34 +1,21 @@
 """What each arithmetic instruction computes, as the PTX ISA defines it: pure functions of NumPy arrays."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from ...core.number_types import is_float, number_type, sized
 from . import rounding
+from .float_arithmetic import Function, direction_of, float_operation, flushed, limited
 from .operands import DTYPES, Decoder, bits_of
 
 U32, BOOL = DTYPES["u32"], DTYPES["pred"]
-Function = Callable[..., np.ndarray]
 
 
 @dataclass(frozen=True)
 class Operation:
     function: Function
     inputs: tuple[np.dtype, ...]
-
-
-def maximum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """For floats, NaN loses to any number and +0 beats -0."""
-    return np.where((a == 0) & (b == 0), a + b, np.fmax(a, b)) if is_float(a.dtype) else np.maximum(a, b)
-
-
-def minimum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return -maximum(-a, -b) if is_float(a.dtype) else np.minimum(a, b)
 
 
 def signed(values: np.ndarray) -> np.ndarray:
@@ -136,13 +123,6 @@ def _look_up(a: np.ndarray, b: np.ndarray, c: np.ndarray, table: np.ndarray) -> 
     return result
 
 
-def flushed(a: np.ndarray) -> np.ndarray:
-    held = number_type(a.dtype)
-    if not held.is_float or held.size == 8:
-        return a
-    return np.where(np.abs(a) < held.smallest_normal, np.copysign(np.zeros_like(a), a), a)
-
-
 def _dot_of_bytes(decoder: Decoder) -> Function:
     first, second = (np.int8 if name == "s32" else np.uint8 for name in decoder.instruction.types)
 
@@ -152,27 +132,6 @@ def _dot_of_bytes(decoder: Decoder) -> Function:
 
     return dot
 
-
-_FLOAT: dict[str, Function] = {
-    "add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "neg": np.negative,
-    "abs": np.abs, "max": maximum, "min": minimum, "sqrt": np.sqrt, "rcp": np.reciprocal,
-    "ex2": np.exp2, "lg2": np.log2, "sin": np.sin, "cos": np.cos, "tanh": np.tanh,
-    "rsqrt": lambda a: 1 / np.sqrt(a),
-    "copysign": lambda a, b: np.copysign(b, a),
-    "fma": lambda a, b, c: a * b + c,
-    "mad": lambda a, b, c: a * b + c,
-}  # fmt: skip
-
-_THROUGH_ODD: dict[str, Function] = {
-    "add": rounding.odd_sum,
-    "sub": lambda a, b: rounding.odd_sum(a, -b),
-    "fma": lambda a, b, c: rounding.odd_sum(a * b, c),
-    "mad": lambda a, b, c: rounding.odd_sum(a * b, c),
-}
-_EXACT: dict[str, Callable[..., Any]] = _FLOAT | {
-    "rcp": lambda a: 1 / a,
-    "sqrt": lambda a: Fraction(math.isqrt(int(a * 4**1200)), 2**1200),
-}
 
 _INTEGER: dict[str, Function] = {
     "add": np.add, "sub": np.subtract, "neg": np.negative, "abs": np.abs, "max": np.maximum,
@@ -209,58 +168,6 @@ _TESTS: dict[str, Function] = {
 _TO_WHOLE: dict[str, Function] = {"rni": np.rint, "rzi": np.trunc, "rmi": np.floor, "rpi": np.ceil}
 
 
-def _limited(decoder: Decoder, result: np.ndarray) -> np.ndarray:
-    zero, highest = np.zeros_like(result), np.array(number_type(result.dtype).highest, result.dtype)
-    if decoder.has("sat"):
-        return np.where(result > 0, np.minimum(result, np.ones_like(result)), zero)
-    result = np.where(np.signbit(result) & ~np.isnan(result), zero, result) if decoder.has("relu") else result
-    return (
-        np.where(np.isinf(result), np.copysign(highest, result), result)
-        if decoder.has("satfinite")
-        else result
-    )
-
-
-def _keeping_nan(pick: Function) -> Function:
-    return lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, pick(a, b))
-
-
-def _direction(decoder: Decoder) -> str:
-    return next((name for name in rounding.DIRECTIONS if decoder.has(name)), "")
-
-
-def _float64_operation(opcode: str, plain: Function, direction: str) -> Function:
-    plain = rounding.fused if opcode in ("fma", "mad") else plain
-    if not direction:
-        return plain
-
-    def directed(*values: np.ndarray) -> np.ndarray:
-        near = plain(*values)
-        defined = values[-1] > 0 if opcode == "sqrt" else (values[-1] != 0) | (opcode not in ("div", "rcp"))
-        return rounding.by_fractions(_EXACT[opcode], near, defined, list(values), direction)
-
-    return directed
-
-
-def _float_operation(decoder: Decoder, dtype: np.dtype) -> Function:
-    opcode, direction, flush = decoder.instruction.opcode, _direction(decoder), decoder.has("ftz")
-    if opcode not in _FLOAT or decoder.has("xorsign"):
-        decoder.refuse()
-    plain = _keeping_nan(_FLOAT[opcode]) if decoder.has("NaN") else _FLOAT[opcode]
-    if dtype.itemsize == 8:
-        return _float64_operation(opcode, plain, direction)
-    if dtype.itemsize == 4 and not (opcode in ("fma", "mad") or direction or flush or decoder.has("sat")):
-        return plain
-    wide = _THROUGH_ODD.get(opcode, plain)
-
-    def careful(*values: np.ndarray) -> np.ndarray:
-        operands = [(flushed(v) if flush else v).astype(np.float64) for v in values]
-        result = rounding.rounded(np.asarray(wide(*operands)), dtype, direction)
-        return _limited(decoder, flushed(result) if flush else result)
-
-    return careful
-
-
 def _conversion(decoder: Decoder) -> Operation:
     target, source = decoder.dtype(0), decoder.dtype(1)
     whole = next((f for name, f in _TO_WHOLE.items() if decoder.has(name)), np.asarray)
@@ -269,7 +176,7 @@ def _conversion(decoder: Decoder) -> Operation:
 
     def to_float(a: np.ndarray) -> np.ndarray:
         a = flushed(a) if decoder.has("ftz") and a.itemsize == 4 else a
-        return _limited(decoder, rounding.rounded(np.asarray(whole(a)), target, _direction(decoder)))
+        return limited(decoder, rounding.rounded(np.asarray(whole(a)), target, direction_of(decoder)))
 
     def clamped(a: np.ndarray) -> np.ndarray:
         limits = np.iinfo(target)
@@ -346,7 +253,7 @@ def operation(decoder: Decoder) -> Operation:
     if is_float(dtype):
         if opcode in ("max", "min") and count != 2:
             decoder.refuse()
-        return Operation(_float_operation(decoder, dtype), (dtype,) * count)
+        return Operation(float_operation(decoder, dtype), (dtype,) * count)
     if decoder.has("sat", "cc", "relu"):
         decoder.refuse()
     if opcode in ("mul", "mad", "mul24", "mad24"):

@@ -7,8 +7,8 @@ import numpy as np
 from ...ptx.program import Instruction
 from ...trace.data import HIGH_HALF, Kind
 from .addressing import Locator
-from .arithmetic import flushed
 from .batch import Batch, Lanes
+from .float_arithmetic import flushed
 from .graph import NOTHING, Chain, Tick
 from .load_store import held_tags, words_of
 from .memory import Region, Target
