@@ -55,6 +55,11 @@ def with_answer(findings: list[Finding], trace: Trace, story: Story, comparison:
         first = replace(
             first, advice=f"Mend the fault on line {causes[0].line} first: this may well follow from it."
         )
+    elif isinstance(first.hazard, WrongAnswerStored) and not trace.reference.non_finite and _has_nan(result):
+        advice = (
+            "Every input is finite, so look for what makes NaN: exp of a large value, 0 / 0, or inf - inf."
+        )
+        first = replace(first, advice=advice)
     elif comparison.precision_lost:
         first = replace(first, headline="Precision was lost", what=answer, advice=comparison.note)
     return [*causes, first] if causes else [first, *wrong[1:]]
@@ -94,6 +99,10 @@ def _origin(trace: Trace, value: WrongValue) -> str:
     made_of = ", ".join(map(spelled, value.made_of)) + (f" and {more:,} more" if more else "")
     should = spelled(value.should_be) if value.should_be else "no input"
     return f" {cell} is made of {made_of or 'no input'}, and should be made of {should}."
+
+
+def _has_nan(result: Number | tuple[Number, ...]) -> bool:
+    return any(value != value for value in (result if isinstance(result, tuple) else (result,)))
 
 
 def _wrapped(trace: Trace) -> bool:

@@ -13,6 +13,8 @@ _MEANINGS = {
     "of outputs": r".*\b(out|outputs?|partials?|results?)\b.*",
     "bins": r"(n|num)? ?(bins|buckets)|(bin|bucket) count|hist(o|ogram)? size",
     "epsilon": r".*\beps(ilon)?\b.*",
+    "factor": r"g|gamma|gain|alpha|weight|(.* )?(scale|temperature)",
+    "addend": r"b|beta|bias",
     "per column": r"(.* )?(weights?|w|gamma|g|scale|bias|b|beta)",
     "other": r".*\b(stride|step|offset|start|begin|first|pitch|level|pass|iters?|shift|seed|flag|mode)\b.*",
     "count": r"n\d?|(.* )?(n|num|numel|size|sz|len|length|count|cnt|total|elements|elems|items)\d?( .*)?",

@@ -147,3 +147,15 @@ def test_a_norms_mean_is_recognised_beside_it(check):
     report = check(source, n="4x6", block=4)
     assert (report.verdict, report.trace.op) == ("correct", "layernorm")
     assert "It also leaves the mean of each row in mu." in report.notes
+
+
+def test_ties_are_a_fault_only_where_an_argmax_was_asked_for(check, case):
+    source, launch = case("problems/argmax-tie-by-thread.cu"), {"n": 1000, "block": 256}
+    report = check(source, **launch)
+    assert report.verdict == "unverified" and "Of equal values" in report.trace.doubts[0]
+    assert check(source, op="argmax", **launch).verdict == "faulty"
+
+
+def test_a_scale_that_nobody_gave_changes_nothing_and_is_a_condition(check):
+    source = "__global__ void k(const float* x, float* y, float g) { atomicAdd(y, g * x[threadIdx.x]); }"
+    assert check(source, n=32, block=32).standing.headline == "Correct, if g is 1, and y starts at 0"

@@ -20,7 +20,8 @@ def other_data(prepared: Prepared) -> Iterator[Prepared]:
     unsigned = any(number_type(role.parameter.dtype).kind == "unsigned" for role in setup.inputs)
     seed = setup.data.seed if isinstance(setup.data, Pattern) else 0
     for name in setup.problem.exposing if setup.problem and not setup.reference else ("distinct",):
-        if not (unsigned and name in NEGATIVE):
+        tied = prepared.inference.recognition.any_tie and name != "falling"
+        if not (tied or unsigned and name in NEGATIVE):
             hides = (
                 f"Random digits hide this fault, so this run is on other data ({PATTERNS[name]}). To repeat "
                 "it, "

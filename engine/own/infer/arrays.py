@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from ...data.patterns import Pattern
 from ...model.probe import Probe
 from ...problems.reference import Number
 from ...trace.answer import Cells
@@ -33,8 +34,10 @@ def with_outputs(setup: Setup, survey: Survey, trials: Trials) -> tuple[Setup, P
 def fitted(results: Results, found: Recognition) -> Setup:
     """With the claims, and the sizes and starting values that go with them."""
     claims = (found.claim, *found.others)
+    without_ties = found.any_tie and not results.survey.options.data_was_given
     return replace(
         results.setup,
+        data=Pattern("distinct") if without_ties else results.setup.data,
         sizes=_output_sizes(results, claims) | input_sizes(results, found.claim),
         starts=_starts(results, claims) | dict(results.setup.starts),
         claim=found.claim,

@@ -30,6 +30,9 @@ def doubts(inference: Inference) -> Iterator[str]:
     if claim.problem and claim.framing.per == "run" and not hands_over_totals(setup.others):
         alone = f"It gives the {claim.framing.describe(claim.problem)} values on its own"
         yield f"{alone}: nothing is carried from one run to the next. Is that what is meant?"
+    if claim.problem and inference.recognition.any_tie:
+        ties = "Of equal values it does not give the first, as NumPy would. If that matters, "
+        yield Message(ties, give, Option("op", claim.problem.name), ".")
     if not options.result:
         yield from _untouched(inference)
         yield from _uncompared(inference) if claim.problem or setup.reference else ()

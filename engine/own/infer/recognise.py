@@ -26,6 +26,8 @@ class Recognition:
     """For each further result; with no problem where none fits it."""
     matched: bool = False
     nearest: Attempt | None = None
+    any_tie: bool = False
+    """It gives an index, but not the first of equal values; and nobody said that it should."""
 
 
 def hands_over_totals(others: Iterable[Claim]) -> bool:
@@ -55,7 +57,9 @@ class Recogniser:
                 c for c in matches if self.asked in (None, c.problem) and self._stands(c, matches)
             )
             if best and self._is_no_chance(best, setup):
-                return Recognition(best, self._others(best, matches), matched=True)
+                return Recognition(
+                    best, self._others(best, matches), True, any_tie=self._takes_any_tie(best, setup)
+                )
         matches = [a.claim for a in tried if a.comparison.correct]
         if self.asked:
             claim = self._asked_claims()[0]
@@ -97,6 +101,13 @@ class Recogniser:
             return True
         again = self._outcome(replace(setup, data=replace(setup.data, seed=1))).attempt(claim, dtype)
         return bool(again and again.comparison.correct)
+
+    def _takes_any_tie(self, claim: Claim, setup: Setup) -> bool:
+        if self.asked or not (claim.problem and claim.problem.gives_index):
+            return False
+        dtype, tied = setup.arrays[claim.answer.buffer].parameter.dtype, (Pattern("ties"), Pattern("digits"))
+        attempts = (self._outcome(replace(setup, data=data)).attempt(claim, dtype) for data in tied)
+        return not all(attempt and attempt.comparison.correct for attempt in attempts)
 
     def _outcome(self, setup: Setup) -> Outcome:
         trial = self.results.trial if setup is self.setup else self.trials.run(setup)

@@ -29,6 +29,7 @@ def sources(inference: Inference, options: Options) -> dict[str, Source]:
     found: dict[str, Source] = {name: each.source for name, each in inference.settings.items()}
     for name, was in chosen.items():
         found[name] = "given" if was else "assumed"
+    found |= dict.fromkeys((role.name for role in setup.roles if role.assumed), "assumed")
     return found | {f"{name}'s start": source for name, source in _starts(inference).items()}
 
 
@@ -69,6 +70,7 @@ def conditions(inference: Inference) -> Iterator[str]:
         yield f"{name} has room for {setup.n + 1:,} values"
     if needs_opt_in(inference):
         yield "the host opts in to more than 48 kB of shared memory"
+    yield from (f"{role.name} is {role.value}" for role in setup.roles if role.assumed)
     for name, source in _starts(inference).items():
         if source == "assumed":
             start = setup.starts.get(name, 0)

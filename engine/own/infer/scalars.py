@@ -104,11 +104,17 @@ def _role(
     if text is not None and number(text) is None:
         raise InputError(f"{name} must be a number, or one of {', '.join(SCALAR_ROLES)}; not {text!r}.")
     if text is not None or meaning == "one":
-        return Role(parameter, "value", 1 if text is None else number(text))
+        return Role(parameter, "value", 1 if text is None else number(text), assumed=text is None)
     if meaning:
         return Role(parameter, meaning)
     if "float" in parameter.dtype and suggests(name, "epsilon"):
         return Role(parameter, "epsilon")
     value = host.scalars.get(name, parameter.default) if host else parameter.default
     value = 0 if value is None and name not in use.scalars else value
+    if (
+        value is None
+        and "float" in parameter.dtype
+        and (suggests(name, "factor") or suggests(name, "addend"))
+    ):
+        return Role(parameter, "value", int(suggests(name, "factor")), assumed=True)
     return Role(parameter, "unknown" if value is None else "value", value)

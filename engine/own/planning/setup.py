@@ -29,6 +29,8 @@ class Role:
     """A scalar's value, or what fills an array."""
     shape: Shape | None = None
     """Where the user or the source gave one."""
+    assumed: bool = False
+    """Whether the value is ours: one that changes nothing, such as 1 for a scale."""
 
     @property
     def name(self) -> str:
