@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..core.number_types import NAMED
-from ..ptx.flow import combining_sites, polling_sites
+from ..ptx.flow import address_sites, combining_sites, polling_sites
 from ..ptx.program import Instruction, Program
 from ..trace.data import GARBAGE, HIGH_HALF, Agreement, Array, Events, Kind
 from ..trace.device import DeviceLog
@@ -86,11 +86,12 @@ def _left_by_atomic(
 
 
 def _unpredictable(events: Events, arrays: tuple[Array, ...], program: Program) -> np.ndarray:
-    """Values on which two correct machines may differ: garbage, and what the order of atomics decides."""
+    """Values on which two correct machines may differ: garbage, addresses, and the turns of atomics."""
     shared = np.isin(events.array, [index for index, array in enumerate(arrays) if array.space == "shared"])
     contested = np.isin(events.array, events.array[shared & (events.kind == Kind.ATOMIC)])
     racing = contested & ((events.kind == Kind.ATOMIC) | np.isin(events.site, list(polling_sites(program))))
     loose = (events.left == GARBAGE) | (events.right == GARBAGE) | racing
+    loose |= np.isin(events.site, list(address_sites(program)))
     if loose.any():
         settles = contested & (events.kind == Kind.LOAD)  # a plain read, after the atomics are done
         for rows in events.issues():

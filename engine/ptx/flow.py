@@ -135,6 +135,23 @@ def opcodes_on_data(program: Program) -> frozenset[str]:
 
 
 @lru_cache(maxsize=64)
+def address_sites(program: Program) -> frozenset[int]:
+    """The instructions whose result is worked out from where an array lies."""
+    feeds: dict[str, list[str]] = defaultdict(list)
+    seeds = []
+    for instruction in (i for i in program.instructions if i.opcode not in ("ld", "ldu", "atom", "setp")):
+        made = [r.name for r in results(instruction)]
+        named = any(
+            isinstance(o, Symbol) and o.name in program.variables for o in leaves(instruction.operands)
+        )
+        seeds += made if named or instruction.opcode == "cvta" else []
+        for source in sources(instruction):
+            feeds[source.name] += made
+    addresses = reachable(seeds, feeds)
+    return frozenset(i.site for i in program.instructions if any(r.name in addresses for r in results(i)))
+
+
+@lru_cache(maxsize=64)
 def rounding_sites(program: Program) -> frozenset[int]:
     """Conversions that drop a fraction on purpose, as `floorf` does and a plain cast does not."""
     casts = [i for i in program.instructions if i.opcode == "cvt" and results(i)]

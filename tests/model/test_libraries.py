@@ -10,9 +10,12 @@ import pytest
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
+from reduction_lab.engine.model import gpu_overlay
+from reduction_lab.engine.model.machine import memory
 from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan
 from reduction_lab.engine.problems import problems
 from reduction_lab.engine.ptx.kernel import Kernel
+from reduction_lab.engine.ptx.parser import parse
 from reduction_lab.engine.running.execute import execute
 from reduction_lab.engine.trace.file import dumps
 
@@ -49,6 +52,15 @@ def report_of(file, capability, name, backend="model"):
 def test_a_correct_kernel_is_clean(file, capability, name):
     trace = report_of(file, capability, name).trace
     assert (trace.result, trace.hazards, trace.unfinished) == (DIGITS.sum(), (), "")
+
+
+def test_what_a_gpu_is_compared_with_does_not_depend_on_where_arrays_lie(monkeypatch):
+    name = "uint8_counted_by_sorting"
+    usual = report_of("cub", 90, name).trace
+    monkeypatch.setattr(memory, "_NEAR_BITS", 22)
+    moved = report_of("cub", 90, name).trace.events.bits != usual.events.bits
+    loose = gpu_overlay._unpredictable(usual.events, usual.arrays, parse(usual.ptx, name))
+    assert moved.sum() == 2048 and loose[moved].all() and loose.mean() < 0.5
 
 
 @pytest.mark.parametrize("name", ["float16_streamed", "bfloat16_streamed"])
