@@ -10,12 +10,11 @@ SWITCH = "REDUCTION_LAB_ALLOW_OWN_KERNELS"
 _FORWARDING = re.compile(r"(.*-)?(forwarded|(real|client|connecting)-ip)(-.*)?|via")
 
 
-def own_kernels_allowed(address: str | None, headers: Mapping[str, str] | str | None = None) -> bool:
+def own_kernels_allowed(address: str | None, headers: Mapping[str, str]) -> bool:
     """`address` is what the server listens on; Streamlit takes none to mean every interface.
 
-    `headers` are those of the browser's request. A string stands for its Host header alone.
+    `headers` are those of the browser's request.
     """
-    headers = {"host": headers} if isinstance(headers, str) else headers or {}
     return os.environ.get(SWITCH) == "1" or (_is_loopback(address or "") and _is_from_here(headers))
 
 

@@ -63,10 +63,11 @@ class Screen:
 
 
 class Visitor:
-    def __init__(self, port):
+    def __init__(self, port, headers=None):
         self._connection = connect(
             f"ws://127.0.0.1:{port}/_stcore/stream",
             subprotocols=["streamlit"],
+            additional_headers=headers,
             proxy=None,
             max_size=None,
             open_timeout=PATIENCE,

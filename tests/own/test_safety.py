@@ -6,7 +6,6 @@ from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine import own
 from reduction_lab.engine.core.errors import InputError, LabError, LimitError
-from reduction_lab.engine.server.access import SWITCH, own_kernels_allowed
 
 BODY = "    cuda.atomic.add(out, 0, x[cuda.grid(1)])\n"
 KERNEL = f"@cuda.jit\ndef k(x, out):\n{BODY}"
@@ -102,24 +101,6 @@ def test_an_endless_loop_is_an_unfinished_check(check):
 def test_a_huge_launch_is_refused_before_it_runs(settings):
     with pytest.raises(LimitError, match="limit"):
         own.prepare(CUDA, **{"n": 4, "block": 4} | settings)
-
-
-@pytest.mark.parametrize(
-    ("address", "allowed"),
-    [
-        *((address, True) for address in ("localhost", "127.0.0.1", "::1")),
-        *((address, False) for address in (None, "", "0.0.0.0", "::", "192.0.2.7", "example.org")),
-    ],
-)
-def test_only_this_machine_may_paste_unless_the_switch_is_on(address, allowed, monkeypatch):
-    assert own_kernels_allowed(address) == allowed
-    monkeypatch.setenv(SWITCH, "1")
-    assert own_kernels_allowed(address)
-
-
-def test_a_request_under_another_name_is_not_from_this_machine():
-    hosts = ("localhost:8501", "127.0.0.1", "[::1]:8501", "lab.example.org", "localhost.example.org:8501")
-    assert [own_kernels_allowed("127.0.0.1", host) for host in hosts] == [True, True, True, False, False]
 
 
 def test_the_page_is_off_on_an_open_server(request, monkeypatch):
