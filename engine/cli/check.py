@@ -21,7 +21,7 @@ _SETTINGS = (
     "block", "grid", "shared_bytes", "dtype", "op", "result", "kernel", "passes", "per", "epsilon",
     "backend", "show_pass", "show_block", "repeats", "seconds",
 )  # fmt: skip
-_WITH_EXERCISE = ("file", "exercise", "backend", "json", "save")
+_WITH_EXERCISE = ("file", "exercise", "backend", "json", "save", "fix")
 """The options that still mean something."""
 
 
@@ -127,7 +127,7 @@ def _check(args: argparse.Namespace) -> int:
     if swept and not args.json:
         show("", styled(swept.summary, "bold red" if swept.exit_status else "bold green"), wrap=False)
     if args.fix and not args.json:
-        print_fix(report, seek_fix(report), name_of(args.file))
+        print_fix(seek_fix(report), report.findings, name_of(args.file))
     if swept and swept.exit_status == 2 and status != 2:
         complain(f"{swept.summary} Allow more time with --seconds.")
     status = swept.exit_status if swept else status

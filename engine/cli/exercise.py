@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     what.add_argument("--edit", metavar="LETTER", help="mark one of those edits")
     what.add_argument("--solution", action="store_true", help="print the solution")
+    parser.add_argument("--fix", action="store_true", help="the last hint: a change with which FILE passes")
     add_backend(parser)
     add_json(parser)
 
@@ -34,6 +35,8 @@ def main(args: argparse.Namespace) -> int:
     from ..workshop.exercises import EXERCISES, edit_named, exercise_named
     from ..workshop.marking import mark_edit
 
+    if args.fix and args.file is None:
+        raise InputError("--fix mends an answer of your own. Give the exercise's name, and then your file.")
     if args.name is None:
         if args.hints or args.edits or args.edit or args.solution:
             raise InputError(f"Say which exercise. Choose from {', '.join(EXERCISES)}.")

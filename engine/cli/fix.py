@@ -2,8 +2,10 @@
 
 import shlex
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 
+from ..analysis.finding import Finding
 from ..analysis.report import Report
 from ..core.text import visible
 from ..mend import Mending
@@ -25,11 +27,11 @@ def without_advice(report: Report) -> Report:
     return replace(report, sought=[Mending(None, advice=withheld)])
 
 
-def print_fix(report: Report, mending: Mending, path: str) -> None:
+def print_fix(mending: Mending, findings: Sequence[Finding] = (), path: str = "") -> None:
     """The diff comes last, so that all the output can be given to `patch`."""
     if not (fix := mending.fix):
         show("", styled(mending.why_not, "bold yellow"))
-        for finding in (finding for finding in report.findings if finding.advice):
+        for finding in (finding for finding in findings if finding.advice):
             show(styled(f"{path}:{finding.line}: something to try: {finding.advice}"))
         return
     show("", styled("Fix: ", "bold green") + styled(fix.summary, "bold"))

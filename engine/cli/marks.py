@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .output import progress_bar, say, show, styled, table
 from .source_file import name_of, read_source
@@ -14,20 +14,32 @@ if TYPE_CHECKING:
 
 def mark_file(exercise: str, args: argparse.Namespace) -> int:
     from ..workshop import exercise_named, mark
+    from ..workshop.last_hint import last_hint
+    from .fix import print_fix
 
-    source, path = read_source(args.file), name_of(args.file)
+    source, path, task = read_source(args.file), name_of(args.file), exercise_named(exercise)
     with progress_bar("Marking") as progress:
-        marking = mark(
-            exercise_named(exercise), source, filename=path, backend=args.backend, progress=progress
-        )
-    return print_marks(marking, args, path)
+        marking = mark(task, source, filename=path, backend=args.backend, progress=progress)
+        mending = last_hint(task, source, marking, path, progress) if args.fix else None
+    status = print_marks(
+        marking, args, path, extra={"fix": mending.fix and mending.fix.to_json()} if mending else {}
+    )
+    if mending and not args.json:
+        print_fix(mending)
+    return status
 
 
-def print_marks(marking: Marking, args: argparse.Namespace, path: str | None, remark: str = "") -> int:
+def print_marks(
+    marking: Marking,
+    args: argparse.Namespace,
+    path: str | None,
+    remark: str = "",
+    extra: dict[str, Any] | None = None,
+) -> int:
     """The run that is shown, as `check` prints it, and then the marks."""
     from .report import finish
 
-    finish(marking.report, args, path, {"exercise": marking.to_json()})
+    finish(marking.report, args, path, {"exercise": marking.to_json(), **(extra or {})})
     if not args.json:
         rows = [
             (

@@ -55,8 +55,10 @@ class Fix:
             f'<div style="background: {_COLOURS.get(line[:1], "none")}">{escape(line)}</div>'
             for line in self.diff.splitlines()[2:]
         )
-        after = "".join(f"<p>{escape(sentence)}</p>" for sentence in self._sentences())
-        return f"<p><b>{escape(self.summary)}</b></p><pre>{lines}</pre>{after}"
+        diff = f'<pre style="margin: 6px 0; overflow-x: auto; font-size: 12.5px">{lines}</pre>' * bool(lines)
+        return (
+            f"<div><b>{escape(self.summary)}</b></div>{diff}<div>{escape(' '.join(self._sentences()))}</div>"
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,4 +74,5 @@ class Mending:
     def advised(self, finding: Finding) -> Finding:
         """With the advice that has held, if any has."""
         held = (text for kind, line, text in self.advice if (kind, line) == (finding.kind, finding.line))
-        return replace(finding, advice=next(held, finding.advice))
+        advice = next(held, None)
+        return finding if advice is None else replace(finding, advice=advice, held=bool(advice))

@@ -28,14 +28,23 @@ def patch_for(saved: str | bytes, filename: str, read: str, mended: str) -> Patc
     source = next(
         each for each in _transplants(text, read, mended) if each is mended or _reads_as(each, mended)
     )
+    diff = _diff(text, source, filename)
+    return Patch(source, diff, caveat if diff else "")
+
+
+def diff_from(saved: str | bytes, filename: str, source: str) -> str:
+    """To a `Patch.source`, however many fixes led there."""
+    return _diff(_as_saved(saved, filename)[0], source, filename)
+
+
+def _diff(text: str, source: str, filename: str) -> str:
     name = filename if filename not in ("", "-") else "kernel"
     name = '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", name)) if re.search(r'[\s"\\]', name) else name
     old, new = (re.findall(r"[^\n]*\n|[^\n]+", each) for each in (text, source))
     lines = unified_diff(old, new, name, name)
-    diff = "".join(
+    return "".join(
         line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
     )
-    return Patch(source, diff, caveat if diff else "")
 
 
 def _as_saved(saved: str | bytes, filename: str) -> tuple[str, str]:

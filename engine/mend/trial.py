@@ -83,6 +83,7 @@ class Trials:
         self.language, self.filename, self.kernel = paste.language, filename, faulty.trace.title
         self.seconds = settings.get("seconds", limits.RUN_SECONDS)
         self.given = self.prepare(paste.text, settings)
+        self.may_relaunch = settings.get("audience") != "exercise"
         self.pinned = settled(self.given)
         self.settings = joined(_what(settings), self.pinned)
         self.good = ("correct",) if faulty.trace.op and not faulty.trace.doubts else ("correct", "unverified")
@@ -171,6 +172,7 @@ class Trials:
             edits = in_worker(propose, Paste(candidate.text, self.language), symptoms)
         except (WorkerError, LimitError):  # syntax too odd or too large to edit: the findings still stand
             return []
+        edits = [edit for edit in edits if self.may_relaunch or not edit.settings]
         return [(edit, report.findings[edit.fault].kind) for edit in edits]
 
 

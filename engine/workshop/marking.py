@@ -79,13 +79,16 @@ def mark(
     from ..own import check
 
     def run(workload: Workload, backend: str) -> Report:
-        launch = asdict(workload.geometry)
-        task = {"data": workload.data, "dtype": DTYPE, "op": workload.op, "result": workload.result}
-        settings: dict[str, Any] = launch | task | {"filename": filename, "audience": "exercise"}
-        return Report(check(source, backend=backend, repeats=1, **settings).trace)
+        return Report(check(source, backend=backend, **settings_for(workload, filename)).trace)
 
     # The settings are the exercise's, so advice on changing them is left out, as are the report's notes.
     return _marked(exercise, run, backend, progress)
+
+
+def settings_for(workload: Workload, filename: str) -> dict[str, Any]:
+    """As keywords of `check`."""
+    task = {"data": workload.data, "dtype": DTYPE, "op": workload.op, "result": workload.result}
+    return asdict(workload.geometry) | task | {"filename": filename, "audience": "exercise", "repeats": 1}
 
 
 def mark_edit(

@@ -16,8 +16,10 @@ from ..core.errors import InputError
 from ..figures.payload import Json, overview_payload, player_payload
 from ..figures.summary import panels
 from ..figures.summary.result_panel import result_html
+from ..mend import Mending
 from .evidence import evidence_html
 from .exercises import edit_named, lettered
+from .last_hint import last_hint
 from .marking import Marking, mark, mark_edit
 from .record import Edit, Evidence, Exercise, Stop
 from .tour import PARTS, gather, stop_named
@@ -84,15 +86,20 @@ def scene(
     source: str | None = None,
     backend: str = "auto",
     progress: Callable[..., object] | None = None,
+    fix: bool = False,
 ) -> Scene:
-    """Run a stop. For an exercise, mark an `edit` by its letter, one's own `source`, or else the starter."""
+    """Run a stop. For an exercise, mark an `edit` by its letter, one's own `source`, or else the starter.
+
+    With `fix`, one's own source gets the last hint too.
+    """
     stop = stop_named(name)
     if isinstance(stop, Stop):
         if edit is not None or source is not None:
             raise InputError(f"{name} is not an exercise, so it has nothing to mark.")
         return _question(stop, gather(stop, backend, progress))
     if source is not None:
-        return _marked(mark(stop, source, backend=backend, progress=progress), "")
+        marking = mark(stop, source, backend=backend, progress=progress)
+        return _marked(marking, "", _hint_html(last_hint(stop, source, marking, "", progress)) if fix else "")
     chosen = edit_named(stop, edit) if edit else None
     return _marked(
         mark_edit(stop, chosen, backend=backend, progress=progress), chosen.remark if chosen else ""
@@ -121,10 +128,15 @@ def _telling_step(report: Report) -> int:
     return next((f.step for f in report.findings if f.step is not None), len(report.story.steps) - 1)
 
 
-def _marked(marking: Marking, remark: str) -> Scene:
+def _hint_html(mending: Mending) -> str:
+    return mending.fix._repr_html_() if mending.fix else escape(mending.why_not)
+
+
+def _marked(marking: Marking, remark: str, hint_html: str = "") -> Scene:
     report, trial = marking.report, marking.shown.trial
     content = marking.to_json() | {
         "remarkHtml": prose(remark),
+        "lastHintHtml": hint_html,
         "shown": f"{trial.title}: {trial.launch}.",
         "resultHtml": result_html(report, brief=True),
         "findingsHtml": panels.findings_html(report) if report.findings or report.trace.unfinished else "",

@@ -58,7 +58,8 @@ def answer_request() -> Reply | None:
     try:
         if request.get("source") is not None and (reason := why_no_editor()):
             raise InputError(reason)
-        return Reply(request, _scene(request.get("stop"), request.get("edit"), request.get("source")))
+        asked = request.get("stop"), request.get("edit"), request.get("source"), bool(request.get("fix"))
+        return Reply(request, _scene(*asked))
     except LabError as error:
         return Reply(request, error=error)
 
@@ -75,8 +76,8 @@ def run_ahead(reply: Reply | None) -> None:
             return
 
 
-def _scene(name: str, edit: str | None = None, source: str | None = None) -> Scene:
-    return attempt(scene, name=name, edit=edit, source=source)
+def _scene(name: str, edit: str | None = None, source: str | None = None, fix: bool = False) -> Scene:
+    return attempt(scene, name=name, edit=edit, source=source, fix=fix)
 
 
 def tour(reply: Reply | None) -> None:

@@ -100,3 +100,12 @@ def test_it_stops_at_its_limit_and_says_so(monkeypatch):
 def test_no_launch_hides_a_fault(fault, settings, mends):
     fix = mend_at_launch(SOUND.replace(*fault), **SMALL, **settings).fix
     assert mends in fix.source and not fix.settings
+
+
+def test_an_exercises_last_hint_passes_it(command, tmp_path):
+    (answer := tmp_path / "answer.py").write_text(command("exercise", "one-total").out, encoding="utf-8")
+    marked = command("exercise", "one-total", answer, "--fix", "--json", "--backend", "model")
+    fix = marked.json["fix"]
+    assert marked.status == 1 and not fix["options"] and "+        cuda.atomic.add(total, 0, " in fix["diff"]
+    answer.write_text(fix["source"], encoding="utf-8")
+    assert command("exercise", "one-total", answer, "--backend", "model").status == 0

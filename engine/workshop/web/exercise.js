@@ -29,7 +29,17 @@ class Exercise {
   /** What is marked. With neither `edit` nor `source`, that is the starter. */
   get request() {
     if (this.peeking) return { edit: this.stop.solution };
-    return this.writing ? { source: this.notes.marked } : { edit: this.notes.edit || undefined };
+    return this.writing ? { source: this.notes.marked, fix: this.wantsFix || undefined } : { edit: this.notes.edit || undefined };
+  }
+
+  /** The last hint is asked for anew for each text that is marked. */
+  get wantsFix() {
+    return this.fixFor !== undefined && this.fixFor === this.notes.marked;
+  }
+
+  askForFix() {
+    this.fixFor = this.notes.marked;
+    this.tour.askAgain();
   }
 
   get text() {
@@ -72,13 +82,17 @@ class Exercise {
     const { stop, tour, writing, hintsHtml } = this;
     const { hints = 0, earlier = [], edit } = this.notes;
     const spent = hints >= hintsHtml.length;
+    const mendable = spent && writing && this.notes.marked !== undefined && this.scene?.passed === false && !this.wantsFix;
+    const lastHint = writing && this.scene?.lastHintHtml;
     const mode = (label, value) => press(label, () => this.change({ writing: value }), { "aria-pressed": String(writing === value), "data-id": label });
     const tools = html(
       "div",
       { class: "ws-tools" },
       writing && press("Mark my code", () => this.run({ marked: this.text }), { class: "primary", title: "Ctrl+Enter in the editor", "data-id": "mark" }),
       !writing && press("Run it as it is", () => this.run({ edit: "" }), { "data-id": "starter" }),
-      press(spent ? "No more hints" : hints ? "Another hint" : "Give me a hint", () => spent || this.change({ hints: hints + 1 }), { "data-id": "hint", "aria-disabled": String(spent) }),
+      mendable
+        ? press("Last hint: mend my code", () => this.askForFix(), { "data-id": "hint" })
+        : press(spent ? "No more hints" : hints ? "Another hint" : "Give me a hint", () => spent || this.change({ hints: hints + 1 }), { "data-id": "hint", "aria-disabled": String(spent) }),
       writing && press("Start again", () => this.startAgain(), { title: "Your code is kept, and can be brought back", "data-id": "again" }),
       writing && earlier.length > 0 && press("Bring back my code", () => this.bringBack(), { title: "Each press brings back an earlier attempt", "data-id": "back" }),
       tour.editor && html("div", { class: "ws-switch", role: "group", "aria-label": "How to answer" }, mode("Write", true), mode("Choose", false)),
@@ -88,7 +102,7 @@ class Exercise {
     this.notePass();
     return [
       pane("ws-code", fromPanel("ws-task", stop.taskHtml), writing ? this.holder : fromPanel("ws-source", listed.sourceHtml)),
-      pane("ws-bench", tools, ...hintsHtml.slice(0, hints).map((text) => fromPanel("ws-hint", text)), !writing && this.edits(), ...this.marks()),
+      pane("ws-bench", tools, ...hintsHtml.slice(0, hints).map((text) => fromPanel("ws-hint", text)), lastHint && fromPanel("ws-hint", lastHint), !writing && this.edits(), ...this.marks()),
     ];
   }
 
@@ -110,7 +124,7 @@ class Exercise {
       return [html("p", { class: "ws-aside" }, how), html("p", { class: "ws-aside" }, "To pass, it must be a tree, exact and free of faults, on inputs that leave no room for luck: distinct values, ragged sizes, several blocks, wide blocks and negative numbers.")];
     }
     if (this.awaitsMarks) tour.afterDrawing(() => this.revealMarks());
-    if (!scene) return [tour.pending("Marking…")];
+    if (!scene) return [tour.pending(this.writing && this.wantsFix ? "Looking for a fix…" : "Marking…")];
     const rows = scene.trials.map(({ input, launch, fault }) =>
       html("li", { class: fault ? "failed" : "passed", title: launch }, html("b", {}, `${fault ? "✗" : "✓"} ${input}`), html("span", {}, fault ?? launch)),
     );
