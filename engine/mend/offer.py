@@ -21,6 +21,7 @@ from .trial import Outcome, Stage, Trials
 
 Progress = Callable[..., None]
 
+_NO_EDIT = "No fix was found: none of the edits that it knows fits this fault."
 _NOTHING_TO_MEND = {
     "correct": "It is correct at this launch, so there is nothing to mend.",
     "unverified": "No fault was found, so there is nothing to mend.",
@@ -53,8 +54,8 @@ def mending_of(report: Report, goal: Stage = Stage.SCHEDULES, progress: Progress
     """For a report from `check` or from `sweep`."""
     if (request := report.request) is None:
         return Mending(None, "Only a kernel that was given to `check` can be mended.")
-    if report.verdict != "faulty":
-        return Mending(None, _NOTHING_TO_MEND[report.verdict])
+    if not report.findings:
+        return Mending(None, _NOTHING_TO_MEND.get(report.verdict, _NO_EDIT))
     with addressing(request.settings.get("audience", "python")):
         filename = re.sub(r"\.ipynb$", ".py", request.filename)
         paste = in_worker(clean, decode(request.source, request.filename), filename)
@@ -134,7 +135,7 @@ def _advice(candidate: Candidate, report: Report) -> tuple[tuple[str, int, str],
 
 def _why_not(search: Search) -> str:
     if not search.tried:
-        return "No fix was found: none of the edits that it knows fits this fault."
+        return _NO_EDIT
     limit = f" The search stops at {MOST_CANDIDATES}, or when its time is up." * search.stopped
     text = f"No fix held, of {search.tried:,} tried.{limit}"
     if search.nearest:

@@ -46,7 +46,7 @@ class Search:
                 continue
             if now.passed >= self.goal:
                 return self._shortest(candidate, now)
-            faulty = now.report.verdict == "faulty"
+            faulty = bool(now.report.findings)
             if now.passed and not faulty:  # it ran out of time, and so would any other
                 self.nearest = candidate, now
                 return None

@@ -181,8 +181,10 @@ class _Search:
         if self.within_reach and report.exit_status == 1 and data_is_to_blame(varied, report):
             return None
         self.trials.append(Trial.of(report))
-        self.complete = report.exit_status != 2
-        return varied if report.exit_status == 1 else None
+        # A run that hangs because of a fault has failed, however long it were given.
+        failed = report.exit_status == 1 or bool(self.within_reach and report.findings)
+        self.complete = failed or report.exit_status != 2
+        return varied if failed else None
 
     def _shapes(self) -> Iterator[tuple[int, ...]]:
         given = self.given.setup
