@@ -19,7 +19,7 @@ from .search import MOST_CANDIDATES, Search
 from .settled import settled
 from .trial import Outcome, Stage, Trials
 
-Progress = Callable[..., None]
+Progress = Callable[..., Any]
 
 _NO_EDIT = "No fix was found: none of the edits that it knows fits this fault."
 _NOTHING_TO_MEND = {
@@ -47,7 +47,9 @@ def _from_source(source: Any, settings: dict[str, Any], goal: Stage, progress: P
     assert report.request is not None
     own = {name: value for name, value in settings.items() if name != "filename"}
     request = replace(report.request, settings={**report.request.settings, "backend": "auto", **own})
-    return mending_of(replace(report, request=request), goal, progress)
+    mending = mending_of(replace(report, request=request), goal, progress)
+    _ = mending.fix and mending.fix.report.story  # in the queue's worker, where it holds up no page
+    return mending
 
 
 def mending_of(report: Report, goal: Stage = Stage.SCHEDULES, progress: Progress | None = None) -> Mending:

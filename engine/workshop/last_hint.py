@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ..mend import Mending, mend_at_launch
+from ..mend.offer import Progress
 from ..mend.patch import diff_from
-from .marking import Marking, Progress, mark, settings_for
+from .marking import Marking, mark, settings_for
 from .record import Exercise
 
 MOST_ROUNDS = 3
