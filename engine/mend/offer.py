@@ -113,6 +113,8 @@ def _evidence(outcome: Outcome, report: Report) -> str:
         inputs = "sizes up to yours" if outcome.seen_at else counted(outcome.inputs, "input")
         where = f"at your launch, under all {len(SCHEDULES)} schedules, and for the sweep's {inputs}"
     sentences = [f"On the CPU model {claim} {where}."]
+    if outcome.slow_blocks:
+        sentences.append(f"One thread at a time, it ran with only {counted(outcome.slow_blocks, 'block')}.")
     if conditions := report.trace.conditions:
         sentences.append(f"That is if {', and '.join(conditions)}.")
     if not verified:

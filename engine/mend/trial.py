@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any
 
+import numpy as np
+
 from ..analysis.report import Report
 from ..core.errors import CompileError, InputError, LimitError, UnsupportedError, WorkerError
 from ..core.geometry import trimmed
@@ -23,6 +25,7 @@ from .settled import result_of, settled, source_of
 
 _HOW_TO_RUN = ("backend", "show_pass", "show_block", "repeats", "schedule", "seconds", "audience")
 _REFUSALS = (CompileError, InputError, LimitError, UnsupportedError)
+MOST_THREADS_ALONE = 2**15
 _PATIENCE = 10
 """One thread at a time is about this much slower, so a schedule gets as many times a check's limit."""
 
@@ -43,6 +46,8 @@ class Outcome:
     """The input of that run, if the sweep chose it."""
     inputs: int = 0
     """How many the sweep tried."""
+    slow_blocks: int = 0
+    """How many blocks ran one thread at a time, if not all."""
 
     @property
     def distance(self) -> float:
@@ -132,10 +137,23 @@ class Trials:
         keywords = self._keywords(candidate)
         keywords["seconds"] = min(_PATIENCE * self.seconds, limits.MAX_RUN_SECONDS)
         keywords["data"] = "digits" if keywords.get("data") is None else keywords["data"]
+        fewer = self._fewer_blocks(keywords["data"])
         for schedule in list(SCHEDULES)[1:]:
-            if (other := check(candidate.text, schedule=schedule, **keywords)).verdict not in self.good:
+            own = joined(keywords, fewer if schedule == "one-at-a-time" else {})
+            if (other := check(candidate.text, schedule=schedule, **own)).verdict not in self.good:
                 return Outcome(Stage.SWEEP, other)
-        return replace(swept, passed=Stage.SCHEDULES)
+        return replace(swept, passed=Stage.SCHEDULES, slow_blocks=fewer.get("grid", 0))
+
+    def _fewer_blocks(self, data: Any) -> dict[str, Any]:
+        """The first blocks of a launch that is too large to run one thread at a time."""
+        setup = self.given.setup
+        blocks, threads = setup.geometry.blocks, setup.geometry.threads
+        if blocks * threads <= MOST_THREADS_ALONE or len(setup.grid) > 1:
+            return {}
+        kept = MOST_THREADS_ALONE // 4 // threads
+        shape = (math.ceil(setup.shape[0] / blocks) * kept, *setup.shape[1:])
+        own = data if isinstance(data, str) else np.resize(data, shape)
+        return {"n": shape, "grid": kept, "data": own}
 
     def is_beyond_the_launch(self, outcome: Outcome) -> bool:
         """Whether it fails only at sizes that the user's launch, of one block or of such rows, is not for."""
