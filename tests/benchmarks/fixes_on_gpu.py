@@ -1,17 +1,25 @@
-"""Mends every faulty kernel, runs it 200 times on the GPU, and then under compute-sanitizer's four tools.
+"""Runs every mended kernel 200 times on the GPU, and then once under each of compute-sanitizer's four tools.
 
-python tests/benchmarks/fixes_on_gpu.py
+python tests/benchmarks/fixes_on_gpu.py FILE [--mend-only] [--seconds S]
+
+FILE keeps the fixes, a line each. Those that it lacks are looked for first, which needs no GPU.
 """
 
-import multiprocessing
+import argparse
+import json
 import os
 import pickle
 import re
+import signal
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from reduction_lab.engine import gpu, own
+from reduction_lab.engine.analysis.comparison import judge
 from reduction_lab.engine.gpu.runner import run_here
 from reduction_lab.engine.mend import mend
 from reduction_lab.engine.mend.candidate import joined
@@ -19,56 +27,109 @@ from reduction_lab.tests.benchmarks.sanitizer import TOOLS
 from reduction_lab.tests.mend.faulty import FAULTY
 
 REPEATS = 200
-
-_REPORT = re.compile(r"^=+ (?!COMPUTE-SANITIZER|ERROR SUMMARY|RACECHECK SUMMARY)(\S.*)", re.M)
-
-
-def mended(name):
-    """The mended kernel's plan, and its report from the model, which judges the GPU's answers."""
-    source, settings = FAULTY[name]
-    fix = mend(source, backend="model", seconds=20, **settings).fix
-    return fix and (own.prepare(fix.source, **joined(settings, fix.settings)).plan, fix.report)
+CORES = min(os.cpu_count(), 12)
+STARTED = time.monotonic()
 
 
-def sanitize(plans, tool):
-    """What the tool says of each plan. One process runs them all; if any is flagged, each half again."""
-    command = ["compute-sanitizer", "--tool", tool, "--report-api-errors", "no", "--print-limit", "3"]
-    command += [sys.executable, __file__, "--launch"]
-    output = subprocess.run(command, input=pickle.dumps(plans), capture_output=True).stdout.decode()
-    if output.count("launched") == len(plans) and not re.search(rf"SUMMARY: [1-9]|{TOOLS[tool][0]}", output):
-        return {}
-    if len(plans) == 1:
-        return dict.fromkeys(plans, f"{tool}: {[*_REPORT.findall(output), output[-200:]][0]}")
-    names = list(plans)
-    halves = [{name: plans[name] for name in half} for half in (names[::2], names[1::2])]
-    with ThreadPoolExecutor() as threads:
-        return {
-            name: text for found in threads.map(sanitize, halves, [tool] * 2) for name, text in found.items()
-        }
+def say(text):
+    print(f"{time.monotonic() - STARTED:4.0f} s  {text}", flush=True)
 
 
-def main():
-    with ProcessPoolExecutor(min(os.cpu_count(), 12), multiprocessing.get_context("spawn")) as processes:
-        fixes = {name: fix for name, fix in zip(FAULTY, processes.map(mended, FAULTY), strict=True) if fix}
-    plans = {name: plan for name, (plan, _) in fixes.items()}
-    with ThreadPoolExecutor() as threads:
-        flagged = list(threads.map(sanitize, [plans] * len(TOOLS), TOOLS))
-    print("| mended kernel | right on the GPU | compute-sanitizer |\n|---|---|---|")
-    failed = []
-    for name, (plan, report) in fixes.items():
+def output_of(command, seconds, given=b""):
+    """What it has printed by the deadline. Files, since a pipe stays open while any grandchild lives."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as source:
+        source.write(given)
+        source.seek(0)
+        streams = {"stdin": source, "stdout": output, "stderr": subprocess.STDOUT}
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        process = subprocess.Popen(command, **streams, env=environment, start_new_session=True)
+        try:
+            process.wait(seconds)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+        output.seek(0)
+        return output.read().decode(errors="replace")
+
+
+def mend_into(file, names):
+    for name in names:
+        source, settings = FAULTY[name]
+        mending = mend(source, backend="model", seconds=20, **settings)
+        fix = mending.fix and {"source": mending.fix.source, "settings": mending.fix.settings}
+        with file.open("a", encoding="utf-8") as lines:
+            lines.write(json.dumps({"name": name, "fix": fix, "why_not": mending.why_not}) + "\n")
+
+
+def fixes_in(file, seconds):
+    def read():
+        file.touch()
+        return {row["name"]: row["fix"] for row in map(json.loads, file.read_bytes().splitlines())}
+
+    known = read()
+    missing = [name for name in FAULTY if name not in known]
+    say(f"{len(known)} searches are in {file}; {len(missing)} are to do")
+    shares = filter(None, (missing[core::CORES] for core in range(CORES)))
+    commands = [[sys.executable, __file__, file, "--mend", *names] for names in shares]
+    with ThreadPoolExecutor(CORES) as threads:
+        for output in filter(None, threads.map(output_of, commands, [seconds] * CORES)):
+            say(output[-500:])
+    known = read()
+    say(f"No fix: {', '.join(name for name, fix in known.items() if not fix) or 'none'}")
+    say(f"Not searched in time: {', '.join(name for name in FAULTY if name not in known) or 'none'}")
+    return {name: known[name] for name in FAULTY if known.get(name)}
+
+
+def run_all(fixes, seconds):
+    """The plans of those that ran, and the names of those that were not always right."""
+    plans, wrong, deadline = {}, [], time.monotonic() + seconds
+    for name, fix in fixes.items():
+        if time.monotonic() > deadline:
+            break
+        plan = plans[name] = own.prepare(fix["source"], **joined(FAULTY[name][1], fix["settings"])).plan
         run = gpu.run(plan, None, REPEATS)
-        right = sum(bool(report.judge(answer).correct) for answer in run.answers)
-        said = "; ".join(found[name] for found in flagged if name in found)
-        print(f"| `{name}` | {run.error or f'{right} of {len(run.answers)}'} | {said or 'nothing'} |")
-        failed += [name] * bool(said or right < REPEATS)
-    print(f"\nOn {run.device}: {len(fixes)} of {len(FAULTY)} mended; failed: {', '.join(failed) or 'none'}")
-    print(f"No fix: {', '.join(name for name in FAULTY if name not in fixes) or 'none'}")
-    return int(bool(failed))
+        # The order of a GPU's atomics is unknown, so any chain of additions may be the longest.
+        depth = plan.inputs[0].size
+        right = sum(bool(judge(answer, run.reference, plan.dtype, depth).correct) for answer in run.answers)
+        say(f"{name}: {run.error or f'right in {right} of {len(run.answers)}'} on {run.device}")
+        wrong += [name] * (right < REPEATS)
+    return plans, wrong
+
+
+def sanitize(tool, plans, seconds):
+    """One process launches each plan once. Gives how many it got through, and whether any was flagged."""
+    command = ["compute-sanitizer", "--tool", tool, "--report-api-errors", "no", "--print-limit", "5"]
+    output = output_of([*command, sys.executable, __file__, "-", "--launch"], seconds, pickle.dumps(plans))
+    done = output.count("launched ")
+    flagged = bool(re.search(rf"SUMMARY: [1-9]|{TOOLS[tool][0]}", output))
+    detail = f"\n{output[-3000:]}" * (flagged or done < len(plans))
+    say(f"{tool}: {done} of {len(plans)} launched, {'FLAGGED' if flagged else 'nothing flagged'}{detail}")
+    return done, flagged
+
+
+def main(args):
+    fixes = fixes_in(args.file, args.seconds)
+    if args.mend_only:
+        return 0
+    plans, wrong = run_all(fixes, args.seconds)
+    say(f"{len(plans)} of {len(fixes)} ran; not always right: {', '.join(wrong) or 'none'}")
+    shares = [dict(list(plans.items())[part::3]) for part in range(3)]
+    with ThreadPoolExecutor(3 * len(TOOLS)) as threads:
+        jobs = {t: [threads.submit(sanitize, t, share, args.seconds) for share in shares] for t in TOOLS}
+    clean = {tool: sum(job.result()[0] for job in jobs[tool] if not job.result()[1]) for tool in TOOLS}
+    say(f"Of {len(fixes)} mended kernels, launched with nothing flagged: {clean}")
+    return int(bool(wrong) or min(clean.values()) < len(fixes))
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["--launch"]:
-        for each in pickle.load(sys.stdin.buffer).values():
-            print(run_here(each, None, 1, 60).error or "launched", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--mend-only", action="store_true")
+    parser.add_argument("--seconds", type=float, default=90, help="for each of the three stages")
+    parser.add_argument("--mend", nargs="+", help=argparse.SUPPRESS)
+    parser.add_argument("--launch", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.launch:
+        for title, each in pickle.load(sys.stdin.buffer).items():
+            print(run_here(each, None, 1, 30).error or "launched", title, flush=True)
         os._exit(0)  # An orderly exit would wait for a hung kernel.
-    sys.exit(main())
+    sys.exit(mend_into(arguments.file, arguments.mend) if arguments.mend else main(arguments))
