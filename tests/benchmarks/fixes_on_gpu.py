@@ -19,7 +19,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from reduction_lab.engine import gpu, own
-from reduction_lab.engine.analysis.comparison import judge
+from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.running.execute import execute
 from reduction_lab.engine.gpu.runner import run_here
 from reduction_lab.engine.mend import mend
 from reduction_lab.engine.mend.candidate import joined
@@ -87,9 +88,8 @@ def run_all(fixes, seconds):
             break
         plan = plans[name] = own.prepare(fix["source"], **joined(FAULTY[name][1], fix["settings"])).plan
         run = gpu.run(plan, None, REPEATS)
-        # The order of a GPU's atomics is unknown, so any chain of additions may be the longest.
-        depth = plan.inputs[0].size
-        right = sum(bool(judge(answer, run.reference, plan.dtype, depth).correct) for answer in run.answers)
+        judge = Report(execute(plan, backend="model")).judge
+        right = sum(bool(judge(answer).correct) for answer in run.answers)
         say(f"{name}: {run.error or f'right in {right} of {len(run.answers)}'} on {run.device}")
         wrong += [name] * (right < REPEATS)
     return plans, wrong
