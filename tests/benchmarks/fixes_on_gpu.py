@@ -20,10 +20,10 @@ from pathlib import Path
 
 from reduction_lab.engine import gpu, own
 from reduction_lab.engine.analysis.report import Report
-from reduction_lab.engine.running.execute import execute
 from reduction_lab.engine.gpu.runner import run_here
 from reduction_lab.engine.mend import mend
 from reduction_lab.engine.mend.candidate import joined
+from reduction_lab.engine.running.execute import execute
 from reduction_lab.tests.benchmarks.sanitizer import TOOLS
 from reduction_lab.tests.mend.faulty import FAULTY
 
