@@ -56,7 +56,7 @@ with code_notices:
 with launch_side, st.container(key="own-outcome"):
     outcome = run_check(draft, form.settings(reading))
     report = outcome.report
-    form.show_origins(report)
+    form.show_origins(report, outcome.failing_input)
     if draft.checked not in (None, draft.text):
         st.info(
             "The code has changed since this check. Press **Check**, or Ctrl+Enter.", icon=":material/edit:"

@@ -58,9 +58,11 @@ class Outcome:
 
     @property
     def failing_input(self) -> dict[str, Any]:
-        """The settings with which the sweep broke it."""
+        """The settings with which the sweep broke it. So few inputs may not tell the operations apart."""
         failed = self.swept and self.swept.smallest
-        return {"n": failed.n, "grid": failed.grid, "data": failed.data} if failed else {}
+        if not failed or not self.report:
+            return {}
+        return {"n": failed.n, "grid": failed.grid, "data": failed.data, "op": self.report.trace.op or "none"}
 
 
 def run_check(draft: Draft, settings: dict[str, Any]) -> Outcome:

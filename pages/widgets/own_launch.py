@@ -18,7 +18,7 @@ from reduction_lab.engine.problems import problems
 
 from .numbers import own_numbers
 from .own_draft import Draft, ask
-from .own_origins import origins, overridden, taken
+from .own_origins import Origin, origins, overridden, taken
 from .text import plain
 
 OWN_NUMBERS = "own numbers"
@@ -106,13 +106,17 @@ class LaunchForm:
             self.host = self.host and replace(self.host, shape=None)
         self._offer_earlier()
         self._show_overrides()
-        self.show_origins(None)
+        self.show_origins(None, {})
         return taken(self.host) | chosen | ({"kernel": kernel} if kernel else {})
 
-    def show_origins(self, report: Report | None) -> None:
+    def show_origins(self, report: Report | None, swept: Mapping[str, Any]) -> None:
+        """`swept` has the settings that the sweep chose for the report."""
         if report:  # `check` was handed the source's n and block, and cannot know that they were read
-            report.trace.sources.update(dict.fromkeys(taken(self.host).keys() - self.draft.fields, "read"))
+            report.trace.sources.update(
+                dict.fromkeys(taken(self.host).keys() - {*self.draft.fields, *swept}, "read")
+            )
         found = origins(self.host, report.trace if report else None)
+        found |= {name: Origin(str(value), "from the sweep", "assumed") for name, value in swept.items()}
         for name, place in self._notes.items():
             if name in self.draft.fields:
                 place.html('<div class="rl-given"></div>')
