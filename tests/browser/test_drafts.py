@@ -126,6 +126,6 @@ def test_the_history_is_short_and_a_full_store_is_owned_up_to(visit):
     expect(rows.locator("b")).to_have_text([f"draft {number}" for number in range(22, 2, -1)])
 
     page.evaluate(FILL_STORAGE)
-    editor_of(page).fill(RACY * 20)
+    editor_of(page).fill("x" * 20_000)  # more than all the older drafts could free
     expect(page.locator(".rl-draft-bar")).to_contain_text("Not saved")
     expect(page.get_by_role("button", name="Drafts (20)")).to_be_visible()

@@ -153,7 +153,9 @@ def test_a_fix_of_the_launch_is_provisional_then_applied_then_undone():
 
 def test_the_input_that_a_sweep_found_is_shown_and_kept_with_its_operation():
     app, draft = with_mending(DYNAMIC_SUM, Mending(None), n="32", block="32", shared_bytes="64")
-    assert "<b>digits</b> from the sweep" in html(press(app, "Sweep: try to break it")).replace(' class=""', "")
+    assert "<b>digits</b> from the sweep" in html(press(app, "Sweep: try to break it")).replace(
+        ' class=""', ""
+    )
     press(app, "Keep this input")
     assert (draft.fields["n"], draft.fields["op"]) == ("1", "sum")
 
