@@ -159,3 +159,17 @@ def test_ties_are_a_fault_only_where_an_argmax_was_asked_for(check, case):
 def test_a_scale_that_nobody_gave_changes_nothing_and_is_a_condition(check):
     source = "__global__ void k(const float* x, float* y, float g) { atomicAdd(y, g * x[threadIdx.x]); }"
     assert check(source, n=32, block=32).standing.headline == "Correct, if g is 1, and y starts at 0"
+
+
+def test_a_reference_gets_a_matrix_and_a_vector_in_their_shapes(check):
+    source = """__global__ void k(const float* A, const float* x, float* y, int m, int n) {
+        float s = 0;
+        for (int c = 0; c < n; c++) s += A[threadIdx.x * n + c] * x[c];
+        y[threadIdx.x] = s;
+    }"""
+    assert check(source, n="6x10", block=6, reference=np.matmul).verdict == "correct"
+
+
+def test_one_level_of_a_tree_is_no_wrong_sum(check):
+    source = "__global__ void k(float* a) { a[threadIdx.x] += a[threadIdx.x + 32]; }"
+    assert check(source, n=64, block=32).verdict == "unverified"

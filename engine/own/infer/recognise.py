@@ -128,7 +128,8 @@ class Recogniser:
             return False
         if claim.problem and claim.problem.per_row and len(self.setup.shape) > 1:
             return claim.framing.per == "row"
-        return claim.answer.kind == "vector" or self.results.is_few(claim.answer.buffer)
+        name = claim.answer.buffer
+        return claim.answer.kind == "vector" or (self.results.is_few(name) and bool(self.use.holds[name]))
 
     def _is_result(self, claim: Claim) -> bool:
         """Working space may hold the answer on its way. Only a value for each input makes it a result."""

@@ -23,7 +23,7 @@ def place_reference(results: Results, function: Function) -> Recognition:
     setup, arrays = results.setup, results.trial.arrays
     setup = replace(setup, sizes={**setup.sizes, **input_sizes(results, Claim(Answer.at(results.holder)))})
     outcome = Outcome.of(setup, {name: array.values for name, array in arrays.items()})
-    inputs = [outcome.inputs[role.name] for role in setup.named("input")]
+    inputs = setup.for_reference(outcome.inputs)
     counts = [len(output) for output in outputs_of(function, inputs)]
     names = sorted(results.arrays, key=list(setup.arrays).index)[:_MOST_ARRAYS]
 

@@ -95,7 +95,8 @@ class Results:
         """Whether it gets one value, one a block or a warp, or what a tree in place leaves behind."""
         array, sizes = self.trial.arrays[name], self.setup.geometry
         count = int(array.written.sum())
-        if array.read.any() and array.written[0] and count <= (self.setup.n + 1) // 2 + sizes.blocks:
+        is_tree = self.survey.usage.has_barrier and array.read.any() and array.written[0]
+        if is_tree and count <= (self.setup.n + 1) // 2 + sizes.blocks:
             return True
         return count <= sizes.blocks * -(-sizes.threads // WARP) and not self._sides(name)
 

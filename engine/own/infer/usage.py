@@ -33,6 +33,7 @@ class Usage:
     block_axes: set[str] = field(default_factory=set)
     """Which of x, y and z it asks its block's index for."""
     reads_grid_size: bool = False
+    has_barrier: bool = False
     scalars: set[str] = field(default_factory=set)
     """The scalar parameters that it uses."""
 
@@ -73,6 +74,7 @@ class _Flow:
             self.usage.scalars.update(self.scalars.get(symbol.name, ()))
             if instruction.opcode == "mov":
                 self.aliases.update({register.name: symbol.name for register in results(instruction)})
+        self.usage.has_barrier |= instruction.opcode in ("bar", "barrier")
         address = next((operand for operand in instruction.operands if isinstance(operand, Address)), None)
         if instruction.opcode == "call":
             self._call(instruction)

@@ -39,7 +39,7 @@ def make_plan(setup: Setup) -> Plan:
         answer = _relaunch(setup, next(b for b in buffers if b.name == left.buffer), buffers, launches)
     if setup.reference:
         values = {buffer.name: buffer.values() for buffer in buffers[: len(inputs)]}
-        problem = problem_of(setup.reference, [values[role.name] for role in setup.named("input")], problem)
+        problem = problem_of(setup.reference, setup.for_reference(values), problem)
     return Plan(
         setup.kernel.name,
         tuple(buffers),

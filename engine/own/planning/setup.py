@@ -106,5 +106,10 @@ class Setup:
     def arrays(self) -> dict[str, Role]:
         return {role.name: role for role in self.roles if role.parameter.ndim}
 
+    def for_reference(self, values: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+        """The inputs in the kernel's order. In C++ they are flat, but a reference gets n's shape."""
+        arrays = (values[role.name] for role in self.named("input"))
+        return [array.reshape(self.shape) if array.size == self.n else array for array in arrays]
+
     def named(self, role: str) -> list[Role]:
         return [each for each in self.roles if each.role == role]
