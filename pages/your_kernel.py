@@ -50,7 +50,9 @@ with editor_place:
     editor(draft)
 with code_notices:
     header_list(draft)
-    reading = compute(read, doing="Reading", text=draft.text) if draft.text else Reading()
+    reading = (
+        compute(read, doing="Reading", text=draft.text, headers=draft.headers) if draft.text else Reading()
+    )
     repair_offer(reading.paste)
 
 with launch_side, st.container(key="own-outcome"):

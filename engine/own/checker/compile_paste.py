@@ -1,7 +1,7 @@
 """All that touches a pasted text before it is PTX. It runs in the worker, so that reading is under the same
 limits on time and memory as compiling."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -62,15 +62,15 @@ def launch_for(text: str, filename: str, options: Options, given: Given) -> Host
     return source.launch(source.choose(options.kernel), given)
 
 
-def read(text: str) -> Reading:
+def read(text: str, headers: Mapping[str, str] | None = None) -> Reading:
     """Never refuses: a text in the making is no error, and the check will say what is wrong with it."""
     with suppress(LabError):
-        return in_worker(_read, text)
+        return in_worker(_read, text, headers or {})
     return Reading()
 
 
-def _read(text: str) -> Reading:
-    source = Source.of(text)
+def _read(text: str, headers: Mapping[str, str]) -> Reading:
+    source = Source.of(text, "", headers)
     with suppress(LabError):
         return Reading(
             source.paste, tuple((k.label, source.launch(k)) for k in source.kernels[:_MOST_KERNELS])
