@@ -19,6 +19,7 @@ from ..worker import retire
 from . import driver
 from .device import current
 from .driver import CudaError, GpuError
+from .grid_barrier import with_grid_barrier
 from .module import Module, allow_shared, load
 from .scrub import scrub_shared_memory
 
@@ -161,7 +162,7 @@ class Loaded:
 
 def syncs_grid(kernel: Kernel) -> bool:
     """A barrier for the whole grid finds its workspace through %envreg. Other kernels' use is no sign."""
-    functions = re.split(r"(?=\.(?:entry|func)\s)", kernel.ptx)
+    functions = re.split(r"(?=\.(?:entry|func)\s)", with_grid_barrier(kernel.ptx))
     others = re.compile(rf"\.entry\s+(?!{re.escape(kernel.entry)}\s*\()\S")
     return any("%envreg" in text and not others.match(text) for text in functions)
 

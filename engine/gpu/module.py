@@ -8,6 +8,7 @@ from ctypes import byref, c_int, c_size_t, c_uint64, c_void_p
 from . import driver
 from .device import Device, current
 from .driver import CudaError, GpuError
+from .grid_barrier import with_grid_barrier
 
 KEPT = 128
 """How many modules stay loaded. The driver keeps their machine code on disk as well."""
@@ -51,7 +52,7 @@ def global_variables(ptx: str) -> dict[str, bool]:
 
 class Module:
     def __init__(self, ptx: str, max_registers: int | None) -> None:
-        self.handle = _assemble(ptx, current(), max_registers)
+        self.handle = _assemble(with_grid_barrier(ptx), current(), max_registers)
         self._initial = []
         for name, has_value in global_variables(ptx).items():
             if place := self.variable(name):

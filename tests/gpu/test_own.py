@@ -38,3 +38,10 @@ def test_a_paste_that_faults_does_not_stop_the_next():
     assert faulted.trace.gpu.error and faulted.findings[0].kind == "oob-shared"
     after = run_case(CASES / "ok-shuffle-atomic.py", "gpu")
     assert (after.trace.origin.kind, after.correct) == ("gpu", True)
+
+
+def test_numbas_grid_barrier_runs_on_the_gpu():
+    source = (PROGRAM.parents[1] / "model" / "kernels" / "grid_barrier_in_numba.py").read_bytes()
+    report = check(source, n=2048, block=64, backend="gpu")
+    assert (report.trace.origin.kind, report.verdict) == ("gpu", "correct")
+    assert [answer for answer, _ in report.trace.gpu.histogram] == [report.expected]

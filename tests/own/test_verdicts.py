@@ -173,3 +173,10 @@ def test_a_reference_gets_a_matrix_and_a_vector_in_their_shapes(check):
 def test_one_level_of_a_tree_is_no_wrong_sum(check):
     source = "__global__ void k(float* a) { a[threadIdx.x] += a[threadIdx.x + 32]; }"
     assert check(source, n=64, block=32).verdict == "unverified"
+
+
+@pytest.mark.parametrize("grid", [None, 40])
+def test_working_space_is_not_taken_for_the_answer(grid, check, case):
+    source = case("verdicts/block-fence-across-blocks.cu").replace("__threadfence_block", "__threadfence")
+    report = check(source, n=40, block=32, grid=grid)
+    assert (report.verdict, report.trace.op) == ("correct", "sum")

@@ -132,6 +132,8 @@ def _covering(setup: Setup, survey: Survey, trials: Trials) -> Shape | None:
         return None if looping or data.last_read == 0 else (math.ceil(n / (data.last_read + 1)),)
     if use.reads_grid_size and strides[0] in (n // 2, (n + 1) // 2) and n > 8 * setup.geometry.threads:
         return None  # it shares the input out among however many blocks there are
+    if use.reads_grid_size and len(setup.shape) == 1 and (strides[0] or 0) < setup.geometry.threads:
+        return (max(a_thread_an_input(setup)[0], 2),)  # it loops, and a block an input would only be slow
     along_rows = two_axes or (len(setup.shape) == 2 and data.last_read >= n - columns)
     return tuple(
         1 if not stride else math.ceil((columns if along_rows and stride < columns else n) / stride)

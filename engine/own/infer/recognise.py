@@ -133,7 +133,8 @@ class Recogniser:
 
     def _is_result(self, claim: Claim) -> bool:
         """Working space may hold the answer on its way. Only a value for each input makes it a result."""
-        return claim.answer.buffer in self.results.arrays or claim.answer.count == self.setup.n
+        each = claim.problem is not None and claim.problem.answer == "each"
+        return each or claim.answer.buffer in self.results.arrays
 
     def _is_record(self, name: str) -> bool:
         """A few different results in one array, such as a mean and a variance."""
