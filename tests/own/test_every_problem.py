@@ -30,6 +30,10 @@ STILL_CORRECT = {
     ("max", " > best", " >= best"): "Of equal values, either is the max.",
     ("max", "at += 32", "at += 31"): "A max does not mind seeing a value twice.",
     ("scan", " < amount", " <= amount", 0): "A round with no input stores nothing.",
+    **{(op, "at += 32", "at += 31"): "One warp stores a value twice." for op in BY_ROW},
+    **{
+        ("layernorm", "] - centre", "] + centre", k): "The sum of (x - c)(x + c) is the same." for k in (0, 1)
+    },
     ("histogram", "src[at]", "abs(src[at])"): "A histogram has no negative data.",
     ("softmax", "at = 0", "at = 1", 0): "Any value near the max serves as well.",
     ("softmax", " < amount", " < amount - 1", 0): "The same.",
