@@ -55,7 +55,9 @@ else:
         arguments = chosen.arguments(CATALOGUE[algorithm].vectors)
         report = shown.run(explore.run, algorithm=algorithm, **arguments)
         link.check_step(len(report.story.steps))
-    st.container(key="explore-about").markdown(ABOUT.format(threads=block))
+    about = st.container(key="explore-about").empty()
+    if not report.comparison.note:  # the screen has room for one such line
+        about.markdown(ABOUT.format(threads=block))
 
 with saved_runs:
     download_run(report)

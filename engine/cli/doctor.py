@@ -19,6 +19,7 @@ from ..compiler.numba_kernel import compiler_version
 from ..compiler.numba_recipe import Recipe
 from ..compiler.nvrtc import compile_cuda
 from ..core.errors import CompileError, LabError
+from ..ptx.kernel import SOURCE_NAMES
 from .options import add_json
 from .output import print_json, say, show, styled
 
@@ -149,7 +150,7 @@ def _numba() -> Check:
 
 def _nvrtc() -> Check:
     def trial() -> str:
-        output = worker.call(compile_cuda, _CUDA_TRIAL, "trial")
+        output = worker.call(compile_cuda, {SOURCE_NAMES["cuda"]: _CUDA_TRIAL}, "trial", "", 75)
         if not output.ptx:
             raise CompileError(output.log)
         version = _version("nvidia-cuda-nvrtc") or _version("nvidia-cuda-nvrtc-cu12") or "of the toolkit"

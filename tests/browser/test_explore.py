@@ -153,7 +153,8 @@ def test_own_long_numbers_and_a_saved_run(visit, tmp_path):
     save(explore.run(n=8, data="arange", backend="model").trace, tmp_path / "run.rltrace")
     page.get_by_role("button", name="Saved runs").click()
     page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(tmp_path / "run.rltrace")
-    expect(page.locator(".rl-result")).to_contain_text(re.compile("Result 28.*Recording"))
+    expect(page.locator(".rl-result")).to_contain_text([re.compile("Result 28.*Recording")])
+    expect(page.locator(".rl-result")).to_have_count(1)
 
 
 def test_two_algorithms_step_together(visit):
@@ -163,7 +164,9 @@ def test_two_algorithms_step_together(visit):
     ways = page.locator(".rl-counts div", has_text="Bank conflict ways").locator("b")
     expect(ways).to_have_text(["8", "1"])
     page.get_by_role("button", name="Banks").click()
-    assert [text.lstrip("×") for text in page.evaluate(CELLS, "conflict")] == ["8"] * 4
+    marks = page.evaluate(CELLS, "conflict")
+    assert [text.lstrip("×") for text in marks if not text.startswith("b")] == ["8"] * 4
+    assert {"b0", "b8"} <= set(marks)
     assert page.evaluate(BADLY_PLACED) == []
     expect(page.locator(".rl-difference .added").first).to_contain_text("sequential")
     expect(page.locator(".rl-times")).to_be_attached()

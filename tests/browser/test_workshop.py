@@ -175,7 +175,7 @@ def test_the_offline_file_plays_the_whole_tour_with_no_network(command, page, tm
     assert not page.locator("textarea").count()
     press(page, "a")
     tab = in_a_new_tab(page)
-    expect(tab.locator(".ws-marks .failed").first).to_contain_text("Gave -1000")
+    expect(tab.locator(".ws-marks .failed").first).to_contain_text("The wrong starting value")
     tab.close()
     press(page, "d")
     expect(page.locator(".ws-summary")).to_contain_text("Passed")

@@ -25,7 +25,7 @@ def tree(**changes):
 @pytest.mark.parametrize(
     ("changes", "n", "data", "kind"),
     [
-        ({"JOIN": "fmaxf(tile[t], tile[t + h])"}, 1, "negative", "wrong-result"),
+        ({"JOIN": "fmaxf(tile[t], tile[t + h])"}, 1, "digits", "wrong-result"),
         ({"STORE": "*out += tile[0] + 0 * blockIdx.x"}, 9, "digits", "race-global"),
         ({"JOIN": "tile[t] + (t + h == 6 ? 0 : tile[t + h])"}, 7, "digits", "wrong-result"),
     ],
