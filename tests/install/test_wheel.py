@@ -121,5 +121,5 @@ def test_every_page_opens(lab):
 
 
 def test_ci_runs_the_readmes_test_command():
-    command = (ROOT / ".ci" / "run").read_text().splitlines()[-1]
-    assert "pytest" in command and command in (ROOT / "README.md").read_text(encoding="utf-8")
+    (command,) = (line for line in (ROOT / ".ci" / "run").read_text().splitlines() if "pytest" in line)
+    assert command in (ROOT / "README.md").read_text(encoding="utf-8")
