@@ -1,6 +1,5 @@
 """Each drawn result follows from its drawn operands, and each count in a caption matches the events."""
 
-import json
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -19,8 +18,8 @@ from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
 from reduction_lab.engine.running.execute import execute
 from reduction_lab.engine.trace.data import Origin
 from reduction_lab.tests.figures import truth
+from reduction_lab.tests.gpu.cases import CASES, read
 
-CASES = sorted(p for p in (Path(__file__).parents[1] / "cases").iterdir() if p.suffix in (".py", ".cu"))
 KERNELS = Path(__file__).with_name("kernels.cu")
 DATA = (("float32", "digits"), ("int64", "negative"), ("float64", "uniform"), ("int32", "digits"))
 VAGUE = r"\b(combines?|computes?|computed) "
@@ -62,13 +61,10 @@ def test_lessons(case, schedule):
     assert not case.variant.fixed or "stale" not in " ".join(captions(report))
 
 
-@pytest.mark.parametrize("kernel", CASES, ids=lambda path: path.stem)
-def test_pasted_kernels(kernel):
-    settings = json.loads(kernel.with_suffix(".json").read_text(encoding="utf-8"))
-    settings = {name: value for name, value in settings.items() if name not in ("why", "expect", "line")}
-    truth.check(
-        own.check(kernel.read_bytes(), filename=kernel.name, backend="model", seconds=120, **settings)
-    )
+@pytest.mark.parametrize("name", CASES)
+def test_pasted_kernels(name):
+    source, settings, _ = read(name)
+    truth.check(own.check(source, backend="model", seconds=120, **settings))
 
 
 @pytest.mark.parametrize(
