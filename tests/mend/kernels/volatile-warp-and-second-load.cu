@@ -1,23 +1,27 @@
-template <unsigned blockSize>
-__device__ void warpReduce(volatile int *sdata, unsigned tid) {
-    if (blockSize >= 64) sdata[tid] += sdata[tid + 32];
-    if (blockSize >= 32) sdata[tid] += sdata[tid + 16];
-    if (blockSize >= 16) sdata[tid] += sdata[tid + 8];
-    if (blockSize >= 8) sdata[tid] += sdata[tid + 4];
-    if (blockSize >= 4) sdata[tid] += sdata[tid + 2];
-    if (blockSize >= 2) sdata[tid] += sdata[tid + 1];
+// Whole numbers, two a turn. The last 64 cells are left to one warp, which trusts `volatile`.
+template <int WIDTH>
+__device__ void finish_in_one_warp(volatile int *tile, int me) {
+    if (WIDTH > 32) tile[me] += tile[me + 32];
+    tile[me] += tile[me + 16];
+    tile[me] += tile[me + 8];
+    tile[me] += tile[me + 4];
+    tile[me] += tile[me + 2];
+    tile[me] += tile[me + 1];
 }
-template <unsigned blockSize>
-__global__ void reduce6(int *g_idata, int *g_odata, unsigned n) {
-    extern __shared__ int sdata[];
-    unsigned tid = threadIdx.x;
-    unsigned i = blockIdx.x*(blockSize*2) + tid;
-    unsigned gridSize = blockSize*2*gridDim.x;
-    sdata[tid] = 0;
-    while (i < n) { sdata[tid] += g_idata[i] + g_idata[i+blockSize]; i += gridSize; }
+
+template <int THREADS>
+__global__ void tally(const int *counts, int *per_block, int n) {
+    extern __shared__ int tile[];
+    const int me = threadIdx.x;
+    int mine = 0;
+    for (int at = 2 * THREADS * blockIdx.x + me; at < n; at += 2 * THREADS * gridDim.x)
+        mine += counts[at] + counts[at + THREADS];
+    tile[me] = mine;
+    for (int half = THREADS / 2; half > 32; half /= 2) {
+        __syncthreads();
+        if (me < half) tile[me] += tile[me + half];
+    }
     __syncthreads();
-    if (blockSize >= 256) { if (tid < 128) { sdata[tid] += sdata[tid + 128]; } __syncthreads(); }
-    if (blockSize >= 128) { if (tid < 64) { sdata[tid] += sdata[tid + 64]; } __syncthreads(); }
-    if (tid < 32) warpReduce<blockSize>(sdata, tid);
-    if (tid == 0) g_odata[blockIdx.x] = sdata[0];
+    if (me < 32) finish_in_one_warp<THREADS>(tile, me);
+    if (me == 0) per_block[blockIdx.x] = tile[0];
 }
