@@ -1,6 +1,6 @@
 """The CPU model: it executes a plan's PTX on a machine made of NumPy, while the checks watch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,12 +13,10 @@ from ..trace.data import HEAD, MAX_EVENTS, Array, Events, Shown
 from ..trace.device import DeviceLog
 from ..trace.hazards import Hazard
 from .checks import Checks
-from .machine.batch import Batch
 from .machine.launches import run_launches
 from .machine.replay import Replay
 from .machine.session import Session
-from .machine.stops import OverLimit, Stopped
-from .machine.watcher import Watcher
+from .machine.stops import OverLimit
 from .schedule import Schedule
 from .wrong_values import wrong_values
 
@@ -47,17 +45,6 @@ class ModelRun:
     wrong_values: tuple[WrongValue, ...]
 
 
-def _execute(
-    session: Session, watchers: Callable[[Batch], Sequence[Watcher]]
-) -> tuple[Result, Stopped | None]:
-    try:
-        with np.errstate(all="ignore"):  # wrapping, NaN and infinity are results here, not errors
-            run_launches(session, watchers)
-    except Stopped as stop:
-        return None, stop
-    return None if session.replay else session.plan.result(session.read), None
-
-
 def run(
     plan: Plan,
     shown: Shown,
@@ -70,7 +57,8 @@ def run(
     replay = Replay(log, plan.launches[shown.launch].threads) if log else None
     session = Session(plan, shown, schedule, replay, seconds, progress)
     checks = Checks(session)
-    result, unfinished = _execute(session, checks.watchers)
+    unfinished = run_launches(session, checks.watchers)
+    result = None if replay or unfinished else plan.result(session.read)
     reference = Reference(None, 0.0) if replay else plan.reference(session.inputs)
     if not unfinished:
         checks.audit(result, reference.expected)
@@ -96,6 +84,6 @@ def run(
 
 def answer(plan: Plan, schedule: Schedule | None = None) -> Result:
     """The result alone, with no events and no checks."""
-    return _execute(
-        Session(plan, Shown(launch=-1), schedule or Schedule(), None, None, None), lambda batch: ()
-    )[0]
+    session = Session(plan, Shown(launch=-1), schedule or Schedule(), None, None, None)
+    stop = run_launches(session, lambda batch: ())
+    return None if stop else plan.result(session.read)

@@ -14,7 +14,7 @@ from .machine.graph import Tick
 from .machine.launches import run_launches
 from .machine.memory import Region, Target
 from .machine.session import Session
-from .machine.stops import OverLimit, Stopped
+from .machine.stops import OverLimit
 from .machine.watcher import Watcher
 from .schedule import Schedule
 
@@ -97,11 +97,6 @@ def probe(plan: Plan, seconds: float | None = None) -> Probe:
         region = session.buffers[buffer.name]
         values = region.data.view(buffer.dtype)[: buffer.size]
         footprints[region] = Footprint(values, np.zeros(buffer.size, bool), np.zeros(buffer.size, bool))
-    stop = None
-    try:
-        with np.errstate(all="ignore"):
-            run_launches(session, lambda batch: (_Notes(batch, footprints), BoundsCheck(batch, evidence)))
-    except Stopped as stopped:
-        stop = stopped
+    stop = run_launches(session, lambda batch: (_Notes(batch, footprints), BoundsCheck(batch, evidence)))
     arrays = {region.name: footprint for region, footprint in footprints.items()}
     return Probe(arrays, evidence.shared_need.nbytes, stop is None, isinstance(stop, OverLimit))

@@ -14,12 +14,23 @@ from .session import Session
 from .stops import Stopped
 from .watcher import Watcher, together
 
+Watchers = Callable[[Batch], Sequence[Watcher]]
+
 _BATCH_THREADS = 1 << 16
 _BATCH_BYTES = 1 << 28
 
 
-def run_launches(session: Session, watchers: Callable[[Batch], Sequence[Watcher]]) -> None:
-    """Every block of every launch; or, in a replay, the shown block alone."""
+def run_launches(session: Session, watchers: Watchers) -> Stopped | None:
+    """Every block of every launch; or, in a replay, the shown block alone. Gives what stopped it early."""
+    try:
+        with np.errstate(all="ignore"):  # wrapping, NaN and infinity are results here, not errors
+            _run(session, watchers)
+    except Stopped as stop:
+        return stop
+    return None
+
+
+def _run(session: Session, watchers: Watchers) -> None:
     total = sum(launch.blocks * launch.threads for launch in session.plan.launches)
     for index, launch in enumerate(session.plan.launches):
         if session.replay and index != session.shown.launch:
