@@ -117,10 +117,7 @@ class Batch:
             self.session.events.add_barrier(kind, instruction, ids, self.shown_ids)
 
     def access(self, thread: int, site: int, action: str = "") -> Access:
-        block, tid = divmod(thread, self.threads)
-        place, instruction = self.place, self.program.instructions[site]
-        where = place.launch, place.first_block + block, tid, instruction.line, site
-        return Access(*where, action, int(place.barriers[block]), instruction.called_from)
+        return self.place.access(thread, self.program.instructions[site], action)
 
     def pass_barrier(self, blocks: np.ndarray) -> None:
         self.place = replace(self.place, barriers=self.place.barriers + blocks)

@@ -49,6 +49,12 @@ class Place:
     barriers: np.ndarray
     """How many block barriers each of its blocks has passed."""
 
+    def access(self, thread: int, instruction: Instruction, action: str) -> Access:
+        """`thread` counts from the batch's first."""
+        block, tid = divmod(thread, self.threads)
+        where = self.launch, self.first_block + block, tid, instruction.line, instruction.site
+        return Access(*where, action, int(self.barriers[block]), instruction.called_from)
+
 
 @dataclass(frozen=True)
 class Chain:
@@ -88,17 +94,7 @@ class Tick:
         return self.left == tag if self.right is None else (self.left == tag) | (self.right == tag)
 
     def access(self, position: int) -> Access:
-        block, thread = divmod(int(self.ids[position]), self.place.threads)
-        return Access(
-            self.place.launch,
-            self.place.first_block + block,
-            thread,
-            self.instruction.line,
-            self.instruction.site,
-            ACTIONS.get(self.kind, ""),
-            int(self.place.barriers[block]),
-            self.instruction.called_from,
-        )
+        return self.place.access(int(self.ids[position]), self.instruction, ACTIONS.get(self.kind, ""))
 
 
 @dataclass
