@@ -30,10 +30,7 @@ def _champions(session: Session) -> np.ndarray:
     """The leaves of the inputs that an answer of indices names."""
     plan, framing = session.plan, session.plan.framing
     assert plan.answer is not None
-    cells = [
-        session.buffers[c.buffer].data.view(plan.buffer(c.buffer).dtype)[c.indices]
-        for c in plan.answer.places
-    ]
+    cells = [session.read(place) for place in plan.answer.places]
     indices = np.nan_to_num(np.concatenate(cells)).astype(np.int64)
     if framing.per:
         own = np.arange(len(indices))
