@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.number_types import is_float, number_type
+from ...core.number_types import number_type
 from . import rounding
 from .operands import Decoder
 
@@ -15,12 +15,12 @@ Function = Callable[..., np.ndarray]
 
 
 def maximum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """For floats, NaN loses to any number and +0 beats -0."""
-    return np.where((a == 0) & (b == 0), a + b, np.fmax(a, b)) if is_float(a.dtype) else np.maximum(a, b)
+    """NaN loses to any number and +0 beats -0."""
+    return np.where((a == 0) & (b == 0), a + b, np.fmax(a, b))
 
 
 def minimum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return -maximum(-a, -b) if is_float(a.dtype) else np.minimum(a, b)
+    return -maximum(-a, -b)
 
 
 def flushed(a: np.ndarray) -> np.ndarray:
