@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-Number = int | float
+from ..problems.reference import Number
+
 Lack = Literal["", "fence", "device-fence", "acquire", "device-atomic"]
 
 

@@ -1,6 +1,5 @@
 """What must hold of a trace from a file, beyond its types, before analysis may trust it."""
 
-import math
 import re
 from dataclasses import fields
 
@@ -49,10 +48,8 @@ def _labels(trace: Trace) -> None:
 def _sizes(trace: Trace) -> None:
     _require(0 < len(trace.passes) <= MOST_PASSES, f"it must have 1 to {MOST_PASSES} passes")
     for each in trace.passes:
-        _require(min(each.grid) > 0 and math.prod(each.grid) < 2**63, "a pass has an impossible grid")
-        _require(
-            min(each.block) > 0 and math.prod(each.block) <= MOST_THREADS, "a pass has an impossible block"
-        )
+        _require(min(each.grid) > 0 and each.blocks < 2**63, "a pass has an impossible grid")
+        _require(min(each.block) > 0 and each.threads <= MOST_THREADS, "a pass has an impossible block")
     for head in (trace.inputs, *(each.partials for each in trace.passes)):
         plain = head.ndim == 1 and head.dtype.name in NAMED
         _require(plain and len(head) <= HEAD, f"inputs and partials must be rows of up to {HEAD} numbers")
@@ -65,7 +62,11 @@ def _sizes(trace: Trace) -> None:
 
 
 def _in_grid(trace: Trace, launch: int, block: int) -> bool:
-    return 0 <= launch < len(trace.passes) and 0 <= block < math.prod(trace.passes[launch].grid)
+    return 0 <= launch < len(trace.passes) and 0 <= block < trace.passes[launch].blocks
+
+
+def _last_line(trace: Trace) -> int:
+    return trace.source.count("\n") + 1
 
 
 def _results(trace: Trace) -> None:
@@ -82,7 +83,7 @@ def _results(trace: Trace) -> None:
         all(x is None or x.shape == shape for x in bounds), "the reference's bounds do not fit its values"
     )
     _require(all(each.values.ndim == 1 for each in trace.outputs), "an output is not a row of numbers")
-    lines = range(trace.source.count("\n") + 2)
+    lines = range(_last_line(trace) + 1)
     _require(
         all(each.line in lines for each in trace.wrong_values), "a wrong value is on no line of the source"
     )
@@ -104,13 +105,12 @@ def _events(trace: Trace) -> None:
         )
     _require(events.bits.itemsize == 8, "events/bits has the wrong type")
 
-    threads = math.prod(trace.passes[trace.shown.launch].block)
     ranges = {
         "kind": (0, max(Kind)),
-        "thread": (0, threads - 1),
+        "thread": (0, trace.passes[trace.shown.launch].threads - 1),
         "site": (0, 2**24),
         "part": (0, 127),
-        "line": (0, trace.source.count("\n") + 1),
+        "line": (0, _last_line(trace)),
         "array": (-1, len(trace.arrays) - 1),
         "type": (0, len(TYPES) - 1),
     }
@@ -128,11 +128,11 @@ def _hazards(trace: Trace) -> None:
     def happened(access: Access | None) -> bool:
         return access is None or (
             _in_grid(trace, access.launch, access.block)
-            and 0 <= access.thread < math.prod(trace.passes[access.launch].block)
+            and 0 <= access.thread < trace.passes[access.launch].threads
             and all(0 <= line <= lines for line in (access.line, *access.called_from))
         )
 
-    lines = trace.source.count("\n") + 1
+    lines = _last_line(trace)
     _require(len(trace.hazards) <= MOST_HAZARDS, "it has too many hazards")
     for hazard in trace.hazards:
         _require(
