@@ -51,8 +51,7 @@ def check(
         run = Run(backend, show_pass, show_block, repeats, seconds, audience, _schedule(schedule))
         source, settings = text_of(source, settings)
         report = run.thorough(run.prepare(source, filename, settings), progress)
-        asked = settings | {"backend": backend, "seconds": seconds, "audience": audience}
-        return replace(report, request=Request(source, filename, asked))
+        return replace(report, request=run.request(source, filename, settings))
 
 
 def _schedule(schedule: Schedule | str) -> Schedule:
@@ -77,6 +76,11 @@ class Run:
             raise InputError(
                 f"The time limit must be above 0, up to {limits.MAX_RUN_SECONDS:g} s, not {self.seconds}."
             )
+
+    def request(self, source: str | bytes, filename: str, settings: dict[str, Any]) -> Request:
+        """What a report keeps, so that it can be checked again."""
+        own = {"backend": self.backend, "seconds": self.seconds, "audience": self.audience}
+        return Request(source, filename, settings | own)
 
     def prepare(self, source: Any, filename: str, settings: dict[str, Any]) -> Prepared:
         """Compiled as the card that is to run it would."""

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.report import Report, Request
+from ...analysis.report import Report
 from ...core.errors import InputError, addressing
 from ...core.geometry import show
 from ...core.number_types import number_type
@@ -114,9 +114,7 @@ def sweep(
     with addressing(audience):
         run = Run(backend, show_pass, show_block, repeats, seconds, audience)
         source, settings = text_of(source, settings)
-        request = Request(
-            source, filename, settings | {"backend": backend, "seconds": seconds, "audience": audience}
-        )
+        request = run.request(source, filename, settings)
         settings = _for_any_size(source, filename, settings)
         search = _Search(run.prepare(source, filename, settings), seconds, progress, within_reach)
         failing = search.smallest_failure()
