@@ -65,8 +65,6 @@ class HostLaunch(OpenLaunch):
     """How many elements each array has."""
     dtypes: Mapping[str, str] = field(default_factory=dict)
     """Of a Python script's arrays."""
-    repeated: bool = False
-    """Whether it is in a loop, or the kernel is launched again. The values are those of the first launch."""
 
     @property
     def settings(self) -> dict[str, str]:

@@ -316,9 +316,7 @@ class _Host:
             passed = list(zip(declarations.parameters(self.kernels[name]), arguments, strict=False))
             site = site_of(self.memory, call.start_point.row + 1, shape, passed)
             template = template_of(self.memory, self.kernels[name], listed[:-1], passed)
-            self.sites[name].append(
-                replace(site, template=template, conditions=tuple(self.conditions), in_loop=bool(self.loops))
-            )
+            self.sites[name].append(replace(site, template=template, conditions=tuple(self.conditions)))
             changed -= {node for parameter, node in passed if "const" in parameter.words[:2]}
         for node in changed:
             self.memory.forget(node)

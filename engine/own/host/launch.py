@@ -32,7 +32,6 @@ class Site:
     template: tuple[Term | str, ...] = ()
     conditions: tuple[Term, ...] = ()
     """All hold where it is reached."""
-    in_loop: bool = False
 
 
 def work_out(sites: Sequence[Site], given: Given | None = None) -> HostLaunch | None:
@@ -46,8 +45,7 @@ def work_out(sites: Sequence[Site], given: Given | None = None) -> HostLaunch | 
         text if all(other.template[at : at + 1] == (text,) for other in others) else ""
         for at, text in enumerate(first.template)
     )
-    again = any(set(other.site.conditions) >= set(first.site.conditions) for other in others)
-    return replace(first.launch(), template=agreed, repeated=again or first.site.in_loop)
+    return replace(first.launch(), template=agreed)
 
 
 class _Reading:

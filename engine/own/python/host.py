@@ -57,7 +57,6 @@ class _Host:
         terms = {name: self.term(node, scope, line) for name, node in arguments.items()}
         arrays = {name: self.constants.known(node, scope, line) for name, node in arguments.items()}
         dtypes = {n: str(a.dtype) for n, a in arrays.items() if isinstance(a, HostArray | np.ndarray)}
-        loops = (node for node in ast.walk(self.script.tree) if isinstance(node, ast.For | ast.While))
         return Site(
             line,
             grid,
@@ -69,7 +68,6 @@ class _Host:
                 name: term for name, term in terms.items() if not isinstance(Values()(term), int | float)
             },
             dtypes={name: dtype for name, dtype in dtypes.items() if dtype in NAMED},
-            in_loop=any(loop.lineno <= line <= (loop.end_lineno or 0) for loop in loops),
         )
 
     def term(self, node: ast.expr, scope: Scope, line: float) -> Term:
