@@ -4,6 +4,7 @@ import math
 import re
 
 from ...core.errors import InputError
+from ...core.geometry import dim3
 from ...core.number_types import NAMED
 from ...core.wording import Advice, Message, Option
 from ..options import Options, number
@@ -95,7 +96,7 @@ def _type(name: str, given: str, default: str, dtype: str | None, first: bool) -
 
 def _suitable(parameter: Declared, options: Options) -> str:
     """For a whole number, going by its name. The report says which instance was compiled."""
-    shape, block = options.shape or (1,), (*(options.block or ()), 1, 1)
+    shape, block = options.shape or (1,), dim3(options.block or 1)
     meanings = {
         r"(block|threads)(dim|size)?x": block[0],
         r"(block|threads)(dim|size)?y": block[1],
