@@ -150,13 +150,10 @@ def _count_braces_once(tokens: list[Token], directives: list[Token]) -> None:
         for start, end in pairwise(bisect(starts, directive.start) for directive in group):
             opened: list[int] = []
             for at in range(start, end):
-                opened = (
-                    [*opened, at]
-                    if tokens[at].text == "{"
-                    else opened[:-1]
-                    if tokens[at].text == "}"
-                    else opened
-                )
+                if tokens[at].text == "{":
+                    opened.append(at)
+                elif tokens[at].text == "}" and opened:
+                    opened.pop()
             unclosed.append(opened)
         for at in (at for opened in unclosed[1:] if len(opened) == len(unclosed[0]) for at in opened):
             tokens[at] = Token(";", starts[at])
