@@ -147,14 +147,8 @@ class _Unit:
             notes.append(
                 f"{', '.join(self.stand_ins)} is not defined here, and only an unused parameter needs it."
             )
-        if old := sorted(
-            {
-                word
-                for c in self.kept
-                for word in self.program.expanded(c.words)
-                if re.fullmatch(headers.LEGACY, word)
-            }
-        ):
+        words = self.program.expanded(word for chunk in self.kept for word in chunk.words)
+        if old := sorted(word for word in words if re.fullmatch(headers.LEGACY, word)):
             notes.append(
                 f"Today's compilers lack {', '.join(old)}: checked as the _sync form, over the active lanes."
             )
