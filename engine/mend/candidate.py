@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from ..own.cpp.chunks import line_of
 from .edits.edit import Edit
 from .syntax.changes import Change, applied, before
 
@@ -51,7 +52,7 @@ class Candidate:
         position = edit.at
         for step in reversed(self.steps[:index]):
             position, _ = before(step.edit.changes, position)
-        line = self.original.count("\n", 0, position) + 1
+        line = line_of(self.original, position)
         return f"{edit.advice.replace('@', f'line {line}')}, {edit.why}"
 
     def shorter(self) -> Iterator["Candidate"]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.errors import InputError
+from ..core.geometry import show
 from ..core.number_types import number_type
 from .problem import Problem, Solution, rounding
 
@@ -24,7 +25,7 @@ def outputs_of(function: Function, inputs: Sequence[np.ndarray]) -> list[np.ndar
             np.asarray(x).reshape(-1) for x in (returned if isinstance(returned, tuple) else [returned])
         ]
     except (Exception, SystemExit) as error:
-        shapes = ", ".join("x".join(map(str, x.shape)) for x in inputs)
+        shapes = ", ".join(show(x.shape) for x in inputs)
         raise InputError(
             f"The reference failed on inputs of {shapes} values: {type(error).__name__}: {error}"
         ) from None

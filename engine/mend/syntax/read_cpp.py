@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import tree_sitter_cuda
-from tree_sitter import Language, Parser
 from tree_sitter import Node as Parsed
 
+from ...own.cpp.syntax import children, field, parse
 from .tree import NOTHING, Node
 
 _BAFFLING = re.compile(r"\b(__align__|alignas)\s*\([^;\n]*?\)+|[^\0-\x7f]")
@@ -20,11 +19,10 @@ _JUMPS = ("return_statement", "break_statement", "continue_statement")
 
 def read_cpp(text: str, code: str, spans: Iterable[tuple[int, int]]) -> Node:
     """`code` is the text with all but C++ blanked, and `spans` are its top-level declarations."""
-    parser = Parser(Language(tree_sitter_cuda.language()))
     items: list[Node] = []
     code = _BAFFLING.sub(lambda found: " " * len(found[0]), code)
     for start, end in spans:
-        items += _Reader(text, start).statements(parser.parse(code[start:end].encode()).root_node)
+        items += _Reader(text, start).statements(parse(code[start:end]))
     return Node("block", (0, len(text)), text, "{", items)
 
 
@@ -63,9 +61,8 @@ class _Reader:
             head = part("declarator")
             while head and head.type != "function_declarator" and head.named_children:
                 head = head.named_children[-1]
-            listed = head and head.child_by_field_name("parameters")
-            given = [each for p in (listed.named_children if listed else []) for each in self.declared(p)]
-            name = _last_word(value(head and head.child_by_field_name("declarator")).text)
+            given = [each for p in children(field(head, "parameters")) for each in self.declared(p)]
+            name = _last_word(value(field(head, "declarator")).text)
             parts = {"type": value(part("type")), "body": self.body(part("body"))}
             return self.node("function", node, name, items=given, **parts)
         if node.type == "if_statement":
@@ -105,7 +102,7 @@ class _Reader:
         inner = node.named_children
 
         def part(*names: str) -> Node:
-            return self.value(next(filter(None, map(node.child_by_field_name, names)), None))
+            return self.value(field(node, *names))
 
         sign = part("operator").text
         match node.type:
