@@ -6,7 +6,11 @@ from .problem import Solution, rounding
 
 
 def normalised(
-    rows: np.ndarray, centred: bool, epsilon: float, weight: np.ndarray | float, bias: np.ndarray | float
+    rows: np.ndarray,
+    centred: bool,
+    epsilon: float,
+    weight: np.ndarray | float = 1,
+    bias: np.ndarray | float = 0,
 ) -> Solution:
     x = rows.astype(np.float64)
     weight, bias = np.asarray(weight, np.float64), np.asarray(bias, np.float64)

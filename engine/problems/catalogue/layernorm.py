@@ -1,21 +1,14 @@
 """Each row less its mean, over its standard deviation; then times a weight, plus a bias."""
 
-import numpy as np
+from functools import partial
 
 from ..norms import normalised
-from ..problem import Problem, Solution
-
-
-def solve(
-    rows: np.ndarray, epsilon: float, weight: np.ndarray | float = 1, bias: np.ndarray | float = 0
-) -> Solution:
-    return normalised(rows, True, epsilon, weight, bias)
-
+from ..problem import Problem
 
 PROBLEM = Problem(
     "layernorm",
     "layer norm",
-    solve,
+    partial(normalised, centred=True),
     optional=("weight", "bias"),
     takes_epsilon=True,
     answer="each",

@@ -1,21 +1,14 @@
 """Each row over the root of its mean square; then times a weight, plus a bias."""
 
-import numpy as np
+from functools import partial
 
 from ..norms import normalised
-from ..problem import Problem, Solution
-
-
-def solve(
-    rows: np.ndarray, epsilon: float, weight: np.ndarray | float = 1, bias: np.ndarray | float = 0
-) -> Solution:
-    return normalised(rows, False, epsilon, weight, bias)
-
+from ..problem import Problem
 
 PROBLEM = Problem(
     "rmsnorm",
     "RMS norm",
-    solve,
+    partial(normalised, centred=False),
     optional=("weight", "bias"),
     takes_epsilon=True,
     answer="each",
