@@ -37,8 +37,7 @@ def _update(store: Node) -> _Update | None:
         picks = re.search("max|min", value.op)
         operator = picks[0] if picks else _picked(value.test, value.left.compact, value.right.compact)
         return _Update(operator, others[0].text) if operator else None
-    branch = store.statement.parent.parent
-    if branch.kind == "if" and branch.body.items == [store.statement] and not branch.orelse:
+    if branch := store.statement.own_branch:
         for test in branch.test.terms("&&"):
             if operator := _picked(test, value.compact, cell):
                 return _Update(operator, value.text, test)
@@ -104,13 +103,7 @@ def start_on_the_host(scene: Scene, race: Race) -> Iterator[Edit]:
         return
     for cell in scene.cells(actions["write"], race.array):
         if not scene.carries(cell.parent.right):
-            statement = cell.statement
-            branch = statement.parent.parent
-            whole = (
-                branch
-                if branch.kind == "if" and branch.body.items == [statement] and not branch.orelse
-                else statement
-            )
+            whole = cell.statement.own_branch or cell.statement
             why = "since no barrier can hold other blocks back until one has set it"
             duty = f"{cell.text} must hold {cell.parent.right.text} before each launch."
             yield Edit(

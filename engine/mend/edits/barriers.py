@@ -139,13 +139,13 @@ def split_read_from_write(scene: Scene, race: Race) -> Iterator[Edit]:
     for statement in [
         each for side in sides(scene, race) for each in side if _reads_a_neighbour(scene, each)
     ][:1]:
-        store, branch = statement.items[0], statement.parent.parent
+        store = statement.items[0]
         for barrier in _barriers(scene, race, statement):
             changes = _split_all(scene, statement, name, words.say(barrier))
             yield Edit(
                 f"Read first, and write after {barrier}, from @ on", why, changes[0].start, changes, 1.5
             )
-        if branch.kind == "if" and not branch.orelse and branch.body.items == [statement]:
+        if branch := statement.own_branch:
             for barrier in _barriers(scene, race, branch):
                 lines = [
                     *([] if scene.python else [f"{scene.type_of(store.left)} {name};"]),

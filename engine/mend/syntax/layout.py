@@ -166,13 +166,12 @@ class Layout:
 
     def guard(self, statement: Node, test: str) -> list[Change]:
         """So that it runs only where the test holds."""
-        owner = statement.parent.parent
-        if owner.kind == "if" and len(statement.parent.items) == 1 and not owner.orelse:
-            return [self.narrow(owner.test, test)]
+        if branch := statement.own_branch:
+            return [self.narrow(branch.test, test)]
         if self.code.python:
             own = statement.text.count("\n") + 1
             return self.rebuild(statement, self.when(test, self.lines(statement)[-own:]))
-        braces = self._braces(statement) if owner.orelse else []
+        braces = self._braces(statement) if statement.parent.parent.orelse else []
         return [*braces, Change(statement.start, statement.start, f"if ({test}) ")]
 
     def narrow(self, test: Node, more: str) -> Change:

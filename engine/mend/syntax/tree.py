@@ -76,6 +76,13 @@ class Node:
     def function(self) -> "Node":
         return self.around("function")
 
+    @property
+    def own_branch(self) -> "Node":
+        """The `if`, with no `else`, whose whole body is this statement."""
+        branch = self.parent.parent
+        alone = branch.kind == "if" and branch.body.items == [self] and not branch.orelse
+        return branch if alone else NOTHING
+
     def walk(self, *kinds: str) -> Iterator["Node"]:
         """Itself and all within it, in the order of the text."""
         todo = [self] if self else []
