@@ -66,11 +66,8 @@ def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
         return
     cost = 2 if race.one_statement else 1
     why = f"so that no thread goes on to use {race.array} until the others have done with it"
-    places = [
-        (at, after, name)
-        for at, after in dict.fromkeys(gaps(scene, race))
-        for name in _barriers(scene, race, at)
-    ]
+    between = dict.fromkeys(gaps(scene, race))
+    places = [(at, after, name) for at, after in between for name in _barriers(scene, race, at)]
     for rank, (at, after, name) in enumerate(places):
         beside = (
             first(at.following()) if after else first(s for s in at.parent.items[::-1] if s.end <= at.start)
@@ -82,7 +79,7 @@ def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
         yield Edit(
             advice, why, at.end - 1 if after else at.start, put(at, [scene.words.say(name)]), cost + rank / 5
         )
-    for at, after in dict.fromkeys(gaps(scene, race)):
+    for at, after in between:
         branch, name = at.parent.parent, scene.words.intrinsic("syncthreads")
         if after and at.following() and scene.code.uneven(at) == [branch] and branch.kind == "if":
             cut = branch.body.items.index(at) + 1 if at in branch.body else 0
