@@ -1,6 +1,5 @@
 """The bridge between Streamlit and the player's script."""
 
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -8,12 +7,14 @@ from streamlit.components.v1 import declare_component
 
 from reduction_lab.engine.figures import assets
 
-LOADER = Path(__file__).with_name("load_plotly.js").read_text(encoding="utf-8")
+from .web_files import read
+
+LOADER = read("load_plotly.js")
 """Defines `loadPlotly(url)`."""
 
 _component = st.components.v2.component(
     "reduction_lab_player",
-    js=assets.script() + LOADER + Path(__file__).with_name("bridge.js").read_text(encoding="utf-8"),
+    js=assets.script() + LOADER + read("bridge.js"),
     isolate_styles=False,  # Plotly's own styles live in the document
 )
 

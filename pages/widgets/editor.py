@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
@@ -13,6 +12,7 @@ from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.wording import LABELS
 
 from .own_draft import EDITOR, Draft, ask
+from .web_files import read
 
 _PLACEHOLDER = """Paste a Numba or CUDA C++ kernel here.
 
@@ -22,17 +22,13 @@ its host code is read for the launch, and never run.
 Ctrl+Enter checks it. Nothing at hand? Start from an example above."""
 
 
-def _read(*names: str) -> str:
-    return "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
-
-
 SCRIPT = (
-    f"const editorComponent = (() => {{\n{_read('editor.js').replace('export default', 'return')}\n}})();\n"
+    f"const editorComponent = (() => {{\n{read('editor.js').replace('export default', 'return')}\n}})();\n"
 )
 """Defines `editorComponent`, the plain text editor, which keeps nothing by itself."""
-_OWN_SCRIPT = SCRIPT + _read("own_history.js", "own_menu.js", "own_editor.js")
-_OWN_STYLE = _read("editor.css", "own_page.css")
-_MARKS_SCRIPT = _read("own_marks.js")
+_OWN_SCRIPT = SCRIPT + read("own_history.js", "own_menu.js", "own_editor.js")
+_OWN_STYLE = read("editor.css", "own_page.css")
+_MARKS_SCRIPT = read("own_marks.js")
 
 
 def marks(checked: str, findings: Sequence[Finding], error: LabError | None = None) -> list[dict[str, Any]]:

@@ -3,7 +3,6 @@
 import hashlib
 import uuid
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any, cast
 
 import plotly.graph_objects as go
@@ -22,6 +21,7 @@ from .jobs import compute
 from .saved_runs import download_run
 from .text import plain
 from .theme import current_theme
+from .web_files import read
 
 Charts = Mapping[str, go.Figure]
 
@@ -34,9 +34,7 @@ VIEW_NAMES = {view: (view or "best fit").capitalize() for view in (None, *VIEWS)
 COLUMNS = (5, 9)
 PREVIEW_HEIGHT = 440
 
-_browser = st.components.v2.component(
-    "reduction_lab_export", js=LOADER + Path(__file__).with_name("export.js").read_text(encoding="utf-8")
-)
+_browser = st.components.v2.component("reduction_lab_export", js=LOADER + read("export.js"))
 
 
 @st.fragment

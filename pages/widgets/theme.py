@@ -1,19 +1,12 @@
 """What every page shares: its look, and the script that watches over it."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from reduction_lab.engine.figures import assets
 from reduction_lab.engine.figures.canvas.palette import Theme
 
 from .link import LOOKS
-
-HERE = Path(__file__).parent
-
-
-def _joined(*names: str) -> str:
-    return "\n".join((HERE / name).read_text(encoding="utf-8") for name in names)
+from .web_files import read
 
 
 def current_theme() -> Theme:
@@ -21,12 +14,12 @@ def current_theme() -> Theme:
 
 
 def dress_page(title: str) -> None:
-    icon = (HERE / "icon.svg").read_text(encoding="utf-8")
+    icon = read("icon.svg")
     st.set_page_config(page_title=f"{title} · Reduction Lab", page_icon=icon, layout="wide")
     st.logo(icon)
-    st.html(f"<style>{assets.style()}{_joined('page.css', 'small_chart.css')}</style>")
+    st.html(f"<style>{assets.style()}{read('page.css', 'small_chart.css')}</style>")
     data = {"theme": current_theme(), "looks": list(LOOKS)}
     watch = st.components.v2.component(
-        "reduction_lab_watch", js=_joined("address.js", "connection.js", "watch.js")
+        "reduction_lab_watch", js=read("address.js", "connection.js", "watch.js")
     )
     watch(key="watch", data=data, on_theme_change=lambda: None)

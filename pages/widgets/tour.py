@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
@@ -20,6 +19,7 @@ from .component import LOADER, plotly_url
 from .editor import SCRIPT as EDITOR
 from .editor import marks
 from .jobs import attempt, compute
+from .web_files import read
 
 KEY = "tour"
 
@@ -100,10 +100,6 @@ def offline_copy() -> None:
     st.download_button(label, page, "reduction-workshop.html", "text/html", type="primary", on_click="ignore")
 
 
-def _read(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
-
-
 @cache
 def _outline() -> str:
     return json.dumps(outline())
@@ -111,9 +107,9 @@ def _outline() -> str:
 
 @cache
 def _script() -> str:
-    return player_assets.script() + LOADER + EDITOR + assets.script() + _read("tour.js")
+    return player_assets.script() + LOADER + EDITOR + assets.script() + read("tour.js")
 
 
 @cache
 def _style() -> str:
-    return _read("editor.css") + assets.read("tour.css") + _read("tour.css")
+    return read("editor.css") + assets.read("tour.css") + read("tour.css")
