@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..problems import problems
 from .record import Exercise
 from .sources import DTYPE, Workload, cell_a_thread
 
-IDENTITIES = {"sum": ("Nothing but zeros", 0.0), "max": ("Nothing but minus infinity", -math.inf)}
+ONLY_IDENTITIES = {"sum": "Nothing but zeros", "max": "Nothing but minus infinity"}
 """Among other values, a padding that is nearly the identity is rounded away or beaten. Here it shows."""
 WIDEST_BLOCK = 1024
 
@@ -33,7 +34,6 @@ def distinct(n: int, largest_at: int) -> np.ndarray:
 def trials(exercise: Exercise) -> list[Trial]:
     """The plainest first, since the first to fail is the one that is drawn."""
     signs = np.resize([1, -1, -1], 300)
-    only_identities, identity = IDENTITIES[exercise.op]
     # Where a thread takes many values, a loop of some fixed, generous length must not reach them all.
     long = 4099 if exercise.most_blocks else 75
     cases = (
@@ -43,7 +43,7 @@ def trials(exercise: Exercise) -> list[Trial]:
         ("A single value", 32, distinct(1, 0) - 8),
         ("Long, and far below zero", 8, (distinct(long, 0) - long - 5) * 2.0**100),
         ("Fractions, many warps", 128, (distinct(300, 201) - 0.25) * signs),
-        (only_identities, 8, np.full(5, identity)),
+        (ONLY_IDENTITIES[exercise.op], 8, np.full(5, problems()[exercise.op].identity())),
         ("The widest block", WIDEST_BLOCK, distinct(WIDEST_BLOCK - 3, -1)),
     )
     return [Trial(title, _workload(exercise, block, values.astype(DTYPE))) for title, block, values in cases]
