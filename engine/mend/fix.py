@@ -53,7 +53,7 @@ class Fix:
     def _repr_html_(self) -> str:
         lines = "".join(
             f'<div style="background: {_COLOURS.get(line[:1], "none")}">{escape(line)}</div>'
-            for line in self.diff.splitlines()[2:]
+            for line in self.diff.replace("\r\n", "\n").split("\n")[2:-1]
         )
         diff = f'<pre style="margin: 6px 0; overflow-x: auto; font-size: 12.5px">{lines}</pre>' * bool(lines)
         return (

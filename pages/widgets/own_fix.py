@@ -1,9 +1,7 @@
 """The fix beside a finding: the search for it, its patch, Apply, and Undo."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from functools import partial
 from typing import Any
 
@@ -14,16 +12,15 @@ from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.data.patterns import PATTERNS
 from reduction_lab.engine.figures.summary.html import tag
-from reduction_lab.engine.figures.summary.panels import findings_html
+from reduction_lab.engine.figures.summary.panels import findings_html, patch_html
 from reduction_lab.engine.mend import Fix, Mending, mend, mend_at_launch
 from reduction_lab.engine.own import check
 
 from .jobs import attempt
-from .own_check import Outcome, source_lines
+from .own_check import Outcome
 from .own_draft import Draft, Work, current_draft
 from .own_launch import listed
 
-_CONTEXT_LINES = 2
 _PAUSE = 0.3
 
 
@@ -166,23 +163,10 @@ def _paragraphs(*texts: str) -> str:
 
 def _patch(source: str, fix: Fix) -> str:
     """Why it works, the changed lines with their neighbours, and the changed settings."""
-    old, new = (source_lines(text, fix.report.trace.language) for text in (source, fix.source))
-    hunks = []
-    matcher = SequenceMatcher(None, source.splitlines(), fix.source.splitlines(), autojunk=False)
-    for group in matcher.get_grouped_opcodes(_CONTEXT_LINES):
-        rows = []
-        for change, old_from, old_to, new_from, new_to in group:
-            removed, added = old[old_from:old_to], new[new_from:new_to]
-            rows += added if change == "equal" else [*_marked(removed, "removed"), *_marked(added, "added")]
-        hunks.append("".join(rows))
-    code = f'<div class="rl-code boxed rl-patch">{"<hr>".join(hunks)}</div>' * bool(hunks)
+    code = patch_html(source, fix.source, fix.report.trace.language)
     given = [
         listed(_fields(fix)),
         *(f"{name}={value}" for name, value in fix.settings.get("args", {}).items()),
     ]
     settings = tag("p", "rl-fix-settings", f"Settings: {', '.join(filter(None, given))}") * any(given)
     return _paragraphs(fix.summary) + code + settings + _paragraphs(*fix.notes)
-
-
-def _marked(lines: list[str], mark: str) -> list[str]:
-    return [re.sub(r'^<div class="rl-line', rf"\g<0> {mark}", line) for line in lines]

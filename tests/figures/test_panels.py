@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from html.parser import HTMLParser
 
@@ -94,3 +95,15 @@ def test_source_lines_keep_their_numbers():
 def test_a_difference_marks_only_the_changed_lines():
     markup = panels.difference_html("a\nb\nc", "a\nB\nx\nc")
     assert (markup.count("rl-line removed"), markup.count("rl-line added")) == (1, 2)
+
+
+@pytest.mark.parametrize("odd", ["", "\f", "\v", "\x85", "\u2028"])
+def test_a_patch_marks_its_own_lines_whatever_stands_above_them(odd):
+    before = f"// a{odd}b\none();\ntwo();\n"
+    markup = panels.patch_html(before, before.replace("two", "three"), "cuda")
+    marked = re.findall(r'rl-line (added|removed)" data-line="(\d)">(.*?)</div>', markup)
+    assert [(mark, line, Page(code).text) for mark, line, code in marked] == [
+        ("removed", "3", "two();"),
+        ("added", "3", "three();"),
+    ]
+    assert panels.patch_html(before, before, "cuda") == ""

@@ -15,6 +15,8 @@ from ..canvas.source import Tokens, highlighted, text_of
 from .counts import COUNTS
 from .html import tag
 
+_CONTEXT_LINES = 2
+
 
 def findings_html(
     report: Report, player: str | None = None, findings: Sequence[Finding] | None = None
@@ -119,15 +121,33 @@ def difference_html(
 ) -> str:
     """Two sources side by side, with equal lines level."""
     old, new = highlighted(before, language), highlighted(after, language)
-    matcher = SequenceMatcher(None, [text_of(t) for t in old], [text_of(t) for t in new], autojunk=False)
     cells = [tag("div", "rl-title", title) for title in titles]
-    for change, old_from, old_to, new_from, new_to in matcher.get_opcodes():
+    for change, old_from, old_to, new_from, new_to in _matcher(old, new).get_opcodes():
         for pair in zip_longest(range(old_from, old_to), range(new_from, new_to)):
             for index, lines, mark in zip(pair, (old, new), ("removed", "added"), strict=True):
                 state = "" if change == "equal" else mark
                 order = 2 * (old_from + new_from) + 1 + (state == "added")
                 cells.append("<div></div>" if index is None else _line(index + 1, lines[index], state, order))
     return f'<div class="rl-code boxed rl-difference">{"".join(cells)}</div>'
+
+
+def patch_html(before: str, after: str, language: str) -> str:
+    """The changed lines with their neighbours, in one column. Empty if no line changed."""
+    old, new = highlighted(before, language), highlighted(after, language)
+    hunks = []
+    for group in _matcher(old, new).get_grouped_opcodes(_CONTEXT_LINES):
+        rows = []
+        for change, old_from, old_to, new_from, new_to in group:
+            if change != "equal":
+                rows += [_line(at + 1, old[at], "removed") for at in range(old_from, old_to)]
+            state = "" if change == "equal" else "added"
+            rows += [_line(at + 1, new[at], state) for at in range(new_from, new_to)]
+        hunks.append("".join(rows))
+    return f'<div class="rl-code boxed rl-patch">{"<hr>".join(hunks)}</div>' * bool(hunks)
+
+
+def _matcher(old: Sequence[Tokens], new: Sequence[Tokens]) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, [text_of(t) for t in old], [text_of(t) for t in new], autojunk=False)
 
 
 def _line(number: int, tokens: Tokens, state: str, order: int = 0) -> str:
