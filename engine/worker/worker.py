@@ -222,7 +222,8 @@ class Worker:
                         raise WorkerError(f"The {self.name} was stopped.")
                     raise _Died(outside or not started, how)
                 if kind == Message.STARTED:
-                    started, deadline = True, time.monotonic() + (self._on_the_clock(seconds) or math.inf)
+                    started, patience = True, self._on_the_clock(seconds)
+                    deadline = math.inf if patience is None else time.monotonic() + patience
                     budget = process.processor_seconds + seconds if seconds and self.computes else math.inf
                 retired |= kind == Message.RETIRED
                 look = time.monotonic() >= next_look

@@ -99,6 +99,11 @@ def test_a_missed_deadline_ends_the_process(worker):
     assert worker.call(abs, -1) == 1
 
 
+def test_a_limit_of_zero_is_still_a_limit(worker):
+    with pytest.raises(WorkerError, match="within 0 s"):
+        worker.call(time.sleep, 60, seconds=0)
+
+
 def test_a_limit_on_computing_does_not_count_waiting(worker, monkeypatch):
     worker.computes = True
     monkeypatch.setattr("reduction_lab.engine.worker.worker.PATIENCE", 1000)
