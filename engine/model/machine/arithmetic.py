@@ -19,7 +19,7 @@ class Operation:
 
 
 def signed(values: np.ndarray) -> np.ndarray:
-    """PTX adds signed and unsigned numbers alike. Every type that the lab reduces is signed."""
+    """PTX adds signed and unsigned numbers alike."""
     return values.view(f"i{values.itemsize}")
 
 
