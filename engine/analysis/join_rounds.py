@@ -114,8 +114,10 @@ class Drafter:
         return Write(event, thread, target, sources, reads, undrawn, distance)
 
     def _hold(self, event: int, thread: int, reads: list[int], distance: int | None = None) -> Write:
-        write = self._write(event, thread, self.layout.registers + thread, reads, distance)
-        self.place[event], self.in_register[thread] = write.target, event
+        return self._held(self._write(event, thread, self.layout.registers + thread, reads, distance))
+
+    def _held(self, write: Write) -> Write:
+        self.place[write.event], self.in_register[write.thread] = write.target, write.event
         return write
 
     def _load(self, round_: Round) -> None:
@@ -186,9 +188,10 @@ class Drafter:
         first, count = self.layout.registers, self.strip[self.layout.registers].length
         writes = []
         for event, thread, lane, reads in lanes:
-            write = self._hold(event, thread, reads, abs(lane - thread) or None if lane >= 0 else None)
-            other = write.sources[1] if lane < 0 else first + lane if lane < count else -1
-            writes.append(write._replace(sources=[first + thread, other], undrawn=0))
+            own = first + thread
+            other = self._place(reads[1]) if lane < 0 else first + lane if lane < count else -1
+            distance = abs(lane - thread) or None if lane >= 0 else None
+            writes.append(self._held(Write(event, thread, own, [own, other], reads, distance=distance)))
         self._start("shuffle", round_, writes)
 
     def _fill_registers(self, round_: Round, needed: dict[int, int]) -> None:
