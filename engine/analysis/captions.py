@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.text import counted
-from .drafts import Draft, Write
 from .moves import Played
 from .operations import Operation
 from .provenance import Provenance
+from .step_writes import Draft, Write
 from .story import MANY, OddRead, Strip
 from .words import capitalised, number, threads_named
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..trace.data import CONSTANT, GARBAGE, OUTSIDE, Events, Kind
-from .drafts import Draft, StepKind, Write, condensed
 from .layout import Layout
 from .rounds import Round
+from .step_writes import Draft, StepKind, Write, condensed
 
 
 class Drafter:

@@ -7,11 +7,11 @@ import numpy as np
 
 from ..core.number_types import NAMED, TYPES
 from ..trace.data import CONSTANT, GARBAGE, Kind, Trace
-from .drafts import Draft, Write
 from .layout import Layout
 from .operations import Operation, follows
 from .provenance import Provenance
 from .rounds import barriers_passed
+from .step_writes import Draft, Write
 from .story import MADE_HERE, Moves, OddRead, Strip
 
 MAX_MOVES = 4096

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..trace.data import MAX_EVENTS, Kind, Trace
 from .captions import Captioner, Told
-from .drafts import Draft
 from .folding import fold
 from .gpu_order import as_it_ran
 from .join_rounds import Drafter
@@ -17,6 +16,7 @@ from .moves import Board, Played
 from .operations import Operation, joined, operations_at
 from .provenance import Provenance
 from .rounds import Round, rounds_of
+from .step_writes import Draft
 from .story import Step, Story
 
 MAX_STEPS = 300
