@@ -1,6 +1,5 @@
 """From a trace to its story: the shown block's steps, with the cells after each."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -25,7 +24,7 @@ _MAX_TOLD = 1 << 17
 
 
 def tell(trace: Trace) -> Story:
-    threads = math.prod(trace.passes[trace.shown.launch].block)
+    threads = trace.passes[trace.shown.launch].threads
     layout = lay_out(trace, threads)
     operations, folded = operations_at(trace, layout.types), fold(trace.events, layout)
     cut_short = len(trace.events) >= MAX_EVENTS or len(folded.rows) > _MAX_TOLD
@@ -96,7 +95,7 @@ class _Teller:
         self, trace: Trace, board: Board, threads: int, operations: dict[tuple[int, int], Operation]
     ) -> None:
         self.events, self.board, self.threads, self.operations = trace.events, board, threads, operations
-        self.meter, blocks = Meter(trace), math.prod(trace.passes[trace.shown.launch].grid)
+        self.meter, blocks = Meter(trace), trace.passes[trace.shown.launch].blocks
         self.captioner = Captioner(threads, blocks, board.strips, board.provenance)
         remaining = set(np.unique(trace.events.site).tolist())
         self.folded_away = {operation for (site, _), operation in operations.items() if site not in remaining}

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 from collections.abc import Sequence
 from itertools import groupby, product
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -230,7 +229,7 @@ def _run(
 
 def _place(report: Report) -> str:
     shown, passes = report.trace.shown, report.trace.passes
-    blocks = math.prod(passes[shown.launch].grid) if passes else 1
+    blocks = passes[shown.launch].blocks if passes else 1
     which = f"Block {shown.block:,}, one of {blocks:,}" if blocks > 1 else "The only block"
     return f"{which} in pass {shown.launch}" if len(passes) > 1 else which
 

@@ -1,6 +1,5 @@
 """What every explanation needs: its shape, and the names of threads and calls in the kernel's language."""
 
-import math
 from typing import NamedTuple
 
 from ...trace.data import Trace
@@ -41,7 +40,7 @@ class Teller:
         self.identity = _IDENTITY.get(trace.op or "", "0")
 
     def threads(self, access: Access) -> int:
-        return math.prod(self.trace.passes[access.launch].block)
+        return self.trace.passes[access.launch].threads
 
     def who(self, access: Access, beside: Access | None = None) -> str:
         if beside and (beside.launch, beside.block) == (access.launch, access.block):

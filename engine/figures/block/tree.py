@@ -244,7 +244,7 @@ class Page:
         if row is not self.rows[-1] or row.strip.role != "output" or not trace.passes:
             return
         launch = trace.shown.launch
-        blocks = math.prod(trace.passes[launch].grid)
+        blocks = trace.passes[launch].blocks
         if launch + 1 < len(trace.passes):
             text = f"this block's result, one of {blocks:,}: the next pass combines them"
         elif blocks > 1:

@@ -1,6 +1,5 @@
 """The whole reduction: the input, each pass's blocks with their results, and the answer."""
 
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -92,7 +91,7 @@ def _draw_input(scene: Scene, report: Report, room: Box) -> Box:
 def _draw_pass(whole: Overview, report: Report, launch: int, room: Box) -> Box:
     trace, scene = report.trace, whole.scene
     done = trace.passes[launch]
-    blocks, partials = math.prod(done.grid), done.partials.ravel().tolist()
+    blocks, partials = done.blocks, done.partials.ravel().tolist()
     threads = "×".join(str(size) for size in np.trim_zeros(np.array(done.block) - 1, "b") + 1) or "1"
     _write_name(
         scene,
