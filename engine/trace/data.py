@@ -1,5 +1,6 @@
 """What one run did, as plain data. Nothing here knows how a kernel ran, or how it is drawn."""
 
+import re
 from dataclasses import dataclass, field, fields
 from enum import IntEnum
 from functools import cached_property
@@ -193,3 +194,9 @@ class Trace:
     """What was assumed of the launch, and matters: each a clause that can follow "if"."""
     doubts: tuple[str, ...] = ()
     """Sentences on why an answer that raised no finding still gets no tick."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The input's rows and columns, where its size was given so. Otherwise just `n`."""
+        sides = re.fullmatch(r"([1-9]\d{0,9})x([1-9]\d{0,9})", str(self.settings.get("n")))
+        return (int(sides[1]), int(sides[2])) if sides else (self.n,)
