@@ -3,6 +3,7 @@
 import streamlit as st
 
 from reduction_lab.engine.lessons import LESSONS
+from reduction_lab.engine.lessons.words import headings
 from reduction_lab.pages.widgets import lesson_entry, lesson_sections
 from reduction_lab.pages.widgets.export import export_menu
 from reduction_lab.pages.widgets.lesson_settings import Settings
@@ -32,7 +33,8 @@ with controls:
 paired_player(fault, fix, key="player", titles=settings.titles, start="finding", url_key="step")
 lesson_sections.remarks(settings, fault)
 
-st.subheader("What goes wrong" if lesson.has_bug else "Why they differ", anchor=False)
+cause, cure = headings(lesson)
+st.subheader(cause, anchor=False)
 words, picture = st.columns(2, gap="medium")
 with words:
     st.markdown(lesson.cause)
@@ -44,7 +46,7 @@ schedules = (picture if lesson.has_bug else words).container()
 with words if drawn else picture:
     findings_list(fault, player="player")
 
-st.subheader("The fix" if lesson.has_bug else "What to do", anchor=False)
+st.subheader(cure, anchor=False)
 st.markdown(lesson.cure)
 lesson_sections.about_variant(settings, "fix", fix)
 lesson_sections.sources(settings, fault, fix)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from reduction_lab.engine import bench, explore
+from reduction_lab.engine.explore.words import COSTS
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.pages.widgets import settings
 from reduction_lab.pages.widgets.export import export_menu
@@ -41,7 +42,7 @@ for column, title, name, report in zip(st.columns(2), titles, names, (left, righ
             findings_list(report, player="player")
 
 st.subheader("What each one costs", anchor=False)
-st.caption("Counted in the first block of the first pass. Choose Warps or Banks in the player to see where.")
+st.caption(COSTS)
 counts_table(dict(zip(titles, (left, right), strict=True)))
 
 st.subheader("Measured times", anchor=False)

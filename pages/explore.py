@@ -3,6 +3,7 @@
 import streamlit as st
 
 from reduction_lab.engine import explore
+from reduction_lab.engine.explore.words import ABOUT, PRIMER, PRIMER_TITLE
 from reduction_lab.engine.figures.sheets.sheet import settings_text
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.pages.widgets import settings
@@ -13,23 +14,6 @@ from reduction_lab.pages.widgets.panels import findings_list, result_panel
 from reduction_lab.pages.widgets.player import player
 from reduction_lab.pages.widgets.saved_runs import OpenedRun, download_run
 from reduction_lab.pages.widgets.text import plain
-
-ABOUT = (
-    "A GPU shares an array out among blocks of threads. You are watching **one block of {threads} threads** "
-    "work on its part, and each box with a number is a cell of memory. Press **Play**."
-)
-PRIMER = """
-A **reduction** turns many values into one, such as their sum. A GPU does it with many **threads** at
-once. Threads come in **blocks**. Each block copies its part of the array from **global memory** into its
-own small, fast **shared memory**, and combines pairs of cells there until one value is left. The
-**stride** is the distance between the two cells of a pair. At a **barrier**, every thread waits until
-the whole block has caught up, so that nobody reads a cell too early. Blocks cannot wait for each other,
-so their results are reduced by another launch: the next **pass**. A **warp** is 32 threads that run
-together. With a **shuffle** they read each other's **registers** directly, with no shared memory at all.
-
-Press **Play**, or step with **←** and **→**. Point at a cell to see who wrote it, and click it to light
-up the inputs that it is made of.
-"""
 
 link, opened = Link("explore"), OpenedRun()
 recording = opened.report
@@ -75,5 +59,5 @@ else:
     st.markdown(f"**{CATALOGUE[algorithm].title}.** {CATALOGUE[algorithm].summary}")
     shown.move_to(overview(report, key="overview"))
 
-with st.expander("New to CUDA? The words on this page"):
+with st.expander(PRIMER_TITLE):
     st.markdown(PRIMER)

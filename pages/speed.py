@@ -4,7 +4,7 @@ import streamlit as st
 
 from reduction_lab.engine import gpu
 from reduction_lab.engine.figures.charts.speed import UNITS, block_figure, ladder_figure, size_figure
-from reduction_lab.engine.timings import ladder, tables
+from reduction_lab.engine.timings import ladder, tables, words
 from reduction_lab.pages.widgets.benchmark import downloads, latest_results, measure_controls, show_table
 from reduction_lab.pages.widgets.export import export_menu
 from reduction_lab.pages.widgets.small_chart import small_chart
@@ -14,7 +14,7 @@ from reduction_lab.pages.widgets.theme import current_theme
 device, theme = gpu.find_device(), current_theme()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.subheader("One reduction, made faster rung by rung", anchor=False, width="stretch")
+    st.subheader(words.TITLE, anchor=False, width="stretch")
     size_control = st.container(width=210)
     if isinstance(device, gpu.Device):
         measure_controls()
@@ -37,31 +37,23 @@ with summary:
 charts = {"The ladder": ladder_figure(results, n, theme)}
 small_chart(charts["The ladder"], key="ladder")
 if remarks := ladder.remarks(results, n):
-    st.markdown("**Rungs that do not help at this size.** " + " ".join(map(plain, remarks)))
-st.markdown(
-    "Each rung is a change to the kernel before it, and its **step** is the speed-up that it brings. "
-    "A reduction must read every value, so the memory sets its limit: once a rung is near the copy's "
-    "bandwidth, little is left to gain. To see why a rung helps, play it beside the one before on the "
-    "[Compare](compare) page."
-)
-st.caption(f"The 2007 figures are from [{ladder.HARRIS_CREDIT}]({ladder.HARRIS_URL}).")
-with st.expander("All the figures at this size, with the spread and the host's launch cost"):
+    st.markdown(" ".join([words.NO_GAIN, *map(plain, remarks)]))
+st.markdown(words.LADDER.format(compare="compare"))
+st.caption(words.CREDIT)
+with st.expander(words.ALL_FIGURES):
     show_table(tables.ladder_table(results, n))
 
-st.subheader("Size and block size", anchor=False)
+st.subheader(words.SIZES_TITLE, anchor=False)
 unit = UNITS[st.segmented_control("Show", UNITS, default="Speed", required=True)]
 charts["Against array size"] = size_figure(results, unit, theme)
 charts["Against block size"] = block_figure(results, unit, theme)
 small_chart(charts["Against array size"], key="by-size")
-st.caption(
-    "A short array is finished before the GPU is busy, so its time is mostly that of starting each pass. "
-    "Click a name to show or hide it."
-)
+st.caption(words.SIZES)
 small_chart(charts["Against block size"], key="by-block")
 with summary:
     export_menu(charts, key="export")
 
-st.subheader(f"{ladder.FASTEST} beside NVIDIA's CUB", anchor=False)
+st.subheader(words.CUB_TITLE, anchor=False)
 by_size, by_type = st.tabs(["By size", "By type and operation"])
 with by_size:
     show_table(tables.cub_table(results.by_size))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -51,6 +51,11 @@ class Report:
     """For an own kernel, what was asked."""
     sought: list["Mending"] = field(default_factory=list)
     """What the search for a fix came to, once there has been one."""
+
+    @property
+    def recorded(self) -> "Report":
+        """The same run, labelled as a recording."""
+        return replace(self, trace=replace(self.trace, origin=self.trace.origin.recorded))
 
     @cached_property
     def story(self) -> Story:

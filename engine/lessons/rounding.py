@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
@@ -50,7 +51,10 @@ def survey(backend: str = "auto", progress: Callable[[float], None] | None = Non
     device = None if backend == "model" else gpu.find_device()
     if backend == "gpu" and isinstance(device, gpu.Absent):
         raise gpu.GpuError(f"{device.reason} {device.fix}")
-    origin = Origin("gpu", device.name) if isinstance(device, gpu.Device) else Origin("model")
+    today = date.today().isoformat()
+    origin = (
+        Origin("gpu", device.name, today) if isinstance(device, gpu.Device) else Origin("model", date=today)
+    )
     sizes = GPU_SIZES if origin.kind == "gpu" else MODEL_SIZES
     errors: dict[str, tuple[float, ...]] = dict.fromkeys(ORDERS, ())
     for done, n in enumerate(sizes):

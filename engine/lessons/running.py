@@ -11,6 +11,7 @@ from ..core.choices import whole
 from ..core.errors import InputError
 from ..model.schedule import SCHEDULES, Schedule
 from ..problems.reference import Result
+from ..trace.data import Shown
 from .case import Case
 
 if TYPE_CHECKING:
@@ -74,6 +75,14 @@ def lesson(
         settings = {**trace.settings, "schedule": order.name + seeded}
         trace = replace(trace, settings=settings, origin=replace(trace.origin, note=why_not))
     return Report(trace, notes)
+
+
+def beside(shown: Shown, progress: Callable[[float], None] | None = None, **settings: Any) -> Report:
+    """`lesson`, at the block that is shown of its fault. A fix with another launch may lack that block."""
+    try:
+        return lesson(**settings, show_pass=shown.launch, show_block=shown.block, progress=progress)
+    except InputError:  # any other cause comes again
+        return lesson(**settings, progress=progress)
 
 
 def answers_by_schedule(

@@ -46,6 +46,11 @@ class Origin:
             return f"Recording: {self.device or 'CPU model'}, {self.date}"
         return f"GPU: {self.device}" if self.kind == "gpu" else "CPU model"
 
+    @property
+    def recorded(self) -> "Origin":
+        """The same, for values that are shown after the run that made them."""
+        return Origin("recording", "" if self.kind == "model" else self.device, self.date)
+
 
 @dataclass(frozen=True)
 class Shown:

@@ -14,7 +14,7 @@ from ..core.errors import InputError
 from ..core.files import read_bytes, require_size, write_file
 from ..data.npy import read_npy
 from .codec import Mismatch, decode, encode
-from .data import Origin, Trace
+from .data import Trace
 from .validate import validate
 from .version_1 import migrate
 
@@ -77,8 +77,7 @@ def loads(content: bytes) -> Trace:
         raise damaged(str(error)) from None
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError):
         raise damaged("it is cut short, or some of its bytes have changed") from None
-    device = "" if trace.origin.kind == "model" else trace.origin.device
-    return replace(trace, origin=Origin("recording", device, trace.origin.date))
+    return replace(trace, origin=trace.origin.recorded)
 
 
 def damaged(cause: str) -> InputError:

@@ -3,27 +3,36 @@
 import base64
 import gzip
 from collections.abc import Callable
-from datetime import date
 
 from .exercises import EXERCISES, lettered
 from .tour import TOUR
+
+
+def scene_names() -> list[tuple[str, str]]:
+    """Every stop with "", and every exercise with the letter of each ready-made edit."""
+    edits = [(name, letter) for name, exercise in EXERCISES.items() for letter in lettered(exercise)]
+    return [(name, "") for name in TOUR] + edits
+
+
+def packed_scene(name: str, letter: str, backend: str) -> bytes:
+    """Gzipped JSON, labelled as a recording."""
+    from .scenes import scene
+
+    return gzip.compress(scene(name, letter or None, backend=backend, recorded=True).json.encode(), mtime=0)
 
 
 def tour_html(backend: str = "auto", progress: Callable[..., object] | None = None) -> str:
     # Imported here, since marking an exercise and listing the kernels need no Plotly.
     from ..export.offline import data_html, document
     from . import assets
-    from .scenes import outline, scene
+    from .scenes import outline
 
-    wanted = [(name, "") for name in TOUR]
-    wanted += [(name, letter) for name, exercise in EXERCISES.items() for letter in lettered(exercise)]
-    scenes = {}
+    wanted, scenes = scene_names(), {}
     for done, (name, letter) in enumerate(wanted):
         if progress:
             progress(done / len(wanted), TOUR[name].title)
-        text = scene(name, letter or None, backend=backend).json
-        scenes[f"{name}/{letter}"] = base64.b64encode(gzip.compress(text.encode(), mtime=0)).decode()
-    data = {"outline": outline(), "scenes": scenes, "date": date.today().isoformat()}
+        scenes[f"{name}/{letter}"] = base64.b64encode(packed_scene(name, letter, backend)).decode()
+    data = {"outline": outline(), "scenes": scenes}
     body = "<main><noscript>This tour needs JavaScript.</noscript></main>" + data_html(data, "tour")
     script = assets.script() + assets.read("offline.js")
     return document(

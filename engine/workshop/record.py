@@ -1,7 +1,7 @@
 """What stops and exercises are made of. In their words, `this` is code and **this** is a new term."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from ..analysis.report import Report
@@ -28,6 +28,11 @@ class Evidence:
         """Where the times were measured, for the middle of a sentence."""
         origin = next(iter(self.times.values())).origin
         return f"the {origin.device}" + " (a recording)" * (origin.kind == "recording")
+
+    @property
+    def recorded(self) -> "Evidence":
+        times = {name: replace(timed, origin=timed.origin.recorded) for name, timed in self.times.items()}
+        return Evidence(tuple(report.recorded for report in self.reports), times)
 
     def speed_up(self, before: str, after: str) -> float:
         return self.times[before].measurement.median_us / self.times[after].measurement.median_us

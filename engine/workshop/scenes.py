@@ -87,23 +87,24 @@ def scene(
     backend: str = "auto",
     progress: Callable[..., object] | None = None,
     fix: bool = False,
+    recorded: bool = False,
 ) -> Scene:
     """Run a stop. For an exercise, mark an `edit` by its letter, one's own `source`, or else the starter.
 
-    With `fix`, one's own source gets the last hint too.
+    With `fix`, one's own source gets the last hint too. What is `recorded` is labelled for showing later.
     """
     stop = stop_named(name)
     if isinstance(stop, Stop):
         if edit is not None or source is not None:
             raise InputError(f"{name} is not an exercise, so it has nothing to mark.")
-        return _question(stop, gather(stop, backend, progress))
+        evidence = gather(stop, backend, progress)
+        return _question(stop, evidence.recorded if recorded else evidence)
     if source is not None:
         marking = mark(stop, source, backend=backend, progress=progress)
         return _marked(marking, "", _hint_html(last_hint(stop, source, marking, "", progress)) if fix else "")
     chosen = edit_named(stop, edit) if edit else None
-    return _marked(
-        mark_edit(stop, chosen, backend=backend, progress=progress), chosen.remark if chosen else ""
-    )
+    marking = mark_edit(stop, chosen, backend=backend, progress=progress)
+    return _marked(marking, chosen.remark if chosen else "", recorded=recorded)
 
 
 def _question(stop: Stop, evidence: Evidence) -> Scene:
@@ -132,8 +133,8 @@ def _hint_html(mending: Mending) -> str:
     return mending.fix._repr_html_() if mending.fix else escape(mending.why_not)
 
 
-def _marked(marking: Marking, remark: str, hint_html: str = "") -> Scene:
-    report, trial = marking.report, marking.shown.trial
+def _marked(marking: Marking, remark: str, hint_html: str = "", recorded: bool = False) -> Scene:
+    report, trial = marking.report.recorded if recorded else marking.report, marking.shown.trial
     content = marking.to_json() | {
         "remarkHtml": prose(remark),
         "lastHintHtml": hint_html,

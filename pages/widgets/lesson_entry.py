@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from reduction_lab.engine.lessons import LESSONS, SYMPTOMS, Lesson
+from reduction_lab.engine.lessons import LESSONS, SYMPTOMS, Lesson, words
 
 from .link import Link, control
 
@@ -36,7 +36,7 @@ def symptoms(link: Link) -> None:
     with link.reporting():
         left, right = st.container(key="clinic-entry").columns((2, 3), gap="large")
     with left:
-        st.subheader("What does your kernel do?", anchor=False)
+        st.subheader(words.ASKING, anchor=False)
         chosen = st.radio(
             "Symptom",
             SYMPTOMS,
@@ -45,9 +45,7 @@ def symptoms(link: Link) -> None:
             label_visibility="collapsed",
             width="stretch",
         )
-        st.caption(
-            "Each cause is a real faulty kernel. You predict what it does, then watch it run beside its fix."
-        )
+        st.caption(words.METHOD)
     link.publish()
     with right:
         st.subheader("Possible causes", anchor=False)

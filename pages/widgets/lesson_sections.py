@@ -1,25 +1,22 @@
 """The parts of a lesson's page, in the order in which they appear."""
 
-import math
 import uuid
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.analysis.report import Report
-from reduction_lab.engine.core.text import counted
-from reduction_lab.engine.data.patterns import PATTERNS
 from reduction_lab.engine.figures.canvas.numbers import result_text
 from reduction_lab.engine.figures.charts.float_order import error_figure
 from reduction_lab.engine.figures.charts.histogram import Runs
 from reduction_lab.engine.figures.charts.race import first_race, race_figure
-from reduction_lab.engine.lessons import Case, guesses
+from reduction_lab.engine.lessons import Case, guesses, words
 from reduction_lab.engine.lessons.recordings import COMMAND, recordings
 from reduction_lab.engine.lessons.rounding import METHOD, survey
 from reduction_lab.engine.lessons.running import REPEATS, answers_by_schedule
 
 from .jobs import compute
-from .lesson_settings import ON_GPU, SCHEDULE_TITLES, Settings
+from .lesson_settings import Settings
 from .panels import source_difference, source_listing
 from .runs import gpu_runs
 from .small_chart import small_chart
@@ -36,12 +33,8 @@ def question(settings: Settings) -> None:
         source_listing(lesson.source(case.variant))
     with ask:
         st.container(key="lesson-complaint").markdown(f"> {plain(lesson.complaint)}")
-        where = "this GPU" if schedule == ON_GPU else f"the CPU model ({SCHEDULE_TITLES[schedule].lower()})"
-        st.markdown(
-            f"We will run it on {where}, with {case.block} threads a block. The input is {case.n:,} values "
-            f"of {lesson.dtype} ({plain(PATTERNS[case.data])}), and the right answer "
-            f"is **{result_text(case.expected)}**. What do you predict?"
-        )
+        where = "this GPU" if schedule == words.ON_GPU else words.on_model(schedule)
+        st.markdown(f"We will run it on {where}, {words.question(case)}")
         if settings.asked in _predictions():
             st.caption("You have seen this run, so a new choice is not a prediction.")
         with st.container(key="lesson-guesses", gap="xsmall"):
@@ -68,7 +61,6 @@ def prediction(place: DeltaGenerator, settings: Settings, fault: Report) -> None
         return
     options = settings.lesson.guesses
     guess, outcome = guesses.offered(options)[index], guesses.outcome(options, fault)
-    said = f"You said: *{guess.phrase}*."
     if index != predicted:
         first = (
             "" if predicted is None else f"You first said: *{guesses.offered(options)[predicted].phrase}*. "
@@ -76,10 +68,10 @@ def prediction(place: DeltaGenerator, settings: Settings, fault: Report) -> None
         place.markdown(
             f"{first}After seeing the run, you chose: *{guess.phrase}*. The run says: **{outcome.phrase}**."
         )
-    elif guesses.came_true(guess, options, fault):
-        place.markdown(f":green[**✓ Well predicted.**] {said} That is what this run did.")
     else:
-        place.markdown(f":orange[**Not this time.**] {said} The run says: **{outcome.phrase}**.")
+        right = guesses.came_true(guess, options, fault)
+        verdict, reason = words.judgement(guess.phrase, outcome.phrase, right)
+        place.markdown(f":{'green' if right else 'orange'}[**{verdict}**] {reason}")
 
 
 def _predictions() -> dict[str, int | None]:
@@ -88,40 +80,27 @@ def _predictions() -> dict[str, int | None]:
 
 
 def remarks(settings: Settings, fault: Report) -> None:
-    """On what the player shows."""
-    shown, passes = fault.trace.shown, fault.trace.passes
-    lines: list[str] = []
-    if fault.findings and sum(math.prod(each.grid) for each in passes) > 1:
-        blocks = counted(math.prod(passes[shown.launch].grid), "block")
-        lines.append(
-            f"This is block {shown.block} of pass {shown.launch} ({blocks}), where it first goes wrong.",
-        )
-    if settings.lesson.has_bug and not fault.findings:
-        lines.append("At these settings the fault does not happen, so a test with them would pass.")
-    if note := fault.trace.origin.note:
-        lines.append(f"The picture is the CPU model's. {note}")
-    if text := " ".join(filter(None, [*lines, fault.trace.unfinished])):
+    if text := words.remarks(settings.lesson, fault):
         st.caption(plain(text))
 
 
 def about_variant(settings: Settings, side: str, report: Report) -> None:
     variant = settings.case(side).variant
-    if words := " ".join(filter(None, [variant.remark, *report.notes])):
-        st.markdown(f"**{variant.title}.** {plain(words)}")
+    if text := " ".join(filter(None, [variant.remark, *report.notes])):
+        st.markdown(f"**{variant.title}.** {plain(text)}")
 
 
 def schedules(settings: Settings, fault: Report) -> None:
     """The faulty kernel's answer in every order, where that can matter. A click plays that order."""
     if settings.lesson.has_bug and not first_race(fault):
         return
-    st.markdown("**The CPU model's answer under each schedule.** Click one to play it.")
+    st.markdown(words.BY_SCHEDULE)
     answers = compute(answers_by_schedule, doing="Trying each schedule", **settings.problem("fault"))
     with st.container(horizontal=True, gap="xsmall"):
         for order, result in answers.items():
-            title = f"Random {order.seed}" if order.name == "random" else SCHEDULE_TITLES[order.name]
             mark = ":green[✓]" if fault.judge(result).correct else ":red[✗]"
             st.button(
-                f"{title}: **{result_text(result, fault.trace.dtype)}** {mark}",
+                f"{words.order_title(order)}: **{result_text(result, fault.trace.dtype)}** {mark}",
                 on_click=settings.choose,
                 kwargs={"schedule": order.name, "seed": order.seed},
             )
@@ -193,4 +172,4 @@ def _side_by_side(settings: Settings, runs: list[Runs | None]) -> None:
             st.caption(title)
             gpu_runs(each, key=f"runs-{side}")
             if each is None:
-                st.markdown("No GPU has run this one at these settings.")
+                st.markdown(words.NOT_RUN)

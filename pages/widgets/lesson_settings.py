@@ -8,23 +8,16 @@ from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine import gpu, lessons
 from reduction_lab.engine.analysis.report import Report
-from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.data.patterns import PATTERNS
 from reduction_lab.engine.lessons import Case, Lesson, Variant
+from reduction_lab.engine.lessons.running import beside
+from reduction_lab.engine.lessons.words import ON_GPU, SCHEDULE_TITLES, fault_label
 from reduction_lab.engine.model.schedule import SCHEDULES
 
-from .jobs import attempt, compute
+from .jobs import compute
 from .link import Link, control
 from .settings import MOST_SEED
 
-ON_GPU = "gpu"
-SCHEDULE_TITLES = {
-    ON_GPU: "This GPU's own",
-    "lock-step": "Lock-step",
-    "one-at-a-time": "One thread at a time",
-    "warps-reversed": "Warps reversed",
-    "random": "Random",
-}
 SCHEDULE_HELP = (
     "The order in which the CPU model runs the threads. A correct kernel does not care.\n"
     + "".join(f"\n- **{SCHEDULE_TITLES[name]}:** {meaning}" for name, meaning in SCHEDULES.items())
@@ -107,7 +100,7 @@ class Settings:
         lesson, key = self.lesson, self.link.key
         row = st.container(horizontal=True, vertical_alignment="bottom", key="controls")
         with row:
-            self._variants("Fault" if lesson.has_bug else "Order of addition", "fault", lesson.faults)
+            self._variants(fault_label(lesson), "fault", lesson.faults)
             self._variants("Fix", "fix", lesson.fixes)
             if not lesson.sizes.one_block:
                 limits = f"From 2 to {lesson.sizes.most:,}."
@@ -152,9 +145,5 @@ class Settings:
             **how,
             show_block=None if self.lesson.has_bug else 0,
         )
-        fixed = {"doing": "Running the fix", **self.problem("fix"), **how}
-        shown = fault.trace.shown
-        try:
-            return fault, attempt(lessons.lesson, **fixed, show_pass=shown.launch, show_block=shown.block)
-        except LabError:  # a fix with another launch need not have that block; other errors come again
-            return fault, compute(lessons.lesson, **fixed)
+        fixed = self.problem("fix") | how
+        return fault, compute(beside, doing="Running the fix", shown=fault.trace.shown, **fixed)

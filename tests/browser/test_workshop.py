@@ -164,7 +164,7 @@ def test_the_offline_file_plays_the_whole_tour_with_no_network(command, page, tm
             seen.append(place[:2])
             assert not page.evaluate(CLIPPED), place
             if place[1] == "watch":
-                assert re.match("Saved run of .* CPU model", page.inner_text(".ws-remarks > .rl-origin"))
+                assert re.match("Recording: CPU model, 2", page.inner_text(".ws-remarks > .rl-origin"))
                 page.evaluate("document.querySelector('.rl-player').focus()")
                 page.keyboard.press("End")
     beats = {True: ("try", "watch", "solution"), False: ("predict", "watch", "answer")}

@@ -16,7 +16,6 @@ def open_lesson(monkeypatch):
     def in_this_process(function, doing="", again=0, **arguments):
         return function(**arguments)
 
-    monkeypatch.setattr(lesson_settings, "attempt", in_this_process)
     monkeypatch.setattr(lesson_settings, "compute", in_this_process)
     monkeypatch.setattr("reduction_lab.pages.widgets.player.paired_player", lambda *_, **__: None)
 

@@ -80,7 +80,7 @@ class Question {
         fromPanel("ws-because", scene.becauseHtml),
         fromPanel("ws-takeaway", stop.takeawayHtml),
       ),
-      pane("", evidence, this.tour.saved && html("p", { class: "rl-note" }, `${this.tour.saved}: nothing runs in this file.`)),
+      pane("", evidence, this.tour.saved && html("p", { class: "rl-note" }, this.tour.saved)),
     ];
   }
 }

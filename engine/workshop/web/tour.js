@@ -1,8 +1,8 @@
 // The tour: which stop and which of its three beats is on show, the address, and presenting.
 //
 // `load({stop, edit, source})` promises a scene of scenes.py, or one with only an `error`. `editor` is the code
-// editor's component, where own kernels may run; otherwise `noEditor` says why not. `saved` labels runs that
-// were made earlier.
+// editor's component, where own kernels may run; otherwise `noEditor` says why not. `saved` is a note for where
+// every run was made earlier.
 
 class Tour {
   stop = null;
@@ -164,7 +164,7 @@ class Tour {
       const start = this.fromEnd ? Infinity : 0;
       return (this.player = ReductionLab.mount(room, { ...scene.player, start }, { name: "tour" }));
     });
-    const origin = html("span", { class: "rl-origin" }, [this.saved, ...scene.origins].filter(Boolean).join(" · "));
+    const origin = html("span", { class: "rl-origin" }, scene.origins.join(" · "));
     return [html("div", { class: "ws-watch" }, html("div", { class: "ws-remarks" }, ...remarks, origin), room)];
   }
 
