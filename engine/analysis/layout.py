@@ -7,10 +7,9 @@ import numpy as np
 
 from ..core.number_types import TYPES, NumberType, number_type
 from ..trace.data import Array, Events, Kind, Trace
+from .drawn_cells import drawn_cells, row_length
 from .story import Strip
 
-MAX_CELLS = 2048
-_MAX_STRAYS = 1024
 _ROLES = ("input", "work", "register", "output")
 Role = Literal["input", "work", "output"]
 _AT_SIZE = np.array(
@@ -72,14 +71,6 @@ def _roles(array: Array, events: Events, rows: np.ndarray) -> tuple[Role, Role]:
     ) else "input", "output"
 
 
-def _indices(array: Array, length: int, touched: np.ndarray) -> tuple[np.ndarray, int]:
-    """A shared array is drawn whole where it fits, with the cells beyond it that were touched."""
-    if array.space == "shared" and length <= MAX_CELLS:
-        strays = touched[(touched < 0) | (touched >= length)]
-        return np.union1d(np.arange(length), strays[:_MAX_STRAYS]), max(0, len(strays) - _MAX_STRAYS)
-    return touched[:MAX_CELLS], max(0, len(touched) - MAX_CELLS)
-
-
 def lay_out(trace: Trace, threads: int) -> Layout:
     events, types = trace.events, _types(trace.events)
     role = np.full(len(events), "", "U6")
@@ -95,14 +86,10 @@ def lay_out(trace: Trace, threads: int) -> Layout:
         for name in dict.fromkeys(roles):
             if len(own := rows[(role[rows] == name) & ~(reloads[rows] & (name == "input"))]):
                 cells, length = events.offset[own] // dtype.size, array.nbytes // dtype.size
-                indices, omitted = _indices(array, length, np.unique(cells))
-                placed.append(
-                    (
-                        Strip(array.name, name, array.space, dtype.name, indices, 0, length, omitted),
-                        own,
-                        cells,
-                    )
-                )
+                row = row_length(trace, array, length, events.thread[own], cells)
+                indices, omitted = drawn_cells(array, length, np.unique(cells), row)
+                strip = Strip(array.name, name, array.space, dtype.name, indices, 0, length, omitted, row)
+                placed.append((strip, own, cells))
     sums = events.kind == Kind.COMBINE
     held = _held(None, events.size[sums], types[sums]).name if sums.any() else trace.dtype
     none = np.zeros(0, np.intp)

@@ -14,6 +14,7 @@ from ..problems.reference import Result
 from ..trace.data import Trace
 from ..trace.hazards import WrongAnswerStored
 from .comparison import Comparison, judge
+from .drawn_cells import MAX_CELLS
 from .finding import Finding
 from .findings import find
 from .steps import tell
@@ -164,13 +165,12 @@ class Report:
         return document
 
     def _step_json(self, index: int, step: Step) -> dict[str, Any]:
-        shared = [
-            json_number(number)
-            for strip in self.story.strips
-            if strip.space == "shared"
-            for cell, number in zip(strip.indices, self.story.numbers(index, strip), strict=True)
-            if 0 <= cell < strip.length
-        ]
+        shared = []
+        for strip in self.story.strips:
+            if strip.space == "shared":
+                held = dict(zip(strip.indices.tolist(), self.story.numbers(index, strip), strict=True))
+                cells = range(strip.length) if strip.length <= MAX_CELLS else held
+                shared += [json_number(held.get(cell)) for cell in cells if 0 <= cell < strip.length]
         return {
             "kind": step.kind,
             "stride": step.stride,

@@ -36,6 +36,8 @@ class Strip:
     """How many cells the array really has. An index outside 0 .. length - 1 is out of bounds."""
     omitted: int = 0
     """Touched cells that are left out, since a strip has at most 2,048."""
+    row_length: int = 0
+    """Of a 2-D array; 0 for a flat one."""
 
     @property
     def slots(self) -> range:
