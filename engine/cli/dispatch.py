@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "run a built-in reduction and show its steps",
     "lesson": "list the classic bugs, or run one and its fix",
     "check": "find what is wrong with your own Numba or CUDA C++ kernel",
+    "exec": "run a whole Numba script or CUDA C++ program with no GPU, and check every launch",
     "exercise": "list the workshop's exercises, print a starter, or mark your answer",
     "export": "write a picture, an animation, slides or an offline page",
     "bench": "time the optimisation ladder on this GPU",

@@ -14,12 +14,11 @@ import numpy as np
 from ...ptx.program import Instruction
 from ...trace.data import Kind
 from ...trace.hazards import Access
-from .memory import Region
+from .memory import SOME_CONSTANT, Region
 
 NOTHING = 0
 UNSET = 1
 """The tag of a register that nothing has set."""
-SOME_CONSTANT = 2
 FIRST_LEAF = 4096
 """Tags below this are constants. From here come the inputs, and after them the nodes."""
 

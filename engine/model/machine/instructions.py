@@ -9,13 +9,13 @@ import numpy as np
 
 from ...ptx.flow import reachable
 from ...ptx.program import Group, Immediate, Program, Register, Symbol
-from . import atomics, compute, load_store, pairs, warp
+from . import atomics, compute, load_store, pairs, printing, warp
 from .arithmetic import BOOL, U32
 from .batch import Batch, Lanes
 from .graph import NOTHING
 from .memory import Region
 from .operands import Action, Decoder, spread
-from .stops import Stopped
+from .stops import Aborted
 
 MALFORMED = (KeyError, IndexError, ValueError, TypeError, OverflowError)
 """What operands in a form that no decoder expects lead to. Inline assembly can write anything."""
@@ -95,7 +95,7 @@ def _decode(decoder: Decoder) -> Decoded:
     if opcode == "activemask":
         return Decoded(Flow.NEXT, _active_mask(decoder))
     if opcode == "trap":
-        raise Stopped(f"The kernel aborts itself on line {instruction.line}.")
+        raise Aborted(f"The kernel aborts itself on line {instruction.line}.", instruction.line, False)
     if opcode in _NO_EFFECT:
         return Decoded(Flow.NEXT)
     return Decoded(Flow.NEXT, pairs.decode(decoder, _plain) if pairs.is_pair(decoder) else _plain(decoder))
@@ -142,14 +142,14 @@ def _call(decoder: Decoder) -> Decoded:
     callee, groups = instruction.operands[at], instruction.operands[at + 1 : at + 2]
     if not isinstance(callee, Symbol):
         decoder.refuse("a call through a function pointer")
-    if callee.name == "vprintf":  # what a kernel prints changes nothing that it computes
-        return Decoded(Flow.NEXT)
+    if callee.name == "vprintf":
+        return Decoded(Flow.NEXT, printing.decode(decoder))
     if callee.name == "cudaCGGetIntrinsicHandle":  # Numba's this_grid(); only sync() looks at the handle
         return Decoded(Flow.NEXT)
     if callee.name == "cudaCGSynchronize":
         return Decoded(Flow.GRID_BARRIER)
     if callee.name == "__assertfail":
-        raise Stopped(f"The assertion on line {instruction.line} fails.")
+        raise Aborted(f"The assertion on line {instruction.line} fails.", instruction.line, True)
     if callee.name not in program.functions:
         decoder.refuse(f"a call to {callee.text}")
     if instruction.function in reachable([callee.name], _callees(program)):

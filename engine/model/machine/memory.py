@@ -11,6 +11,26 @@ UNSIGNED: dict[int, np.dtype] = {1: np.dtype("u1"), 2: np.dtype("u2"), 4: np.dty
 # Shared, local and constant addresses must fit 32 bits. One map serves every space, so `cvta` does nothing.
 _NEAR_BITS, _FAR_BITS = 23, 40
 _NEAR_SLOTS = 1 << (32 - _NEAR_BITS)
+SOME_CONSTANT = 2
+"""The tag of a value that was there before the run, or is in its code."""
+
+
+def padded(size: int) -> int:
+    return -(-max(size, 1) // 16) * 16
+
+
+def is_host_address(address: int) -> bool:
+    """Whether it is one that the map never gives out, and a process's own memory may have."""
+    return address >> 32 != 0 and address >> _FAR_BITS <= _NEAR_SLOTS
+
+
+def far_address(index: int) -> int:
+    """Of the global array with this number."""
+    return (_NEAR_SLOTS + 1 + index << _FAR_BITS) + (1 << _FAR_BITS - 1)
+
+
+def far_index(address: int) -> int:
+    return (address >> _FAR_BITS) - _NEAR_SLOTS - 1
 
 
 @dataclass(eq=False)
@@ -28,15 +48,19 @@ class Region:
     first_leaf: int = 0
     """For an input, the tag of its first element."""
     address: int = 0
-    data: np.ndarray = field(init=False)
+    data: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint8))
+    """Given where the bytes outlive the run."""
+    garbage: np.ndarray | None = None
+    """For an array that earlier work has written in part: not 0 at each byte that holds no proper value."""
     grain: int = 0
     """Bytes to a tag: the smallest access so far."""
     tags: np.ndarray | None = None
     """The node that last wrote each grain, or 0. None until the first write."""
 
     def __post_init__(self) -> None:
-        self.pitch = -(-max(self.size, 1) // 16) * 16
-        self.data = np.zeros(self.pitch * self.copies, np.uint8)
+        self.pitch = padded(self.size)
+        if not len(self.data):
+            self.data = np.zeros(self.pitch * self.copies, np.uint8)
 
     def fill(self, contents: bytes | np.ndarray) -> None:
         raw = np.frombuffer(contents if isinstance(contents, bytes) else contents.view(np.uint8), np.uint8)
@@ -72,6 +96,8 @@ class Region:
         """What made each word: a node, an input, or 0 where it is as the launch found it."""
         pieces = self.grains(words, size)
         tags = np.zeros(len(words), np.int32) if self.tags is None else self.tags[pieces[0]]
+        if self.garbage is not None:
+            return self._with_garbage(tags, words, size)
         if self.tags is not None and not self.initialised:
             for piece in pieces[1:]:
                 tags[self.tags[piece] == 0] = 0
@@ -79,6 +105,19 @@ class Region:
             leaves = self.first_leaf + words * size // np.dtype(self.dtype).itemsize
             return (leaves if self.tags is None else np.where(tags, tags, leaves)).astype(np.int32)
         return tags
+
+    def _with_garbage(self, tags: np.ndarray, words: np.ndarray, size: int) -> np.ndarray:
+        assert self.garbage is not None
+        places = words[:, None] * size + np.arange(size)
+        bad = self.garbage[places] != 0
+        if self.tags is not None:
+            bad &= self.tags[places // self.grain] == 0
+        found = (
+            self.first_leaf + words * size // np.dtype(self.dtype).itemsize
+            if self.first_leaf
+            else SOME_CONSTANT
+        )
+        return np.where(bad.any(axis=1), 0, np.where(tags, tags, found)).astype(np.int32)
 
     def write(self, words: np.ndarray, bits: np.ndarray, tags: np.ndarray) -> None:
         self.words(bits.itemsize)[words] = bits
@@ -99,7 +138,10 @@ class Target:
 
 
 class AddressMap:
+    """The arrays of one batch, or of one run. What it does not hold, its parent may."""
+
     def __init__(self, parent: "AddressMap | None" = None) -> None:
+        self._parent = parent
         self._regions: dict[int, Region] = dict(parent._regions) if parent else {}
 
     def place(self, region: Region) -> Region:
@@ -114,12 +156,15 @@ class AddressMap:
         self._regions[slot] = region
         return region
 
-    @staticmethod
-    def slots(addresses: np.ndarray) -> np.ndarray:
+    def slots(self, addresses: np.ndarray) -> np.ndarray:
+        """Equal for addresses that `find` gives the same array for."""
+        if self._parent:
+            return self._parent.slots(addresses)
         far = addresses >> _FAR_BITS
         return np.where(addresses >> 32 == 0, addresses >> _NEAR_BITS, np.where(far > _NEAR_SLOTS, far, 0))
 
     def find(self, address: int) -> Region | None:
         if address >> 32 == 0:
             return self._regions.get(address >> _NEAR_BITS)
-        return self._regions.get(address >> _FAR_BITS) if address >> _FAR_BITS > _NEAR_SLOTS else None
+        own = self._regions.get(address >> _FAR_BITS) if address >> _FAR_BITS > _NEAR_SLOTS else None
+        return own or (self._parent.find(address) if self._parent else None)

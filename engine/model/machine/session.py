@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 
 from ...core.errors import InputError
-from ...plan import ArrayArg, Plan
+from ...plan import ArrayArg, Buffer, Launch, Plan
 from ...ptx.names import array_name
 from ...ptx.program import Instruction, Program, Variable
 from ...trace.answer import Cells
@@ -38,11 +38,14 @@ class Session:
         replay: Replay | None,
         seconds: float | None,
         progress: Callable[[float], None] | None,
+        addresses: AddressMap | None = None,
     ) -> None:
         self.plan, self.shown, self.schedule, self.replay = plan, shown, schedule, replay
-        self.graph, self.events, self.addresses = Graph(), EventLog(), AddressMap()
+        self.graph, self.events, self.addresses = Graph(), EventLog(), addresses or AddressMap()
         self.random = np.random.default_rng(schedule.seed)
         self.partials: list[np.ndarray] = []
+        self.printed: list[bytes] | None = None
+        """What its kernels print, where somebody wants to know."""
         self._seconds, self._started, self._progress = seconds, time.thread_time(), progress
         self._work, self.done = 0, 0.0
         self._process = psutil.Process()
@@ -55,15 +58,18 @@ class Session:
         self.variables: dict[tuple[Program, str], Region] = {}
         self.inputs: list[np.ndarray] = []
         for buffer in plan.buffers:
-            written = buffer.contents is not None or replay is not None
-            region = Region(buffer.name, "global", buffer.nbytes, 1, buffer.role, buffer.dtype, written)
-            self.buffers[buffer.name] = self.addresses.place(region)
-            if not replay:
-                values = buffer.values()
-                region.fill(values)
-                if buffer.role == "input":
-                    region.first_leaf = self.graph.leaves(buffer.size)
-                    self.inputs.append(values)
+            self.buffers[buffer.name] = self._region_of(buffer)
+
+    def _region_of(self, buffer: Buffer) -> Region:
+        written = buffer.contents is not None or self.replay is not None
+        region = Region(buffer.name, "global", buffer.nbytes, 1, buffer.role, buffer.dtype, written)
+        if not self.replay:
+            values = buffer.values()
+            region.fill(values)
+            if buffer.role == "input":
+                region.first_leaf = self.graph.leaves(buffer.size)
+                self.inputs.append(values)
+        return self.addresses.place(region)
 
     def global_regions(self) -> list[Region]:
         return [*self.buffers.values(), *self.variables.values(), self.grid_barrier]
@@ -89,9 +95,12 @@ class Session:
             self.variables[program, variable.name] = self.addresses.place(region)
         return self.variables[program, variable.name]
 
+    def _arguments(self, launch: Launch) -> list[bytes]:
+        return self.plan.parameters(launch, lambda name: self.buffers[name].address)
+
     def parameters(self, index: int, program: Program) -> dict[str, bytes]:
         launch, declared = self.plan.launches[index], program.entry.parameters
-        given = self.plan.parameters(launch, lambda name: self.buffers[name].address)
+        given = self._arguments(launch)
         if [len(value) for value in given] != [p.size for p in declared]:
             raise InputError(
                 f"The arguments do not match the parameters of {launch.kernel.name} in number or size."

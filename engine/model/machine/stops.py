@@ -7,3 +7,11 @@ class Stopped(Exception):
 
 class OverLimit(Stopped):
     """The run is too long, and may never end."""
+
+
+class Aborted(Stopped):
+    """The kernel ends itself, and would on a GPU too."""
+
+    def __init__(self, message: str, line: int, asserted: bool) -> None:
+        super().__init__(message)
+        self.line, self.asserted = line, asserted

@@ -1,0 +1,198 @@
+"""Allocations, which keep their bytes and remember which of them hold no proper value."""
+
+import math
+from bisect import bisect_left, insort
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Literal
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from ..machine.memory import far_address, far_index, is_host_address, padded
+
+Kind = Literal["device", "pinned", "managed", "symbol"]
+
+UNWRITTEN = 1
+"""The mark of a byte that nothing has written. Higher marks are for bytes that were computed from such."""
+_UNTOUCHED = np.uint32(0x8BADF00D)
+"""Fills new memory that the host can write to unseen. As a float it is next to nothing."""
+_NEARBY = 1 << 16
+"""How far from an allocation in the host's memory an address may stray, and still be taken for its own."""
+
+
+@dataclass(frozen=True)
+class View:
+    """Elements in device memory."""
+
+    address: int
+    dtype: np.dtype
+    shape: tuple[int, ...] | None = None
+    """None for a bare pointer, which reaches to the end of its allocation."""
+    strides: tuple[int, ...] | None = None
+    """In bytes. None for C order."""
+
+    @classmethod
+    def of_bytes(cls, address: int, nbytes: int) -> "View":
+        return cls(address, np.dtype(np.uint8), (nbytes,))
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape or ()) * self.dtype.itemsize
+
+    @property
+    def steps(self) -> tuple[int, ...]:
+        shape = self.shape or ()
+        return self.strides or tuple(
+            self.dtype.itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape))
+        )
+
+    @property
+    def extent(self) -> range:
+        """From its lowest address to its end."""
+        spans = [(length - 1) * step for length, step in zip(self.shape or (), self.steps, strict=True)]
+        low = self.address + sum(span for span in spans if span < 0)
+        return range(low, low + sum(map(abs, spans)) + self.dtype.itemsize if self.nbytes else low)
+
+
+@dataclass(eq=False)
+class Allocation:
+    number: int
+    address: int
+    nbytes: int
+    kind: Kind
+    host: np.ndarray | None = None
+    """The bytes as the host sees them, where it does."""
+    freed: bool = False
+    data: np.ndarray = field(init=False)
+    garbage: np.ndarray | None = field(init=False)
+    """A mark a byte: 0 where it holds a proper value. None where all do."""
+
+    def __post_init__(self) -> None:
+        self.data = np.zeros(padded(self.nbytes), np.uint8)
+        self.garbage = np.broadcast_to(np.uint16(UNWRITTEN), len(self.data))
+
+    def holds(self, view: View) -> bool:
+        return self.address <= view.extent.start and view.extent.stop <= self.address + self.nbytes
+
+    def window(self, per_byte: np.ndarray, view: View) -> np.ndarray:
+        """The view's part of `data`, or of anything else with an entry a byte. The last axis is the bytes."""
+        shape, unit = (*(view.shape or ()), view.dtype.itemsize), per_byte.strides[0]
+        return as_strided(
+            per_byte[view.address - self.address :], shape, [unit * s for s in (*view.steps, 1)]
+        )
+
+    def values(self, view: View) -> np.ndarray:
+        return self.window(self.data, view).copy().view(view.dtype)[..., 0]
+
+    def marks(self, view: View) -> np.ndarray | None:
+        """Of the view's bytes; None if all are proper."""
+        marks = None if self.garbage is None else self.window(self.garbage, view)
+        return marks if marks is not None and marks.any() else None
+
+    def writable_marks(self) -> np.ndarray:
+        if self.garbage is None:
+            self.garbage = np.zeros(len(self.data), np.uint16)
+        elif not self.garbage.flags.writeable:
+            self.garbage = self.garbage.copy()
+        return self.garbage
+
+    def settle(self) -> None:
+        """After a change of the marks."""
+        if self.garbage is not None and not self.garbage[: self.nbytes].any():
+            self.garbage = None
+
+    def store(self, view: View, raw: np.ndarray, marks: np.ndarray | None = None) -> None:
+        """`raw` and `marks` are as `window` gives them, or broadcast to that."""
+        self.pull()
+        self.window(self.data, view)[...] = raw
+        if marks is None and view.nbytes == self.nbytes == len(view.extent):
+            self.garbage = None
+        elif marks is not None or self.marks(view) is not None:
+            self.window(self.writable_marks(), view)[...] = 0 if marks is None else marks
+            self.settle()
+        self.push()
+
+    def _untouched(self) -> np.ndarray:
+        assert self.host is not None
+        return self.host[: self.nbytes // 4 * 4].view(np.uint32)
+
+    def pull(self) -> None:
+        """Take in what the host has written by itself."""
+        if self.host is None:
+            return
+        self.data[: self.nbytes] = self.host
+        if self.garbage is not None:
+            same = self._untouched() == _UNTOUCHED
+            marks = self.writable_marks()
+            marks[:] = 0
+            marks[: 4 * len(same)] = np.repeat(same, 4) * UNWRITTEN
+            self.data[marks != 0] = 0
+            self.settle()
+
+    def push(self) -> None:
+        """Let the host see what the device has written."""
+        if self.host is not None:
+            if self.host.flags.writeable:
+                self.host[:] = self.data[: self.nbytes]
+            if self.garbage is not None:
+                words = self._untouched()
+                words[(self.garbage[: 4 * len(words)] == UNWRITTEN).reshape(-1, 4).all(axis=1)] = _UNTOUCHED
+
+
+class Heap:
+    """No device address is given out twice, so one that is used after its release still names its array."""
+
+    def __init__(self) -> None:
+        self._numbers = count(1)  # a session keeps its grid barrier at 0
+        self._on_device: dict[int, Allocation] = {}
+        self._on_host: list[Allocation] = []
+        self.used = 0
+
+    def allocate(
+        self, nbytes: int, kind: Kind, host: np.ndarray | None = None, address: int = 0, written: bool = False
+    ) -> Allocation:
+        number = next(self._numbers)
+        allocation = Allocation(number, address or far_address(number), nbytes, kind, host)
+        if address:
+            insort(self._on_host, allocation, key=lambda each: each.address)
+        else:
+            self._on_device[number] = allocation
+        if written:
+            allocation.garbage = None
+        else:
+            allocation.push()
+        self.used += nbytes
+        return allocation
+
+    def free(self, allocation: Allocation) -> None:
+        allocation.freed, allocation.host, allocation.garbage = True, None, None
+        allocation.data = allocation.data[:0].copy()
+        self.used -= allocation.nbytes
+        if allocation in self._on_host:
+            self._on_host.remove(allocation)
+
+    def live(self) -> list[Allocation]:
+        return [each for each in (*self._on_device.values(), *self._on_host) if not each.freed]
+
+    def near(self, address: int) -> Allocation | None:
+        """The one that an address lies in, or has strayed from."""
+        if not is_host_address(address):
+            return self._on_device.get(far_index(address))
+        index = bisect_left(self._on_host, address + 1, key=lambda each: each.address)
+
+        def distance(each: Allocation) -> int:
+            return max(each.address - address, address - each.address - each.nbytes + 1, 0)
+
+        nearest = min(self._on_host[max(index - 1, 0) : index + 1], key=distance, default=None)
+        return nearest if nearest and distance(nearest) <= _NEARBY else None
+
+    def host_numbers(self, addresses: np.ndarray) -> np.ndarray:
+        """As `near`, for addresses in the host's memory: the allocations' numbers, or 0."""
+        numbers, least = np.zeros(len(addresses), np.int64), np.full(len(addresses), _NEARBY + 1)
+        for each in self._on_host:
+            offsets = addresses - each.address
+            distance = np.maximum(np.maximum(-offsets, offsets - each.nbytes + 1), 0)
+            numbers[distance < least] = each.number
+            least = np.minimum(least, distance)
+        return numbers

@@ -1,0 +1,22 @@
+"""What is to be run, and what a front end must offer to run it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Program:
+    """`programs/<front_end>/__init__.py` has `run(program, device) -> int`.
+
+    It is called in a process of its own, which has the user's input, output and folder. It gives the
+    program's exit status, or minus the signal that ended it; or it lets `SystemExit` through.
+    A `LabError` from it means that the program could not be started.
+    """
+
+    front_end: Literal["numba", "cpp"]
+    name: str
+    """A file as the user spelt it, or a module."""
+    is_module: bool = False
+    arguments: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    """Folders in which a compiler looks for headers."""
