@@ -21,13 +21,12 @@ with controls:
         settings.algorithm_control(link, "Left algorithm", "left", "interleaved-divergent"),
         settings.algorithm_control(link, "Right algorithm", "right", "sequential"),
     )
-    size, block = settings.size_controls(link, size=64, block=64)
-    chosen = settings.Settings(size, block, *settings.data_controls(link))
+    size, block = settings.size_controls(link, *names, size=64, block=64)
+    chosen = settings.Settings(size, block, *settings.data_controls(link, *names))
 link.publish()
 
 with link.reporting():
-    arguments = chosen.arguments(all(CATALOGUE[name].vectors for name in names))
-    left, right = (compute(explore.run, algorithm=name, **arguments) for name in names)
+    left, right = (compute(explore.run, **arguments) for arguments in chosen.arguments(*names))
     link.check_step(max(len(left.story.steps), len(right.story.steps)))
 
 titles = (CATALOGUE[names[0]].title, CATALOGUE[names[1]].title + " (again)" * (names[0] == names[1]))

@@ -22,9 +22,10 @@ with controls:
     if recording:
         settings.recorded_controls(recording.trace)
     else:
-        size, block = settings.size_controls(link, size=128, block=32)
-        algorithm = settings.algorithm_control(link, "Algorithm", "algorithm", "sequential")
-        chosen = settings.Settings(size, block, *settings.data_controls(link))
+        algorithm = settings.algorithm_in(link, "algorithm", "sequential")
+        size, block = settings.size_controls(link, algorithm, size=128, block=32)
+        settings.algorithm_control(link, "Algorithm", "algorithm", "sequential")
+        chosen = settings.Settings(size, block, *settings.data_controls(link, algorithm))
         shown = ShownBlock(link, (algorithm, chosen))
         link.publish()
     saved_runs = st.popover("Saved runs")
@@ -36,8 +37,7 @@ if recording:
     st.info(f"A saved run: {plain(settings_text(report))}. Remove its file under **Saved runs** to go back.")
 else:
     with link.reporting():
-        arguments = chosen.arguments(CATALOGUE[algorithm].vectors)
-        report = shown.run(explore.run, algorithm=algorithm, **arguments)
+        report = shown.run(explore.run, **chosen.arguments(algorithm)[0])
         link.check_step(len(report.story.steps))
     about = st.container(key="explore-about").empty()
     if not report.comparison.note:  # the screen has room for one such line

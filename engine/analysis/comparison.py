@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..core.number_types import number_type
+from ..core.number_types import TYPES, number_type
 from ..problems.reference import Reference, Result
 
 CAP = 0.01
@@ -52,13 +52,15 @@ def judge(result: Result, reference: Reference, dtype: str, depth: int) -> Compa
             reference.magnitude if reference.magnitudes is None else reference.magnitudes
         )
         slack = 0 if reference.slack is None else np.nan_to_num(reference.slack)
-        rounding = (reference.eps or data.eps or number_type("float64").eps) * max(depth, 1) * magnitude
+        eps = reference.eps or data.eps or number_type("float64").eps
+        rounding = eps * max(depth, 1) * magnitude
         tolerance = np.broadcast_to(np.minimum(rounding, CAP * magnitude) + slack, errors.shape)
         wrong = np.flatnonzero(errors > tolerance)
         lost = bool(len(wrong) and (errors <= rounding + slack).all() and np.isfinite(errors).all())
     worst, correct = wrong[errors[wrong].argmax()] if len(wrong) else errors.argmax(), not len(wrong)
     error = float(errors[worst])
-    note = _note(reference, dtype, error, correct, lost)
+    rounds = next(each.name for each in TYPES if each.eps == eps)
+    note = _note(reference, rounds, error, correct, lost)
     return Comparison(correct, error, float(tolerance[worst]), lost, note, wrong)
 
 

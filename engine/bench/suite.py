@@ -15,7 +15,7 @@ from ..core.choices import whole
 from ..core.errors import InputError, LabError, LimitError
 from ..core.number_types import DTYPES
 from ..kernels import CATALOGUE, OPS
-from ..kernels.catalogue import WHOLE_WARPS
+from ..kernels.algorithm import WHOLE_WARPS
 from ..timings.ladder import FASTEST
 from ..timings.results import COPY, Case, Measurement, Results, Timed
 from ..trace.data import Origin
@@ -47,7 +47,11 @@ class Suite:
         sizes = [n for n in sorted({*SIZES, most}) if n <= most and 8 * n <= usable]
         if not sizes:
             raise LimitError("The GPU has too little free memory. Close the programs that nvidia-smi lists.")
-        ours = [algorithm.name for algorithm in CATALOGUE.values() if op in algorithm.ops]
+        ours = [
+            algorithm.name
+            for algorithm in CATALOGUE.values()
+            if op in algorithm.ops and (algorithm.vectors or not algorithm.problem)
+        ]
         blocks = {name: FASTEST_BLOCK if name == FASTEST else BLOCK for name in ours}
         swept, largest = min(BLOCK_SWEEP_N, sizes[-1]), sizes[-1]
 

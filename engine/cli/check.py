@@ -11,7 +11,7 @@ from ..core.errors import InputError
 from ..core.files import read_bytes
 from ..core.text import quoted
 from ..own import limits
-from ..own.options import INPUT_TYPES, PASSES, PER, RESULTS, operations
+from ..own.options import PASSES, PER, RESULTS, operations
 from .marks import mark_file
 from .options import add_backend, add_data, add_json, add_save, add_shown, count, data_arguments, given
 from .output import complain, progress_bar, say, show, styled
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--block", metavar="X[,Y[,Z]]", help="threads in a block")
     parser.add_argument("--grid", metavar="G", help="blocks (default: the host code's, or just enough)")
     parser.add_argument("--shared-bytes", type=count, metavar="S", help="dynamic shared memory")
-    add_data(parser, INPUT_TYPES)
+    add_data(parser)
     parser.add_argument(
         "--op", choices=operations(), help="what it should compute; none skips the comparison"
     )

@@ -3,23 +3,29 @@
 import argparse
 import shlex
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.number_types import DTYPES
+from ..core.number_types import INPUT_TYPES
 from ..core.text import counted
-from ..data.counts import parse_count
+from ..data.counts import parse_count, parse_count_or_table
 from ..data.numbers import ALL, MOST_BYTES, Unclear, read_file, read_numbers
 from ..data.patterns import PATTERNS
 from .overwriting import output_file as output_file
 
 
-def count(text: str) -> int:
-    """An argparse type for sizes."""
-    try:
-        return parse_count(text)
-    except InputError as error:
-        raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
+def _argparse_type(parse: Callable[[str], Any]) -> Callable[[str], Any]:
+    def read(text: str) -> Any:
+        try:
+            return parse(text)
+        except InputError as error:
+            raise argparse.ArgumentTypeError(str(error).rstrip(".")) from None
+
+    return read
+
+
+count, count_or_table = _argparse_type(parse_count), _argparse_type(parse_count_or_table)
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +46,8 @@ def add_shown(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--show-block", type=count, metavar="B", help="the block to step through, from 0")
 
 
-def add_data(parser: argparse.ArgumentParser, dtypes: tuple[str, ...] = DTYPES) -> None:
-    parser.add_argument("--dtype", choices=dtypes, help="the type of the values")
+def add_data(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dtype", choices=INPUT_TYPES, help="the type of the values")
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--data", choices=PATTERNS, help="a pattern of generated values")
     source.add_argument("--input", metavar="FILE", help="your own numbers: CSV, text or .npy; - reads stdin")
@@ -91,7 +97,9 @@ def data_arguments(args: argparse.Namespace, dtype: str | None, vectors: bool = 
         raise InputError(f"{error} Choose with {choices}.") from None
     values = numbers.vectors() if vectors else numbers.values
     size, args.reading = len(values), numbers.note
-    if getattr(args, "n", None) not in (None, size):
+    if isinstance(shape := getattr(args, "n", None), tuple):
+        return {"data": values, "n": shape}
+    if shape not in (None, size):
         raise InputError(
             f"--n is {args.n:,}, but {args.input} holds {counted(size, 'row' if vectors else 'number')}. "
             "Leave --n out."

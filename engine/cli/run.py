@@ -9,13 +9,17 @@ from . import options
 from .output import progress_bar
 from .report import finish
 
+OPERATIONS = tuple(dict.fromkeys((*OPS, *(each.problem for each in CATALOGUE.values() if each.problem))))
+
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     """What to run; `export` takes these too."""
     parser.add_argument("--algorithm", metavar="NAME", help=f"one of {', '.join(CATALOGUE)}")
-    parser.add_argument("--n", type=options.count, help="how many values: 1000, 20,000, 2^20 or 1e6")
+    parser.add_argument(
+        "--n", type=options.count_or_table, help="how many values: 1000, 20,000, 2^20, 1e6 or ROWSxCOLUMNS"
+    )
     parser.add_argument("--block", type=options.count, metavar="B", help="threads a block: a power of two")
-    parser.add_argument("--op", choices=OPS, help="the operation")
+    parser.add_argument("--op", choices=OPERATIONS, help="the operation, where the algorithm has a choice")
     options.add_data(parser)
     options.add_backend(parser)
     options.add_shown(parser)
@@ -29,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def report_of(args: argparse.Namespace) -> Report:
     names = "algorithm", "n", "block", "dtype", "op", "backend", "show_pass", "show_block"
-    vectors = args.algorithm is not None and algorithm_named(args.algorithm).vectors
+    vectors = args.algorithm is not None and algorithm_named(args.algorithm).per is not None
     settings = options.given(args, *names) | options.data_arguments(args, args.dtype, vectors)
     if args.input is not None:
         settings["dtype"] = settings["data"].dtype.name

@@ -92,7 +92,10 @@ _OF_DTYPE = {each.dtype: each for each in TYPES}
 IN_PTX = {each.ptx: each for each in TYPES} | {f"b{t.ptx[1:]}": t for t in TYPES if t.kind == "unsigned"}
 
 DTYPES = ("float32", "float64", "int32", "int64")
-"""The types of data that the built-in algorithms take."""
+"""The types in which the built-in algorithms work."""
+HALVES = ("float16", "bfloat16")
+INPUT_TYPES = (*DTYPES, *HALVES)
+"""The types of data that a user can choose."""
 
 
 def number_type(dtype: DTypeLike) -> NumberType:

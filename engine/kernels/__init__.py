@@ -1,10 +1,11 @@
-"""The built-in algorithms, one a file. Each file is a float32 sum that runs as it stands.
+"""The built-in algorithms. Each kernel is a file, written for float32, that runs as it stands.
 
 Nothing imports those files: `variant` rewrites their text for a type and operation, and that text is
 both compiled and shown.
 """
 
-from .catalogue import CATALOGUE, Algorithm, algorithm_named
+from .algorithm import Algorithm
+from .catalogue import CATALOGUE, algorithm_named
 from .variant import OPS, Variant
 
 __all__ = ["CATALOGUE", "OPS", "Algorithm", "Variant", "algorithm_named"]

@@ -1,14 +1,15 @@
 """Rewrite a float32 sum for another type, operation or block size, as a person would by hand.
 
-The rewriting counts on one habit of the kernel files: `+=` combines data, and never steps an index.
+The rewriting counts on two habits of the kernel files: `+=` combines data, and never steps an index; and the
+input is called `values`, `vectors` or `rows`.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..core.number_types import number_type
+from ..core.number_types import HALVES, number_type
 from ..problems import problems
 
 OPS = tuple(name for name, problem in problems().items() if problem.plain)
@@ -21,6 +22,14 @@ class Variant:
     block: int = 256
     all_nan: bool = False
     """Max and min skip NaN, so an infinite padding would be the answer where every input is NaN."""
+    narrow: bool = False
+    """Whether the input is of a 16-bit type, and each value is widened as it is loaded."""
+
+    def reading(self, dtype: str) -> "Variant":
+        return replace(self, narrow=dtype in HALVES)
+
+    def name(self, function: str) -> str:
+        return re.sub("_sum$", f"_{self.op}", function)
 
     @property
     def identity(self) -> int | float:
@@ -34,16 +43,19 @@ class Variant:
     def rewrite(self, source: str) -> str:
         literal = f'"{self.identity}"' if isinstance(self.identity, float) else self.identity
         source = source.replace("IDENTITY = float32(0)", f"IDENTITY = float32({literal})")
-        source = source.replace("float32", self.dtype)
-        source = re.sub(r"(?<=^from numba import ).*", _without_repeats, source, flags=re.M)
+        source = _widening(source) if self.narrow else source.replace("float32", self.dtype)
         source = re.sub(r"^BLOCK = \d+", f"BLOCK = {self.block}", source, flags=re.M)
         if self.op != "sum":
+            source = re.sub(r"(?<=^def )\w+", lambda found: self.name(found[0]), source, flags=re.M)
             source = source.replace("cuda.atomic.add", f"cuda.atomic.{self.op}")
-            return re.sub(r"(\S+) \+= (.*)", rf"\1 = {self.op}(\1, \2)", source)
-        if self.dtype == "int32":  # Numba widens int32 + int32 to int64, unless an array cell takes it
-            return re.sub(r"(?<= )(\w+) \+= (.*)", r"\1 = int32(\1 + \2)", source)
-        return source
+            source = re.sub(r"(\S+) \+= (.*)", rf"\1 = {self.op}(\1, \2)", source)
+        elif self.dtype == "int32":  # Numba widens int32 + int32 to int64, unless an array cell takes it
+            source = re.sub(r"(?<= )(\w+) \+= (.*)", r"\1 = int32(\1 + \2)", source)
+        needed = [self.dtype] if f"{self.dtype}(" in source else []
+        imports = re.compile("(?<=^from numba import ).*", re.M)
+        return imports.sub(lambda names: ", ".join(dict.fromkeys(names[0].split(", ") + needed)), source)
 
 
-def _without_repeats(names: re.Match[str]) -> str:
-    return ", ".join(dict.fromkeys(names[0].split(", ")))
+def _widening(source: str) -> str:
+    source = re.sub(r"\b(values|vectors|rows)\[.*?\]|(?<=\+= )value$", r"float32(\g<0>)", source, flags=re.M)
+    return source.replace("float32.bitwidth", "16")

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..core.geometry import show
+from ..core.number_types import INPUT_TYPES
 from ..core.settings import Source
 from ..own.checker.prepare import Prepared
-from ..own.options import INPUT_TYPES
 from ..trace.answer import Cells
 
 

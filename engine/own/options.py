@@ -11,11 +11,11 @@ import numpy as np
 
 from ..core.errors import InputError, LimitError
 from ..core.geometry import show
-from ..core.number_types import DTYPES, NAMED
+from ..core.number_types import INPUT_TYPES, NAMED
 from ..core.text import quoted
 from ..core.wording import Message, Option
 from ..data.arrays import as_numbers, require_count
-from ..data.counts import parse_count
+from ..data.counts import Size, parse_count, parse_size
 from ..data.patterns import Pattern
 from ..problems import problems
 from ..problems.framing import Per
@@ -28,9 +28,7 @@ PASSES = ("separate", "inplace")
 ARRAY_ROLES = ("input", "output", "scratch")
 SCALAR_ROLES = ("count", "block", "blocks", "rows", "columns", "vectors", "bins", "epsilon")
 PER = ("row", "column")
-INPUT_TYPES = (*DTYPES, "float16", "bfloat16")
 
-Size = int | str | Sequence[int]
 _ARRAY = re.compile(r"(?P<role>[a-z]+)?(:(?P<dtype>\w+))?(\[(?P<shape>[^\]]*)\])?(=(?P<fill>.+))?")
 
 
@@ -88,7 +86,7 @@ class Options(OpenLaunch):
         epsilon: float | str | None = None,
         reference: Function | None = None,
     ) -> "Options":
-        shape = None if n is None else size("n", n, commas=False)
+        shape = None if n is None else parse_size("n", n, commas=False)
         values = Pattern(data or "digits", seed) if isinstance(data, str | None) else as_numbers(data)
         if isinstance(values, np.ndarray):
             shape = shape or values.shape
@@ -113,8 +111,8 @@ class Options(OpenLaunch):
             )
         return cls(
             shape,
-            None if block is None else _within("block", size("block", block), limits.BLOCK),
-            None if grid is None else _within("grid", size("grid", grid), limits.GRID),
+            None if block is None else _within("block", parse_size("block", block), limits.BLOCK),
+            None if grid is None else _within("grid", parse_size("grid", grid), limits.GRID),
             None if shared_bytes is None else int(shared_bytes),
             _choice("dtype", getattr(dtype, "__name__", dtype), INPUT_TYPES),
             _choice("op", op, operations()),
@@ -155,7 +153,7 @@ class ArraySetting:
         return cls(
             parts["role"],
             _choice(f"The type of {name}", parts["dtype"], tuple(NAMED)),
-            None if parts["shape"] is None else size(f"The size of {name}", parts["shape"]),
+            None if parts["shape"] is None else parse_size(f"The size of {name}", parts["shape"]),
             number(parts["fill"] or ""),
         )
 
@@ -175,25 +173,6 @@ def number(text: str) -> Number | None:
         except ValueError:
             continue
     return None
-
-
-def size(what: str, value: Size, commas: bool = True) -> tuple[int, ...]:
-    """One to three whole numbers, from 256, (16, 16), "16x16", "2^20" or, with `commas`, "16,16"."""
-    parts: Sequence[Any] = value if isinstance(value, tuple | list) else [value]
-    if isinstance(value, str):
-        commas = commas and not re.search(r",0\d\d", value)  # 1,024 is one number
-        try:
-            parts = [
-                parse_count(part) for part in re.split("[,x×]" if commas else "[x×]", value.strip("() "))
-            ]
-        except InputError:
-            parts = []
-    if not 1 <= len(parts) <= 3 or not all(isinstance(p, numbers.Integral) and int(p) > 0 for p in parts):
-        raise InputError(
-            f"{what} must be a whole number above 0, such as 256, or up to three, such as 16x16; "
-            f"not {quoted(str(value))}."
-        )
-    return tuple(int(p) for p in parts)
 
 
 def _within(what: str, dimensions: tuple[int, ...], most: tuple[int, ...]) -> tuple[int, ...]:

@@ -82,6 +82,8 @@ class Launch(Geometry):
     """Where this pass leaves its results, for the picture of the whole reduction."""
     line: int = 0
     """The line of the kernel's source that gives these shared bytes, if one does."""
+    carry: int | None = None
+    """If it adds a scan's carries: block b adds result b + `carry` of the pass before."""
 
 
 @dataclass(frozen=True, eq=False)

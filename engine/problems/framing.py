@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..core.errors import InputError
 from ..core.number_types import number_type
 from .problem import Problem, Solution
 from .reference import Reference
@@ -24,6 +23,8 @@ class Framing:
     optional: tuple[str, ...] = ()
     """What the inputs after the problem's own stand for."""
     epsilon: float = EPSILON
+    adds_in: str = ""
+    """The type in which the kernel is known to add, if that is not the data's."""
 
     def count(self, problem: Problem, n: int) -> int | None:
         """How many values the answer has; None if the data decides."""
@@ -37,8 +38,7 @@ class Framing:
 
     def reference(self, problem: Problem, inputs: Sequence[np.ndarray], output: str = "") -> Reference:
         """`output` is the type in which the kernel leaves its answer."""
-        if refusal := problem.refusal(inputs[0]):
-            raise InputError(f"{refusal} Choose other data.")
+        problem.require_answer(inputs[0])
         with np.errstate(all="ignore"):
             values, magnitudes, slack = self._solve(problem, inputs)
             data = number_type(inputs[0].dtype)
@@ -50,7 +50,7 @@ class Framing:
             tuple(expected) if self.per or len(expected) > 1 or problem.answer != "one" else expected[0],
             float(magnitudes.max()),
             sum(int(x.size - np.count_nonzero(np.isfinite(x))) for x in inputs),
-            out.eps if out.eps > data.eps else 0.0,
+            number_type(self.adds_in).eps if self.adds_in else out.eps if out.eps > data.eps else 0.0,
             magnitudes if len(expected) > 1 else None,
             slack if slack.any() else None,
         )

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from ..core.errors import InputError
 from ..core.number_types import number_type
 from .reference import Number
 
@@ -52,6 +53,8 @@ class Problem:
     """What a running result starts from."""
     made_of: Callable[[int, int], range] | None = None
     """The inputs that go into a row's value at some place, given the row's length."""
+    counted: Callable[[np.ndarray], np.ndarray] = np.asarray
+    """What goes into bins, given the input."""
     exposing: tuple[str, ...] = ("distinct",)
     """The patterns of data that show its usual faults."""
     called: str = ""
@@ -77,7 +80,7 @@ class Problem:
         """Why it has no answer for these values; empty if it has one."""
         if self.answer != "bins":
             return ""
-        wide = values.astype(np.float64)
+        wide = self.counted(values).astype(np.float64)
         with np.errstate(invalid="ignore"):
             odd = ~((wide >= 0) & (wide < MOST_BINS) & (wide % 1 == 0))
         if not odd.any():
@@ -86,6 +89,10 @@ class Problem:
             f"A {self.title} has a bin for each whole number from 0 to {MOST_BINS - 1:,}, and none for the "
             f"{wide[odd][0]:g} in this data."
         )
+
+    def require_answer(self, values: np.ndarray) -> None:
+        if refusal := self.refusal(values):
+            raise InputError(f"{refusal} Choose other data.")
 
 
 MOST_BINS = 1 << 20

@@ -16,7 +16,7 @@ class Reference:
     non_finite: int = 0
     """How many inputs are NaN or infinite."""
     eps: float = 0.0
-    """The output's, where that is coarser than the data's."""
+    """Of the arithmetic, where that is known to be finer than the data, or the output is coarser."""
     magnitudes: np.ndarray | None = field(default=None, compare=False)
     slack: np.ndarray | None = field(default=None, compare=False)
     """Both have an entry for each expected value; see `Solution`."""

@@ -30,7 +30,8 @@ def add_partials(partials: np.ndarray, data: object) -> np.ndarray:
 
 
 def running_totals(rows: np.ndarray) -> Solution:
-    values = widened(rows)
+    small = not number_type(rows.dtype).is_float and np.abs(rows, dtype=np.float64).sum() < 2.0**62
+    values = rows.astype(np.int64) if small else widened(rows)
     return Solution(np.cumsum(values, axis=1), np.cumsum(np.abs(values), axis=1))
 
 

@@ -173,6 +173,8 @@ def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Tra
             int(np.prod(plan.shape(each.partials))) if each.partials else 0,
             left,
             each.line if each.kernel.source == kernel.source else 0,
+            each.kernel.name,
+            each.carry,
         )
         for each, left in zip(plan.launches, partials, strict=True)
     )

@@ -68,6 +68,10 @@ class Pass(Geometry):
     """The first `HEAD` of them."""
     line: int = 0
     """Of the host code that makes it, where that was run or read."""
+    kernel: str = ""
+    """Its kernel's name."""
+    carry: int | None = None
+    """If it adds a scan's carries: block b adds result b + `carry` of the pass before."""
 
 
 @dataclass(frozen=True)

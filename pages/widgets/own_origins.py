@@ -8,7 +8,7 @@ from typing import Literal
 
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.geometry import dim3
-from reduction_lab.engine.own.options import size
+from reduction_lab.engine.data.counts import parse_size
 from reduction_lab.engine.own.outline import HostLaunch
 from reduction_lab.engine.trace.data import Trace
 
@@ -65,5 +65,5 @@ def overridden(host: HostLaunch | None, given: Mapping[str, str]) -> dict[str, s
 
 def _agree(given: str, written: str) -> bool:
     with suppress(InputError):
-        return dim3(size("", given)) == dim3(size("", written))
+        return dim3(parse_size("", given)) == dim3(parse_size("", written))
     return given == written

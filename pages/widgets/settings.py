@@ -8,8 +8,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.core.errors import InputError
-from reduction_lab.engine.core.number_types import DTYPES
-from reduction_lab.engine.data.counts import parse_count
+from reduction_lab.engine.core.geometry import show, trimmed
+from reduction_lab.engine.core.number_types import INPUT_TYPES
+from reduction_lab.engine.data.counts import parse_count_or_table
 from reduction_lab.engine.data.patterns import PATTERNS
 from reduction_lab.engine.kernels import CATALOGUE, OPS
 from reduction_lab.engine.trace.data import Trace
@@ -42,41 +43,55 @@ class Settings:
     data: str
     seed: int
 
-    def arguments(self, vectors: bool = False) -> dict[str, Any]:
-        """For `explore.run`. Asks for the reader's own data if need be, and ends the page until it comes."""
-        common = {"block": self.block, "dtype": self.dtype, "op": self.op}
+    def arguments(self, *names: str) -> list[dict[str, Any]]:
+        """For `explore.run`, for each algorithm. It may ask for the reader's own data, and end the page."""
+        chosen = [CATALOGUE[name] for name in names]
+        common = {"block": self.block, "dtype": self.dtype, **self._input(any(each.per for each in chosen))}
+        return [{"algorithm": each.name, "op": each.problem or self.op, **common} for each in chosen]
+
+    def _input(self, table: bool) -> dict[str, Any]:
         if isinstance(self.size, OwnSize):
             with st.expander("Your numbers", expanded=True):
-                numbers = own_numbers(self.dtype, vectors=vectors)
+                numbers = own_numbers(self.dtype, vectors=table)
             with self.size.place:
-                _fixed("Array size", None if numbers is None else len(numbers))
+                _fixed("Array size", None if numbers is None else show(trimmed(numbers.shape)))
             if numbers is None:
                 st.info("Type, paste or upload some numbers above, and the kernel runs on them.")
                 st.stop()
-            return {**common, "data": numbers}
+            return {"data": numbers}
         try:
-            return {**common, "n": parse_count(self.size), "data": self.data, "seed": self.seed}
+            return {"n": parse_count_or_table(self.size), "data": self.data, "seed": self.seed}
         except InputError as error:
             show_error(InputError(f"Array size: {error.message}"))
             st.stop()
+
+
+def algorithm_in(link: Link, name: str, default: str) -> str:
+    """What its control holds, for the controls that stand before it."""
+    return st.session_state[link.choice(name, CATALOGUE, default)]
 
 
 def algorithm_control(link: Link, label: str, name: str, default: str) -> str:
     key = link.choice(name, CATALOGUE, default)
     summary = CATALOGUE[st.session_state[key]].summary
     return st.selectbox(
-        label, CATALOGUE, format_func=lambda n: CATALOGUE[n].title, **control(key), help=summary
+        label, CATALOGUE, format_func=lambda n: CATALOGUE[n].label, **control(key), help=summary
     )
 
 
-def size_controls(link: Link, size: int, block: int) -> tuple[str | OwnSize, int]:
-    key = link.text("n", str(size))
+def size_controls(link: Link, *names: str, size: int, block: int) -> tuple[str | OwnSize, int]:
+    """A size that the reader has left alone follows the algorithms: some are best seen on several rows."""
+    usual = f"4x{block}" if any(CATALOGUE[name].per == "row" for name in names) else str(size)
+    key, before = link.text("n", usual), link.key("usual-n")
+    if not link.arriving and st.session_state[key] == st.session_state.get(before) != usual:
+        st.session_state[key] = usual
+    st.session_state[before] = usual
     typed: str | OwnSize
     if st.session_state[link.choice("data", DATA, "digits")] == OWN:
         typed = OwnSize(st.container(width=WIDTHS["Array size"]))
     else:
         limits = (
-            "How many values to reduce, written like 1000, 20,000 or 2^20. "
+            "How many values, written like 1000, 20,000 or 2^20; or rows and columns, like 4x32. "
             "Up to 2^28 on a GPU, and 2^22 on the CPU model."
         )
         typed = st.text_input("Array size", **control(key), help=limits, width=WIDTHS["Array size"])
@@ -90,11 +105,15 @@ def size_controls(link: Link, size: int, block: int) -> tuple[str | OwnSize, int
     return typed, threads
 
 
-def data_controls(link: Link) -> tuple[str, str, str, int]:
+def data_controls(link: Link, *names: str) -> tuple[str, str, str, int]:
     dtype = st.selectbox(
-        "Type", DTYPES, **control(link.choice("dtype", DTYPES, "float32")), width=WIDTHS["Type"]
+        "Type", INPUT_TYPES, **control(link.choice("dtype", INPUT_TYPES, "float32")), width=WIDTHS["Type"]
     )
-    op = st.selectbox("Operation", OPS, **control(link.choice("op", OPS, "sum")), width=WIDTHS["Operation"])
+    op, problems = link.choice("op", OPS, "sum"), {CATALOGUE[name].problem for name in names}
+    if all(problems):
+        _fixed("Operation", problems.pop() if len(problems) == 1 else None)
+    else:
+        st.selectbox("Operation", OPS, **control(op), width=WIDTHS["Operation"])
     data = st.selectbox(
         "Data",
         DATA,
@@ -107,13 +126,13 @@ def data_controls(link: Link) -> tuple[str, str, str, int]:
         _fixed("Seed", None)
     else:
         st.number_input("Seed", 0, MOST_SEED, **control(seed), width=WIDTHS["Seed"])
-    return dtype, op, data, st.session_state[seed]
+    return dtype, st.session_state[op], data, st.session_state[seed]
 
 
 def recorded_controls(trace: Trace) -> None:
     """In the controls' place, the settings of a saved run. It may be a lesson's, or anyone's own kernel."""
     data = trace.settings.get("data")
-    _fixed("Array size", trace.n)
+    _fixed("Array size", trace.settings.get("n", trace.n))
     _fixed("Block size", math.prod(trace.passes[0].block) if trace.passes else None)
     st.container(key="shown-title").text_input("Algorithm", trace.title, disabled=True)
     _fixed("Type", trace.dtype)

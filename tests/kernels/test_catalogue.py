@@ -12,7 +12,7 @@ from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.model.schedule import Schedule
 
-ON_NUMBERS = [name for name, algorithm in CATALOGUE.items() if not algorithm.vectors]
+ON_NUMBERS = [name for name, algorithm in CATALOGUE.items() if not algorithm.problem]
 NUMPY = {"sum": np.sum, "max": np.max, "min": np.min}
 
 
@@ -47,7 +47,7 @@ def test_every_block_size_takes_one_value_and_a_ragged_tail(name):
             assert answer(name, values, block) == values.sum(), (block, n)
 
 
-@pytest.mark.parametrize("name", CATALOGUE)
+@pytest.mark.parametrize("name", [*ON_NUMBERS, "column-mean"])
 def test_no_type_or_operation_raises_a_finding(name):
     for dtype, op in product(DTYPES, CATALOGUE[name].ops):
         # All of one sign, so that padding with zero would be the wrong maximum or minimum.
@@ -59,7 +59,7 @@ def test_no_type_or_operation_raises_a_finding(name):
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_the_smallest_and_largest_blocks_raise_no_finding_on_fractions(name):
     for block in (CATALOGUE[name].blocks[0], 1024):
-        report = run(name, n=1101, block=block, data="uniform")
+        report = run(name, n=1101, block=block, data="digits" if name == "histogram" else "uniform")
         assert (report.findings, report.correct) == ((), True), block
 
 
@@ -113,7 +113,7 @@ def test_single_pass_has_one_launch_and_the_same_bits_in_any_schedule():
 
 @pytest.mark.parametrize("name", ["grid-stride", "warp-shuffle", "single-pass"])
 def test_threads_loop_when_the_grid_is_full(name, monkeypatch):
-    monkeypatch.setattr("reduction_lab.engine.kernels.launches.RESIDENT_THREADS", 256)
+    monkeypatch.setattr("reduction_lab.engine.kernels.launches.reductions.RESIDENT_THREADS", 256)
     report = run(name, block=64, dtype="int32", data=distinct(9003, "int32"))
     assert report.trace.passes[0].grid[0] <= 4
     assert (report.findings, report.correct) == ((), True)
@@ -133,7 +133,8 @@ def test_column_mean_matches_numpy(n, width, block, dtype):
 @pytest.mark.parametrize("name", CATALOGUE)
 def test_no_pass_writes_what_it_reads_even_at_the_largest_size(name):
     algorithm = CATALOGUE[name]
-    plan = explore.plan(name, 2**26 if algorithm.vectors else 2**28, algorithm.blocks[0])
+    each = name in ("softmax", "online-softmax", "kogge-stone", "blelloch")
+    plan = explore.plan(name, 2**22 if each else 2**26 if algorithm.vectors else 2**28, algorithm.blocks[0])
     assert len({buffer.name for buffer in plan.buffers}) == len(plan.buffers)
     for launch in plan.launches:
         assert launch.args[0].buffer != launch.partials.buffer

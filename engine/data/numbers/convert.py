@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 
+import ml_dtypes
 import numpy as np
 
 from ...core.errors import InputError
@@ -12,6 +13,7 @@ from ...core.number_types import number_type
 Describe = Callable[[int], str]
 """Names the value at an index, and its place, to begin a message."""
 
+_WIDER = {"int32": "int64", "float16": "float32"} | dict.fromkeys(("int64", "float32", "bfloat16"), "float64")
 _ZERO_OR_INFINITE = re.compile(r"[+-]?([0.]+(e.*)?|inf.*)", re.I)
 
 
@@ -62,9 +64,9 @@ def _not_whole(value: str, dtype: str) -> InputError:
 
 def _out_of_range(value: str, dtype: str) -> InputError:
     if number_type(dtype).is_float:
-        limits = np.finfo(dtype)
+        limits = ml_dtypes.finfo(dtype)
         holds = f"magnitudes from {float(limits.smallest_subnormal):.2g} to {float(limits.max):.2g}"
     else:
         holds = f"{number_type(dtype).lowest:,} to {number_type(dtype).highest:,}"
-    wider = {"int32": " Choose int64.", "int64": " Choose float64.", "float32": " Choose float64."}
-    return InputError(f"{value} does not fit {dtype}, which holds {holds}.{wider.get(dtype, '')}")
+    advice = f" Choose {_WIDER[dtype]}." if dtype in _WIDER else ""
+    return InputError(f"{value} does not fit {dtype}, which holds {holds}.{advice}")

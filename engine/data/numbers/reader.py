@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.errors import InputError, LimitError
 from ...core.files import read_bytes, require_size
-from ...core.number_types import DTYPES
+from ...core.number_types import INPUT_TYPES
 from ...core.text import counted, quoted, text_of
 from ..npy import MAGIC, read_npy
 from .cells import DecimalMark, pick_column
@@ -74,7 +74,7 @@ def _from_npy(content: bytes, dtype: str | None, column: str | None) -> Numbers:
     table = table.reshape(-1, table.shape[-1] if table.ndim > 1 else 1)
     index = pick_column(column, [""] * table.shape[1], range(table.shape[1]))
     wide = table.reshape(-1) if index is None else table[:, index]
-    dtype = dtype or (wide.dtype.name if wide.dtype.name in DTYPES else "float32")
+    dtype = dtype or (wide.dtype.name if wide.dtype.name in INPUT_TYPES else "float32")
     found = Numbers(wide, "", frozenset([table.shape[1] if index is None else 1]))
     return _typed(found, dtype, lambda i: f"The value {wide[i]} at index {i:,}")
 

@@ -10,11 +10,11 @@ from ...compiler.numba_kernel import compiler_version
 from ...compiler.nvrtc import NO_COMPILER
 from ...compiler.targets import oldest_target
 from ...core.errors import CompileError, InputError
-from ...core.number_types import NAMED
+from ...core.number_types import INPUT_TYPES, NAMED
 from ...ptx.kernel import Kernel
 from ..host.launch import work_out
 from ..names import suggests
-from ..options import INPUT_TYPES, ArraySetting, Options, number
+from ..options import ArraySetting, Options, number
 from ..outline import Candidate, Compiled, Given, HostLaunch, Parameter, candidates
 from .compiler import compile_device_code, written
 from .constants import Constants, Ref, Type, dtype_of

@@ -13,13 +13,13 @@ from typing import Any, cast
 from ...compiler.numba_compile import compile_function, compiling, numba_type
 from ...compiler.targets import OLDEST
 from ...core.errors import CompileError
+from ...core.number_types import HALVES
 from ...ptx.kernel import SOURCE_NAMES, Kernel
 from .allowed import DTYPES
 from .constants import Ref, Type, dtype_of
 from .device import Calls, DeviceCode, Function, Jit
 
 _FILE = SOURCE_NAMES["numba"]
-_HALVES = ("float16", "bfloat16")
 _NOISE = re.compile(r"Failed in \w+ mode|^During:|^File \"|^\s*[\^<]|^Traceback|^\s*$|raised from")
 _HINTS = {
     r"function (shared|local)\.array": "Its size must be a constant, such as one set above the kernel. "
@@ -94,7 +94,7 @@ class _HalfTypes(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if node.attr in ("fp16", "bf16"):
             importlib.import_module(f"numba.cuda.{node.attr}")
-        if DTYPES.get(node.attr) not in _HALVES:
+        if DTYPES.get(node.attr) not in HALVES:
             return self.generic_visit(node)
         self.namespace[f".{node.attr}"] = numba_type(DTYPES[node.attr])
         return ast.copy_location(ast.Name(f".{node.attr}", ast.Load()), node)
@@ -110,7 +110,7 @@ def _signature(parameters: Sequence[Type], returns: Type | None) -> Any:
 def _resolve(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_resolve, value))
-    if isinstance(value, Ref) and dtype_of(value) in _HALVES:
+    if isinstance(value, Ref) and dtype_of(value) in HALVES:
         return numba_type(str(dtype_of(value)))
     return pkgutil.resolve_name(value.name) if isinstance(value, Ref) else value
 

@@ -8,8 +8,19 @@ from ..problem import Solution
 from . import histogram
 
 
+def as_bytes(words: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(words).view(np.uint8)
+
+
 def solve(rows: np.ndarray) -> Solution:
-    return histogram.solve(np.ascontiguousarray(rows).view(np.uint8))
+    return histogram.solve(as_bytes(rows))
 
 
-PROBLEM = replace(histogram.PROBLEM, name="byte-histogram", title="histogram of bytes", solve=solve, rank=26)
+PROBLEM = replace(
+    histogram.PROBLEM,
+    name="byte-histogram",
+    title="histogram of bytes",
+    solve=solve,
+    counted=as_bytes,
+    rank=26,
+)

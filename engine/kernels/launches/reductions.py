@@ -1,0 +1,93 @@
+"""From n values to one."""
+
+from collections.abc import Callable
+
+from ...core.number_types import number_type
+from ...plan import Buffer
+from ..passes import Launcher, Passes, pieces
+
+RESIDENT_THREADS = 1 << 18
+"""About as many threads as a large card runs at once. More would only wait their turn."""
+
+WARP = 32
+_TILE_BYTES_A_THREAD = 4 * 16
+
+
+def _until_one_block(passes: Passes, source: Buffer, grid_for: Callable[[Buffer], int], cells: int) -> None:
+    while source.role != "output":
+        grid = grid_for(source)
+        partials = passes.array("partials", grid, answer=grid == 1)
+        depth = pieces(source.size, grid * passes.block) - 1 + passes.levels
+        passes.launch(grid, source, partials, cells=cells, depth=depth)
+        source = partials
+
+
+def tree(values_a_thread: int, cells_a_thread: int) -> Launcher:
+    """A block for every so many values. `cells_a_thread` is 0 where the kernel sizes its shared array."""
+
+    def launch(passes: Passes, values: Buffer) -> None:
+        def grid_for(source: Buffer) -> int:
+            return pieces(source.size, values_a_thread * passes.block)
+
+        _until_one_block(passes, values, grid_for, cells_a_thread * passes.block)
+
+    return launch
+
+
+def looping(fewest_a_thread: int, cells_a_warp: int) -> Launcher:
+    """A grid that fills a card and no more, whose threads loop; then one block over the partial results."""
+
+    def launch(passes: Passes, values: Buffer) -> None:
+        def grid_for(source: Buffer) -> int:
+            return resident_grid(source.size, fewest_a_thread, passes.block) if source is values else 1
+
+        _until_one_block(passes, values, grid_for, cells_a_warp * passes.block // WARP)
+
+    return launch
+
+
+def resident_grid(count: int, fewest_a_thread: int, block: int) -> int:
+    return min(pieces(count, fewest_a_thread * block), RESIDENT_THREADS // block)
+
+
+def tiled_grid(values: Buffer, block: int) -> tuple[int, int]:
+    """For threads that load four times 16 bytes at once: the blocks, and the most values a thread."""
+    # Tuned on an H100: few blocks finish a short array soonest, and more keep a long one evenly shared out.
+    most_threads = RESIDENT_THREADS // 2 if values.nbytes < 1 << 27 else RESIDENT_THREADS * 2
+    tiles = pieces(values.nbytes, _TILE_BYTES_A_THREAD * block)
+    grid = min(tiles, most_threads // block)
+    return grid, min(
+        pieces(tiles, grid) * _TILE_BYTES_A_THREAD // number_type(values.dtype).size, values.size
+    )
+
+
+def single_pass(passes: Passes, values: Buffer) -> None:
+    grid, values_a_thread = tiled_grid(values, passes.block)
+    partials, finished = passes.array("partials", grid), passes.array("finished", 1, dtype="uint32", start=0)
+    result = passes.array("result", 1, answer=True)
+    depth = values_a_thread + pieces(grid, passes.block) + 2 * passes.levels
+    passes.launch(grid, values, partials, finished, result, cells=passes.block // WARP, depth=depth)
+
+
+def atomic(passes: Passes, values: Buffer) -> None:
+    result = passes.array("result", 1, answer=True, start=passes.variant.identity)
+    passes.launch(pieces(values.size, passes.block), values, result, depth=values.size)
+
+
+def argmax(passes: Passes, values: Buffer) -> None:
+    found: tuple[Buffer, ...] = (values,)
+    while found[-1].role != "output":
+        grid, given = pieces(found[0].size, passes.block), found
+        found = passes.array("largest", grid), passes.array("indexes", grid, answer=grid == 1, dtype="int32")
+        passes.launch(grid, *given, *found, function="argmax_of_blocks" if passes.launches else "")
+
+
+def welford(passes: Passes, values: Buffer) -> None:
+    found: tuple[Buffer, ...] = (values,)
+    roundings = 4 * passes.levels + 2  # of a spread, on its way through one pass
+    while found[-1].role != "output":
+        grid, given = pieces(found[0].size, passes.block), found
+        counts, means = passes.array("counts", grid), passes.array("means", grid)
+        found = counts, means, passes.array("variances", grid, answer=grid == 1)
+        function = "welford_of_blocks" if passes.launches else ""
+        passes.launch(grid, *given, *found, function=function, depth=roundings)

@@ -1,0 +1,29 @@
+from numba import cuda, float32
+
+
+@cuda.jit
+def welford_of_blocks(ns, mus, vs, counts, means, variances):
+    count = cuda.shared.array(1024, float32)
+    mean = cuda.shared.array(1024, float32)
+    spread = cuda.shared.array(1024, float32)  # of (x - mean)²
+    t, i = cuda.threadIdx.x, cuda.grid(1)
+    if i < ns.size:  # a block of the pass before
+        count[t], mean[t], spread[t] = ns[i], mus[i], vs[i] * ns[i]
+    cuda.syncthreads()
+
+    stride = cuda.blockDim.x // 2
+    while stride > 0:
+        if t < stride and i + stride < ns.size:
+            u = t + stride
+            gap = mean[u] - mean[t]
+            shift = gap * count[u] / (count[t] + count[u])
+            spread[t] += spread[u] + gap * shift * count[t]
+            mean[t] += shift
+            count[t] += count[u]
+        cuda.syncthreads()
+        stride //= 2
+
+    if t == 0:
+        block = cuda.blockIdx.x
+        counts[block], means[block] = count[0], mean[0]
+        variances[block] = spread[0] / count[0]
