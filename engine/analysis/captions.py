@@ -37,11 +37,7 @@ class Captioner:
         self.threads, self.blocks, self.strips, self.provenance = threads, blocks, strips, provenance
 
     def cell(self, slot: int) -> str:
-        if slot < 0:
-            return "another value"
-        strip = self.strips[slot]
-        index = strip.indices[slot - strip.first]
-        return f"thread {index}'s register" if strip.role == "register" else f"{strip.name}[{index}]"
+        return self.strips[slot].cell_name(slot) if slot >= 0 else "another value"
 
     def caption(self, told: Told, before: np.ndarray) -> str:
         """`before` is the cells as the step begins."""

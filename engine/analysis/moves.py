@@ -113,7 +113,8 @@ class Board:
             for first, second in [(*reads[place][pair : pair + 2], (-1, -1), (-1, -1))[:2]]
         ]
         thread, left, left_value, right, right_value, target_, *flags = np.array(rows[:MAX_MOVES], int).T
-        moves = Moves(thread, left, right, target_, left_value, right_value, *(f.astype(bool) for f in flags))
+        none, (used, stays, gone) = np.full(len(thread), -1), (flag.astype(bool) for flag in flags)
+        moves = Moves(thread, left, right, target_, left_value, right_value, used, stays, gone, none, none)
         partial = {writes[place].target for place in kept if writes[place].undrawn}
         partial |= {row[5] for row in rows[MAX_MOVES:] if row[7]}
         chosen = [writes[place] for place in sorted(kept)]

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.geometry import trimmed
 from ..core.supplied import supplied
 from ..problems.reference import Result
-from ..trace.data import Trace
+from ..trace.data import Totals, Trace
 from ..trace.hazards import WrongAnswerStored
 from .comparison import Comparison, judge
 from .drawn_cells import MAX_CELLS
@@ -105,6 +105,10 @@ class Report:
         return {output.name: output.values for output in self.trace.outputs}
 
     @property
+    def totals(self) -> Totals | None:
+        return self.trace.totals
+
+    @property
     def result(self) -> Result:
         return self.trace.result
 
@@ -173,6 +177,8 @@ class Report:
                 shared += [json_number(held.get(cell)) for cell in cells if 0 <= cell < strip.length]
         return {
             "kind": step.kind,
+            "name": step.name,
+            "phase": step.phase or None,
             "stride": step.stride,
             "line": step.line,
             "shared": shared,

@@ -143,6 +143,7 @@ class _Teller:
         told = Told(draft, played, operation, stride, example, bool(unexplained))
         return Step(
             kind=draft.kind,
+            name=operation if draft.kind in ("combine", "shuffle") and operation != "other" else draft.kind,
             stride=stride,
             line=draft.line,
             caption=self.captioner.caption(told, before),
@@ -161,6 +162,9 @@ class _Teller:
             sectors=cost.sectors,
             barriers=draft.barriers,
             events=np.sort([row for round_ in draft.rounds for row in round_.rows]).astype(int),
+            together=np.zeros((0, 0), int),
+            formulas={},
+            broadcast=-1,
         )
 
 

@@ -4,7 +4,8 @@ Every cell that can be drawn has a *slot*: its place when the strips are laid en
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from itertools import groupby
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Strip:
     space: Literal["shared", "global", "register"]
     dtype: str
     indices: np.ndarray
-    """Each cell's index in its array; for registers, its thread."""
+    """Each cell's index in its array; for registers, its thread, plus the block's size for each turn."""
     first: int
     """The slot of its first cell."""
     length: int
@@ -38,6 +39,15 @@ class Strip:
     """Touched cells that are left out, since a strip has at most 2,048."""
     row_length: int = 0
     """Of a 2-D array; 0 for a flat one."""
+    per_thread: int = 1
+    """For registers: how many values each thread has in it, one for each turn of a loop."""
+
+    def cell_name(self, slot: int) -> str:
+        index = int(self.indices[slot - self.first])
+        if self.role != "register":
+            return f"{self.name}[{index}]"
+        turn, thread = divmod(index, self.length // self.per_thread)
+        return f"thread {thread}'s {self.name}" + f" in turn {turn}" * (self.per_thread > 1)
 
     @property
     def slots(self) -> range:
@@ -82,6 +92,10 @@ class Moves:
     """Whether it goes into what the target holds after the step."""
     lost: np.ndarray
     """Whether another thread overwrote it with something else."""
+    chooser: np.ndarray
+    """The slot whose value picked the target, as an input picks its bin. It is no operand."""
+    turn: np.ndarray
+    """How many of the step's atomics on the target came first; -1 for other moves, or if that is unknown."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +123,8 @@ class OddRead:
 @dataclass(frozen=True, eq=False)
 class Step:
     kind: Literal["load", "combine", "shuffle", "atomic", "store"]
+    name: str
+    """What it does, in a word or three."""
     stride: int | None
     line: int
     caption: str
@@ -137,23 +153,63 @@ class Step:
     """Block barriers between this step and the next."""
     events: np.ndarray
     """The rows of `Trace.events` that it covers."""
+    together: np.ndarray
+    """The slots written with values that travel together: a row a thread, a column a member, or empty."""
+    formulas: dict[int, str]
+    """How a slot's value was made, where `operation` does not say: {k} is the k-th slot that it read."""
+    broadcast: int
+    """The slot that every thread reads, such as a row's max or a scan's carry, or -1."""
+    phase: str = ""
+
+    @property
+    def queues(self) -> dict[int, list[int]]:
+        """For each slot that atomics update, the threads in the order of their turns, where that is known."""
+        moves, queues = self.moves, dict[int, list[int]]()
+        for row in np.argsort(moves.turn, kind="stable").tolist() if self.kind == "atomic" else ():
+            queues.setdefault(int(moves.target[row]), []).append(int(moves.thread[row]))
+        return queues
 
     @property
     def active_threads(self) -> int:
         return len(self.active)
 
 
+class Phase(NamedTuple):
+    name: str
+    steps: range
+
+
 @dataclass(frozen=True, eq=False)
 class Story:
     threads: int
     strips: tuple[Strip, ...]
-    """In the order input, work, register, output; any of them may be missing."""
+    """In the order input, work, register, output; there may be several of each, or none."""
     values: tuple[Value, ...]
     start: np.ndarray
     """Like `Step.cells`, before the first step."""
     steps: tuple[Step, ...]
     omitted_steps: int = 0
     """At least this many more followed, in a block that did too much to tell."""
+
+    @property
+    def phases(self) -> tuple[Phase, ...]:
+        """A story that does one thing, as a sum does, has none."""
+        runs = groupby(range(len(self.steps)), lambda index: self.steps[index].phase)
+        spans = ((name, list(indices)) for name, indices in runs if name)
+        return tuple(Phase(name, range(indices[0], indices[-1] + 1)) for name, indices in spans)
+
+    @property
+    def bundles(self) -> tuple[tuple[Strip, ...], ...]:
+        """Strips of equal length whose k-th cells travel together, the leading one first."""
+        found: list[tuple[Strip, ...]] = []
+        widest = sorted((s.together for s in self.steps if s.together.size), key=lambda t: -t.shape[1])
+        for together in widest:
+            strips = tuple(self.strip_of(slot) for slot in together[0].tolist())
+            in_line = not np.ptp(together - [strip.first for strip in strips], axis=1).any()
+            apart = len(set(strips) - {strip for bundle in found for strip in bundle}) == len(strips)
+            if in_line and apart and len({len(strip.indices) for strip in strips}) == 1:
+                found.append(strips)
+        return tuple(found)
 
     def strip_of(self, slot: int) -> Strip:
         return next(strip for strip in self.strips if slot in strip.slots)

@@ -142,6 +142,26 @@ class Events:
 
 
 @dataclass(frozen=True)
+class Totals:
+    """What the model counted, in every block of every pass; or, beside a GPU, in the shown block alone."""
+
+    scope: Literal["run", "block"]
+    additions: int
+    """Of data, subtractions and atomic ones included. Arithmetic on indices is not counted."""
+    comparisons: int
+    depth: int
+    """The longest chain of operations on data, each of which needs the one before."""
+    barriers: int
+    """Each block counts each that it passes."""
+    shared_atomics: int
+    global_atomics: int
+    """A compare-and-swap that fails is not counted."""
+    requests: int
+    """To global memory: one for each warp at each load, store or atomic."""
+    sectors: int
+
+
+@dataclass(frozen=True)
 class Agreement:
     """The GPU's logged values against the model's, for the shown block."""
 
@@ -203,6 +223,8 @@ class Trace:
     """What was assumed of the launch, and matters: each a clause that can follow "if"."""
     doubts: tuple[str, ...] = ()
     """Sentences on why an answer that raised no finding still gets no tick."""
+    totals: Totals | None = None
+    """None where the run did not end, or was saved without them."""
 
     @property
     def shape(self) -> tuple[int, ...]:

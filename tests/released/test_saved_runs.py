@@ -1,4 +1,4 @@
-"""Files that format version 1 wrote open whole. contents.json is what that release read in each."""
+"""Files of each released format open whole. A folder's contents.json is what that release read in each."""
 
 import json
 from pathlib import Path
@@ -8,12 +8,16 @@ import pytest
 from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.trace.file import dumps
 
-FOLDER = Path(__file__).with_name("version-1")
-CONTENTS = json.loads((FOLDER / "contents.json").read_text(encoding="utf-8"))
+FOLDER = Path(__file__).parent
+CONTENTS = {
+    f"{path.parent.name}/{name}": contents
+    for path in sorted(FOLDER.glob("version-*/contents.json"))
+    for name, contents in json.loads(path.read_text(encoding="utf-8")).items()
+}
 
 
 @pytest.mark.parametrize("name", CONTENTS)
-def test_a_version_1_file_opens_whole(name):
+def test_a_released_file_opens_whole(name):
     report = open_saved_run(FOLDER / f"{name}.rltrace")
     document = report.to_json()
     document |= {
@@ -28,4 +32,4 @@ def test_a_version_1_file_opens_whole(name):
 
 def test_the_gpus_keys_stay():
     keys = {"device", "error", "recorded_result", "values_compared", "values_differing", "histogram"}
-    assert open_saved_run(FOLDER / "gpu.rltrace").to_json()["gpu"].keys() >= keys
+    assert open_saved_run(FOLDER / "version-1/gpu.rltrace").to_json()["gpu"].keys() >= keys
