@@ -2,6 +2,8 @@
 Here they are linked and inlined beforehand, so that the PTX is the whole kernel. Call it in the worker."""
 
 import re
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import Any
 from unittest.mock import patch
 
@@ -14,19 +16,39 @@ def needs_linking(ptx: str) -> bool:
 
 def linked_ptx(function: Any, signature: Any, **options: Any) -> str:
     """`options` are those of `cuda.compile_ptx`, with `cc`."""
-    from cuda.bindings import nvjitlink
     from numba import cuda
+
+    with _like_nvrtc():
+        parts, _ = cuda.compile_all(function, signature, device=False, output="ltoir", **options)
+    return _linked(parts, options["cc"])
+
+
+def linked_library(library: Any, cc: tuple[int, int]) -> str:
+    """For the code library of a kernel that Numba has compiled already."""
+    from numba.cuda.cudadrv.driver import _Linker
+
+    gathered = _Linker(cc=cc, lto=True)
+    with _like_nvrtc():
+        library._link_all(gathered, cc)
+    return _linked(gathered._object_codes, cc)
+
+
+def _like_nvrtc() -> AbstractContextManager[Any]:
+    """The linker refuses modules that differ in how this flag is merged, and Numba's differs from NVRTC's."""
     from numba.cuda.cudadrv import nvvm
 
     compile_ir = nvvm.compile_ir
 
-    def like_nvrtc(modules: list[str], **flags: Any) -> Any:
-        # The linker refuses modules that differ in how this flag is merged, and Numba's differs from NVRTC's.
+    def with_flag(modules: list[str], **flags: Any) -> Any:
         return compile_ir([re.sub(r'i32 2(?=, !"Debug Info Version")', "i32 1", m) for m in modules], **flags)
 
-    with patch.object(nvvm, "compile_ir", like_nvrtc):
-        parts, _ = cuda.compile_all(function, signature, device=False, output="ltoir", **options)
-    flags = ["-arch=sm_{}{}".format(*options["cc"]), "-lto", "-ptx", "-lineinfo"]
+    return patch.object(nvvm, "compile_ir", with_flag)
+
+
+def _linked(parts: Iterable[Any], cc: tuple[int, int]) -> str:
+    from cuda.bindings import nvjitlink
+
+    flags = ["-arch=sm_{}{}".format(*cc), "-lto", "-ptx", "-lineinfo"]
     linker = nvjitlink.create(len(flags), flags)
     try:
         for code in (bytes(getattr(part, "code", part)) for part in parts):
