@@ -1,0 +1,47 @@
+"""Numba scripts. Numba itself runs unchanged, so its typing, arrays, errors and warnings are its own:
+only what it asks of the driver goes to the modelled device instead."""
+
+import os
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+
+from ...core.errors import CompileError
+from ..calls import Call
+from ..device import Device
+from ..program import Program
+from .after_import import after_import
+from .as_python import run_as_python
+
+_SIMULATOR = "NUMBA_ENABLE_CUDASIM"
+
+
+def run(program: Program, device: Device) -> int:
+    if not find_spec("numba_cuda"):
+        raise CompileError(
+            "A Numba script needs numba-cuda, which is not installed. "
+            "NVIDIA offers it for Linux and Windows only."
+        )
+    # Tests read this variable themselves, to skip what the simulator cannot do.
+    os.environ.pop(_SIMULATOR, None)
+    # A script may configure Numba before it imports it, so we must not import it first.
+    after_import("numba.core.config", lambda config: _keep_simulator_off(config, device))
+    after_import("numba.cuda", lambda _: import_module(".stand_in", __name__).install(device))
+    after_import("xdist.plugin", _keep_tests_here)
+    return run_as_python(program)
+
+
+def _keep_simulator_off(config: ModuleType, device: Device) -> None:
+    """Whether a variable, a configuration file or an assignment asks for it, now or later."""
+
+    def asked(module: ModuleType) -> int:
+        if vars(module).pop("ENABLE_CUDASIM", 0):
+            device.note(Call(""), f"{_SIMULATOR} was ignored: the launches ran on the CPU model.")
+        return 0
+
+    config.__class__ = type("Config", (ModuleType,), {"ENABLE_CUDASIM": property(asked, lambda *_: None)})
+
+
+def _keep_tests_here(xdist: ModuleType) -> None:
+    """pytest's `-n` would start processes that have no modelled device."""
+    vars(xdist)["pytest_cmdline_main"] = lambda config: vars(config.option).update(dist="no", tx=[])

@@ -1,0 +1,47 @@
+"""Runs a script or a module in this process, as `python` would have."""
+
+import runpy
+import sys
+from importlib.machinery import SourceFileLoader
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType, TracebackType
+
+from ...core.errors import InputError
+from ..program import Program
+from .host_lines import is_ours
+
+
+def run_as_python(program: Program) -> int:
+    sys.argv = [program.name, *program.arguments]
+    sys.path.insert(0, str(Path.cwd() if program.is_module else Path(program.name).resolve().parent))
+    if program.is_module and not find_spec(program.name.partition(".")[0] or "?"):
+        raise InputError(f"There is no module called {program.name}.")
+    try:
+        if program.is_module:
+            runpy.run_module(program.name, run_name="__main__", alter_sys=True)
+        else:
+            _run_script(Path(program.name).absolute())
+    except Exception as error:
+        error.__traceback__ = _without_our_frames(error.__traceback__)
+        sys.excepthook(type(error), error, error.__traceback__)
+        return 1
+    return 0
+
+
+def _run_script(path: Path) -> None:
+    """Unlike `runpy.run_path`, it leaves `__main__` in place for threads and exit handlers."""
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    vars(main).update(__file__=str(path), __loader__=SourceFileLoader("__main__", str(path)))
+    exec(compile(path.read_bytes(), path, "exec"), vars(main))
+
+
+def _without_our_frames(traceback: TracebackType | None) -> TracebackType | None:
+    entries = []
+    while traceback:
+        entries.append(traceback)
+        traceback = traceback.tb_next
+    for entry in reversed(entries):
+        if not is_ours(entry.tb_frame):
+            traceback = TracebackType(traceback, entry.tb_frame, entry.tb_lasti, entry.tb_lineno)
+    return traceback

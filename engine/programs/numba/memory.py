@@ -1,0 +1,100 @@
+"""The driver's functions for memory, under the driver's own names."""
+
+import ctypes
+import mmap
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from cuda.bindings.driver import CUdeviceptr
+
+from .. import card
+from ..calls import Call
+from ..device import Device, Kind, View
+from .host_lines import origin
+
+_GAP = 128 << 10
+"""After each array in the host's memory, so that an overrun does not land in the next."""
+
+
+class Pointer(int):
+    """An address that remembers its array on the way through Numba's calls to the driver."""
+
+    view: View
+
+    @classmethod
+    def to(cls, array: Any) -> Self:
+        pointer = cls(array.device_ctypes_pointer.value or 0)
+        pointer.view = View(int(pointer), array.dtype, array.shape, array.strides)
+        return pointer
+
+
+def _view(address: Any, nbytes: int) -> View:
+    if isinstance(address, Pointer) and address.view.extent == range(address, address + nbytes):
+        return address.view
+    return View.of_bytes(int(address), nbytes)
+
+
+def _on_host(view: View) -> np.ndarray:
+    memory = (ctypes.c_char * len(view.extent)).from_address(view.address)
+    return np.ndarray(view.shape or (), view.dtype, memoryview(memory), strides=view.steps)
+
+
+class Memory:
+    def __init__(self, device: Device) -> None:
+        self._device = device
+
+    def cuMemGetInfo(self, call: Call) -> tuple[int, int]:
+        return self._device.free_bytes, card.MEMORY_BYTES
+
+    def cuMemAlloc(self, call: Call, nbytes: int) -> CUdeviceptr:
+        return CUdeviceptr(self._device.allocate(call, nbytes, origin().variable).address)
+
+    def cuMemAllocManaged(self, call: Call, nbytes: int, flags: int) -> CUdeviceptr:
+        return CUdeviceptr(self._share(call, "managed", nbytes))
+
+    def cuMemHostAlloc(self, call: Call, nbytes: int, flags: int) -> int:
+        return self._share(call, "pinned", nbytes)
+
+    def _share(self, call: Call, kind: Kind, nbytes: int) -> int:
+        host = np.frombuffer(mmap.mmap(-1, nbytes + _GAP), np.uint8, nbytes)
+        return self._device.share(call, kind, host, host.ctypes.data, name=origin().variable).address
+
+    def cuMemHostRegister(self, call: Call, address: int, nbytes: int, flags: int) -> None:
+        if self._device.find(address):
+            self._device.fail(call, "cudaErrorHostMemoryAlreadyRegistered", "The array is pinned already.")
+        self._device.share(call, "pinned", _on_host(View.of_bytes(address, nbytes)), address, written=True)
+
+    def cuMemHostGetDevicePointer(self, call: Call, address: int, flags: int) -> CUdeviceptr:
+        return CUdeviceptr(address)
+
+    def cuMemGetAddressRange(self, call: Call, address: int) -> tuple[int, int]:
+        if not (allocation := self._device.find(address)):
+            self._device.fail(call, "cudaErrorSymbolNotFound", "Its pointer lies in no allocation.")
+        return allocation.address, allocation.nbytes
+
+    def cuMemcpyHtoD(self, call: Call, target: Any, source: int, nbytes: int, stream: Any = 0) -> None:
+        into = _view(target, nbytes)
+        out_of = replace(into, address=source)
+        if self._device.find(source):
+            self._device.copy(call, into, out_of)
+        else:
+            self._device.write(call, into, _on_host(out_of))
+
+    def cuMemcpyDtoH(self, call: Call, target: int, source: Any, nbytes: int, stream: Any = 0) -> None:
+        out_of = _view(source, nbytes)
+        into = replace(out_of, address=target)
+        if self._device.find(target):
+            self._device.copy(call, into, out_of)
+        else:
+            _on_host(into)[...] = self._device.read(call, out_of)
+
+    def cuMemcpyDtoD(self, call: Call, target: Any, source: Any, nbytes: int, stream: Any = 0) -> None:
+        into = _view(target, nbytes)
+        self._device.copy(call, into, replace(into, address=int(source)))
+
+    def cuMemsetD8(self, call: Call, target: Any, byte: int, nbytes: int, stream: Any = 0) -> None:
+        self._device.fill(call, View.of_bytes(int(target), nbytes), np.array(byte & 0xFF, np.uint8))
+
+    cuMemcpyHtoDAsync, cuMemcpyDtoHAsync, cuMemcpyDtoDAsync = cuMemcpyHtoD, cuMemcpyDtoH, cuMemcpyDtoD
+    cuMemsetD8Async = cuMemsetD8
