@@ -1,17 +1,14 @@
 """`reduction-lab check FILE`: diagnose a Numba or CUDA C++ reduction, as a compiler would report it."""
 
 import argparse
-import sys
-from collections.abc import Callable
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.files import read_bytes
 from ..core.text import quoted
 from ..own import limits
 from ..own.options import PASSES, PER, RESULTS, operations
+from ..own.reference_file import reference_in
 from .marks import mark_file
 from .options import add_backend, add_data, add_json, add_save, add_shown, count, data_arguments, given
 from .output import complain, progress_bar, say, show, styled
@@ -104,7 +101,7 @@ def _check(args: argparse.Namespace) -> int:
         given(args, *_SETTINGS) | _data(args) | {"args": dict(map(_assignment, args.arg))}
     )
     settings["include"] = _folders(args)
-    settings |= {"reference": _reference(args.reference)} if args.reference else {}
+    settings |= {"reference": reference_in(args.reference)} if args.reference else {}
     if args.json:  # a program gets the same block every time; a person, that of the first finding
         settings.setdefault("show_block", 0)
     with progress_bar("Checking") as progress:
@@ -142,25 +139,6 @@ def _folders(args: argparse.Namespace) -> list[str]:
     return [
         str(folder.resolve()) for folder in (*beside, *(Path(each).expanduser() for each in args.include))
     ]
-
-
-def _reference(file: str) -> Callable[..., Any]:
-    """What the file prints goes to standard error, so that --json stays one object."""
-    names: dict[str, Any] = {"__name__": "reference", "__file__": file}
-    text = read_bytes(file, limits.FILE_BYTES, "a reference")
-    try:
-        with redirect_stdout(sys.stderr):
-            exec(compile(text, file, "exec"), names)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"The reference {file} cannot be run: {type(error).__name__}: {error}") from None
-    if not callable(function := names.get("reference")):
-        raise InputError(f"{file} must define reference(*inputs), which returns the right output.")
-
-    def quiet(*inputs: Any) -> Any:
-        with redirect_stdout(sys.stderr):
-            return function(*inputs)
-
-    return quiet
 
 
 def _data(args: argparse.Namespace) -> dict[str, Any]:

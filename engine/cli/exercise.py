@@ -13,7 +13,7 @@ from .output import print_json, say, table
 from .source_file import blaming_lines
 
 if TYPE_CHECKING:
-    from ..workshop.record import Exercise
+    from ..workshop.exercises import Exercise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,8 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..workshop.exercises import EXERCISES, edit_named, exercise_named
-    from ..workshop.marking import mark_edit
+    from ..workshop.exercises import EXERCISES, edit_named, exercise_named, mark_edit
 
     if args.fix and args.file is None:
         raise InputError("--fix mends an answer of your own. Give the exercise's name, and then your file.")
@@ -72,6 +71,8 @@ def _text(exercise: Exercise, args: argparse.Namespace) -> str:
     if args.edits:
         edits = [f"{letter}:\n{edit.code}" for letter, edit in lettered(exercise).items()]
         return "\n\n".join([f"Each replaces:\n{exercise.gap}", *edits, "Mark one with --edit LETTER."])
-    words = exercise.solution.remark.replace("**", "") if args.solution else exercise.task
+    words = (
+        exercise.solution.remark.replace("**", "") if args.solution and exercise.solution else exercise.task
+    )
     comment = textwrap.fill(f"{exercise.title}. {words}", 90, initial_indent="# ", subsequent_indent="# ")
     return f"{comment}\n{exercise.edited(exercise.solution) if args.solution else exercise.starter}"

@@ -44,7 +44,7 @@ def print_marks(
         rows = [
             (
                 m.trial.title,
-                m.trial.launch,
+                m.launch,
                 styled(f"✗ {m.fault}", "red") if m.fault else styled("✓", "green"),
             )
             for m in marking.marks

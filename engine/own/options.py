@@ -87,7 +87,8 @@ class Options(OpenLaunch):
         reference: Function | None = None,
     ) -> "Options":
         shape = None if n is None else parse_size("n", n, commas=False)
-        values = Pattern(data or "digits", seed) if isinstance(data, str | None) else as_numbers(data)
+        named = Pattern(data or "digits", seed) if isinstance(data, str | None) else data
+        values = named if isinstance(named, Pattern) else as_numbers(data)
         if isinstance(values, np.ndarray):
             shape = shape or values.shape
             require_count(show(shape), values.size, math.prod(shape) == values.size)

@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
+from ..grading.marking import Marking, mark
+from ..grading.task import Task
 from ..mend import Mending, mend_at_launch
 from ..mend.offer import Progress
 from ..mend.patch import diff_from
-from .marking import Marking, mark, settings_for
-from .record import Exercise
 
 MOST_ROUNDS = 3
 """A fix for one of the exercise's inputs may leave a fault that another shows."""
 
 
 def last_hint(
-    exercise: Exercise,
+    exercise: Task,
     source: str | bytes,
     marking: Marking,
     filename: str = "",
@@ -24,7 +24,8 @@ def last_hint(
         return Mending(None, "It passes, so there is nothing to mend.")
     text, name, summaries = source, filename, []
     for _ in range(MOST_ROUNDS):
-        settings = settings_for(marking.shown.trial.workload, name)
+        settings = exercise.settings(marking.shown.trial) | {"grid": marking.shown.grid}
+        settings |= {"filename": name, "audience": "exercise", "repeats": 1}
         if not (fix := mend_at_launch(text, backend="model", progress=progress, **settings).fix):
             break
         text, name = fix.source, name.removesuffix(".ipynb")

@@ -1,4 +1,4 @@
-"""What stops and exercises are made of. In their words, `this` is code and **this** is a new term."""
+"""What stops are made of. In their words, `this` is code and **this** is a new term."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,7 +8,6 @@ from ..analysis.report import Report
 from ..bench import Timed
 from ..figures.block.cells import Overlay
 from ..figures.block.step_scenes import View
-from . import sources
 from .quiz import Quiz
 
 Panel = Literal["findings", "counts", "times", "rounds", "digits", "overview", "picture"]
@@ -61,43 +60,3 @@ class Stop:
     overlay: Overlay = "values"
     view: View | None = None
     core: bool = False
-
-
-@dataclass(frozen=True)
-class Edit:
-    """A change to an exercise's starter that can be run without a compiler."""
-
-    code: str
-    """Whole lines, indented as they will stand."""
-    remark: str
-    """Why it fails or works, for after it has run."""
-    solves: bool = False
-    """Marks the solution to show. The marking never looks at it."""
-
-
-@dataclass(frozen=True)
-class Exercise:
-    name: str
-    title: str
-    minutes: int
-    task: str
-    gap: str
-    """The lines of the starter that every edit replaces."""
-    edits: tuple[Edit, ...]
-    hints: tuple[str, ...]
-    op: str = "sum"
-    result: Literal["first", "partials"] = "partials"
-    most_blocks: int | None = None
-    """A limit on the grid, which then has fewer threads than there are values."""
-    core: bool = False
-
-    @property
-    def starter(self) -> str:
-        return sources.read(self.name)
-
-    @property
-    def solution(self) -> Edit:
-        return next(edit for edit in self.edits if edit.solves)
-
-    def edited(self, edit: Edit) -> str:
-        return self.starter.replace(self.gap, edit.code, 1)

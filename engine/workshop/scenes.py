@@ -16,12 +16,13 @@ from ..core.errors import InputError
 from ..figures.payload import Json, overview_payload, player_payload
 from ..figures.summary import panels
 from ..figures.summary.result_panel import result_html
+from ..grading.marking import Marking, mark
+from ..grading.task import Edit
 from ..mend import Mending
 from .evidence import evidence_html
-from .exercises import edit_named, lettered
+from .exercises import Exercise, edit_named, lettered, mark_edit
 from .last_hint import last_hint
-from .marking import Marking, mark, mark_edit
-from .record import Edit, Evidence, Exercise, Stop
+from .record import Evidence, Stop
 from .tour import PARTS, gather, stop_named
 
 OVERVIEW_WIDTH = 700
@@ -69,7 +70,7 @@ def _exercise_words(exercise: Exercise) -> Json:
         "sourceHtml": _listing(exercise, None),
         "solution": next(letter for letter, edit in edits.items() if edit.solves),
         "solutionHtml": panels.difference_html(exercise.starter, solved, titles=("Starter", "Solution")),
-        "whyHtml": prose(exercise.solution.remark),
+        "whyHtml": prose(exercise.solution.remark if exercise.solution else ""),
     }
 
 
@@ -134,11 +135,11 @@ def _hint_html(mending: Mending) -> str:
 
 
 def _marked(marking: Marking, remark: str, hint_html: str = "", recorded: bool = False) -> Scene:
-    report, trial = marking.report.recorded if recorded else marking.report, marking.shown.trial
+    report, shown = marking.report.recorded if recorded else marking.report, marking.shown
     content = marking.to_json() | {
         "remarkHtml": prose(remark),
         "lastHintHtml": hint_html,
-        "shown": f"{trial.title}: {trial.launch}.",
+        "shown": f"{shown.trial.title}: {shown.launch}.",
         "resultHtml": result_html(report, brief=True),
         "findingsHtml": panels.findings_html(report) if report.findings or report.trace.unfinished else "",
         "player": player_payload([report]),

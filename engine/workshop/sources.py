@@ -3,14 +3,13 @@
 import ast
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
 from ..analysis.report import Report
 from ..compiler.numba_kernel import kernel_of
 from ..compiler.numba_recipe import Recipe
-from ..core.geometry import Geometry, dim3
+from ..core.geometry import dim3
 from ..data.patterns import Pattern
 from ..plan import Answer, ArrayArg, Buffer, Launch, Plan
 from ..problems import problems
@@ -32,39 +31,6 @@ def _definition(source: str) -> ast.FunctionDef:
     return next(node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
 
 
-def cell_a_thread(blocks: int, threads: int) -> Geometry:
-    return Geometry(dim3(blocks), dim3(threads), threads * CELL_BYTES)
-
-
-@dataclass(frozen=True, eq=False)
-class Workload:
-    """One launch of a `kernel(values, output)`."""
-
-    n: int
-    geometry: Geometry
-    data: Pattern | np.ndarray
-    op: str = "sum"
-    result: Literal["first", "partials"] = "first"
-
-    def plan(self, source: str, title: str) -> Plan:
-        """For the package's own sources only, whose PTX comes with it."""
-        sizes = self.geometry
-        first, second = (parameter.arg for parameter in _definition(source).args.args)
-        count = sizes.blocks if self.result == "partials" else 1
-        buffers = (
-            Buffer(first, DTYPE, (self.n,), "input", self.data),
-            Buffer(second, DTYPE, (count,), "output"),
-        )
-        args = ArrayArg(first), ArrayArg(second)
-        kernel = kernel_of(recipe(source))
-        launch = Launch(sizes.grid, sizes.block, sizes.shared_bytes, kernel, args, args[1])
-        answer = Answer.at(second, "partials" if self.result == "partials" else "value", count)
-        settings: dict[str, str | int] = {"n": self.n, "block": sizes.threads, "grid": sizes.blocks}
-        settings |= {"dtype": DTYPE, "op": self.op}
-        settings["data"] = self.data.name if isinstance(self.data, Pattern) else "distinct values"
-        return Plan(title, buffers, (launch,), problems()[self.op], answer, settings)
-
-
 @dataclass(frozen=True)
 class OneBlock:
     """A run of one of these kernels in a single block, with a thread for every value."""
@@ -75,7 +41,15 @@ class OneBlock:
     data: str = "digits"
 
     def __call__(self, *, backend: str) -> Report:
-        plan = Workload(self.n, cell_a_thread(1, self.n), Pattern(self.data)).plan(
-            read(self.name), self.title
+        source, n = read(self.name), self.n
+        first, second = (parameter.arg for parameter in _definition(source).args.args)
+        buffers = (
+            Buffer(first, DTYPE, (n,), "input", Pattern(self.data)),
+            Buffer(second, DTYPE, (1,), "output"),
         )
+        args = ArrayArg(first), ArrayArg(second)
+        launch = Launch(dim3(1), dim3(n), n * CELL_BYTES, kernel_of(recipe(source)), args, args[1])
+        settings: dict[str, str | int] = {"n": n, "block": n, "grid": 1}
+        settings |= {"dtype": DTYPE, "op": "sum", "data": self.data}
+        plan = Plan(self.title, buffers, (launch,), problems()["sum"], Answer.at(second), settings)
         return Report(execute(plan, backend=backend))

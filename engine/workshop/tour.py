@@ -8,8 +8,9 @@ from ..compiler.numba_recipe import Recipe
 from ..core.errors import InputError, LabError
 from ..core.text import quoted
 from ..timings.ladder import FASTEST
-from . import exercises, sources
-from .record import Evidence, Exercise, Stop
+from . import sources
+from .exercises import EXERCISES, Exercise
+from .record import Evidence, Stop
 from .stops import blocks, bugs, ladder, tree
 
 PARTS: dict[str, tuple[Stop | Exercise, ...]] = {
@@ -18,14 +19,14 @@ PARTS: dict[str, tuple[Stop | Exercise, ...]] = {
         tree.ALL_AT_ONCE,
         tree.TREE,
         tree.BIGGER_TREE,
-        exercises.FINISH_THE_TREE,
+        EXERCISES["finish-the-tree"],
         tree.ATOMICS,
     ),
-    "Many blocks": (blocks.MANY_BLOCKS, blocks.RAGGED_TAIL, blocks.BLOCKS_RACE, exercises.ONE_TOTAL),
+    "Many blocks": (blocks.MANY_BLOCKS, blocks.RAGGED_TAIL, blocks.BLOCKS_RACE, EXERCISES["one-total"]),
     "Classic bugs": (
         bugs.MISSING_BARRIER,
-        exercises.MEND_THE_BARRIER,
-        exercises.MEND_THE_MAX,
+        EXERCISES["mend-the-barrier"],
+        EXERCISES["mend-the-max"],
         bugs.OVERFLOW,
         bugs.FLOAT_ORDER,
     ),
@@ -33,7 +34,7 @@ PARTS: dict[str, tuple[Stop | Exercise, ...]] = {
         ladder.DIVERGENCE,
         ladder.BANKS,
         ladder.SHUFFLES,
-        exercises.STRIDE_THE_GRID,
+        EXERCISES["stride-the-grid"],
         ladder.LADDER,
     ),
 }
@@ -70,7 +71,5 @@ def _times(stop: Stop, backend: str, progress: Callable[..., object] | None) -> 
 def recipes() -> list[Recipe]:
     """Every kernel that the tour does not borrow from the catalogue or the clinic."""
     runs = [run for stop in TOUR.values() if isinstance(stop, Stop) for run in stop.runs]
-    texts = [sources.read(run.name) for run in runs if isinstance(run, sources.OneBlock)]
-    for exercise in exercises.EXERCISES.values():
-        texts += [exercise.starter, *map(exercise.edited, exercise.edits)]
-    return [sources.recipe(text) for text in texts]
+    own = [sources.recipe(sources.read(run.name)) for run in runs if isinstance(run, sources.OneBlock)]
+    return own + [recipe for exercise in EXERCISES.values() for recipe in exercise.recipes()]

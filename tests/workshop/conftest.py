@@ -1,7 +1,7 @@
 import pytest
 
 from reduction_lab.engine.compiler import numba_kernel
-from reduction_lab.engine.workshop import marking
+from reduction_lab.engine.grading import marking
 
 
 @pytest.fixture

@@ -1,13 +1,11 @@
 """Every starter and wrong edit fails, and every solution passes, with the compiler and without."""
 
-import numpy as np
 import pytest
 
 from reduction_lab.engine.compiler.numba_kernel import compiler_version
 from reduction_lab.engine.core.errors import CompileError, LabError
 from reduction_lab.engine.workshop import EXERCISES, mark, mark_edit
 from reduction_lab.engine.workshop.exercises import lettered
-from reduction_lab.engine.workshop.trials import trials
 
 needs_compiler = pytest.mark.skipif(not compiler_version(), reason="numba-cuda is not installed")
 
@@ -27,6 +25,7 @@ ANSWERS = [
     )
 ]
 TREE = EXERCISES["finish-the-tree"]
+FIRST_ANSWER = TREE.trials[0].data.values(8, "float32").sum()
 LOADED = TREE.starter[: TREE.starter.index("    stride = ")]
 
 
@@ -49,25 +48,11 @@ def test_the_same_code_typed_in(exercise, edit, cause):
     assert_marked(mark(exercise, source, backend="model"), edit, cause)
 
 
-@pytest.mark.parametrize("exercise", EXERCISES.values(), ids=EXERCISES)
-def test_the_inputs_leave_no_room_for_luck(exercise):
-    assert exercise.starter.count(exercise.gap) == 1
-    problems = [trial.workload for trial in trials(exercise)]
-    (identities,) = [p for p in problems if p.n > 1 and len(set(p.data.tolist())) == 1]
-    assert identities.n % identities.geometry.threads
-    for problem in (p for p in problems if p is not identities):
-        assert len(set(problem.data.tolist()) - {0}) == problem.n
-        assert np.cumsum(np.abs(problem.data))[-1] == np.abs(problem.data).sum(dtype="float64")
-    assert any(p.n % p.geometry.threads and p.geometry.blocks > 1 for p in problems)
-    assert any(p.data.max() < -1e30 for p in problems)
-    assert any((p.data % 1).any() and p.geometry.threads > 64 for p in problems)
-
-
 @needs_compiler
 @pytest.mark.parametrize(
     ("ending", "fault"),
     [
-        ("    if t == 0:\n        partials[cuda.blockIdx.x] = 36\n", "Inputs are dropped"),
+        (f"    if t == 0:\n        partials[cuda.blockIdx.x] = {FIRST_ANSWER}\n", "Inputs are dropped"),
         ("    cuda.atomic.add(partials, cuda.blockIdx.x, shared[t])\n", "Right, but no tree"),
         (
             "    if t == 0:\n        for k in range(1, cuda.blockDim.x):\n"

@@ -15,7 +15,7 @@ from ..infer.roles import assign
 from ..infer.survey import Survey
 from ..infer.usage import usage
 from ..options import Options
-from ..outline import Given, HostLaunch
+from ..outline import Compiled, Given, HostLaunch
 from ..paste.repair import Paste
 from ..python.compiler import warm_numba
 from ..source import Source
@@ -43,18 +43,24 @@ def survey_text(text: str, filename: str, options: Options) -> Survey:
     kernel = source.choose(options.kernel)
     host = source.launch(kernel)
     require_launch(options, host)
-    compiled = source.compile(kernel, options, host)
-    use = usage(compiled)
-    if use.static_shared > limits.STATIC_SHARED_BYTES:
+    found = surveyed(source.compile(kernel, options, host), options, host, source.paste.repairs)
+    if (use := found.usage).static_shared > limits.STATIC_SHARED_BYTES:
         raise CompileError(
             f"The kernel declares {use.static_shared:,} bytes of shared memory, and CUDA allows "
             f"{limits.STATIC_SHARED_BYTES:,} in arrays of fixed size. Make the arrays smaller.",
             kernel.line,
         )
+    return found
+
+
+def surveyed(
+    compiled: Compiled, options: Options, host: HostLaunch | None = None, repairs: tuple[str, ...] = ()
+) -> Survey:
+    use = usage(compiled)
     if compiled.variables and not use.written:
         compiled = with_variables_as_parameters(compiled)
         use = usage(compiled)
-    return Survey(compiled, use, assign(compiled, use, options, host), options, host, source.paste.repairs)
+    return Survey(compiled, use, assign(compiled, use, options, host), options, host, repairs)
 
 
 def launch_for(text: str, filename: str, options: Options, given: Given) -> HostLaunch | None:

@@ -40,6 +40,11 @@ class NumbaSource:
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
         return work_out(list(launches(self.reader, self.functions[kernel])), given)
 
+    def parameters(self, kernel: Candidate, options: Options) -> tuple[Parameter, ...]:
+        """As they are with no host code."""
+        function = self.functions[kernel]
+        return _parameters(self.reader.device_code(function, self.reader.first_use(function)), options, None)
+
     def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled:
         function = self.functions[kernel]
         overrides = {
@@ -52,11 +57,15 @@ class NumbaSource:
             function, host.line if host else self.reader.first_use(function)
         )
         parameters = _parameters(code, options, host)
-        types = tuple(written(Type(p.dtype, p.ndim)) for p in parameters)
+        types = arg_types(parameters)
         target = oldest_target(" ".join([self.text, *types]), options.architecture)
         return Compiled(
             _compile(code, types, self.text, target), parameters, constants=tuple(constants.overridden)
         )
+
+
+def arg_types(parameters: tuple[Parameter, ...]) -> tuple[str, ...]:
+    return tuple(written(Type(p.dtype, p.ndim)) for p in parameters)
 
 
 def _compile(code: DeviceCode, types: tuple[str, ...], source: str, target: int) -> Kernel:

@@ -1,0 +1,3 @@
+"""What a task can set a limit on."""
+
+COSTS: dict[str, str] = {}
