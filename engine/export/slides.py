@@ -151,7 +151,7 @@ class _RunSlides:
             shape = slide.shapes.add_textbox(0, 0, 0, 0)
             shape.name = name
             self._fill(shape, box, size, runs)
-        picture = self.scenes.scene(step, self.view, self.design.overlay)
+        picture = self.scenes.scene(step, self.view, self.design.overlay, step == len(report.story.steps) - 1)
         self._draw(slide, "Picture", picture, self.scenes.area, self.picture, caption)
         if self.listing:
             source, lit = Drawing(), {each.line for each in report.story.steps[step : step + 1]}

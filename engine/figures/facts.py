@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..analysis.story import MADE_HERE, MANY, Step, Story
-from .block.cells import step_name, strip_titles
+from .block.cells import stride_name, strip_titles
 from .canvas.numbers import exact
 from .summary.counts import COUNTS
 
@@ -27,7 +27,7 @@ def facts(story: Story) -> dict[str, Any]:
         note(changed.tolist(), held[changed].tolist())
         steps.append(
             {
-                "name": step_name(step),
+                "name": stride_name(step) or step.name,
                 "stride": step.stride,
                 "line": step.line,
                 "caption": step.caption,

@@ -1,6 +1,6 @@
 """What every cell looks like at every step, whichever layout places it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
@@ -19,7 +19,7 @@ from .links import Links, links_of
 Overlay = Literal["values", "warps", "banks"]
 
 _SPENT_OR_NEEDED = np.array(["spent", "needed"], object)
-_SHADED = ("needed", "read", "partner", "written", "stale", "lost")
+_SHADED = ("needed", "read", "partner", "picks", "written", "stale", "lost")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +45,11 @@ class Cells:
         self.outside = (self.indices < 0) | (self.indices >= lengths)
         banks = (s.banks if s.space == "shared" else np.full(len(s.indices), -1) for s in story.strips)
         self.banks = np.concatenate([np.zeros(0, int), *banks])
+        self._bundles = {strip: bundle for bundle in story.bundles for strip in bundle}
+        self.leader = np.append(np.arange(len(self.indices)), -1)
+        """For each slot, the first of those whose values travel with its own."""
+        for strip, (first, *_) in self._bundles.items():
+            self.leader[strip.first : strip.slots.stop] = first.slots
         self._marked = lru_cache(maxsize=32)(self._mark)
         self._unknown = np.array([*(value.number is None for value in story.values), False])
         self._padding = np.array([*(value.padding for value in story.values), False])
@@ -65,7 +70,7 @@ class Cells:
         shown |= np.isin(moves.target, moves.target[shown & moves.kept])
         # What other blocks have left in an output is not known here, and that is no fault.
         outputs = np.array([strip.role == "output" for strip in self.story.strips], bool)[self.strip_of]
-        return links_of(step, shown, np.flatnonzero(outputs & (self.held(index - 1) < 0)))
+        return links_of(step, shown, np.flatnonzero(outputs & (self.held(index - 1) < 0)), self.leader)
 
     @cached_property
     def live(self) -> list[np.ndarray]:
@@ -76,6 +81,30 @@ class Cells:
             unread[links.target] = bool(self.report.findings)
             masks.append(step.live | unread)
         return masks
+
+    def bundle(self, strip: Strip) -> tuple[Strip, ...]:
+        """The strips whose values travel with this one's, itself among them."""
+        return self._bundles.get(strip, (strip,))
+
+    def members(self, slot: int) -> list[int]:
+        strip = self.strip(slot)
+        return [each.first + slot - strip.first for each in self.bundle(strip)]
+
+    def flies(self, source: int, target: int) -> bool:
+        """Whether a value is seen to travel. Of those that travel together, each goes to its own kind."""
+        here, there = self.members(source), self.members(target)
+        return len(here) != len(there) or here.index(source) == there.index(target)
+
+    def queues(self, step: int) -> Mapping[int, Sequence[int]]:
+        """The threads that queue on each cell, where data chose the cells."""
+        done = self.story.steps[step]
+        return done.queues if (done.moves.chooser >= 0).any() else {}
+
+    @cached_property
+    def bins(self) -> list[Strip]:
+        """The strips in which data chooses the cells."""
+        slots = [slot for step in range(len(self.story.steps)) for slot in self.queues(step)]
+        return self.strips_at(np.array(slots, int))
 
     def faults(self, step: int) -> list[int]:
         """The slots at which a finding points in this step."""
@@ -146,7 +175,7 @@ class Cells:
             reads |= spoilt & ~np.isin(links.source, [*links.target, *links.source[reads]])
         for row in np.flatnonzero(reads & (links.layer > 0)):
             held[links.source[row]] = links.layers[links.layer[row] - 1][links.source[row]].value
-        for ink in ("lost", "read", "partner", "stale", "written"):
+        for ink in ("lost", "read", "partner", "picks", "stale", "written"):
             chosen = np.full(len(links), writes) if ink == "written" else reads & (links.ink == ink)
             slots = (links.target if ink == "written" else links.source)[chosen]
             inks[slots], thread[slots] = ink, links.thread[chosen]
@@ -225,17 +254,27 @@ class Cells:
                 scene.path("finding", rectangle(patch.box(slot).grown(1), 2))
 
 
-def step_name(step: Step) -> str:
-    if step.stride is None:
-        return step.kind
-    return f"{'shuffle' if step.kind == 'shuffle' else 'stride'} {step.stride:,}"
+def stride_name(step: Step) -> str:
+    return (
+        "" if step.stride is None else f"{'shuffle' if step.kind == 'shuffle' else 'stride'} {step.stride:,}"
+    )
 
 
 def strip_titles(strip: Strip) -> tuple[str, ...]:
     """Ways to head a strip, from the fullest to the shortest."""
     if strip.space == "register":
-        return "registers, one a thread", "registers"
+        name = "registers" if strip.name == "register" else strip.name
+        held = "registers, one a thread" if not strip.row_length else "registers"
+        return held if name == "registers" else f"{name} · registers", name
     more = f", {counted(strip.omitted, 'more cell')} not shown" if strip.omitted else ""
     place = f"{strip.space} memory"
     named = place if strip.name == strip.space else f"{strip.name} · {place}"
+    if row := row_of(strip):
+        return f"{named}, {row}{more}", f"{strip.name} · {row}{more}", strip.name + more, strip.name
     return named + more, strip.name + more, named, strip.name
+
+
+def row_of(strip: Strip) -> str:
+    """Which row of a 2-D array in global memory a strip lies in, if it keeps to one."""
+    first, last = strip.indices[[0, -1]] // (strip.row_length or 1)
+    return f"row {first:,}" if strip.row_length and strip.space == "global" and first == last else ""

@@ -1,15 +1,8 @@
 """What the colours mean. It depends on the run and the overlay, not on the step, so that it keeps still."""
 
-from ..canvas.drawing import INKS, SHADES, Box, Drawing, Label, line, rectangle, text_width
-from ..canvas.scene import corners
+from ..canvas.drawing import SHADES
+from ..canvas.key import Entry
 from .cells import Cells, Overlay
-
-LINE = 17
-_SIZE = 11
-_SWATCH = 13
-
-Entry = tuple[tuple[str, ...], str]
-"""The inks of some swatches, and their meaning."""
 
 _CELLS: dict[Overlay, list[Entry]] = {
     "values": [
@@ -44,10 +37,12 @@ def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = Fa
         {read.kind for step in story.steps for read in step.odd_reads if read.raced},
         overlay == "values",
     )
+    in_turn = all((step.moves.turn[step.moves.chooser >= 0] >= 0).all() for step in story.steps)
     occasional: list[tuple[object, Entry]] = [
         (values and odd, (("stale",), "stale read" if odd == {"stale"} else "read out of turn")),
         (values and any("lost" in links.ink for links in cells.links), (("lost",), "its write is lost")),
         (values and any(value.padding for value in story.values), (("padding",), "padding or constant")),
+        (cells.bins, (("queued",), "thread queued on a bin" + ", first at the foot" * in_turn)),
         (values and shaded, (SHADES, "low to high")),
         (any(len(step.partial) for step in story.steps), (("undrawn-arrow",), "more, not drawn")),
         ("block" in barriers, (("barrier",), "barrier")),
@@ -62,34 +57,3 @@ def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = Fa
         ),
     ]
     return _CELLS[overlay] + _BAND[overlay] * band + [entry for present, entry in occasional if present]
-
-
-def lines_of(legend: list[Entry], width: float) -> list[list[Entry]]:
-    lines: list[list[Entry]] = [[]]
-    for entry in legend:
-        if lines[-1] and sum(map(_width, [*lines[-1], entry])) - 11 > width:
-            lines.append([])
-        lines[-1].append(entry)
-    return lines
-
-
-def draw_legend(drawing: Drawing, legend: list[Entry], area: Box) -> None:
-    for row, items in enumerate(lines_of(legend, area.width)):
-        x, y = area.x, area.y + (row + 0.5) * LINE
-        for entry in items:
-            inks, meaning = entry
-            for place, ink in enumerate(inks):
-                swatch = Box(x + place * _SWATCH + 1, y - 5.5, _SWATCH - 2, 11)
-                if ink in SHADES:
-                    drawing.path("needed", rectangle(swatch, 2))
-                drawing.path("slash", corners(swatch) * (ink == "padding"))
-                if not ink:
-                    continue
-                dashes = INKS[ink].fill is None and INKS[ink].dash != "solid"
-                drawing.path(ink, line(x - 2, y, swatch.right + 2, y) if dashes else rectangle(swatch, 2))
-            drawing.write(Label(x + len(inks) * _SWATCH + 3, y, meaning, _SIZE, "muted", "start"))
-            x += _width(entry)
-
-
-def _width(entry: Entry) -> float:
-    return len(entry[0]) * _SWATCH + 3 + text_width(entry[1], _SIZE) + 11

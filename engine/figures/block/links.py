@@ -14,7 +14,8 @@ class Link(NamedTuple):
     """0 where the value read is the one that its cell is drawn with. Others are drawn apart, in layers."""
     target: int
     ink: str
-    """Of the value, and with `-arrow` of its arrow: read, partner, stale or lost."""
+    """Of the value, and with `-arrow` of its arrow: read, partner, stale, lost, or picks for one that
+    only chooses its target."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +52,11 @@ class Links:
         return list(dict.fromkeys(map(self.link, rows.tolist()))), cut
 
 
-def links_of(step: Step, shown: np.ndarray, unknown: np.ndarray) -> Links:
-    """`shown` picks the moves. `unknown` are the slots whose contents are not this block's to show."""
+def links_of(step: Step, shown: np.ndarray, unknown: np.ndarray, leader: np.ndarray) -> Links:
+    """`shown` picks the moves. `unknown` are the slots whose contents are not this block's to show.
+
+    Slots with one `leader` hold values that travel together.
+    """
     moves = step.moves
     shown = shown & (moves.target >= 0) & (moves.kept | moves.lost)
     thread, target, lost = (column[shown].repeat(2) for column in (moves.thread, moves.target, moves.lost))
@@ -64,7 +68,14 @@ def links_of(step: Step, shown: np.ndarray, unknown: np.ndarray) -> Links:
     second = np.arange(len(source)) % 2 == 1
     own = source == target
     source[own & ((value == MADE_HERE) | np.isin(source, unknown) | lost)] = -1
-    ink = np.where(lost, "lost", np.where(second, "partner", "read")).astype(object)
+    # A bin that only counts is told by its queue, and needs no arrow from its old self.
+    chooser = moves.chooser[shown].repeat(2)
+    counts = second & (chooser >= 0) & (source < 0)
+    source[np.roll(counts, -1) & own], source[counts] = -1, chooser[counts]
+    # With many operands, what matters is which of them the cell had already.
+    stays = leader[source] == leader[target]
+    partner = np.where(np.isin(target, step.together) & np.isin(target, target[stays]), ~stays, second)
+    ink = np.select([lost, counts, partner], ["lost", "picks", "partner"], "read").astype(object)
 
     odd = {(read.thread, read.slot, read.value): read for read in step.odd_reads}
     layer = np.zeros(len(source), int)

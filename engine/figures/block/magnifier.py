@@ -1,43 +1,19 @@
 """A few of one step's moves, large enough to read: the cells before, the arrows, and the cells after."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby
 
 import numpy as np
 
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, shortened, text_width
 from ..canvas.numbers import spellings
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Flight, Patch, Scene
-from .cells import Cells, Overlay, strip_titles
-from .links import Link
+from .cells import Cells, Look, Overlay, strip_titles
+from .selection import Selection, select
 
 SKIP = 14
 """The room for an ellipsis where cells are left out."""
-
-
-Source = tuple[int, int]
-"""A slot, and the layer in which it is read."""
-
-
-@dataclass
-class Selection:
-    sources: set[Source] = field(default_factory=set)
-    threads: dict[int, set[int]] = field(default_factory=dict)
-    """For each cell written, the threads that write it."""
-    links: list[Link] = field(default_factory=list)
-    cut: set[int] = field(default_factory=set)
-    """The cells written that have operands which are not here."""
-    more: bool = False
-    """Whether the step has other moves too."""
-
-    @property
-    def read(self) -> list[int]:
-        return [slot for slot, _ in sorted(self.sources)]
-
-    @property
-    def slots(self) -> set[int]:
-        return {*self.read, *self.threads}
+LEAST_ARROW = 18
 
 
 def _gutter(area: Box) -> float:
@@ -54,11 +30,12 @@ def magnify(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) 
         )
         return set()
 
-    height = min(30, (room.height - 32) * 0.29)
-    size = min(size, height - 3)
+    above, below = (_depth(cells, slots) for slots in (chosen.read, chosen.threads))
+    height = min(30, (room.height - 32) * 0.29, (room.height - 44 - LEAST_ARROW) / (above + below))
+    size = min(size, height - 2)
     head = Box(room.x, room.y + 16, room.width, height)
     top = _row(cells, chosen.read, head, width) if chosen.sources else None
-    foot = Box(room.x, room.bottom - 28 - height, room.width, height)
+    foot = Box(room.x, room.bottom - 28 - height * below, room.width, height)
     if top and set(chosen.threads) <= set(top.slots):
         written = tuple(sorted(chosen.threads))
         bottom = Patch(
@@ -67,26 +44,42 @@ def magnify(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) 
     else:
         bottom = _row(cells, sorted(chosen.threads), foot, width, top.bounds.width if top else 0)
 
-    cells.paint(scene, bottom, cells.after(step, overlay), size, cells.faults(step))
-    _write_places(scene, cells, bottom, bottom.top + height + 8, area, "after")
-    _write_threads(scene, bottom, chosen, area)
+    _paint(scene, cells, bottom, cells.after(step, overlay), size, step)
+    _write_places(scene, cells, bottom, room.bottom - 20, area, "after")
+    _write_threads(scene, bottom, chosen, area._replace(y=room.bottom - 7), bool(cells.queues(step)))
     scene.more_into([bottom.box(slot) for slot in sorted(chosen.cut)])
     if top:
         odd = any(layer for _, layer in chosen.sources)
         _write_places(scene, cells, top, top.top - 8, area, "read" if odd else "before")
         _draw_reads(scene, cells, step, overlay, chosen, top, bottom, size)
-    return chosen.slots
+    return {member for slot in chosen.slots for member in cells.members(slot)}
+
+
+def _depth(cells: Cells, slots: Iterable[int]) -> int:
+    return max((len(cells.members(slot)) for slot in slots), default=1)
+
+
+def _paint(scene: Scene, cells: Cells, leaders: Patch, look: Look, size: float, step: int) -> None:
+    """Each cell, and under it those that travel with it."""
+    stacks = [(cells.members(slot), left) for slot, left in zip(leaders.slots, leaders.lefts, strict=True)]
+    for line in range(_depth(cells, leaders.slots)):
+        slots, lefts = zip(*((stack[line], left) for stack, left in stacks if stack[line:]), strict=True)
+        top = leaders.top + line * leaders.height
+        patch = Patch(slots, lefts, leaders.widths[: len(slots)], top, leaders.height)
+        cells.paint(scene, patch, look, size, cells.faults(step))
 
 
 @lru_cache(maxsize=1)  # a step is drawn under each overlay in turn
 def _fit(cells: Cells, step: int, room: float) -> tuple[Selection, float, float]:
     """As many moves as fit with their numbers in full; then the cell width and the type size."""
     for most in (16, 14, 12, 10, 8, 6, 4, 2):
-        chosen = _select(cells, step, most)
+        chosen = select(cells, step, most)
         numbers = [
-            cells.number_of(cells.before(step, "values", layer).held[s]) for s, layer in chosen.sources
+            cells.number_of(cells.before(step, "values", layer).held[member])
+            for slot, layer in chosen.sources
+            for member in cells.members(slot)
         ]
-        numbers += [cells.number(step, s) for s in chosen.threads]
+        numbers += [cells.number(step, member) for slot in chosen.threads for member in cells.members(slot)]
         need = max((spellings(number)[0][1] for number in numbers), default=1)
         index = max((text_width(f"[{cells.indices[s]}]", 10) for s in chosen.slots), default=0)
         rows = [chosen.read, sorted(chosen.threads)]
@@ -96,34 +89,6 @@ def _fit(cells: Cells, step: int, room: float) -> tuple[Selection, float, float]
             break
     size = max(size, SMALLEST_TYPE)
     return chosen, min(width, max(64, need * size + 16)), size
-
-
-def _select(cells: Cells, step: int, most: int) -> Selection:
-    """Whole cells' worth of moves, with at most `most` cells a row.
-
-    They begin with the first stale read, or at a finding, or else with the first move.
-    """
-    links, chosen, faults = cells.links[step], Selection(), cells.faults(step)
-    lost = links.ink == "lost"
-    order = np.lexsort((links.thread, lost, links.target))
-    at_fault = np.isin(links.source[order], faults) | np.isin(links.target[order], faults)
-    if len(telling := [*np.flatnonzero(links.ink[order] == "stale")[:1], *np.flatnonzero(at_fault)[:1]]):
-        order = np.roll(order, -int(np.searchsorted(links.target[order], links.target[order[telling[0]]])))
-    for target, group in groupby(order[: 64 * most].tolist(), lambda row: int(links.target[row])):
-        own = [link for link in dict.fromkeys(map(links.link, group)) if link.source >= 0]
-        own.sort(key=lambda link: (link.ink == "lost", link.ink != "stale", link.source not in faults))
-        sources = list(dict.fromkeys(link[:2] for link in own))
-        if chosen.threads and (len(chosen.sources | set(sources)) > most or len(chosen.threads) == most):
-            break
-        chosen.sources.update(sources[:most])
-        chosen.threads[target] = set(links.thread[links.target == target].tolist())
-        shown = [link for link in own if link[:2] in chosen.sources]
-        chosen.links += sorted(shown)
-        operands = np.count_nonzero((links.target == target) & (links.source >= 0) & ~lost)
-        if sum(link.ink != "lost" for link in shown) < operands or target in cells.story.steps[step].partial:
-            chosen.cut.add(target)
-    chosen.more = not set(links.source.tolist()) <= {*chosen.read, -1}
-    return chosen
 
 
 def _skips(cells: Cells, slots: list[int]) -> list[bool]:
@@ -165,14 +130,18 @@ def _draw_reads(
             *((slot, box.x) for (slot, own), box in boxes.items() if own == layer), strict=True
         )
         patch = Patch(slots, lefts, top.widths[: len(slots)], top.top, top.height)
-        cells.paint(scene, patch, cells.before(step, overlay, layer), size, cells.faults(step))
+        _paint(scene, cells, patch, cells.before(step, overlay, layer), size, step)
     arrows = []
     for source, layer, target, ink in chosen.links:
         start, end, look = boxes[source, layer], bottom.box(target), cells.before(step, overlay, layer)
-        arrows.append((start, end, f"{ink}-arrow"))
-        if ink != "lost":
-            text = cells.text(look, source, start.width, size)
-            scene.flights.append(Flight(start, end, look.inks[source], text, size))
+        members = cells.members(source)
+        arrows.append((start._replace(height=start.height * len(members)), end, f"{ink}-arrow"))
+        for line, member in enumerate(members if ink != "lost" else ()):
+            down, text = line * start.height, cells.text(look, member, start.width, size)
+            landing = end._replace(y=end.y + down * (line < len(cells.members(target))))
+            scene.flights.append(
+                Flight(start._replace(y=start.y + down), landing, look.inks[member], text, size)
+            )
     scene.arrows(arrows)
     gaps = [top.at(place) for place, skip in enumerate(_skips(cells, list(top.slots))) if skip]
     places = [box.x - SKIP / 2 for box in gaps] + [top.bounds.right + SKIP / 2] * chosen.more
@@ -189,20 +158,30 @@ def _write_places(scene: Scene, cells: Cells, patch: Patch, y: float, area: Box,
         named = strip_titles(cells.strip(slot))[-1] + index
         text = named if len(names) > 1 and text_width(named, 10) + 4 <= patch.widths[0] else index
         indices.append(Label(patch.at(place).centre, y, text, 10, "muted"))
+    bundle, room = max((cells.bundle(cells.strip(slot)) for slot in patch.slots), key=len), _gutter(area) - 10
+    lines = [(middle + line * patch.height, strip.name) for line, strip in enumerate(bundle)]
     scene.write(
-        Label(x, middle - 7, when, 12, "text", "start", "bold"),
-        Label(x, middle + 6, shortened(", ".join(names), _gutter(area) - 10, 10.5), 10.5, "muted", "start"),
+        Label(x, y if bundle[1:] else middle - 7, when, 12, "text", "start", "bold"),
+        *(
+            Label(x, at, shortened(name, room, 10.5), 10.5, "muted", "start")
+            for at, name in (lines if bundle[1:] else [(middle + 6, ", ".join(names))])
+        ),
         *(label for label in indices if label.box.width <= patch.widths[0]),
     )
 
 
-def _write_threads(scene: Scene, patch: Patch, chosen: Selection, area: Box) -> None:
-    y, labels = patch.bounds.bottom + 21, []
+def _write_threads(scene: Scene, patch: Patch, chosen: Selection, area: Box, queued: bool) -> None:
+    y, labels = area.y, []
     room = min([*np.diff(patch.lefts), 2 * (area.right - patch.box(patch.slots[-1]).centre), 160]) - 3
     for slot in patch.slots:
         first, *others = sorted(chosen.threads[slot])
         wordings = (
-            (f"{len(others) + 1} threads", f"{first}…{others[-1]}", f"{first}, …")
+            (
+                *[", ".join(map(str, [first, *others]))] * queued,
+                f"{len(others) + 1} threads",
+                *[f"{first}…{others[-1]}"] * (not queued),
+                f"{first}, …",
+            )
             if others
             else (str(first),)
         )

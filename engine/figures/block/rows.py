@@ -1,16 +1,22 @@
 """Which rows the tree has, on which page, and how wide its columns are."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from ...analysis.story import Strip
 from ..canvas.scene import PADDING, SMALLEST_TYPE
 from .cells import Cells
+from .phases import HEADING, phase_at
 
 WIDEST_CELL = 58
 LARGEST_TYPE = 16
 MOST_LAYERS = 2
+LEAST_PITCH = 21
+LEAST_LINE = 15
+"""For each of the values that travel together."""
+LEAST_QUEUE = 50
 
 
 @dataclass(frozen=True)
@@ -22,18 +28,48 @@ class Row:
     written: bool
     layer: int = 0
     """From 1: only those cells in which the next step read another value, with that value."""
+    joined: bool = False
+    """Whether it lies close under the row above: as a layer of it, or since their values travel together."""
 
 
-def pages(cells: Cells, most_rows: int) -> list[list[Row]]:
-    """Every step's rows, below the rows that it reads, cut into pages of at most `most_rows`."""
+def pages(cells: Cells, height: float) -> list[list[Row]]:
+    """Every step's rows, below the rows that it reads, cut into pages: between phases, where that will do."""
     done: list[list[Row]] = [[]]
-    for step in range(len(cells.story.steps)):
-        rows = _rows_of(cells, step, done[-1])
-        if done[-1] and len(done[-1]) + len(rows) > most_rows:
-            done.append(_rows_of(cells, step, []))
-        else:
-            done[-1] += rows
+    for _, phase in groupby(range(len(cells.story.steps)), lambda step: phase_at(cells.story, step)):
+        steps, whole = list(phase), list(done[-1])
+        for step in steps:
+            whole += _rows_of(cells, step, whole)
+        if done[-1] and least_height(cells, whole) > height:
+            done.append([])
+        for step in steps:
+            rows = _rows_of(cells, step, done[-1])
+            if len(done[-1]) > 2 and least_height(cells, done[-1] + rows) > height:
+                done.append(_rows_of(cells, step, []))
+            else:
+                done[-1] += rows
     return done
+
+
+def least_height(cells: Cells, rows: list[Row]) -> float:
+    """Rows that have names to tell apart need two lines for them."""
+    pitch = LEAST_PITCH + 4 * bool(cells.story.phases or cells.story.bundles)
+    lines = sum(LEAST_LINE + 2 if row.joined and not row.layer else pitch for row in rows)
+    return (
+        lines
+        + HEADING * len(phase_starts(cells, rows))
+        + LEAST_QUEUE * sum(has_queues(cells, r) for r in rows)
+    )
+
+
+def phase_starts(cells: Cells, rows: list[Row]) -> dict[int, str]:
+    """The rows at which phases begin, if there are several. A row that is only read goes with its reader."""
+    names = [cells.story.steps[row.time + (not row.written)].phase for row in rows]
+    starts = {index: name for index, name in enumerate(names) if not index or name != names[index - 1]}
+    return starts if len(starts) > 1 else {}
+
+
+def has_queues(cells: Cells, row: Row) -> bool:
+    return row.written and any(slot in row.strip.slots for slot in cells.queues(row.time))
 
 
 def _rows_of(cells: Cells, step: int, above: list[Row]) -> list[Row]:
@@ -42,19 +78,38 @@ def _rows_of(cells: Cells, step: int, above: list[Row]) -> list[Row]:
     at_hand = [row.strip for row in above if row.time == step - 1]
     # An output that is added to would only repeat itself, with an arrow from each cell to the same cell.
     read = [s for s in cells.strips_at(links.source) if not (s.role == "output" and s in written)]
-    missing = [Row(strip, step - 1, False) for strip in read if strip not in at_hand]
-    layers = enumerate(links.layers[:MOST_LAYERS], 1)
-    missing += [
-        Row(s, step - 1, False, layer) for layer, odd in layers for s in cells.strips_at(np.array([*odd]))
+    layers = [
+        Row(strip, step - 1, False, layer, joined=True)
+        for layer, odd in enumerate(links.layers[:MOST_LAYERS], 1)
+        for strip in cells.strips_at(np.array([*odd]))
     ]
-    return missing + [Row(strip, step, True) for strip in written]
+
+    def together(strips: list[Strip], time: int) -> list[Row]:
+        bundles = dict.fromkeys(map(cells.bundle, strips))
+        return [
+            Row(strip, time, time == step, joined=strip is not each[0]) for each in bundles for strip in each
+        ]
+
+    return together([s for s in read if s not in at_hand], step - 1) + layers + together(written, step)
 
 
 def column_count(cells: Cells, rows: list[Row]) -> int:
     """Enough for the longest strip that the block works in. A longer input wraps."""
-    inner = [len(row.strip.indices) for row in rows if row.strip.role in ("work", "register")]
+    inner = [
+        cells.story.threads if row.strip.role == "register" else len(row.strip.indices)
+        for row in rows
+        if row.strip.role in ("work", "register") and row.strip not in cells.bins
+    ]
     longest = max(len(row.strip.indices) for row in rows)
     return max(inner, default=min(longest, max(cells.story.threads, 32)))
+
+
+def stands_alone(cells: Cells, strip: Strip, columns: int) -> bool:
+    """Whether its cells have no need to stand under those of the other rows."""
+    count = len(strip.indices)
+    return (strip in cells.bins and count <= 64) or (
+        strip.role == "output" and count <= 32 and count != columns
+    )
 
 
 def column_widths(cells: Cells, rows: list[Row], room: float, largest: float) -> tuple[np.ndarray, float]:
@@ -68,7 +123,7 @@ def column_widths(cells: Cells, rows: list[Row], room: float, largest: float) ->
         return even, 0
     needs = np.zeros(count)
     for row in rows:
-        if row.strip.role != "output" and len(row.strip.indices) <= 2 * count:
+        if not stands_alone(cells, row.strip, count) and len(row.strip.indices) <= 2 * count:
             need = cells.needs(row.time, row.strip.slots, row.layer)
             np.maximum.at(needs, np.arange(len(need)) % count, need)
     for size in range(int(min(largest, LARGEST_TYPE)), SMALLEST_TYPE - 1, -1):

@@ -4,11 +4,15 @@ from functools import cache, cached_property
 from typing import Literal
 
 from ...analysis.report import Report
-from ..canvas.drawing import Box, Label
+from ..canvas.drawing import Box, Label, line
+from ..canvas.key import LINE, draw_legend, lines_of
 from ..canvas.scene import Parts, Scene
+from ..summary import vector
 from . import legend, threads
 from .cells import Cells, Overlay
 from .closeup import CloseUp
+from .maps import grid_columns
+from .row_names import between_margins
 from .tree import Tree
 
 View = Literal["tree", "close-up"]
@@ -34,10 +38,8 @@ class StepScenes:
 
     def _divide(self, least_lines: int, band: bool, shaded: bool) -> None:
         area, keys = self.area, [] if self.blank else [self._entries(overlay, shaded) for overlay in OVERLAYS]
-        self.legend_lines = lines = max(
-            [least_lines, *(len(legend.lines_of(key, area.width)) for key in keys)]
-        )
-        self.key = Box(area.x, area.bottom - lines * legend.LINE, area.width, lines * legend.LINE)
+        self.legend_lines = lines = max([least_lines, *(len(lines_of(key, area.width)) for key in keys)])
+        self.key = Box(area.x, area.bottom - lines * LINE, area.width, lines * LINE)
         self.band = Box(area.x, self.key.y - threads.HEIGHT - 2, area.width, threads.HEIGHT) if band else None
         self.body = area._replace(height=(self.band.y - 14 if self.band else self.key.y - 10) - area.y)
 
@@ -51,10 +53,14 @@ class StepScenes:
 
     @property
     def best_view(self) -> View:
-        """The tree, if its numbers can be read."""
-        return "tree" if self.blank or self.tree.shows_numbers else "close-up"
+        """The tree, if its numbers can be read. Rows and columns need the close-up."""
+        flat = not any(grid_columns(strip) for strip in self.cells.story.strips if strip.role == "work")
+        return "tree" if self.blank or (flat and self.tree.shows_numbers) else "close-up"
 
-    def scene(self, step: int, view: View | None = None, overlay: Overlay = "values") -> Scene:
+    def scene(
+        self, step: int, view: View | None = None, overlay: Overlay = "values", closing: bool = False
+    ) -> Scene:
+        """A `closing` scene is the last of an export. Its band shows an answer of several values."""
         scene = Scene()
         if self.blank:
             message = "This block moved no values, so there is nothing to draw."
@@ -62,12 +68,18 @@ class StepScenes:
             return scene
         is_tree = (view or self.best_view) == "tree"
         (self.tree if is_tree else self.close_up).draw(scene, step, overlay)
-        if band := self.band:
+        report = self.cells.report
+        if (band := self.band) and closing and overlay == "values" and vector.is_vector(report):
+            scene.path("rule", line(band.x, band.y - 7, band.right, band.y - 7))
+            vector.draw_vector(
+                scene, report, band._replace(y=band.y - 6), between_margins(self.cells, band).x - band.x
+            )
+        elif band:
             scene.include(
                 self.parts,
                 (step, overlay),
                 lambda part: threads.draw_band(part, self.cells, step, overlay, band),
             )
         key = self._entries(overlay, not is_tree and self.close_up.shaded)
-        scene.include(self.parts, tuple(key), lambda part: legend.draw_legend(part, key, self.key))
+        scene.include(self.parts, tuple(key), lambda part: draw_legend(part, key, self.key))
         return scene

@@ -10,29 +10,53 @@ from ...trace.data import Trace
 from ..canvas.drawing import Box, Label, first_fitting, line, text_width
 from ..canvas.scene import SMALLEST_TYPE, Patch, Scene, Spot
 from .cells import Cells, Overlay
-from .tree import gutter
+from .row_names import between_margins
 
 HEIGHT = 36
 _CELL = 20
+_MOST_ROWS = 8
+"""Of a 2-D block that the band can show as such."""
 _even = lru_cache(maxsize=128)(Patch.even)
 
 
 def draw_band(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) -> None:
-    room = Box(area.x + gutter(area), area.y, area.width - gutter(area), _CELL)
+    room = between_margins(cells, area)._replace(height=_CELL)
     scene.path("rule", line(area.x, area.y - 7, area.right, area.y - 7))
     if overlay == "banks":
         heading, detail = "banks", _draw_banks(scene, cells.report.trace, cells.story.steps[step], room)
     else:
-        heading, detail = "threads", _draw_threads(scene, cells, step, overlay, room)
+        trace, active = cells.report.trace, cells.story.steps[step].active
+        working, block = (
+            np.isin(np.arange(cells.story.threads), active),
+            trace.passes[trace.shown.launch].block,
+        )
+        if overlay == "values" and block[2] == 1 < block[1] <= _MOST_ROWS and block[0] > 1:
+            _draw_rows(scene, working, block[0], step, room)
+        else:
+            _draw_warps(scene, working, step, overlay, room)
+        heading, count = "threads", f"{len(active):,}"
+        detail = f"{count} of {len(working):,} work", f"{count} work", count
     scene.write(
         Label(room.x - 9, room.y + 5, heading, 12.5, "text", "end", "bold"),
-        Label(room.x - 9, room.y + 19, first_fitting(gutter(area) - 9, 10.5, *detail), 10.5, "muted", "end"),
+        Label(
+            room.x - 9, room.y + 19, first_fitting(room.x - area.x - 9, 10.5, *detail), 10.5, "muted", "end"
+        ),
     )
 
 
-def _draw_threads(scene: Scene, cells: Cells, step: int, overlay: Overlay, room: Box) -> tuple[str, ...]:
-    threads, active = cells.story.threads, cells.story.steps[step].active
-    working = np.isin(np.arange(threads), active)
+def _draw_rows(scene: Scene, working: np.ndarray, columns: int, step: int, room: Box) -> None:
+    """A 2-D block, as it is launched."""
+    words = f"{columns} × {len(working) // columns}: x across, y down"
+    width = min(room.width - text_width(words, 10.5) - 8, 22 * columns)
+    box = Box(room.x, room.y - 2, width, min(HEIGHT, 14 * len(working) / columns))
+    patch = _even(range(len(working)), box, columns)
+    scene.paint(patch, np.where(working, "working", "idle").tolist())
+    scene.spots.append(Spot(patch, step, "threads"))
+    scene.write(Label(box.right + 8, box.middle, words, 10.5, "muted", "start"))
+
+
+def _draw_warps(scene: Scene, working: np.ndarray, step: int, overlay: Overlay, room: Box) -> None:
+    threads = len(working)
     warps = math.ceil(threads / WARP)
     gap = 8 if room.width / warps >= 48 else 3
     pitch = min((room.width + gap) / warps, 58 * threads + gap)
@@ -54,7 +78,6 @@ def _draw_threads(scene: Scene, cells: Cells, step: int, overlay: Overlay, room:
             x = box.x + max(box.width, text_width(name, 10)) / 2
             names.append(Label(x, box.bottom + 8, name, 10, "muted" if busy.any() else "on-spent"))
     scene.write(*(name for name in names if name.box.right <= room.right))
-    return f"{len(active):,} of {threads:,} work", f"{len(active):,} work", f"{len(active):,}"
 
 
 def _draw_banks(scene: Scene, trace: Trace, step: Step, room: Box) -> tuple[str, ...]:

@@ -34,6 +34,7 @@ _COLOURS = {  # light, dark
     "good-tint": ("#e0f5ee", "#12332b"),
     "lit": ("#fff1cc", "#3d3316"),
     "barrier": ("#7a4fc9", "#b79aff"),
+    "phase": ("#39465a", "#c3ccd9"),
     "keyword": ("#7a3fc0", "#c7a6ff"),
     "literal": ("#9a5200", "#f3bd6a"),
     # After Okabe and Ito's colour-blind-safe set.

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 
 from ...analysis.report import Report
 from ...core.text import visible
-from ..block.cells import step_name
+from ..block.cells import stride_name
 from ..canvas.drawing import Box, Drawing, Label, line, rectangle, shortened, text_width, wrapped
 from ..canvas.numbers import result_text
+from ..summary import vector
 
 MARGIN = 16
 LEADING = 1.3
@@ -42,7 +43,10 @@ def settings_text(report: Report) -> str:
 def outcome_text(report: Report) -> str:
     dtype = report.trace.dtype
     text = "No result" if report.result is None else f"Result {result_text(report.result, dtype)}"
-    if report.correct is False:
+    if vector.is_vector(report) and len(report.comparison.wrong):
+        first = next(each for each in vector.elements(report, 3) if each.wrong)
+        text = f"Result: {vector.tally(report)}; [{first.place}] is {first.result}, expected {first.expected}"
+    elif report.correct is False:
         text += f", expected {result_text(report.expected, dtype)}"
     verdict = report.standing.headline
     return f"{text} · {verdict[0].lower()}{verdict[1:]}"
@@ -64,7 +68,9 @@ def caption_text(report: Report, step: int) -> str:
 
 def step_heading(report: Report, step: int) -> str:
     steps = report.story.steps
-    return f"Step {step}: {step_name(steps[step])}" if steps else "No steps"
+    if not steps:
+        return "No steps"
+    return ", ".join(filter(None, [f"Step {step}: {steps[step].name}", stride_name(steps[step])]))
 
 
 def folded(text: str, width: float, size: float, face: str = "plain", most: int = MOST_LINES) -> list[str]:

@@ -4,6 +4,7 @@ A sheet is laid out in the player's pixels and is magnified as a whole, so a nar
 Two runs share a sheet side by side.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,13 +12,15 @@ from typing import NamedTuple
 from ...analysis.report import Report
 from ..block import legend, rows
 from ..block.cells import Cells, Overlay, strip_titles
+from ..block.row_names import RULER, between_margins
 from ..block.step_scenes import StepScenes, View
-from ..block.tree import RULER, Page
-from ..canvas.drawing import Box, Label, first_fitting, text_width
+from ..block.tree import Page
+from ..canvas.drawing import Box, Label, first_fitting, line, text_width
+from ..canvas.key import LINE, draw_legend, lines_of
 from ..canvas.listing import Listing
 from ..canvas.numbers import spellings
 from ..canvas.scene import Scene
-from ..summary import overview
+from ..summary import overview, vector
 from .sheet import MARGIN, caption_height, draw_caption, draw_header, header_height
 
 GAP = 14
@@ -81,7 +84,7 @@ class Reel:
         for column, scenes in zip(self.columns, self.layouts, strict=True):
             steps = column.report.story.steps
             own = max(min(step, len(steps) - 1), 0)
-            picture = scenes.scene(own, self.view, self.design.overlay)
+            picture = scenes.scene(own, self.view, self.design.overlay, closing=own == len(steps) - 1)
             column.draw_surround(scene, {steps[own].line} if steps else set())
             draw_caption(scene, column.report, own, column.caption)
             scene.pieces += picture.pieces
@@ -97,9 +100,9 @@ def step_sheet(reports: Sequence[Report], titles: Sequence[str], design: Design,
 def all_steps_sheet(reports: Sequence[Report], titles: Sequence[str], design: Design) -> Sheet:
     """The whole tree. The sheet grows to hold every row."""
     trees = [_WholeTree(report, design.overlay) for report in reports]
-    count = max(len(tree.rows) for tree in trees)
+    count = max(rows.least_height(tree.cells, tree.rows) for tree in trees) / rows.LEAST_PITCH
     pitch = (30 if design.wide else 52) if count <= 14 else 24 if design.wide else 32
-    least = RULER + 2 * legend.LINE + GAP + max(pitch * count, 160)
+    least = RULER + 2 * LINE + GAP + max(pitch * count, 160) + max(tree.answer for tree in trees)
     layouts = [_arrange(reports, titles, design, False, least, stretch) for stretch in STRETCHES]
     area, columns = next(
         (
@@ -180,8 +183,10 @@ class _WholeTree:
     def __init__(self, report: Report, overlay: Overlay) -> None:
         self.cells, self.overlay = Cells(report), overlay
         blank = not report.story.steps or not len(self.cells.indices)
-        self.rows = [] if blank else rows.pages(self.cells, most_rows=1 << 30)[0]
+        self.rows = [] if blank else rows.pages(self.cells, math.inf)[0]
         self.key = [] if blank else legend.entries(self.cells, overlay, band=False)
+        self.answer = (vector.HEIGHT + GAP) * vector.is_vector(report)
+        """The room under the tree for an answer of several values."""
 
     def shows_numbers(self, area: Box) -> bool:
         return not self.rows or bool(Page(self.cells, self.rows, self._divide(area)[0]).size)
@@ -201,7 +206,13 @@ class _WholeTree:
                 for row, text in samples.items()
             )
         )
-        legend.draw_legend(scene, self.key, key)
+        if self.answer:
+            strip = body._replace(y=body.bottom + GAP)
+            scene.path("rule", line(strip.x, strip.y - 4, strip.right, strip.y - 4))
+            vector.draw_vector(
+                scene, self.cells.report, strip, between_margins(self.cells, strip).x - strip.x
+            )
+        draw_legend(scene, self.key, key)
 
     def _samples(self, room: float) -> dict[int, str]:
         """For each row that a step wrote, the first cell written and its value."""
@@ -215,5 +226,7 @@ class _WholeTree:
         return samples
 
     def _divide(self, area: Box) -> tuple[Box, Box]:
-        height = legend.LINE * len(legend.lines_of(self.key, area.width))
-        return area._replace(height=area.height - height - GAP), area._replace(y=area.bottom - height)
+        height = LINE * len(lines_of(self.key, area.width))
+        return area._replace(height=area.height - height - GAP - self.answer), area._replace(
+            y=area.bottom - height
+        )

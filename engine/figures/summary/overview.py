@@ -1,26 +1,34 @@
-"""The whole reduction: the input, each pass's blocks with their results, and the answer."""
+"""The whole run: the input, each pass's blocks with their results, and the answer."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ...analysis.report import Report
+from ...core.geometry import trimmed
 from ...core.text import counted
-from ...trace.data import Shown
-from ..block.legend import LINE, Entry, draw_legend, lines_of
+from ...problems import problems
+from ...problems.reference import Number
+from ...trace.data import Pass, Shown, Trace
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, rectangle, shortened, text_width
-from ..canvas.numbers import fitted, least_width, result_text, spellings
-from ..canvas.scene import PADDING, Patch, Scene, text_on
+from ..canvas.key import LINE, Entry, draw_legend, lines_of
+from ..canvas.numbers import fitted, result_text, spellings
+from ..canvas.scene import Patch, Scene, text_on
+from . import vector
+from .arrays import draw_array, window
 
 GUTTER = 150
 NAME = 18
 GAP = 26
 SKIP = 22
 BLOCK_HEIGHT = 40
+CARRY_HEIGHT = 24
+CARRY_ROOM = CARRY_HEIGHT + GAP
+_CARRY: Entry = ("partner",), "carry: added to every value of a block"
 _LEGEND: list[Entry] = [
     (("written",), "the block shown"),
     (("read",), "what it reads"),
-    (("live",), "other values, and other blocks with their results"),
+    (("live",), "other values, and other blocks with what they leave"),
 ]
 
 
@@ -31,110 +39,134 @@ class Overview:
     blocks: list[tuple[Box, Shown]] = field(default_factory=list)
 
 
+def heading(report: Report) -> str:
+    """A run that leaves as many values as it was given reduces nothing."""
+    return "The whole run" if vector.is_vector(report) else "The whole reduction"
+
+
 def draw(report: Report, area: Box) -> Overview:
     """Takes the width of `area`, and whatever height it needs."""
     trace, whole = report.trace, Overview(area)
-    scene = whole.scene
+    scene, legend = whole.scene, list(_LEGEND)
     # On a phone, each row's name goes above it.
     gutter, lead = (0, NAME) if area.width < NARROW else (GUTTER, 0)
-    room = Box(area.x + gutter, area.y + lead, area.width - gutter, 26)
-    above = _draw_input(scene, report, room)
-    for launch in range(len(trace.passes)):
-        room = room._replace(y=room.bottom + GAP + lead, height=BLOCK_HEIGHT)
-        below = _draw_pass(whole, report, launch, room)
-        scene.path("funnel", _funnel(above, below))
+    room = Box(area.x + gutter, area.y + lead, area.width - gutter, 0)
+    shape = trace.shape if len(trace.shape) == 2 else (1, max(trace.n, len(trace.inputs)))
+    above = draw_array(scene, trace.inputs, shape, _read_by_shown(report, 0), room)
+    size = (
+        "{} of {:,}".format(counted(shape[0], "row"), shape[1]) if shape[0] > 1 else counted(trace.n, "value")
+    )
+    _write_name(scene, room._replace(height=above.height), "Input", size)
+    for launch, done in enumerate(trace.passes):
+        before = trace.passes[launch - 1] if launch and done.carry is not None else None
+        room = room._replace(y=above.bottom + GAP + lead + CARRY_ROOM * bool(before), height=BLOCK_HEIGHT)
+        boxes = _draw_pass(whole, report, launch, room, before)
+        below = _spanning(list(boxes.values()))
+        if before:
+            _draw_carries(scene, done, before, boxes, above, room)
+            legend += [_CARRY] * (_CARRY not in legend)
+        else:
+            scene.path("funnel", _funnel(above, below))
         above = below
-    room = room._replace(y=room.bottom + GAP + lead, height=32)
-    scene.path("funnel", _funnel(above, _draw_answer(scene, report, room)))
-    draw_legend(scene, _LEGEND, area._replace(y=room.bottom + 8))
-    whole.area = area._replace(height=room.bottom + 8 + LINE * len(lines_of(_LEGEND, area.width)) - area.y)
+    room = room._replace(y=above.bottom + GAP + lead, height=32)
+    answer = (
+        _draw_vector(scene, report, room) if vector.is_vector(report) else _draw_answer(scene, report, room)
+    )
+    scene.path("funnel", _funnel(above, answer))
+    draw_legend(scene, legend, area._replace(y=answer.bottom + 8))
+    whole.area = area._replace(height=answer.bottom + 8 + LINE * len(lines_of(legend, area.width)) - area.y)
     return whole
 
 
 def _read_by_shown(report: Report, launch: int) -> set[int]:
-    """The indices that the shown block reads, if it is in this pass."""
-    strips = [strip for strip in report.story.strips if strip.role == "input"]
-    return set(strips[0].indices.tolist()) if strips and launch == report.trace.shown.launch else set()
-
-
-def _draw_input(scene: Scene, report: Report, room: Box) -> Box:
-    trace, read = report.trace, _read_by_shown(report, 0)
-    values = trace.inputs.ravel()
-    _write_name(scene, room, "Input", counted(trace.n, "value"))
-    if not len(values):
-        return room
-    need = max(least_width(value) for value in values[:256].tolist()) * 11 + PADDING + 2
-    need = need if need * trace.n <= room.width else max(need, 22)
-    fits = int(room.width // need)
-    if trace.n <= fits or len(values) < trace.n or trace.n > room.width:
-        count = (
-            len(values)
-            if max(trace.n, len(values)) <= fits
-            else min(len(values), max(1, int((room.width - 130) // need)))
-        )
-        numbered = True
-    else:
-        count, numbered = len(values), False
-    width = min(56.0, room.width / count) if count >= trace.n else need
-    rest = f"… {trace.n - count:,} more" if count < trace.n else ""
-    left = room.x if rest else room.centre - width * count / 2
-    patch = Patch.even(range(count), Box(left, room.y, width * count, room.height), count)
-    texts = [fitted(value, width - PADDING, 11) for value in values[:count].tolist()] if numbered else []
-    scene.paint(patch, ["read" if index in read else "live" for index in range(count)], texts, 11)
-    if not rest:
-        return patch.bounds
-    tail = Box(patch.bounds.right, room.y, room.right - patch.bounds.right, room.height)
-    scene.paint(Patch.even(range(1), tail, 1), ["live"], [rest], 11)
-    return room
-
-
-def _draw_pass(whole: Overview, report: Report, launch: int, room: Box) -> Box:
-    trace, scene = report.trace, whole.scene
-    done = trace.passes[launch]
-    blocks, partials = done.blocks, done.partials.ravel().tolist()
-    threads = "×".join(str(size) for size in np.trim_zeros(np.array(done.block) - 1, "b") + 1) or "1"
-    _write_name(
-        scene,
-        room,
-        f"Pass {launch}",
-        f"{counted(blocks, 'block')} of {threads} threads",
-        counted(blocks, "block"),
+    """The indices that the shown block reads of what a pass is given: the input, or the results before it."""
+    trace, strips = (
+        report.trace,
+        [s for s in report.story.strips if s.space == "global" and s.role != "output"],
     )
-    results = partials if done.outputs == blocks else []
+    inputs = [strip for strip in strips if strip.name == trace.input_name]
+    if launch != trace.shown.launch:
+        strips = [] if launch else inputs
+    elif launch:
+        strips = [s for s in strips if s not in inputs and s.length >= trace.passes[launch - 1].outputs]
+        strips.sort(key=lambda strip: strip.length)
+    else:
+        strips = inputs or strips
+    return set(strips[0].indices.tolist()) if strips else set()
+
+
+def _results(trace: Trace, done: Pass) -> list[Number]:
+    """What each block leaves, if that is one value. There may be as many bins as blocks by chance."""
+    shares_bins = trace.op in problems() and problems()[trace.op].answer == "bins"
+    return done.partials.tolist() if done.outputs == done.blocks and not shares_bins else []
+
+
+def _draw_pass(
+    whole: Overview, report: Report, launch: int, room: Box, before: Pass | None
+) -> dict[int, Box]:
+    """`before` is the pass that left this one's carries. Returns the blocks that there is room for."""
+    trace, scene = report.trace, whole.scene
+    done, size = trace.passes[launch], "×".join(map(str, trimmed(trace.passes[launch].block)))
+    blocks, several = done.blocks, len({each.kernel for each in trace.passes}) > 1
+    details = f"{counted(blocks, 'block')} of {size} threads", counted(blocks, "block")
+    _write_name(scene, room, f"Pass {launch}", *details, kernel=done.kernel * several)
+    results = [] if before else _results(trace, done)
     focus = trace.shown.block if launch == trace.shown.launch else None
-    need = max((spellings(value)[0][1] * 13 for value in results[:256]), default=0)
+    numbers = before.partials.tolist() if before else results
+    need = max((spellings(value)[0][1] * 13 for value in numbers[:256]), default=0) + 14 * bool(before)
     least = max(need, text_width(f"block {blocks - 1:,}", 10)) + 12
-    chosen = _window(blocks, focus or 0, max(3, int((room.width - 2 * SKIP) // least)))
+    chosen = window(blocks, focus or 0, max(3, int((room.width - 2 * SKIP) // least)))
     skips = np.cumsum([0, *(np.diff(chosen) > 1)])
     width = min(max(least, 110), (room.width - SKIP * skips[-1]) / len(chosen))
-    span = width * len(chosen) + SKIP * skips[-1]
-    read = _read_by_shown(report, launch + 1)
+    left = room.centre - (width * len(chosen) + SKIP * skips[-1]) / 2
+    read, boxes = _read_by_shown(report, launch + 1), {}
     for place, block in enumerate(chosen):
-        box = Box(room.centre - span / 2 + place * width + skips[place] * SKIP, room.y, width, room.height)
+        box = boxes[block] = Box(left + place * width + skips[place] * SKIP, room.y, width, room.height)
         ink = "written" if block == focus else "read" if results and block in read else "live"
         value = fitted(results[block], width - 8, 13) if block < len(results) else ""
+        if before and 0 <= (index := block + (done.carry or 0)) < len(numbers):
+            value = f"+ {fitted(numbers[index], width - 22, 13)}"
+        skipped = place and skips[place] > skips[place - 1]
         scene.path(ink, rectangle(box.grown(-1.5), 5))
         scene.write(
             Label(box.centre, box.y + 11 if value else box.middle, f"block {block:,}", 10, text_on(ink)),
             Label(box.centre, box.y + 27, value, 13, text_on(ink)),
-            Label(
-                box.x - SKIP / 2,
-                box.middle,
-                "…" if place and skips[place] > skips[place - 1] else "",
-                13,
-                "muted",
-            ),
+            Label(box.x - SKIP / 2, box.middle, "…" if skipped else "", 13, "muted"),
         )
         whole.blocks.append((box, Shown(launch, block)))
-    return Box(room.centre - span / 2, room.y, span, room.height)
+    return boxes
 
 
-def _window(count: int, focus: int, most: int) -> list[int]:
-    """The first and the last block, and as many as fit round the one in focus."""
-    if count <= most:
-        return list(range(count))
-    start = max(1, min(focus - (most - 2) // 2, count - most + 1))
-    return [0, *range(start, start + most - 2), count - 1]
+def _draw_carries(
+    scene: Scene, done: Pass, before: Pass, blocks: dict[int, Box], above: Box, room: Box
+) -> None:
+    """What the pass before left, each under the block whose total it began as, with an arrow to its taker."""
+    carry, carries = done.carry or 0, before.partials.tolist()
+    line = room._replace(y=above.bottom + GAP, height=CARRY_HEIGHT)
+    cells = {block: box._replace(y=line.y, height=line.height) for block, box in blocks.items()}
+    for block, cell in cells.items():
+        text = fitted(carries[block], cell.width - 8, 13) if block < len(carries) else "…"
+        ink = "partner" if 0 <= block - carry < done.blocks else "live"
+        scene.paint(Patch.even(range(1), cell.grown(-0.6), 1), [ink], [text], 13)
+    scene.arrows(
+        [(cells[b + carry], box, "partner-arrow") for b, box in blocks.items() if b + carry in cells]
+    )
+    scene.path("funnel", _funnel(above, _spanning(list(cells.values()))))
+    if room.x >= GUTTER:
+        _write_name(scene, line, "Carries", "the totals, scanned")
+
+
+def _spanning(boxes: list[Box]) -> Box:
+    return boxes[0]._replace(width=boxes[-1].right - boxes[0].x)
+
+
+def _draw_vector(scene: Scene, report: Report, room: Box) -> Box:
+    """Its rows are named in the gutter, or on a phone in a small one of its own."""
+    gutter, strip = vector.GUTTER, room._replace(height=vector.HEIGHT)
+    if room.x >= GUTTER:
+        strip = strip._replace(x=room.x - gutter, width=room.width + gutter)
+    _write_name(scene, room._replace(height=vector.HEIGHT), "Answer", "")
+    return vector.draw_vector(scene, report, strip, gutter, centred=True)
 
 
 def _draw_answer(scene: Scene, report: Report, room: Box) -> Box:
@@ -149,24 +181,22 @@ def _draw_answer(scene: Scene, report: Report, room: Box) -> Box:
     return box
 
 
-def _write_name(scene: Scene, room: Box, name: str, *details: str) -> None:
+def _write_name(scene: Scene, room: Box, name: str, *details: str, kernel: str = "") -> None:
     if room.width < NARROW and room.x < GUTTER:
-        scene.write(
-            Label(
-                room.x,
-                room.y - NAME / 2,
-                " · ".join(filter(None, [name, *details[:1]])),
-                12,
-                "text",
-                "start",
-                "bold",
-            )
+        text = shortened(
+            " · ".join(filter(None, [name, kernel, details[-bool(kernel)]])), room.width, 12, "bold"
         )
+        scene.write(Label(room.x, room.y - NAME / 2, text, 12, "text", "start", "bold"))
         return
-    x, detail = room.x - GUTTER, first_fitting(GUTTER - 8, 11, *details)
+    x, width = room.x - GUTTER, GUTTER - 8
+    labels = [
+        Label(x, 0, name, 13, "text", "start", "bold"),
+        Label(x, 0, shortened(kernel, width, 11, "mono"), 11, "text", "start", "mono"),
+        Label(x, 0, first_fitting(width, 11, *details), 11, "muted", "start"),
+    ]
+    labels = [label for label in labels if label.text]
     scene.write(
-        Label(x, room.middle - 7 * bool(detail), name, 13, "text", "start", "bold"),
-        Label(x, room.middle + 7, detail, 11, "muted", "start"),
+        *(each._replace(y=room.middle + 14 * i - 7 * (len(labels) - 1)) for i, each in enumerate(labels))
     )
 
 

@@ -9,27 +9,32 @@ from ...analysis.verdict import MARKS, sources_text
 from ...trace.answer import cell_name
 from ..canvas.numbers import result_text, rounded, side_by_side
 from .html import tag
+from .vector import ALWAYS_WHOLE, is_vector, vector_html
 
 TONES = {"correct": "good", "faulty": "bad", "unverified": "open", "incomplete": "unfinished"}
 _MAP_CELLS = 64
 
 
 def result_html(report: Report, brief: bool = False) -> str:
-    """`brief` leaves out everything but the verdict, the two numbers and the origin."""
+    """`brief` leaves out everything but the verdict, the result, its reference and the origin."""
     trace, comparison = report.trace, report.comparison
     tone, standing = TONES[report.verdict], report.standing
-    result, expected = side_by_side(report.result, report.expected, trace.dtype)
-    facts = [("Result", result)]
-    if report.expected is not None:
-        facts.append(("Reference", expected))
+    facts = []
+    if not is_vector(report):
+        result, expected = side_by_side(report.result, report.expected, trace.dtype)
+        facts = [("Result", result), *[("Reference", expected)] * (report.expected is not None)]
     if not brief and report.result is not None and comparison.correct is not None:
         rounding = "float" in trace.dtype and (comparison.correct or comparison.precision_lost)
-        facts.append(("Rounding error" if rounding else "Error", rounded(comparison.error, 2)))
+        error = "rounding error" if rounding else "error"
+        facts.append((("largest " * is_vector(report) + error).capitalize(), rounded(comparison.error, 2)))
     parts = [tag("span", "rl-verdict", f"{MARKS[report.verdict]} {standing.headline}")]
     parts += [f'<span class="rl-fact">{name} <b>{escape(value)}</b></span>' for name, value in facts]
     parts.append(tag("span", "rl-origin", trace.origin.label))
     if not brief:
         parts += [tag("span", "rl-why", text) for text in (trace.origin.note, _agreement(report)) if text]
+    if is_vector(report):
+        parts.append(vector_html(report))
+    if not brief:
         parts += [tag("p", "rl-note bad", text) for text in _alarms(report)]
         parts += [tag("p", "rl-note doubt", text) for text in trace.doubts]
         parts += [_wrong_map(report), _sources(report)]
@@ -40,7 +45,7 @@ def result_html(report: Report, brief: bool = False) -> str:
 def _wrong_map(report: Report) -> str:
     """The answer from its first value to its last, with the wrong ones marked."""
     wrong, expected = report.comparison.wrong, report.expected
-    if not isinstance(expected, tuple) or not len(wrong):
+    if not isinstance(expected, tuple) or not len(wrong) or len(expected) <= ALWAYS_WHOLE:
         return ""
     total = max(len(expected), int(wrong[-1]) + 1)
     edges = np.linspace(0, total, min(total, _MAP_CELLS) + 1).astype(int).tolist()
@@ -50,7 +55,7 @@ def _wrong_map(report: Report) -> str:
             dict.fromkeys(cell_name(report.trace.answer, index) for index in (first, stop - 1))
         )
         cells += f'<i class="{"wrong" * bool(count)}" title="{escape(names)}: {count:,} wrong"></i>'
-    label = tag("span", "", f"{len(wrong):,} of {total:,} wrong")
+    label = tag("span", "", "Where they lie")
     return f'<div class="rl-wrong-map">{label}<div>{cells}</div></div>'
 
 

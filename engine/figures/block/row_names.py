@@ -1,0 +1,93 @@
+"""The margins of a tree: what each row's step does, where it leaves its values, and what the columns are."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ...analysis.story import Strip
+from ..canvas.drawing import NARROW, Box, Label, first_fitting, shortened, text_width, wrapped
+from ..canvas.scene import Patch
+from .cells import Cells, row_of, stride_name, strip_titles
+from .rows import Row
+
+RULER = 15
+_LEADING = 12.5
+_MEMBER_TYPE = 10
+
+
+@lru_cache(maxsize=8)
+def between_margins(cells: Cells, area: Box) -> Box:
+    """Rows are named on the left. Values that travel together are told apart on the right."""
+    least, most = (60, 66) if area.width < NARROW else (84, 100)
+    longest = max((text_width(step.name, 11, "bold") for step in cells.story.steps), default=0)
+    left = min(max(least, longest + 9 + 6 * bool(cells.story.phases)), most)
+    members = [strip for strip in cells.story.strips if len(cells.bundle(strip)) > 1]
+    right = min(max((text_width(strip.name, _MEMBER_TYPE) + 5 for strip in members), default=0), 0.6 * least)
+    return Box(area.x + left, area.y, area.width - left - right, area.height)
+
+
+def row_name(cells: Cells, row: Row, step: int | None, room: Box, large: bool) -> list[Label]:
+    """In the middle of `room`, and against its right. `step` is the one being shown."""
+    names = strip_titles(row.strip)
+    place = (
+        names[-1] if len(cells.bundle(row.strip)) == 1 else row.strip.space.replace("register", "registers")
+    )
+    stride = ""
+    if row.written:
+        name, stride = cells.story.steps[row.time].name, stride_name(cells.story.steps[row.time])
+    elif row.layer:
+        kinds = {read.kind for read in cells.links[row.time + 1].layers[row.layer - 1].values()}
+        name, place = "stale read" if kinds == {"stale"} else "as read", ""
+    elif place == names[-1] and row.strip.space != "register":
+        name, place = (
+            place,
+            first_fitting(
+                room.width, 10.5, row_of(row.strip) or f"{row.strip.space} memory", row.strip.space
+            ),
+        )
+    else:
+        name, place = place, ""
+    now, most = row.written and step in (None, row.time), int((room.height + 1) // _LEADING)
+    colour = "text" if now else "on-spent" if step is not None and row.time > step else "muted"
+    size = 10 if not large else 12.5 if text_width(name, 12.5, "bold") <= room.width else 11
+    lines = wrapped(name, room.width / 1.1, size)
+    if len(lines) + bool(stride) > most:
+        brief = f"{name} · {cells.story.steps[row.time].stride:,}" if stride and most == 1 else name
+        lines = [first_fitting(room.width, size, brief, name, face="bold")]
+    head = Label(room.right, 0, "", size, "fault" if name == "stale read" else colour, "end")
+    labels = [head._replace(text=text, face="bold" if now else "plain") for text in lines]
+    details = (stride, colour), (place * (not stride or room.height >= 44), "on-spent")
+    labels += [Label(room.right, 0, shortened(t, room.width, 10.5), 10.5, c, "end") for t, c in details if t]
+    labels = labels[:most]
+    return [
+        label._replace(y=room.middle + (line - (len(labels) - 1) / 2) * _LEADING)
+        for line, label in enumerate(labels)
+    ]
+
+
+def member_name(strip: Strip, cells: Box, right: float) -> Label:
+    text = shortened(strip.name, right - cells.right - 4, _MEMBER_TYPE) * (cells.height >= _MEMBER_TYPE)
+    return Label(cells.right + 4, cells.middle, text, _MEMBER_TYPE, "muted", "start")
+
+
+def ruler(strip: Strip, patch: Patch, y: float, right: float) -> list[Label]:
+    """The indices of a patch's first line. Where it has several rows of a 2-D array, those are named."""
+    indices = strip.indices[: len(patch.lefts)]
+    rows, starts = np.unique(indices // (strip.row_length or indices.max() + 1), return_index=True)
+    if not strip.row_length or len(rows) in (1, len(indices)):
+        return ticks(patch, indices.tolist(), y, right)
+    lefts = np.array(patch.lefts)[starts]
+    spans = Patch(range(len(rows)), tuple(lefts), tuple(np.diff(lefts, append=patch.bounds.right)), y, 0)
+    return ticks(spans, [f"row {row}" for row in rows], y, right)
+
+
+def ticks(patch: Patch, names: Sequence[object], y: float, right: float) -> list[Label]:
+    """A name for each column, or for every second or fourth where they would touch."""
+    widest = max(text_width(str(name), 10) for name in (names[0], names[-1]))
+    every = 2 ** max(0, math.ceil(math.log2((widest + 5) / min(patch.widths))))
+    labels = (
+        Label(patch.at(i).centre, y, str(names[i]), 10, "on-spent") for i in range(0, len(names), every)
+    )
+    return [label for label in labels if label.box.right <= right]

@@ -1,0 +1,82 @@
+"""Which few of a step's moves are magnified. Values that travel together go by their leading cell."""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import numpy as np
+
+from .cells import Cells
+from .links import Link
+
+Source = tuple[int, int]
+"""A slot, and the layer in which it is read."""
+
+
+@dataclass
+class Selection:
+    sources: set[Source] = field(default_factory=set)
+    threads: dict[int, set[int]] = field(default_factory=dict)
+    """For each cell written, the threads that write it."""
+    links: list[Link] = field(default_factory=list)
+    cut: set[int] = field(default_factory=set)
+    """The cells written that have operands which are not here."""
+    more: bool = False
+    """Whether the step has other moves too."""
+
+    @property
+    def read(self) -> list[int]:
+        return [slot for slot, _ in sorted(self.sources)]
+
+    @property
+    def slots(self) -> set[int]:
+        return {*self.read, *self.threads}
+
+
+def select(cells: Cells, step: int, most: int) -> Selection:
+    """With at most `most` cells a row."""
+    chosen = _first_to_queue(cells, step, most) if cells.queues(step) else _whole_cells(cells, step, most)
+    links = cells.links[step]
+    source, target = cells.leader[links.source], cells.leader[links.target]
+    partial = cells.leader[cells.story.steps[step].partial]
+    for slot in chosen.threads:
+        chosen.threads[slot] = set(links.thread[target == slot].tolist())
+        operands = source[(target == slot) & (source >= 0) & (links.ink != "lost")]
+        wanted = len(set(operands.tolist())) if len(cells.members(slot)) > 1 else len(operands)
+        if slot in partial or sum(k.target == slot and k.ink != "lost" for k in chosen.links) < wanted:
+            chosen.cut.add(slot)
+    chosen.more = not set(source.tolist()) <= {*chosen.read, -1}
+    return chosen
+
+
+def _led(cells: Cells, step: int, row: int) -> Link:
+    link = cells.links[step].link(row)
+    return link._replace(source=int(cells.leader[link.source]), target=int(cells.leader[link.target]))
+
+
+def _whole_cells(cells: Cells, step: int, most: int) -> Selection:
+    """They begin with the first stale read, or at a finding, or else with the first move."""
+    links, chosen, faults = cells.links[step], Selection(), cells.faults(step)
+    targets = cells.leader[links.target]
+    order = np.lexsort((links.thread, links.ink == "lost", targets))
+    at_fault = np.isin(links.source[order], faults) | np.isin(links.target[order], faults)
+    if len(telling := [*np.flatnonzero(links.ink[order] == "stale")[:1], *np.flatnonzero(at_fault)[:1]]):
+        order = np.roll(order, -int(np.searchsorted(targets[order], targets[order[telling[0]]])))
+    for target, group in groupby(order[: 64 * most].tolist(), lambda row: int(targets[row])):
+        own = [link for link in dict.fromkeys(_led(cells, step, row) for row in group) if link.source >= 0]
+        own.sort(key=lambda link: (link.ink == "lost", link.ink != "stale", link.source not in faults))
+        sources = list(dict.fromkeys(link[:2] for link in own))
+        if chosen.threads and (len(chosen.sources | set(sources)) > most or len(chosen.threads) == most):
+            break
+        chosen.sources.update(sources[:most])
+        chosen.threads[target] = set()
+        chosen.links += sorted(link for link in own if link[:2] in chosen.sources)
+    return chosen
+
+
+def _first_to_queue(cells: Cells, step: int, most: int) -> Selection:
+    """The first few values, each with the bin that it picks."""
+    links = cells.links[step]
+    rows = np.flatnonzero(links.source >= 0)
+    rows = rows[np.lexsort((links.source[rows], links.source[rows] == links.target[rows]))][:most]
+    shown = [_led(cells, step, row) for row in rows.tolist()]
+    return Selection({link[:2] for link in shown}, {link.target: set() for link in shown}, shown)

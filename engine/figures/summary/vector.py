@@ -1,0 +1,146 @@
+"""An answer of several values beside its reference, as a table for a page and as a strip for a sheet."""
+
+import math
+from html import escape
+from typing import NamedTuple
+
+import numpy as np
+
+from ...analysis.report import Report
+from ...core.text import counted
+from ...problems.reference import Number, Result
+from ...trace.answer import cell_name
+from ..canvas.drawing import Box, Label, first_fitting, text_width
+from ..canvas.numbers import rounded
+from ..canvas.scene import SMALLEST_TYPE, Patch, Scene
+from .html import tag
+
+MOST_IN_TABLE = 256
+ALWAYS_WHOLE = 16
+"""A vector this short keeps its right values, however far they are from a wrong one."""
+HEIGHT = 42
+"""Of the strip."""
+GUTTER = 76
+_NEIGHBOURS = 2
+_SKIP = 12
+
+
+class Element(NamedTuple):
+    position: int
+    place: str
+    result: str
+    expected: str
+    wrong: bool
+    after_gap: bool
+    """Whether values are left out just before it."""
+
+
+def is_vector(report: Report) -> bool:
+    return report.result is not None and tuple in (type(report.result), type(report.expected))
+
+
+def length(report: Report) -> int:
+    return max(len(_values(report.result)), len(_values(report.expected)))
+
+
+def tally(report: Report) -> str:
+    if wrong := len(report.comparison.wrong):
+        return f"{wrong:,} of {length(report):,} {'differs' if wrong == 1 else 'differ'}"
+    return counted(length(report), "value")
+
+
+def elements(report: Report, most: int) -> list[Element]:
+    """Up to `most` of them: the wrong ones among their neighbours, or else the first and the last."""
+    total, wrong = length(report), report.comparison.wrong
+    chosen = [*range(min(total, most) - 1), total - 1]
+    if len(wrong) and total > min(most, ALWAYS_WHOLE):
+        near = np.unique(wrong[:most, None] + np.arange(-min(_NEIGHBOURS, most // 3), _NEIGHBOURS + 1))
+        chosen = near[(near >= 0) & (near < total)][:most].tolist()
+    pair, marks = (_values(report.result), _values(report.expected)), np.isin(chosen, wrong).tolist()
+    return [
+        Element(
+            index,
+            _place(report, index),
+            *_spelled([values[index : index + 1] for values in pair], mark),
+            mark,
+            index > before + 1,
+        )
+        for before, index, mark in zip([-1, *chosen], chosen, marks, strict=False)
+    ]
+
+
+def _values(result: Result) -> tuple[Number, ...]:
+    return () if result is None else result if isinstance(result, tuple) else (result,)
+
+
+def _place(report: Report, index: int) -> str:
+    shape, places = report.trace.shape, report.trace.answer
+    if len(shape) == 2 and shape[0] > 1 and math.prod(shape) == length(report):
+        return "{}, {}".format(*divmod(index, shape[1]))
+    if len(places) == 1:
+        return str(places[0].start + places[0].step * index)
+    return cell_name(places, index) if places else str(index)
+
+
+def _spelled(pair: list[tuple[Number, ...]], wrong: bool) -> tuple[str, str]:
+    """A wrong value gets the digits that show it. One that is missing gets a dash."""
+    for digits in (4, 6, 9, 17):
+        result, expected = (rounded(value[0], digits) if value else "–" for value in pair)
+        if result != expected or not wrong:
+            break
+    return result, expected
+
+
+def vector_html(report: Report) -> str:
+    shown = elements(report, MOST_IN_TABLE)
+    rows = [("th", tally(report), "place"), ("td", "Result", "result")]
+    rows += [("td", "Reference", "expected")] * (report.expected is not None)
+    body = ""
+    for cell, name, field in rows:
+        gap = tag(cell, "gap", "…")
+        cells = (gap * e.after_gap + tag(cell, "wrong" * e.wrong, getattr(e, field)) for e in shown)
+        body += (
+            f"<tr>{tag('th', '', name)}{''.join(cells)}{gap * (shown[-1].position + 1 < length(report))}</tr>"
+        )
+    label = escape(f"The result: {tally(report)}")
+    return (
+        f'<div class="rl-vector" tabindex="0" role="group" aria-label="{label}"><table>{body}</table></div>'
+    )
+
+
+def draw_vector(
+    scene: Scene, report: Report, area: Box, gutter: float = GUTTER, centred: bool = False
+) -> Box:
+    """As many values as fit with their places, in `HEIGHT`. The rows' names go in the `gutter`.
+
+    Returns where the values are.
+    """
+    room, size = area.width - gutter - _SKIP, SMALLEST_TYPE + 1
+    for most in range(int(room // 20), 0, -1):
+        shown = elements(report, most)
+        texts = (text for each in shown for text in (each.place, each.result, each.expected))
+        width = max(20, max(text_width(text, size) for text in texts) + 7)
+        if (span := width * len(shown) + _SKIP * sum(each.after_gap for each in shown)) <= room:
+            break
+    width = min(width + (room - span) / len(shown), max(width, 58))
+    skips = np.cumsum([each.after_gap for each in shown]).tolist()
+    gutter += centred * (room - width * len(shown) - _SKIP * skips[-1]) / 2
+    lefts = tuple(area.x + gutter + place * width + skip * _SKIP for place, skip in enumerate(skips))
+    rows = [("result", "stale", "live", [each.result for each in shown])]
+    rows += [("reference", "garbage", "live", [each.expected for each in shown])] * (
+        report.expected is not None
+    )
+    for line, (name, wrong, right, numbers) in enumerate(rows):
+        patch = Patch(range(len(shown)), lefts, (width,) * len(shown), area.y + 12 + 15 * line, 15)
+        scene.paint(patch, [wrong if each.wrong else right for each in shown], numbers, size)
+        scene.write(Label(area.x + gutter - 9, patch.bounds.middle, name, size, "text", "end", "bold"))
+    gaps = [left for left, each in zip(lefts, shown, strict=True) if each.after_gap]
+    gaps += [lefts[-1] + width + _SKIP] * (shown[-1].position + 1 < length(report))
+    colour = "fault" if len(report.comparison.wrong) else "muted"
+    heading = first_fitting(gutter - 9, 10, tally(report), "whole run")
+    scene.write(
+        Label(area.x + gutter - 9, area.y + 5, heading, 10, colour, "end"),
+        *(Label(x + width / 2, area.y + 5, e.place, 10, "muted") for x, e in zip(lefts, shown, strict=True)),
+        *(Label(x - _SKIP / 2, area.y + 20, "…", 10, "muted") for x in gaps),
+    )
+    return Box(lefts[0], area.y, lefts[-1] + width - lefts[0], HEIGHT)
