@@ -4,11 +4,14 @@ import numpy as np
 
 from ..trace.data import Kind, Shown, Trace
 from ..trace.hazards import (
+    Absorbed,
     Access,
     AnswerNeverStored,
+    Cancellation,
     DoesNotFit,
     DroppedInput,
     Hazard,
+    LostTie,
     Race,
     RepeatedInput,
     StrayConstant,
@@ -25,7 +28,7 @@ from .wrong_answer import with_answer
 
 _ORDER = ("oob-shared", "oob-global", "barrier-divergence", "race-shared", "race-global", "bad-shuffle",
           "uninit-read", "narrowing", "overflow", "same-value", "wrong-result")  # fmt: skip
-_SYMPTOMS = (StrayConstant, AnswerNeverStored, WrongAnswerStored)
+_SYMPTOMS = (LostTie, Cancellation, Absorbed, StrayConstant, AnswerNeverStored, WrongAnswerStored)
 """Hazards that say only where a wrong answer came from, and are no fault if the answer is right."""
 
 
@@ -160,7 +163,10 @@ class _Places:
             name, cell = hazard.home, hazard.home_cell
         rows = (events.site == at.site) & (self.step_of >= 0)
         on_cell = (events.offset == cell * events.size.astype(int)) | (events.kind == Kind.SHUFFLE)
-        for clue in (self.epoch == at.barriers, events.thread == at.thread, on_cell):
+        clues = [self.epoch == at.barriers, events.thread == at.thread, on_cell]
+        if isinstance(hazard, Absorbed):  # a loop's turns differ in nothing else
+            clues.append((events.bits[np.maximum([events.left, events.right], 0)] == events.bits).any(axis=0))
+        for clue in clues:
             rows = rows & clue if (rows & clue).any() else rows
         step = int(self.step_of[rows.argmax()]) if rows.any() else None
         if at.block != shown.block:

@@ -8,7 +8,7 @@ from ..core.number_types import number_type
 from ..problems.reference import Number
 from ..trace.answer import Span, WrongValue, cell_name
 from ..trace.data import Trace
-from ..trace.hazards import WrongAnswerStored
+from ..trace.hazards import Absorbed, Cancellation, WrongAnswerStored
 from .comparison import Comparison
 from .finding import Finding
 from .launch_faults import at_its_cause
@@ -60,7 +60,7 @@ def with_answer(findings: list[Finding], trace: Trace, story: Story, comparison:
             "Every input is finite, so look for what makes NaN: exp of a large value, 0 / 0, or inf - inf."
         )
         first = replace(first, advice=advice)
-    elif comparison.precision_lost:
+    elif comparison.precision_lost and not isinstance(first.hazard, Absorbed | Cancellation):
         first = replace(first, headline="Precision was lost", what=answer, advice=comparison.note)
     return [*causes, first] if causes else [first, *wrong[1:]]
 

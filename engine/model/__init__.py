@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..analysis.comparison import judge
+from ..analysis.comparison import Comparison, judge
 from ..plan import Plan
 from ..problems.reference import Reference, Result
 from ..trace.answer import Output, WrongValue
@@ -64,6 +64,9 @@ def run(
         checks.audit(result, reference.expected)
     inexact = not (replay or unfinished) and plan.depth is None and result != reference.expected
     depth = session.graph.depth() + 1 if inexact else plan.depth or 0
+    comparison = judge(result, reference, plan.dtype, depth) if inexact else Comparison(None)
+    if len(comparison.wrong):
+        checks.explain(comparison, result, reference.expected, depth)
     by_element = inexact and isinstance(result, tuple) and plan.answer and plan.answer.kind == "vector"
     return ModelRun(
         result,
@@ -78,7 +81,7 @@ def run(
         str(unfinished or ""),
         isinstance(unfinished, OverLimit),
         () if replay or unfinished else plan.outputs(session.read),
-        wrong_values(session, judge(result, reference, plan.dtype, depth).wrong) if by_element else (),
+        wrong_values(session, comparison.wrong) if by_element else (),
     )
 
 

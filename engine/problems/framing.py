@@ -55,6 +55,12 @@ class Framing:
             slack if slack.any() else None,
         )
 
+    def position(self, place: Any, index: Any) -> Any:
+        """In the flat input, where an index points that stands at this place of the answer."""
+        if self.per == "column":
+            return index * self.width + place
+        return place * self.width + index if self.per else index
+
     def made_of(self, problem: Problem, index: int, n: int) -> range | None:
         """The inputs that should go into one value of the answer."""
         if problem.made_of is None:

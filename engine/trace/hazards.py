@@ -201,6 +201,34 @@ class StrayConstant(Hazard, kind="wrong-result"):
     """It is no identity of a max or a min, but on this data it loses."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class LostTie(Hazard, kind="wrong-result"):
+    """The input at `cell` should have won, and a later one of the same value did."""
+
+    chosen: int
+    value: Number
+    compared: bool
+    """Whether `at` is a comparison that it was in. If not, it is the kernel's end."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Rounded:
+    left: Number
+    right: Number
+    result: Number
+    bits: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Absorbed(_Rounded, Hazard, kind="wrong-result"):
+    """An addition that leaves the larger operand as it was."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cancellation(_Rounded, Hazard, kind="wrong-result"):
+    """A square is subtracted from nearly the same value."""
+
+
 class AnswerNeverStored(Hazard, kind="wrong-result"):
     pass
 

@@ -25,6 +25,9 @@ _EXPLAIN: dict[type, Callable[[Any, Teller], Words]] = {
     hazards.DroppedInput: dropped.dropped_input,
     hazards.RepeatedInput: wrong_result.repeated_input,
     hazards.StrayConstant: wrong_result.stray_constant,
+    hazards.LostTie: wrong_result.lost_tie,
+    hazards.Absorbed: numbers.absorbed,
+    hazards.Cancellation: numbers.cancellation,
     hazards.AnswerNeverStored: wrong_result.answer_never_stored,
     hazards.WrongAnswerStored: wrong_result.wrong_answer_stored,
 }

@@ -1,6 +1,7 @@
 """The words for a value that loses its range, its fraction or its digits."""
 
-from ...trace.hazards import DoesNotFit, FloatOverflow, Narrowing, Wraparound
+from ...core.text import counted
+from ...trace.hazards import Absorbed, Cancellation, DoesNotFit, FloatOverflow, Narrowing, Wraparound
 from ..words import number
 from .telling import Teller, Words
 
@@ -27,6 +28,27 @@ def narrowing(hazard: Narrowing, tell: Teller) -> Words:
         return Words("Fractions would be lost", what, advice)
     what = f"{tell.who(hazard.at)} turns {_exact(before)} into {target}, which makes it {_exact(after)}."
     return Words(f"A value loses {'' if hazard.loses == 'digits' else 'its '}{hazard.loses}", what, advice)
+
+
+def absorbed(hazard: Absorbed, tell: Teller) -> Words:
+    small = hazard.right if hazard.result == hazard.left else hazard.left
+    what = (
+        f"{tell.who(hazard.at)} adds {number(small)} to {number(hazard.result)}, and a {hazard.bits}-bit "
+        f"float rounds that back to {number(hazard.result)}. This line loses "
+        f"{counted(hazard.count, 'value')} in that way."
+    )
+    return Words("Precision was lost", what, "Keep the running total in a wider type, or add in a tree.")
+
+
+def cancellation(hazard: Cancellation, tell: Teller) -> Words:
+    form = ",.17g" if hazard.bits == 64 else ",.12g"
+    what = (
+        f"{tell.who(hazard.at)} subtracts {hazard.right:{form}} from {hazard.left:{form}}, which leaves "
+        f"{number(hazard.result)}. Their leading digits cancel, and their rounding to {hazard.bits} bits is "
+        "enough to explain the error."
+    )
+    advice = "Subtract the mean from each value before squaring it, or use Welford's method."
+    return Words("Two large numbers cancel", what, advice)
 
 
 def float_overflow(hazard: FloatOverflow, tell: Teller) -> Words:

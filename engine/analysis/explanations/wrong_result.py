@@ -1,6 +1,6 @@
 """The words for where a wrong answer came from, and for inputs that do not reach it exactly once."""
 
-from ...trace.hazards import AnswerNeverStored, RepeatedInput, StrayConstant, WrongAnswerStored
+from ...trace.hazards import AnswerNeverStored, LostTie, RepeatedInput, StrayConstant, WrongAnswerStored
 from ..words import number
 from .telling import Teller, Words
 
@@ -14,6 +14,21 @@ def stray_constant(hazard: StrayConstant, tell: Teller) -> Words:
         "output's first value too.",
         has_moment=False,
     )
+
+
+def lost_tie(hazard: LostTie, tell: Teller) -> Words:
+    array, value = hazard.array, number(hazard.value)
+    what = (
+        f"of equal values the first should win, and {array}[{hazard.cell}] and {array}[{hazard.chosen}] are "
+        f"both {value}."
+    )
+    if hazard.compared:
+        what += f" On this line, {tell.who(hazard.at)} compares {value} with {value}."
+    advice = (
+        "Where two values are equal, keep the one with the smaller index. A lower thread need not hold the "
+        "earlier value."
+    )
+    return Words("A tie goes to the wrong index", what, advice, has_moment=hazard.compared)
 
 
 def answer_never_stored(hazard: AnswerNeverStored, tell: Teller) -> Words:

@@ -62,6 +62,7 @@ _PROPOSERS: dict[type, tuple[Proposer, ...]] = {
     hazards.FloatOverflow: (types.widen,),
     hazards.Wraparound: (types.widen,),
     hazards.DoesNotFit: (types.widen,),
+    hazards.Absorbed: (types.widen,),
     hazards.DroppedInput: (launch.more_blocks, trees.loop_over_inputs, *_ANSWER),
     hazards.RepeatedInput: (guards.one_thread_stores, *_ANSWER),
 }  # fmt: skip

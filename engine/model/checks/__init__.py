@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...analysis.comparison import Comparison
 from ...problems.reference import Result
 from ...trace.hazards import Hazard
 from ..machine.batch import Batch
@@ -11,10 +12,12 @@ from .comparisons import Comparisons
 from .contributions import contributions
 from .convergence import ConvergenceCheck
 from .evidence import Check, Evidence
+from .lost_digits import DigitsCheck, lost_digits
 from .number_range import RangeCheck
 from .ordering import Flags
 from .races import LaunchHistory, RaceCheck
 from .suspects import GarbageCheck, used_suspects
+from .ties import lost_tie
 from .timelines import with_timelines
 
 
@@ -27,7 +30,7 @@ class Checks:
         # The end of a launch orders everything.
         if self._history is None or self._history.launch != batch.place.launch:
             self._history = LaunchHistory(batch.place.launch, Flags(np.zeros(batch.launch.blocks, np.int32)))
-        simple = (BoundsCheck, Comparisons, ConvergenceCheck, GarbageCheck, RangeCheck)
+        simple = (BoundsCheck, Comparisons, ConvergenceCheck, DigitsCheck, GarbageCheck, RangeCheck)
         return [RaceCheck(batch, self.evidence, self._history), *(c(batch, self.evidence) for c in simple)]
 
     def audit(self, result: Result, expected: Result) -> None:
@@ -35,6 +38,16 @@ class Checks:
         session, found = self.session, list(used_suspects(self.session, self.evidence))
         if session.plan.problem and session.plan.answer and not session.replay:
             found += contributions(session, self.evidence, result, expected)
+        for hazard in found:
+            self.evidence.add(hazard)
+
+    def explain(self, comparison: Comparison, result: Result, expected: Result, depth: int) -> None:
+        """For an answer that is wrong."""
+        session, problem = self.session, self.session.plan.problem
+        if problem and problem.gives_index:
+            found = lost_tie(session, self.evidence, int(comparison.wrong[0]), result, expected)
+        else:
+            found = lost_digits(session, self.evidence, comparison, expected, depth)
         for hazard in found:
             self.evidence.add(hazard)
 

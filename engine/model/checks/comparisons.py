@@ -7,6 +7,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from ...ptx.program import Instruction
 from ..machine.graph import NOTHING, Graph
 from .evidence import Check, Evidence
 
@@ -14,13 +15,17 @@ _SWEEPS = 4
 
 
 class Comparisons(Check):
-    def compared(self, left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray) -> None:
+    def compared(
+        self, instruction: Instruction, left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray
+    ) -> None:
         evidence, problem = self.evidence, self.evidence.plan.problem
         if not (problem and (problem.operator or problem.gives_index)):
             return
         picks = problem.picks or problem.gives_index
         identity = problem.identity(evidence.plan.dtype)
         a, b = (np.broadcast_to(value, left.shape) for value in (a, b))
+        if problem.gives_index and (tied := a == b).any():
+            evidence.ties.append((instruction, left[tied], right[tied]))
         for tags, rivals, own, other in ((left, right, a, b), (right, left, b, a)):
             harmless = (own != own) | (own == identity) if picks else own == 0
             if harmless.any():

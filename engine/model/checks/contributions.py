@@ -28,13 +28,11 @@ _NEARLY = 0.97
 
 def _champions(session: Session) -> np.ndarray:
     """The leaves of the inputs that an answer of indices names."""
-    plan, framing = session.plan, session.plan.framing
+    plan = session.plan
     assert plan.answer is not None
     cells = [session.read(place) for place in plan.answer.places]
     indices = np.nan_to_num(np.concatenate(cells)).astype(np.int64)
-    if framing.per:
-        own = np.arange(len(indices))
-        indices = indices * framing.width + own if framing.per == "column" else own * framing.width + indices
+    indices = plan.framing.position(np.arange(len(indices)), indices)
     values = plan.inputs[0]
     return session.buffers[values.name].first_leaf + indices[(indices >= 0) & (indices < values.size)]
 

@@ -8,6 +8,7 @@ import numpy as np
 from ...plan import Plan
 from ...ptx.flow import opcodes_on_data
 from ...ptx.parser import parse
+from ...ptx.program import Instruction
 from ...trace.hazards import Hazard, Race
 from ..machine.batch import Batch
 from ..machine.graph import Graph
@@ -31,6 +32,9 @@ class Evidence:
     plan: Plan
     graph: Graph
     suspects: list[Suspect] = field(default_factory=list)
+    absorbed: list[Suspect] = field(default_factory=list)
+    cancelled: list[Suspect] = field(default_factory=list)
+    """Digits that were rounded away. Both are looked at only once the answer is known to be wrong."""
     steering: list[np.ndarray] = field(default_factory=list)
     """Values that decided a branch or an address."""
     excused: list[np.ndarray] = field(default_factory=list)
@@ -38,6 +42,8 @@ class Evidence:
     beaten: list[tuple[int, np.ndarray, np.ndarray]] = field(default_factory=list)
     """In a max or a min: when, the values that lost a comparison, and those that beat them."""
     lost_to_nan: list[np.ndarray] = field(default_factory=list)
+    ties: list[tuple[Instruction, np.ndarray, np.ndarray]] = field(default_factory=list)
+    """In an argmax or an argmin: a comparison, and the values that it found equal."""
     group_scratch: set[str] = field(default_factory=set)
     """Arrays in which cooperative groups' warps meet. NVIDIA's code there counts on lanes keeping step."""
     shared_need: SharedNeed = field(default_factory=SharedNeed)
@@ -54,6 +60,10 @@ class Evidence:
         self._found[key] = first, count + hazard.count
 
     def suspect(self, variety: type[Hazard], nodes: np.ndarray, **facts: object) -> None:
+        if len(nodes):
+            self.suspects.append(self.doubt(variety, nodes, **facts))
+
+    def doubt(self, variety: type[Hazard], nodes: np.ndarray, **facts: object) -> Suspect:
         """`facts` are the variety's fields. One that is an array has an entry a node."""
         garbage = "reaches_output" in variety.__dataclass_fields__
 
@@ -63,8 +73,7 @@ class Evidence:
             node = int(nodes[first])
             return variety(at=self.graph.access(node), count=count, time=self.graph.locate(node)[0], **own)
 
-        if len(nodes):
-            self.suspects.append(Suspect(nodes, hazard, garbage))
+        return Suspect(nodes, hazard, garbage)
 
     def hazards(self) -> list[Hazard]:
         found = (replace(hazard, count=count) for hazard, count in self._found.values())

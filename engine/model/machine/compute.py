@@ -64,7 +64,7 @@ def _comparison(decoder: Decoder) -> Action:
         tags = nothing
         if fed:
             left, right = edges(tag_a(batch, lanes), lanes), edges(tag_b(batch, lanes), lanes)
-            batch.watcher.compared(left, right, a, b)
+            batch.watcher.compared(decoder.instruction, left, right, a, b)
             tags = np.stack([left, right])
         for write in tag_writes:
             write(batch, lanes, tags)

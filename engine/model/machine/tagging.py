@@ -80,7 +80,7 @@ class _Tagging:
         a, b, predicate = (tag(batch, lanes) for tag in self.tags)
         chosen = np.where(values[2], a, b)
         if not {0, 1} <= {*self.fed}:
-            batch.watcher.compared(edges(a, lanes), edges(b, lanes), values[0], values[1])
+            batch.watcher.compared(self.decoder.instruction, edges(a, lanes), edges(b, lanes), *values[:2])
             return chosen
         both = (predicate >= FIRST_LEAF) & (result == result)
         return self.node(batch, lanes, result, np.where(both, a, chosen), np.where(both, b, NOTHING))
@@ -88,7 +88,7 @@ class _Tagging:
     def bound(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
         """The max or min of a value and a constant."""
         a, b = (edges(tag(batch, lanes), lanes) for tag in self.tags)
-        batch.watcher.compared(a, b, *values)
+        batch.watcher.compared(self.decoder.instruction, a, b, *values)
         return self.latest(batch, lanes, values, result)
 
     def scale(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:

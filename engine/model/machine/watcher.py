@@ -29,7 +29,7 @@ class Watcher:
     def truncated(self, nodes: Column, before: Column, size: int) -> None:
         """Integers are cut to `size` bytes."""
 
-    def compared(self, left: Column, right: Column, a: Column, b: Column) -> None:
+    def compared(self, instruction: Instruction, left: Column, right: Column, a: Column, b: Column) -> None:
         """The tags, and then the values."""
 
     def swapped_in_vain(self, tags: Column, held: Column) -> None:
