@@ -118,7 +118,8 @@ def _record(args: argparse.Namespace) -> int:
         raise InputError("--record runs every lesson on the GPU at its own settings. Give it alone.")
     with progress_bar("Recording") as progress:
         document = record(progress)
-    write_file(args.record, (json.dumps(document, indent=1) + "\n").encode())
+    a_run_a_line = json.dumps(document).replace('{"key"', '\n{"key"')
+    write_file(args.record, f"{a_run_a_line}\n".encode())
     if args.json:
         print_json(document)
         return 0

@@ -19,6 +19,7 @@ PATTERNS = {
     "ties": "random, 0 to 2",
     "offset": "digits, far above zero",
     "far-below": "digits, 1,000 below zero",
+    "head-start": "2,044, then ones",
 }
 
 
@@ -52,6 +53,8 @@ class Pattern:
         random = np.random.default_rng(self.seed)
         if self.name == "ones":
             return np.ones(count, dtype)
+        if self.name == "head-start":  # just short of where a float16 stops counting
+            return np.append(min(2044, number_type(dtype).highest), np.ones(count - 1, np.int8)).astype(dtype)
         if self.name == "arange":
             return np.arange(count, dtype=np.int32).astype(dtype, copy=False)
         if self.name == "falling":

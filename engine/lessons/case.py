@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Integral
 
+import numpy as np
+
 from .. import explore
 from ..compiler.numba_kernel import kernel_of
 from ..core.choices import either, quoted, whole
@@ -46,12 +48,12 @@ class Case:
         return cls(lesson, _variant(lesson, fixed, variant), *_sizes(lesson, n, block), data)
 
     @property
+    def values(self) -> np.ndarray:
+        return Pattern(self.data).values(self.n, self.lesson.dtype)
+
+    @property
     def expected(self) -> Result:
-        return (
-            Framing()
-            .reference(self.lesson.problem, [Pattern(self.data).values(self.n, self.lesson.dtype)])
-            .expected
-        )
+        return Framing().reference(self.lesson.problem, [self.values]).expected
 
     @property
     def title(self) -> str:

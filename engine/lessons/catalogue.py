@@ -23,6 +23,11 @@ _FOLDERS = (
     "wrong_identity",
     "int_overflow",
     "float_order",
+    "half_total_stalls",
+    "variance_cancels",
+    "softmax_overflow",
+    "argmax_ties",
+    "scan_in_place",
 )
 
 LESSONS: dict[str, Lesson] = {

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import math
+import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
+
+from ..problems.reference import Number
 
 if TYPE_CHECKING:
     from ..analysis.report import Report
@@ -21,12 +25,23 @@ class Guess:
         return self.text[0].lower() + self.text[1:]
 
 
-def _excess(report: Report) -> float:
-    """How far a wrong answer lies above the right one; 0 for a right answer, or for none."""
+def _wrong(text: str, test: Callable[[Number, Number], bool]) -> Guess:
+    """That a value of the answer is wrong, and passes `test` beside the right one."""
+    return Guess(text, lambda report: any(test(*pair) for pair in _wrong_values(report)))
+
+
+def _wrong_values(report: Report) -> list[tuple[Number, Number]]:
     result, expected = report.result, report.expected
-    if report.correct or not isinstance(result, int | float) or not isinstance(expected, int | float):
-        return 0
-    return result - expected
+    if result is None or expected is None:
+        return []
+    got, wanted = (each if isinstance(each, tuple) else (each,) for each in (result, expected))
+    return [(got[index], wanted[index]) for index in report.comparison.wrong]
+
+
+def _points_at_peak(report: Report) -> bool:
+    """Whether an index that is the answer names a value as good as the right one's."""
+    values, result, expected = report.trace.inputs, report.result, report.expected
+    return isinstance(result, int) and isinstance(expected, int) and values[result] == values[expected]
 
 
 def _found(report: Report, *kinds: str) -> bool:
@@ -39,8 +54,24 @@ def exactly(number: int) -> Guess:
 
 RIGHT = Guess("The right answer, every time", lambda report: bool(report.correct) and not report.findings)
 LUCKY = Guess("The right answer, but only by luck", lambda report: bool(report.correct and report.findings))
-TOO_SMALL = Guess("A number that is too small", lambda report: _excess(report) < 0)
-TOO_LARGE = Guess("A number that is too large", lambda report: _excess(report) > 0)
+TOO_SMALL = _wrong("A number that is too small", operator.lt)
+TOO_LARGE = _wrong("A number that is too large", operator.gt)
+SOME_TOO_SMALL = _wrong("Some of the totals are too small", operator.lt)
+SOME_TOO_LARGE = _wrong("Some of the totals are too large", operator.gt)
+CLOSE = _wrong("Wrong, but by less than a tenth", lambda got, wanted: abs(got - wanted) < abs(wanted) / 10)
+FAR_OFF = _wrong(
+    "Wrong by a tenth or more", lambda got, wanted: abs(wanted) / 10 <= abs(got - wanted) < math.inf
+)
+INFINITE = _wrong("Infinity", lambda got, _: math.isinf(got))
+NOT_A_NUMBER = _wrong("Not a number at all: NaN", lambda got, _: math.isnan(got))
+ALL_ZERO = Guess(
+    "Nothing but zeros", lambda report: isinstance(report.result, tuple) and not any(report.result)
+)
+ANOTHER_PEAK = Guess(
+    "Another index that holds the largest value",
+    lambda report: not report.correct and _points_at_peak(report),
+)
+NO_PEAK = Guess("The index of a smaller value", lambda report: not _points_at_peak(report))
 NEGATIVE = Guess("A negative number", lambda report: isinstance(report.result, int) and report.result < 0)
 OUT_OF_BOUNDS = Guess(
     "It reaches for memory that it does not have", lambda report: _found(report, "oob-shared", "oob-global")

@@ -111,7 +111,7 @@ class _KernelName:
 
 
 def launched(source: str, function: str, values: Buffer, threads: int, compile_kernel: Compile) -> Launched:
-    """What `function(values, threads)` of `source` does. It must return `[0]` of a device array."""
+    """What `function(values, threads)` of `source` does. It returns a device array, or its `[0]`."""
     functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
     host_code = next(f for f in functions if f.name == function)
     values = replace(values, name=host_code.args.args[0].arg)

@@ -36,6 +36,8 @@ class Sizes:
     """The kernel is written for exactly one full block, so n is the block size."""
     also_recorded: tuple[tuple[int, int], ...] = ()
     """Other pairs of n and block whose runs on a GPU are kept."""
+    tried: tuple[tuple[int, int], ...] = ()
+    """Further pairs that its experiment names."""
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ _SYMPTOMS = (
             ("every-block-writes-cell-zero", "Right as long as one block is enough."),
             ("unwritten-tail", "Right when n is a multiple of the block size."),
             ("odd-block-size", "Right when the block size is a power of two."),
+            ("scan-in-place", "A scan is right while one warp is enough."),
             ("in-place-second-pass", "Right until the second pass needs several blocks."),
             ("int-overflow", "Right up to some large n, then negative."),
         ),
@@ -90,6 +91,7 @@ _SYMPTOMS = (
             ("wrong-identity", "A maximum or minimum comes out as 0."),
             ("int-overflow", "Positive values give a negative sum."),
             ("float-order", "It differs from the CPU in the last digits."),
+            ("half-total-stalls", "The values are float16, and the total stops growing."),
         ),
     ),
     Symptom(
@@ -102,6 +104,19 @@ _SYMPTOMS = (
             ("missing-shared-size", "The output still holds what it held before."),
             ("int-shared-for-floats", "Every value is below 1."),
             ("wrong-identity", "It is a maximum, and every value is negative."),
+        ),
+    ),
+    Symptom(
+        "next",
+        "My softmax, variance, argmax or scan is off",
+        "These are built from the same tree as a sum, so check its faults too. The ones here stop no GPU, "
+        "old or new, and most tests miss them: try values far from zero, equal values, and a large block.",
+        (
+            ("softmax-overflow", "A softmax gives NaN once the scores are large."),
+            ("variance-cancels", "A variance is far off, or 0, when the values lie far from zero."),
+            ("argmax-ties", "It points at a largest value, but not at the one that NumPy finds."),
+            ("scan-in-place", "Some running totals are too large, in some runs."),
+            ("half-total-stalls", "A float16 total sticks at a power of two."),
         ),
     ),
 )

@@ -20,6 +20,8 @@ ASKING = "What does your kernel do?"
 METHOD = "Each cause is a real faulty kernel. You predict what it does, then watch it run beside its fix."
 BY_SCHEDULE = "**The CPU model's answer under each schedule.** Click one to play it."
 NOT_RUN = "No GPU has run this one at these settings."
+_FEW = 16
+"""So many inputs are listed in a question."""
 
 
 def order_title(order: Schedule) -> str:
@@ -41,9 +43,10 @@ def on_model(schedule: str) -> str:
 
 def question(case: Case) -> str:
     """It follows "We will run it on ...,"."""
+    values = result_text(tuple(case.values.tolist()), most=_FEW) if case.n <= _FEW else PATTERNS[case.data]
     return (
         f"with {case.block} threads a block. The input is {case.n:,} values of {case.lesson.dtype} "
-        f"({PATTERNS[case.data]}), and the right answer is **{result_text(case.expected)}**. "
+        f"({values.strip('[]')}), and the right answer is **{result_text(case.expected, most=8)}**. "
         "What do you predict?"
     )
 

@@ -6,9 +6,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.analysis.report import Report
-from reduction_lab.engine.figures.canvas.numbers import result_text
 from reduction_lab.engine.figures.charts.float_order import error_figure
-from reduction_lab.engine.figures.charts.histogram import Runs
+from reduction_lab.engine.figures.charts.histogram import Runs, answer_label
 from reduction_lab.engine.figures.charts.race import first_race, race_figure
 from reduction_lab.engine.lessons import Case, guesses, words
 from reduction_lab.engine.lessons.recordings import COMMAND, recordings
@@ -100,7 +99,7 @@ def schedules(settings: Settings, fault: Report) -> None:
         for order, result in answers.items():
             mark = ":green[✓]" if fault.judge(result).correct else ":red[✗]"
             st.button(
-                f"{words.order_title(order)}: **{result_text(result, fault.trace.dtype)}** {mark}",
+                f"{words.order_title(order)}: **{answer_label(fault, result)}** {mark}",
                 on_click=settings.choose,
                 kwargs={"schedule": order.name, "seed": order.seed},
             )

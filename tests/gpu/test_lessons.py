@@ -30,6 +30,13 @@ def test_the_racy_accumulator_loses_its_updates():
     assert Runs.of(lesson("racy-accumulator", backend="gpu", repeats=REPEATS)).wrong == REPEATS
 
 
+@pytest.mark.parametrize("name", ["half-total-stalls", "variance-cancels", "softmax-overflow", "argmax-ties"])
+def test_a_fault_of_arithmetic_gives_the_models_answer_on_every_run(name):
+    on_gpu, on_model = lesson(name, backend="gpu", repeats=REPEATS), lesson(name, backend="model")
+    assert repr(on_gpu.trace.gpu.histogram) == repr(((on_model.result, REPEATS),))
+    assert on_gpu.findings[0].line == on_model.findings[0].line
+
+
 @pytest.mark.parametrize("order", ["serial", "tree"])
 def test_a_fixed_order_gives_the_models_bits_on_every_run(order):
     on_gpu = lesson("float-order", variant=order, backend="gpu", repeats=REPEATS)
@@ -39,7 +46,12 @@ def test_a_fixed_order_gives_the_models_bits_on_every_run(order):
 
 
 @pytest.mark.parametrize(
-    ("name", "words"), [("missing-shared-size", "The CPU model does"), ("missing-barrier", "No barrier")]
+    ("name", "words"),
+    [
+        ("missing-shared-size", "The CPU model does"),
+        ("missing-barrier", "No barrier"),
+        ("scan-in-place", "A scan with"),
+    ],
 )
 def test_the_page_runs_a_fault_and_its_fix_here(name, words, device):
     page = AppTest.from_file(str(Path(__file__).parents[2] / "pages" / "clinic.py"), default_timeout=120)

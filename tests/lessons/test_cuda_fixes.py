@@ -23,7 +23,7 @@ def test_the_cpp_fix_passes_with_the_numba_fixs_launch(name):
         dtype=case.lesson.dtype,
         op=case.lesson.op,
         data=case.data,
-        result="partials" if len(plan.launches) > 1 else "first",
+        result="partials" if len(plan.launches) > 1 else None if plan.answer.kind == "vector" else "first",
         args={"totals": "output[16]"} if name == "racy-accumulator" else {},
         backend="model",
     )

@@ -60,5 +60,11 @@ def test_no_offered_size_needs_a_compiler(case, data):
     assert all(recipe.key in shipped() for recipe in asked)
 
 
+def test_the_sizes_that_a_lesson_names_are_on_offer():
+    for name, lesson in LESSONS.items():
+        for n, block in (*lesson.sizes.also_recorded, *lesson.sizes.tried):
+            assert Case.of(name, n=n, block=block).n == n
+
+
 def test_every_lesson_can_be_reached_from_a_symptom():
     assert {name for symptom in SYMPTOMS.values() for name, _ in symptom.causes} == set(LESSONS)

@@ -1,14 +1,16 @@
 """Every fault is found on its line, every fix is clean, and the numbers in the lessons' words are true."""
 
+import math
 from functools import cache, partial
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reduction_lab.engine import lessons, model
 from reduction_lab.engine.core.errors import InputError
-from reduction_lab.engine.lessons import LESSONS, Case, guesses
+from reduction_lab.engine.lessons import LESSONS, Case, guesses, words
 from reduction_lab.engine.lessons.rounding import survey
 from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
 
@@ -30,6 +32,11 @@ FAULTS = {  # the first finding's kind, the code on its line, and the prediction
     "odd-block-size": ("wrong-result", "cells[t] += cells[t + stride]", guesses.TOO_SMALL),
     "wrong-identity": ("wrong-result", "else float32(0)", guesses.exactly(0)),
     "int-overflow": ("overflow", "cells[t] += cells[t + stride]", guesses.NEGATIVE),
+    "half-total-stalls": ("wrong-result", "cells[0] += cells[i]", guesses.exactly(2048)),
+    "variance-cancels": ("wrong-result", "squares[0] - sums[0] * sums[0]", guesses.FAR_OFF),
+    "softmax-overflow": ("wrong-result", "power / cells[0]", guesses.NOT_A_NUMBER),
+    "argmax-ties": ("wrong-result", "if theirs > mine:", guesses.ANOTHER_PEAK),
+    "scan-in-place": ("race-shared", "cells[t] += cells[t - stride]", guesses.SOME_TOO_LARGE),
 }
 FIXES = [(name, fix.name) for name, lesson in LESSONS.items() for fix in lesson.fixes]
 
@@ -43,7 +50,7 @@ def answer(name, schedule="lock-step", seed=0, **case):
 
 
 def test_every_lesson_with_a_bug_is_listed():
-    assert [*FAULTS, "float-order"] == list(LESSONS)
+    assert list(FAULTS) == [name for name in LESSONS if name != "float-order"]
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -63,6 +70,18 @@ def test_the_fault_is_found_first_and_on_its_line(name):
 def test_the_fix_is_right_with_no_finding(name, fix):
     report = run(name, variant=fix)
     assert (report.correct, report.findings, report.exit_status) == (True, (), 0)
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+@pytest.mark.parametrize("name", [name for name in FAULTS if LESSONS[name].sizes.n <= 32])
+def test_no_schedule_hides_a_fault_or_breaks_its_fix(name, schedule):
+    kind, code, _ = FAULTS[name]
+    fault = run(name, schedule=schedule)
+    first = fault.findings[0]
+    assert first.kind == kind and code in fault.trace.source.splitlines()[first.line - 1]
+    assert all(
+        run(name, variant=fix.name, schedule=schedule).verdict == "correct" for fix in LESSONS[name].fixes
+    )
 
 
 @settings(max_examples=25)
@@ -103,7 +122,7 @@ def test_a_tree_in_global_memory_is_drawn_there():
     assert [strip.space for strip in strips if strip.role == "work"] == ["global"]
 
 
-@pytest.mark.parametrize("name", ["missing-barrier", "in-place-second-pass"])
+@pytest.mark.parametrize("name", ["missing-barrier", "in-place-second-pass", "scan-in-place"])
 def test_a_race_is_reported_when_the_answer_is_right(name):
     report = run(name, schedule="lock-step")
     assert report.correct and kinds(report) == [FAULTS[name][0]]
@@ -139,6 +158,43 @@ def test_the_experiments_turn_out_as_promised():
     assert answer("odd-block-size", n=1000, block=1000, data="ones") == 512
     assert [answer("odd-block-size", n=b, block=b, data="ones") for b in (96, 192, 384)] == [64, 128, 256]
     assert len({answer("every-block-writes-cell-zero", name) for name in SCHEDULES}) > 1
+
+
+def test_a_half_precision_total_stalls_at_2048_until_it_overflows():
+    stalled = run("half-total-stalls")
+    assert [stalled.result, stalled.expected, answer("half-total-stalls", block=1024)] == [2048, 2075, 2048]
+    assert "adds 1 to 2,048" in stalled.findings[0].what and "loses 27 values" in stalled.findings[0].what
+    assert stalled.findings[0].step == 5, "four additions take it from 2,044 to 2,048"
+    assert answer("half-total-stalls", block=1024, data="arange") == math.inf
+    for dtype, stall in (("float16", 2048), ("bfloat16", 256), ("float32", 16_777_216)):
+        counts = np.array([stall - 1, stall], dtype) + np.ones(2, dtype)
+        assert counts.tolist() == [stall, stall]
+
+
+def test_a_variance_cancels_only_far_from_zero():
+    assert (
+        "subtracts 400,460,128 from 400,460,160, which leaves 32" in run("variance-cancels").findings[0].what
+    )
+    assert answer("variance-cancels", block=64) == 0 < Case.of("variance-cancels", block=64).expected
+    assert run("variance-cancels", block=64, data="digits").verdict == "correct"
+
+
+def test_a_softmax_fails_from_89_up_and_far_below_zero():
+    near_zero = run("softmax-overflow", data="digits")
+    assert near_zero.verdict == "correct" and near_zero.expected == run("softmax-overflow").expected
+    assert np.isnan(answer("softmax-overflow", data="far-below")).all()
+    assert np.isnan(answer("softmax-overflow", block=128, data="arange")).argmax() == 89
+
+
+def test_an_argmax_fails_only_on_some_ties():
+    assert "values[5] and values[12] are both 9" in run("argmax-ties").findings[0].what
+    assert [run("argmax-ties", data=data).verdict for data in ("distinct", "ones")] == ["correct"] * 2
+
+
+def test_a_question_lists_a_short_input_and_a_vector_answer():
+    assert "(1, 1, 1, 1, 1, 1, 1, 1)" in (asked := words.question(Case.of("scan-in-place")))
+    assert "**[1, 2, 3, 4, 5, 6, 7, 8]**" in asked
+    assert "(2,044, then ones)" in words.question(Case.of("half-total-stalls"))
 
 
 def test_float_order_has_no_bug_and_several_answers():

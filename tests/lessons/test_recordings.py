@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pytest
 
+from reduction_lab.engine.analysis.comparison import judge
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.lessons import Case, Lesson, lesson
 from reduction_lab.engine.lessons import recordings as module
@@ -50,6 +51,7 @@ def test_the_shipped_recordings_are_fresh_and_every_fix_was_right():
         outcome = recordings().of(case)
         assert outcome, f"{case.lesson.name} has changed. On a GPU, run: {module.COMMAND}"
         if case.variant.fixed:
-            expected = case.plan()[0].reference().expected
+            plan, _ = case.plan()
+            reference = plan.reference()
             assert not outcome.error
-            assert all(result == pytest.approx(expected, rel=1e-6) for result, _ in outcome.histogram)
+            assert all(judge(result, reference, plan.dtype, 8).correct for result, _ in outcome.histogram)

@@ -85,9 +85,8 @@ class Runs:
         kept, rest = commonest[:MOST_BARS], commonest[MOST_BARS:]
         if self.report.expected is not None and self.wrong == self.total:
             kept.append((self.report.expected, 0))
-        dtype = self.report.trace.dtype
         kept.sort(key=lambda each: _rank(each[0]))
-        bars = [Bar(result_text(result, dtype, 2), runs, self._correct(result)) for result, runs in kept]
+        bars = [Bar(answer_label(self.report, result), runs, self._correct(result)) for result, runs in kept]
         for correct in (True, False, None):
             if pooled := [runs for result, runs in rest if self._correct(result) is correct]:
                 bars.append(Bar(counted(len(pooled), "other"), sum(pooled), correct))
@@ -95,6 +94,14 @@ class Runs:
 
     def _correct(self, result: Result) -> bool | None:
         return self.report.judge(result).correct
+
+
+def answer_label(report: Report, result: Result) -> str:
+    """Another answer to a report's problem, in short. Vectors that differ often begin alike."""
+    if not isinstance(result, tuple) or report.expected is None:
+        return result_text(result, report.trace.dtype, 2)
+    wrong = len(report.judge(result).wrong)
+    return f"{wrong:,} of {len(result):,} wrong" if wrong else f"all {len(result):,} right"
 
 
 def _rank(result: Result) -> float:

@@ -25,5 +25,5 @@ LESSON = Lesson(
         Variant("fixed", "Add atomically", fixed=True),
         Variant("second-pass", "A second pass", fixed=True),
     ),
-    sizes=Sizes(n=64, block=16),
+    sizes=Sizes(n=64, block=16, tried=((16, 16),)),
 )

@@ -31,6 +31,6 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "A new array for each pass", fixed=True),
     ),
-    sizes=Sizes(n=256, block=8, also_recorded=((2**17, 2),)),
+    sizes=Sizes(n=256, block=8, also_recorded=((2**17, 2),), tried=((64, 8),)),
     schedule="warps-reversed",
 )

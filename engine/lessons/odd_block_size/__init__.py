@@ -24,6 +24,11 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Round the stride up", fixed=True),
     ),
-    sizes=Sizes(n=24, block=24, blocks=(3, 6, 7, 12, 16, 24, 32, 48, 96, 100, 192, 256, 384, 1000)),
+    sizes=Sizes(
+        n=24,
+        block=24,
+        blocks=(3, 6, 7, 12, 16, 24, 32, 48, 96, 100, 192, 256, 384, 1000),
+        tried=((24, 32), (1000, 1000)),
+    ),
     data=("arange", "ones", "digits"),
 )

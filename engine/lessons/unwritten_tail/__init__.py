@@ -28,5 +28,5 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Pad with zero", fixed=True),
     ),
-    sizes=Sizes(n=20, block=32),
+    sizes=Sizes(n=20, block=32, tried=((32, 32),)),
 )

@@ -26,7 +26,7 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Pad with minus infinity", fixed=True),
     ),
-    sizes=Sizes(n=20, block=32),
+    sizes=Sizes(n=20, block=32, tried=((32, 32),)),
     op="max",
     data=("negative", "digits", "signed"),
 )
