@@ -9,7 +9,7 @@ from reduction_lab.pages.widgets import settings
 from reduction_lab.pages.widgets.export import export_menu
 from reduction_lab.pages.widgets.jobs import compute
 from reduction_lab.pages.widgets.link import Link
-from reduction_lab.pages.widgets.panels import counts_table, findings_list, source_difference, times_panel
+from reduction_lab.pages.widgets.panels import costs_tables, findings_list, source_difference, times_panel
 from reduction_lab.pages.widgets.player import paired_player
 
 TIMED_SIZES = {2**22: "2^22 values", 2**26: "2^26 values", 0: "the size above"}
@@ -42,7 +42,7 @@ for column, title, name, report in zip(st.columns(2), titles, names, (left, righ
 
 st.subheader("What each one costs", anchor=False)
 st.caption(COSTS)
-counts_table(dict(zip(titles, (left, right), strict=True)))
+costs_tables(dict(zip(titles, (left, right), strict=True)))
 
 st.subheader("Measured times", anchor=False)
 times = st.container()

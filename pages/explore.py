@@ -5,12 +5,13 @@ import streamlit as st
 from reduction_lab.engine import explore
 from reduction_lab.engine.explore.words import ABOUT, PRIMER, PRIMER_TITLE
 from reduction_lab.engine.figures.sheets.sheet import settings_text
+from reduction_lab.engine.figures.summary.overview import heading
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.pages.widgets import settings
 from reduction_lab.pages.widgets.export import export_menu
 from reduction_lab.pages.widgets.link import Link
 from reduction_lab.pages.widgets.overview import ShownBlock, overview
-from reduction_lab.pages.widgets.panels import findings_list, result_panel
+from reduction_lab.pages.widgets.panels import findings_list, result_panel, totals_table
 from reduction_lab.pages.widgets.player import player
 from reduction_lab.pages.widgets.saved_runs import OpenedRun, download_run
 from reduction_lab.pages.widgets.text import plain
@@ -52,12 +53,13 @@ player(report, key="player", url_key="step")
 if report.findings:
     findings_list(report, player="player")
 
-st.subheader("The whole reduction", anchor=False)
+st.subheader(heading(report), anchor=False)
 if recording:
     overview(report, key="overview", choosable=False)
 else:
     st.markdown(f"**{CATALOGUE[algorithm].title}.** {CATALOGUE[algorithm].summary}")
     shown.move_to(overview(report, key="overview"))
+totals_table(report)
 
 with st.expander(PRIMER_TITLE):
     st.markdown(PRIMER)

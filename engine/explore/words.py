@@ -17,4 +17,4 @@ Press **Play**, or step with **←** and **→**. Point at a cell to see who wro
 up the inputs that it is made of.
 """
 PRIMER_TITLE = "New to CUDA? The words on this page"
-COSTS = "Counted in the first block of the first pass. Choose Warps or Banks in the player to see where."
+COSTS = "One block is the first of the first pass. Choose Warps or Banks in the player to see its costs."

@@ -18,8 +18,9 @@ from ..core.text import visible
 from ..figures import assets
 from ..figures.canvas.palette import Theme
 from ..figures.payload import overview_payload, player_payload
-from ..figures.sheets.sheet import joint_title, settings_text
+from ..figures.sheets.sheet import joint_title, settings_text, totals_text
 from ..figures.summary import panels
+from ..figures.summary.overview import heading
 from ..figures.summary.result_panel import result_html
 
 WEB = Path(__file__).parent / "web"
@@ -98,17 +99,18 @@ def run_page(
         f'<p class="rl-keys">{KEYS}</p>',
     ]
     for name, report in zip(names, reports, strict=True):
-        heading = "Findings" if alone else _text(name)
+        head = "Findings" if alone else _text(name)
         result = "" if alone else result_html(report)
-        parts += [f"<h2>{heading}</h2>", result, panels.findings_html(report, "player")]
+        parts += [f"<h2>{head}</h2>", result, panels.findings_html(report, "player")]
     if alone:
-        parts += ["<h2>The whole reduction</h2>", overview_html(reports[0])]
+        (only,) = reports
+        parts += [f"<h2>{heading(only)}</h2>", overview_html(only), panels.totals_html({"Total": only})]
     elif options.get("source", True):
         left, right = (report.trace for report in reports)
         difference = panels.difference_html(left.source, right.source, left.language, (names[0], names[1]))
         parts += ["<h2>What differs in the source</h2>", difference]
     if not alone and not any(report.findings for report in reports):  # a faulty kernel's savings mean nothing
-        parts += ["<h2>What each one costs</h2>", panels.counts_html(dict(zip(names, reports, strict=True)))]
+        parts += ["<h2>What each one costs</h2>", panels.costs_html(dict(zip(names, reports, strict=True)))]
     return document(title, _main(*parts), theme=theme)
 
 
@@ -125,7 +127,7 @@ def inline_html(report: Report) -> str:
     player = player_html([report], start="finding", phone=False)
     body = (
         f'<main class="rl-inline"><h1>{_text(report.trace.title)}</h1>{result_html(report)}'
-        f"{panels.findings_html(report, 'player')}{player}</main>"
+        f'{panels.findings_html(report, "player")}{player}<p class="rl-keys">{totals_text(report)}</p></main>'
     )
     page = document(report.trace.title, body, script=_web("notebook.js"), plotly=False)
     source = page.replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;")

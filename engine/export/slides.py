@@ -171,7 +171,8 @@ class _RunSlides:
         return caption, findings and f" {findings}."
 
     def _foot(self) -> tuple[str, str]:
-        return sheet.outcome_text(self.report), f" · {sheet.settings_text(self.report)}"
+        rest = sheet.settings_text(self.report), sheet.totals_text(self.report)
+        return sheet.outcome_text(self.report), "".join(f" · {text}" for text in rest if text)
 
     def _notes(self, step: int) -> str:
         """The caption, then the findings of this step. Those that have no step go on the last slide."""

@@ -43,6 +43,8 @@ def facts(story: Story) -> dict[str, Any]:
                 "overwritten": np.flatnonzero(~moves.kept).tolist(),
                 "unusual": _unusual(step),
                 "partial": step.partial.tolist(),
+                "formulas": _formulas(step),
+                "choosers": moves.chooser.tolist() if (moves.chooser >= 0).any() else None,
             }
         )
     strips = [
@@ -53,6 +55,8 @@ def facts(story: Story) -> dict[str, Any]:
             "space": strip.space,
             "first": strip.first,
             "length": int(strip.length),
+            "perThread": strip.per_thread,
+            "rowLength": strip.row_length,
             "indices": strip.indices.tolist(),
             "banks": strip.banks.tolist() if strip.space == "shared" else None,
         }
@@ -69,6 +73,14 @@ def facts(story: Story) -> dict[str, Any]:
         "padding": [index for index, value in enumerate(story.values) if value.padding],
     }
     return {"strips": strips, "values": values, "initial": story.start.tolist(), "steps": steps}
+
+
+def _formulas(step: Step) -> dict[str, list[int]]:
+    """Each formula once, with the slots that it made."""
+    slots: dict[str, list[int]] = {}
+    for slot, formula in step.formulas.items():
+        slots.setdefault(formula, []).append(slot)
+    return slots
 
 
 def _unusual(step: Step) -> list[list[Any]]:

@@ -19,8 +19,13 @@ def findings_list(report: Report, player: str | None = None) -> None:
     st.html(panels.findings_html(report, player))
 
 
-def counts_table(reports: Mapping[str, Report]) -> None:
-    st.html(panels.counts_html(reports))
+def costs_tables(reports: Mapping[str, Report]) -> None:
+    st.html(panels.costs_html(reports))
+
+
+def totals_table(report: Report) -> None:
+    if report.trace.totals:
+        st.html(panels.totals_html({"Total": report}))
 
 
 def times_panel(times: Mapping[str, Timed | None]) -> None:

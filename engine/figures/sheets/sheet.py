@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Sequence
 
 from ...analysis.report import Report
+from ...analysis.totals import in_brief
 from ...core.text import visible
 from ..block.cells import stride_name
 from ..canvas.drawing import Box, Drawing, Label, line, rectangle, shortened, text_width, wrapped
@@ -52,6 +53,10 @@ def outcome_text(report: Report) -> str:
     return f"{text} · {verdict[0].lower()}{verdict[1:]}"
 
 
+def totals_text(report: Report) -> str:
+    return in_brief(report.trace.totals) if report.trace.totals else ""
+
+
 def findings_text(report: Report, step: int | None = None) -> str:
     """The headlines of all the findings, or of those at one step."""
     chosen = [finding for finding in report.findings if step in (None, finding.step)]
@@ -91,7 +96,7 @@ def folded(text: str, width: float, size: float, face: str = "plain", most: int 
 def draw_header(
     drawing: Drawing, report: Report, area: Box, title: str | None = None, least: float = 0
 ) -> float:
-    """Title and origin, settings and result, then the findings. Returns its height, at least `least`."""
+    """Title and origin, settings and result, totals, findings. Returns its height, at least `least`."""
     trace = report.trace
     tone = "fault" if report.exit_status else "muted"
     name = Label(0, 0, title or trace.title, 18, "text", "start", "bold")
@@ -101,6 +106,7 @@ def draw_header(
     y = _write_row(drawing, name, origin, area)
     settings = Label(0, 0, settings_text(report), 11.5, "muted", "start")
     y = _write_row(drawing, settings, Label(0, 0, outcome_text(report), 12, tone, "end"), area._replace(y=y))
+    y = _write(drawing, Label(0, 0, totals_text(report), 11.5, "muted", "start"), area._replace(y=y))
     y = _write(drawing, Label(0, 0, findings_text(report), 12, "fault", "start", "bold"), area._replace(y=y))
     y = max(y, area.y + least - 10)
     drawing.path("rule", line(area.x, y + 4, area.right, y + 4))

@@ -24,7 +24,7 @@ class Count:
 COUNTS = (
     Count(
         "Working threads",
-        "Threads that move or combine a value. The others idle. The total counts a thread once a step.",
+        "Threads that move or compute a value. The others idle. The total counts a thread once a step.",
         lambda step: step.active_threads,
         cost=False,
     ),

@@ -40,7 +40,7 @@ class Overview:
 
 
 def heading(report: Report) -> str:
-    """A run that leaves as many values as it was given reduces nothing."""
+    """An answer of several values may be no reduction."""
     return "The whole run" if vector.is_vector(report) else "The whole reduction"
 
 

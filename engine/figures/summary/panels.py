@@ -8,10 +8,12 @@ from difflib import SequenceMatcher
 from html import escape
 from itertools import zip_longest
 
+from ...analysis import totals
 from ...analysis.finding import Finding
 from ...analysis.report import Report
 from ...timings.results import Timed
 from ..canvas.source import Tokens, highlighted, text_of
+from . import vector
 from .counts import COUNTS
 from .html import tag
 
@@ -63,25 +65,64 @@ def _finding(report: Report, finding: Finding, player: str | None) -> str:
     return f'<div class="rl-finding"><div class="rl-head">{head}</div>{what}{advice}</div>'
 
 
+def costs_html(reports: Mapping[str, Report]) -> str:
+    """The runs' totals, then their shown blocks' counts."""
+    return totals_html(reports) + counts_html(reports)
+
+
+def totals_html(reports: Mapping[str, Report]) -> str:
+    """A column a run. Empty unless every run has totals, and of the same scope."""
+    every = [counted for report in reports.values() if (counted := report.trace.totals)]
+    if len(every) < len(reports) or len({each.scope for each in every}) > 1:
+        return ""
+    rows = [
+        (row[0].name, row[0].meaning, [each.total for each in row], True)
+        for row in zip(*map(totals.rows, every), strict=True)
+    ]
+    return _table(totals.heading(every[0]), reports, rows)
+
+
 def counts_html(reports: Mapping[str, Report]) -> str:
-    """The shown blocks' totals, a column a run, with the lowest cost of each row marked."""
+    """The shown blocks' counts over all their steps, a column a run."""
     stories = [report.story for report in reports.values()]
-    rows = [("Steps", "Rounds of loading, combining and storing.", [len(s.steps) for s in stories], True)]
+    rows = [("Steps", "Rounds of loading, computing and storing.", [len(s.steps) for s in stories], True)]
     rows += [(c.name, c.meaning, [c.total(s) for s in stories], c.cost) for c in COUNTS]
-    body = ""
-    for name, meaning, totals, cost in rows:
-        best = min(totals) if cost and len(set(totals)) > 1 else None
-        cells = "".join(tag("td", "best" if total == best else "", f"{total:,}") for total in totals)
+    return _table("One block", reports, rows)
+
+
+def _table(
+    corner: str, reports: Mapping[str, Report], rows: Sequence[tuple[str, str, list[int], bool]]
+) -> str:
+    """A row is a name, a meaning, figures, and whether they are costs. Rivals' lowest cost is marked."""
+    rivals, body = (
+        len({_task(each.trace.op, each.trace.n, vector.length(each)) for each in reports.values()}) == 1,
+        "",
+    )
+    for name, meaning, figures, cost in rows:
+        best = min(figures) if rivals and cost and len(set(figures)) > 1 else None
+        cells = "".join(tag("td", "best" if figure == best else "", f"{figure:,}") for figure in figures)
         body += f"<tr>{tag('th', '', name)}{cells}{tag('td', 'rl-meaning', meaning)}</tr>"
-    head = "".join(tag("th", "", title) for title in ("One block", *reports, ""))
-    return f'<table class="rl-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>'
+    head = "".join(tag("th", "", title) for title in (corner, *reports, ""))
+    note = (
+        ""
+        if rivals
+        else tag("p", "rl-note", "These compute different things, so neither is marked as cheaper.")
+    )
+    return f'<table class="rl-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{note}'
+
+
+def _task(op: str | None, *sizes: object) -> tuple[object, ...]:
+    """Runs with the same task are rivals. The two scans differ only by a shift."""
+    return op and op.removeprefix("exclusive-"), *sizes
 
 
 def times_html(times: Mapping[str, Timed | None]) -> str:
     """A bar for each measured time, and where the times were measured."""
     found = {title: timed for title, timed in times.items() if timed}
     slowest = max((timed.measurement.median_us for timed in found.values()), default=0)
-    comparable = len({(t.measurement.n, t.measurement.nbytes) for t in found.values()}) == 1
+    comparable = (
+        len({_task(t.measurement.op, t.measurement.n, t.measurement.nbytes) for t in found.values()}) == 1
+    )
     body = ""
     for title, timed in times.items():
         if timed is None:

@@ -27,7 +27,10 @@ class Facts {
 
   name(slot) {
     const { strip, index } = this.place(slot);
-    return strip.space === "register" ? `thread ${index}'s register` : `${strip.name}[${index}]`;
+    if (strip.space !== "register") return `${strip.name}[${index}]`;
+    const threads = strip.length / strip.perThread;
+    const turn = strip.perThread > 1 ? ` in turn ${Math.floor(index / threads)}` : "";
+    return `thread ${index % threads}'s ${strip.name}${turn}`;
   }
 
   /** The value that a spot draws in a slot. */
@@ -87,8 +90,10 @@ class Facts {
 
   /** How a step made a slot's value, as "9 + 3", where that is as simple. */
   working(step, slot) {
-    const { operation, partial } = this.run.steps[step];
+    const { operation, partial, formulas } = this.run.steps[step];
     const numbers = this.operands(step, this.movesInto(step, slot)).map(({ value }) => this.text(value));
+    const formula = Object.keys(formulas).find((each) => formulas[each].includes(slot));
+    if (formula) return formula.replace(/\{(\d+)\}/g, (_, place) => numbers[place] ?? "?");
     if (numbers.length < 2 || partial.includes(slot)) return "";
     const choice = `${operation}(${numbers.join(", ")})`;
     return (
@@ -129,6 +134,8 @@ class Facts {
     if (this.padding.has(value)) lines.push("Padding or a constant, not data");
     if (strip.space !== "register")
       lines.push(`${strip.space} memory${bank === undefined ? "" : `, bank ${bank}`}`);
+    if (strip.space !== "register" && strip.rowLength && index >= 0)
+      lines.push(`Row ${Math.floor(index / strip.rowLength)}, column ${index % strip.rowLength}`);
     if (index < 0 || index >= strip.length)
       lines.push(`Out of bounds: the array has ${grouped(strip.length)} cells`);
     if (value !== this.held(step)[slot]) {
@@ -140,12 +147,16 @@ class Facts {
     );
     const rows = time >= 0 ? this.movesInto(time, slot) : [];
     if (rows.length) {
-      const { moves, partial } = this.run.steps[time];
+      const { moves, partial, formulas, choosers } = this.run.steps[time];
       const writers = new Set(moves.thread.filter((_, row) => moves.target[row] === slot)).size;
       const others = writers > 1 ? ` (one of ${writers} threads that write it)` : "";
       lines.push(`Written in step ${time} by ${this.thread(moves.thread[rows.at(-1)])}${others}`);
       const operands = this.listed(this.operands(time, rows), partial.includes(slot));
       if (operands) lines.push(`from ${operands}`);
+      if (Object.values(formulas).some((slots) => slots.includes(slot)))
+        lines.push(`as ${this.working(time, slot)}`);
+      const pickers = rows.filter((row) => choosers?.[row] >= 0).map((row) => this.picker(time, row));
+      if (pickers.length) lines.push(`Picked by ${this.listed(pickers)}`);
     }
     const [odd, next] = [this.oddReads(step + 1, slot), this.run.steps[step + 1]?.moves];
     const row = next ? Math.max(next.left.indexOf(slot), next.right.indexOf(slot)) : -1;
@@ -153,13 +164,23 @@ class Facts {
     return lines;
   }
 
+  /** The cell whose value picked a move's target. */
+  picker(step, row) {
+    const slot = this.run.steps[step].choosers[row];
+    return { slot, value: this.held(step - 1)[slot] };
+  }
+
   describeThread(step, number) {
-    const { active, moves } = this.run.steps[step];
+    const { active, moves, choosers } = this.run.steps[step];
     const rows = moves.thread.flatMap((thread, row) => (thread === number ? [row] : []));
     const lines = [this.thread(number), `${active.includes(number) ? "Works" : "Idles"} in step ${step}`];
     const operands = this.listed(this.operands(step, rows));
     if (operands) lines.push(`Reads ${operands}`);
-    if (moves.target[rows[0]] >= 0) lines.push(`Writes ${this.name(moves.target[rows[0]])}`);
+    if (choosers?.[rows[0]] >= 0) lines.push(`Goes where ${this.listed([this.picker(step, rows[0])])} says`);
+    const written = [...new Set(rows.map((row) => moves.target[row]))].filter((slot) => slot >= 0);
+    const more = written.length > 3 ? ` and ${grouped(written.length - 3)} more` : "";
+    const names = written.slice(0, 3).map((slot) => this.name(slot));
+    if (names.length) lines.push(`Writes ${names.join(", ")}${more}`);
     return lines;
   }
 
