@@ -82,11 +82,14 @@ def _dispatch(words: list[str]) -> int:
     parser = Parser(
         prog=f"reduction-lab {name}",
         description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
-        epilog=STATUSES if name in ("run", "lesson", "check") else None,
+        epilog=STATUSES if name in ("run", "lesson", "check", "exec") else None,
         allow_abbrev=False,
     )
     module.add_arguments(parser)
-    args = parser.parse_args(rest)
+    passes_on = "--" in rest and hasattr(module, "PASSED_ON")
+    args = parser.parse_args(rest[: rest.index("--")] if passes_on else rest)
+    if passes_on:  # argparse would drop a second `--`, and refuses words after the options
+        getattr(args, module.PASSED_ON).extend(rest[rest.index("--") + 1 :])
     refuse_overwriting(parser, args)
     return module.main(args)
 

@@ -111,11 +111,11 @@ def run_page(
         parts += ["<h2>What differs in the source</h2>", difference]
     if not alone and not any(report.findings for report in reports):  # a faulty kernel's savings mean nothing
         parts += ["<h2>What each one costs</h2>", panels.costs_html(dict(zip(names, reports, strict=True)))]
-    return document(title, _main(*parts), theme=theme)
+    return document(title, main_html(*parts), theme=theme)
 
 
 def chart_page(figure: go.Figure, title: str, theme: Theme = "light") -> str:
-    return document(title, _main(chart_html(figure)), theme=theme)
+    return document(title, main_html(chart_html(figure)), theme=theme)
 
 
 def inline_html(report: Report) -> str:
@@ -138,7 +138,7 @@ def inline_html(report: Report) -> str:
     )
 
 
-def _main(*parts: str) -> str:
+def main_html(*parts: str) -> str:
     notice = "<noscript><p>The pictures on this page need JavaScript.</p></noscript>"
     footer = "<footer>Made with Reduction Lab. This file works offline.</footer>"
     return "\n".join(["<main>", notice, *parts, footer, "</main>"])

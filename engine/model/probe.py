@@ -12,7 +12,7 @@ from .checks.evidence import Evidence
 from .machine.batch import Batch
 from .machine.graph import Tick
 from .machine.launches import run_launches
-from .machine.memory import Region, Target
+from .machine.memory import Region, Target, cells_under
 from .machine.session import Session
 from .machine.stops import OverLimit
 from .machine.watcher import Watcher
@@ -61,18 +61,13 @@ class _Notes(Watcher):
         if not (own := self.footprints.get(region)):
             return
         size = own.values.itemsize
-        first = words * bits.itemsize // size
-        cells = (
-            first
-            if bits.itemsize <= size
-            else (first[:, None] + np.arange(bits.itemsize // size)).reshape(-1)
-        )
+        cells = cells_under(words, bits.itemsize, size)
         own.reach = max(own.reach, int(cells.max()) + 1)
         if tick.kind != Kind.STORE:
             own.needs_start = own.needs_start or not own.written[cells].all()
         if tick.kind == Kind.LOAD:
             own.read[cells] = True
-            self._reads(own, tick.ids, first)
+            self._reads(own, tick.ids, words * bits.itemsize // size)
         else:
             own.written[cells] = True
 

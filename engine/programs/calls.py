@@ -1,15 +1,6 @@
-"""A call that the host code makes, and the two ways in which it can go wrong."""
+"""The two ways in which a call of the host code can go wrong."""
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Call:
-    name: str
-    """As the user knows it: `cudaMemcpy`, `cuda.to_device`, or a kernel's name."""
-    file: str = ""
-    line: int = 0
-    """The innermost line of the user's own code; 0 where that is not known."""
+from ..trace.journal import Call as Call
 
 
 class CallFailed(Exception):

@@ -1,5 +1,11 @@
 """The card that the modelled device says it is. Its limits are those of compute capability 9.0."""
 
+from functools import lru_cache
+
+from ..core.geometry import Geometry, show, trimmed
+from ..ptx.flow import leaves
+from ..ptx.program import Program, Symbol
+
 NAME = "Reduction Lab CPU model"
 CAPABILITY = 9, 0
 MULTIPROCESSORS = 4
@@ -42,3 +48,37 @@ ATTRIBUTES = {
     **dict.fromkeys(("COOPERATIVE_LAUNCH", "MEMORY_POOLS_SUPPORTED", "UNIFIED_ADDRESSING"), 1),
 }
 """By the driver's names. Every other is 0: the model has no clock, no bus, no cache and no textures."""
+
+
+@lru_cache(maxsize=64)
+def static_shared_bytes(program: Program) -> int:
+    """Of the kernel itself, and not of the others in its module."""
+    own = (program.instructions[site] for site in program.entry.sites)
+    named = {each.name for i in own for each in leaves(i.operands) if isinstance(each, Symbol)}
+    return sum(v.size or 0 for v in program.variables.values() if v.space == "shared" and v.name in named)
+
+
+def refusal(size: Geometry, program: Program, most_dynamic: int | None) -> tuple[str, str, str] | None:
+    """Why the card would not launch this: the error, a sentence, and advice."""
+    error = "cudaErrorInvalidConfiguration"
+    for name, sides, limits in (("grid", size.grid, GRID), ("block", size.block, BLOCK)):
+        if min(sides) < 1:
+            advice = (
+                "Round the number of blocks up, not down." if name == "grid" else "Give it a thread at least."
+            )
+            return error, f"Its {name} of {show(trimmed(sides))} is empty.", advice
+        if name == "block" and size.threads > THREADS:
+            why = f"Its blocks have {size.threads:,} threads, and no GPU allows more than {THREADS:,}."
+            return (
+                error,
+                why,
+                "Use more blocks of fewer threads. The grid comes first in a launch, then the block.",
+            )
+        if any(side > limit for side, limit in zip(sides, limits, strict=True)):
+            return error, f"Its {name} of {show(sides)} is beyond the largest, {show(limits)}.", ""
+    most = SHARED_BYTES - static_shared_bytes(program) if most_dynamic is None else most_dynamic
+    if size.shared_bytes > most:
+        why = f"It asks for {size.shared_bytes:,} bytes of dynamic shared memory, and may have {most:,}."
+        advice = f"Use less; or opt in to more, up to {MOST_SHARED_BYTES:,} bytes on this card."
+        return "cudaErrorInvalidValue", why, advice
+    return None

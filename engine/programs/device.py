@@ -1,25 +1,30 @@
 """The modelled device: all that a front end asks of the core. Every call is done by the time it returns."""
 
+import os
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NoReturn
 
-import numpy as np
-
-from ..core.geometry import Geometry, show
-from ..model.lasting.heap import Allocation, Heap, Kind, View
-from ..model.lasting.launch import run_launch
+from ..core.errors import LabError
+from ..core.geometry import Geometry
+from ..model import MAX_THREADS
+from ..model.lasting.heap import Allocation, Kind, View
+from ..model.lasting.launch import Ran
 from ..model.lasting.session import Work
-from ..model.machine.stops import Aborted
+from ..model.machine.stops import Aborted, OutOfTime
 from ..ptx.kernel import Kernel
 from ..ptx.parser import parse
-from ..ptx.program import Variable
 from ..trace.hazards import OutOfBounds
+from ..trace.journal import Fault
 from . import card
 from .calls import Call, CallFailed, Unfinished
-from .journal import Journal
+from .device_memory import DeviceMemory
 
-__all__ = ["Allocation", "Call", "CallFailed", "Device", "Loaded", "Unfinished", "View"]
+__all__ = ["Allocation", "Call", "CallFailed", "Device", "Kind", "Loaded", "Unfinished", "View"]
+
+SECONDS = 20
+"""For one launch, and one more for each `_BYTES_A_SECOND` that the program has allocated."""
+_BYTES_A_SECOND = 1 << 21
+_CRASHES = {"wild": "cudaErrorIllegalAddress", "misaligned": "cudaErrorMisalignedAddress"}
 
 
 @dataclass(frozen=True)
@@ -36,126 +41,7 @@ class Loaded:
     """Of dynamic shared memory, where the program has asked for more than the default."""
 
 
-class Device:
-    def __init__(self, journal: Journal, seconds: float | None = None) -> None:
-        self._journal, self._seconds, self._heap = journal, seconds, Heap()
-        self._symbols: dict[tuple[Hashable, str], Allocation] = {}
-        self._sticky: CallFailed | None = None
-
-    def fail(self, call: Call, error: str, why: str, advice: str = "") -> NoReturn:
-        """The call fails as it would on a GPU. `why` and `advice` are whole sentences."""
-        self._journal.add(("failed", call, error, why, advice))
-        raise CallFailed(error, why)
-
-    def lack(self, call: Call, what: str = "") -> NoReturn:
-        """We lack the call, or `what` of it: a noun phrase, such as "a stream callback"."""
-        self._stop(f"Reduction Lab cannot run {what or call.name}, which line {call.line} needs.")
-
-    def _stop(self, why: str) -> NoReturn:
-        self._journal.add(("unfinished", why))
-        raise Unfinished(why)
-
-    def note(self, call: Call, words: str) -> None:
-        """A sentence for the report that is no finding."""
-        self._journal.add(("note", call, words))
-
-    def timed(self, call: Call) -> None:
-        """The program has asked for the time between two events, which is no GPU's."""
-        self.note(call, "Times from events are the CPU model's, and no GPU's.")
-
-    def synchronize(self, call: Call) -> None:
-        """Raises the error of a kernel that has crashed, as every later call does."""
-        if self._sticky:
-            raise CallFailed(self._sticky.error, str(self._sticky))
-
-    def reset(self, call: Call) -> None:
-        for allocation in self._heap.live():
-            self._heap.free(allocation)
-        self._symbols.clear()
-
-    @property
-    def free_bytes(self) -> int:
-        return card.MEMORY_BYTES - self._heap.used
-
-    def allocate(self, call: Call, nbytes: int, name: str = "") -> Allocation:
-        """`name` is the host's variable, if that is known."""
-        return self._allocate(call, nbytes, "device", name)
-
-    def share(
-        self, call: Call, kind: Kind, host: np.ndarray, address: int, written: bool = False, name: str = ""
-    ) -> Allocation:
-        """Pinned or managed memory: `host` is its bytes, which the program has at `address`.
-
-        Unless it is `written` already, it is filled with a pattern, by which the host's writes are told.
-        """
-        return self._allocate(call, len(host), kind, name, host, address, written)
-
-    def _allocate(
-        self,
-        call: Call,
-        nbytes: int,
-        kind: Kind,
-        name: str,
-        host: np.ndarray | None = None,
-        address: int = 0,
-        written: bool = False,
-    ) -> Allocation:
-        self.synchronize(call)
-        if nbytes > self.free_bytes:
-            self.fail(call, "cudaErrorMemoryAllocation", f"It asks for {nbytes:,} bytes.")
-        return self._heap.allocate(nbytes, kind, host, address, written)
-
-    def symbol(self, module: Hashable, variable: Variable) -> Allocation:
-        """A `__device__` or `__constant__` variable, from `parse(ptx, entry).variables`."""
-        if (module, variable.name) not in self._symbols:
-            allocation = self._heap.allocate(variable.size or 0, "symbol", written=True)
-            allocation.data[: len(variable.initial)] = np.frombuffer(variable.initial, np.uint8)
-            self._symbols[module, variable.name] = allocation
-        return self._symbols[module, variable.name]
-
-    def find(self, address: int) -> Allocation | None:
-        """The live allocation that holds an address. None for the host's ordinary memory."""
-        near = self._heap.near(address)
-        return near if near and not near.freed and 0 <= address - near.address < max(near.nbytes, 1) else None
-
-    def free(self, call: Call, address: int) -> None:
-        self.synchronize(call)
-        allocation = self.find(address)
-        if not allocation or allocation.address != address:
-            self.fail(call, "cudaErrorInvalidValue", "Its pointer is not that of an allocation.")
-        self._heap.free(allocation)
-
-    def _holder(self, call: Call, view: View) -> Allocation:
-        self.synchronize(call)
-        allocation = self._heap.near(view.address)
-        if not allocation or allocation.freed or not allocation.holds(view):
-            self.fail(call, "cudaErrorInvalidValue", "Its bytes do not lie in one allocation.")
-        return allocation
-
-    def write(self, call: Call, target: View, values: np.ndarray) -> None:
-        """From the host. `values` has the target's shape and type."""
-        if target.nbytes:
-            self._holder(call, target).store(target, _raw(values))
-
-    def fill(self, call: Call, target: View, value: np.ndarray) -> None:
-        """With one value of the target's type."""
-        self.write(call, target, value)
-
-    def read(self, call: Call, source: View) -> np.ndarray:
-        """To the host: a new array in C order."""
-        if not source.nbytes:
-            return np.zeros(source.shape or (), source.dtype)
-        allocation = self._holder(call, source)
-        allocation.pull()
-        return allocation.values(source)
-
-    def copy(self, call: Call, target: View, source: View) -> None:
-        """Between two allocations, of any kind. The views have one shape."""
-        if source.nbytes:
-            into, out_of = self._holder(call, target), self._holder(call, source)
-            out_of.pull()
-            into.store(target, out_of.window(out_of.data, source).copy(), out_of.marks(source))
-
+class Device(DeviceMemory):
     def launch(
         self,
         call: Call,
@@ -171,22 +57,43 @@ class Device:
         """
         self.synchronize(call)
         kernel = loaded.kernel
-        if geometry.threads > card.THREADS or not geometry.threads * geometry.blocks:
-            self.fail(call, "cudaErrorInvalidValue", f"No block is {show(geometry.block)}.")
-        parse(kernel.ptx, kernel.entry)
+        program = parse(kernel.ptx, kernel.entry)
+        if refusal := card.refusal(geometry, program, loaded.most_shared_bytes):
+            self.fail(call, *refusal)
+        if (threads := geometry.blocks * geometry.threads) > MAX_THREADS:
+            self.lack(call, f"a launch of {threads:,} threads (its limit is {MAX_THREADS:,})")
         module = kernel if loaded.module is None else loaded.module
-        work = Work(kernel, geometry, parameters, arrays, lambda variable: self.symbol(module, variable))
-        ran = run_launch(self._heap, work, self._seconds)
-        self._journal.add(("launch", call, ran.hazards))
-        if isinstance(ran.stop, Aborted):
-            error = "cudaErrorAssert" if ran.stop.asserted else "cudaErrorLaunchFailure"
-            self._sticky = CallFailed(error, str(ran.stop))
-        elif ran.stop:
-            self._stop(str(ran.stop))
-        elif any(isinstance(h, OutOfBounds) and h.outside == "wild" for h in ran.hazards):
-            self._sticky = CallFailed("cudaErrorIllegalAddress", "A kernel used an illegal address.")
+        seconds = self._seconds or SECONDS + self._heap.used // _BYTES_A_SECOND
+        work = Work(
+            self._heap, kernel, geometry, parameters, arrays, lambda v: self.symbol(module, v), seconds
+        )
+        try:
+            ran = self._launcher.run(call, loaded.file, work)
+        except Exception as error:  # it must not pass for the program's own
+            if os.environ.get("REDUCTION_LAB_DEBUG") and not isinstance(error, LabError):
+                raise
+            self._stop(
+                f"The launch on {call.place()} could not be modelled ({type(error).__name__}: {error})."
+            )
+        self._after(call, loaded, ran)
         return ran.printed
 
-
-def _raw(values: np.ndarray) -> np.ndarray:
-    return np.array(values, order="C", copy=None)[..., None].view(np.uint8)
+    def _after(self, call: Call, loaded: Loaded, ran: Ran) -> None:
+        for hazard in ran.hazards:
+            if isinstance(hazard, OutOfBounds) and hazard.outside in _CRASHES:
+                why = f"The kernel crashed on line {hazard.at.line}, at a {hazard.outside} address."
+                self._sticky = CallFailed(_CRASHES[hazard.outside], why)
+        if isinstance(stop := ran.stop, Aborted):
+            error = "cudaErrorAssert" if stop.asserted else "cudaErrorLaunchFailure"
+            self._sticky = CallFailed(error, str(stop))
+            here = call.place(loaded.file)
+            what = f"{stop} The launch on {here} ends there, and later calls fail with {error}."
+            number = self._launcher.count - 1
+            self._journal.add(
+                Fault(
+                    "host-call", loaded.file, stop.line, "The kernel aborts", what, "", number, host=(call,)
+                )
+            )
+        elif stop:
+            more = " --seconds allows more time." * isinstance(stop, OutOfTime)
+            self._stop(f"The launch on {call.place()} did not finish. {stop}{more}")

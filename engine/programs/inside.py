@@ -1,28 +1,36 @@
 """The process in which a front end runs the program."""
 
+import os
 import pickle
 import sys
 from importlib import import_module
 from pathlib import Path
 
 from ..core.errors import LabError
+from ..trace.journal import Ended, Journal, Stop
 from .calls import Unfinished
 from .device import Device
-from .journal import Journal
 
 
 def main() -> None:
-    folder = Path(sys.argv[1])
-    program, seconds = pickle.loads((folder / "request").read_bytes())
-    journal = Journal(folder / "journal")
+    journal = Journal(Path(sys.argv[1]))
+    program, wishes = pickle.loads(bytes.fromhex(sys.argv[2]))
     try:
-        status = import_module(f".{program.front_end}", __package__).run(program, Device(journal, seconds))
-    except LabError as error:
-        journal.add(("unfinished", str(error)))
-        status = 2
+        status = import_module(f".{program.front_end}", __package__).run(program, Device(journal, wishes))
     except Unfinished:
-        status = 2
-    sys.exit(status)
+        return
+    except LabError as error:
+        journal.add(Stop(str(error)))
+    except Exception as error:  # the program's own are the front end's to catch
+        journal.add(Stop(f"Reduction Lab itself failed ({type(error).__name__}: {error}). Please report it."))
+        if os.environ.get("REDUCTION_LAB_DEBUG"):
+            raise
+    except SystemExit as stop:
+        if isinstance(stop.code, int | None):  # it got to its end, even if a test of it met what we lack
+            journal.add(Ended((stop.code or 0) % 256))
+        raise
+    else:
+        journal.add(Ended(status))
 
 
 if __name__ == "__main__":

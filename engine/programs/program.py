@@ -1,5 +1,6 @@
 """What is to be run, and what a front end must offer to run it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -20,3 +21,15 @@ class Program:
     arguments: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     """Folders in which a compiler looks for headers."""
+    defines: tuple[str, ...] = ()
+    """Its macros: NAME or NAME=VALUE."""
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the command asks of the device."""
+
+    seconds: float | None = None
+    """For one launch. None: as suits its size."""
+    pictured: Collection[int] = ()
+    """The launches to draw. With any, those that bring a new finding are drawn too."""

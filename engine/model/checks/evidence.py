@@ -12,6 +12,7 @@ from ...ptx.program import Instruction
 from ...trace.hazards import Hazard, Race
 from ..machine.batch import Batch
 from ..machine.graph import Graph
+from ..machine.memory import Region
 from ..machine.watcher import Watcher
 from .shared_need import SharedNeed
 
@@ -35,6 +36,8 @@ class Evidence:
     absorbed: list[Suspect] = field(default_factory=list)
     cancelled: list[Suspect] = field(default_factory=list)
     """Digits that were rounded away. Both are looked at only once the answer is known to be wrong."""
+    inherited: list[tuple[Region, np.ndarray, np.ndarray, int]] = field(default_factory=list)
+    """Reads of garbage that was there before the run, and may matter only after it: nodes, cells and size."""
     steering: list[np.ndarray] = field(default_factory=list)
     """Values that decided a branch or an address."""
     excused: list[np.ndarray] = field(default_factory=list)

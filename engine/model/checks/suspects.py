@@ -15,15 +15,18 @@ from .evidence import Check, Evidence
 
 
 class GarbageCheck(Check):
-    def read_unwritten(self, region: Region, nodes: np.ndarray, cells: np.ndarray) -> None:
-        self.evidence.suspect(UnwrittenRead, nodes, array=region.name, cell=cells, space=region.space)
+    def read_unwritten(self, region: Region, nodes: np.ndarray, cells: np.ndarray, size: int) -> None:
+        if region.garbage is None:
+            self.evidence.suspect(UnwrittenRead, nodes, array=region.name, cell=cells, space=region.space)
+        elif len(nodes):
+            self.evidence.inherited.append((region, nodes, cells, size))
 
     def read_absent_lanes(self, nodes: np.ndarray, lanes: np.ndarray) -> None:
         self.evidence.suspect(AbsentLane, nodes, lane=lanes)
 
     def steered(self, tags: np.ndarray) -> None:
         # A speculated read may turn out to race only after it has steered.
-        if self.evidence.suspects or speculated_sites(self.batch.program):
+        if self.evidence.suspects or self.evidence.inherited or speculated_sites(self.batch.program):
             self.evidence.steering.append(tags.flatten())
 
 

@@ -2,8 +2,8 @@
 
 import math
 from bisect import bisect_left, insort
+from collections import deque
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Literal
 
 import numpy as np
@@ -19,6 +19,8 @@ _UNTOUCHED = np.uint32(0x8BADF00D)
 """Fills new memory that the host can write to unseen. As a float it is next to nothing."""
 _NEARBY = 1 << 16
 """How far from an allocation in the host's memory an address may stray, and still be taken for its own."""
+_REMEMBERED = 4096
+"""How many freed allocations."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,11 @@ class Allocation:
         self.data = np.zeros(padded(self.nbytes), np.uint8)
         self.garbage = np.broadcast_to(np.uint16(UNWRITTEN), len(self.data))
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether nothing has come near it yet."""
+        return self.garbage is not None and not self.garbage.flags.writeable
+
     def holds(self, view: View) -> bool:
         return self.address <= view.extent.start and view.extent.stop <= self.address + self.nbytes
 
@@ -93,7 +100,7 @@ class Allocation:
     def writable_marks(self) -> np.ndarray:
         if self.garbage is None:
             self.garbage = np.zeros(len(self.data), np.uint16)
-        elif not self.garbage.flags.writeable:
+        elif self.is_blank:
             self.garbage = self.garbage.copy()
         return self.garbage
 
@@ -101,6 +108,14 @@ class Allocation:
         """After a change of the marks."""
         if self.garbage is not None and not self.garbage[: self.nbytes].any():
             self.garbage = None
+
+    def mark(self, pieces: np.ndarray, size: int, mark: int) -> None:
+        """`pieces` is a mask, with an entry for each `size` bytes."""
+        if not mark and pieces[: -(-self.nbytes // size)].all():
+            self.garbage = None
+        elif mark or self.garbage is not None:
+            self.writable_marks().reshape(-1, size)[pieces] = mark
+            self.settle()
 
     def store(self, view: View, raw: np.ndarray, marks: np.ndarray | None = None) -> None:
         """`raw` and `marks` are as `window` gives them, or broadcast to that."""
@@ -144,15 +159,16 @@ class Heap:
     """No device address is given out twice, so one that is used after its release still names its array."""
 
     def __init__(self) -> None:
-        self._numbers = count(1)  # a session keeps its grid barrier at 0
+        self.newest = 0
         self._on_device: dict[int, Allocation] = {}
         self._on_host: list[Allocation] = []
+        self._freed: deque[int] = deque()
         self.used = 0
 
     def allocate(
         self, nbytes: int, kind: Kind, host: np.ndarray | None = None, address: int = 0, written: bool = False
     ) -> Allocation:
-        number = next(self._numbers)
+        self.newest = number = self.newest + 1  # a session keeps its grid barrier at 0
         allocation = Allocation(number, address or far_address(number), nbytes, kind, host)
         if address:
             insort(self._on_host, allocation, key=lambda each: each.address)
@@ -171,6 +187,10 @@ class Heap:
         self.used -= allocation.nbytes
         if allocation in self._on_host:
             self._on_host.remove(allocation)
+        else:
+            self._freed.append(allocation.number)
+        if len(self._freed) > _REMEMBERED:
+            del self._on_device[self._freed.popleft()]
 
     def live(self) -> list[Allocation]:
         return [each for each in (*self._on_device.values(), *self._on_host) if not each.freed]

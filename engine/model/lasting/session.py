@@ -1,6 +1,6 @@
 """A session of one launch, whose global memory is a heap's."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,12 +16,14 @@ from ..machine.memory import AddressMap, Region
 from ..machine.session import Session
 from ..schedule import Schedule
 from .heap import Allocation, Heap, View
+from .usage import Use
 
 
 @dataclass(frozen=True, eq=False)
 class Work:
     """One launch."""
 
+    heap: Heap
     kernel: Kernel
     geometry: Geometry
     parameters: Sequence[bytes]
@@ -29,32 +31,42 @@ class Work:
     """The arguments that are arrays or pointers, by the kernel's names for them."""
     symbol: Callable[[Variable], Allocation]
     """Where the variables of the kernel's module live."""
+    seconds: float
+
+
+Contents = Mapping[Allocation, np.ndarray]
 
 
 class _HeapMap(AddressMap):
     """An allocation becomes an array of the run when an address first falls in it."""
 
-    def __init__(self, heap: Heap) -> None:
+    def __init__(self, heap: Heap, contents: Contents | None) -> None:
         super().__init__()
-        self.heap = heap
+        self.heap, self.contents = heap, contents
         self.regions: dict[Allocation, Region] = {}
+        self.uses: dict[Region, Use] = {}
 
-    def adopt(self, allocation: Allocation, name: str, dtype: str = "", space: str = "global") -> Region:
-        if allocation not in self.regions:
+    def adopt(
+        self, allocation: Allocation, name: str, views: Mapping[str, View], space: str = "global"
+    ) -> Region:
+        if allocation in self.regions:
+            return self.regions[allocation]
+        if self.contents is None:
             allocation.pull()
-            region = self.regions[allocation] = Region(
-                name,
-                space,
-                0 if allocation.freed else allocation.nbytes,
-                dtype=dtype,
-                initialised=allocation.garbage is None,
-                address=allocation.address,
-                data=allocation.data,
-                garbage=allocation.garbage,
-            )
-            if space == "const":
-                self.place(region)
-        return self.regions[allocation]
+        region = self.regions[allocation] = Region(
+            name,
+            space,
+            0 if allocation.freed else allocation.nbytes,
+            dtype=views[name].dtype.name if views and views[name].dtype.name in NAMED else "",
+            initialised=allocation.garbage is None,
+            address=allocation.address,
+            data=allocation.data
+            if self.contents is None
+            else self.contents.get(allocation, allocation.data).copy(),
+            garbage=allocation.garbage,
+        )
+        self.uses[region] = Use(allocation, region, views)
+        return self.place(region) if space == "const" else region
 
     def slots(self, addresses: np.ndarray) -> np.ndarray:
         slots = super().slots(addresses)
@@ -65,55 +77,61 @@ class _HeapMap(AddressMap):
         if region := super().find(address):
             return region
         allocation = self.heap.near(address)
-        return self.adopt(allocation, f"allocation{allocation.number}") if allocation else None
+        return self.adopt(allocation, f"allocation{allocation.number}", {}) if allocation else None
 
 
 class HeapSession(Session):
-    def __init__(self, heap: Heap, work: Work, shown: Shown, seconds: float | None) -> None:
-        self.work, self.map = work, _HeapMap(heap)
-        self.given: dict[str, Allocation] = {}
+    def __init__(
+        self,
+        work: Work,
+        contents: Contents | None = None,
+        block: int | None = None,
+        inputs: Collection[str] = (),
+    ) -> None:
+        """With `contents` it is a trial, on copies of those bytes or else the heap's, and changes nothing.
+
+        The events of `block` are kept, in which the values of `inputs` are the data.
+        """
+        self.work, self._map = work, _HeapMap(work.heap, contents)
+        self.uses = self._map.uses
+        pointing: dict[Allocation, list[tuple[str, View]]] = {}
         for name, view in work.arrays.items():
-            if (allocation := heap.near(view.address)) and allocation not in self.given.values():
-                self.given[name] = allocation
-        size = work.geometry
+            if allocation := work.heap.near(view.address):
+                pointing.setdefault(allocation, []).append((name, view))
+        for allocation, arguments in pointing.items():
+            arguments.sort(key=lambda each: each[1].address)
+            self._map.adopt(allocation, arguments[0][0], dict(arguments))
+        self._typed = {use.name: use for use in self.uses.values() if use.region.dtype}
+        size, shown = work.geometry, Shown(-1) if block is None else Shown(0, block)
         launch = Launch(size.grid, size.block, size.shared_bytes, work.kernel, ())
-        plan = Plan(work.kernel.name, self._buffers(), (launch,), None, None)
-        super().__init__(plan, shown, Schedule(), None, seconds, None, self.map)
+        plan = Plan(work.kernel.name, self._buffers(inputs or self._likely_data()), (launch,), None, None)
+        super().__init__(plan, shown, Schedule(), None, work.seconds, None, self._map)
         self.printed = []
 
-    def _buffers(self) -> tuple[Buffer, ...]:
-        """Until it has run, the largest array that holds anything is taken for the data."""
-        typed = {
-            name: each for name, each in self.given.items() if self.work.arrays[name].dtype.name in NAMED
-        }
-        filled = [name for name, each in typed.items() if each.garbage is None or not each.garbage.all()]
-        data = max(filled, key=lambda name: typed[name].nbytes, default=None)
+    def _likely_data(self) -> list[str]:
+        """Until it has run: the largest array that holds anything."""
+        filled = [name for name, use in self._typed.items() if not use.allocation.is_blank]
+        return sorted(filled, key=lambda name: -len(self._typed[name].bounds))[:1]
+
+    def _buffers(self, inputs: Collection[str]) -> tuple[Buffer, ...]:
         return tuple(
-            Buffer(
-                name,
-                (dtype := self.work.arrays[name].dtype).name,
-                (each.nbytes // dtype.itemsize,),
-                "input" if name == data else "output",
-                None,
-            )
-            for name, each in typed.items()
+            Buffer(name, use.region.dtype, (len(use.read),), "input" if name in inputs else "output", None)
+            for name, use in self._typed.items()
         )
 
     def _region_of(self, buffer: Buffer) -> Region:
-        region = self.map.adopt(self.given[buffer.name], buffer.name, buffer.dtype)
+        region = self._typed[buffer.name].region
         region.role = buffer.role
-        if buffer.role == "input":
-            region.first_leaf = self.graph.leaves(buffer.size + 1)
+        if buffer.role == "input" and self.shown.launch == 0:
+            region.first_leaf = self.graph.leaves(buffer.size)
         return region
 
     def _arguments(self, launch: Launch) -> list[bytes]:
-        for name, allocation in self.given.items():
-            self.map.adopt(allocation, name)
         return list(self.work.parameters)
 
     def global_regions(self) -> list[Region]:
-        return list(self.map.regions.values())
+        return list(self.uses)
 
     def module_variable(self, program: Program, variable: Variable) -> Region:
         name = array_name(self.work.kernel, program, variable)
-        return self.map.adopt(self.work.symbol(variable), name, space=variable.space)
+        return self._map.adopt(self.work.symbol(variable), name, {}, variable.space)

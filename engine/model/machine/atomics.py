@@ -102,7 +102,7 @@ def _update(
         unwritten &= old_tags == NOTHING
     nodes = batch.emit(tick, part, unwritten)
     if unwritten is not None:
-        batch.watcher.read_unwritten(region, nodes[unwritten], target.offsets[unwritten] // size)
+        batch.watcher.read_unwritten(region, nodes[unwritten], target.offsets[unwritten] // size, size)
     if name == "add":
         batch.watcher.combined(name, nodes, old, operands, new)
     batch.watcher.accessed(tick, region, words, bits_of(new))

@@ -189,3 +189,11 @@ class Graph:
                 own[chain.order] = np.repeat(deepest, chain.lengths)
             depth[tick.nodes] = own
         return int(depth.max())
+
+
+class Forgetful(Graph):
+    """Keeps nothing, for a run that is too large to follow."""
+
+    def add(self, tick: Tick) -> np.ndarray:
+        tick.base = self.size
+        return np.arange(self.size, self.size + len(tick.ids))

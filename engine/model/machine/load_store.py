@@ -109,7 +109,7 @@ def _load(
     tick = Tick(Kind.LOAD, instruction, batch.place, ids, tags, None, bits, region, offsets)
     nodes = batch.emit(tick, part, unwritten)
     if unwritten is not None:
-        batch.watcher.read_unwritten(region, nodes[unwritten], offsets[unwritten] // size)
+        batch.watcher.read_unwritten(region, nodes[unwritten], offsets[unwritten] // size, size)
     if region.space in WATCHED:
         batch.watcher.accessed(tick, region, words, bits)
     if size == 4 and region.dtype == "int64":  # the compiler loads only the half that it will keep

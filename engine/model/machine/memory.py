@@ -19,6 +19,12 @@ def padded(size: int) -> int:
     return -(-max(size, 1) // 16) * 16
 
 
+def cells_under(words: np.ndarray, size: int, cell: int) -> np.ndarray:
+    """The cells of `cell` bytes that these words of `size` bytes lie in."""
+    first = words if size == cell else words * size // cell
+    return first if size <= cell else (first[:, None] + np.arange(size // cell)).reshape(-1)
+
+
 def is_host_address(address: int) -> bool:
     """Whether it is one that the map never gives out, and a process's own memory may have."""
     return address >> 32 != 0 and address >> _FAR_BITS <= _NEAR_SLOTS
@@ -117,7 +123,9 @@ class Region:
             if self.first_leaf
             else SOME_CONSTANT
         )
-        return np.where(bad.any(axis=1), 0, np.where(tags, tags, found)).astype(np.int32)
+        # An array of no known type may hold structs, whose padding nobody writes.
+        unwritten = bad.any(axis=1) if self.dtype else bad.all(axis=1)
+        return np.where(unwritten, 0, np.where(tags, tags, found)).astype(np.int32)
 
     def write(self, words: np.ndarray, bits: np.ndarray, tags: np.ndarray) -> None:
         self.words(bits.itemsize)[words] = bits

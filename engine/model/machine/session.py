@@ -17,7 +17,7 @@ from .events import EventLog
 from .graph import Graph
 from .memory import AddressMap, Region
 from .replay import Replay
-from .stops import OverLimit, Stopped
+from .stops import OutOfTime, OverLimit, Stopped
 
 MAX_NODES = 1 << 27
 """Loads, stores, shuffles and additions of data, over all threads. The graph keeps 4 to 8 bytes for each."""
@@ -115,15 +115,16 @@ class Session:
         self._work = 0
         if self._progress:
             self._progress(min(self.done, 1.0))
+        stop = OverLimit
         if self.graph.size > MAX_NODES:
             limit = f"{MAX_NODES:,} operations on data"
         elif self._seconds is not None and time.thread_time() - self._started > self._seconds:
-            limit = f"{self._seconds:g} s of processor time"
+            stop, limit = OutOfTime, f"{self._seconds:g} s of processor time"
         elif self._process.memory_info().rss > self._most_bytes:
             limit = f"{MAX_BYTES / 2**30:.2g} GB of memory"
         else:
             return
-        raise OverLimit(
+        raise stop(
             f"The CPU model stopped at its limit of {limit}, while running line {instruction.line}. "
             "Look for a loop that never ends, or try a smaller n or grid."
         )

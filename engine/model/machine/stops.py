@@ -9,6 +9,10 @@ class OverLimit(Stopped):
     """The run is too long, and may never end."""
 
 
+class OutOfTime(OverLimit):
+    pass
+
+
 class Aborted(Stopped):
     """The kernel ends itself, and would on a GPU too."""
 

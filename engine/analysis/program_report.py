@@ -1,0 +1,244 @@
+"""A whole program's journal, folded into a report whose size does not grow with the program's length."""
+
+import linecache
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from signal import Signals
+from typing import Any, Literal
+
+from ..core.geometry import show, trimmed
+from ..core.text import counted
+from ..trace.journal import Call, Ended, Fault, Launched, MemoryCall, Note, Stop, Unread
+
+MOST_KEPT = 2000
+"""Of the launches, and of the other calls."""
+MOST_FINDINGS = 100
+MOST_NOTES = 20
+INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Row:
+    """One call, in the order that the program made them."""
+
+    call: Call
+    words: str
+    launch: int | None = None
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.call.name if self.launch is None else f"launch {self.launch}, {self.call.name}"
+
+    def place(self, with_file: bool) -> str:
+        if not self.call.line:
+            return ""
+        return f"{Path(self.call.file).name}:{self.call.line}" if with_file else f"line {self.call.line}"
+
+
+@dataclass
+class ProgramReport:
+    name: str
+    status: int | None
+    """The program's own: minus a signal that ended it, and None if it did not get to its end."""
+    interrupted: bool = False
+    calls: list[MemoryCall | Launched] = field(default_factory=list)
+    """The first of each sort."""
+    launches: list[Launched] = field(default_factory=list)
+    made: Counter[Call] = field(default_factory=Counter)
+    launch_count: int = 0
+    left_unread: int = 0
+    partly_checked: int = 0
+    """Both count launches."""
+    faults: dict[tuple[object, ...], tuple[Fault, int]] = field(default_factory=dict)
+    notes: dict[object, str] = field(default_factory=dict)
+    stops: dict[str, None] = field(default_factory=dict)
+
+    def take(self, entries: Iterable[object]) -> None:
+        for entry in entries:
+            match entry:
+                case Launched():
+                    self._launched(entry)
+                case MemoryCall():
+                    self.made[entry.call] += 1
+                    if len(self.calls) - len(self.launches) < MOST_KEPT:
+                        self.calls.append(entry)
+                case Fault():
+                    key = entry.kind, entry.file, entry.line, entry.headline
+                    first, times = self.faults.get(key, (entry, 0))
+                    self.faults[key] = first, times + 1
+                case Note() if len(self.notes) < MOST_NOTES:
+                    self.notes.setdefault(entry.call if entry.call.line else entry.words, entry.words)
+                case Stop():
+                    self.status = self.status if self.stops else None
+                    self.stops |= {entry.why: None} if len(self.stops) < MOST_NOTES else {}
+                case Ended():
+                    self.status = entry.status
+
+    def _launched(self, entry: Launched) -> None:
+        self.made[entry.call] += 1
+        self.launch_count += 1
+        self.left_unread += bool(entry.unread)
+        self.partly_checked += entry.checked == "bounds-and-barriers"
+        if len(self.launches) < MOST_KEPT:
+            self.launches.append(entry)
+            self.calls.append(entry)
+
+    @property
+    def findings(self) -> list[tuple[Fault, int]]:
+        """In the order that they came to light, each with how often it did."""
+        return [*self.faults.values()][:MOST_FINDINGS]
+
+    @property
+    def verdict(self) -> Literal["faulty", "unverified", "incomplete"]:
+        """Never `correct`: nothing says what the program should have printed."""
+        if self.stops or self.interrupted:
+            return "incomplete"
+        return "faulty" if self.faults or self.status else "unverified"
+
+    @property
+    def exit_status(self) -> int:
+        return INTERRUPTED if self.interrupted else {"faulty": 1, "incomplete": 2}.get(self.verdict, 0)
+
+    @property
+    def headline(self) -> str:
+        launches = f"{self.launch_count:,} launch{'es' * (self.launch_count != 1)}"
+        found = counted(len(self.faults), "finding") if self.faults else "no findings"
+        if self.verdict == "incomplete":
+            how = "was interrupted" if self.interrupted else "could not be run to its end"
+            return f"The program {how}: {found} so far, in {launches}."
+        sentences = [f"{found.capitalize()} in {launches}."]
+        if not (self.launch_count or self.faults):
+            sentences = ["It launched no kernel, so none was checked."]
+        if self.left_unread:
+            sentences.append(f"{self.left_unread:,} left inputs that no thread read.")
+        if self.partly_checked:
+            sentences.append(f"{self.partly_checked:,} had only bounds and barriers checked.")
+        return " ".join([*sentences, _ending(self.status)])
+
+    def rows(self, each_line: int, most: int, always: Container[int | None] = ()) -> Iterator[Row]:
+        """Up to `each_line` calls from one line, and `most` in all. Then rows that count the rest."""
+        shown: Counter[Call] = Counter()
+        for entry in self.calls:
+            row = Row(entry.call, entry.words) if isinstance(entry, MemoryCall) else _row(entry)
+            if row.launch in always or (shown[entry.call] < each_line and shown.total() < most):
+                shown[entry.call] += 1
+                yield row
+        rest = self.made - shown
+        again = [call for call in rest if call in shown]
+        for call in again:
+            yield Row(call, f"and {counted(rest[call], 'more time')}")
+        if others := rest.total() - sum(rest[call] for call in again):
+            yield Row(Call(""), f"and {counted(others, 'more call')} from other lines")
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "program": self.name,
+            "program_exit": self.status,
+            "verdict": self.verdict,
+            "headline": self.headline,
+            "origin": "model",
+            "unfinished": [*self.stops],
+            "findings": [_finding_json(fault, times) for fault, times in self.findings],
+            "launch_count": self.launch_count,
+            "launches": [_launch_json(each) for each in self.launches],
+            "calls": [
+                _place_json(each.call)
+                | (
+                    {"kind": each.kind, "bytes": each.nbytes, "words": each.words}
+                    if isinstance(each, MemoryCall)
+                    else {"kind": "launch", "launch": each.number}
+                )
+                for each in self.calls
+            ],
+            "notes": [*self.notes.values()],
+        }
+
+
+def _ending(status: int | None) -> str:
+    if status is not None and status < 0:
+        names = {each.value: each.name for each in Signals}
+        return f"The program was ended by {names.get(-status, f'signal {-status}')}."
+    return f"The program {'failed, with' if status else 'ended with'} status {status}."
+
+
+def _row(launch: Launched) -> Row:
+    size = launch.geometry
+    grid, block = (show(trimmed(each)) for each in (size.grid, size.block))
+    words = f"{grid} block{'s' * (size.blocks > 1)} of {block} thread{'s' * (size.threads > 1)}"
+    words += f", {counted(size.shared_bytes, 'shared byte')}" if size.shared_bytes else ""
+    remarks = [_unread_words(each) for each in launch.unread]
+    if launch.checked == "bounds-and-barriers":
+        remarks.append("Too large for every check: only its bounds and barriers were checked to the end.")
+    return Row(
+        replace(launch.call, name=launch.kernel),
+        f"{words}: {launch.recognised.words}",
+        launch.number,
+        tuple(remarks),
+    )
+
+
+def _unread_words(unread: Unread) -> str:
+    name = unread.array
+    spans = [" to ".join(dict.fromkeys(f"{name}[{end}]" for end in span)) for span in unread.spans]
+    more = ", ..." * (sum(last - first + 1 for first, last in unread.spans) < unread.count)
+    return (
+        f"No thread read {unread.count:,} of the {unread.among:,} values in {name}: {', '.join(spans)}{more}."
+    )
+
+
+def message(fault: Fault) -> str:
+    return f"{fault.what} Something to try: {fault.advice}" if fault.advice else fault.what
+
+
+def quoted_lines(fault: Fault) -> list[tuple[str, int, str]]:
+    """The kernel's and the host's lines that a finding speaks of: file, number and text."""
+    own = ((fault.file, line) for line in (fault.line, *fault.other_lines, *fault.called_from))
+    places = {*own, *((call.file, call.line) for call in fault.host)}
+    texts = ((file, line, linecache.getline(file, line).strip()[:200]) for file, line in places)
+    return sorted((each for each in texts if each[2]), key=lambda each: (each[0] != fault.file, *each))
+
+
+def short(file: str) -> str:
+    """From the current folder, if it lies there."""
+    path, here = Path(file), Path.cwd()
+    return str(path.relative_to(here)) if path.is_relative_to(here) else file
+
+
+def _place_json(call: Call) -> dict[str, Any]:
+    return {"call": call.name, "file": short(call.file), "line": call.line}
+
+
+def _finding_json(fault: Fault, times: int) -> dict[str, Any]:
+    return {
+        "kind": fault.kind,
+        "file": short(fault.file),
+        "line": fault.line,
+        "called_from": [*fault.called_from],
+        "host_lines": [_place_json(call) for call in dict.fromkeys(fault.host) if call.line],
+        "message": message(fault),
+        "launch": fault.launch,
+        "times": times,
+    }
+
+
+def _launch_json(launch: Launched) -> dict[str, Any]:
+    size = launch.geometry
+    grid, block = (each[0] if each[1:] == (1, 1) else [*trimmed(each)] for each in (size.grid, size.block))
+    return {
+        "kernel": launch.kernel,
+        "file": short(launch.call.file),
+        "line": launch.call.line,
+        "grid": grid,
+        "block": block,
+        "shared_bytes": size.shared_bytes,
+        "problem": launch.recognised.problem,
+        "recognised": launch.recognised.words,
+        "unread": [
+            {"array": each.array, "count": each.count, "of": each.among, "spans": each.spans}
+            for each in launch.unread
+        ],
+        "checked": launch.checked,
+    }

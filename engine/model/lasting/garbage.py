@@ -1,0 +1,58 @@
+"""Garbage that a launch finds in lasting memory, and where it goes.
+
+To read it is no fault, nor to leave what is made of it in cells that nobody will look at.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...trace.hazards import UnwrittenRead
+from ..checks.evidence import Evidence
+from .session import HeapSession
+from .usage import Use
+
+
+@dataclass(frozen=True, eq=False)
+class GarbageRead:
+    hazard: UnwrittenRead
+    """Unless it `reaches_output`, it decides a branch or an address."""
+    use: Use
+    mark: int
+    """Of the bytes that were read."""
+    spoils: dict[Use, np.ndarray]
+    """The grains that now hold something made of them."""
+
+
+def garbage_reads(session: HeapSession, evidence: Evidence) -> Iterator[GarbageRead]:
+    """Those that decide something or leave a trace: one for each array and mark."""
+    if not evidence.inherited:
+        return
+    graph, groups = session.graph, defaultdict(list)
+    for region, nodes, words, size in evidence.inherited:
+        assert region.garbage is not None
+        use, marks = session.uses[region], region.garbage.reshape(-1, size)[words].max(axis=1)
+        cells = words * size // use.cell if region.dtype else words
+        for mark in np.unique(marks).tolist():
+            groups[use, mark].append((nodes[marks == mark], cells[marks == mark]))
+    written = {use: region.tags for region, use in session.uses.items() if region.tags is not None}
+    decides = graph.weights(evidence.steering, signed=False) != 0
+    lasts = graph.weights((tags[tags != 0] for tags in written.values()), signed=False) != 0
+    for (use, mark), parts in groups.items():
+        nodes, cells = map(np.concatenate, zip(*parts, strict=True))
+        steers = bool(decides[nodes].any())
+        if len(matter := np.flatnonzero((decides if steers else lasts)[nodes])):
+            first, made = int(nodes[matter[0]]), graph.descendants(nodes)
+            hazard = UnwrittenRead(
+                at=graph.access(first),
+                array=use.name,
+                cell=int(cells[matter[0]]),
+                count=len(matter),
+                time=graph.locate(first)[0],
+                space="global",
+                reaches_output=not steers,
+            )
+            spoils = {each: made[tags] for each, tags in written.items() if made[tags].any()}
+            yield GarbageRead(use.renumbered(hazard), use, mark, spoils)

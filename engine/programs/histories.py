@@ -1,0 +1,33 @@
+"""What the host code has done to each allocation, for sentences that name its lines."""
+
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from ..core.text import counted
+from ..model.lasting.heap import Allocation
+from .calls import Call
+
+
+@dataclass
+class History:
+    made: Call
+    name: str = ""
+    launches_before: int = 0
+    freed: Call | None = None
+    writers: dict[Call, tuple[str, int]] = field(default_factory=dict)
+    """Each with its verb and its latest count of bytes; the last to write comes last."""
+
+    def wrote(self, call: Call, verb: str, nbytes: int) -> None:
+        self.writers.pop(call, None)
+        self.writers[call] = verb, nbytes
+
+    def label(self, beside: str) -> str:
+        return self.name or f"the memory of {self.made.place(beside)}"
+
+    def allotted(self, nbytes: int, beside: str) -> str:
+        """A sentence on how much room there is, in lower case."""
+        return f"{self.made.place(beside)} allocated {counted(nbytes, 'byte')}."
+
+
+class Histories(WeakKeyDictionary[Allocation, History]):
+    """An allocation that the heap has forgotten takes its history with it."""

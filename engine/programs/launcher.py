@@ -1,0 +1,86 @@
+"""Runs a program's launches, and writes down what each one showed."""
+
+from dataclasses import replace
+
+from ..model.lasting.launch import Ran
+from ..model.lasting.session import Work
+from ..trace.hazards import Hazard, UnwrittenRead
+from ..trace.journal import Checked, Fault, Journal, Launched, Recognised
+from .calls import Call
+from .histories import Histories
+from .launch import Launch
+from .program import Wishes
+from .recognise import recognise
+from .unread import unread
+from .unwritten import Unwritten
+
+_MOST_FAULTY_PICTURES = 20
+_MOST_REMEMBERED = 4096
+
+
+class Launcher:
+    """A launch that repeats an earlier one gets its words, and costs no analysis."""
+
+    def __init__(self, journal: Journal, wishes: Wishes, histories: Histories) -> None:
+        self._journal, self._wishes, self._histories = journal, wishes, histories
+        self.unwritten = Unwritten(journal, self._add_to_picture)
+        self.count = 0
+        self._recognised: dict[object, Recognised] = {}
+        self._faults: dict[object, list[Fault]] = {}
+        self._pictured: set[int] = set()
+        self._added: set[tuple[int, Hazard]] = set()
+
+    def run(self, call: Call, file: str, work: Work) -> Ran:
+        ran, known = Ran(work), len(self._faults) + self.unwritten.suspicions
+        launch = Launch(self.count, call, file, ran, self._histories)
+        self.count += 1
+        recognised = Recognised(None, "stopped early") if ran.stop else self._recognise(ran)
+        # An integer total may wrap and wrap back, and an infinity may be divided away.
+        hazards = [each for each in ran.hazards if not (recognised.problem and each.kind == "overflow")]
+        checked: Checked = "incomplete" if ran.stop else "all" if ran.followed else "bounds-and-barriers"
+        left = () if ran.stop else tuple(unread(ran))
+        self._journal.add(
+            Launched(launch.number, call, work.kernel.name, work.geometry, recognised, left, checked)
+        )
+        for fault in self._faults_of(launch, hazards):
+            self._journal.add(replace(fault, launch=launch.number))
+        garbage = self.unwritten.read_by(launch)
+        if self._is_pictured(launch, is_news=len(self._faults) + self.unwritten.suspicions > known):
+            self._pictured.add(launch.number)
+            self._journal.pictures.add((launch.number, launch.picture(hazards, recognised)))
+        ran.finish()
+        self.unwritten.spread(launch, garbage)
+        for use in ran.uses:
+            if use.is_written and (history := self._histories.get(use.allocation)):
+                history.wrote(call, "wrote", int(use.written.sum()) * use.cell)
+        return ran
+
+    def _recognise(self, ran: Ran) -> Recognised:
+        size = ran.work.geometry
+        scalars = [
+            each for each in ran.work.parameters if not ran.work.heap.near(int.from_bytes(each[:8], "little"))
+        ]
+        key = ran.work.kernel, size.grid, size.block, *scalars, *((a.reads, a.writes) for a in ran.arguments)
+        if len(self._recognised) > _MOST_REMEMBERED:
+            self._recognised.clear()
+        if key not in self._recognised or ran.hazards:
+            self._recognised[key] = recognise(ran)
+        return self._recognised[key]
+
+    def _faults_of(self, launch: Launch, hazards: list[Hazard]) -> list[Fault]:
+        if not hazards:
+            return []
+        key = launch.call, launch.file, frozenset((type(h), h.at.line, h.array) for h in hazards)
+        if key not in self._faults:
+            self._faults[key] = list(launch.faults(hazards))
+        return self._faults[key]
+
+    def _is_pictured(self, launch: Launch, is_news: bool) -> bool:
+        wished = self._wishes.pictured
+        room = len(self._pictured) < len(wished) + _MOST_FAULTY_PICTURES
+        return launch.ran.followed and (launch.number in wished or bool(wished and is_news and room))
+
+    def _add_to_picture(self, number: int, hazard: UnwrittenRead) -> None:
+        if number in self._pictured and (number, hazard) not in self._added:
+            self._added.add((number, hazard))
+            self._journal.pictures.add((number, hazard))

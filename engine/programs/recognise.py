@@ -1,0 +1,156 @@
+"""Tells what a launch computed, by comparing what it left with each problem's reference."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..analysis.comparison import judge
+from ..core.errors import InputError
+from ..data.patterns import Pattern
+from ..model.lasting.launch import Ran
+from ..model.lasting.session import Contents
+from ..model.lasting.usage import Argument
+from ..plan import Answer
+from ..problems import Problem, problems
+from ..problems.framing import Framing
+from ..trace.journal import Recognised
+
+MOST_VALUES = 1 << 23
+_MOST_TRIED = 1 << 20
+"""Above so many values, a launch is not run again on other data."""
+_WARP = 32
+
+
+@dataclass(frozen=True)
+class _Fit:
+    problem: Problem
+    framing: Framing = Framing()
+    partials: bool = False
+    first_cell: bool = False
+    """The answer has replaced the input's first value."""
+
+
+def _taken(argument: Argument, data: np.ndarray, touched: np.ndarray) -> np.ndarray:
+    """The values in the cells that were touched. They keep their shape if all were."""
+    values, mask = argument.values(data), argument.of(touched)
+    return values if mask.all() else values[mask]
+
+
+class _Outcome:
+    """The values that went into one run, and those that it left in one array."""
+
+    def __init__(
+        self, ran: Ran, inputs: Sequence[Argument], output: Argument, before: Contents, after: Contents
+    ) -> None:
+        self.inputs = [_taken(each, before[each.use.allocation], each.use.read) for each in inputs]
+        self.whole = output.values(after[output.use.allocation]).reshape(-1)
+        self.left = _taken(output, after[output.use.allocation], output.use.written).reshape(-1)
+        self.depth = ran.depth
+
+    def has(self, fit: _Fit) -> bool:
+        problem, framing, flat = fit.problem, fit.framing, [x.reshape(-1) for x in self.inputs]
+        left = self.whole if problem.answer == "bins" else self.left[:1] if fit.first_cell else self.left
+        if framing.per in ("row", "run"):  # nearly every wrong guess fails on the first piece
+            head = left[: framing.width if problem.answer == "each" else 1]
+            if not self._agrees(_Fit(problem), [x[: framing.width] for x in flat], head):
+                return False
+        return self._agrees(fit, flat, left)
+
+    def _agrees(self, fit: _Fit, inputs: list[np.ndarray], left: np.ndarray) -> bool:
+        answer = Answer.at("", "partials" if fit.partials else "value", len(left))
+        try:
+            reference = fit.framing.reference(fit.problem, inputs, left.dtype.name)
+        except InputError:  # it has no answer for such data
+            return False
+        result = answer.result(lambda cells: left, fit.problem, lambda: inputs[0])
+        return bool(judge(result, reference, inputs[0].dtype.name, self.depth).correct)
+
+
+def _guesses(ran: Ran, problem: Problem, shape: tuple[int, ...], left: int, in_place: bool) -> Iterator[_Fit]:
+    """Each way in which so many results can be a problem's answer; the plainest first."""
+    n, size = int(np.prod(shape)), ran.work.geometry
+    rows = [Framing("row", shape[-1])] if len(shape) > 1 else []
+    widths = [size.threads << k for k in range(4)] + [_WARP, -(-n // size.blocks), n // left]
+    runs = [Framing("run", width) for width in dict.fromkeys(widths) if 1 < width < n]
+    columns = [Framing("column", shape[-1] if rows else left)] if rows or n % left == 0 else []
+    if problem.answer == "bins":
+        yield from [_Fit(problem)] * (left < n and not in_place)
+        return
+    for framing in (Framing(), *rows, *runs, *(columns if rows or left != size.blocks else ())):
+        if framing.count(problem, n) == left and (left < n or problem.answer == "each"):
+            yield _Fit(problem, framing)
+    if problem.answer == "one" and in_place and size.blocks == 1 < left:
+        yield _Fit(problem, first_cell=True)
+    sharers = size.blocks, size.blocks * -(-size.threads // _WARP), size.blocks * size.threads
+    if (
+        problem.answer == "one"
+        and problem.join
+        and not problem.gives_index
+        and 1 < left < n
+        and left in sharers
+    ):
+        yield _Fit(problem, partials=True)
+
+
+def _on_other_data(ran: Ran, inputs: Sequence[Argument], output: Argument) -> _Outcome | None:
+    before = {each.use.allocation: each.use.before.copy() for each in inputs}
+    for seed, each in enumerate(inputs):
+        values, read = each.values(before[each.use.allocation]), each.of(each.use.read)
+        values[read] = Pattern("distinct", seed).values(each.reads, values.dtype.name)
+    after = ran.on(before)
+    return _Outcome(ran, inputs, output, before, after) if after else None
+
+
+def _of_output(ran: Ran, inputs: Sequence[Argument], output: Argument) -> Recognised | None:
+    before, after = (
+        {u.allocation: u.before for u in ran.uses},
+        {u.allocation: u.region.data for u in ran.uses},
+    )
+    outcome = _Outcome(ran, inputs, output, before, after)
+    data = outcome.inputs[0]
+    fits = [
+        fit
+        for problem in problems().values()
+        if problem.inputs == len(inputs)
+        for fit in _guesses(ran, problem, data.shape, output.writes, output in inputs)
+        if outcome.has(fit)
+    ]
+    if not fits:
+        return None
+    names = " and ".join(e.name if e.reads == e.of(e.use.read).size else f"part of {e.name}" for e in inputs)
+    route = f"from {names} into {output.name}"
+    if counts := [fit for fit in fits if fit.problem.answer == "bins"]:
+        return _named(counts[0], output, route)
+    titles = list(dict.fromkeys(fit.problem.title for fit in fits))
+    by_chance = output.writes == 1 and output.view.dtype.kind in "iu"
+    if len(titles) == 1 and not by_chance and all((x != x.flat[0]).any() for x in outcome.inputs):
+        return _named(fits[0], output, route)
+    if data.size > _MOST_TRIED or not (trial := _on_other_data(ran, inputs, output)):
+        return Recognised(None, f"perhaps the {' or '.join(titles)}, {route}: this data cannot tell")
+    fits = [fit for fit in fits if trial.has(fit)]
+    if len(titles := list(dict.fromkeys(fit.problem.title for fit in fits))) > 1:
+        return Recognised(None, f"the {' or '.join(titles)}, {route}: so few values cannot tell")
+    return _named(fits[0], output, f"{route}, told on other data too") if fits else None
+
+
+def _named(fit: _Fit, output: Argument, route: str) -> Recognised:
+    what = fit.framing.describe(fit.problem)
+    if fit.partials:
+        what += f" in {output.writes:,} partial results"
+    elif fit.framing.per == "column":
+        what += f" of rows of {fit.framing.width:,}"
+    return Recognised(fit.problem.name, f"{what}, {route}")
+
+
+def recognise(ran: Ran) -> Recognised:
+    """Of several results, the one with most values names the problem."""
+    inputs = [each for each in ran.inputs if each.reads > 1]
+    inputs = [each for each in inputs if not each.writes] or sorted(inputs, key=lambda e: -e.reads)[:1]
+    if not inputs or len({each.reads for each in inputs}) > 1:
+        return Recognised()
+    if inputs[0].reads > MOST_VALUES or not ran.followed:
+        return Recognised(None, "too large to compare with the problems")
+    outputs = sorted((each for each in ran.arguments if each.writes), key=lambda each: -each.writes)
+    found = [each for output in outputs if (each := _of_output(ran, inputs, output))]
+    return Recognised(found[0].problem, "; ".join(each.words for each in found)) if found else Recognised()
