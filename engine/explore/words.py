@@ -17,4 +17,4 @@ Press **Play**, or step with **←** and **→**. Point at a cell to see who wro
 up the inputs that it is made of.
 """
 PRIMER_TITLE = "New to CUDA? The words on this page"
-COSTS = "One block is the first of the first pass. Choose Warps or Banks in the player to see its costs."
+COSTS = "The one block is block 0 of pass 0. Choose Warps or Banks in the player to see where."
