@@ -1,0 +1,127 @@
+"""Copies and memsets, plain and in rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from ..device import Call, View
+from .allocations import Allocations, is_device_address
+from .api import INVALID_VALUE, Int, Part, implements
+from .shared_pages import Change, SharedPages
+from .streams import Streams
+
+DIRECTIONS = ("HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice", "Default")
+
+
+def _is_async(call: Call) -> bool:
+    """A function that is not has no stream, and the word in its place means nothing."""
+    return call.name.endswith("Async")
+
+
+@dataclass(eq=False)
+class Copies(Part):
+    pages: SharedPages
+    streams: Streams
+    allocations: Allocations
+
+    def _is_cudas(self, address: int) -> bool:
+        """Whether the device answers for it, as an allocation or as a pointer that has strayed from one."""
+        return is_device_address(address) or address in self.pages
+
+    def _check_direction(self, call: Call, target: int, source: int, direction: int) -> None:
+        if direction not in range(len(DIRECTIONS)):
+            self.device.fail(call, "cudaErrorInvalidMemcpyDirection", f"{direction} is no cudaMemcpyKind.")
+        named = DIRECTIONS[direction]
+        ends = {
+            "source": (source, named.startswith("Device")),
+            "destination": (target, named.endswith("Device")),
+        }
+        for end, (address, said_device) in ends.items():
+            if not address:
+                self.device.fail(call, INVALID_VALUE, f"Its {end} is a null pointer.")
+            if said_device and not self._is_cudas(address) and not self.allocations.is_registered(address):
+                why = f"It says cudaMemcpy{named}, but its {end} is not device memory."
+                swapped = is_device_address(source) or is_device_address(target)
+                advice = (
+                    "The destination comes first, and then the source: check their order, and the direction."
+                )
+                self.device.fail(call, INVALID_VALUE, why, advice if swapped and direction < 3 else "")
+
+    def copy(self, call: Call, target: View, source: View, direction: int, stream: int) -> None:
+        if queued := _is_async(call):
+            self.streams.queue(call, stream)
+        else:
+            self.streams.synchronize(call)
+        if not source.nbytes:
+            return
+        self._check_direction(call, target.address, source.address, direction)
+        to_cuda, from_cuda = self._is_cudas(target.address), self._is_cudas(source.address)
+        if not queued or not to_cuda:
+            self.pages.waited()
+        if to_cuda and from_cuda:
+            self.device.copy(call, target, source)
+            if queued and is_device_address(source.address) and target.address in self.pages:
+                self._watch(call, target)
+        elif to_cuda:
+            self.device.holder(call, target)
+            self.device.write(call, target, self._from_host(source))
+        else:
+            self._to_host(target, self.device.read(call, source) if from_cuda else self._from_host(source))
+
+    def _watch(self, call: Call, view: View) -> None:
+        changed = np.zeros(len(view.extent), bool)
+        as_strided(changed, view.shape, view.steps)[...] = True
+        self.pages.watch(Change(call, view.address, changed))
+
+    def _from_host(self, view: View) -> np.ndarray:
+        return as_strided(self.process.read(view.address, len(view.extent)), view.shape, view.steps)
+
+    def _to_host(self, view: View, content: np.ndarray) -> None:
+        for index, row in enumerate(np.atleast_2d(content)):
+            self.process.write(view.address + index * view.steps[0], row.data)
+
+    def _rows(self, call: Call, address: int, pitch: int, width: int, height: int, error: str) -> View:
+        if width > pitch and height > 1:
+            why = f"Its rows are {width:,} bytes wide, but only {pitch:,} bytes apart."
+            self.device.fail(call, error, why, "A width and a pitch are both in bytes.")
+        return View(address, np.dtype(np.uint8), (height, width), (pitch, 1))
+
+    @implements("cudaMemcpy", "cudaMemcpyAsync", waits=False)
+    def memcpy(self, call: Call, target: int, source: int, nbytes: int, direction: Int, stream: int) -> None:
+        self.copy(call, View.of_bytes(target, nbytes), View.of_bytes(source, nbytes), direction, stream)
+
+    @implements("cudaMemcpy2D", "cudaMemcpy2DAsync", waits=False)
+    def memcpy_rows(
+        self,
+        call: Call,
+        target: int,
+        target_pitch: int,
+        source: int,
+        source_pitch: int,
+        width: int,
+        height: int,
+        direction: Int,
+        stream: int,
+    ) -> None:
+        into, out_of = (
+            self._rows(call, address, pitch, width, height, "cudaErrorInvalidPitchValue")
+            for address, pitch in ((target, target_pitch), (source, source_pitch))
+        )
+        self.copy(call, into, out_of, direction, stream)
+
+    def _fill(self, call: Call, target: View, value: int, stream: int) -> None:
+        if _is_async(call):
+            self.streams.queue(call, stream)
+        self.device.fill(call, target, np.array(value % 256, np.uint8))
+
+    @implements("cudaMemset")
+    @implements("cudaMemsetAsync", waits=False)
+    def memset(self, call: Call, target: int, value: Int, nbytes: int, stream: int) -> None:
+        self._fill(call, View.of_bytes(target, nbytes), value, stream)
+
+    @implements("cudaMemset2D", "cudaMemset2DAsync")
+    def memset_rows(
+        self, call: Call, target: int, pitch: int, value: Int, width: int, height: int, stream: int
+    ) -> None:
+        self._fill(call, self._rows(call, target, pitch, width, height, INVALID_VALUE), value, stream)

@@ -1,0 +1,100 @@
+"""The runtime as a whole: it hands each call to its part, and keeps each host thread's last error."""
+
+from collections.abc import Sequence
+
+from cuda.bindings import runtime
+
+from ..device import Call, CallFailed, Device
+from .allocations import Allocations
+from .api import Int, Part, implements
+from .build import Built
+from .copies import Copies
+from .crashes import Crashes
+from .host_lines import HostLines
+from .kernels import Kernels
+from .launches import Launches
+from .process import BadAddress, Process, Request
+from .queries import Queries
+from .shared_pages import SharedPages
+from .streams import Streams
+from .symbols import Symbols
+
+_HANDLER_FRAMES = 3
+"""Above the instruction that was signalled: two of the stand-in's, and the system's."""
+
+
+class Runtime(Part):
+    def __init__(self, built: Built, device: Device, arguments: Sequence[str]) -> None:
+        process = Process(built.executable, arguments)
+        super().__init__(device, process)
+        self._lines, self._pages = HostLines(built), SharedPages(process)
+        self._streams, self._crashes = Streams(device, process), Crashes(device, process, self._pages)
+        shared = device, process, self._pages, self._streams
+        kernels, allocations = Kernels(device, process, built), Allocations(*shared)
+        copies = Copies(*shared, allocations)
+        symbols = Symbols(device, process, self._pages, copies, built.ptx)
+        launches = Launches(*shared, allocations, symbols, kernels)
+        parts = self, self._streams, self._crashes, kernels, allocations, copies, symbols, launches
+        self._functions = {
+            name: function
+            for part in (*parts, Queries(device, process))
+            for name, function in part.functions().items()
+        }
+        self._last_errors: dict[int, int] = {}
+        self._texts: dict[bytes, int] = {}
+
+    def run(self) -> int:
+        with self._lines:
+            return self.process.serve(self._answer)
+
+    def _call(self, request: Request) -> Call:
+        # A return address lies after its call, and so may be on the next line.
+        offsets = [frame - 1 - self.process.facts.base for frame in request.frames]
+        if request.name == "signalled":
+            offsets = [offset + (not index) for index, offset in enumerate(offsets[_HANDLER_FRAMES:])]
+        return Call(request.name, *self._lines.innermost(offsets))
+
+    def _answer(self, request: Request) -> int:
+        call, function = self._call(request), self._functions.get(request.name)
+        if request.process != self.process.id:
+            if request.name in ("signalled", "__cudaUnregisterFatBinary"):
+                return 0
+            self.device.lack(call, f"{call.name} in a forked process")
+        if function is None:
+            self.device.lack(call)
+        if function.waits:
+            self._pages.waited()
+        try:
+            return function(call, request.words)
+        except CallFailed as failure:
+            self._last_errors[request.thread] = code = int(getattr(runtime.cudaError_t, failure.error))
+            return code
+        except BadAddress as bad:
+            self._crashes.crash_in(call, bad.address)
+            return 0
+
+    @implements("cudaPeekAtLastError", waits=False)
+    def peek(self, call: Call) -> int:
+        return self._last_errors.get(self.process.thread, 0)
+
+    @implements("cudaGetLastError", waits=False)
+    def last_error(self, call: Call) -> int:
+        return self._last_errors.pop(self.process.thread, 0)
+
+    @implements("cudaGetErrorName", "cudaGetErrorString", waits=False)
+    def error_text(self, call: Call, code: Int) -> int:
+        """NVIDIA's own library knows these without a driver."""
+        _, text = getattr(runtime, call.name)(code)
+        if text not in self._texts:
+            self._texts[text] = self.process.keep(text + b"\0")
+        return self._texts[text]
+
+    @implements("cudaDeviceReset")
+    def reset(self, call: Call) -> None:
+        self._streams.flush()
+        self.device.reset(call)
+
+    @implements("__cudaUnregisterFatBinary")
+    def leave(self, call: Call) -> None:
+        """The program is about to exit."""
+        self._streams.flush()
