@@ -6,6 +6,7 @@ from reduction_lab.engine import explore
 from reduction_lab.engine.explore.words import ABOUT, PRIMER, PRIMER_TITLE
 from reduction_lab.engine.figures.sheets.sheet import settings_text
 from reduction_lab.engine.figures.summary.overview import heading
+from reduction_lab.engine.figures.summary.vector import is_vector
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.pages.widgets import settings
 from reduction_lab.pages.widgets.export import export_menu
@@ -41,7 +42,7 @@ else:
         report = shown.run(explore.run, **chosen.arguments(algorithm)[0])
         link.check_step(len(report.story.steps))
     about = st.container(key="explore-about").empty()
-    if not report.comparison.note:  # the screen has room for one such line
+    if not (report.comparison.note or is_vector(report)):  # the screen has room for one of these
         about.markdown(ABOUT.format(threads=block))
 
 with saved_runs:

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ...analysis.report import Report
-from ...analysis.story import WARP, Step, Strip
+from ...analysis.story import WARP, Step, Story, Strip
 from ...core.text import counted
 from ...problems.reference import Number
 from ..canvas.drawing import SHADES, rectangle, text_width
@@ -258,6 +258,10 @@ def stride_name(step: Step) -> str:
     return (
         "" if step.stride is None else f"{'shuffle' if step.kind == 'shuffle' else 'stride'} {step.stride:,}"
     )
+
+
+def step_title(story: Story, step: int) -> str:
+    return ", ".join(filter(None, [f"Step {step}: {story.steps[step].name}", stride_name(story.steps[step])]))
 
 
 def strip_titles(strip: Strip) -> tuple[str, ...]:

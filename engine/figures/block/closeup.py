@@ -8,7 +8,7 @@ from ..canvas.drawing import Box, line, rectangle
 from ..canvas.scene import Flight, Parts, Patch, Scene
 from .cells import Cells, Overlay
 from .magnifier import magnify
-from .maps import Panel, arrange, write_headings
+from .maps import Panel, arrange, works_in_rows, write_headings
 from .phases import RIBBON, draw_ribbon, phase_at
 from .queues import Queues
 
@@ -23,7 +23,8 @@ class CloseUp:
         self.cells, self.area = cells, area
         self.parts: Parts = {}
         deepest = max(map(len, cells.story.bundles), default=1)
-        lens_height = min(126 + 24 * deepest, max(80 + 24 * deepest, area.height * (0.38 + 0.05 * deepest)))
+        tallest = 126 + 24 * deepest - 20 * works_in_rows(cells)
+        lens_height = min(tallest, max(80 + 24 * deepest, area.height * (0.38 + 0.05 * deepest)))
         self.frame = Box(area.x, area.bottom - lens_height, area.width, lens_height)
         self.lens = self.frame._replace(width=area.width - buttons)
         top = area.y + RIBBON * bool(cells.story.phases)

@@ -17,6 +17,7 @@ TITLE = 19
 COLUMN_NUMBERS = 11
 BETWEEN = 14
 LEAST_PANEL = 36
+THINNEST = 2.5
 EXPONENT_FORM = text_width("-1.2e18", 1)
 """Enough for any whole number, once it is rounded."""
 
@@ -43,6 +44,10 @@ def grid_columns(strip: Strip) -> int:
         rows, rows[places // count * count]
     )
     return int(count) if 1 < count < len(rows) and regular else 0
+
+
+def works_in_rows(cells: Cells) -> bool:
+    return any(grid_columns(strip) for strip in cells.story.strips if strip.role == "work")
 
 
 def arrange(cells: Cells, strips: Sequence[Strip], area: Box) -> list[Panel]:
@@ -74,15 +79,17 @@ def _columns(cells: Cells, groups: list[tuple[list[Strip], float]], area: Box) -
         for strip, weight in zip(group, weights, strict=True):
             height = LEAST_PANEL + spare * weight / sum(weights)
             panels.append(
-                _panel(cells, strip, Box(x, y, share * unit, height - 3 * (strip is not group[-1])))
+                fitted_panel(cells, strip, Box(x, y, share * unit, height - 3 * (strip is not group[-1])))
             )
             y = panels[-1].patch.bounds.bottom + 4 + COLUMN_NUMBERS * bool(panels[-1].headroom)
         x += share * unit + BETWEEN
     return panels
 
 
-def _panel(cells: Cells, strip: Strip, box: Box) -> Panel:
-    count, grid = len(strip.indices), grid_columns(strip) * (box.height > 2 * LEAST_PANEL)
+def fitted_panel(cells: Cells, strip: Strip, box: Box) -> Panel:
+    count, grid = len(strip.indices), grid_columns(strip)
+    if grid and min((box.height - TITLE - COLUMN_NUMBERS) * grid / count, box.width / grid) < THINNEST:
+        grid = 0
     gutter = max(text_width(_line_name(strip, place, grid), 10) for place in (0, -1)) + 5
     gutter, head = gutter if gutter < box.width / 2.5 else 0, TITLE + COLUMN_NUMBERS * bool(grid)
     room = Box(box.x + gutter, box.y + head, box.width - gutter, box.height - head)
@@ -118,7 +125,11 @@ def _numbered(count: int, need: float, room: Box, choices: list[int]) -> tuple[i
     best = None
     for columns in choices:
         tall = room.height / math.ceil(count / columns)
-        size = math.floor(min(13, tall - 3, (room.width / columns - PADDING - 1) / need))
+        size = math.floor(
+            min(
+                13, max(tall - 3, min(tall - 1.5, SMALLEST_TYPE)), (room.width / columns - PADDING - 1) / need
+            )
+        )
         if size >= SMALLEST_TYPE and (best is None or size > best[1] + 1):
             best = columns, size
     return best
@@ -141,15 +152,16 @@ def _mapped(count: int, room: Box, shared: bool) -> int:
         and room.width / (columns // 2) * math.ceil(count / (columns // 2)) < room.height
     ):
         columns //= 2
-    while room.height / math.ceil(count / columns) < 2.5 and columns < count:
+    while room.height / math.ceil(count / columns) < THINNEST and columns < count:
         columns *= 2
     return min(columns, count)
 
 
-def write_headings(panel: Panel, scene: Scene) -> None:
+def write_headings(panel: Panel, scene: Scene, titles: Sequence[str] = ()) -> None:
+    """`titles` stand in for the strip's own."""
     box, patch, strip = panel.box, panel.patch, panel.strip
     left = patch.lefts[0] if panel.box.width > 150 else box.x
-    title = first_fitting(box.right - left, 12, *strip_titles(strip), face="bold")
+    title = first_fitting(box.right - left, 12, *titles or strip_titles(strip), face="bold")
     labels = [Label(left, box.y + 8, title, 12, "text", "start", "bold")]
     if patch.lefts[0] > box.x:
         every = 2 ** max(0, math.ceil(math.log2((12 if patch.height >= 12 else 17) / patch.height)))

@@ -11,7 +11,7 @@ from ..summary import vector
 from . import legend, threads
 from .cells import Cells, Overlay
 from .closeup import CloseUp
-from .maps import grid_columns
+from .maps import works_in_rows
 from .row_names import between_margins
 from .tree import Tree
 
@@ -54,8 +54,11 @@ class StepScenes:
     @property
     def best_view(self) -> View:
         """The tree, if its numbers can be read. Rows and columns need the close-up."""
-        flat = not any(grid_columns(strip) for strip in self.cells.story.strips if strip.role == "work")
-        return "tree" if self.blank or (flat and self.tree.shows_numbers) else "close-up"
+        return (
+            "tree"
+            if self.blank or (not works_in_rows(self.cells) and self.tree.shows_numbers)
+            else "close-up"
+        )
 
     def scene(
         self, step: int, view: View | None = None, overlay: Overlay = "values", closing: bool = False

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ...analysis.report import Report
 from ...analysis.totals import in_brief
 from ...core.text import visible
-from ..block.cells import stride_name
+from ..block.cells import step_title
 from ..canvas.drawing import Box, Drawing, Label, line, rectangle, shortened, text_width, wrapped
 from ..canvas.numbers import result_text
 from ..summary import vector
@@ -72,10 +72,7 @@ def caption_text(report: Report, step: int) -> str:
 
 
 def step_heading(report: Report, step: int) -> str:
-    steps = report.story.steps
-    if not steps:
-        return "No steps"
-    return ", ".join(filter(None, [f"Step {step}: {steps[step].name}", stride_name(steps[step])]))
+    return step_title(report.story, step) if report.story.steps else "No steps"
 
 
 def folded(text: str, width: float, size: float, face: str = "plain", most: int = MOST_LINES) -> list[str]:

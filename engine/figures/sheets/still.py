@@ -4,26 +4,20 @@ A sheet is laid out in the player's pixels and is magnified as a whole, so a nar
 Two runs share a sheet side by side.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...analysis.report import Report
-from ..block import legend, rows
-from ..block.cells import Cells, Overlay, strip_titles
-from ..block.row_names import RULER, between_margins
+from ..block.cells import Overlay
 from ..block.step_scenes import StepScenes, View
-from ..block.tree import Page
-from ..canvas.drawing import Box, Label, first_fitting, line, text_width
-from ..canvas.key import LINE, draw_legend, lines_of
+from ..canvas.drawing import Box
 from ..canvas.listing import Listing
-from ..canvas.numbers import spellings
 from ..canvas.scene import Scene
-from ..summary import overview, vector
+from ..summary import overview
+from .all_steps import GAP, AllSteps
 from .sheet import MARGIN, caption_height, draw_caption, draw_header, header_height
 
-GAP = 14
 LEAST_PICTURE = 330
 PAPER_PICTURE = 430
 """A picture's height where the sheet may be as tall as it likes."""
@@ -98,11 +92,9 @@ def step_sheet(reports: Sequence[Report], titles: Sequence[str], design: Design,
 
 
 def all_steps_sheet(reports: Sequence[Report], titles: Sequence[str], design: Design) -> Sheet:
-    """The whole tree. The sheet grows to hold every row."""
-    trees = [_WholeTree(report, design.overlay) for report in reports]
-    count = max(rows.least_height(tree.cells, tree.rows) for tree in trees) / rows.LEAST_PITCH
-    pitch = (30 if design.wide else 52) if count <= 14 else 24 if design.wide else 32
-    least = RULER + 2 * LINE + GAP + max(pitch * count, 160) + max(tree.answer for tree in trees)
+    """The sheet grows to hold every row."""
+    trees = [AllSteps(report, design.overlay) for report in reports]
+    least = max(tree.least_height(design.wide) for tree in trees)
     layouts = [_arrange(reports, titles, design, False, least, stretch) for stretch in STRETCHES]
     area, columns = next(
         (
@@ -175,58 +167,3 @@ def _arrange(
             source = picture._replace(x=picture.right + GAP, width=side)
         columns.append(_Column(report, title, head, words, picture, listing, source))
     return area, columns
-
-
-class _WholeTree:
-    """Every step's row at once. Where the cells are too small for numbers, each row has a sample."""
-
-    def __init__(self, report: Report, overlay: Overlay) -> None:
-        self.cells, self.overlay = Cells(report), overlay
-        blank = not report.story.steps or not len(self.cells.indices)
-        self.rows = [] if blank else rows.pages(self.cells, math.inf)[0]
-        self.key = [] if blank else legend.entries(self.cells, overlay, band=False)
-        self.answer = (vector.HEIGHT + GAP) * vector.is_vector(report)
-        """The room under the tree for an answer of several values."""
-
-    def shows_numbers(self, area: Box) -> bool:
-        return not self.rows or bool(Page(self.cells, self.rows, self._divide(area)[0]).size)
-
-    def draw(self, scene: Scene, area: Box) -> None:
-        if not self.rows:
-            scene.pieces += StepScenes(self.cells.report, area).scene(0).pieces
-            return
-        body, key = self._divide(area)
-        samples = {} if self.shows_numbers(area) else self._samples(0.3 * area.width)
-        margin = max((text_width(text, 12) + GAP for text in samples.values()), default=0)
-        page = Page(self.cells, self.rows, body._replace(width=body.width - margin))
-        page.draw(scene, None, self.overlay)
-        scene.write(
-            *(
-                Label(body.right - margin + GAP, page.patches[row].bounds.middle, text, 12, "text", "start")
-                for row, text in samples.items()
-            )
-        )
-        if self.answer:
-            strip = body._replace(y=body.bottom + GAP)
-            scene.path("rule", line(strip.x, strip.y - 4, strip.right, strip.y - 4))
-            vector.draw_vector(
-                scene, self.cells.report, strip, between_margins(self.cells, strip).x - strip.x
-            )
-        draw_legend(scene, self.key, key)
-
-    def _samples(self, room: float) -> dict[int, str]:
-        """For each row that a step wrote, the first cell written and its value."""
-        samples = {}
-        for index, row in enumerate(self.rows):
-            targets = self.cells.links[row.time].target.tolist() if row.written else []
-            if written := [slot for slot in targets if slot in row.strip.slots]:
-                slot = min(written)
-                value = f"[{self.cells.indices[slot]}] = {spellings(self.cells.number(row.time, slot))[0][0]}"
-                samples[index] = first_fitting(room, 12, strip_titles(row.strip)[-1] + value, value)
-        return samples
-
-    def _divide(self, area: Box) -> tuple[Box, Box]:
-        height = LINE * len(lines_of(self.key, area.width))
-        return area._replace(height=area.height - height - GAP - self.answer), area._replace(
-            y=area.bottom - height
-        )

@@ -8,7 +8,7 @@ from ..canvas.drawing import Box, Label, text_width
 from ..canvas.numbers import fitted, least_width
 from ..canvas.scene import PADDING, Patch, Scene
 
-MOST_ROWS = 5
+MOST_ROWS = 6
 _SIZE = 11
 _REST = 130
 """The room for saying how many more values a row has."""

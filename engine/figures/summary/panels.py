@@ -86,6 +86,11 @@ def counts_html(reports: Mapping[str, Report]) -> str:
     """The shown blocks' counts over all their steps, a column a run."""
     stories = [report.story for report in reports.values()]
     rows = [("Steps", "Rounds of loading, computing and storing.", [len(s.steps) for s in stories], True)]
+    taken = [
+        sum(len(each.indices) + each.omitted for each in s.strips if each.role == "input") for s in stories
+    ]
+    if len(set(taken)) > 1:
+        rows.insert(0, ("Input values", "One of these blocks has more to do than the other.", taken, False))
     rows += [(c.name, c.meaning, [c.total(s) for s in stories], c.cost) for c in COUNTS]
     return _table("One block", reports, rows)
 

@@ -45,7 +45,7 @@ def result_html(report: Report, brief: bool = False) -> str:
 def _wrong_map(report: Report) -> str:
     """The answer from its first value to its last, with the wrong ones marked."""
     wrong, expected = report.comparison.wrong, report.expected
-    if not isinstance(expected, tuple) or not len(wrong) or len(expected) <= ALWAYS_WHOLE:
+    if not isinstance(expected, tuple) or not 0 < len(wrong) < len(expected) > ALWAYS_WHOLE:
         return ""
     total = max(len(expected), int(wrong[-1]) + 1)
     edges = np.linspace(0, total, min(total, _MAP_CELLS) + 1).astype(int).tolist()
