@@ -52,7 +52,7 @@ class View:
     @property
     def extent(self) -> range:
         """From its lowest address to its end."""
-        spans = [(length - 1) * step for length, step in zip(self.shape or (), self.steps, strict=True)]
+        spans = [max(n - 1, 0) * step for n, step in zip(self.shape or (), self.steps, strict=True)]
         low = self.address + sum(span for span in spans if span < 0)
         return range(low, low + sum(map(abs, spans)) + self.dtype.itemsize if self.nbytes else low)
 
