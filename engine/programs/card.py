@@ -82,3 +82,14 @@ def refusal(size: Geometry, program: Program, most_dynamic: int | None) -> tuple
         advice = f"Use less; or opt in to more, up to {MOST_SHARED_BYTES:,} bytes on this card."
         return "cudaErrorInvalidValue", why, advice
     return None
+
+
+def resident_blocks(threads: int, shared_bytes: int, most_warps: int = THREADS_PER_MULTIPROCESSOR) -> int:
+    """On one multiprocessor, which may have registers for no more than `most_warps`."""
+    warps = min(most_warps, THREADS_PER_MULTIPROCESSOR // WARP)
+    shared = shared_bytes + RESERVED_SHARED_BYTES
+    return min(
+        BLOCKS_PER_MULTIPROCESSOR,
+        warps // -(-threads // WARP),
+        (MOST_SHARED_BYTES + RESERVED_SHARED_BYTES) // (shared + -shared % 128),
+    )
