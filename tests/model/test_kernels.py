@@ -43,3 +43,10 @@ def test_recursion_is_refused_by_name(tmp_path):
     )
     report, _ = checked(path)
     assert report.exit_status == 2 and "a recursive call" in report.trace.unfinished
+
+
+def test_a_grid_barrier_never_opens_without_one_of_its_blocks(tmp_path):
+    path = tmp_path / "block_too_many.py"
+    source = (KERNELS[0].parent / "grid_barrier_after_returns.py").read_text()
+    path.write_text(source.replace("grid=3", "grid=4"))
+    assert "barrier on line 14 never opens" in checked(path)[0].trace.unfinished

@@ -55,7 +55,11 @@ class Barriers:
         batch, waiting, self.at_grid_barrier = self.batch, self.at_grid_barrier, []
         if not waiting:
             return False
-        if batch.blocks < batch.launch.blocks or sum(len(ids) for _, ids in waiting) < batch.size:
+        arrived = np.zeros(batch.size, bool)
+        arrived[np.concatenate([ids for _, ids in waiting])] = True
+        # It is two block barriers, between which each block's first thread meets the others.
+        met = arrived[:: batch.launch.threads].all() and (arrived == batch.alive).all()
+        if batch.blocks < batch.launch.blocks or not met:
             raise Stopped(
                 f"The grid-wide barrier on line {batch.program.instructions[waiting[0][0]].line} never "
                 "opens: "
