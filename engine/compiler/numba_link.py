@@ -30,7 +30,8 @@ def linked_library(library: Any, cc: tuple[int, int]) -> str:
     gathered = _Linker(cc=cc, lto=True)
     with _like_nvrtc():
         library._link_all(gathered, cc)
-    return _linked(gathered._object_codes, cc)
+    # What is left out, such as the grid barrier's library, stays a call to be named by whoever runs it.
+    return _linked([part for part in gathered._object_codes if part.code_type == "ltoir"], cc)
 
 
 def _like_nvrtc() -> AbstractContextManager[Any]:

@@ -27,7 +27,8 @@ def run(program: Program, device: Device) -> int:
     # A script may configure Numba before it imports it, so we must not import it first.
     after_import("numba.core.config", lambda config: _keep_simulator_off(config, device))
     after_import("numba.cuda", lambda _: import_module(".stand_in", __name__).install(device))
-    after_import("xdist.plugin", _keep_tests_here)
+    plugins = os.environ.get("PYTEST_PLUGINS"), f"{__name__}.pytest_plugin"
+    os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, plugins))
     return run_as_python(program)
 
 
@@ -40,8 +41,3 @@ def _keep_simulator_off(config: ModuleType, device: Device) -> None:
         return 0
 
     config.__class__ = type("Config", (ModuleType,), {"ENABLE_CUDASIM": property(asked, lambda *_: None)})
-
-
-def _keep_tests_here(xdist: ModuleType) -> None:
-    """pytest's `-n` would start processes that have no modelled device."""
-    vars(xdist)["pytest_cmdline_main"] = lambda config: vars(config.option).update(dist="no", tx=[])

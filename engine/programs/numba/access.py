@@ -6,12 +6,16 @@ import threading
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import NoReturn
 
 from cuda.bindings.driver import CUresult
 from cuda.bindings.runtime import cudaError_t
+from cuda.core._utils.cuda_utils import DRIVER_CU_RESULT_EXPLANATIONS, CUDAError
+from numba.cuda.cudadrv.driver import CudaAPIError
 
 from ..calls import Call, CallFailed, Unfinished
 from ..device import Device
+from .host_lines import origin
 
 
 class Access:
@@ -22,18 +26,25 @@ class Access:
         self._lock = threading.RLock()
 
     @contextmanager
-    def held(self) -> Iterator[Device]:
+    def held(self, function: str = "") -> Iterator[Device]:
+        """A failure becomes the error of the driver's `function`, or else that of a launch."""
         with self._lock:
             try:
                 while self.released:
                     if self.device.find(address := self.released.popleft()):
                         self.device.free(Call(""), address)
                 yield self.device
+            except CallFailed as failure:
+                raise _as_on_a_gpu(failure, function) from None
             except Unfinished:
                 # A test fails, and the others still run. A script could catch it and print a false result.
-                if "PYTEST_CURRENT_TEST" in os.environ:
+                if f"{__package__}.pytest_plugin" in sys.modules:
                     raise
                 _end_now()
+
+    def lack(self, what: str) -> NoReturn:
+        with self.held() as device:
+            device.lack(origin().call, what)
 
 
 def _end_now() -> None:
@@ -43,6 +54,10 @@ def _end_now() -> None:
     os._exit(2)
 
 
-def driver_code(failure: CallFailed) -> CUresult:
-    """The driver numbers its errors as the runtime does."""
-    return CUresult(cudaError_t[failure.error].value)
+def _as_on_a_gpu(failure: CallFailed, function: str) -> Exception:
+    # The driver numbers its errors as the runtime does, but has no word for a launch's sizes.
+    error = failure.error.replace("InvalidConfiguration", "InvalidValue")
+    code = CUresult(getattr(cudaError_t, error).value)
+    if function:
+        return CudaAPIError(code, f"Call to {function} results in {code.name}")
+    return CUDAError(f"{code.name}: {DRIVER_CU_RESULT_EXPLANATIONS.get(code)}")

@@ -14,6 +14,11 @@ def after_import(name: str, then: Callable[[ModuleType], None]) -> None:
     sys.meta_path.insert(0, _Watch(name, then))
 
 
+def come_first() -> None:
+    """Ahead of a finder that has been added since, and that might answer for a watched module."""
+    sys.meta_path.sort(key=lambda finder: not isinstance(finder, _Watch))
+
+
 @dataclass(eq=False)
 class _Watch(MetaPathFinder):
     name: str

@@ -7,11 +7,10 @@ from itertools import count
 from typing import Any
 
 from cuda.bindings.driver import CUcontext, CUevent_flags, CUstream
-from numba.cuda.cudadrv.driver import CudaAPIError
 
 from .. import card
-from ..calls import Call, CallFailed
-from .access import Access, driver_code
+from ..calls import Call
+from .access import Access
 from .host_lines import origin
 from .memory import Memory
 
@@ -20,31 +19,30 @@ _VERSION = 13_000
 _RELEASES = {"cuMemFree", "cuMemFreeHost", "cuMemHostUnregister"}
 _NO_EFFECT = {
     "cuDevicePrimaryCtxRelease",
-    "cuEventRecordWithFlags",
     "cuProfilerStart",
     "cuProfilerStop",
     "cuStreamDestroy",
     "cuStreamWaitEvent",
 }
-_ATTRIBUTES = {
-    "COMPUTE_CAPABILITY_MAJOR": card.CAPABILITY[0],
-    "COMPUTE_CAPABILITY_MINOR": card.CAPABILITY[1],
-    "MULTIPROCESSOR_COUNT": card.MULTIPROCESSORS,
-    "WARP_SIZE": card.WARP,
-    "MAX_THREADS_PER_BLOCK": card.THREADS,
-    "MAX_THREADS_PER_MULTIPROCESSOR": card.THREADS_PER_MULTIPROCESSOR,
-    "MAX_SHARED_MEMORY_PER_BLOCK": card.SHARED_BYTES,
-    "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN": card.MOST_SHARED_BYTES,
-    "TOTAL_CONSTANT_MEMORY": card.CONSTANT_BYTES,
-    **{f"MAX_BLOCK_DIM_{axis}": most for axis, most in zip("XYZ", card.BLOCK, strict=True)},
-    **{f"MAX_GRID_DIM_{axis}": most for axis, most in zip("XYZ", card.GRID, strict=True)},
-    **dict.fromkeys(("CAN_MAP_HOST_MEMORY", "COOPERATIVE_LAUNCH", "MANAGED_MEMORY", "UNIFIED_ADDRESSING"), 1),
-}
 
 
-class _Thread(threading.local):
-    contexts = 0
-    """How often the one context has been pushed."""
+class _Contexts(threading.local):
+    """A thread's stack of contexts, on which only the one context can be."""
+
+    depth = 0
+
+    def cuCtxGetCurrent(self) -> CUcontext:
+        return CONTEXT if self.depth else CUcontext(0)
+
+    def cuCtxGetDevice(self) -> int:
+        return 0
+
+    def cuCtxPushCurrent(self, context: CUcontext) -> None:
+        self.depth += 1
+
+    def cuCtxPopCurrent(self) -> CUcontext:
+        self.depth -= 1
+        return CONTEXT
 
 
 class Driver(Memory):
@@ -52,12 +50,14 @@ class Driver(Memory):
 
     def __init__(self, access: Access) -> None:
         super().__init__(access.device)
-        self._access, self._thread, self._handles = access, _Thread(), count(16)
+        self._access, self._contexts, self._handles = access, _Contexts(), count(16)
         self._timed: dict[int, float | None] = {}
         """When each event that keeps time was last recorded."""
 
     def function(self, name: str) -> Callable[..., Any]:
         """As Numba's `Driver` gives it: it returns the results, and raises the errors."""
+        if hasattr(self._contexts, name):
+            return getattr(self._contexts, name)
         if name in _RELEASES:
             return lambda address: self._access.released.append(int(address))
         if name in _NO_EFFECT:
@@ -65,16 +65,12 @@ class Driver(Memory):
         if name == "cuEventDestroy":
             return lambda event: self._timed.pop(event, None)
 
+        if not hasattr(self, name):
+            return lambda *args: self._access.lack(f"the driver's {name}")
+
         def called(*args: Any) -> Any:
-            call = origin().call
-            try:
-                with self._access.held() as device:
-                    if not hasattr(self, name):
-                        device.lack(call, f"the driver's {name}")
-                    return getattr(self, name)(call, *args)
-            except CallFailed as failure:
-                code = driver_code(failure)
-                raise CudaAPIError(code, f"Call to {name} results in {code.name}") from None
+            with self._access.held(name):
+                return getattr(self, name)(origin().call, *args)
 
         return called
 
@@ -86,25 +82,12 @@ class Driver(Memory):
 
     def cuDeviceGetAttribute(self, call: Call, attribute: Any, device: int) -> int:
         name = attribute.name.removeprefix("CU_DEVICE_ATTRIBUTE_")
-        if name not in _ATTRIBUTES:
-            self._device.note(call, f"The CPU model has no {name}, and gave 0.")
-        return _ATTRIBUTES.get(name, 0)
+        if name not in card.ATTRIBUTES:
+            self._device.note(Call(""), "The modelled card has no clock, bus or cache: it gives 0 for those.")
+        return card.ATTRIBUTES.get(name, 0)
 
     def cuDevicePrimaryCtxReset(self, call: Call, device: int) -> None:
         self._device.reset(call)
-
-    def cuCtxGetCurrent(self, call: Call) -> CUcontext:
-        return CONTEXT if self._thread.contexts else CUcontext(0)
-
-    def cuCtxGetDevice(self, call: Call) -> int:
-        return 0
-
-    def cuCtxPushCurrent(self, call: Call, context: CUcontext) -> None:
-        self._thread.contexts += 1
-
-    def cuCtxPopCurrent(self, call: Call) -> CUcontext:
-        self._thread.contexts -= 1
-        return CONTEXT
 
     def cuCtxSynchronize(self, call: Call, waited_for: Any = None) -> None:
         self._device.synchronize(call)
@@ -136,6 +119,4 @@ class Driver(Memory):
         self, call: Call, shared_bytes: int, threads: int, dynamic_bytes: int
     ) -> int:
         """A kernel's handle is the size of its own shared arrays."""
-        warps = -(-threads // card.WARP)
-        by_memory = card.MOST_SHARED_BYTES // max(shared_bytes + dynamic_bytes, 1)
-        return min(card.THREADS_PER_MULTIPROCESSOR // card.WARP // warps, by_memory, 32)
+        return card.resident_blocks(threads, shared_bytes + dynamic_bytes)

@@ -4,6 +4,7 @@ import dis
 import sys
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from traceback import walk_stack
 from types import CodeType, FrameType
 
@@ -15,17 +16,35 @@ _PUBLIC = "numba.cuda.api"
 _NAMES = {
     "Reduce.__call__": "cuda.reduce",
     "DeviceNDArray.__getitem__": "indexing",
-    "DeviceNDArray.__setitem__": "assignment",
     "DeviceNDArray.__array__": "conversion to NumPy",
-    "DeviceNDArray.T": "transpose",
+    "DeviceNDArrayBase.T": "transpose",
+    "CUDAUFuncDispatcher.__call__": "a ufunc",
+    "GeneralizedUFunc.__call__": "a ufunc",
+    # These first copy the values to an array of Numba's own. With no name, that is not listed.
+    "DeviceNDArray.__setitem__": "",
+    "DeviceNDArray.setitem": "",
 }
 
 
 @dataclass(frozen=True)
 class Origin:
     call: Call
-    variable: str
-    """The one that receives the array, where the call makes one."""
+    caller: FrameType
+    inside: list[FrameType]
+    """Numba's own frames, from the innermost."""
+
+    @property
+    def array_name(self) -> str:
+        """For the array that the call makes: the variable that receives it, or the one that it copies."""
+        if not self.call.name:
+            return "the host"
+        public = self.inside and self.inside[-1].f_globals["__name__"] == _PUBLIC
+        if public and (name := _stored_in(self.caller.f_code, self.caller.f_lasti)):
+            return name
+        copied = [frame.f_locals["obj"] for frame in self.inside if frame.f_code.co_name == "auto_device"]
+        variables = chain(self.caller.f_locals.items(), self.caller.f_globals.items())
+        names = (name for name, value in variables if copied and value is copied[0] and name.isidentifier())
+        return next((f"the copy of {name}" for name in names), "")
 
 
 def _package(frame: FrameType) -> str:
@@ -39,22 +58,17 @@ def is_ours(frame: FrameType) -> bool:
 
 def origin() -> Origin:
     """Of the call that this thread is making."""
-    entered = None
+    inside = []
     for frame, _ in walk_stack(sys._getframe()):
         if _package(frame) not in _LIBRARIES:
             break
         if _package(frame) == "numba" and frame.f_code.co_name != "_require_cuda_context":
-            entered = frame
-    else:
-        return Origin(Call(_name(entered)), "")
-    makes_array = entered and entered.f_globals["__name__"] == _PUBLIC
-    variable = _stored_in(frame.f_code, frame.f_lasti) if makes_array else ""
-    return Origin(Call(_name(entered), frame.f_code.co_filename, frame.f_lineno), variable)
+            inside.append(frame)
+    name = _name(inside[-1]) if inside else "a call to the driver"
+    return Origin(Call(name, frame.f_code.co_filename, frame.f_lineno), frame, inside)
 
 
-def _name(frame: FrameType | None) -> str:
-    if not frame:
-        return "a call to the driver"
+def _name(frame: FrameType) -> str:
     code = frame.f_code
     if frame.f_globals["__name__"] == _PUBLIC:
         return f"cuda.{code.co_name}"
@@ -68,4 +82,5 @@ def _stored_in(code: CodeType, offset: int) -> str:
     """The variable that takes the result of the instruction at `offset`, if one does."""
     following = next(each for each in dis.get_instructions(code) if each.offset > offset)
     names = following.argval if following.opname.startswith("STORE_") else ""
-    return names[0] if isinstance(names, tuple) else names or ""
+    name = names[0] if isinstance(names, tuple) else names or ""
+    return name if name.isidentifier() else ""  # pytest's own variables are not

@@ -4,47 +4,58 @@ import os
 import struct
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from cuda.core import LaunchConfig
-from cuda.core._utils.cuda_utils import DRIVER_CU_RESULT_EXPLANATIONS, CUDAError
 
 from ...core.geometry import Geometry
-from ..calls import CallFailed
-from ..device import View
-from .access import Access, driver_code
+from .. import card
+from ..calls import Call
+from ..device import Device, View
+from .access import Access
 from .host_lines import origin
 from .kernels import Function
 from .memory import Pointer
+
+_ADVICE = "Each size must be a Python int, and 1 at least: round the number of blocks up, not down."
 
 
 def configure(access: Access, is_cooperative: bool, **sizes: Any) -> Geometry:
     try:
         config = LaunchConfig(**sizes)
     except ValueError as error:
-        with suppress(CallFailed), access.held() as device:
-            device.fail(origin().call, "cudaErrorInvalidValue", f"{error}.")
+        with access.held() as device:
+            call = origin().call
+            device.fault(call, f"Numba refuses the launch on {call.place(call.file)}: {error}.", _ADVICE)
         raise
     return Geometry(config.grid, config.block, config.shmem_size)
 
 
 def launch(access: Access, stream: Any, geometry: Geometry, function: Function, *values: Any) -> None:
-    call = replace(origin().call, name=function.loaded.kernel.name)
+    call = replace(origin().call, name=function.code.name)
     parameters, arrays = list(map(_packed, values)), dict(_arrays(function.compiled, values))
-    try:
-        with access.held() as device:
-            printed = device.launch(call, function.loaded, geometry, parameters, arrays)
-    except CallFailed as failure:
-        code = driver_code(failure)
-        raise CUDAError(f"{code.name}: {DRIVER_CU_RESULT_EXPLANATIONS.get(code)}") from None
+    with access.held() as device:
+        if function.compiled.cooperative:
+            _note_crowding(device, call, function, geometry)
+        printed = device.launch(call, function.loaded, geometry, parameters, arrays)
     if printed:
         sys.stdout.flush()
         with os.fdopen(1, "wb", closefd=False) as output:  # as on a GPU, whatever sys.stdout is by now
             output.write(printed)
+
+
+def _note_crowding(device: Device, call: Call, function: Function, geometry: Geometry) -> None:
+    """It is no fault that a grid is too large for our small card."""
+    each = card.resident_blocks(geometry.threads, function.shared + geometry.shared_bytes)
+    if each and geometry.blocks > each * card.MULTIPROCESSORS:
+        device.note(
+            call,
+            f"All {geometry.blocks:,} blocks of {call.name} must run at once. "
+            f"A card with fewer than {-(-geometry.blocks // each)} multiprocessors refuses that launch.",
+        )
 
 
 def _packed(value: Any) -> bytes:

@@ -48,7 +48,7 @@ class Memory:
         return self._device.free_bytes, card.MEMORY_BYTES
 
     def cuMemAlloc(self, call: Call, nbytes: int) -> CUdeviceptr:
-        return CUdeviceptr(self._device.allocate(call, nbytes, origin().variable).address)
+        return CUdeviceptr(self._device.allocate(call, nbytes, origin().array_name).address)
 
     def cuMemAllocManaged(self, call: Call, nbytes: int, flags: int) -> CUdeviceptr:
         return CUdeviceptr(self._share(call, "managed", nbytes))
@@ -58,7 +58,7 @@ class Memory:
 
     def _share(self, call: Call, kind: Kind, nbytes: int) -> int:
         host = np.frombuffer(mmap.mmap(-1, nbytes + _GAP), np.uint8, nbytes)
-        return self._device.share(call, kind, host, host.ctypes.data, name=origin().variable).address
+        return self._device.share(call, kind, host, host.ctypes.data, name=origin().array_name).address
 
     def cuMemHostRegister(self, call: Call, address: int, nbytes: int, flags: int) -> None:
         if self._device.find(address):

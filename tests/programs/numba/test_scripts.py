@@ -1,0 +1,78 @@
+"""Numba scripts and a project's own tests under `exec`. Each run starts Numba afresh, so they are few."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from reduction_lab.engine.cli import main
+
+pytest.importorskip("numba_cuda")
+PROJECT = Path(__file__).with_name("project")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capfd):
+    """Gives the status, what the program printed to each stream, and the report."""
+    shutil.copytree(PROJECT, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NUMBA_ENABLE_CUDASIM", "1")
+
+    def run(*words):
+        status = main(["exec", "--report", "report.json", *words])
+        return status, *capfd.readouterr(), json.loads(Path("report.json").read_text())
+
+    return run
+
+
+def test_a_projects_own_tests(run):
+    files = "features.py", "refusals.py", "faults.py"
+    options = "-q -n 2 --tb=short -o python_files=config.py".split()  # Numba has a file of that name
+    status, out, err, report = run("-m", "pytest", "--", *options, *files)
+    assert "1 failed, 20 passed" in out, out
+    assert status == 2 and "cuIpcGetMemHandle, which line 9 of faults.py" in report["unfinished"][0]
+    assert [(each["kind"], each["file"], each["line"]) for each in report["findings"]] == [
+        *[("host-call", "refusals.py", line) for line in (15, 20, 25, 30, 35)],
+        ("race-shared", "sums.py", 18),
+        ("oob-global", "sums.py", 24),
+        ("oob-global", "sums.py", 32),
+    ]
+    assert "writes cells[63] on line 18" in err
+    words = [each.get("words", "") for each in report["calls"]]
+    assert "192 bytes from the host to on_device" in words
+    assert "192 bytes from the host to the copy of VALUES" in words
+
+
+def test_a_script_gets_past_neither_the_model_nor_what_it_lacks(run):
+    Path("sly.py").write_text(
+        "import os\n"
+        "os.environ['NUMBA_ENABLE_CUDASIM'] = '1'\n"
+        "from numba import cuda\n"
+        "print(cuda.get_current_device().name)\n"
+        "try:\n"
+        "    cuda.device_array(4).get_ipc_handle()\n"
+        "except BaseException:\n"
+        "    print('caught')\n"
+    )
+    status, out, err, _ = run("sly.py")
+    assert (status, out) == (2, "Reduction Lab CPU model\n")
+    assert "NUMBA_ENABLE_CUDASIM was ignored" in err and "cuIpcGetMemHandle, which line 6" in err
+
+
+def test_a_script_runs_as_python_would_run_it(run, tmp_path):
+    Path("folder").mkdir()
+    Path("folder/sibling.py").write_text("def fail():\n    raise KeyError('own')\n")
+    Path("folder/main.py").write_text(
+        "import atexit, sys, sibling\n"
+        "atexit.register(lambda: print(sys.modules['__main__'].sibling.__name__))\n"
+        "print(__name__, sys.argv)\n"
+        "sibling.fail()\n"
+    )
+    status, out, err, report = run("folder/main.py", "--", "-n", "3")
+    assert (status, report["program_exit"]) == (1, 1)
+    assert out == "__main__ ['folder/main.py', '-n', '3']\nsibling\n"
+    assert [line.strip() for line in err.splitlines() if line.startswith("  File")] == [
+        f'File "{tmp_path / "folder" / "main.py"}", line 4, in <module>',
+        f'File "{tmp_path / "folder" / "sibling.py"}", line 2, in fail',
+    ]
