@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..core.errors import LabError
 from ..core.geometry import Geometry
@@ -59,7 +59,7 @@ class Device(DeviceMemory):
         kernel = loaded.kernel
         program = parse(kernel.ptx, kernel.entry)
         if refusal := card.refusal(geometry, program, loaded.most_shared_bytes):
-            self.fail(call, *refusal)
+            self.fail(replace(call, name=f"The launch of {kernel.name}"), *refusal)
         if (threads := geometry.blocks * geometry.threads) > MAX_THREADS:
             self.lack(call, f"a launch of {threads:,} threads (its limit is {MAX_THREADS:,})")
         module = kernel if loaded.module is None else loaded.module

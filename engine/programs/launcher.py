@@ -56,14 +56,13 @@ class Launcher:
         return ran
 
     def _recognise(self, ran: Ran) -> Recognised:
-        size = ran.work.geometry
-        scalars = [
-            each for each in ran.work.parameters if not ran.work.heap.near(int.from_bytes(each[:8], "little"))
-        ]
-        key = ran.work.kernel, size.grid, size.block, *scalars, *((a.reads, a.writes) for a in ran.arguments)
+        work, size = ran.work, ran.work.geometry
+        scalars = tuple(p for p in work.parameters if not work.heap.near(int.from_bytes(p[:8], "little")))
+        amounts = tuple((each.reads, each.writes) for each in ran.arguments)
+        key = work.kernel, size.grid, size.block, scalars, amounts, bool(ran.hazards), bool(ran.garbage)
         if len(self._recognised) > _MOST_REMEMBERED:
             self._recognised.clear()
-        if key not in self._recognised or ran.hazards:
+        if key not in self._recognised:
             self._recognised[key] = recognise(ran)
         return self._recognised[key]
 
