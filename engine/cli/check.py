@@ -1,6 +1,8 @@
 """`reduction-lab check FILE`: diagnose a Numba or CUDA C++ reduction, as a compiler would report it."""
 
 import argparse
+import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +95,7 @@ def _mark(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace) -> int:
     from ..own import check, sweep
     from ..own.checker.ptx_listing import ptx_by_line
+    from ..own.infer.remarks import KERNEL_ALONE
     from .fix import print_fix, seek_fix, without_advice
     from .report import finish
 
@@ -118,9 +121,13 @@ def _check(args: argparse.Namespace) -> int:
     if args.fix and args.json:
         fix = seek_fix(report).fix
         extra["fix"] = fix and fix.to_json()
-    status = finish(
-        without_advice(report) if args.fix and not args.json else report, args, name_of(args.file), extra
-    )
+    shown = without_advice(report) if args.fix and not args.json else report
+    if points_to_exec := KERNEL_ALONE in report.notes and not args.json:  # too much to leave among the notes
+        shown = replace(shown, notes=tuple(note for note in shown.notes if note != KERNEL_ALONE))
+    status = finish(shown, args, name_of(args.file), extra)
+    if points_to_exec:
+        file = shlex.quote(args.file) if args.file.endswith((".py", ".cu")) else "FILE"
+        show("", styled(KERNEL_ALONE.replace("FILE", file), "bold yellow"), wrap=False)
     if swept and not args.json:
         show("", styled(swept.summary, "bold red" if swept.exit_status else "bold green"), wrap=False)
     if args.fix and not args.json:

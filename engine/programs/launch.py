@@ -41,7 +41,9 @@ class Launch:
             else values[:0]
         )
         count = result.writes if result else 0
-        line = self.call.line if self.call.file == self.file else 0
+        line = self.call.line * (
+            self.call.file == self.file and self.call.line <= kernel.source.count("\n") + 1
+        )
         return Trace(
             title=f"{Path(self.file).name}, launch {self.number}: {kernel.name}"[:300],
             settings={

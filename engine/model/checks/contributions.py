@@ -95,7 +95,11 @@ def contributions(session: Session, evidence: Evidence, result: Result, expected
             .from_bits(constant.bits)
             .item()
         )
-        shows = result != expected and (value == result if picks else value != 0)
+        # A problem that is more than one operator, such as a softmax, may rightly start a max on the way.
+        starts_a_pick = not plan.problem.operator and any(
+            _is_identity(constant, data, x) for x in (True, False)
+        )
+        shows = result != expected and (value == result if picks else value != 0 and not starts_a_pick)
         if shows or (
             judges_padding and not constant.given and not _is_identity(constant, data, picks == "larger")
         ):

@@ -1,6 +1,7 @@
 """Runs the launches of a plan in turn, each in batches of blocks."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -56,6 +57,7 @@ def _run(session: Session, watchers: Watchers) -> None:
         )
 
 
+@lru_cache(maxsize=64)
 def _blocks_per_batch(program: Program, threads: int, dynamic_bytes: int) -> int:
     def declared(*spaces: str) -> int:
         return sum(v.size or 0 for v in program.variables.values() if v.space in spaces)

@@ -130,6 +130,7 @@ class Run:
             ),
         )
         notes = [
+            remarks.whole_program(prepared.survey),
             *prepared.notes,
             branches_note(prepared),
             _shared_note(prepared, trace),

@@ -14,7 +14,12 @@ from ..options import Options
 from ..planning.setup import Claim, Role, Setup
 from .infer_setup import Inference
 from .launch import launch_options
+from .survey import Survey
 
+KERNEL_ALONE = (
+    "This verdict is on the kernel alone: the host code around it was not run. "
+    "To check the whole program, run `reduction-lab exec FILE`."
+)
 _MEANINGS = {
     "output": "the output", "scratch": "working space", "count": "the count", "block": "the block size",
     "blocks": "the number of blocks", "rows": "the rows", "columns": "the columns", "epsilon": "epsilon",
@@ -158,6 +163,10 @@ def roles_note(setup: Setup) -> Message:
 
     listed = ", ".join(f"{role.name} is {meaning(role)}" for role in setup.roles)
     return Message(f"Parameters: {listed}. To correct one, ", give, Option("arg", "ROLE", "NAME"), ".")
+
+
+def whole_program(survey: Survey) -> str:
+    return KERNEL_ALONE if survey.host or "<<<" in survey.compiled.kernel.source else ""
 
 
 def unchecked(inference: Inference) -> str:
