@@ -9,13 +9,14 @@ from pathlib import Path
 from ..core.errors import LabError
 from ..trace.journal import Ended, Journal, Stop
 from .calls import Unfinished
-from .device import Device
 
 
 def main() -> None:
     journal = Journal(Path(sys.argv[1]))
     program, wishes = pickle.loads(bytes.fromhex(sys.argv[2]))
     try:
+        from .device import Device  # here, so that a broken installation is not taken for a failing program
+
         status = import_module(f".{program.front_end}", __package__).run(program, Device(journal, wishes))
     except Unfinished:
         return
