@@ -8,9 +8,10 @@ from rich.markdown import Markdown
 from rich.padding import Padding
 
 from ..core.errors import InputError
+from ..figures.canvas.numbers import result_text
 from ..figures.charts.histogram import Runs
 from ..lessons import LESSONS, Case, lesson
-from ..lessons.recordings import record
+from ..lessons.recordings import record, result_of
 from ..model.schedule import SCHEDULES
 from . import options
 from .output import print_json, progress_bar, say, show, styled, table, write_file
@@ -72,6 +73,8 @@ def _explain(case: Case) -> None:
     parts = (
         [("The fix", each.cure)] if case.variant.fixed else [("Why", each.cause), ("On a GPU", each.today)]
     )
+    if case.variant.remark:
+        parts.append((case.variant.title, case.variant.remark))
     for heading, words in parts:
         show("", styled(heading, "bold"), Padding(Markdown(words), (0, 0, 0, 2)))
     if not case.variant.fixed:
@@ -132,6 +135,6 @@ def _record(args: argparse.Namespace) -> int:
     return 0
 
 
-def _tally(histogram: list[list[object]]) -> str:
-    shown = ", ".join(f"{str(answer)[:20]} × {runs}" for answer, runs in histogram[:3])
+def _tally(histogram: list[tuple[object, int]]) -> str:
+    shown = ", ".join(f"{result_text(result_of(answer), most=2)} × {runs}" for answer, runs in histogram[:3])
     return shown + (f" and {len(histogram) - 3} more" if len(histogram) > 3 else "")

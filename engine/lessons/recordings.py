@@ -79,7 +79,7 @@ def recordings(file: Path = FILE) -> Recordings | None:
     outcomes = {
         run["key"]: DeviceOutcome(
             error=run["error"],
-            histogram=tuple((_result(result), count) for result, count in run["histogram"]),
+            histogram=tuple((result_of(result), count) for result, count in run["histogram"]),
             device=origin.device,
         )
         for run in document["runs"]
@@ -95,7 +95,7 @@ def _key(case: Case) -> str:
     return f"{case.lesson.name} {case.variant.name} n={case.n} block={case.block} data={case.data} {code}"
 
 
-def _result(value: Any) -> Result:
+def result_of(value: Any) -> Result:
     """The inverse of `json_number`."""
     if isinstance(value, list):
         return tuple(float(each) for each in value)

@@ -76,7 +76,7 @@ def _from_plan(plan: Plan) -> Starter:
         arrays = ([arg.buffer for arg in each.args if isinstance(arg, ArrayArg)] for each in plan.launches)
         reused = any(len(names) > len(set(names)) for names in arrays)
         settings["passes"] = "inplace" if reused else "separate"
-    if plan.problem and plan.problem.plain and not plan.framing.per:
+    if plan.problem and (plan.problem.plain or len(plan.launches) == 1) and not plan.framing.per:
         settings["op"] = plan.problem.name
     if settings["data"] == "digits":
         del settings["data"]  # so that the check also tries data that exposes faults

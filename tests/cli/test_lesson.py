@@ -61,9 +61,9 @@ def test_recording_without_a_gpu_keeps_the_old_file(command, tmp_path):
 def test_recording_writes_the_file_and_says_what_it_saw(command, monkeypatch, tmp_path):
     runs = [
         {"key": "a faulty n=2 data=ones", "error": "illegal address", "histogram": []},
-        {"key": "b faulty n=2 data=ones", "error": "", "histogram": [[value, 40] for value in range(5)]},
+        {"key": "b faulty n=2 data=ones", "error": "", "histogram": [[[v, "nan", 0], 40] for v in range(5)]},
     ]
     monkeypatch.setattr("reduction_lab.engine.cli.lesson.record", lambda _: {"device": "Mock", "runs": runs})
     status, out, _ = command("lesson", "--record", tmp_path / "out.json")
     assert (status, json.loads((tmp_path / "out.json").read_text())["runs"]) == (0, runs)
-    assert "illegal address" in out and "2 × 40 and 2 more" in out
+    assert "illegal address" in out and "[2, NaN, … 3 values] × 40" in out and "2 more" in out

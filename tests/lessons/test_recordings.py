@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from reduction_lab.engine.analysis.comparison import judge
@@ -55,3 +56,10 @@ def test_the_shipped_recordings_are_fresh_and_every_fix_was_right():
             reference = plan.reference()
             assert not outcome.error
             assert all(judge(result, reference, plan.dtype, 8).correct for result, _ in outcome.histogram)
+
+
+def test_the_recorded_scan_was_right_in_one_warp_and_too_large_in_many():
+    small, large = (Case.of("scan-in-place", block=block) for block in (8, 1024))
+    assert [result for result, _ in recordings().of(small).histogram] == [small.expected]
+    excess = np.array([result for result, _ in recordings().of(large).histogram]) - large.expected
+    assert excess.min() == 0 < excess.max()

@@ -46,6 +46,7 @@ def test_the_operation_and_the_answers_place_are_worked_out(kernel):
         ("Numba: Single pass", set()),
         ("Numba: Mean of vectors", set()),
         ("Lesson: A pass that overwrites its own input", {"race-global"}),
+        ("Lesson: An argmax that compares only values", {"wrong-result"}),
         ("Lesson: 256 threads, one +=", {"race-shared", "wrong-result"}),
     ],
 )
