@@ -131,7 +131,7 @@ def _of_output(ran: Ran, inputs: Sequence[Argument], output: Argument) -> Recogn
     fits = [fit for fit in fits if trial.has(fit)]
     if len(titles := list(dict.fromkeys(fit.problem.title for fit in fits))) > 1:
         return Recognised(None, f"the {' or '.join(titles)}, {route}: so few values cannot tell")
-    return _named(fits[0], output, f"{route}, told on other data too") if fits else None
+    return _named(fits[0], output, f"{route} (tried on other data too)") if fits else None
 
 
 def _named(fit: _Fit, output: Argument, route: str) -> Recognised:

@@ -26,7 +26,7 @@ float *data(int count = N)
   return x;
 }
 
-float *cell(bool zeroed = true)
+float *result(bool zeroed = true)
 {
   float *out;
   cudaMalloc(&out, sizeof(float));  // not zeroed
@@ -44,16 +44,16 @@ void print(const float *out)
 int main(int argc, char **)
 {
   mended = argc > 1;
-  float *out = cell();
+  float *out = result();
   total<<<2, THREADS, mended ? BYTES : 0>>>(data(), out);  // no size
   print(out);
 
-  total<<<2, THREADS, BYTES>>>(data(mended ? N : N / 2), out = cell());
+  total<<<2, THREADS, BYTES>>>(data(mended ? N : N / 2), out = result());
   print(out);
 
-  total<<<2, THREADS, BYTES>>>(data(), out = cell(mended));
+  total<<<2, THREADS, BYTES>>>(data(), out = result(mended));
   print(out);
 
-  total<<<2, mended ? THREADS : 2048, BYTES>>>(data(), out = cell());  // fails
+  total<<<2, mended ? THREADS : 2048, BYTES>>>(data(), out = result());  // fails
   print(out);
 }
