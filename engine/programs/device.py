@@ -65,7 +65,14 @@ class Device(DeviceMemory):
         module = kernel if loaded.module is None else loaded.module
         seconds = self._seconds or SECONDS + self._heap.used // _BYTES_A_SECOND
         work = Work(
-            self._heap, kernel, geometry, parameters, arrays, lambda v: self.symbol(module, v), seconds
+            self._heap,
+            kernel,
+            geometry,
+            parameters,
+            arrays,
+            lambda v: self.symbol(module, v),
+            self._name_of,
+            seconds,
         )
         try:
             ran = self._launcher.run(call, loaded.file, work)
@@ -77,6 +84,10 @@ class Device(DeviceMemory):
             )
         self._after(call, loaded, ran)
         return ran.printed
+
+    def _name_of(self, allocation: Allocation) -> str:
+        history = self._histories[allocation]
+        return history.name or f"memory_of_line_{history.made.line}"
 
     def _after(self, call: Call, loaded: Loaded, ran: Ran) -> None:
         for hazard in ran.hazards:

@@ -70,10 +70,10 @@ class _Outcome:
 def _guesses(ran: Ran, problem: Problem, shape: tuple[int, ...], left: int, in_place: bool) -> Iterator[_Fit]:
     """Each way in which so many results can be a problem's answer; the plainest first."""
     n, size = int(np.prod(shape)), ran.work.geometry
-    rows = [Framing("row", shape[-1])] if len(shape) > 1 else []
+    rows = [Framing("row", shape[-1])] if 1 < shape[-1] < n else []
     widths = [size.threads << k for k in range(4)] + [_WARP, -(-n // size.blocks), n // left]
     runs = [Framing("run", width) for width in dict.fromkeys(widths) if 1 < width < n]
-    columns = [Framing("column", shape[-1] if rows else left)] if rows or n % left == 0 else []
+    columns = [Framing("column", shape[-1] if rows else left)] if rows or (n % left == 0 and left < n) else []
     if problem.answer == "bins":
         yield from [_Fit(problem)] * (left < n and not in_place)
         return

@@ -36,6 +36,9 @@ KERNEL dot(const float *x, const float *w, float *y) { atomicAdd(y, x[AT] * w[AT
 KERNEL bins(const int *x, int *y) { atomicAdd(y + x[AT], 1); }
 KERNEL spread(const float *x, float *y) { atomicAdd(y + AT % gridDim.x, x[AT]); }
 KERNEL counts(const int *x, int *y) { atomicAdd(y, x[AT] > 99); }
+struct Pair { double value; int index; };
+KERNEL pairs(const float *x, Pair *y) { y[AT].value = x[AT]; y[AT].index = AT; }
+KERNEL moved(const Pair *x, Pair *y) { y[AT] = x[AT]; }
 __device__ int calls = 40;
 KERNEL counted(int *y) { *y = ++calls; }
 """  # noqa: E501 (a kernel a line, so that each has one number)
@@ -129,6 +132,13 @@ def test_garbage_is_followed_through_launches_and_copies(host, used, faulty):
     host.launch("total", moved, y := host.zeros(), block=used)
     assert host.read(y) == 2 * DATA[:32].sum()
     assert [f["line"] for f in host.json["findings"]] == [line_of("twice")] * faulty
+
+
+def test_the_padding_of_a_struct_is_no_garbage(host):
+    first, second = (host.empty(64, "V16") for _ in range(2))
+    host.launch("pairs", host.array(DATA), first)
+    host.launch("moved", first, second)
+    assert (host.read(second).view("f8")[::2] == DATA).all() and not host.json["findings"]
 
 
 def test_garbage_that_is_overwritten_is_gone(host):
@@ -264,6 +274,7 @@ def test_a_cast_of_each_value_is_what_was_asked_for(host):
         ("scan", 64, {}, "scan", "inclusive scan"),
         ("spread", 2, {"grid": 2, "block": 32}, "sum", "sum in 2 partial results"),
         ("twice", 64, {}, None, "no problem"),
+        ("twice", 64, {"grid": 2, "block": 32}, None, "no problem"),
         ("positive", 1, {}, None, "no problem"),
     ],
 )

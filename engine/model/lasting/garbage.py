@@ -9,8 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...trace.data import Kind
 from ...trace.hazards import UnwrittenRead
 from ..checks.evidence import Evidence
+from ..machine.graph import Graph
+from .heap import UNWRITTEN
 from .session import HeapSession
 from .usage import Use
 
@@ -26,6 +29,14 @@ class GarbageRead:
     """The grains that now hold something made of them."""
 
 
+def _computed(graph: Graph) -> np.ndarray:
+    """The nodes that are more than a copy."""
+    nodes = np.zeros(graph.size, bool)
+    for tick in graph.ticks:
+        nodes[tick.nodes] = tick.kind in (Kind.COMBINE, Kind.CONVERT, Kind.ATOMIC)
+    return nodes
+
+
 def garbage_reads(session: HeapSession, evidence: Evidence) -> Iterator[GarbageRead]:
     """Those that decide something or leave a trace: one for each array and mark."""
     if not evidence.inherited:
@@ -34,7 +45,7 @@ def garbage_reads(session: HeapSession, evidence: Evidence) -> Iterator[GarbageR
     for region, nodes, words, size in evidence.inherited:
         assert region.garbage is not None
         use, marks = session.uses[region], region.garbage.reshape(-1, size)[words].max(axis=1)
-        cells = words * size // use.cell if region.dtype else words
+        cells = words * size // use.cell if use.views else words
         for mark in np.unique(marks).tolist():
             groups[use, mark].append((nodes[marks == mark], cells[marks == mark]))
     written = {use: region.tags for region, use in session.uses.items() if region.tags is not None}
@@ -45,6 +56,8 @@ def garbage_reads(session: HeapSession, evidence: Evidence) -> Iterator[GarbageR
         steers = bool(decides[nodes].any())
         if len(matter := np.flatnonzero((decides if steers else lasts)[nodes])):
             first, made = int(nodes[matter[0]]), graph.descendants(nodes)
+            if mark == UNWRITTEN and not use.region.dtype:  # to move a struct is to move its padding too
+                made = graph.descendants(made & _computed(graph))
             hazard = UnwrittenRead(
                 at=graph.access(first),
                 array=use.name,
@@ -55,4 +68,5 @@ def garbage_reads(session: HeapSession, evidence: Evidence) -> Iterator[GarbageR
                 reaches_output=not steers,
             )
             spoils = {each: made[tags] for each, tags in written.items() if made[tags].any()}
-            yield GarbageRead(use.renumbered(hazard), use, mark, spoils)
+            if steers or spoils:
+                yield GarbageRead(use.renumbered(hazard), use, mark, spoils)

@@ -31,6 +31,8 @@ class Work:
     """The arguments that are arrays or pointers, by the kernel's names for them."""
     symbol: Callable[[Variable], Allocation]
     """Where the variables of the kernel's module live."""
+    name_of: Callable[[Allocation], str]
+    """For one that no argument points to."""
     seconds: float
 
 
@@ -40,9 +42,9 @@ Contents = Mapping[Allocation, np.ndarray]
 class _HeapMap(AddressMap):
     """An allocation becomes an array of the run when an address first falls in it."""
 
-    def __init__(self, heap: Heap, contents: Contents | None) -> None:
+    def __init__(self, work: Work, contents: Contents | None) -> None:
         super().__init__()
-        self.heap, self.contents = heap, contents
+        self.heap, self.name_of, self.contents = work.heap, work.name_of, contents
         self.regions: dict[Allocation, Region] = {}
         self.uses: dict[Region, Use] = {}
 
@@ -77,7 +79,7 @@ class _HeapMap(AddressMap):
         if region := super().find(address):
             return region
         allocation = self.heap.near(address)
-        return self.adopt(allocation, f"allocation{allocation.number}", {}) if allocation else None
+        return self.adopt(allocation, self.name_of(allocation), {}) if allocation else None
 
 
 class HeapSession(Session):
@@ -92,7 +94,7 @@ class HeapSession(Session):
 
         The events of `block` are kept, in which the values of `inputs` are the data.
         """
-        self.work, self._map = work, _HeapMap(work.heap, contents)
+        self.work, self._map = work, _HeapMap(work, contents)
         self.uses = self._map.uses
         pointing: dict[Allocation, list[tuple[str, View]]] = {}
         for name, view in work.arrays.items():

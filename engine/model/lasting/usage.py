@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from ...trace.data import Kind
-from ...trace.hazards import Hazard, OutOfBounds
+from ...trace.hazards import Hazard, OutOfBounds, UnwrittenRead
 from ..checks.evidence import Check, Evidence
 from ..machine.batch import Batch
 from ..machine.graph import Tick
@@ -75,6 +75,8 @@ class Use:
         """With its cell counted from the kernel's pointer, and not from the allocation's start."""
         if hazard.array != self.name:
             return hazard
+        if isinstance(hazard, UnwrittenRead) and self.views and not self.region.dtype:
+            hazard = replace(hazard, array=f"((char *){self.name})")
         if isinstance(hazard, OutOfBounds):
             hazard = replace(
                 hazard, array_bytes=max(min(hazard.array_bytes, self.bounds.stop) - self.start, 0)
