@@ -1,12 +1,11 @@
 """Has Numba compile each kernel with the lines of its source, and makes those lines true."""
 
+import linecache
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
 from numba.cuda.compiler import compile_cuda
-from numba.cuda.core.errors import NumbaDebugInfoWarning
 from numba.cuda.core.inline_closurecall import InlineWorker
 
 from ...ptx.kernel import SOURCE_NAMES
@@ -17,8 +16,15 @@ _inline_ir = InlineWorker.inline_ir
 def compile_with_lines(*args: Any, nvvm_options: dict[str, Any], **options: Any) -> Any:
     """`debug=True` keeps its assertions and exceptions, but neither it nor `opt=False` stops inlining."""
     nvvm_options = {"fastmath": nvvm_options["fastmath"], "opt": 3}
-    with warnings.catch_warnings(action="ignore", category=NumbaDebugInfoWarning):  # nobody asked for lines
-        return compile_cuda(*args, **options | {"lineinfo": True}, nvvm_options=nvvm_options)
+    return compile_cuda(*args, **options | {"lineinfo": True}, nvvm_options=nvvm_options)
+
+
+def def_line(function: Any) -> int:
+    """Numba's own search warns where there is no source, and fails on a body that is only a docstring."""
+    code = function.__code__
+    lines = linecache.getlines(code.co_filename)[code.co_firstlineno - 1 :]
+    below = (n for n, line in enumerate(lines) if re.search(r"^\s*def |\blambda\b", line))
+    return code.co_firstlineno + next(below, 0)
 
 
 def inline_ir(worker: Any, caller: Any, block: Any, index: int, *args: Any, **options: Any) -> Any:

@@ -3,11 +3,10 @@
 from functools import partial
 from types import SimpleNamespace
 
-from numba.cuda import dispatcher
+from numba.cuda import dispatcher, lowering
 from numba.cuda.core.inline_closurecall import InlineWorker
 from numba.cuda.cudadrv import devicearray
 from numba.cuda.cudadrv import driver as numba_driver
-from numba.cuda.lowering import BaseLower
 
 from .. import card
 from ..device import Device
@@ -37,7 +36,8 @@ def install(device: Device) -> None:
     devicearray._assign_kernel = lambda ndim: arrays.Assignment(access)
     dispatcher.compile_cuda = kernel_lines.compile_with_lines
     InlineWorker.inline_ir = kernel_lines.inline_ir
-    BaseLower._adjust_line_if_prologue = kernel_lines.line_of
+    lowering.get_func_def_lineno = kernel_lines.def_line
+    lowering.BaseLower._adjust_line_if_prologue = kernel_lines.line_of
     dispatcher._Kernel.bind = lambda kernel: kernels.bind(access, kernel)
     dispatcher.LaunchConfig = partial(launches.configure, access)
     dispatcher.launch = partial(launches.launch, access)

@@ -116,6 +116,16 @@ def test_grid_barrier_after_surplus_threads_have_returned():
     assert reverse.overloads[reverse.signatures[0]].max_cooperative_grid_blocks(32) >= 2
 
 
+def test_a_kernel_that_is_yet_to_be_written():
+    @cuda.jit
+    def stub(values):
+        """Your code here."""
+
+    values = np.ones(1)
+    stub[1, 1](values)
+    assert values[0] == 1
+
+
 def test_debug_raises_in_the_kernel():
     @cuda.jit(debug=True, opt=False)
     def positive(values):
