@@ -42,6 +42,9 @@ class Loaded:
 
 
 class Device(DeviceMemory):
+    failed_assertions = b""
+    """CUDA's own lines about them, for a front end to write to the program's standard error."""
+
     def launch(
         self,
         call: Call,
@@ -96,7 +99,7 @@ class Device(DeviceMemory):
                 self._sticky = CallFailed(_CRASHES[hazard.outside], why)
         if isinstance(stop := ran.stop, Aborted):
             error = "cudaErrorAssert" if stop.asserted else "cudaErrorLaunchFailure"
-            self._sticky = CallFailed(error, str(stop))
+            self._sticky, self.failed_assertions = CallFailed(error, str(stop)), stop.printed
             here = call.place(loaded.file)
             what = f"{stop} The launch on {here} ends there, and later calls fail with {error}."
             number = self._launcher.count - 1

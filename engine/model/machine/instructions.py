@@ -149,7 +149,7 @@ def _call(decoder: Decoder) -> Decoded:
     if callee.name == "cudaCGSynchronize":
         return Decoded(Flow.GRID_BARRIER)
     if callee.name == "__assertfail":
-        raise Aborted(f"The assertion on line {instruction.line} fails.", instruction.line, True)
+        return Decoded(Flow.NEXT, printing.decode_assertion(decoder))
     if callee.name not in program.functions:
         decoder.refuse(f"a call to {callee.text}")
     if instruction.function in reachable([callee.name], _callees(program)):

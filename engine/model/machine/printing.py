@@ -1,4 +1,4 @@
-"""`printf` in a kernel: a call of `vprintf`, with a format and the address of its packed arguments."""
+"""What a kernel prints. `printf` calls `vprintf`, with a format and the address of its packed arguments."""
 
 import re
 from collections.abc import Callable
@@ -9,9 +9,11 @@ from ...ptx.program import Group, Symbol
 from .batch import Batch, Lanes
 from .memory import Region
 from .operands import Action, Decoder
+from .stops import Aborted
 
 _FIELD = re.compile(rb"%([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?(hh|h|ll|l|z|t|j)?([diouxXcspfFeEgGaA%])")
 _BITS = {b"hh": 8, b"h": 16, None: 32}
+_MOST_ASSERTIONS = 1024
 
 
 class _Thread:
@@ -22,6 +24,13 @@ class _Thread:
 
     def _start(self, region: Region) -> int:
         return int(np.ravel(self.batch.copy_of(region, np.array([self.thread])))[0])
+
+    def coordinates(self) -> tuple[int, ...]:
+        """Of its block, and then its own: x, y and z."""
+        batch = self.batch
+        block = batch.block_of[self.thread] + batch.place.first_block
+        places = (block, batch.launch.grid), (batch.tid[self.thread], batch.launch.block)
+        return tuple(int(n) for flat, shape in places for n in np.unravel_index(flat, shape, order="F"))
 
     def pointer(self, parameter: Symbol) -> int:
         region = self.batch.region(parameter)
@@ -79,9 +88,30 @@ def _field(match: re.Match[bytes], take: Callable[[int], bytes], thread: _Thread
     return (exact + letter) % (value - (value >> bits - 1 << bits) if letter in b"di" else value)
 
 
-def decode(decoder: Decoder) -> Action:
+def _passed(decoder: Decoder) -> list[Symbol]:
     passed = decoder.instruction.operands[-1]
-    symbols = [item for item in passed.items if isinstance(item, Symbol)] if isinstance(passed, Group) else []
+    return [item for item in passed.items if isinstance(item, Symbol)] if isinstance(passed, Group) else []
+
+
+def decode_assertion(decoder: Decoder) -> Action:
+    symbols, line = _passed(decoder)[:4], decoder.instruction.line
+
+    def printed(thread: _Thread) -> bytes:
+        condition, file, number, function = map(thread.pointer, symbols)
+        return b"%s:%d: %s: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `%s` failed.\n" % (
+            *(thread.text(file), number % 2**32, thread.text(function)),
+            *(*thread.coordinates(), thread.text(condition)),
+        )
+
+    def run(batch: Batch, lanes: Lanes) -> None:
+        text = b"".join(printed(_Thread(batch, each)) for each in lanes.ids[:_MOST_ASSERTIONS].tolist())
+        raise Aborted(f"The assertion on line {line} fails.", line, True, text)
+
+    return run
+
+
+def decode(decoder: Decoder) -> Action:
+    symbols = _passed(decoder)
 
     def printed(thread: _Thread) -> bytes:
         form, values = map(thread.pointer, symbols)

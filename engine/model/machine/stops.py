@@ -16,6 +16,8 @@ class OutOfTime(OverLimit):
 class Aborted(Stopped):
     """The kernel ends itself, and would on a GPU too."""
 
-    def __init__(self, message: str, line: int, asserted: bool) -> None:
+    def __init__(self, message: str, line: int, asserted: bool, printed: bytes = b"") -> None:
         super().__init__(message)
         self.line, self.asserted = line, asserted
+        self.printed = printed
+        """What CUDA writes to standard error for the threads whose assertion fails."""

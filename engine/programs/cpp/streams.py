@@ -51,6 +51,8 @@ class Streams(Part):
     def flush(self) -> None:
         printed, self.printed = self.printed, b""
         self.process.print(printed, self.process.facts.stdout)
+        printed, self.device.failed_assertions = self.device.failed_assertions, b""
+        self.process.print(printed, self.process.facts.stderr)
 
     @implements("cudaDeviceSynchronize")
     def synchronize(self, call: Call) -> None:
