@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from importlib import metadata
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -19,7 +20,11 @@ from ..compiler.numba_kernel import compiler_version
 from ..compiler.numba_recipe import Recipe
 from ..compiler.nvrtc import compile_cuda
 from ..core.errors import CompileError, LabError
+from ..programs.cpp.build import MissingToolError, find_nvcc
+from ..programs.outside import run_program
+from ..programs.program import Program, Wishes
 from ..ptx.kernel import SOURCE_NAMES
+from ..trace.journal import Journal
 from .options import add_json
 from .output import print_json, say, show, styled
 
@@ -30,6 +35,11 @@ _STYLES = {"ok": "green", "absent": "yellow", "broken": "bold red"}
 _REINSTALL = "Install Reduction Lab again, in a new virtual environment."
 _NUMBA_TRIAL = "from numba import cuda\n\n@cuda.jit\ndef trial(out):\n    out[cuda.threadIdx.x] = 1\n"
 _CUDA_TRIAL = "#include <cuda/std/cstdint>\n__global__ void trial(cuda::std::int32_t* out) { *out = 1; }\n"
+_PROGRAM_TRIAL = """
+__managed__ int out;
+__global__ void trial() { out = 1; }
+int main() { trial<<<1, 1>>>(); return cudaDeviceSynchronize() || out != 1; }
+"""
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     """1 if anything is broken. A machine with no GPU is not."""
     device = gpu.find_device()
-    checks = [_python(), *_gpu(device), _model(), _numba(), _nvrtc(), _cache(), _peers()]
+    checks = [_python(), *_gpu(device), _model(), _numba(), _nvrtc(), _nvcc(), _cache(), _peers()]
     broken = [check.name for check in checks if check.status == "broken"]
     if args.json:
         print_json(
@@ -157,6 +167,26 @@ def _nvrtc() -> Check:
         return f"NVRTC {version} compiled a kernel"
 
     return _compiler("C++ compiler", "cuda-bindings", trial)
+
+
+def _nvcc() -> Check:
+    name = "C++ programs"
+    try:
+        _, version = find_nvcc()
+    except MissingToolError as missing:
+        return Check(name, "absent", f"{missing.what} Only exec of a .cu file is affected.", missing.fix)
+
+    def trial() -> str:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "trial.cu")
+            source.write_text(_PROGRAM_TRIAL)
+            report = run_program(Program("cpp", str(source)), Wishes(), Journal(Path(folder, "journal")))
+        if report.exit_status or not report.launch_count:
+            raise LabError(" ".join(next(iter(report.stops), report.headline).split())[:300])
+        return f"nvcc {version} built a program, and it ran"
+
+    fix = "Install the nvidia-cuda-nvcc whose release, such as 13.0, is that of nvidia-nvvm in `pip list`."
+    return _tried(name, trial, fix)
 
 
 def _cache() -> Check:

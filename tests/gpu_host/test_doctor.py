@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from reduction_lab.engine import gpu
@@ -11,7 +13,15 @@ def no_gpu(monkeypatch):
 
 
 @pytest.fixture
-def no_wheels(monkeypatch):
+def no_nvcc(monkeypatch):
+    def absent():
+        raise doctor.MissingToolError("No nvcc.", "Fetch it.")
+
+    monkeypatch.setattr(doctor, "find_nvcc", absent)
+
+
+@pytest.fixture
+def no_wheels(monkeypatch, no_nvcc):
     monkeypatch.setattr(doctor, "_version", lambda _: "")
 
 
@@ -26,6 +36,7 @@ def test_the_compilers_and_the_model_really_run(command, no_gpu):
     assert outcome.status == 0
     assert (outcome.json["ok"], outcome.json["backend"], outcome.json["gpu"]) == (True, "model", None)
     assert [checks[name]["status"] for name in ("CPU model", "Numba compiler", "C++ compiler")] == ["ok"] * 3
+    assert checks["C++ programs"]["status"] == ("ok" if shutil.which("g++") else "absent")
     assert "2016" in checks["CPU model"]["found"]
 
 
@@ -37,11 +48,11 @@ def test_what_is_absent_gets_a_fix_and_is_no_failure(command, no_gpu, no_wheels,
     for words in ("No card [here].", "Buy one.", "REDUCTION_LAB_CACHE", "will run on the CPU model"):
         assert words in outcome.out
     absent = [check for check in by_name(command("doctor", "--json")).values() if check["status"] == "absent"]
-    assert len(absent) == 5
+    assert len(absent) == 6
     assert all(check["fix"] for check in absent)
 
 
-def test_too_new_a_numpy_is_named_with_the_command_that_mends_it(command, no_gpu, monkeypatch):
+def test_too_new_a_numpy_is_named_with_the_command_that_mends_it(command, no_gpu, no_nvcc, monkeypatch):
     monkeypatch.setattr(doctor, "_version", lambda name: "1" if name == "numba-cuda" else "")
     monkeypatch.setattr(doctor.np, "__version__", "2.5.2")
     outcome = command("doctor", "--json")

@@ -1,7 +1,7 @@
 """Allocating and freeing: device, pitched, pinned and managed memory."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cuda.bindings.runtime import cudaMemoryType, cudaPointerAttributes
 
@@ -35,10 +35,13 @@ def is_device_address(address: int) -> bool:
     return 0 < address >> 32 < 1 << 31 and not is_host_address(address)
 
 
+def _line(call: Call) -> str:
+    return "".join(source_of(call.file).split("\n")[call.line - 1 : call.line])
+
+
 def _variable(call: Call) -> str:
     """The one that is to hold the pointer, where the line makes that plain."""
-    line = "".join(source_of(call.file).split("\n")[call.line - 1 : call.line])
-    found = re.findall(rf"\b{call.name}\s*\([^&,;]*&\s*\(?([\w.]+(?:->[\w.]+)*)\)*\s*,", line)
+    found = re.findall(rf"\b{call.name}\s*\([^&,;]*&\s*\(?([\w.]+(?:->[\w.]+)*)\)*\s*,", _line(call))
     return found[0] if len(found) == 1 else ""
 
 
@@ -60,12 +63,16 @@ class Allocations(Part):
 
     def _allocate(self, call: Call, result: int, nbytes: int, kind: Kind) -> None:
         self.give(call, result, "Q", 0)
+        self.streams.synchronize(call)
         if not nbytes:
             return
         if kind == "device" or nbytes > self.device.free_bytes:  # which it refuses
             allocation = self.device.allocate(call, nbytes, _variable(call))
         else:
-            allocation = self.device.share(call, kind, *self.pages.take(nbytes), name=_variable(call))
+            address = self.pages.take(nbytes)
+            allocation = self.device.share(
+                call, kind, self.pages.bytes_at(address, nbytes), address, name=_variable(call)
+            )
         self.give(call, result, "Q", allocation.address)
 
     @implements("cudaMalloc")
@@ -97,11 +104,13 @@ class Allocations(Part):
 
     @implements("cudaHostAlloc")
     def host_alloc(self, call: Call, result: int, nbytes: int, flags: Int) -> None:
+        if "cudaMallocHost" in _line(call):  # in C++, that is a template which calls this
+            call = replace(call, name="cudaMallocHost")
         self.require_flags(call, flags, 7)
         self.malloc_host(call, result, nbytes)
 
     def _free(self, call: Call, address: int, *kinds: Kind) -> None:
-        self.device.synchronize(call)
+        self.streams.synchronize(call)
         allocation = self.device.find(address)
         if allocation and allocation.kind not in kinds:
             what, advice = _ORIGINS[allocation.kind]

@@ -54,8 +54,12 @@ def find_nvcc() -> tuple[str, str]:
     """Its path and version: the wheel's if there is one, or else a toolkit's."""
     if sys.platform != "linux":
         raise MissingToolError("Whole CUDA C++ programs run on Linux only.", "On Windows, use WSL.")
-    from cuda.pathfinder import find_nvidia_binary_utility
-
+    try:
+        from cuda.pathfinder import find_nvidia_binary_utility
+    except ImportError:
+        raise MissingToolError(
+            "NVIDIA's packages are not installed.", "Install Reduction Lab again."
+        ) from None
     nvcc = find_nvidia_binary_utility("nvcc") or shutil.which("nvcc")
     version = nvcc and re.search(rb"V(13\.[\d.]+)", _tool(nvcc, "--version").stdout)
     if not nvcc or not version:

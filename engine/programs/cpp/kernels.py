@@ -2,14 +2,12 @@
 
 import math
 import re
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-import numpy as np
 from cuda.bindings.runtime import cudaFuncAttribute, cudaFuncAttributes
 
 from ...ptx.kernel import SOURCE_NAMES, Kernel
-from ...ptx.parser import parse
 from .. import card
 from ..device import Call, Loaded
 from . import signatures
@@ -20,12 +18,15 @@ from .host_lines import shown, source_of
 MODULE = "program"
 """A program is one file, so all its kernels and variables are of one module."""
 _FILE = re.compile(r'\.file\s+(\d+)\s+"(.*)"')
+_GRID_WORKSPACE = re.compile(r"%envreg[12]\b")
+"""Where a cooperative launch puts the address of the grid's barrier. Any other launch leaves 0."""
 _REGISTERS_AT_A_TIME = 256
 
 
 @lru_cache(maxsize=16)
-def _seen_from(ptx: str, file: str) -> str:
+def _seen_from(ptx: str, file: str, cooperative: bool) -> str:
     """With the file of this number as the kernel's own source, and no path of this machine."""
+    ptx = ptx if cooperative else _GRID_WORKSPACE.sub("0", ptx)
     return _FILE.sub(lambda m: f'.file {m[1]} "{SOURCE_NAMES["cuda"] if m[1] == file else "other"}"', ptx)
 
 
@@ -39,25 +40,19 @@ class Compiled:
         bound = re.search(r"\.maxntid (.*)", text)
         self.bound = math.prod(map(int, bound[1].split(","))) if bound else card.THREADS
         """From `__launch_bounds__`."""
-        file, line = re.findall(r"\.loc\s+(\d+) (\d+)", text)[0]
-        path = shown(dict(_FILE.findall(built.ptx))[file])
-        name, types = signatures.demangled(entry)
-        kernel = Kernel(name, entry, "cuda", source_of(path), _seen_from(built.ptx, file))
-        self.loaded = Loaded(kernel, path, MODULE)
-        self.pointers: dict[int, tuple[str, np.dtype]] = signatures.pointers(
-            name, types, kernel.source, int(line)
-        )
-
-    @cached_property
-    def parameter_bytes(self) -> list[int]:
-        kernel = self.loaded.kernel
-        return [each.size or 0 for each in parse(kernel.ptx, kernel.entry).entry.parameters]
-
-    @property
-    def most_shared_bytes(self) -> int:
+        self.meets_as_grid = bool(_GRID_WORKSPACE.search(text)) and "trap;" in text
+        self._ptx, self._entry = built.ptx, entry
+        self._file, line = re.findall(r"\.loc\s+(\d+) (\d+)", text)[0]
+        self._path = shown(dict(_FILE.findall(built.ptx))[self._file])
+        self.name, types = signatures.demangled(entry)
+        self.pointers = signatures.pointers(self.name, types, source_of(self._path), int(line))
+        self.most_shared_bytes = card.SHARED_BYTES - self.usage.shared_bytes
         """Of dynamic shared memory."""
-        asked = self.loaded.most_shared_bytes
-        return card.SHARED_BYTES - self.usage.shared_bytes if asked is None else asked
+
+    def loaded(self, cooperative: bool) -> Loaded:
+        ptx = _seen_from(self._ptx, self._file, cooperative)
+        kernel = Kernel(self.name, self._entry, "cuda", source_of(self._path), ptx)
+        return Loaded(kernel, self._path, MODULE, self.most_shared_bytes)
 
     @property
     def resident_warps(self) -> int:
@@ -73,13 +68,7 @@ class Compiled:
         """On one multiprocessor."""
         if threads > card.THREADS or shared_bytes > self.most_shared_bytes:
             return 0
-        warps = min(self.resident_warps, card.THREADS_PER_MULTIPROCESSOR // card.WARP)
-        shared = self.usage.shared_bytes + shared_bytes + card.RESERVED_SHARED_BYTES
-        return min(
-            card.BLOCKS_PER_MULTIPROCESSOR,
-            warps // -(-threads // card.WARP),
-            (card.MOST_SHARED_BYTES + card.RESERVED_SHARED_BYTES) // (shared + -shared % 128),
-        )
+        return card.resident_blocks(threads, self.usage.shared_bytes + shared_bytes, self.resident_warps)
 
 
 @dataclass(eq=False)
@@ -137,7 +126,7 @@ class Kernels(Part):
                     f"It asks for {value:,} bytes of dynamic shared memory, and the kernel can have {most:,}."
                 )
                 self.device.fail(call, INVALID_VALUE, why)
-            compiled.loaded = replace(compiled.loaded, most_shared_bytes=value)
+            compiled.most_shared_bytes = value
         elif attribute != cudaFuncAttribute.cudaFuncAttributePreferredSharedMemoryCarveout:
             self.device.lack(call, f"{call.name} with attribute {attribute}")
 

@@ -9,6 +9,7 @@ import numpy as np
 from cuda.bindings.runtime import cudaLaunchAttributeID
 
 from ...core.geometry import Dim3, Geometry, dim3
+from ...ptx.parser import parse
 from .. import card
 from ..device import Allocation, Call, View
 from .allocations import Allocations
@@ -90,10 +91,15 @@ class Launches(Part):
         self, call: Call, function: int, geometry: Geometry, arguments: int, stream: int, cooperative: bool
     ) -> None:
         compiled = self.kernels.find(call, function)
-        call = replace(call, name=compiled.loaded.kernel.name)
+        call = replace(call, name=compiled.name)
         self.streams.queue(call, stream)
         self._check_room(call, compiled, geometry, cooperative)
-        sizes = compiled.parameter_bytes
+        if compiled.meets_as_grid and not cooperative:
+            self.device.note(
+                call, "A grid's sync() aborts, unless cudaLaunchCooperativeKernel launched the kernel."
+            )
+        loaded = compiled.loaded(cooperative)
+        sizes = [each.size or 0 for each in parse(loaded.kernel.ptx, loaded.kernel.entry).entry.parameters]
         if sizes and not arguments:
             self.device.fail(call, INVALID_VALUE, "Its list of arguments is a null pointer.")
         places = self.process.unpack(arguments, f"{len(sizes)}Q")
@@ -104,7 +110,7 @@ class Launches(Part):
         }
         shared = self._shared(call, parameters)
         before = [self.pages.bytes_at(each.address, each.nbytes).copy() for each in shared]
-        self.streams.printed += self.device.launch(call, compiled.loaded, geometry, parameters, arrays)
+        self.streams.printed += self.device.launch(call, loaded, geometry, parameters, arrays)
         grains = {self.device.find(view.address): view.dtype.itemsize for view in arrays.values()}
         for allocation, old in zip(shared, before, strict=True):
             changed = self.pages.bytes_at(allocation.address, allocation.nbytes) != old
@@ -140,4 +146,4 @@ class Launches(Part):
         if any(map(self.allocations.is_registered, words)):
             self.device.lack(call, "a kernel on memory from cudaHostRegister")
         found = (self.device.find(word) for word in words if word in self.pages)
-        return list(dict.fromkeys((*filter(None, found), *self.symbols.managed)))
+        return list(dict.fromkeys((*filter(None, found), *self.symbols.managed())))

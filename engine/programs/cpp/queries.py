@@ -37,7 +37,7 @@ _FIELDS = {
     "unifiedAddressing": "UNIFIED_ADDRESSING",
 }
 _PROPERTIES = {field: card.ATTRIBUTES[attribute] for field, attribute in _FIELDS.items()} | {
-    "name": card.NAME.encode(),
+    "name": card.NAME.encode().ljust(256, b"\0"),
     "totalGlobalMem": card.MEMORY_BYTES,
     "maxThreadsDim": card.BLOCK,
     "maxGridSize": card.GRID,

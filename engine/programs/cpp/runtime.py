@@ -32,7 +32,7 @@ class Runtime(Part):
         shared = device, process, self._pages, self._streams
         kernels, allocations = Kernels(device, process, built), Allocations(*shared)
         copies = Copies(*shared, allocations)
-        symbols = Symbols(device, process, self._pages, copies, built.ptx)
+        self._symbols = symbols = Symbols(device, process, self._pages, copies, built.ptx)
         launches = Launches(*shared, allocations, symbols, kernels)
         parts = self, self._streams, self._crashes, kernels, allocations, copies, symbols, launches
         self._functions = {
@@ -93,8 +93,11 @@ class Runtime(Part):
     def reset(self, call: Call) -> None:
         self._streams.flush()
         self.device.reset(call)
+        self._symbols.managed()
 
     @implements("__cudaUnregisterFatBinary")
     def leave(self, call: Call) -> None:
         """The program is about to exit."""
-        self._streams.flush()
+        if self._streams.printed:
+            words = "What a kernel printed is lost, as on a GPU: call cudaDeviceSynchronize() before the end."
+            self.device.note(Call(""), words)

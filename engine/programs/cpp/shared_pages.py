@@ -59,14 +59,14 @@ class SharedPages:
     def bytes_at(self, address: int, nbytes: int) -> np.ndarray:
         return np.frombuffer(self._ours, np.uint8, nbytes, address - self._start)
 
-    def take(self, nbytes: int) -> tuple[np.ndarray, int]:
-        """New bytes, and the address at which the program has them."""
+    def take(self, nbytes: int) -> int:
+        """The address at which the program has these new bytes."""
         offset = self._used
         self._used += nbytes + -nbytes % _GAP + _GAP
         if self._used > len(self._ours):
             raise LimitError("The program has allocated more than 1 TB of pinned and managed memory in all.")
         self._protect(self._start + offset, nbytes, _OPEN)
-        return self.bytes_at(self._start + offset, nbytes), self._start + offset
+        return self._start + offset
 
     def release(self, address: int, nbytes: int) -> None:
         self._protect(address, nbytes, _SHUT)

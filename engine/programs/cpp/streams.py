@@ -10,6 +10,7 @@ from .api import INVALID_HANDLE, Int, Part, implements
 _DEFAULT_STREAMS = range(3)
 """0, cudaStreamLegacy and cudaStreamPerThread."""
 _NO_TIMING = 2
+_NO_SUCH = "Its {} has been destroyed, or was never created. NVIDIA's runtime may crash instead."
 
 
 @dataclass
@@ -28,15 +29,16 @@ class Streams(Part):
     printed: bytes = b""
     """By kernels. It comes out when the host next waits for them."""
 
+    @implements("cudaStreamQuery")
     def _stream(self, call: Call, stream: int) -> None:
         self.device.synchronize(call)
         if stream not in _DEFAULT_STREAMS and stream not in self._streams:
-            self.device.fail(call, INVALID_HANDLE, "Its stream has been destroyed, or was never created.")
+            self.device.fail(call, INVALID_HANDLE, _NO_SUCH.format("stream"))
 
     def _event(self, call: Call, event: int) -> _Event:
         self.device.synchronize(call)
         if event not in self._events:
-            self.device.fail(call, INVALID_HANDLE, "Its event has been destroyed, or was never created.")
+            self.device.fail(call, INVALID_HANDLE, _NO_SUCH.format("event"))
         return self._events[event]
 
     def queue(self, call: Call, stream: int) -> None:
@@ -59,14 +61,18 @@ class Streams(Part):
         self.flush()
         self.device.synchronize(call)
 
-    @implements("cudaStreamSynchronize", "cudaStreamQuery")
+    @implements("cudaStreamSynchronize")
     def synchronize_stream(self, call: Call, stream: int) -> None:
         self.flush()
         self._stream(call, stream)
 
-    @implements("cudaEventSynchronize", "cudaEventQuery")
+    @implements("cudaEventSynchronize")
     def synchronize_event(self, call: Call, event: int) -> None:
         self.flush()
+        self._event(call, event)
+
+    @implements("cudaEventQuery")
+    def query_event(self, call: Call, event: int) -> None:
         self._event(call, event)
 
     @implements("cudaStreamCreate")

@@ -16,8 +16,18 @@ class Symbols(Part):
     pages: SharedPages
     copies: Copies
     ptx: str
-    managed: list[Allocation] = field(default_factory=list)
     _variables: dict[int, Variable] = field(default_factory=dict)
+    _managed: list[int] = field(default_factory=list)
+
+    def _allocation(self, address: int) -> Allocation:
+        variable = self._variables[address]
+        if address not in self.pages:
+            return self.device.symbol(MODULE, variable)
+        return self.device.symbol(MODULE, variable, self.pages.bytes_at(address, variable.size or 0), address)
+
+    def managed(self) -> list[Allocation]:
+        """After a reset of the device, this gives them their first values again."""
+        return [self._allocation(address) for address in self._managed]
 
     def _declared(self, name: int, nbytes: int) -> Variable:
         """The compiler may have left out one that no kernel uses."""
@@ -34,9 +44,10 @@ class Symbols(Part):
     def register_managed(
         self, call: Call, _module: int, pointer: int, _: int, name: int, _ext: int, nbytes: int
     ) -> None:
-        host, address = self.pages.take(nbytes)
+        address = self.pages.take(nbytes)
         self._variables[address] = self._declared(name, nbytes)
-        self.managed.append(self.device.symbol(MODULE, self._variables[address], host, address))
+        self._managed.append(address)
+        self._allocation(address)
         self.give(call, pointer, "Q", address)
 
     def _find(self, call: Call, symbol: int) -> Allocation:
@@ -47,7 +58,7 @@ class Symbols(Part):
                 "Its symbol is no __device__ or __constant__ variable.",
                 "Pass the variable itself, with no & and no quotes.",
             )
-        return self.device.symbol(MODULE, self._variables[symbol])
+        return self._allocation(symbol)
 
     @implements("cudaGetSymbolAddress")
     def address(self, call: Call, result: int, symbol: int) -> None:
