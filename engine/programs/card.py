@@ -60,7 +60,7 @@ def static_shared_bytes(program: Program) -> int:
 
 def refusal(size: Geometry, program: Program, most_dynamic: int | None) -> tuple[str, str, str] | None:
     """Why the card would not launch this: the error, a sentence, and advice."""
-    error = "cudaErrorInvalidConfiguration"
+    error = "cudaErrorInvalidValue"  # before CUDA 13, cudaErrorInvalidConfiguration for a grid or block
     for name, sides, limits in (("grid", size.grid, GRID), ("block", size.block, BLOCK)):
         if min(sides) < 1:
             advice = (
@@ -80,7 +80,7 @@ def refusal(size: Geometry, program: Program, most_dynamic: int | None) -> tuple
     if size.shared_bytes > most:
         why = f"It asks for {size.shared_bytes:,} bytes of dynamic shared memory, and may have {most:,}."
         advice = f"Use less; or opt in to more, up to {MOST_SHARED_BYTES:,} bytes on this card."
-        return "cudaErrorInvalidValue", why, advice
+        return error, why, advice
     return None
 
 

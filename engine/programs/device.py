@@ -25,6 +25,13 @@ SECONDS = 20
 """For one launch, and one more for each `_BYTES_A_SECOND` that the program has allocated."""
 _BYTES_A_SECOND = 1 << 21
 _CRASHES = {"wild": "cudaErrorIllegalAddress", "misaligned": "cudaErrorMisalignedAddress"}
+_FAR = {"shared": card.MOST_SHARED_BYTES, "global": 1 << 29}
+"""An overrun by fewer bytes may land in memory that is there, so the program goes on."""
+
+
+def _outside(hazard: OutOfBounds) -> str:
+    offset = hazard.cell * hazard.cell_bytes
+    return "wild" if max(-offset, offset - hazard.array_bytes) > _FAR[hazard.space] else hazard.outside
 
 
 @dataclass(frozen=True)
@@ -94,9 +101,9 @@ class Device(DeviceMemory):
 
     def _after(self, call: Call, loaded: Loaded, ran: Ran) -> None:
         for hazard in ran.hazards:
-            if isinstance(hazard, OutOfBounds) and hazard.outside in _CRASHES:
-                why = f"The kernel crashed on line {hazard.at.line}, at a {hazard.outside} address."
-                self._sticky = CallFailed(_CRASHES[hazard.outside], why)
+            if isinstance(hazard, OutOfBounds) and (outside := _outside(hazard)) in _CRASHES:
+                why = f"The kernel crashed on line {hazard.at.line}, at a {outside} address."
+                self._sticky = CallFailed(_CRASHES[outside], why)
         if isinstance(stop := ran.stop, Aborted):
             error = "cudaErrorAssert" if stop.asserted else "cudaErrorLaunchFailure"
             self._sticky, self.failed_assertions = CallFailed(error, str(stop)), stop.printed

@@ -135,6 +135,8 @@ class Allocations(Part):
 
     @implements("cudaHostRegister")
     def register(self, call: Call, address: int, nbytes: int) -> None:
+        if not address:
+            self.device.fail(call, INVALID_VALUE, "Its pointer is null.")
         if self.kind_at(address):
             self.device.fail(call, "cudaErrorHostMemoryAlreadyRegistered", "That memory is pinned already.")
         self._registered[address] = nbytes

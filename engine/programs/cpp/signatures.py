@@ -17,7 +17,7 @@ _ELEMENTS = {each.cpp: each.dtype for each in TYPES} | {
         "i1": ("char",),
         "u1": ("uchar",),
         "u2": ("ushort",),
-        "u4": ("uint",),
+        "u4": ("uint", "unsigned"),
         "i8": ("long", "longlong"),
         "u8": ("unsigned long", "ulong", "ulonglong"),
     }.items()

@@ -55,9 +55,8 @@ def _end_now() -> None:
 
 
 def _as_on_a_gpu(failure: CallFailed, function: str) -> Exception:
-    # The driver numbers its errors as the runtime does, but has no word for a launch's sizes.
-    error = failure.error.replace("InvalidConfiguration", "InvalidValue")
-    code = CUresult(getattr(cudaError_t, error).value)
+    # The driver numbers its errors as the runtime does.
+    code = CUresult(getattr(cudaError_t, failure.error).value)
     if function:
         return CudaAPIError(code, f"Call to {function} results in {code.name}")
     return CUDAError(f"{code.name}: {DRIVER_CU_RESULT_EXPLANATIONS.get(code)}")

@@ -1,12 +1,12 @@
-// Prints what the runtime answers to each misuse. misuse.h100.txt holds an H100's answers.
+// Prints what the runtime answers to each misuse. misuse.h100.txt holds the answers of an H100 with CUDA 13.0.
 // A fault in a kernel ends the context, so each of those is a run of its own: `misuse NAME`.
 #include <cassert>
 #include <cooperative_groups.h>
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <unistd.h>
 
 // The call's own code, and then the one that it left behind.
 #define ASK(...) \
@@ -33,6 +33,12 @@ __global__ void tiled(int *out)
   __syncthreads();
   if (threadIdx.x == 0) *out = tile[blockDim.x - 1];
 }
+__global__ void hungry(volatile float *cells)
+{
+  float kept[100];
+  for (int i = 0; i < 100; ++i) kept[i] = cells[i];
+  for (int i = 0; i < 100; ++i) cells[i] = kept[99 - i];
+}
 __global__ void store(int *out, long long at) { out[at] = 1; }
 __global__ void storeShared(int *out, int at)
 {
@@ -44,6 +50,7 @@ __global__ void storeShared(int *out, int at)
 __global__ void asserts(int n) { assert(threadIdx.x < n); }
 __global__ void traps() { __trap(); }
 __global__ void meets() { cooperative_groups::this_grid().sync(); }
+__global__ void counts(int n) { printf("kernel %d\n", n); }
 __global__ void says(int n) { printf("kernel %d %5.2f %s %c %llx %e|%-4u|%%\n", n, 1.5f, "text", 'c', 1ull << 40, 1e-3, 7u); }
 
 void allocation()
@@ -77,6 +84,7 @@ void allocation()
   ASK(cudaHostGetDevicePointer(&p, pinned, 0)); SHOW(p == pinned);
   ASK(cudaHostGetDevicePointer(&p, host, 0));
   ASK(cudaHostUnregister(host));
+  ASK(cudaHostRegister(nullptr, 4, 0));
   ASK(cudaHostRegister(host, sizeof host, 0));
   ASK(cudaHostRegister(host, sizeof host, 0));
   ASK(cudaHostUnregister(host));
@@ -181,6 +189,7 @@ void launches()
   ASK(cudaLaunchKernel((void *)nullptr, 1, 1, nullptr, 0, 0));
   ASK(cudaLaunchCooperativeKernel((void *)meets, 2, 32, nullptr));
   ASK(cudaLaunchCooperativeKernel((void *)meets, 100000, 1024, nullptr));
+  LAUNCH(hungry<<<1, 1024>>>((float *)d));
   cudaFuncAttributes has;
   ASK(cudaFuncGetAttributes(&has, (void *)symbols));
   ASK(cudaFuncGetAttributes(&has, tiled)); SHOW(has.sharedSizeBytes); SHOW(has.maxDynamicSharedSizeBytes);
@@ -195,14 +204,28 @@ void launches()
   idle<<<1, 2000>>>();
   idle<<<1, 1>>>();
   SHOW(cudaPeekAtLastError()); SHOW(cudaGetLastError()); SHOW(cudaGetLastError());
-  printf("before\n");
-  says<<<1, 1>>>(1);
-  printf("launched\n");
-  cudaMemcpy(host, d, 4, D2H);
-  printf("copied\n");
-  says<<<1, 1>>>(2);
-  cudaDeviceSynchronize();
-  printf("synchronised\n");
+}
+
+// Which calls bring out what a kernel has printed.
+#define AFTER_PRINT(...) { counts<<<1, 1>>>(++turn); usleep(20000); __VA_ARGS__; puts(#__VA_ARGS__); cudaDeviceSynchronize(); }
+void printing()
+{
+  int turn = 0;
+  cudaEvent_t event;
+  cudaEventCreate(&event);
+  AFTER_PRINT(says<<<1, 1>>>(-1));
+  AFTER_PRINT(cudaMalloc(&p, 4));
+  AFTER_PRINT(cudaFree(p));
+  AFTER_PRINT(cudaMemset(d, 0, 4));
+  AFTER_PRINT(cudaMemcpy(d, host, 4, H2D));
+  AFTER_PRINT(cudaMemcpy(host, d, 4, D2H));
+  AFTER_PRINT(cudaMemcpyAsync(host, d, 4, D2H));
+  AFTER_PRINT(cudaEventRecord(event), cudaEventSynchronize(event));
+  AFTER_PRINT(cudaEventQuery(event));
+  AFTER_PRINT(cudaStreamQuery(0));
+  AFTER_PRINT(cudaStreamSynchronize(0));
+  AFTER_PRINT(cudaGetLastError());
+  counts<<<1, 1>>>(0);
 }
 
 void events()
@@ -246,23 +269,19 @@ void events()
 }
 
 // Every direction, between every two kinds of memory.
-void directions(int first)
+void directions()
 {
   const char *names[] = {"pageable", "pinned", "device", "managed"};
   int *memory[] = {host, pinned, d, managed};
-  for (int i = first; i < 80; ++i) {
+  for (int i = 0; i < 80; ++i) {
     int kind = 4 - i / 16, to = i / 4 % 4, from = i % 4;
-    printf("copy %d: kind %d, to %s from %s: ", i, kind, names[to], names[from]);
-    printf("%d\n", cudaMemcpy(memory[to], memory[from] + 8, 4, (cudaMemcpyKind)kind));
+    int code = cudaMemcpy(memory[to], memory[from] + 8, 4, (cudaMemcpyKind)kind);
+    printf("kind %d, to %s from %s: %d\n", kind, names[to], names[from], code);
   }
 }
 
 void fault(std::string name)
 {
-  cudaEvent_t event;
-  cudaStream_t stream;
-  cudaEventCreate(&event);
-  cudaStreamCreate(&stream);
   if (name == "null") LAUNCH(store<<<1, 1>>>(nullptr, 0));
   if (name == "host") LAUNCH(store<<<1, 1>>>((int *)malloc(4), 0));
   if (name == "near") LAUNCH(store<<<1, 1>>>(d, 256));
@@ -273,8 +292,6 @@ void fault(std::string name)
   if (name == "assert") LAUNCH(asserts<<<1, 3>>>(1));
   if (name == "trap") LAUNCH(traps<<<1, 1>>>());
   if (name == "grid") LAUNCH(meets<<<2, 32>>>());
-  if (name == "stream") { cudaStreamDestroy(stream); LAUNCH(idle<<<1, 1, 0, stream>>>()); }
-  if (name == "event") { cudaEventDestroy(event); ASK(cudaEventRecord(event)); }
   ASK(cudaDeviceSynchronize());
   SHOW(cudaGetLastError());
   int n;
@@ -284,11 +301,9 @@ void fault(std::string name)
   ASK(cudaMemcpy(host, managed, 4, D2H));
   LAUNCH(idle<<<1, 1>>>());
   ASK(cudaFree(managed));
-  ASK(cudaDeviceReset());
-  ASK(cudaMalloc(&p, 4));
 }
 
-int main(int count, char **words)
+int main(int, char **words)
 {
   setvbuf(stdout, nullptr, _IONBF, 0);
   cudaMalloc(&d, 1024); cudaMallocHost(&pinned, 1024); cudaMallocManaged(&managed, 1024);
@@ -298,7 +313,8 @@ int main(int count, char **words)
   else if (part == "copies") copies();
   else if (part == "symbols") symbols();
   else if (part == "launches") launches();
+  else if (part == "printing") printing();
   else if (part == "events") events();
-  else if (part == "directions") directions(count > 2 ? atoi(words[2]) : 0);
+  else if (part == "directions") directions();
   else fault(part);
 }
