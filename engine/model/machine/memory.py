@@ -11,6 +11,8 @@ UNSIGNED: dict[int, np.dtype] = {1: np.dtype("u1"), 2: np.dtype("u2"), 4: np.dty
 # Shared, local and constant addresses must fit 32 bits. One map serves every space, so `cvta` does nothing.
 _NEAR_BITS, _FAR_BITS = 23, 40
 _NEAR_SLOTS = 1 << (32 - _NEAR_BITS)
+_SLOTS = {"global": range(_NEAR_SLOTS, 1 << 22), "param": range(1 << 22, 1 << 23)}
+"""The parameters of calls keep clear of global arrays, of which a heap has more than the map knows."""
 SOME_CONSTANT = 2
 """The tag of a value that was there before the run, or is in its code."""
 
@@ -153,10 +155,8 @@ class AddressMap:
         self._regions: dict[int, Region] = dict(parent._regions) if parent else {}
 
     def place(self, region: Region) -> Region:
-        near = region.space in ("shared", "local", "const")
-        slot = 1 + max(
-            (s for s in self._regions if (s < _NEAR_SLOTS) == near), default=0 if near else _NEAR_SLOTS
-        )
+        span = _SLOTS.get(region.space, range(_NEAR_SLOTS))
+        near, slot = not span.start, 1 + max((s for s in self._regions if s in span), default=span.start)
         if near and slot >= _NEAR_SLOTS:
             raise Stopped(f"The kernel has more than {_NEAR_SLOTS - 1} shared, local and constant arrays.")
         bits = _NEAR_BITS if near else _FAR_BITS

@@ -24,9 +24,10 @@ __global__ void add(Span span, char times, double more, int *sum)
 extern "C" __global__ void twice(float *cells) { cells[threadIdx.x] *= 2; }
 __global__ void weigh(const int *in) { atomicAdd(&tally, in[threadIdx.x] * weights[threadIdx.x % 2] + offset); }
 __global__ void follow(Link *link, int *sum) { for (*sum = 0; link; link = link->next) *sum += link->value; }
+__noinline__ __device__ int scaled(int value, int times) { return value * times; }
 __global__ void meet(int *cells)
 {
-  cells[blockIdx.x] *= 10;
+  cells[blockIdx.x] = scaled(cells[blockIdx.x], 10);
   cooperative_groups::this_grid().sync();
   if (blockIdx.x == 0) cells[0] += cells[1] + cells[2];
 }
