@@ -57,6 +57,7 @@ class ProgramReport:
     stops: dict[str, None] = field(default_factory=dict)
 
     def take(self, entries: Iterable[object]) -> None:
+        status = self.status
         for entry in entries:
             match entry:
                 case Launched():
@@ -72,10 +73,10 @@ class ProgramReport:
                 case Note() if len(self.notes) < MOST_NOTES:
                     self.notes.setdefault(entry.call if entry.call.line else entry.words, entry.words)
                 case Stop():
-                    self.status = self.status if self.stops else None
+                    self.status = None
                     self.stops |= {entry.why: None} if len(self.stops) < MOST_NOTES else {}
                 case Ended():
-                    self.status = entry.status
+                    self.status = -entry.signal or status
 
     def _launched(self, entry: Launched) -> None:
         self.made[entry.call] += 1
@@ -108,14 +109,14 @@ class ProgramReport:
         found = counted(len(self.faults), "finding") if self.faults else "no findings"
         if self.verdict == "incomplete":
             how = "was interrupted" if self.interrupted else "could not be run to its end"
-            return f"The program {how}: {found} so far, in {launches}."
+            return f"The program {how}: {found} so far, after {launches}."
         sentences = [f"{found.capitalize()} in {launches}."]
         if not (self.launch_count or self.faults):
             sentences = ["It launched no kernel, so none was checked."]
         if self.left_unread:
-            sentences.append(f"{self.left_unread:,} left inputs that no thread read.")
+            sentences.append(f"In {self.left_unread:,}, there were inputs that no thread read.")
         if self.partly_checked:
-            sentences.append(f"{self.partly_checked:,} had only bounds and barriers checked.")
+            sentences.append(f"In {self.partly_checked:,}, only bounds and barriers were checked.")
         return " ".join([*sentences, _ending(self.status)])
 
     def rows(self, each_line: int, most: int, always: Container[int | None] = ()) -> Iterator[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from html import escape
 from pathlib import Path
 
-from ..analysis.program_report import ProgramReport, Row, quoted_lines, short
+from ..analysis.program_report import ProgramReport, Row, quoted_lines
 from ..analysis.report import Report
 from ..analysis.verdict import MARKS
 from ..core.text import counted, visible
@@ -55,7 +55,7 @@ def _finding(fault: Fault, times: int, drawn: Mapping[int, Trace]) -> str:
     if fault.launch in drawn:  # a browser opens the details that a link leads into
         head += f'<a href="#launch-{fault.launch}">Launch {fault.launch}</a>'
     lines = "".join(
-        _tag("span", "", str(line) if file == fault.file else f"{Path(short(file)).name}:{line}")
+        _tag("span", "", str(line) if file == fault.file else f"{Path(file).name}:{line}")
         + _tag("pre", "", text)
         for file, line, text in quoted_lines(fault)
     )

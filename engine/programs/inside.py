@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -26,12 +27,14 @@ def main() -> None:
         journal.add(Stop(f"Reduction Lab itself failed ({type(error).__name__}: {error}). Please report it."))
         if os.environ.get("REDUCTION_LAB_DEBUG"):
             raise
-    except SystemExit as stop:
-        if isinstance(stop.code, int | None):  # it got to its end, even if a test of it met what we lack
-            journal.add(Ended((stop.code or 0) % 256))
+    except KeyboardInterrupt:
+        journal.add(Ended(signal.SIGINT.value))
+    except SystemExit:
+        journal.add(Ended())
         raise
     else:
-        journal.add(Ended(status))
+        journal.add(Ended(max(-status, 0)))
+        sys.exit(max(status, 0))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 """The launches that were drawn, as reports for the player and for a saved run."""
 
 from dataclasses import replace
+from pathlib import Path
 
-from ..analysis.program_report import ProgramReport, short
+from ..analysis.program_report import ProgramReport
 from ..core.errors import InputError
 from ..trace.data import Trace
 from ..trace.journal import Journal
+
+_MOST_TOLD = 5
 
 
 def traces(journal: Journal) -> dict[int, Trace]:
@@ -27,7 +30,9 @@ def to_save(report: ProgramReport, drawn: dict[int, Trace], chosen: int | None) 
     if number is None:
         which = "launched no kernel" if chosen is None else f"has no launch {chosen}"
         raise InputError(f"Nothing was saved: the program {which} that can be drawn.")
-    words = [f"This is one launch of {report.name}, whose result nothing was given to compare with."]
-    words += [report.headline, *report.stops]
-    words += [f"{short(f.file)}, line {f.line}: {f.headline}. {f.what}" for f, _ in report.findings[:5]]
+    words = [f"This is one launch of {Path(report.name).name}. {report.headline}", *report.stops]
+    words += [
+        f"{Path(f.file).name}, line {f.line}: {f.what if f.launch in (number, None) else f.headline}"
+        for f, _ in report.findings[:_MOST_TOLD]
+    ]
     return number, replace(drawn[number], doubts=tuple(words))

@@ -52,7 +52,7 @@ class Unread:
 class Recognised:
     problem: str | None = None
     """None where none fits, or the data cannot tell several apart."""
-    words: str = "no problem recognised"
+    words: str = "no known reduction"
 
 
 @dataclass(frozen=True)
@@ -99,10 +99,10 @@ class Stop:
 
 @dataclass(frozen=True)
 class Ended:
-    """Where the status of the front end's process is not the program's."""
+    """The program has come to an end of its own, as tests do although one of them met a `Stop`."""
 
-    status: int | None
-    """Minus a signal; None if it did not end by itself."""
+    signal: int = 0
+    """If 0, the status of the front end's process is the program's."""
 
 
 class Journal:

@@ -273,9 +273,9 @@ def test_a_cast_of_each_value_is_what_was_asked_for(host):
         ("rows", 8, {"block": 8}, "max", "max of each run of 8"),
         ("scan", 64, {}, "scan", "inclusive scan"),
         ("spread", 2, {"grid": 2, "block": 32}, "sum", "sum in 2 partial results"),
-        ("twice", 64, {}, None, "no problem"),
-        ("twice", 64, {"grid": 2, "block": 32}, None, "no problem"),
-        ("positive", 1, {}, None, "no problem"),
+        ("twice", 64, {}, None, "no known"),
+        ("twice", 64, {"grid": 2, "block": 32}, None, "no known"),
+        ("positive", 1, {}, None, "no known"),
     ],
 )
 def test_a_launch_is_recognised_whatever_its_data(host, data, kernel, results, size, problem, words):
