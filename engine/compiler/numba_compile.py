@@ -70,7 +70,9 @@ def compile_recipe(recipe: Recipe) -> Kernel:
     try:
         with compiling(recipe.source):
             exec(compile(recipe.source, _FILE_NAME, "exec"), namespace)
-        kernel = compile_function(namespace[recipe.name], recipe.arg_types, recipe.source)
+        function = namespace[recipe.name]
+        bounds = getattr(function, "targetoptions", {}).get("launch_bounds")
+        kernel = compile_function(function, recipe.arg_types, recipe.source, launch_bounds=bounds)
     except Exception as error:  # Numba raises many kinds, and few survive the trip out of the worker
         raise CompileError(f"Numba could not compile {recipe.name}: {error}") from None
     return recipe.kernel(_portable(kernel.ptx, kernel.entry, recipe.entry))

@@ -44,14 +44,16 @@ def plan(
     """
     chosen = algorithm_named(algorithm)
     if not isinstance(dtype, str) or dtype not in chosen.dtypes:
-        raise InputError(f"There is no type {dtype!r}. Choose from {', '.join(chosen.dtypes)}.")
+        raise InputError(f"{algorithm} takes no type {dtype!r}. Choose from {', '.join(chosen.dtypes)}.")
     if op not in (*chosen.ops, chosen.problem or None):
         choices = (chosen.problem,) if chosen.problem else chosen.ops
         raise InputError(f"{algorithm} has no operation {op!r}. Choose {either(choices)}.")
     values = input_for(chosen, n, width, dtype, data, seed)
     block = default_block(chosen, values.shape) if block is None else _block(chosen, block)
     planned = lay_out(chosen, values, block, "sum" if chosen.problem else op)
-    origin = {"data": data, "seed": int(seed)} if isinstance(data, str) else {"data": "own numbers"}
+    origin: dict[str, str | int] = (
+        {"data": data, "seed": int(seed)} if isinstance(data, str) else {"data": "own numbers"}
+    )
     return replace(planned, settings={**planned.settings, **origin})
 
 

@@ -27,14 +27,13 @@ _NAMES = {None: "values", "row": "rows", "column": "vectors"}
 
 
 def input_for(algorithm: Algorithm, n: Any, width: Any, dtype: str, data: Any, seed: Any) -> Buffer:
-    if isinstance(n, str) and not n.isdigit():
-        n = parse_count_or_table(n)
+    n = as_size(n)
     contents: Pattern | np.ndarray
     if isinstance(data, str):
         contents = Pattern(data, whole(seed, "The seed", 0, 2**63 - 1))
         contents.require_fit(dtype)
         usual = DEFAULT_TABLE if algorithm.per == "row" else DEFAULT_N
-        shape = _shape(algorithm, usual if n is None else n, width)
+        shape = shape_of(algorithm, usual if n is None else n, width)
     else:
         contents = held_as(as_numbers(data), dtype, "Choose float64.")
         shape = _shape_of_own(algorithm, n, contents)
@@ -42,7 +41,11 @@ def input_for(algorithm: Algorithm, n: Any, width: Any, dtype: str, data: Any, s
     return Buffer(_NAMES[algorithm.per], dtype, shape, "input", contents)
 
 
-def _shape(algorithm: Algorithm, n: Any, width: Any) -> tuple[int, ...]:
+def as_size(n: Any) -> Any:
+    return parse_count_or_table(n) if isinstance(n, str) and not n.isdigit() else n
+
+
+def shape_of(algorithm: Algorithm, n: Any, width: Any = DEFAULT_WIDTH) -> tuple[int, ...]:
     """A count is one row. An algorithm that knows no rows takes a table whole."""
     if isinstance(n, tuple | list):
         if len(n) != 2:
@@ -65,7 +68,7 @@ def _count(n: Any) -> int:
 
 def _shape_of_own(algorithm: Algorithm, n: Any, numbers: np.ndarray) -> tuple[int, ...]:
     if isinstance(n, tuple | list):
-        shape = _shape(algorithm, n, None)
+        shape = shape_of(algorithm, n)
         require_count(show(n), numbers.size, math.prod(shape) == numbers.size)
         return shape
     table = (len(numbers), numbers[0].size)
@@ -73,7 +76,7 @@ def _shape_of_own(algorithm: Algorithm, n: Any, numbers: np.ndarray) -> tuple[in
     has_rows = algorithm.vectors or (algorithm.per and table[1] > 1)
     count = len(numbers) if has_rows else numbers.size
     require_count(quoted(n), count, n in (None, count))
-    return _shape(algorithm, table if has_rows else count, None)
+    return shape_of(algorithm, table if has_rows else count)
 
 
 def _require_few_results(algorithm: Algorithm, shape: tuple[int, ...]) -> None:

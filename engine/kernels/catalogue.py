@@ -7,6 +7,7 @@ from ..compiler.numba_recipe import Recipe
 from ..core.errors import InputError
 from .algorithm import WHOLE_WARPS, Algorithm
 from .launches import bins, reductions, scans, tables
+from .tuned import TUNED
 
 _ALGORITHMS = (
     Algorithm(
@@ -117,7 +118,7 @@ _ALGORITHMS = (
         "Index of the largest",
         "The tree of a max, in which each value takes its index along. Of two equal values the smaller "
         "index wins, so the answer does not depend on which threads met first.",
-        reductions.argmax,
+        reductions.together(reductions.argmax_pass),
         problem="argmax",
         family="Argmax",
     ),
@@ -126,7 +127,7 @@ _ALGORITHMS = (
         "Welford's variance",
         "Each cell holds a count, a mean, and the spread around that mean. Two merge through the gap "
         "between their means, so no large squares are ever subtracted from each other.",
-        reductions.welford,
+        reductions.together(reductions.welford_pass),
         problem="variance",
         family="Variance",
         fractions=True,
@@ -187,11 +188,11 @@ CATALOGUE = {algorithm.name: algorithm for algorithm in _ALGORITHMS}
 
 def algorithm_named(name: str) -> Algorithm:
     with suppress(KeyError, TypeError):
-        return CATALOGUE[name]
+        return (CATALOGUE | TUNED)[name]
     raise InputError(f"There is no algorithm {name!r}. Choose from {', '.join(CATALOGUE)}.")
 
 
 def recipes() -> Iterator[Recipe]:
     """What the package ships for the catalogue."""
-    for algorithm in _ALGORITHMS:
+    for algorithm in (*_ALGORITHMS, *TUNED.values()):
         yield from algorithm.recipes()

@@ -45,9 +45,9 @@ class Passes:
         name = "result" if answer else name
         self._names[name] += 1
         name += str(self._names[name]) if self._names[name] > 1 else ""
-        role = "output" if answer else "scratch"
-        self._buffers.append(Buffer(name, dtype or self.variant.dtype, shape, role, start))
-        return self._buffers[-1]
+        buffer = Buffer(name, dtype or self.variant.dtype, shape, "output" if answer else "scratch", start)
+        self._buffers.append(buffer)
+        return buffer
 
     def launch(
         self,

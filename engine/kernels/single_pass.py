@@ -19,10 +19,21 @@ def block_total(total, shared):
         shared[t // 32] = total
     cuda.syncthreads()
     if t < 32:
-        total = shared[t] if t < shared.size else IDENTITY
+        total = shared[t] if t < cuda.blockDim.x >> 5 else IDENTITY
         for stride in (16, 8, 4, 2, 1):
-            if stride < shared.size:
-                total += cuda.shfl_down_sync(WARP, total, stride)
+            total += cuda.shfl_down_sync(WARP, total, stride)
+    return total
+
+
+@cuda.jit(device=True, lineinfo=True)
+def plus_the_rest(total, values, i, row):
+    for k in range(4):  # the last few rows
+        if i + k * row + WIDE <= values.size:
+            for value in load_16_bytes(values, i + k * row):
+                total += value
+    i = (values.size & -WIDE) + cuda.grid(1)
+    if i < values.size:  # the last few values
+        total += values[i]
     return total
 
 
@@ -31,6 +42,13 @@ def single_pass(values, partials, finished, result):
     shared = cuda.shared.array(0, float32)  # a cell a warp
     t, blocks = cuda.threadIdx.x, cuda.gridDim.x
     row = cuda.blockDim.x * WIDE  # one load by each thread
+    if blocks == 1:  # a short array: nobody to wait for
+        total = plus_the_rest(IDENTITY, values, t * WIDE, row)
+        total = block_total(total, shared)
+        if t == 0:
+            result[0] = total
+        return
+
     i = cuda.blockIdx.x * 4 * row + t * WIDE
     total = IDENTITY
     while i + 3 * row + WIDE <= values.size:
@@ -41,13 +59,7 @@ def single_pass(values, partials, finished, result):
         for value in a + b + c + d:  # the tuples, joined
             total += value
         i = i + blocks * 4 * row
-    while i + WIDE <= values.size:  # the last few rows
-        for value in load_16_bytes(values, i):
-            total += value
-        i = i + row
-    for k in range(WIDE - 1):  # the last few values
-        if i + k < values.size:
-            total += values[i + k]
+    total = plus_the_rest(total, values, i, row)
     total = block_total(total, shared)
 
     last = False

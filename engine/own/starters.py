@@ -11,6 +11,7 @@ from ..kernels import CATALOGUE
 from ..lessons import LESSONS
 from ..lessons.case import Case
 from ..plan import ArrayArg, Plan
+from ..problems import problems
 from .constant_arithmetic import dimensions
 
 _N, _BLOCK = 1000, 128
@@ -42,7 +43,11 @@ def starter(title: str) -> Starter:
 
 
 def _algorithm(name: str) -> Starter:
-    return _from_plan(explore.plan(name, _N, _BLOCK))
+    """One launch is checked, so blocks' results that cannot be combined afterwards are those of one block."""
+    algorithm = CATALOGUE[name]
+    problem = problems()[algorithm.problem or "sum"]
+    n = _BLOCK if problem.answer == "one" and not problem.join else _N
+    return _from_plan(explore.plan(name, (4, n // 4) if algorithm.per == "row" else n, _BLOCK))
 
 
 def _faulty(name: str) -> Starter:

@@ -6,11 +6,13 @@ To record them again, on a machine with one:  python -m reduction_lab.tests.gpu.
 import json
 from dataclasses import fields, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from reduction_lab.engine import explore, gpu
+from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.ptx.kernel import Kernel
 from reduction_lab.engine.trace.data import Shown
 from reduction_lab.engine.trace.device import DeviceLog, DeviceRun
@@ -64,16 +66,19 @@ def load(path):
 
 
 _GAPS = np.where(np.arange(100) % 7 == 3, np.nan, np.sin(np.arange(100)))
+BEYOND_THE_SUM = [name for name, each in CATALOGUE.items() if each.problem and not each.vectors]
 _SPECIAL = {
     "two-passes": lambda: explore.plan("sequential", 20_000, 256, "int32"),
     "0-to-63": lambda: explore.plan("sequential", 64, 64, "float64", data="arange"),
     "max-with-nan": lambda: explore.plan("warp-shuffle", None, 64, "float64", "max", _GAPS),
     "int64-shuffles": lambda: explore.plan("single-pass", 700, 64, "int64", "min", "negative"),
+    **{name: partial(explore.plan, name, "2x40", 32) for name in BEYOND_THE_SUM},
+    "bfloat16": lambda: explore.plan("single-pass", 2300, 32, "bfloat16", data="uniform"),
     "every-access": lambda: specimen("every_access", 128 * 12, (4, 2, 4), (2, 3, 2)),
     "fault": lambda: specimen("last_dynamic_cell", 4096, 1),
 }
 _SHOWN = {"two-passes": Shown(1, 0), "every-access": Shown(0, 9)}
-NAMES = sorted(path.stem for path in RUNS.glob("*.npz"))
+NAMES = sorted({*CATALOGUE, *_SPECIAL})
 
 
 def plan_of(name):

@@ -4,18 +4,21 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore, gpu
-from reduction_lab.engine.core.number_types import DTYPES
+from reduction_lab.engine.core.number_types import INPUT_TYPES
 from reduction_lab.engine.kernels import CATALOGUE
+from reduction_lab.engine.kernels.tuned import TUNED
 
-VARIANTS = [(name, dtype, op) for name, a in CATALOGUE.items() for dtype in DTYPES for op in a.ops]
+VARIANTS = [(name, dtype, op) for name, a in CATALOGUE.items() for dtype in INPUT_TYPES for op in a.ops]
 BLOCKS = [(name, block) for name, a in CATALOGUE.items() for block in a.blocks]
-SCALAR = [name for name, a in CATALOGUE.items() if not a.vectors]
+SCALAR = [name for name, a in CATALOGUE.items() if not a.problem]
 
 
-def distinct(n, dtype):
+def distinct(n, dtype, name=""):
     """Of both signs; 64-bit integers use their upper half."""
     random = np.random.default_rng(n)
-    if dtype.startswith("float"):
+    if name == "histogram":
+        return random.integers(0, 40, n).astype(dtype)
+    if "float" in dtype:
         return random.normal(size=n).astype(dtype)
     return ((random.permutation(n) - n // 3) * (2**33 + 1 if dtype == "int64" else 3)).astype(dtype)
 
@@ -32,19 +35,21 @@ def assert_right_and_agreed(report):
 
 @pytest.mark.parametrize(("name", "dtype", "op"), VARIANTS)
 def test_every_type_and_operation(name, dtype, op):
-    data = distinct(5003, dtype)
+    data = distinct(5003, dtype, name)
     launches = explore.plan(name, None, 128, dtype, op, data).launches
     for shown in {(0, 0), (0, launches[0].blocks - 1), (len(launches) - 1, 0)}:
         report = explore.run(name, None, 128, dtype, op, data, 0, "gpu", *shown)
         assert_right_and_agreed(report)
-    if name != "atomic":
+    if name not in ("atomic", "welford", "softmax", "online-softmax"):  # these round in their own ways
         assert report.result == explore.run(name, None, 128, dtype, op, data, backend="model").result
 
 
 @pytest.mark.parametrize(("name", "block"), BLOCKS)
 def test_every_block_size_with_ragged_tails(name, block):
     for n in (1, block - 1, 2 * block + 1):
-        assert_right_and_agreed(explore.run(name, None, block, data=distinct(n, "float32"), backend="gpu"))
+        assert_right_and_agreed(
+            explore.run(name, None, block, data=distinct(n, "float32", name), backend="gpu")
+        )
 
 
 @pytest.mark.parametrize("name", SCALAR)
@@ -94,3 +99,16 @@ def test_the_fastest_float_sum_is_the_same_every_time():
     run = gpu.run(explore.plan("single-pass", 2**22, 256, data="uniform"), None, repeats=30, seconds=30)
     assert len(run.answers) == 30
     assert len(set(run.answers)) == 1
+
+
+@pytest.mark.parametrize("name", [*(name for name, a in CATALOGUE.items() if a.problem), *TUNED])
+@pytest.mark.parametrize(
+    ("n", "block"), [("4x32", 32), ("3x1000", 256), ("1025x1024", 32), ("7x30001", 1024)]
+)
+def test_the_problems_beyond_the_sum_in_every_pass(name, n, block):
+    if name == "column-mean" and n == "7x30001":
+        n = "30001x7"
+    launches = explore.plan(name, n, block).launches
+    for index, launch in enumerate(launches):
+        shown = {"show_pass": index, "show_block": launch.blocks - 1}
+        assert_right_and_agreed(explore.run(name, n, block, backend="gpu", **shown))

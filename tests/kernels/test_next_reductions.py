@@ -6,8 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reduction_lab.engine import explore, model
+from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.number_types import HALVES, INPUT_TYPES
 from reduction_lab.engine.kernels import CATALOGUE
+from reduction_lab.engine.kernels.tuned import TUNED
 from reduction_lab.engine.model.schedule import Schedule
 
 
@@ -76,12 +78,17 @@ def test_a_masked_value_gets_a_share_of_zero(name):
         assert report.result == pytest.approx([0] * 70 + [0.5, 0.5])
 
 
-def test_an_argmax_takes_the_first_of_equals_and_skips_nan():
-    values = np.full(100, -np.inf)
-    assert run("argmax", block=8, data=values).result == 0
-    values[[0, 3, 37, 48, 64]] = np.nan, np.nan, 5, 5, 5
-    assert run("argmax", block=8, data=values).result == 37
-    assert run("argmax", block=8, data=np.full(20, np.nan)).result == 0
+@pytest.mark.parametrize("name", ["argmax", "tuned-argmax"])
+def test_an_argmax_takes_the_first_of_equals_and_skips_nan(name):
+    def index(values):
+        return model.answer(explore.plan(name, block=32, data=values), Schedule())
+
+    values = np.full(1100, -np.inf)
+    assert index(values) == index(values * np.nan) == 0
+    values[[0, 1]] = np.nan
+    assert index(values) == 2
+    values[[37, 48, 129, 1030]] = 5
+    assert index(values) == 37
 
 
 def test_a_histogram_takes_more_bins_than_shared_memory_holds():
@@ -112,3 +119,14 @@ def test_a_count_is_one_row_and_a_table_is_taken_whole_where_rows_do_not_matter(
     assert run("row-sum", n="2x5", data=np.arange(10)).result == (10, 35)
     assert run("sequential", n="2x5", data="arange").result == 45
     assert run("column-mean", n="5x2", data="arange").result == (4, 5)
+
+
+@pytest.mark.parametrize("name", TUNED)
+@pytest.mark.parametrize(("n", "block"), [("1x1", 32), ("3x1024", 32), ("3x1533", 64)])
+def test_a_tuned_kernel_is_right_and_raises_no_finding(name, n, block):
+    assert_clean(run(name, n=n, block=block, data="offset"))
+
+
+def test_the_tuned_softmax_refuses_a_row_that_its_block_cannot_hold():
+    with pytest.raises(InputError, match="rows of up to 1,024, not 1,025"):
+        explore.plan("tuned-softmax", 1025, 32)

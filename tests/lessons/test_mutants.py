@@ -60,6 +60,8 @@ def edits(source):
 def mutants():
     seen = set()
     for name, algorithm in CATALOGUE.items():
+        if algorithm.problem and not algorithm.vectors:
+            continue  # tests/own/test_every_problem.py has the other problems' mutants
         source = algorithm.source("float32", "sum", BLOCK)
         for node, text in sorted(edits(source), key=lambda edit: edit[0].lineno):
             lines = source.splitlines()

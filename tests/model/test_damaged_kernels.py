@@ -20,14 +20,19 @@ def damaged_report(seed):
     """A built-in kernel with a few instructions dropped, or with other numbers in them."""
     draw = random.Random(seed)
     name, dtype = draw.choice(list(CATALOGUE)), draw.choice(["float32", "int64"])
-    op = "sum" if name == "column-mean" else draw.choice(["sum", "max"])
-    plan = explore.plan(name, draw.choice([1, 50, 150]), 64, dtype, op, "signed", seed)
+    op = CATALOGUE[name].problem or draw.choice(["sum", "max"])
+    plan = explore.plan(
+        name, draw.choice([1, 50, 150]), 64, dtype, op, "digits" if op == "histogram" else "signed", seed
+    )
     kernel = plan.launches[0].kernel
     text, instructions = kernel.ptx, ptx.parse(kernel.ptx, kernel.entry).instructions
     for start, stop in sorted((i.span for i in draw.sample(instructions, draw.randint(1, 3))), reverse=True):
         other = re.sub(r"(?<= )-?\d+(?=[,;])", str(draw.choice([0, 1, -1, 3, 33, 1000])), text[start:stop])
         text = text[:start] + (other if other != text[start:stop] else "") + text[stop:]
-    launches = tuple(replace(each, kernel=replace(kernel, ptx=text)) for each in plan.launches)
+    launches = tuple(
+        replace(each, kernel=replace(kernel, ptx=text)) if each.kernel == kernel else each
+        for each in plan.launches
+    )
     schedule = Schedule(draw.choice(["lock-step"] * 8 + list(SCHEDULES)), seed)
     return Report(
         execute(replace(plan, launches=launches), backend="model", shown=None, schedule=schedule, seconds=0.2)

@@ -12,6 +12,11 @@ RESIDENT_THREADS = 1 << 18
 WARP = 32
 _TILE_BYTES_A_THREAD = 4 * 16
 
+Found = tuple[Buffer, ...]
+"""The arrays that one pass leaves for the next."""
+OnePass = Callable[[Passes, int, Found, int], Found]
+"""Takes a grid, what was found so far, and a block size."""
+
 
 def _until_one_block(passes: Passes, source: Buffer, grid_for: Callable[[Buffer], int], cells: int) -> None:
     while source.role != "output":
@@ -50,10 +55,8 @@ def resident_grid(count: int, fewest_a_thread: int, block: int) -> int:
     return min(pieces(count, fewest_a_thread * block), RESIDENT_THREADS // block)
 
 
-def tiled_grid(values: Buffer, block: int) -> tuple[int, int]:
+def tiled_grid(values: Buffer, block: int, most_threads: int) -> tuple[int, int]:
     """For threads that load four times 16 bytes at once: the blocks, and the most values a thread."""
-    # Tuned on an H100: few blocks finish a short array soonest, and more keep a long one evenly shared out.
-    most_threads = RESIDENT_THREADS // 2 if values.nbytes < 1 << 27 else RESIDENT_THREADS * 2
     tiles = pieces(values.nbytes, _TILE_BYTES_A_THREAD * block)
     grid = min(tiles, most_threads // block)
     return grid, min(
@@ -62,7 +65,9 @@ def tiled_grid(values: Buffer, block: int) -> tuple[int, int]:
 
 
 def single_pass(passes: Passes, values: Buffer) -> None:
-    grid, values_a_thread = tiled_grid(values, passes.block)
+    # Tuned on an H100: few blocks finish a short array soonest, and more keep a long one evenly shared out.
+    most_threads = RESIDENT_THREADS // 2 if values.nbytes < 1 << 27 else RESIDENT_THREADS * 2
+    grid, values_a_thread = tiled_grid(values, passes.block, most_threads)
     partials, finished = passes.array("partials", grid), passes.array("finished", 1, dtype="uint32", start=0)
     result = passes.array("result", 1, answer=True)
     depth = values_a_thread + pieces(grid, passes.block) + 2 * passes.levels
@@ -74,20 +79,27 @@ def atomic(passes: Passes, values: Buffer) -> None:
     passes.launch(pieces(values.size, passes.block), values, result, depth=values.size)
 
 
-def argmax(passes: Passes, values: Buffer) -> None:
-    found: tuple[Buffer, ...] = (values,)
-    while found[-1].role != "output":
-        grid, given = pieces(found[0].size, passes.block), found
-        found = passes.array("largest", grid), passes.array("indexes", grid, answer=grid == 1, dtype="int32")
-        passes.launch(grid, *given, *found, function="argmax_of_blocks" if passes.launches else "")
+def argmax_pass(passes: Passes, grid: int, given: Found, block: int) -> Found:
+    found = passes.array("largest", grid), passes.array("indexes", grid, answer=grid == 1, dtype="int32")
+    passes.launch(grid, *given, *found, function="argmax_of_blocks" if passes.launches else "", block=block)
+    return found
 
 
-def welford(passes: Passes, values: Buffer) -> None:
-    found: tuple[Buffer, ...] = (values,)
-    roundings = 4 * passes.levels + 2  # of a spread, on its way through one pass
-    while found[-1].role != "output":
-        grid, given = pieces(found[0].size, passes.block), found
-        counts, means = passes.array("counts", grid), passes.array("means", grid)
-        found = counts, means, passes.array("variances", grid, answer=grid == 1)
-        function = "welford_of_blocks" if passes.launches else ""
-        passes.launch(grid, *given, *found, function=function, depth=roundings)
+def welford_pass(passes: Passes, grid: int, given: Found, block: int) -> Found:
+    counts, means = passes.array("counts", grid), passes.array("means", grid)
+    found = counts, means, passes.array("variances", grid, answer=grid == 1)
+    function = "welford_of_blocks" if passes.launches else ""
+    roundings = 4 * block.bit_length()  # of a spread, on its way up the tree
+    passes.launch(grid, *given, *found, function=function, block=block, depth=roundings)
+    return found
+
+
+def together(one_pass: OnePass) -> Launcher:
+    """A thread a value, and passes until one block is left, where a block's result is several values."""
+
+    def launch(passes: Passes, values: Buffer) -> None:
+        found: Found = (values,)
+        while found[-1].role != "output":
+            found = one_pass(passes, pieces(found[0].size, passes.block), found, passes.block)
+
+    return launch
