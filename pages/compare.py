@@ -59,6 +59,10 @@ with times:
         horizontal=True,
         help="A small array is done before the GPU is busy, so it times little but the launch.",
     )
-    case = {"n": timed_size or left.trace.n, "block": chosen.block, "dtype": chosen.dtype, "op": chosen.op}
-    timed = [compute(bench.time_of, doing="Timing", algorithm=name, **case) for name in names]
+    timed = [
+        compute(
+            bench.time_of, doing="Timing", **chosen.timing(name, timed_size or report.trace.settings["n"])
+        )
+        for name, report in zip(names, (left, right), strict=True)
+    ]
     times_panel(dict(zip(titles, timed, strict=True)))

@@ -3,8 +3,11 @@
 import streamlit as st
 
 from reduction_lab.engine import gpu
+from reduction_lab.engine.figures.charts.contests import contests_figure
 from reduction_lab.engine.figures.charts.speed import UNITS, block_figure, ladder_figure, size_figure
+from reduction_lab.engine.kernels.tuned import TUNED
 from reduction_lab.engine.timings import ladder, tables, words
+from reduction_lab.engine.timings.contests import contest_table, contests
 from reduction_lab.pages.widgets.benchmark import downloads, latest_results, measure_controls, show_table
 from reduction_lab.pages.widgets.export import export_menu
 from reduction_lab.pages.widgets.small_chart import small_chart
@@ -42,6 +45,18 @@ st.markdown(words.LADDER.format(compare="compare"))
 st.caption(words.CREDIT)
 with st.expander(words.ALL_FIGURES):
     show_table(tables.ladder_table(results, n))
+
+if beyond := contests(results):
+    st.subheader(words.BEYOND_TITLE, anchor=False)
+    st.markdown(words.BEYOND)
+    charts[words.BEYOND_TITLE] = contests_figure(results, beyond, theme)
+    small_chart(charts[words.BEYOND_TITLE], key="beyond")
+    with st.expander(words.BEYOND_FIGURES):
+        show_table(contest_table(*beyond))
+    with st.expander("The tuned kernels"):
+        for tab, tuned in zip(st.tabs(list(TUNED)), TUNED.values(), strict=True):
+            tab.markdown(tuned.summary)
+            tab.code(tuned.source())
 
 st.subheader(words.SIZES_TITLE, anchor=False)
 unit = UNITS[st.segmented_control("Show", UNITS, default="Speed", required=True)]

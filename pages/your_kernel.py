@@ -23,6 +23,7 @@ from reduction_lab.pages.widgets.own_launch import LaunchForm
 from reduction_lab.pages.widgets.own_outputs import output_arrays
 from reduction_lab.pages.widgets.own_parameters import parameter_table
 from reduction_lab.pages.widgets.own_source import header_list, repair_offer, source_bar
+from reduction_lab.pages.widgets.own_timing import timing
 from reduction_lab.pages.widgets.panels import result_panel, totals_table
 from reduction_lab.pages.widgets.player import paired_player, player
 from reduction_lab.pages.widgets.runs import gpu_runs
@@ -95,6 +96,7 @@ if wants_outputs:
     output_arrays(report)
 if wants_ptx:
     ptx_listing(report)
+timing(outcome)
 gpu_runs(Runs.of(report), key="own-runs")
 if race := first_race(report):
     small_chart(race_figure(report, race, current_theme()), key="own-race", export=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import c_size_t, c_uint, c_uint64
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -16,12 +17,17 @@ from ..gpu.device import current
 from ..gpu.driver import GpuError
 from ..gpu.launch import Loaded
 from ..plan import Buffer, Plan
+from ..problems import Problem, problems
+from ..problems.reference import Result
 from ..timings.results import COPY, Case, Measurement
+from ..trace.answer import Cells
+from .answers import solved
 from .data import Input
 from .peers import PEERS, Contender, DeviceArray
-from .timer import Timer, flush_bytes
+from .timer import Samples, Timer, flush_bytes
 
 SAMPLING_SECONDS = 0.06
+OWN_SECONDS = 0.5
 HUNG_SECONDS = 30.0
 _POISON = 0x7F
 """Bytes that make no right answer, for an output that a kernel fails to write."""
@@ -39,26 +45,53 @@ def usable_bytes() -> int:
 
 def time_case(case: Case, plan: Plan | None) -> Measurement:
     """`plan` is that of an algorithm of ours, and None for a library or the copy."""
-    width = plan.inputs[0].size // case.n if plan else 1
-    data = Input.of(case.n, case.dtype, case.op, width)
     op = plan.problem.name if plan and plan.problem else case.op
+    data = input_of(case, plan.inputs[0].size // case.n if plan else 1)
     with _contender(case, plan, data) as contender, Timer() as timer:
         _check(case, contender, data, op)
         samples = timer.measure(contender.queue, SAMPLING_SECONDS)
         _check(case, contender, data, op)  # again, for whatever state the timed runs left behind
+    written = data.nbytes if case.name == COPY else _written(problems()[op], data.nbytes)
+    return _measurement(case, data.nbytes + written, samples)
+
+
+def time_plan(case: Case, plan: Plan) -> tuple[Measurement, Result]:
+    """A plan on its own data, with its last answer. Its arrays are set afresh before each sample, untimed."""
+    with Loaded(plan) as loaded, Timer() as timer:
+        loaded.reset()
+        for call in loaded.calls:
+            loaded.run(call, HUNG_SECONDS)
+        samples = timer.measure(loaded.queue, OWN_SECONDS, before=loaded.reset)
+        read = sum(buffer.nbytes for buffer in plan.inputs)
+        return _measurement(
+            case, read + _written(plan.problem, plan.inputs[0].nbytes), samples
+        ), loaded.result()
+
+
+def input_of(case: Case, width: int = 1) -> Input:
+    if case.columns or not problems()[case.op].plain:
+        return solved(case.n, case.dtype, case.op, case.columns)
+    return Input.of(case.n, case.dtype, case.op, width)
+
+
+def _written(problem: Problem | None, read: int) -> int:
+    return read if problem and problem.answer == "each" else 0
+
+
+def _measurement(case: Case, nbytes: int, samples: Samples) -> Measurement:
     low, median, high = (round(float(t), 3) for t in np.percentile(samples.gpu_us, (25, 50, 75)))
-    nbytes, host = data.nbytes * (2 if case.name == COPY else 1), round(float(np.median(samples.host_us)), 1)
-    times = median, low, high, len(samples.gpu_us), host
-    return Measurement(case.name, case.n, case.block, case.dtype, case.op, nbytes, *times)
+    times = median, low, high, len(samples.gpu_us), round(float(np.median(samples.host_us)), 1)
+    return Measurement(case.name, case.n, case.block, case.dtype, case.op, nbytes, *times, case.columns)
 
 
 def _check(case: Case, contender: Contender, data: Input, op: str) -> None:
     result = contender.answer()
     op = "max" if case.name == COPY else op  # a copy answers with its last value
     if not data.accepts(result, op):
+        given, wanted = (np.array2string(np.squeeze(x), threshold=6) for x in (result, data.expected(op)))
         raise WrongAnswer(
-            f"{case.name} gave {result} for the {case.dtype} {op} of {case.n:,} values, not "
-            f"{data.expected(op).squeeze().tolist()}, and so was not timed."
+            f"{case.name} gave {given} for the {case.dtype} {op} of {case.n:,} values, not {wanted}, and so "
+            "was not timed."
         )
 
 
@@ -79,7 +112,8 @@ def _contender(case: Case, plan: Plan | None, data: Input) -> Iterator[Contender
             yield _copier(loaded.addresses["copy"], address, data)
         else:
             try:
-                yield PEERS[case.name].prepare(DeviceArray(address, case.n, data.last.dtype.str), case.op)
+                shape = (case.n // case.columns, case.columns) if case.columns else (case.n,)
+                yield PEERS[case.name].prepare(DeviceArray(address, shape, data.last.dtype.str), case.op)
             except LabError:
                 raise
             except Exception as error:  # a library built for another CUDA can fail in any way
@@ -102,19 +136,21 @@ def _fill(address: int, data: Input) -> None:
 def _ours(loaded: Loaded) -> Contender:
     output = loaded.plan.buffers[-1]
     address = loaded.addresses[output.name]
-    start = [] if output.contents is None else output.values().view(np.uint32).tolist()
+    words = [] if output.contents is None else output.values().view(np.uint32).tolist()
+    runs = [(word, len(list(run))) for word, run in groupby(words)]
 
     def queue() -> None:
-        for index, word in enumerate(start):
-            driver.call("cuMemsetD32Async", c_uint64(address + 4 * index), c_uint(word), c_size_t(1), None)
-        for call in loaded.calls:
-            call()
+        place = address
+        for word, count in runs:
+            driver.call("cuMemsetD32Async", c_uint64(place), c_uint(word), c_size_t(count), None)
+            place += 4 * count
+        loaded.queue()
 
-    def answer() -> object:
+    def answer() -> np.ndarray:
         driver.upload(address, np.full(output.nbytes, _POISON, np.uint8))
         queue()
         loaded.wait(HUNG_SECONDS)
-        return loaded.result()
+        return loaded.cells(Cells(output.name, output.size))
 
     return Contender(queue, answer)
 
@@ -123,7 +159,7 @@ def _copier(target: int, source: int, data: Input) -> Contender:
     def queue() -> None:
         _copy(target, source, data.nbytes)
 
-    def answer() -> object:
+    def answer() -> np.ndarray:
         queue()
         return driver.download(target + data.nbytes - data.last.nbytes, 1, data.last.dtype)
 

@@ -7,24 +7,25 @@ from typing import Any
 from ..gpu.device import current
 from ..kernels import Variant
 from ..timings.results import CUB, NUMBA, TORCH
+from .answers import BINS
 
 
 @dataclass(frozen=True)
 class DeviceArray:
     address: int
-    n: int
+    shape: tuple[int, ...]
     typestr: str
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        return {"shape": (self.n,), "typestr": self.typestr, "data": (self.address, False), "version": 2}
+        return {"shape": self.shape, "typestr": self.typestr, "data": (self.address, False), "version": 2}
 
 
 @dataclass(frozen=True)
 class Contender:
     queue: Callable[[], object]
     """Queues all of the work on the default stream, and does not wait for it."""
-    answer: Callable[[], object]
+    answer: Callable[[], Any]
     """Does the work afresh, and fetches its result."""
 
 
@@ -32,6 +33,8 @@ class Contender:
 class Peer:
     module: str
     prepare: Callable[[DeviceArray, str], Contender]
+    beyond_the_sum: tuple[str, ...] = ()
+    """The further problems on which it is timed, by their operation."""
 
 
 def _cupy(array: DeviceArray, op: str) -> Contender:
@@ -39,6 +42,8 @@ def _cupy(array: DeviceArray, op: str) -> Contender:
 
     cupy.cuda.Device(current().ordinal).use()
     values = cupy.asarray(array)
+    if op == "scan":
+        return _cub_scan(values)
 
     def queue() -> Any:
         # Left to itself CuPy sums int32 in int64, and then not with CUB.
@@ -47,15 +52,36 @@ def _cupy(array: DeviceArray, op: str) -> Contender:
     return Contender(queue, lambda: queue().item())
 
 
+def _cub_scan(values: Any) -> Contender:
+    """CuPy offers CUB's scan in place only: its `cumsum` would add the time of a copy."""
+    from cupy.cuda import cub
+
+    scanned = values.copy()
+
+    def queue() -> None:
+        cub.device_scan(scanned, cub.CUPY_CUB_CUMSUM)
+
+    def answer() -> Any:
+        scanned[:] = values
+        queue()
+        return scanned.get()
+
+    return Contender(queue, answer)
+
+
 def _torch(array: DeviceArray, op: str) -> Contender:
     import torch
 
     values = torch.as_tensor(array, device=f"cuda:{current().ordinal}")
-
-    def queue() -> Any:
-        return values.sum(dtype=values.dtype) if op == "sum" else getattr(values, op)()
-
-    return Contender(queue, lambda: queue().item())
+    calls = {
+        "sum": lambda: values.sum(-1, dtype=values.dtype),
+        "variance": lambda: values.var(correction=0),
+        "softmax": lambda: values.softmax(-1),
+        "scan": lambda: values.cumsum(0, dtype=values.dtype),
+        "histogram": lambda: values.histc(BINS, 0, BINS),
+    }
+    queue = calls.get(op) or getattr(values, op)
+    return Contender(queue, lambda: queue().cpu().numpy())
 
 
 def _larger(a: Any, b: Any) -> Any:
@@ -90,7 +116,7 @@ def _numba(array: DeviceArray, op: str) -> Contender:
 
 
 PEERS = {
-    CUB: Peer("cupy", _cupy),
-    TORCH: Peer("torch", _torch),
+    CUB: Peer("cupy", _cupy, ("scan",)),
+    TORCH: Peer("torch", _torch, ("sum", "argmax", "variance", "softmax", "scan", "histogram")),
     NUMBA: Peer("numba_cuda", _numba),
 }

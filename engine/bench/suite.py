@@ -3,7 +3,7 @@
 import importlib.util
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache
@@ -14,20 +14,34 @@ from .. import explore, gpu
 from ..core.choices import whole
 from ..core.errors import InputError, LabError, LimitError
 from ..core.number_types import DTYPES
-from ..kernels import CATALOGUE, OPS
+from ..data.counts import Size
+from ..explore.inputs import as_size, shape_of
+from ..kernels import OPS, Algorithm, algorithm_named
 from ..kernels.algorithm import WHOLE_WARPS
 from ..timings.ladder import FASTEST
-from ..timings.results import COPY, Case, Measurement, Results, Timed
+from ..timings.results import COPY, ON_VECTORS, Case, Measurement, Results, Timed
 from ..trace.data import Origin
 from .contest import WrongAnswer, time_case, usable_bytes
 from .peers import CUB, PEERS
+from .rivals import ALGORITHMS, BLOCK, plan_of, rivals
 
 RECORDING = Path(__file__).with_name("h100.json")
 
 SIZES = tuple(2**k for k in range(6, 29, 2))
-BLOCK = 256
-FASTEST_BLOCK = 512
 BLOCK_SWEEP_N = 2**24
+PROBLEMS_N = 2**26
+ROW = 1024
+PROBLEMS = (
+    ("argmax", 0),
+    ("variance", 0),
+    ("sum", ROW),
+    ("sum", 32_768),
+    ("softmax", ROW),
+    ("softmax", 32_768),
+    ("scan", 0),
+    ("histogram", 0),
+)
+"""Beyond the sum: each operation, with the length of its rows."""
 CASE_SECONDS = 180
 """Long enough for a library's first import, from a slow disk."""
 
@@ -39,6 +53,7 @@ class Suite:
     by_size: tuple[Case, ...]
     by_block: tuple[Case, ...]
     by_type: tuple[Case, ...]
+    by_problem: tuple[Case, ...]
     copy: Case
 
     @classmethod
@@ -47,37 +62,29 @@ class Suite:
         sizes = [n for n in sorted({*SIZES, most}) if n <= most and 8 * n <= usable]
         if not sizes:
             raise LimitError("The GPU has too little free memory. Close the programs that nvidia-smi lists.")
-        ours = [
-            algorithm.name
-            for algorithm in CATALOGUE.values()
-            if op in algorithm.ops and (algorithm.vectors or not algorithm.problem)
-        ]
-        blocks = {name: FASTEST_BLOCK if name == FASTEST else BLOCK for name in ours}
         swept, largest = min(BLOCK_SWEEP_N, sizes[-1]), sizes[-1]
-
-        def fits(name: str, n: int) -> bool:
-            vectors = name in CATALOGUE and CATALOGUE[name].vectors
-            return not vectors or n * explore.DEFAULT_WIDTH <= largest
-
-        rivals = [name for name in (FASTEST, CUB) if name in (*ours, *peers)]
+        by_size = [case for n in sizes for case in rivals(Case("", n, None, dtype, op), peers)]
+        ours = [case for case in by_size if case.n == largest and case.block]
+        if op == "sum":
+            counts = (n for n in sizes if n * explore.DEFAULT_WIDTH <= largest)
+            by_size += [Case(name, n, BLOCK, dtype) for n, name in product(counts, ON_VECTORS)]
+        typed = (rivals(Case("", largest, None, t, o), peers) for t, o in product(DTYPES, OPS))
+        # A problem may need three further arrays as large as its input.
+        n = max(size for size in (0, *SIZES) if size <= min(PROBLEMS_N, largest, usable // 16))
+        beyond = (Case("", n, None, "float32", o, columns) for o, columns in PROBLEMS if n > columns)
         return cls(
-            tuple(
-                Case(name, n, blocks.get(name), dtype, op)
-                for n, name in product(sizes, (*ours, *peers))
-                if fits(name, n)
-            ),
-            tuple(
-                Case(name, swept, block, dtype, op)
-                for name, block in product(ours, WHOLE_WARPS)
-                if not CATALOGUE[name].vectors
-            ),
-            tuple(Case(name, largest, blocks.get(name), t, o) for t, o, name in product(DTYPES, OPS, rivals)),
+            tuple(by_size),
+            tuple(replace(case, n=swept, block=block) for case, block in product(ours, WHOLE_WARPS)),
+            tuple(case for cases in typed for case in cases if case.name in (FASTEST, CUB)),
+            tuple(case for problem in beyond for case in rivals(problem, peers)),
             Case(COPY, largest),
         )
 
     @property
     def cases(self) -> list[Case]:
-        return list(dict.fromkeys((self.copy, *self.by_size, *self.by_block, *self.by_type)))
+        return list(
+            dict.fromkeys((self.copy, *self.by_size, *self.by_block, *self.by_type, *self.by_problem))
+        )
 
 
 @cache
@@ -87,26 +94,34 @@ def recording() -> Results:
 
 def measure(case: Case) -> Measurement:
     """On the GPU, which must be there."""
-    ours = case.name in CATALOGUE
-    plan = explore.plan(case.name, case.n, case.block, case.dtype, case.op) if ours else None
-    return gpu.call(time_case, case, plan, seconds=CASE_SECONDS)
+    return gpu.call(time_case, case, plan_of(case) if case.name in ALGORITHMS else None, seconds=CASE_SECONDS)
 
 
-def benchmark(
-    dtype: str = "float32", op: str = "sum", max_n: int = explore.MAX_VALUES, progress: Progress | None = None
-) -> Results:
-    """Measure the ladder on this machine's GPU. `progress` may raise to cancel."""
-    explore.plan(FASTEST, dtype=dtype, op=op)
-    most = whole(max_n, "The largest size", SIZES[0], explore.MAX_VALUES)
+def require_gpu() -> Origin:
     device = gpu.find_device()
     if isinstance(device, gpu.Absent):
         raise gpu.GpuError(f"A benchmark needs a GPU. {device.reason} {device.fix}")
-    peers = [name for name, peer in PEERS.items() if importlib.util.find_spec(peer.module)]
-    suite = Suite.of(dtype, op, most, gpu.call(usable_bytes), peers)
+    return Origin("gpu", device.name, date.today().isoformat())
 
-    measured: dict[Case, Measurement] = {}
-    skipped = {name: f"{name} is not installed." for name in PEERS if name not in peers}
-    wrong, cases = [], suite.cases
+
+def installed_peers() -> list[str]:
+    return [name for name, peer in PEERS.items() if importlib.util.find_spec(peer.module)]
+
+
+@dataclass(frozen=True)
+class Measured:
+    times: dict[Case, Measurement]
+    skipped: tuple[str, ...]
+    wrong: tuple[str, ...]
+
+    def of(self, cases: Iterable[Case]) -> tuple[Measurement, ...]:
+        return tuple(self.times[case] for case in cases if case in self.times)
+
+
+def measure_all(cases: Sequence[Case], progress: Progress | None) -> Measured:
+    """`progress` may raise to cancel."""
+    measured, wrong, installed = {}, [], installed_peers()
+    skipped = {name: f"{name} is not installed." for name in PEERS if name not in installed}
     for done, case in enumerate(cases):
         if progress:
             progress(done / len(cases), f"Timing {case.name}: {case.n:,} {case.dtype} values")
@@ -119,16 +134,33 @@ def benchmark(
         except LabError as error:
             if case.name not in PEERS and not isinstance(error, LimitError):
                 raise
-            skipped[case.name] = f"{case.name} was left out from n = {case.n:,} on. {error}"
+            skipped[case.name] = (
+                f"{case.name} was left out from the {case.op} of {case.n:,} values on. {error}"
+            )
+    return Measured(measured, tuple(skipped.values()), tuple(wrong))
 
-    by_size, by_block, by_type = (
-        tuple(measured[case] for case in sweep if case in measured)
-        for sweep in (suite.by_size, suite.by_block, suite.by_type)
-    )
-    origin = Origin("gpu", device.name, date.today().isoformat())
-    command, copy = _command(dtype, op, most), measured.get(suite.copy)
+
+def benchmark(
+    dtype: str = "float32", op: str = "sum", max_n: int = explore.MAX_VALUES, progress: Progress | None = None
+) -> Results:
+    """Measure the ladder, and the problems beyond the sum, on this machine's GPU."""
+    explore.plan(FASTEST, dtype=dtype, op=op)
+    most = whole(max_n, "The largest size", SIZES[0], explore.MAX_VALUES)
+    origin = require_gpu()
+    suite = Suite.of(dtype, op, most, gpu.call(usable_bytes), installed_peers())
+    found = measure_all(suite.cases, progress)
     return Results(
-        origin, command, dtype, op, by_size, by_block, by_type, copy, (*skipped.values(),), (*wrong,)
+        origin,
+        _command(dtype, op, most),
+        dtype,
+        op,
+        found.of(suite.by_size),
+        found.of(suite.by_block),
+        found.of(suite.by_type),
+        found.times.get(suite.copy),
+        found.skipped,
+        found.wrong,
+        found.of(suite.by_problem),
     )
 
 
@@ -138,26 +170,35 @@ def _command(dtype: str, op: str, most: int) -> str:
 
 
 def time_of(
-    algorithm: str, n: int, block: int, dtype: str = "float32", op: str = "sum", backend: str = "auto"
+    algorithm: str, n: Size, block: int, dtype: str = "float32", op: str = "sum", backend: str = "auto"
 ) -> Timed | None:
     """Its time on this GPU; without one, or for the backend `model`, the recording's nearest."""
-    explore.plan(algorithm, n, block, dtype, op)
+    asked = _case(algorithm_named(algorithm), n, block, dtype, op)
     if backend not in ("auto", "gpu", "model"):
         raise InputError(f"There is no backend {backend!r}. Choose auto, gpu or model.")
-    asked = Case(algorithm, n, block, dtype, "sum" if op == "mean" else op)
     device = None if backend == "model" else gpu.find_device()
     if isinstance(device, gpu.Device):
-        return Timed(measure(asked), Origin("gpu", device.name, date.today().isoformat()), True)
+        return Timed(measure(asked), require_gpu(), True)
     if device and backend == "gpu":
         raise gpu.GpuError(f"{device.reason} {device.fix}")
     return nearest(recording(), asked)
+
+
+def _case(algorithm: Algorithm, n: Size, block: int, dtype: str, op: str) -> Case:
+    """A count that is long enough is timed in rows of `ROW`, where rows matter."""
+    checked = explore.plan(algorithm.name, None, block, dtype, op)
+    shape = shape_of(algorithm, as_size(n))
+    if algorithm.vectors:
+        return Case(algorithm.name, shape[0], block, dtype)
+    columns = 0 if not algorithm.per else ROW if isinstance(n, int) and n % ROW == 0 else shape[1]
+    return Case(algorithm.name, math.prod(shape), block, dtype, str(checked.settings["op"]), columns)
 
 
 def nearest(results: Results, asked: Case) -> Timed | None:
     """Short of an exact match, only the sweep over n counts: there, any two algorithms have the same n."""
     exact = [m for m in results.measurements if m.case == asked]
     same_n = [m for m in results.by_block if replace(asked, block=m.block) == m.case]
-    close = exact or same_n or [m for m in results.by_size if m.name == asked.name]
+    close = exact or same_n or [m for m in (*results.by_size, *results.by_problem) if m.name == asked.name]
     if not close:
         return None
 

@@ -43,8 +43,10 @@ class Timer:
         """Push everything else out of L2."""
         driver.zero(self._scratch, self._nbytes)
 
-    def measure(self, work: Callable[[], object], seconds: float) -> Samples:
-        """Repeat `work` for about `seconds`. It must not wait for the GPU.
+    def measure(
+        self, work: Callable[[], object], seconds: float, before: Callable[[], object] = lambda: None
+    ) -> Samples:
+        """Repeat `work` for about `seconds`. It must not wait for the GPU. `before` is not timed.
 
         Flushing also keeps the GPU busy while the host queues the work. A sample counts only if all of it
         was queued before the GPU reached the first event, so no sample includes a wait for the host.
@@ -53,6 +55,7 @@ class Timer:
         host_us: list[float] = []
         flushes, deadline = 2, time.monotonic() + seconds
         while len(gpu_us) < FEWEST_SAMPLES or (len(gpu_us) < MOST_SAMPLES and time.monotonic() < deadline):
+            before()
             for _ in range(flushes):
                 self.flush()
             driver.call("cuEventRecord", self._start, None)

@@ -1,26 +1,40 @@
-"""Time the ladder of kernels on this GPU, beside the libraries; with no GPU, show a recording."""
+"""Time the built-in kernels, or a user's own, beside the libraries; with no GPU, show a recording."""
 
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 from .. import bench, gpu
+from ..bench.suite import require_gpu
 from ..core.errors import InputError
-from ..core.number_types import DTYPES
-from ..kernels import OPS
 from ..timings import ladder, tables
+from ..timings.contests import contest_table, contests
+from ..timings.placing import METHOD as OWN_METHOD
+from ..timings.results import as_csv
 from . import options
-from .output import print_json, progress_bar, say, show, styled, table, write_file
+from .kernel_options import add_kernel_options, kernel_settings
+from .output import complain, print_json, progress_bar, say, show, styled, table, write_file
+from .source_file import blaming_lines, name_of, read_source
 
 SWEEP_COLUMNS = 7
 """The largest sizes that fit across a terminal."""
+_WITHOUT_A_FILE = ("dtype", "op", "max_n", "output", "json")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--dtype", choices=DTYPES, help="the type of the values (default: float32)")
-    parser.add_argument("--op", choices=OPS, help="the operation (default: sum)")
     parser.add_argument(
-        "--max-n", type=options.count, metavar="N", help="the largest size (default: 2^28, memory allowing)"
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="your own kernel, to check and then time; it takes check's options",
+    )
+    add_kernel_options(parser)
+    parser.add_argument(
+        "--max-n",
+        type=options.count,
+        metavar="N",
+        help="the largest size (default: 2^28, memory allowing; 2^22 with FILE)",
     )
     parser.add_argument(
         "-o", "--output", type=options.output_file, metavar="FILE", help="also write a .csv or .json file"
@@ -32,6 +46,13 @@ def main(args: argparse.Namespace) -> int:
     suffix = Path(args.output).suffix.lower() if args.output else None
     if suffix not in (None, ".csv", ".json"):
         raise InputError(f"The name {args.output} says no format. End it in .csv or .json.")
+    return blaming_lines(args.file, lambda: _own_kernel(args)) if args.file else _ladder(args)
+
+
+def _ladder(args: argparse.Namespace) -> int:
+    if taken := [key for key, value in vars(args).items() if value and key not in _WITHOUT_A_FILE]:
+        option = "-I" if taken[0] == "include" else "--" + taken[0].replace("_", "-")
+        raise InputError(f"{option} is for timing your own kernel. Give its FILE, or leave {option} out.")
     chosen, device = options.given(args, "dtype", "op", "max_n"), gpu.find_device()
     if isinstance(device, gpu.Absent) and not chosen:
         results, why = (
@@ -41,15 +62,41 @@ def main(args: argparse.Namespace) -> int:
     else:
         with progress_bar("Starting") as progress:
             results, why = bench.benchmark(**chosen, progress=progress), ""
-
-    if args.json:
-        print_json(results.to_json())
-    else:
+    if not args.json:
         _print(results, why)
-    if args.output:
-        text = results.to_csv() if suffix == ".csv" else json.dumps(results.to_json(), indent=1) + "\n"
-        write_file(args.output, text.encode())
+    _deliver(args, results.to_json(), results.to_csv())
     return 1 if results.wrong else 0
+
+
+def _own_kernel(args: argparse.Namespace) -> int:
+    from ..bench.own_kernel import time_kernel
+    from ..own import check
+    from .report import finish
+
+    source, settings = read_source(args.file), kernel_settings(args)
+    require_gpu()
+    if (report := check(source, repeats=1, **settings)).verdict != "correct":
+        status = finish(report, args, name_of(args.file))
+        complain("Only a correct kernel is timed.")
+        return status or 1
+    with progress_bar("Starting") as progress:
+        placing = time_kernel(source, progress=progress, **settings, **options.given(args, "max_n"))
+    if not args.json:
+        contest = placing.contest
+        show(styled(placing.origin.label, "bold"))
+        _section(f"{contest.title}: {contest.values}", contest_table(contest))
+        show("", styled(placing.summary, "bold"), *map(styled, placing.notes))
+        show(styled(f"{tables.METHOD} {OWN_METHOD}", "dim"))
+    _deliver(args, placing.to_json(), as_csv(placing.contest.measurements, placing.origin))
+    return 0
+
+
+def _deliver(args: argparse.Namespace, document: dict[str, Any], csv: str) -> None:
+    if args.json:
+        print_json(document)
+    if args.output:
+        is_csv = Path(args.output).suffix.lower() == ".csv"
+        write_file(args.output, (csv if is_csv else json.dumps(document, indent=1) + "\n").encode())
 
 
 def _print(results: bench.Results, why: str) -> None:
@@ -69,6 +116,8 @@ def _print(results: bench.Results, why: str) -> None:
         _section(title, tables.sweep_table(list(results.by_block), "block"))
     _section(f"{ladder.FASTEST} by size", tables.cub_table(results.by_size))
     _section(f"{ladder.FASTEST} by type and operation", tables.cub_table(results.by_type))
+    if beyond := contests(results):
+        _section(f"Beyond the sum: {beyond[0].values}", contest_table(*beyond))
     say()
     show(styled(tables.METHOD, "dim"), styled(f"Harris: {ladder.HARRIS_CREDIT}.", "dim"))
     show(*map(styled, results.skipped), *(styled(text, "bold red") for text in results.wrong))
@@ -77,4 +126,4 @@ def _print(results: bench.Results, why: str) -> None:
 def _section(title: str, content: tables.Table) -> None:
     say()
     show(styled(title, "bold"))
-    table(content.rows, content.header, right=range(1, len(content.header)))
+    table(content.rows, content.header, right=range(content.names, len(content.header)))

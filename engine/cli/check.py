@@ -3,60 +3,23 @@
 import argparse
 import shlex
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.text import quoted
-from ..own import limits
-from ..own.options import PASSES, PER, RESULTS, operations
-from ..own.reference_file import reference_in
+from .kernel_options import add_kernel_options, kernel_settings
 from .marks import mark_file
-from .options import add_backend, add_data, add_json, add_save, add_shown, count, data_arguments, given
+from .options import add_backend, add_json, add_save, add_shown, count, given
 from .output import complain, progress_bar, say, show, styled
 from .source_file import blaming_lines, name_of, read_source
 
-_SETTINGS = (
-    "block", "grid", "shared_bytes", "dtype", "op", "result", "kernel", "passes", "per", "epsilon",
-    "backend", "show_pass", "show_block", "repeats", "seconds",
-)  # fmt: skip
 _WITH_EXERCISE = ("file", "exercise", "backend", "json", "save", "fix")
 """The options that still mean something."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="a kernel, whole program or notebook; - reads stdin")
-    parser.add_argument("--n", metavar="N", help="how many inputs; ROWSxCOLUMNS for a 2-D array")
-    parser.add_argument("--block", metavar="X[,Y[,Z]]", help="threads in a block")
-    parser.add_argument("--grid", metavar="G", help="blocks (default: the host code's, or just enough)")
-    parser.add_argument("--shared-bytes", type=count, metavar="S", help="dynamic shared memory")
-    add_data(parser)
-    parser.add_argument(
-        "--op", choices=operations(), help="what it should compute; none skips the comparison"
-    )
-    parser.add_argument("--per", choices=PER, help="one answer for each row or column of a 2-D --n")
-    parser.add_argument(
-        "--epsilon", type=float, metavar="E", help="of a layer norm or RMS norm (default 1e-5)"
-    )
-    parser.add_argument(
-        "--reference", metavar="FILE.py", help="compare with its reference(*inputs), which is run as it is"
-    )
-    parser.add_argument(
-        "-I", dest="include", action="append", default=[], metavar="DIR", help="a folder with headers"
-    )
+    add_kernel_options(parser)
     parser.add_argument("--strict", action="store_true", help="exit 1 if the answer is unverified")
-    parser.add_argument(
-        "--result", choices=RESULTS, help="where the answer is: out[0], one value a block, or input[0]"
-    )
-    parser.add_argument("--kernel", metavar="NAME", help="which kernel, if there are several")
-    parser.add_argument(
-        "--arg",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="a parameter's value or role (input, output, scratch, count), or a constant's value",
-    )
-    parser.add_argument("--passes", choices=PASSES, help="launch it again on its own partial results")
     parser.add_argument(
         "--sweep", action="store_true", help="try other sizes and data; report the smallest failure"
     )
@@ -68,9 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--repeats", type=count, metavar="R", help="runs for the histogram on a GPU (default 200)"
-    )
-    parser.add_argument(
-        "--seconds", type=float, metavar="T", help=f"the run's time limit (default {limits.RUN_SECONDS:g})"
     )
     parser.add_argument(
         "--exercise", metavar="NAME", help="mark FILE as a workshop exercise; see `reduction-lab exercise`"
@@ -100,15 +60,11 @@ def _check(args: argparse.Namespace) -> int:
     from .report import finish
 
     source = read_source(args.file)
-    settings: dict[str, Any] = (
-        given(args, *_SETTINGS) | _data(args) | {"args": dict(map(_assignment, args.arg))}
-    )
-    settings["include"] = _folders(args)
-    settings |= {"reference": reference_in(args.reference)} if args.reference else {}
+    settings = kernel_settings(args) | given(args, "backend", "show_pass", "show_block", "repeats")
     if args.json:  # a program gets the same block every time; a person, that of the first finding
         settings.setdefault("show_block", 0)
     with progress_bar("Checking") as progress:
-        settings |= {"filename": args.file, "audience": "command", "progress": progress}
+        settings["progress"] = progress
         swept = sweep(source, **settings) if args.sweep else None
         report = swept.report if swept else check(source, **settings)
 
@@ -136,30 +92,3 @@ def _check(args: argparse.Namespace) -> int:
         complain(f"{swept.summary} Allow more time with --seconds.")
     status = swept.exit_status if swept else status
     return 1 if args.strict and not status and report.verdict == "unverified" else status
-
-
-def _folders(args: argparse.Namespace) -> list[str]:
-    for folder in args.include:
-        if not Path(folder).expanduser().is_dir():
-            raise InputError(f"-I takes a folder, and there is none called {quoted(folder, 200)}.")
-    beside = [] if args.file == "-" else [Path(args.file).expanduser().parent]
-    return [
-        str(folder.resolve()) for folder in (*beside, *(Path(each).expanduser() for each in args.include))
-    ]
-
-
-def _data(args: argparse.Namespace) -> dict[str, Any]:
-    if args.input == "-" == args.file:
-        raise InputError("The kernel and --input cannot both come from standard input. Put one in a file.")
-    # n may be a shape here, so it is the check that compares it with the numbers.
-    n, args.n = args.n, None
-    data = data_arguments(args, args.dtype) | {"n": n}
-    # As a list, numbers have no type of their own, and take the one that the kernel declares.
-    return data | ({"data": data["data"].tolist()} if args.input and not args.dtype else {})
-
-
-def _assignment(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not (equals and name.strip() and value.strip()):
-        raise InputError(f"--arg takes NAME=VALUE, such as scale=2 or total=output; not {quoted(text)}.")
-    return name.strip(), value

@@ -21,7 +21,7 @@ COMMANDS = {
     "exec": "run a whole Numba script or CUDA C++ program with no GPU, and check every launch",
     "exercise": "list the workshop's exercises, print a starter, or mark your answer",
     "export": "write a picture, an animation, slides or an offline page",
-    "bench": "time the optimisation ladder on this GPU",
+    "bench": "time the optimisation ladder, or your own kernel, on this GPU",
     "doctor": "say what was found of GPU, driver and compilers, and how to fix it",
 }
 STATUSES = "exit status: 0 correct, 1 a wrong result or a finding, 2 input refused or check unfinished"

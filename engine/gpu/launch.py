@@ -118,6 +118,11 @@ class Loaded:
         for module in {call.module for call in calls or self.calls}:
             module.reset()
 
+    def queue(self) -> None:
+        """Every launch, without waiting."""
+        for call in self.calls:
+            call()
+
     def run(self, call: Call, seconds: float) -> None:
         """Launch on the default stream, and wait."""
         try:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -23,6 +24,8 @@ class Case:
     """None where a library chooses it."""
     dtype: str = "float32"
     op: str = "sum"
+    columns: int = 0
+    """Where each row has an answer of its own, its length. `n` counts the values of all rows."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Measurement:
     dtype: str
     op: str
     nbytes: int
-    """The input's size; for a copy, twice that."""
+    """The input's size; twice that where as much is written, as by a copy or a scan."""
     median_us: float
     low_us: float
     high_us: float
@@ -41,10 +44,11 @@ class Measurement:
     samples: int
     host_us: float
     """The median time that the host takes to queue the work. It is no part of the other times."""
+    columns: int = 0
 
     @property
     def case(self) -> Case:
-        return Case(self.name, self.n, self.block, self.dtype, self.op)
+        return Case(self.name, self.n, self.block, self.dtype, self.op, self.columns)
 
     @property
     def gb_per_s(self) -> float:
@@ -77,6 +81,8 @@ class Results:
     """Why each missing contender is missing."""
     wrong: tuple[str, ...] = ()
     """The contenders whose answer was wrong, and which were therefore not timed."""
+    by_problem: tuple[Measurement, ...] = ()
+    """Of the problems beyond the sum."""
 
     @property
     def sizes(self) -> list[int]:
@@ -84,7 +90,7 @@ class Results:
 
     @property
     def measurements(self) -> list[Measurement]:
-        every = (*self.by_size, *self.by_block, *self.by_type, *filter(None, [self.copy]))
+        every = (*self.by_size, *self.by_block, *self.by_type, *self.by_problem, *filter(None, [self.copy]))
         return list(dict.fromkeys(every))
 
     def at(self, n: int) -> dict[str, Measurement]:
@@ -107,7 +113,9 @@ class Results:
     @classmethod
     def recorded(cls, document: dict[str, Any]) -> "Results":
         """What `to_json` wrote, which from now on is a recording."""
-        by_size, by_block, by_type = (tuple(map(_measurement, document[sweep])) for sweep in _SWEEPS)
+        by_size, by_block, by_type, by_problem = (
+            tuple(map(_measurement, document.get(sweep, ()))) for sweep in _SWEEPS
+        )
         return cls(
             Origin("recording", document["device"], document["date"]),
             document["command"],
@@ -119,21 +127,27 @@ class Results:
             _measurement(document["copy"]) if document["copy"] else None,
             tuple(document["skipped"]),
             tuple(document["wrong"]),
+            by_problem,
         )
 
     def to_csv(self) -> str:
-        """Every row says where it was measured, so that none loses its label in a spreadsheet."""
-        source = {"origin": self.origin.kind, "device": self.origin.device, "date": self.origin.date}
-        text = io.StringIO()
-        table = csv.DictWriter(text, [*_FIELDS, "gb_per_s", *source], lineterminator="\n")
-        table.writeheader()
-        table.writerows(m.row() | source for m in self.measurements)
-        return text.getvalue()
+        return as_csv(self.measurements, self.origin)
 
 
-_SWEEPS = ("by_size", "by_block", "by_type")
+def as_csv(measurements: Iterable[Measurement], origin: Origin) -> str:
+    """Every row says where it was measured, so that none loses its label in a spreadsheet."""
+    source = {"origin": origin.kind, "device": origin.device, "date": origin.date}
+    header = [*(name for name in _FIELDS if name != "columns"), "gb_per_s", *source, "columns"]
+    text = io.StringIO()
+    table = csv.DictWriter(text, header, lineterminator="\n")
+    table.writeheader()
+    table.writerows(m.row() | source for m in measurements)
+    return text.getvalue()
+
+
+_SWEEPS = ("by_size", "by_block", "by_type", "by_problem")
 _FIELDS = [field.name for field in fields(Measurement)]
 
 
 def _measurement(row: dict[str, Any]) -> Measurement:
-    return Measurement(*(row[name] for name in _FIELDS))
+    return Measurement(**{name: row[name] for name in _FIELDS if name in row})

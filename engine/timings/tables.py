@@ -7,8 +7,8 @@ from .results import CUB, ON_VECTORS, Measurement, Results
 
 METHOD = (
     "Each answer is checked before it is timed. A time is the median GPU time of all passes, on a cold L2 "
-    "cache, and half of the samples lie within the spread. Host µs is what queueing the work costs the CPU; "
-    "it is no part of the other times."
+    "cache, and half of the samples lie within the spread. What queueing the work costs the CPU (Host µs) "
+    "is no part of a time."
 )
 
 
@@ -16,7 +16,8 @@ METHOD = (
 class Table:
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
-    """The first column names the row, and the others hold numbers."""
+    names: int = 1
+    """How many columns name the row. The others hold numbers."""
 
 
 def size_text(n: int) -> str:
@@ -35,11 +36,11 @@ def figure_text(value: float) -> str:
     return f"{value:,.{0 if value >= 1000 else 1 if value >= 10 else 2 if value >= 0.1 else 3}f}"
 
 
-def _times(ratio: float | None) -> str:
-    return "" if ratio is None else f"{ratio:.2f}×"
+def times_text(ratio: float | None) -> str:
+    return "" if ratio is None else f"{ratio:.{2 if ratio >= 0.01 else 4}f}×"
 
 
-def _timing(m: Measurement) -> tuple[str, ...]:
+def timing(m: Measurement) -> tuple[str, ...]:
     spread = f"±{50 * (m.high_us - m.low_us) / m.median_us:.1f}%"
     return figure_text(m.median_us), spread, figure_text(m.gb_per_s)
 
@@ -66,8 +67,8 @@ def ladder_table(results: Results, n: int) -> Table:
         (
             m.name,
             str(m.block or ""),
-            *_timing(m),
-            *map(_times, gains.get(m.name, [None] * 4)),
+            *timing(m),
+            *map(times_text, gains.get(m.name, [None] * 4)),
             f"{m.host_us:,.0f}",
         )
         for m in comparable(results, n)
@@ -85,8 +86,8 @@ def cub_table(measurements: tuple[Measurement, ...]) -> Table:
     header = "Problem", "n", f"{FASTEST} µs", "Spread", "GB/s", "CUB µs", "Spread", "GB/s", "Speed over CUB's"
     pairs = against_cub(measurements)
     rows = tuple(
-        (f"{ours.dtype} {ours.op}", f"{ours.n:,}", *_timing(ours))
-        + ((*_timing(cub), f"{cub.median_us / ours.median_us:.3f}×") if cub else ("",) * 4)
+        (f"{ours.dtype} {ours.op}", f"{ours.n:,}", *timing(ours))
+        + ((*timing(cub), f"{cub.median_us / ours.median_us:.3f}×") if cub else ("",) * 4)
         for ours, cub in pairs
     )
     columns = len(header) if any(cub for _, cub in pairs) else 5
@@ -110,7 +111,7 @@ def headlines(results: Results, n: int) -> dict[str, str]:
         said[f"Top rung: {FASTEST}"] = f"{figure_text(ours.gb_per_s)} GB/s"
         said["Speed over the first rung"] = f"{fastest.total:.1f}×"
         if cub := results.at(n).get(CUB):
-            said["Speed over NVIDIA's CUB library"] = _times(cub.median_us / ours.median_us)
+            said["Speed over NVIDIA's CUB library"] = times_text(cub.median_us / ours.median_us)
     if results.copy:
         said["Memory bandwidth, by a copy"] = f"{results.copy.gb_per_s:,.0f} GB/s"
     return said

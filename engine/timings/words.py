@@ -18,3 +18,10 @@ SIZES = (
     "Click a name to show or hide it."
 )
 CUB_TITLE = f"{FASTEST} beside NVIDIA's CUB"
+BEYOND_TITLE = "Beyond the sum"
+BEYOND = (
+    "The kernels that fit a slide give each thread one value or a few, and spend their time at barriers. "
+    "A **tuned** kernel keeps many values in registers, and waits only for memory. GB/s counts what must "
+    "move: the input, and for a scan or a softmax the output too."
+)
+BEYOND_FIGURES = "All the figures beyond the sum"

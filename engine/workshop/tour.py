@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..bench import Timed, time_of
-from ..bench.suite import BLOCK, FASTEST_BLOCK
+from ..bench.rivals import BLOCK, FASTEST_BLOCK
 from ..compiler.numba_recipe import Recipe
 from ..core.errors import InputError, LabError
 from ..core.text import quoted

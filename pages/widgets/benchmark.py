@@ -57,7 +57,7 @@ def downloads(results: bench.Results) -> None:
 def show_table(table: Table) -> None:
     # Equal headings, such as two of Spread, need keys that differ.
     columns = {
-        str(index): st.column_config.TextColumn(name, alignment="right" if index else "left")
+        str(index): st.column_config.TextColumn(name, alignment="left" if index < table.names else "right")
         for index, name in enumerate(table.header)
     }
     rows = [dict(zip(columns, row, strict=True)) for row in table.rows]

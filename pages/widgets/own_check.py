@@ -38,6 +38,8 @@ class Kept:
     mending: Mending | None = None
     searched: bool = False
     """Whether that is the search's last word."""
+    timings: int = 0
+    """How often the reader has asked for its time."""
 
 
 @dataclass(frozen=True)

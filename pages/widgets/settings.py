@@ -45,9 +45,20 @@ class Settings:
 
     def arguments(self, *names: str) -> list[dict[str, Any]]:
         """For `explore.run`, for each algorithm. It may ask for the reader's own data, and end the page."""
-        chosen = [CATALOGUE[name] for name in names]
-        common = {"block": self.block, "dtype": self.dtype, **self._input(any(each.per for each in chosen))}
-        return [{"algorithm": each.name, "op": each.problem or self.op, **common} for each in chosen]
+        data = self._input(any(CATALOGUE[name].per for name in names))
+        return [self._kernel(name) | data for name in names]
+
+    def timing(self, name: str, n: int | str) -> dict[str, Any]:
+        """For `bench.time_of`."""
+        return self._kernel(name) | {"n": n}
+
+    def _kernel(self, name: str) -> dict[str, Any]:
+        return {
+            "algorithm": name,
+            "block": self.block,
+            "dtype": self.dtype,
+            "op": CATALOGUE[name].problem or self.op,
+        }
 
     def _input(self, table: bool) -> dict[str, Any]:
         if isinstance(self.size, OwnSize):

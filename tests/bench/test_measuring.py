@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import bench, gpu
-from reduction_lab.engine.bench import suite, timer
+from reduction_lab.engine.bench import rivals, suite, timer
 from reduction_lab.engine.bench.contest import WrongAnswer
 from reduction_lab.engine.bench.data import PERIOD, Input
 from reduction_lab.engine.bench.peers import CUB, Peer
@@ -85,10 +85,11 @@ def scripted(card, monkeypatch):
             raise GpuError("It was built for another CUDA.")
         if (case.name, case.n) == ("sequential", 64):
             raise WrongAnswer("sequential gave 7.")
-        return bench.Measurement(*astuple(case), 4 * case.n, 2.0, 1.9, 2.1, 5, 8.0)
+        return bench.Measurement(*astuple(case)[:5], 4 * case.n, 2.0, 1.9, 2.1, 5, 8.0, case.columns)
 
     peers = {"broken": Peer(sys.__name__, None), "absent": Peer("no_such_library", None)}
     monkeypatch.setattr(suite, "PEERS", peers)
+    monkeypatch.setattr(rivals, "PEERS", peers)
     monkeypatch.setattr(suite, "measure", measure)
     monkeypatch.setattr(gpu, "call", lambda function: 1 << 30)
     return asked

@@ -55,7 +55,8 @@ def test_saved_results_come_back_as_a_recording():
 def test_without_a_gpu_a_time_is_the_nearest_recorded_one(no_gpu, name):
     timed = bench.time_of(name, 1000, 64, "int32")
     assert (timed.origin.kind, timed.exact) == ("recording", False)
-    assert (timed.measurement.name, timed.measurement.n) == (name, 1024)
+    only_size = CATALOGUE[name].problem and not CATALOGUE[name].vectors
+    assert (timed.measurement.name, timed.measurement.n) == (name, 2**26 if only_size else 1024)
 
 
 def test_a_recorded_case_is_found_exactly(no_gpu):

@@ -1,13 +1,18 @@
 """The benchmark and the fastest kernel, on a real GPU. No test here judges a time."""
 
+import json
 from itertools import product
+from pathlib import Path
 
 import pytest
 
 from reduction_lab.engine import bench, explore, gpu
 from reduction_lab.engine.core.number_types import DTYPES
-from reduction_lab.engine.kernels import OPS
+from reduction_lab.engine.kernels import CATALOGUE, OPS
+from reduction_lab.engine.kernels.tuned import TUNED
 from reduction_lab.engine.timings.ladder import LADDER
+
+CASES = Path(__file__).parents[1] / "cases"
 
 
 @pytest.mark.parametrize(("n", "block"), [(70_001, 32), (2**22 + 3, 512)])
@@ -37,3 +42,44 @@ def test_a_small_benchmark_times_every_rung(device):
 def test_a_time_for_the_compare_page_is_live():
     timed = bench.time_of("column-mean", 1001, 64, "int32")
     assert (timed.origin.kind, timed.exact, timed.measurement.nbytes) == ("gpu", True, 1001 * 4 * 4)
+
+
+def test_every_problem_beyond_the_sum_is_checked_and_timed():
+    results = bench.benchmark(max_n=2**16)
+    assert not results.wrong
+    timed = {m.name for m in results.by_problem}
+    assert timed >= {*TUNED, *(name for name, each in CATALOGUE.items() if each.problem and not each.vectors)}
+
+
+@pytest.mark.parametrize("name", ["row-sum", "softmax", "blelloch", "histogram", "welford"])
+@pytest.mark.parametrize(("n", "dtype"), [("3x50", "float16"), (2**20, "int32"), (1, "float64")])
+def test_the_compare_page_can_time_any_problem(name, n, dtype):
+    assert bench.time_of(name, n, 64, dtype).measurement.median_us > 0
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "n", "rival"),
+    [
+        ("ok-shuffle-atomic.py", "--n 1000 --block 128", 2**22, "sequential"),
+        ("ok-cooperative-groups.cu", "--n 1000 --block 128 --max-n 2^18", 2**18, "single-pass"),
+        (
+            "problems/ok-online-softmax-unscaled.cu",
+            "--n 4x96 --block 32 --max-n 9600",
+            9600,
+            "tuned-softmax",
+        ),
+        ("problems/ok-scan-in-place.py", "--n 64 --block 64", 64, "blelloch"),
+    ],
+)
+def test_an_own_kernel_is_placed_among_those_of_its_problem(command, file, options, n, rival):
+    status, out, err = command("bench", str(CASES / file), *options.split(), "--json")
+    assert status == 0, err
+    placed = json.loads(out)
+    assert (placed["origin"], placed["yours"]["n"]) == ("gpu", n), placed["notes"]
+    assert rival in [each["name"] for each in placed["others"]]
+    assert {each["n"] for each in placed["others"]} == {n}
+
+
+def test_a_faulty_kernel_is_not_timed(command):
+    status, out, err = command("bench", str(CASES / "ragged-tail.py"), "--n", "1000", "--block", "128")
+    assert status == 1 and "Only a correct kernel is timed" in err and "µs" not in out

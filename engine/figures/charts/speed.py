@@ -20,7 +20,7 @@ BARS_END = 0.76
 """The share of the ladder's width that the bars have; the columns of gains take the rest."""
 
 
-def _values(measurements: Sequence[Measurement], unit: Unit) -> tuple[list[float], dict[str, Any]]:
+def in_unit(measurements: Sequence[Measurement], unit: Unit) -> tuple[list[float], dict[str, Any]]:
     """The medians in this unit, and error bars that reach to the quartiles."""
 
     def convert(m: Measurement, us: float) -> float:
@@ -31,7 +31,7 @@ def _values(measurements: Sequence[Measurement], unit: Unit) -> tuple[list[float
     return [mid for _, mid, _ in spans], {"array": above, "arrayminus": below, "thickness": 1, "width": 0}
 
 
-def _hover(measurements: Sequence[Measurement]) -> dict[str, Any]:
+def hover(measurements: Sequence[Measurement]) -> dict[str, Any]:
     texts = [
         f"<b>{m.name}</b><br>n = {m.n:,}{f', block {m.block}' if m.block else ''}<br>"
         f"{figure_text(m.median_us)} µs (half within {figure_text(m.low_us)} to {figure_text(m.high_us)})<br>"
@@ -45,7 +45,7 @@ def _title(results: Results, text: str, theme: Theme) -> dict[str, Any]:
     return titled(text, f"{results.origin.label} · {results.command}", theme)
 
 
-def _bandwidth(results: Results, theme: Theme) -> dict[str, Any]:
+def bandwidth_line(results: Results, theme: Theme) -> dict[str, Any]:
     """The style of the line that marks the memory's bandwidth."""
     assert results.copy
     return {
@@ -67,7 +67,7 @@ def ladder_figure(results: Results, n: int, theme: Theme = "light") -> go.Figure
     figure = go.Figure(layout=chart_layout(theme))
     for name, colour, ink, measurements in kinds:
         if measurements:
-            speeds, spread = _values(measurements, "GB/s")
+            speeds, spread = in_unit(measurements, "GB/s")
             figure.add_bar(
                 name=name,
                 orientation="h",
@@ -81,13 +81,13 @@ def ladder_figure(results: Results, n: int, theme: Theme = "light") -> go.Figure
                 insidetextfont_color=colours[ink],
                 cliponaxis=False,
                 marker_color=colours[colour],
-                **_hover(measurements),
+                **hover(measurements),
             )
     shown = [*(r.measurement for r in climbed), *libraries]
     fastest = max((m.gb_per_s for m in shown), default=1)
     # At small sizes the copy's line would squeeze the bars into nothing.
     if results.copy and results.copy.gb_per_s < 4 * fastest:
-        figure.add_vline(results.copy.gb_per_s, **_bandwidth(results, theme))
+        figure.add_vline(results.copy.gb_per_s, **bandwidth_line(results, theme))
         fastest = max(fastest, results.copy.gb_per_s)
     labels = [
         f"<span style='color:{colours['muted']}'>{LADDER[m.name][0] if m.name in LADDER else ''}</span>"
@@ -157,11 +157,11 @@ def _sweep(
     figure = go.Figure(layout=chart_layout(theme))
     for name in dict.fromkeys(m.name for m in measurements):
         own = [m for m in measurements if m.name == name]
-        values, spread = _values(own, unit)
+        values, spread = in_unit(own, unit)
         x = [getattr(m, by) for m in own]
-        figure.add_scatter(name=name, x=x, y=values, error_y=spread, **_style(name, theme), **_hover(own))
+        figure.add_scatter(name=name, x=x, y=values, error_y=spread, **_style(name, theme), **hover(own))
     if unit == "GB/s" and results.copy:
-        figure.add_hline(results.copy.gb_per_s, **_bandwidth(results, theme))
+        figure.add_hline(results.copy.gb_per_s, **bandwidth_line(results, theme))
     places = sorted({getattr(m, by) for m in measurements})
     scale = {"type": "log", "dtick": "D2"} if unit == "µs" else {"rangemode": "tozero"}
     return figure.update_layout(_title(results, title, theme)).update_layout(

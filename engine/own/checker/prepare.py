@@ -1,5 +1,6 @@
 """From a pasted text to a plan."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -18,7 +19,7 @@ from ..options import Options
 from ..paste.live_function import source_of
 from ..paste.repair import decode
 from ..planning.make_plan import make_plan
-from ..planning.setup import Role, Setup
+from ..planning.setup import Role, Setup, Shape
 from .compile_paste import in_worker, launch_for, survey_text
 
 
@@ -45,6 +46,16 @@ class Prepared:
             options = replace(options, op=claim.problem.name if claim.problem else "none", per=per)
         other = Prepared.of(replace(survey, options=options, readings=[self.setup.roles]), seconds)
         return replace(other, survey=survey, doubts=self.doubts)
+
+    def resized(self, shape: Shape, data: Pattern, seconds: float) -> "Prepared":
+        """A grid that the user gave grows with n. One that was read or assumed is worked out again."""
+        given, found, host = self.setup, self.survey, self.inference.host
+        grid = found.options.grid
+        if grid and shape != given.shape and found.usage.block_axes:
+            hosts_own = host and host.grid == grid
+            grid = (math.ceil(shape[0] / given.span),) if len(shape) == 1 and not hosts_own else None
+        options = replace(found.options, shape=shape, grid=grid, data=data, data_was_given=True)
+        return self.like(replace(found, options=options), seconds)
 
     @cached_property
     def plan(self) -> Plan:

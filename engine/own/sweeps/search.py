@@ -223,17 +223,8 @@ class _Search:
         yield from ((math.ceil(size / unit) * unit,) for size in sizes if 0 < size <= _LARGEST)
 
     def _varied(self, shape: tuple[int, ...], data: Pattern | np.ndarray) -> Prepared:
-        """A grid that the user gave grows with n. One that was read or assumed is worked out again."""
-        given, found = self.given.setup, self.given.survey
         if shape not in self.sized:
-            grid, host = found.options.grid, self.given.inference.host
-            if grid and shape != given.shape and found.usage.block_axes:
-                hosts_own = host and host.grid == grid
-                grid = (math.ceil(shape[0] / given.span),) if len(shape) == 1 and not hosts_own else None
-            options = replace(
-                found.options, shape=shape, grid=grid, data=_patterns(given)[0], data_was_given=True
-            )
-            self.sized[shape] = self.given.like(replace(found, options=options), self.run.seconds)
+            self.sized[shape] = self.given.resized(shape, _patterns(self.given.setup)[0], self.run.seconds)
         sized, note = (
             self.sized[shape],
             "The sweep chose n, the grid and the data; the rest is as you gave it.",

@@ -1,0 +1,102 @@
+"""Time a user's own kernel, beside the built-in ones and the libraries on the same problem."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from .. import gpu
+from ..analysis.report import Report
+from ..core.choices import whole
+from ..core.errors import InputError, addressing
+from ..core.number_types import INPUT_TYPES
+from ..core.text import counted
+from ..core.wording import Audience
+from ..data.patterns import Pattern
+from ..own import limits
+from ..own.checker.prepare import Prepared, text_of
+from ..own.checker.run import Run
+from ..plan import Plan
+from ..problems import problems
+from ..timings.placing import YOURS, Placing
+from ..timings.results import Case
+from .contest import WrongAnswer, time_plan
+from .rivals import rivals
+from .suite import CASE_SECONDS, Progress, installed_peers, measure_all, require_gpu
+
+TIMED_N = 2**22
+"""The most that the CPU model checks whole, and the size of Harris's ladder."""
+_MODEL_SECONDS = 60.0
+
+
+def time_kernel(
+    source: Any,
+    *,
+    filename: str = "",
+    max_n: int = TIMED_N,
+    seconds: float = limits.RUN_SECONDS,
+    audience: Audience = "python",
+    progress: Progress | None = None,
+    **settings: Any,
+) -> Placing:
+    """Check it as `check` does. If it is correct, check it on up to `max_n` values too, and time that."""
+    origin, tell = require_gpu(), progress or (lambda *_: None)
+    most = min(whole(max_n, "The largest size", 1, 2**28), TIMED_N)
+    with addressing(audience):
+        run = Run("gpu", repeats=1, seconds=seconds, audience=audience)
+        source, settings = text_of(source, settings)
+        tell(0, "Checking")
+        given = run.prepare(source, filename, settings)
+        report = run.thorough(given)
+        if report.verdict != "correct":
+            raise InputError(
+                f"Only a correct kernel is timed, and its check says: {report.standing.headline}."
+            )
+        tell(0, "Checking on a longer input")
+        timed, report, note = _enlarged(run, given, report, most)
+    case = _case(timed.plan)
+    measurement, result = gpu.call(time_plan, case, timed.plan, seconds=CASE_SECONDS)
+    if not report.judge(result).correct:
+        raise WrongAnswer("The kernel's answer was wrong in a timed run, so it has no time.")
+    others = measure_all(rivals(case, installed_peers()) if _has_rivals(timed.plan) else [], progress)
+    notes = (note, *_untimed(timed.plan), *others.skipped, *others.wrong)
+    return Placing(origin, measurement, tuple(others.times.values()), tuple(filter(None, notes)))
+
+
+def _enlarged(run: Run, given: Prepared, report: Report, most: int) -> tuple[Prepared, Report, str]:
+    """With more rows, or more values, if it is correct there too; else as it was, and why."""
+    setup = given.setup
+    shape = (most // (setup.n // setup.shape[0]), *setup.shape[1:])
+    if shape[0] <= setup.shape[0]:
+        return given, report, ""
+    why, n = "it could not be launched", "x".join(f"{size:,}" for size in shape)
+    with suppress(InputError):
+        data = setup.data if isinstance(setup.data, Pattern) else Pattern("digits")
+        larger = given.resized(shape, data, _MODEL_SECONDS)
+        checked = replace(run, seconds=_MODEL_SECONDS).report(larger)
+        if checked.verdict == "correct":
+            return larger, checked, f"It was checked again, and timed, with n = {n}."
+        why = f"its check ends in “{checked.standing.headline}”"
+    note = f"It was timed at your n, since with n = {n} {why}."
+    return given, report, f"{note} On a short input, most of any kernel's time is its start."
+
+
+def _case(plan: Plan) -> Case:
+    assert plan.problem
+    values, columns = plan.inputs[0], plan.framing.width if plan.framing.per == "row" else 0
+    whole_row = values.size if plan.problem.per_row and not plan.framing.per else 0
+    return Case(
+        YOURS, values.size, plan.launches[0].threads, values.dtype, plan.problem.name, columns or whole_row
+    )
+
+
+def _has_rivals(plan: Plan) -> bool:
+    known = plan.problem is not None and plan.problem.name in problems()
+    return known and plan.dtype in INPUT_TYPES and plan.framing.per in (None, "row")
+
+
+def _untimed(plan: Plan) -> list[str]:
+    """What the others' times include, and this one's does not."""
+    answer = plan.answer
+    if answer and answer.kind == "partials" and (left := answer.count // answer.width) > 1:
+        return [f"It leaves {counted(left, 'partial result')}, and combining those is not in its time."]
+    return []

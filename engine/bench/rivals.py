@@ -1,0 +1,66 @@
+"""Who is timed on a problem: each algorithm of ours that computes it, and the libraries that do."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from .. import explore
+from ..core.number_types import DTYPES
+from ..kernels import CATALOGUE, Algorithm, algorithm_named
+from ..kernels.launches.tuned import KEPT
+from ..kernels.tuned import TUNED
+from ..plan import Buffer, Plan
+from ..problems import problems
+from ..timings.ladder import FASTEST
+from ..timings.results import Case
+from .contest import input_of
+from .peers import PEERS
+
+BLOCK = 256
+FASTEST_BLOCK = 512
+SHORT = 2**12
+ALGORITHMS = CATALOGUE | TUNED
+
+
+def rivals(problem: Case, peers: Iterable[str]) -> list[Case]:
+    """The case once for each contender. An exclusive scan is the work of an inclusive one, so they meet."""
+    op = "scan" if problem.op == "exclusive-scan" else problem.op
+    plain = problems()[op].plain and not problem.columns
+    ops = (op, "exclusive-scan") if op == "scan" else (op,)
+    ours = (
+        replace(problem, name=each.name, block=_block(each, problem), op=each.problem or op)
+        for each in ALGORITHMS.values()
+        if (not each.problem if plain else each.problem in ops and _fits(each, problem))
+    )
+    theirs = (
+        replace(problem, name=name, block=None, op=op)
+        for name in peers
+        if problem.dtype in DTYPES and (plain or op in PEERS[name].beyond_the_sum)
+    )
+    return [*ours, *theirs]
+
+
+def plan_of(case: Case) -> Plan:
+    """The benchmark checks arrays where they lie, so Explore's limit on results does not hold."""
+    algorithm = algorithm_named(case.name)
+    if algorithm.vectors or not algorithm.problem:
+        return explore.plan(case.name, case.n, case.block, case.dtype, case.op)
+    shape = (case.n // case.columns, case.columns) if case.columns else (case.n,)
+    data = input_of(case)
+    sample = np.append(data.period, data.last)  # all that a launch can depend on: the largest value
+    return explore.lay_out(
+        algorithm, Buffer("values", case.dtype, shape, "input", sample), case.block or BLOCK
+    )
+
+
+def _fits(algorithm: Algorithm, problem: Case) -> bool:
+    too_long = algorithm.name == "tuned-softmax" and problem.columns > KEPT * algorithm.blocks[-1]
+    return problem.dtype in algorithm.dtypes and bool(algorithm.per) == bool(problem.columns) and not too_long
+
+
+def _block(algorithm: Algorithm, problem: Case) -> int:
+    """Tuned on an H100. A short array is done sooner by fewer threads."""
+    if algorithm.name in TUNED and problem.columns:
+        return next((size for size in algorithm.blocks if KEPT * size >= problem.columns), algorithm.blocks[-1])
+    return FASTEST_BLOCK if algorithm.name in (FASTEST, *TUNED) and problem.n > SHORT else BLOCK

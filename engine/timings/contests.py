@@ -1,0 +1,54 @@
+"""Those that were timed on one problem, side by side."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..problems import problems
+from .results import TORCH, Measurement, Results
+from .tables import Table, size_text, times_text, timing
+
+
+@dataclass(frozen=True)
+class Contest:
+    measurements: tuple[Measurement, ...]
+    """The slowest first."""
+    problem: str
+    values: str
+    """Such as “2²⁶ float32 values”."""
+
+    @classmethod
+    def of(cls, measurements: Iterable[Measurement]) -> "Contest":
+        """The first names the problem."""
+        first, *_ = every = tuple(measurements)
+        problem = problems()[first.op].title if first.op in problems() else first.op
+        problem = "scan" if problem.endswith(" scan") else problem
+        rows = f", rows of {first.columns:,}" if first.columns else ""
+        slowest_first = tuple(sorted(every, key=lambda m: -m.median_us))
+        return cls(slowest_first, problem + rows, f"{size_text(first.n)} {first.dtype} values")
+
+    @property
+    def title(self) -> str:
+        return f"{self.problem[0].upper()}{self.problem[1:]}"
+
+    def over_torch(self, measurement: Measurement) -> float | None:
+        theirs = next((m for m in self.measurements if m.name == TORCH), None)
+        return theirs.median_us / measurement.median_us if theirs else None
+
+
+def contests(results: Results) -> list[Contest]:
+    """Of the problems beyond the sum. The two kinds of scan do the same work, and so meet."""
+    groups: dict[tuple[str, int], list[Measurement]] = {}
+    for m in results.by_problem:
+        groups.setdefault((m.op.removeprefix("exclusive-"), m.columns), []).append(m)
+    return [Contest.of(group) for group in groups.values()]
+
+
+def contest_table(*shown: Contest) -> Table:
+    header: tuple[str, ...] = ("Problem", "Kernel", "Block", "µs", "Spread", "GB/s", "Speed over PyTorch's")
+    rows = tuple(
+        (contest.title, m.name, str(m.block or ""), *timing(m), times_text(contest.over_torch(m)))
+        for contest in shown
+        for m in contest.measurements
+    )
+    columns = slice(0 if len(shown) > 1 else 1, None if any(row[-1] for row in rows) else -1)
+    return Table(header[columns], tuple(row[columns] for row in rows), names=1 + (len(shown) > 1))
