@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..model.lasting.dropped import dropped
 from ..model.lasting.launch import Ran
 from ..model.lasting.session import Work
 from ..trace.hazards import Hazard, UnwrittenRead
@@ -25,7 +26,7 @@ class Launcher:
         self._journal, self._wishes, self._histories = journal, wishes, histories
         self.unwritten = Unwritten(journal, self._add_to_picture)
         self.count = 0
-        self._recognised: dict[object, Recognised] = {}
+        self._recognised: dict[object, tuple[Recognised, tuple[Hazard, ...]]] = {}
         self._faults: dict[object, list[Fault]] = {}
         self._pictured: set[int] = set()
         self._added: set[tuple[int, Hazard]] = set()
@@ -34,9 +35,11 @@ class Launcher:
         ran, known = Ran(work), len(self._faults) + self.unwritten.suspicions
         launch = Launch(self.count, call, file, ran, self._histories)
         self.count += 1
-        recognised = Recognised(None, "stopped early") if ran.stop else self._recognise(ran)
+        recognised, lost = (Recognised(None, "stopped early"), ()) if ran.stop else self._recognise(ran)
         # An integer total may wrap and wrap back, and an infinity may be divided away.
-        hazards = [each for each in ran.hazards if not (recognised.problem and each.kind == "overflow")]
+        hazards = [
+            each for each in (*ran.hazards, *lost) if not (recognised.problem and each.kind == "overflow")
+        ]
         checked: Checked = "incomplete" if ran.stop else "all" if ran.followed else "bounds-and-barriers"
         left = () if ran.stop else tuple(unread(ran))
         self._journal.add(
@@ -55,7 +58,8 @@ class Launcher:
                 history.wrote(call, "wrote", int(use.written.sum()) * use.cell)
         return ran
 
-    def _recognise(self, ran: Ran) -> Recognised:
+    def _recognise(self, ran: Ran) -> tuple[Recognised, tuple[Hazard, ...]]:
+        """If it is no known reduction and nothing says why, it may have lost some of its inputs."""
         work, size = ran.work, ran.work.geometry
         scalars = tuple(p for p in work.parameters if not work.heap.near(int.from_bytes(p[:8], "little")))
         amounts = tuple((each.reads, each.writes) for each in ran.arguments)
@@ -63,7 +67,9 @@ class Launcher:
         if len(self._recognised) > _MOST_REMEMBERED:
             self._recognised.clear()
         if key not in self._recognised:
-            self._recognised[key] = recognise(ran)
+            found = recognise(ran)
+            is_riddle = found == Recognised() and not ran.hazards
+            self._recognised[key] = found, tuple(dropped(ran)) if is_riddle else ()
         return self._recognised[key]
 
     def _faults_of(self, launch: Launch, hazards: list[Hazard]) -> list[Fault]:

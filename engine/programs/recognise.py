@@ -147,10 +147,10 @@ def recognise(ran: Ran) -> Recognised:
     """Of several results, the one with most values names the problem."""
     inputs = [each for each in ran.inputs if each.reads > 1]
     inputs = [each for each in inputs if not each.writes] or sorted(inputs, key=lambda e: -e.reads)[:1]
-    if not inputs or len({each.reads for each in inputs}) > 1:
+    if not ran.followed or any(each.reads > MOST_VALUES for each in inputs):
+        return Recognised(None, "too large to compare with the known reductions")
+    if len({each.reads for each in inputs}) != 1:
         return Recognised()
-    if inputs[0].reads > MOST_VALUES or not ran.followed:
-        return Recognised(None, "too large to compare with the problems")
     outputs = sorted((each for each in ran.arguments if each.writes), key=lambda each: -each.writes)
     found = [each for output in outputs if (each := _of_output(ran, inputs, output))]
     return Recognised(found[0].problem, "; ".join(each.words for each in found)) if found else Recognised()

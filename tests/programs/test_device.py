@@ -36,6 +36,8 @@ KERNEL dot(const float *x, const float *w, float *y) { atomicAdd(y, x[AT] * w[AT
 KERNEL bins(const int *x, int *y) { atomicAdd(y + x[AT], 1); }
 KERNEL spread(const float *x, float *y) { atomicAdd(y + AT % gridDim.x, x[AT]); }
 KERNEL counts(const int *x, int *y) { atomicAdd(y, x[AT] > 99); }
+KERNEL tree(float *x, float *y) { for (int s = blockDim.x / 2; s; s /= 2) { if (AT < s) x[AT] += x[AT + s]; __syncthreads(); } if (!AT) *y = *x; }
+KERNEL tile(const float *x, float *y) { __shared__ float c[64]; c[AT] = x[AT]; for (int s = blockDim.x / 2; s; s /= 2) { __syncthreads(); if (AT < s) c[AT] += c[AT + s]; } if (!AT) *y = *c; }
 struct Pair { double value; int index; };
 KERNEL pairs(const float *x, Pair *y) { y[AT].value = x[AT]; y[AT].index = AT; }
 KERNEL moved(const Pair *x, Pair *y) { y[AT] = x[AT]; }
@@ -291,6 +293,15 @@ def test_two_inputs_and_whole_numbers_are_recognised_but_not_by_chance(host):
     host.launch("bins", digits, host.zeros(16, "int32"))
     host.launch("counts", digits, host.zeros(1, "int32"))  # its 0 is the min, and the argmin
     assert [each["problem"] for each in host.json["launches"]] == ["dot", "histogram", None]
+
+
+@pytest.mark.parametrize("kernel", ["tree", "tile"])
+def test_a_block_size_that_a_tree_cannot_halve_loses_inputs(host, kernel):
+    host.launch(kernel, host.array(DATA), host.empty(1), block=64)
+    assert (host.json["findings"], host.json["launches"][0]["problem"]) == ([], "sum")
+    host.launch(kernel, host.array(DATA), host.empty(1), block=48)
+    kind, _, message = host.finding()
+    assert kind == "wrong-result" and "x[2]" in message
 
 
 def test_unread_inputs_are_listed_by_the_kernels_own_indices(host):

@@ -1,9 +1,10 @@
 """One launch of a program: its checked run, and trials of it that change nothing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 
+from ...ptx.parser import parse
 from ...trace.data import Array, Events
 from ...trace.hazards import Hazard, Narrowing, Race
 from ..checks import Checks
@@ -13,6 +14,7 @@ from ..checks.evidence import Evidence
 from ..machine.graph import Forgetful
 from ..machine.launches import run_launches
 from ..machine.stops import OutOfTime, OverLimit, Stopped
+from ..machine.watcher import Watcher
 from .garbage import GarbageRead, garbage_reads
 from .session import Contents, HeapSession, Work
 from .usage import Argument, UsageCheck, Use
@@ -64,7 +66,12 @@ class Ran:
         return evidence
 
     def _reduces(self) -> bool:
-        """Whether it makes fewer numbers of many. Where each gives one, a cast is what was asked for."""
+        """Whether it makes numbers of many. Where each gives one by itself, a cast is what was asked for."""
+        program = parse(self.work.kernel.ptx, self.work.kernel.entry)
+        if any(
+            program.instructions[site].opcode in ("bar", "barrier", "shfl") for site in program.entry.sites
+        ):
+            return True
         written = max((each.writes for each in self.arguments), default=0)
         return 0 < written < max((each.reads for each in self.arguments), default=0)
 
@@ -89,21 +96,24 @@ class Ran:
         """The arguments that it takes numbers from. One cell that it adds to is a result."""
         return [each for each in self.arguments if each.reads > bool(each.writes)]
 
-    def _trial(self, changed: Contents, block: int | None = None) -> tuple[HeapSession, Stopped | None]:
-        contents = {use.allocation: use.before for use in self.uses} | {**changed}
+    def trial(
+        self, changed: Contents | None = None, block: int | None = None, watchers: Sequence[Watcher] = ()
+    ) -> tuple[HeapSession, Stopped | None]:
+        """Runs it again, on a copy of what it found. Only with a `block` to show is its graph kept."""
+        contents = {use.allocation: use.before for use in self.uses} | {**(changed or {})}
         session = HeapSession(self.work, contents, block, [each.use.name for each in self.inputs])
         if block is None:
             session.graph = Forgetful()
-        return session, run_launches(session, lambda batch: ())
+        return session, run_launches(session, lambda batch: watchers)
 
     def on(self, changed: Contents) -> Contents | None:
         """What it leaves if some allocations hold other bytes. None if it does not finish."""
-        session, stop = self._trial(changed)
+        session, stop = self.trial(changed)
         return None if stop else {use.allocation: region.data for region, use in session.uses.items()}
 
     def events(self, block: int) -> tuple[tuple[Array, ...], Events]:
         """With offsets that count from the kernel's own pointers."""
-        session, _ = self._trial({}, block)
+        session, _ = self.trial(block=block)
         arrays, events = list(session.events.arrays()), session.events.events()
         for index, region in enumerate(session.events.regions):
             if use := session.uses.get(region):
