@@ -62,5 +62,7 @@ def _fits(algorithm: Algorithm, problem: Case) -> bool:
 def _block(algorithm: Algorithm, problem: Case) -> int:
     """Tuned on an H100. A short array is done sooner by fewer threads."""
     if algorithm.name in TUNED and problem.columns:
-        return next((size for size in algorithm.blocks if KEPT * size >= problem.columns), algorithm.blocks[-1])
+        return next(
+            (size for size in algorithm.blocks if KEPT * size >= problem.columns), algorithm.blocks[-1]
+        )
     return FASTEST_BLOCK if algorithm.name in (FASTEST, *TUNED) and problem.n > SHORT else BLOCK

@@ -98,10 +98,9 @@ def decode_assertion(decoder: Decoder) -> Action:
 
     def printed(thread: _Thread) -> bytes:
         condition, file, number, function = map(thread.pointer, symbols)
-        return b"%s:%d: %s: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `%s` failed.\n" % (
-            *(thread.text(file), number % 2**32, thread.text(function)),
-            *(*thread.coordinates(), thread.text(condition)),
-        )
+        place = b"%s:%d: %s" % (thread.text(file), number % 2**32, thread.text(function))
+        who = b"block: [%d,%d,%d], thread: [%d,%d,%d]" % tuple(thread.coordinates())
+        return b"%s: %s Assertion `%s` failed.\n" % (place, who, thread.text(condition))
 
     def run(batch: Batch, lanes: Lanes) -> None:
         text = b"".join(printed(_Thread(batch, each)) for each in lanes.ids[:_MOST_ASSERTIONS].tolist())
