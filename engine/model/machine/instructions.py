@@ -146,6 +146,8 @@ def _call(decoder: Decoder) -> Decoded:
         return Decoded(Flow.NEXT, printing.decode(decoder))
     if callee.name == "cudaCGGetIntrinsicHandle":  # Numba's this_grid(); only sync() looks at the handle
         return Decoded(Flow.NEXT)
+    if callee.name in ("NRT_incref", "NRT_decref"):  # they count uses of what a Numba kernel has allocated
+        return Decoded(Flow.NEXT)  # and a call that allocates is refused
     if callee.name == "cudaCGSynchronize":
         return Decoded(Flow.GRID_BARRIER)
     if callee.name == "__assertfail":
