@@ -55,8 +55,7 @@ def _end_now() -> None:
 
 
 def _as_on_a_gpu(failure: CallFailed, function: str) -> Exception:
-    # The driver numbers its errors as the runtime does.
-    code = CUresult(getattr(cudaError_t, failure.error).value)
+    code = CUresult(getattr(cudaError_t, failure.error).value)  # the driver and the runtime number them alike
     if function:
         return CudaAPIError(code, f"Call to {function} results in {code.name}")
     return CUDAError(f"{code.name}: {DRIVER_CU_RESULT_EXPLANATIONS.get(code)}")

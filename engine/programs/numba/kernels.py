@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from cuda.bindings.driver import CUdeviceptr
+from cuda.bindings.nvjitlink import nvJitLinkError
 from numba.cuda.cudadrv.driver import MemoryPointer
 
 from ...compiler.numba_link import linked_library
@@ -73,7 +74,7 @@ class Function:
     def _variables(self) -> dict[str, Variable]:
         try:
             return parse(self.code.ptx, self.name).variables
-        except LabError as error:
+        except (LabError, nvJitLinkError) as error:
             self.access.lack(f"{self.code.name} ({error})")
 
     def _declared(self, space: str) -> int:

@@ -7,6 +7,7 @@ from numba.cuda import dispatcher, lowering
 from numba.cuda.core.inline_closurecall import InlineWorker
 from numba.cuda.cudadrv import devicearray
 from numba.cuda.cudadrv import driver as numba_driver
+from numba.cuda.memory_management import nrt
 
 from .. import card
 from ..device import Device
@@ -26,6 +27,12 @@ _CARD = SimpleNamespace(
 
 def install(device: Device) -> None:
     access = Access(device)
+    _replace_driver(access)
+    _replace_kernels(access)
+    _replace_kernel_allocator()
+
+
+def _replace_driver(access: Access) -> None:
     vars(numba_driver.driver).update(is_initialized=True, initialization_error=None)
     numba_driver._logger = numba_driver.make_logger()
     numba_driver.Driver._cuda_python_wrap_fn = Driver(access).function
@@ -34,6 +41,9 @@ def install(device: Device) -> None:
     numba_driver.load_module_image = lambda *args: access.lack("a module that is loaded by hand")
     devicearray._to_strided_memory_view = partial(arrays.argument, access)
     devicearray._assign_kernel = lambda ndim: arrays.Assignment(access)
+
+
+def _replace_kernels(access: Access) -> None:
     dispatcher.compile_cuda = kernel_lines.compile_with_lines
     InlineWorker.inline_ir = kernel_lines.inline_ir
     lowering.get_func_def_lineno = kernel_lines.def_line
@@ -43,3 +53,10 @@ def install(device: Device) -> None:
     dispatcher.launch = partial(launches.launch, access)
     # What is compiled for the model must not reach a later run on a GPU, nor the other way round.
     dispatcher.CUDADispatcher.enable_caching = lambda dispatcher: None
+
+
+def _replace_kernel_allocator() -> None:
+    """The model refuses a kernel that allocates, so there is nothing to link in and nothing to count."""
+    dispatcher._Kernel.maybe_link_nrt = lambda *args: None
+    nrt.rtsys.memsys_enable_stats = nrt.rtsys.memsys_disable_stats = lambda stream=None: None
+    nrt.rtsys.get_allocation_stats = lambda stream=None: nrt._nrt_mstats(0, 0, 0, 0)

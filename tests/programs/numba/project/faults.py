@@ -15,3 +15,15 @@ def test_race():
 
 def test_overruns_in_inlined_helpers():
     unguarded[1, 8](np.ones(4), np.zeros(4))
+
+
+def test_counting_references_is_not_lacking(monkeypatch):
+    monkeypatch.setattr(cuda.config, "CUDA_ENABLE_NRT", True, raising=False)
+
+    @cuda.jit
+    def whole(values, out):
+        out[0] = values[1:].sum()
+
+    out = np.zeros(1)
+    whole[1, 1](np.arange(5.0), out)
+    assert out[0] == 10 and "NRT_incref" in whole.inspect_asm(whole.signatures[0])
