@@ -47,7 +47,8 @@ class ProgramReport:
     calls: list[MemoryCall | Launched] = field(default_factory=list)
     """The first of each sort."""
     launches: list[Launched] = field(default_factory=list)
-    made: Counter[Call] = field(default_factory=Counter)
+    made: Counter[tuple[Call, bool]] = field(default_factory=Counter)
+    """By the call, and whether it is a launch."""
     launch_count: int = 0
     left_unread: int = 0
     partly_checked: int = 0
@@ -63,7 +64,7 @@ class ProgramReport:
                 case Launched():
                     self._launched(entry)
                 case MemoryCall():
-                    self.made[entry.call] += 1
+                    self.made[entry.call, False] += 1
                     if len(self.calls) - len(self.launches) < MOST_KEPT:
                         self.calls.append(entry)
                 case Fault():
@@ -79,7 +80,7 @@ class ProgramReport:
                     self.status = -entry.signal or status
 
     def _launched(self, entry: Launched) -> None:
-        self.made[entry.call] += 1
+        self.made[entry.call, True] += 1
         self.launch_count += 1
         self.left_unread += bool(entry.unread)
         self.partly_checked += entry.checked == "bounds-and-barriers"
@@ -105,7 +106,7 @@ class ProgramReport:
 
     @property
     def headline(self) -> str:
-        launches = f"{self.launch_count:,} launch{'es' * (self.launch_count != 1)}"
+        launches = _launches(self.launch_count)
         found = counted(len(self.faults), "finding") if self.faults else "no findings"
         if self.verdict == "incomplete":
             how = "was interrupted" if self.interrupted else "could not be run to its end"
@@ -120,19 +121,22 @@ class ProgramReport:
         return " ".join([*sentences, _ending(self.status)])
 
     def rows(self, each_line: int, most: int, always: Container[int | None] = ()) -> Iterator[Row]:
-        """Up to `each_line` calls from one line, and `most` in all. Then rows that count the rest."""
-        shown: Counter[Call] = Counter()
+        """Up to `each_line` a line, `most` launches and as many others. Then the rest, counted."""
+        shown: Counter[tuple[Call, bool]] = Counter()
+        totals: Counter[bool] = Counter()
         for entry in self.calls:
             row = Row(entry.call, entry.words) if isinstance(entry, MemoryCall) else _row(entry)
-            if row.launch in always or (shown[entry.call] < each_line and shown.total() < most):
-                shown[entry.call] += 1
+            launches = row.launch is not None
+            if row.launch in always or (shown[entry.call, launches] < each_line and totals[launches] < most):
+                shown[entry.call, launches] += 1
+                totals[launches] += 1
                 yield row
         rest = self.made - shown
-        again = [call for call in rest if call in shown]
-        for call in again:
-            yield Row(call, f"and {counted(rest[call], 'more time')}")
-        if others := rest.total() - sum(rest[call] for call in again):
-            yield Row(Call(""), f"and {counted(others, 'more call')} from other lines")
+        for call, launches in [each for each in rest if shown[each] >= each_line]:
+            count = rest.pop((call, launches))
+            yield Row(call, f"and {_launches(count, 'more ') if launches else counted(count, 'more call')}")
+        if rest:
+            yield Row(Call(""), f"and {counted(rest.total(), 'other call')}")
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -156,6 +160,10 @@ class ProgramReport:
             ],
             "notes": [*self.notes.values()],
         }
+
+
+def _launches(count: int, adjective: str = "") -> str:
+    return f"{count:,} {adjective}launch{'es' * (count != 1)}"
 
 
 def _ending(status: int | None) -> str:

@@ -12,7 +12,7 @@ from ..trace.journal import Fault
 from .output import complain, show, styled
 
 EACH_LINE = 6
-MOST_ROWS = 40
+MOST_ROWS = 30
 MOST_FINDINGS = 20
 _MARKS = {"faulty": ("✗ ", "bold red"), "incomplete": ("… ", "bold yellow"), "unverified": ("", "bold")}
 

@@ -130,7 +130,7 @@ def _of_output(ran: Ran, inputs: Sequence[Argument], output: Argument) -> Recogn
         return Recognised(None, f"perhaps the {' or '.join(titles)}, {route}: this data cannot tell")
     fits = [fit for fit in fits if trial.has(fit)]
     if len(titles := list(dict.fromkeys(fit.problem.title for fit in fits))) > 1:
-        return Recognised(None, f"the {' or '.join(titles)}, {route}: so few values cannot tell")
+        return Recognised(None, f"the {' or '.join(titles)}, {route}: other data cannot tell either")
     return _named(fits[0], output, f"{route} (tried on other data too)") if fits else None
 
 

@@ -38,6 +38,7 @@ KERNEL spread(const float *x, float *y) { atomicAdd(y + AT % gridDim.x, x[AT]); 
 KERNEL counts(const int *x, int *y) { atomicAdd(y, x[AT] > 99); }
 KERNEL tree(float *x, float *y) { for (int s = blockDim.x / 2; s; s /= 2) { if (AT < s) x[AT] += x[AT + s]; __syncthreads(); } if (!AT) *y = *x; }
 KERNEL tile(const float *x, float *y) { __shared__ float c[64]; c[AT] = x[AT]; for (int s = blockDim.x / 2; s; s /= 2) { __syncthreads(); if (AT < s) c[AT] += c[AT + s]; } if (!AT) *y = *c; }
+KERNEL whole(const float *x, float *y) { int s = 0; for (int i = 0; i < 64; ++i) s += x[i]; *y = s; }
 struct Pair { double value; int index; };
 KERNEL pairs(const float *x, Pair *y) { y[AT].value = x[AT]; y[AT].index = AT; }
 KERNEL moved(const Pair *x, Pair *y) { y[AT] = x[AT]; }
@@ -265,6 +266,8 @@ def test_a_kernel_prints_as_printf_does(host):
 def test_a_cast_of_each_value_is_what_was_asked_for(host):
     host.launch("rounded", host.array(DATA), y := host.empty(64, "int32"))
     assert (host.read(y) == DATA.astype(int)).all() and not host.json["findings"]
+    host.launch("whole", host.array(DATA), host.empty(1), block=1)
+    assert host.finding()[:2] == ("narrowing", line_of("whole"))
 
 
 @pytest.mark.parametrize("data", [DATA, np.ones(64, np.float32), np.zeros(64, np.float32)])

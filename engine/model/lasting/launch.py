@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 
+from ...core.number_types import is_float
 from ...ptx.parser import parse
 from ...trace.data import Array, Events
 from ...trace.hazards import Hazard, Narrowing, Race
@@ -18,6 +19,9 @@ from ..machine.watcher import Watcher
 from .garbage import GarbageRead, garbage_reads
 from .session import Contents, HeapSession, Work
 from .usage import Argument, UsageCheck, Use
+
+_MEETINGS = ("bar", "barrier", "shfl")
+_MANY = 8
 
 
 class Ran:
@@ -45,7 +49,7 @@ class Ran:
         self.hazards: tuple[Hazard, ...] = tuple(
             reduce(lambda hazard, use: use.renumbered(hazard), self.uses, hazard)
             for hazard in hazards
-            if not isinstance(hazard, Narrowing) or self._reduces()
+            if not (isinstance(hazard, Narrowing) and self._is_asked_for(hazard))
         )
 
     def _run_lightly(self) -> Evidence:
@@ -65,15 +69,15 @@ class Ran:
         )
         return evidence
 
-    def _reduces(self) -> bool:
-        """Whether it makes numbers of many. Where each gives one by itself, a cast is what was asked for."""
-        program = parse(self.work.kernel.ptx, self.work.kernel.entry)
-        if any(
-            program.instructions[site].opcode in ("bar", "barrier", "shfl") for site in program.entry.sites
-        ):
+    def _is_asked_for(self, cast: Narrowing) -> bool:
+        """A cast is a fault only on the way of many numbers into one, and if it loses what they had."""
+        if cast.loses == "fraction" and not is_float(self._session.plan.dtype):
             return True
+        program = parse(self.work.kernel.ptx, self.work.kernel.entry)
+        meets = any(program.instructions[site].opcode in _MEETINGS for site in program.entry.sites)
         written = max((each.writes for each in self.arguments), default=0)
-        return 0 < written < max((each.reads for each in self.arguments), default=0)
+        read = max((each.reads for each in self.arguments), default=0)
+        return not (written and (meets or _MANY * written <= read))
 
     @property
     def uses(self) -> Collection[Use]:
