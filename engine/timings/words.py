@@ -20,8 +20,8 @@ SIZES = (
 CUB_TITLE = f"{FASTEST} beside NVIDIA's CUB"
 BEYOND_TITLE = "Beyond the sum"
 BEYOND = (
-    "The kernels that fit a slide give each thread one value or a few, and spend their time at barriers. "
-    "A **tuned** kernel keeps many values in registers, and waits only for memory. GB/s counts what must "
-    "move: the input, and for a scan or a softmax the output too."
+    "A kernel that fits a slide gives each thread few values, so its tree is much of its work. A **tuned** "
+    "one takes many values a thread in registers. GB/s counts what must move: the input, and for a scan or "
+    "a softmax the output too."
 )
 BEYOND_FIGURES = "All the figures beyond the sum"

@@ -14,7 +14,12 @@ from .speed import bandwidth_line, hover, in_unit
 from .titles import titled
 
 _ROW = 24
-_INKS = {"yours": "partner", "tuned": "written", "built-in": "series2", "library": "faint"}
+_INKS = {
+    "yours": ("partner", "on-partner"),
+    "tuned": ("written", "on-strong"),
+    "built-in": ("read", "text"),
+    "library": ("faint", "text"),
+}
 
 
 def _kind(measurement: Measurement) -> str:
@@ -45,7 +50,7 @@ def _bars(shown: Sequence[Contest], theme: Theme, reach: float = 0) -> go.Figure
         labels += [f"<b>{contest.title}</b>"] if len(shown) > 1 else []
         for m in contest.measurements:
             ratio = None if m.name in LIBRARIES else contest.over_torch(m)
-            text = f" {figure_text(m.gb_per_s)}" + (f" · {times_text(ratio)} PyTorch" if ratio else "")
+            text = f"  {figure_text(m.gb_per_s)}" + (f" · {times_text(ratio)} PyTorch" if ratio else "")
             rows[_kind(m)].append((len(labels), m, text))
             change = f"{LADDER[m.name][0]} · " if m.name in LADDER else ""
             muted = f"<span style='color:{colours['muted']}'>{change}</span>"
@@ -56,16 +61,27 @@ def _bars(shown: Sequence[Contest], theme: Theme, reach: float = 0) -> go.Figure
             places, measurements, texts = zip(*found, strict=True)
             speeds, _ = in_unit(measurements, "GB/s")
             reach = max(reach, *speeds)
-            style = {"marker_color": colours[_INKS[kind]], "textposition": "outside", "cliponaxis": False}
+            colour, ink = (colours[name] for name in _INKS[kind])
             figure.add_bar(
-                name=kind, orientation="h", y=places, x=speeds, text=texts, **style, **hover(measurements)
+                name=kind,
+                orientation="h",
+                y=places,
+                x=speeds,
+                width=0.75,
+                text=texts,
+                textposition="auto",
+                textangle=0,
+                insidetextanchor="start",
+                insidetextfont_color=ink,
+                cliponaxis=False,
+                marker_color=colour,
+                **hover(measurements),
             )
     return figure.update_layout(
         height=140 + _ROW * len(labels),
         barmode="overlay",
-        bargap=0.25,
         uniformtext={"minsize": 12, "mode": "show"},
-        xaxis={"title": "GB/s", "range": [0, 1.25 * reach], "tickformat": ","},
+        xaxis={"title": "GB/s", "range": [0, 1.03 * reach], "tickformat": ","},
         yaxis={
             "range": [len(labels) - 0.5, -0.5],
             "tickvals": list(range(len(labels))),
