@@ -3,7 +3,7 @@ from numba import cuda
 
 @cuda.jit
 def add_offsets(scanned, offsets, result):
-    # offsets[b]: the total of the blocks before b, from the pass before.
+    # offsets[b]: the total of the blocks before b.
     block, size = cuda.blockIdx.x, cuda.blockDim.x
     first = block * 2 * size + cuda.threadIdx.x
     for i in (first, first + size):

@@ -1,6 +1,6 @@
 from numba import cuda, float32
 
-IDENTITY = float32(0)  # padding: it changes no result
+ZERO = float32(0)  # padding: it changes no result
 
 
 @cuda.jit
@@ -9,7 +9,7 @@ def blelloch(values, scanned, totals):
     t, size = cuda.threadIdx.x, cuda.blockDim.x
     i = cuda.blockIdx.x * 2 * size
     for k in range(t, 2 * size, size):
-        shared[k] = values[i + k] if i + k < values.size else IDENTITY
+        shared[k] = values[i + k] if i + k < values.size else ZERO
 
     stride = 1
     while stride <= size:  # the way up: totals
@@ -20,7 +20,7 @@ def blelloch(values, scanned, totals):
         stride *= 2
     if t == 0:
         totals[cuda.blockIdx.x] = shared[2 * size - 1]
-        shared[2 * size - 1] = IDENTITY
+        shared[2 * size - 1] = ZERO
 
     stride = size
     while stride > 0:  # the way down: all that lies to the left

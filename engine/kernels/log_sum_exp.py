@@ -8,13 +8,14 @@ LOWEST = np.finfo(np.float32).min  # -inf - -inf would be NaN
 
 @cuda.jit
 def log_sum_exp(rows, partials):
-    tops = cuda.shared.array(1024, float32)  # the max so far, and
-    totals = cuda.shared.array(1024, float32)  # the sum of exp(x - it)
-    t, size, parts = cuda.threadIdx.x, cuda.blockDim.x, partials.shape[1]
+    tops = cuda.shared.array(1024, float32)  # the max so far
+    totals = cuda.shared.array(1024, float32)  # of exp(x - top)
+    t, size = cuda.threadIdx.x, cuda.blockDim.x
+    parts = partials.shape[1]  # blocks a row
     row, part = divmod(cuda.blockIdx.x, parts)
     top, total = LOWEST, float32(0)
-    for column in range(part * size + t, rows.shape[1], parts * size):
-        x = rows[row, column]
+    for c in range(part * size + t, rows.shape[1], parts * size):
+        x = rows[row, c]
         new = max(top, x)
         top, total = new, total * exp(top - new) + exp(x - new)
     tops[t], totals[t] = top, total

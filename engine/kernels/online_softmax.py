@@ -8,12 +8,12 @@ LOWEST = np.finfo(np.float32).min  # -inf - -inf would be NaN
 
 @cuda.jit
 def online_softmax(rows, result):
-    tops = cuda.shared.array(1024, float32)  # the max so far, and
-    totals = cuda.shared.array(1024, float32)  # the sum of exp(x - it)
-    t, size, row = cuda.threadIdx.x, cuda.blockDim.x, cuda.blockIdx.x
-    top, total = LOWEST, float32(0)
-    for column in range(t, rows.shape[1], size):
-        x = rows[row, column]
+    tops = cuda.shared.array(1024, float32)  # the max so far
+    totals = cuda.shared.array(1024, float32)  # of exp(x - top)
+    t, size = cuda.threadIdx.x, cuda.blockDim.x
+    row, top, total = cuda.blockIdx.x, LOWEST, float32(0)
+    for c in range(t, rows.shape[1], size):
+        x = rows[row, c]
         new = max(top, x)
         top, total = new, total * exp(top - new) + exp(x - new)
     tops[t], totals[t] = top, total
@@ -30,5 +30,5 @@ def online_softmax(rows, result):
         cuda.syncthreads()
         stride //= 2
 
-    for column in range(t, rows.shape[1], size):
-        result[row, column] = exp(rows[row, column] - tops[0]) / totals[0]
+    for c in range(t, rows.shape[1], size):
+        result[row, c] = exp(rows[row, c] - tops[0]) / totals[0]

@@ -7,11 +7,11 @@ IDENTITY = float32(0)  # changes no result
 def row_sum(rows, partials):
     shared = cuda.shared.array(0, float32)  # sized at launch
     t, size = cuda.threadIdx.x, cuda.blockDim.x
-    parts = partials.shape[1]  # blocks a row: 1, unless it is long
+    parts = partials.shape[1]  # blocks a row: 1, unless long
     row, part = divmod(cuda.blockIdx.x, parts)
     total = IDENTITY
-    for column in range(part * size + t, rows.shape[1], parts * size):
-        total += rows[row, column]
+    for c in range(part * size + t, rows.shape[1], parts * size):
+        total += rows[row, c]
     shared[t] = total
     cuda.syncthreads()
 

@@ -7,10 +7,10 @@ from numba import cuda, float32
 def softmax(rows, result):
     tops = cuda.shared.array(1024, float32)
     totals = cuda.shared.array(1024, float32)
-    t, size, row = cuda.threadIdx.x, cuda.blockDim.x, cuda.blockIdx.x
-    top, total = float32(-inf), float32(0)
-    for column in range(t, rows.shape[1], size):
-        top = max(top, rows[row, column])
+    t, size = cuda.threadIdx.x, cuda.blockDim.x
+    row, top, total = cuda.blockIdx.x, float32(-inf), float32(0)
+    for c in range(t, rows.shape[1], size):
+        top = max(top, rows[row, c])
     tops[t] = top
     stride = size // 2
     while stride > 0:
@@ -20,8 +20,8 @@ def softmax(rows, result):
         stride //= 2
     cuda.syncthreads()
 
-    for column in range(t, rows.shape[1], size):
-        result[row, column] = power = exp(rows[row, column] - tops[0])
+    for c in range(t, rows.shape[1], size):
+        result[row, c] = power = exp(rows[row, c] - tops[0])
         total += power
     totals[t] = total
     stride = size // 2
@@ -32,5 +32,5 @@ def softmax(rows, result):
         stride //= 2
     cuda.syncthreads()
 
-    for column in range(t, rows.shape[1], size):
-        result[row, column] /= totals[0]
+    for c in range(t, rows.shape[1], size):
+        result[row, c] /= totals[0]

@@ -2,18 +2,18 @@ from numba import cuda, float32
 
 
 @cuda.jit
-def welford_of_blocks(ns, mus, vs, counts, means, variances):
+def welford_of_blocks(n, m, v, counts, means, variances):
     count = cuda.shared.array(1024, float32)
     mean = cuda.shared.array(1024, float32)
     spread = cuda.shared.array(1024, float32)  # of (x - mean)²
     t, i = cuda.threadIdx.x, cuda.grid(1)
-    if i < ns.size:  # a block of the pass before
-        count[t], mean[t], spread[t] = ns[i], mus[i], vs[i] * ns[i]
+    if i < n.size:  # a block of the pass before
+        count[t], mean[t], spread[t] = n[i], m[i], v[i] * n[i]
     cuda.syncthreads()
 
     stride = cuda.blockDim.x // 2
     while stride > 0:
-        if t < stride and i + stride < ns.size:
+        if t < stride and i + stride < n.size:
             u = t + stride
             gap = mean[u] - mean[t]
             shift = gap * count[u] / (count[t] + count[u])
