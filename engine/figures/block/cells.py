@@ -147,13 +147,18 @@ class Cells:
     def _coarse(self) -> bool:
         """Whether most values are large enough for the few small ones to be given in hundredths."""
         sizes = [abs(value.number) for value in self.story.values[:512] if value.number]
-        return sum(size < 0.1 for size in sizes) <= len(sizes) / 4
+        return sum(size < 0.1 for size in sizes) <= len(sizes) / 2
+
+    def padded(self, held: np.ndarray) -> np.ndarray:
+        """A constant that travels with data, such as a count of 1, is no padding."""
+        padded = self._padding[held]
+        return padded & ~np.isin(self.leader[:-1], self.leader[:-1][~padded]) if self._bundles else padded
 
     def resting(self, time: int) -> Look:
         held = self.held(time)
         live = held >= 0 if time < 0 else self.live[time]
         inks = _SPENT_OR_NEEDED[live.astype(int)]
-        inks[self._padding[held]] = "padding"
+        inks[self.padded(held)] = "padding"
         inks[live & self._unknown[held]] = "garbage"
         inks[held < 0] = "unwritten"
         inks[self.outside] = "outside"
@@ -189,7 +194,7 @@ class Cells:
             waited = self.story.steps[step].conflicted
             inks[waited[touched[waited]]] = "conflict"
         else:
-            inks[self._padding[held] & ~stale] = "padding"
+            inks[self.padded(held) & ~stale] = "padding"
         unwritten = held < 0
         if layer:
             unwritten[

@@ -23,8 +23,8 @@ class CloseUp:
         self.cells, self.area = cells, area
         self.parts: Parts = {}
         deepest = max(map(len, cells.story.bundles), default=1)
-        tallest = 126 + 24 * deepest - 20 * works_in_rows(cells)
-        lens_height = min(tallest, max(80 + 24 * deepest, area.height * (0.38 + 0.05 * deepest)))
+        tallest = 122 + 28 * deepest - 20 * works_in_rows(cells)
+        lens_height = min(tallest, max(76 + 28 * deepest, area.height * (0.38 + 0.05 * deepest)))
         self.frame = Box(area.x, area.bottom - lens_height, area.width, lens_height)
         self.lens = self.frame._replace(width=area.width - buttons)
         top = area.y + RIBBON * bool(cells.story.phases)

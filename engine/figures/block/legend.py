@@ -41,7 +41,10 @@ def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = Fa
     occasional: list[tuple[object, Entry]] = [
         (values and odd, (("stale",), "stale read" if odd == {"stale"} else "read out of turn")),
         (values and any("lost" in links.ink for links in cells.links), (("lost",), "its write is lost")),
-        (values and any(value.padding for value in story.values), (("padding",), "padding or constant")),
+        (
+            values and any(cells.padded(step.cells).any() for step in story.steps),
+            (("padding",), "padding or constant"),
+        ),
         (cells.bins, (("queued",), "thread queued on a bin" + ", first at the foot" * in_turn)),
         (values and shaded, (SHADES, "low to high")),
         (any(len(step.partial) for step in story.steps), (("undrawn-arrow",), "more, not drawn")),

@@ -1,6 +1,6 @@
 """A few of one step's moves, large enough to read: the cells before, the arrows, and the cells after."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from .selection import Selection, select
 
 SKIP = 14
 """The room for an ellipsis where cells are left out."""
-LEAST_ARROW = 18
+LEAST_ARROW = 26
 
 
 def _gutter(area: Box) -> float:
@@ -36,17 +36,15 @@ def magnify(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) 
     head = Box(room.x, room.y + 16, room.width, height)
     top = _row(cells, chosen.read, head, width) if chosen.sources else None
     foot = Box(room.x, room.bottom - 28 - height * below, room.width, height)
-    if top and set(chosen.threads) <= set(top.slots):
-        written = tuple(sorted(chosen.threads))
-        bottom = Patch(
-            written, tuple(top.box(slot).x for slot in written), (width,) * len(written), foot.y, height
-        )
+    if top and (over := chosen.over()):
+        lefts = tuple(top.box(source).x for source in over.values())
+        bottom = Patch(tuple(over), lefts, (width,) * len(over), foot.y, height)
     else:
         bottom = _row(cells, sorted(chosen.threads), foot, width, top.bounds.width if top else 0)
 
     _paint(scene, cells, bottom, cells.after(step, overlay), size, step)
     _write_places(scene, cells, bottom, room.bottom - 20, area, "after")
-    _write_threads(scene, bottom, chosen, area._replace(y=room.bottom - 7), bool(cells.queues(step)))
+    _write_threads(scene, bottom, chosen, area._replace(y=room.bottom - 7), cells.queues(step))
     scene.more_into([bottom.box(slot) for slot in sorted(chosen.cut)])
     if top:
         odd = any(layer for _, layer in chosen.sources)
@@ -158,7 +156,8 @@ def _write_places(scene: Scene, cells: Cells, patch: Patch, y: float, area: Box,
         named = strip_titles(cells.strip(slot))[-1] + index
         text = named if len(names) > 1 and text_width(named, 10) + 4 <= patch.widths[0] else index
         indices.append(Label(patch.at(place).centre, y, text, 10, "muted"))
-    bundle, room = max((cells.bundle(cells.strip(slot)) for slot in patch.slots), key=len), _gutter(area) - 10
+    bundles, room = {cells.bundle(cells.strip(slot)) for slot in patch.slots}, _gutter(area) - 10
+    bundle = bundles.pop() if len(bundles) == 1 else ()
     lines = [(middle + line * patch.height, strip.name) for line, strip in enumerate(bundle)]
     scene.write(
         Label(x, y if bundle[1:] else middle - 7, when, 12, "text", "start", "bold"),
@@ -170,21 +169,17 @@ def _write_places(scene: Scene, cells: Cells, patch: Patch, y: float, area: Box,
     )
 
 
-def _write_threads(scene: Scene, patch: Patch, chosen: Selection, area: Box, queued: bool) -> None:
+def _write_threads(
+    scene: Scene, patch: Patch, chosen: Selection, area: Box, queues: Mapping[int, Sequence[int]]
+) -> None:
     y, labels = area.y, []
     room = min([*np.diff(patch.lefts), 2 * (area.right - patch.box(patch.slots[-1]).centre), 160]) - 3
     for slot in patch.slots:
-        first, *others = sorted(chosen.threads[slot])
-        wordings = (
-            (
-                *[", ".join(map(str, [first, *others]))] * queued,
-                f"{len(others) + 1} threads",
-                *[f"{first}…{others[-1]}"] * (not queued),
-                f"{first}, …",
-            )
-            if others
-            else (str(first),)
-        )
+        first, *others = queue = queues.get(slot) or sorted(chosen.threads[slot])
+        if queues or not others:
+            wordings = [", ".join(map(str, queue[:k])) + ", …" * (k < len(queue)) for k in range(8, 0, -1)]
+        else:
+            wordings = [f"{len(queue)} threads", f"{first}…{others[-1]}", f"{first}, …"]
         labels.append(Label(patch.box(slot).centre, y, first_fitting(room, 10.5, *wordings), 10.5, "good"))
     scene.write(
         Label(

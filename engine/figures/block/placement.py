@@ -11,7 +11,16 @@ from .cells import Cells
 from .phases import HEADING
 from .queues import Queues, headroom
 from .row_names import RULER, between_margins
-from .rows import WIDEST_CELL, Row, column_count, column_widths, has_queues, phase_starts, stands_alone
+from .rows import (
+    WIDEST_CELL,
+    Row,
+    broadcaster,
+    column_count,
+    column_widths,
+    has_queues,
+    phase_spans,
+    stands_alone,
+)
 
 MOST_ARROWS = 96
 INDICES = 13
@@ -22,7 +31,7 @@ class Placement:
     def __init__(self, cells: Cells, rows: list[Row], area: Box) -> None:
         self.cells, self.rows, self.area = cells, rows, area
         self.room = between_margins(cells, area)._replace(y=area.y + RULER, height=area.height - RULER)
-        self.columns, self.phases = column_count(cells, rows), phase_starts(cells, rows)
+        self.columns, self.phases = column_count(cells, rows), phase_spans(cells, rows)
         queued = [index for index, row in enumerate(rows) if has_queues(cells, row)]
         above = {
             i: headroom(cells.queues(rows[i].time), 0.3 * self.room.height / len(queued)) for i in queued
@@ -48,6 +57,9 @@ class Placement:
             if index in above:
                 self.queues[index] = Queues(cells.queues(row.time), self.patches[index], above[index])
             top = self.foot(index)
+        for step in {row.time for row in rows if row.written}:
+            if (earlier := broadcaster(cells, step, rows)) is not None:
+                self._placed.setdefault((rows[earlier].strip, step - 1, 0), earlier)
 
     def _wraps(self, row: Row) -> bool:
         longer = len(row.strip.indices) > self.columns and self.room.width / self.columns >= 10

@@ -8,6 +8,7 @@ from ..canvas.scene import SMALLEST_TYPE, Patch, Scene, Spot
 
 CHIP = 13
 """The height of a thread that has its number on it."""
+_SMALL_CHIP = 8
 _WIDEST_CHIP = 34
 
 
@@ -22,10 +23,11 @@ class Queues:
         queues = {slot: threads for slot, threads in queues.items() if slot in bins.slots}
         longest, width = max(map(len, queues.values()), default=1), min(bins.widths) - 2
         chip = text_width(str(max(map(max, queues.values()), default=0)), SMALLEST_TYPE) + 3.5
-        abreast = max(1, min(math.ceil(longest / max(room // CHIP, 1)), int(width // chip)))
+        self.numbered = longest <= (width // chip) * (room // (SMALLEST_TYPE + 1.5))
+        wide, tall = (chip, CHIP) if self.numbered else (_SMALL_CHIP, _SMALL_CHIP)
+        abreast = max(1, min(math.ceil(longest / max(room // tall, 1)), int(width // wide)))
         height = min(CHIP, room / math.ceil(longest / abreast))
-        self.numbered = height >= SMALLEST_TYPE + 1.5 and chip <= width
-        chip = min(width / abreast, _WIDEST_CHIP)
+        chip = min(width / abreast * (1 if self.numbered else 0.85), _WIDEST_CHIP)
         self.files: list[Patch] = []
         self.tops: dict[int, float] = {}
         for slot, threads in queues.items():
@@ -37,7 +39,13 @@ class Queues:
                     cell.centre + (file - abreast / 2) * chip,
                 )
                 self.files.append(
-                    Patch(standing, (left,), (chip,), cell.y - 1 - height * len(standing), height)
+                    Patch(
+                        standing,
+                        (left,),
+                        (chip - (abreast > 1 and not self.numbered),),
+                        cell.y - 1 - height * len(standing),
+                        height,
+                    )
                 )
 
     def draw(self, scene: Scene, step: int, current: bool = True) -> None:

@@ -56,20 +56,39 @@ def least_height(cells: Cells, rows: list[Row]) -> float:
     lines = sum(LEAST_LINE + 2 if row.joined and not row.layer else pitch for row in rows)
     return (
         lines
-        + HEADING * len(phase_starts(cells, rows))
+        + HEADING * len(phase_spans(cells, rows))
         + LEAST_QUEUE * sum(has_queues(cells, r) for r in rows)
     )
 
 
-def phase_starts(cells: Cells, rows: list[Row]) -> dict[int, str]:
-    """The rows at which phases begin, if there are several. A row that is only read goes with its reader."""
-    names = [cells.story.steps[row.time + (not row.written)].phase for row in rows]
-    starts = {index: name for index, name in enumerate(names) if not index or name != names[index - 1]}
-    return starts if len(starts) > 1 else {}
+def phase_spans(cells: Cells, rows: list[Row]) -> dict[int, tuple[str, int]]:
+    """For each phase's first row, its name and its last row. A row that is only read goes with its reader.
+
+    One phase of several needs no bracket, under a ribbon that names it.
+    """
+    runs = groupby(
+        enumerate(rows), lambda each: cells.story.steps[each[1].time + (not each[1].written)].phase
+    )
+    named = [(name, [index for index, _ in run]) for name, run in runs if name]
+    return {run[0]: (name, run[-1]) for name, run in named if named[1:] or not cells.story.phases[1:]}
 
 
 def has_queues(cells: Cells, row: Row) -> bool:
     return row.written and any(slot in row.strip.slots for slot in cells.queues(row.time))
+
+
+def broadcaster(cells: Cells, step: int, rows: list[Row]) -> int | None:
+    """The last row to hold what a step broadcasts, if the step needs nothing else of that strip."""
+    slot, sources = cells.story.steps[step].broadcast, cells.links[step].source
+    if slot < 0 or np.isin(sources[sources != slot], cells.strip(slot).slots).any():
+        return None
+    holding = (
+        index
+        for index, row in enumerate(rows)
+        if slot in row.strip.slots and row.time < step and not row.layer
+        if cells.held(row.time)[slot] == cells.held(step - 1)[slot]
+    )
+    return max(holding, default=None)
 
 
 def _rows_of(cells: Cells, step: int, above: list[Row]) -> list[Row]:
@@ -78,6 +97,10 @@ def _rows_of(cells: Cells, step: int, above: list[Row]) -> list[Row]:
     at_hand = [row.strip for row in above if row.time == step - 1]
     # An output that is added to would only repeat itself, with an arrow from each cell to the same cell.
     read = [s for s in cells.strips_at(links.source) if not (s.role == "output" and s in written)]
+    if (broadcast := cells.story.steps[step].broadcast) >= 0 and (holder := cells.strip(broadcast)) in read:
+        read.sort(key=lambda strip: strip is not holder)  # its bus runs down the side, past the other rows
+        if broadcaster(cells, step, above) is not None:
+            at_hand.append(holder)
     layers = [
         Row(strip, step - 1, False, layer, joined=True)
         for layer, odd in enumerate(links.layers[:MOST_LAYERS], 1)

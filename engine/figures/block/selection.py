@@ -1,5 +1,6 @@
 """Which few of a step's moves are magnified. Values that travel together go by their leading cell."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby
 
@@ -30,6 +31,15 @@ class Selection:
     @property
     def slots(self) -> set[int]:
         return {*self.read, *self.threads}
+
+    def over(self) -> dict[int, int]:
+        """For each cell written, one to stand under: itself, or the one operand that is its alone."""
+        uses = Counter(link.source for link in self.links)
+        own = {link.target: link.source for link in self.links if uses[link.source] == 1}
+        if self.threads.keys() <= set(self.read):
+            return {slot: slot for slot in sorted(self.threads)}
+        alone = own.keys() == self.threads.keys() and len(own) == sum(count == 1 for count in uses.values())
+        return own if alone and list(own.values()) == sorted(own.values()) else {}
 
 
 def select(cells: Cells, step: int, most: int) -> Selection:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,10 +10,13 @@ from ..canvas.drawing import NARROW, Box, Label, line, text_width
 from ..canvas.scene import Flight, Parts, Patch, Scene
 from .cells import Cells, Look, Overlay
 from .links import Link
-from .phases import HEADING, RIBBON, draw_bracket, draw_ribbon
+from .phases import RIBBON, draw_bracket, draw_ribbon
 from .placement import INDICES, MOST_ARROWS, Placement
 from .row_names import RULER, member_name, row_name, ruler
-from .rows import Row, pages
+from .rows import Row, has_queues, pages
+
+MOST_IN_A_FAN = 4
+"""A value that goes to more cells than this takes a bus, which hides less."""
 
 
 class Tree:
@@ -100,7 +102,7 @@ class Page(Placement):
             look = cells.resting(row.time)
         if step is not None and row.time < step:
             return replace(look, inks=np.where(look.inks == "needed", "was-needed", look.inks))
-        if step is None and overlay == "values" and row.time + 1 in self.steps:
+        if step is None and overlay == "values" and row.time + 1 in self.steps and not has_queues(cells, row):
             following = cells.before(row.time + 1, overlay).inks
             goes_on = (look.inks == "written") & (
                 (following == "read") | np.isin(np.arange(len(following)), cells.links[row.time + 1].target)
@@ -125,7 +127,7 @@ class Page(Placement):
 
     def _draw_arrows(self, scene: Scene, index: int, step: int | None, overlay: Overlay) -> None:
         now, most = step in (None, index), MOST_ARROWS if self.size else 64 if self.columns <= 64 else 32
-        links, cut = self.cells.links[index].sample(most)
+        done, (links, cut) = self.cells.story.steps[index], self.cells.links[index].sample(most)
         quiet, arrows, ends = "past-arrow" if step is not None and index < step else "future-arrow", {}, {}
         for source, layer, target, ink in links:
             start, end = self.outline(source, index - 1, layer), self.outline(target, index)
@@ -134,12 +136,16 @@ class Page(Placement):
             if start is None or end is None:
                 cut.update([target] * (ink != "lost"))
             elif now or (ink != "lost" and not (layer and quiet == "future-arrow")):
-                arrows[start, end, f"{ink}-arrow" if now else quiet] = True
+                arrows[start, end, f"{ink}-arrow" if now else quiet] = source == done.broadcast and not layer
                 if step == index and ink != "lost" and self.cells.flies(source, target):
                     scene.flights.append(self._flight(Link(source, layer, target, ink), index, overlay))
+        if len(fan := [arrow for arrow, broadcast in arrows.items() if broadcast]) > MOST_IN_A_FAN:
+            origin = self.box(done.broadcast, index - 1) or fan[0][0]
+            scene.bus(origin, [end for _, end, _ in fan], min(self.gap * 0.55, 14), fan[0][2])
+            arrows = {arrow: False for arrow in arrows if arrow not in fan}
         scene.arrows(list(arrows), heads=now)
         if now:
-            cut.update(self.cells.story.steps[index].partial.tolist())
+            cut.update(done.partial.tolist())
             scene.more_into([*dict.fromkeys(end for target, end in ends.items() if target in cut)])
 
     def _flight(self, link: Link, step: int, overlay: Overlay) -> Flight:
@@ -178,11 +184,13 @@ class Page(Placement):
             scene.write(*ruler(self.rows[index].strip, self.patches[index], y, self.area.right))
 
     def _draw_phases(self, scene: Scene, step: int | None) -> None:
-        for first, stop in pairwise([*self.phases, len(self.rows)]):
-            top = self.patches[first].top - HEADING - min(self.gap, RULER) / 2
-            beside = Box(self.area.x, top, self.room.x - self.area.x, self.foot(stop - 1) - top)
-            current = step is None or any(row.written and row.time == step for row in self.rows[first:stop])
-            draw_bracket(scene, self.phases[first], beside, current)
+        for first, (name, last) in self.phases.items():
+            top = (self.foot(first - 1) + self.gap if first else self.room.y) - min(self.gap, RULER) / 2
+            beside = Box(self.area.x, top, self.room.x - self.area.x, self.foot(last) - top)
+            current = step is None or any(
+                row.written and row.time == step for row in self.rows[first : last + 1]
+            )
+            draw_bracket(scene, name, beside, current)
 
     def _write_outcome(self, scene: Scene, row: Row, patch: Patch) -> None:
         """Beside the last output: whether that is the answer, or there is more to do."""

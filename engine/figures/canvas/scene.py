@@ -153,6 +153,21 @@ class Scene(Drawing):
         )
         self.path("undrawn-arrow", "".join(stubs))
 
+    def bus(self, source: Box, targets: Sequence[Box], drop: float, ink: str) -> None:
+        """One value for many cells: down past its own side, along `drop` above them, and off into each."""
+        x, y = source.x, min(box.y for box in targets) - drop
+        turns = [(box.centre - min(drop, box.width / 2), box) for box in targets]
+        ends = x, turns[0][0], turns[-1][0]
+        self.path(
+            ink,
+            rectangle(source, 3)
+            + f"M{x:.1f},{source.middle:.1f}H{x - 2:.1f}V{y:.1f}"
+            + line(min(x - 2, *ends), y, max(ends), y)
+            + "".join(
+                f"M{at:.1f},{y:.1f}Q{b.centre:.1f},{y:.1f} {b.centre:.1f},{b.y:.1f}" for at, b in turns
+            ),
+        )
+
     def arrows(self, links: Sequence[tuple[Box, Box, str]], heads: bool = True) -> None:
         """From the foot of each first box to the top of the second, in the given ink."""
         head = min(

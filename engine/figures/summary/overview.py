@@ -109,6 +109,8 @@ def _draw_pass(
     done, size = trace.passes[launch], "×".join(map(str, trimmed(trace.passes[launch].block)))
     blocks, several = done.blocks, len({each.kernel for each in trace.passes}) > 1
     details = f"{counted(blocks, 'block')} of {size} threads", counted(blocks, "block")
+    if before and room.x < GUTTER:  # on a phone, more would lie under the carries' arrows
+        details, several = ("", ""), False
     _write_name(scene, room, f"Pass {launch}", *details, kernel=done.kernel * several)
     results = [] if before else _results(trace, done)
     focus = trace.shown.block if launch == trace.shown.launch else None
