@@ -125,11 +125,11 @@ class _RunSlides:
             scenes = StepScenes(self.report, area, band=band)
             if scenes.blank:
                 return scenes, "tree"
-            # A tree of several pages would move its rows from one slide to the next.
-            whole = scenes.tree.shows_numbers and len(scenes.tree.pages) == 1
-            if whole and scenes.tree.pages[0].gap >= ARROW_ROOM and self.design.view != "close-up":
+            # A tree of several pages moves its rows from one slide to the next, so it is a last resort.
+            pages, readable = scenes.tree.pages, scenes.best_view == "tree"
+            if readable and len(pages) == 1 and pages[0].gap >= ARROW_ROOM and self.design.view != "close-up":
                 break
-        return scenes, self.design.view or ("tree" if whole else "close-up")
+        return scenes, self.design.view or scenes.best_view
 
     def add(self, presentation: Any, step: int) -> None:
         report, tone = self.report, "fault" if self.report.exit_status else "text"

@@ -273,14 +273,18 @@ def strip_titles(strip: Strip) -> tuple[str, ...]:
     """Ways to head a strip, from the fullest to the shortest."""
     if strip.space == "register":
         name = "registers" if strip.name == "register" else strip.name
-        held = "registers, one a thread" if not strip.row_length else "registers"
-        return held if name == "registers" else f"{name} · registers", name
+        return f"{name}, {'one' if strip.per_thread == 1 else strip.per_thread} a thread", name
     more = f", {counted(strip.omitted, 'more cell')} not shown" if strip.omitted else ""
     place = f"{strip.space} memory"
     named = place if strip.name == strip.space else f"{strip.name} · {place}"
     if row := row_of(strip):
         return f"{named}, {row}{more}", f"{strip.name} · {row}{more}", strip.name + more, strip.name
     return named + more, strip.name + more, named, strip.name
+
+
+def row_word(strip: Strip) -> str:
+    """A register that a loop fills has a row for each turn."""
+    return "turn" if strip.per_thread > 1 else "row"
 
 
 def row_of(strip: Strip) -> str:

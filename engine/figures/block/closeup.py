@@ -4,6 +4,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from ...analysis.story import Strip
 from ..canvas.drawing import Box, line, rectangle
 from ..canvas.scene import Flight, Parts, Patch, Scene
 from .cells import Cells, Overlay
@@ -14,7 +15,6 @@ from .queues import Queues
 
 MOST_FLIGHTS = 64
 MOST_MAPS = 4
-"""With more strips than this, each phase has maps of only those that it touches."""
 
 
 class CloseUp:
@@ -31,20 +31,24 @@ class CloseUp:
         self._arranged = cache(
             lambda strips: arrange(cells, strips, Box(area.x, top, area.width, self.frame.y - 8 - top))
         )
-        self._panels = cache(self._panels_of)
+        self._touched = cache(self._touched_in)
 
     def panels(self, step: int) -> list[Panel]:
-        return self._panels(phase_at(self.cells.story, step))
-
-    def _panels_of(self, steps: range) -> list[Panel]:
-        cells, strips = self.cells, self.cells.story.strips
-        if len(strips) > MOST_MAPS and cells.story.phases:
-            slots = np.concatenate(
-                [c for step in steps for c in (cells.links[step].source, cells.links[step].target)]
-            )
-            touched = {member for strip in cells.strips_at(slots) for member in cells.bundle(strip)}
-            strips = tuple(strip for strip in strips if strip in touched) or strips
+        """Of every strip. Where those are too many, of the ones that the phase touches, or the step."""
+        strips = self.cells.story.strips
+        if len(strips) > MOST_MAPS and self.cells.story.phases:
+            strips = self._touched(phase_at(self.cells.story, step))
+        if sum(strip.role in ("work", "register") for strip in strips) > MOST_MAPS:
+            strips = self._touched(range(step, step + 1))
         return self._arranged(strips)
+
+    def _touched_in(self, steps: range) -> tuple[Strip, ...]:
+        cells, every = self.cells, self.cells.story.strips
+        slots = np.concatenate(
+            [c for step in steps for c in (cells.links[step].source, cells.links[step].target)]
+        )
+        touched = {member for strip in cells.strips_at(slots) for member in cells.bundle(strip)}
+        return tuple(strip for strip in every if strip in touched) or every
 
     @property
     def shaded(self) -> bool:
@@ -75,15 +79,17 @@ class CloseUp:
         Queues(self.cells.queues(step), panel.patch, panel.headroom).draw(scene, step)
 
     def _launch(self, scene: Scene, step: int) -> None:
+        panels = self.panels(step)
         for source, layer, target, ink in self.cells.links[step].sample(MOST_FLIGHTS)[0]:
-            start, end = self._box(source, step), self._box(target, step)
+            start, end = _box(panels, source), _box(panels, target)
             if start and end and source != target and ink != "lost" and self.cells.flies(source, target):
                 scene.flights.append(
                     Flight(start, end, self.cells.before(step, "values", layer).inks[source], "", 0)
                 )
 
-    def _box(self, slot: int, step: int) -> Box | None:
-        return next((panel.patch.box(slot) for panel in self.panels(step) if slot in panel.patch.slots), None)
+
+def _box(panels: list[Panel], slot: int) -> Box | None:
+    return next((panel.patch.box(slot) for panel in panels if slot in panel.patch.slots), None)
 
 
 def _outline(patch: Patch, slots: set[int]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from ...analysis.story import BANKS, Strip
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, text_width
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Patch, Scene
-from .cells import Cells, strip_titles
+from .cells import Cells, row_word, strip_titles
 from .queues import headroom
 from .row_names import ticks
 
@@ -117,7 +117,9 @@ def fitted_panel(cells: Cells, strip: Strip, box: Box) -> Panel:
 
 def _line_name(strip: Strip, place: int, grid: int) -> str:
     """For the line that begins at this place: its row, or else its first index."""
-    return f"row {strip.indices[place] // strip.row_length}" if grid else str(strip.indices[place])
+    return (
+        f"{row_word(strip)} {strip.indices[place] // strip.row_length}" if grid else str(strip.indices[place])
+    )
 
 
 def _numbered(count: int, need: float, room: Box, choices: list[int]) -> tuple[int, float] | None:

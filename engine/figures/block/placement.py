@@ -9,7 +9,7 @@ from ..canvas.drawing import Box
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Patch
 from .cells import Cells
 from .phases import HEADING
-from .queues import Queues, headroom
+from .queues import STEM, Queues, headroom
 from .row_names import RULER, between_margins
 from .rows import (
     WIDEST_CELL,
@@ -36,7 +36,7 @@ class Placement:
         above = {
             i: headroom(cells.queues(rows[i].time), 0.3 * self.room.height / len(queued)) for i in queued
         }
-        fixed = sum(above.values()) + INDICES * len(queued) + HEADING * len(self.phases)
+        fixed = sum(above.values()) + (INDICES + STEM) * len(queued) + HEADING * len(self.phases)
         tall = [2 if self._wraps(row) else 1 for row in rows]
         gaps, free = sum(not row.joined for row in rows) - 1, self.room.height - fixed
         unit = free / (sum(tall) + (0.8 if any(row.layer for row in rows) else 1.15) * gaps)
@@ -52,7 +52,11 @@ class Placement:
         self._placed: dict[tuple[Strip, int, int], int] = {}
         top = self.room.y - self.gap
         for index, (row, lines) in enumerate(zip(rows, tall, strict=True)):
-            top += self.gap * (not row.joined) + HEADING * (index in self.phases) + above.get(index, 0)
+            top += (
+                self.gap * (not row.joined)
+                + HEADING * (index in self.phases)
+                + (above[index] + STEM if index in above else 0)
+            )
             self._place(row, top, height * lines)
             if index in above:
                 self.queues[index] = Queues(cells.queues(row.time), self.patches[index], above[index])
@@ -117,5 +121,5 @@ class Placement:
             return None
         whole = boxes[0]._replace(height=boxes[-1].bottom - boxes[0].y)
         if index in self.queues:
-            return self.queues[index].with_queue(slot, whole._replace(height=whole.height + INDICES))
+            return whole._replace(y=self.queues[index].top, height=self.foot(index) - self.queues[index].top)
         return whole

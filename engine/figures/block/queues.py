@@ -8,6 +8,7 @@ from ..canvas.scene import SMALLEST_TYPE, Patch, Scene, Spot
 
 CHIP = 13
 """The height of a thread that has its number on it."""
+STEM = 10
 _SMALL_CHIP = 8
 _WIDEST_CHIP = 34
 
@@ -29,10 +30,10 @@ class Queues:
         height = min(CHIP, room / math.ceil(longest / abreast))
         chip = min(width / abreast * (1 if self.numbered else 0.85), _WIDEST_CHIP)
         self.files: list[Patch] = []
-        self.tops: dict[int, float] = {}
+        self.tails: list[Box] = []
         for slot, threads in queues.items():
             cell = bins.box(slot)
-            self.tops[slot] = cell.y - 1 - height * math.ceil(len(threads) / abreast)
+            self.tails.append(cell._replace(y=cell.y - 1 - height * math.ceil(len(threads) / abreast)))
             for file in range(min(abreast, len(threads))):
                 standing, left = (
                     tuple(threads[file::abreast][::-1]),
@@ -47,6 +48,8 @@ class Queues:
                         height,
                     )
                 )
+        self.top = min((tail.y for tail in self.tails), default=bins.top) - STEM
+        """Where arrows arrive, above the longest queue."""
 
     def draw(self, scene: Scene, step: int, current: bool = True) -> None:
         for file in self.files:
@@ -55,7 +58,7 @@ class Queues:
             if current:
                 scene.spots.append(Spot(file, step, "threads"))
 
-    def with_queue(self, slot: int, cell: Box) -> Box:
-        """Arrows end at the tail of a cell's queue."""
-        top = self.tops.get(slot, cell.y)
-        return cell._replace(y=top, height=cell.bottom - top)
+    def draw_stems(self, scene: Scene, ink: str, heads: bool) -> None:
+        """The last stretch of the arrows, straight down, so that none passes behind another queue."""
+        stems = [(tail._replace(y=self.top, height=0), tail, ink) for tail in self.tails]
+        scene.arrows(stems, heads)

@@ -9,7 +9,7 @@ import numpy as np
 from ...analysis.story import Strip
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, shortened, text_width, wrapped
 from ..canvas.scene import Patch
-from .cells import Cells, row_of, stride_name, strip_titles
+from .cells import Cells, row_of, row_word, stride_name, strip_titles
 from .rows import Row
 
 RULER = 15
@@ -80,7 +80,7 @@ def ruler(strip: Strip, patch: Patch, y: float, right: float) -> list[Label]:
         return ticks(patch, indices.tolist(), y, right)
     lefts = np.array(patch.lefts)[starts]
     spans = Patch(range(len(rows)), tuple(lefts), tuple(np.diff(lefts, append=patch.bounds.right)), y, 0)
-    return ticks(spans, [f"row {row}" for row in rows], y, right)
+    return ticks(spans, [f"{row_word(strip)} {row}" for row in rows], y, right)
 
 
 def ticks(patch: Patch, names: Sequence[object], y: float, right: float) -> list[Label]:

@@ -143,7 +143,10 @@ class Page(Placement):
             origin = self.box(done.broadcast, index - 1) or fan[0][0]
             scene.bus(origin, [end for _, end, _ in fan], min(self.gap * 0.55, 14), fan[0][2])
             arrows = {arrow: False for arrow in arrows if arrow not in fan}
-        scene.arrows(list(arrows), heads=now)
+        queues = [each for row, each in self.queues.items() if self.rows[row].time == index]
+        scene.arrows(list(arrows), heads=now and not queues)
+        for each in queues:
+            each.draw_stems(scene, "picks-arrow" if now else quiet, now)
         if now:
             cut.update(done.partial.tolist())
             scene.more_into([*dict.fromkeys(end for target, end in ends.items() if target in cut)])
