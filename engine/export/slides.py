@@ -25,6 +25,7 @@ from ..figures.canvas.palette import PALETTES, Theme
 from ..figures.canvas.scene import SMALLEST_TYPE
 from ..figures.sheets import sheet
 from ..figures.sheets.still import Design
+from ..figures.summary.vector import is_vector
 from .shapes import TYPEFACES, Group
 from .svg import writable
 
@@ -93,6 +94,7 @@ class _RunSlides:
     def __init__(self, report: Report, title: str, design: Design, theme: Theme) -> None:
         self.report, self.title, self.design, self.theme = report, title, design, theme
         steps = range(max(len(report.story.steps), 1))
+        self.last = steps[-1]
         origin = min(text_width(report.trace.origin.label, SMALL, "bold") + 16, 260)
         headings = [self._heading(step) for step in steps]
         self.heading, self.heading_type = _fit(
@@ -107,18 +109,20 @@ class _RunSlides:
         self.caption, self.caption_type = _fit(
             captions, INSIDE._replace(y=self.heading.bottom + 2), (20, 18, 16), 2
         )
-        foot, _ = _fit(["".join(self._foot())], INSIDE, (SMALL,), 2)
+        foot, _ = _fit(["".join(self._foot(step)) for step in (0, self.last)], INSIDE, (SMALL,), 2)
         self.foot = foot._replace(y=INSIDE.bottom - foot.height)
         self.listing = Listing(report, INSIDE.width, SMALL, 16) if design.source else None
         under = self.listing.height(SOURCE_ROWS) if self.listing else 0
         self.source = INSIDE._replace(y=self.foot.y - under - 4 * bool(under), height=under)
         top = self.caption.bottom + 4
         self.picture = INSIDE._replace(y=top, height=self.source.y - top - 4)
-        self.scenes, self.view = self._lay_out()
+        story = report.story
+        crowded = design.source or story.phases or story.bundles or is_vector(report)
+        self.layout = self._lay_out(band=not crowded or design.overlay != "values")
+        self.last_layout = self._lay_out(band=True) if is_vector(report) else self.layout
 
-    def _lay_out(self) -> tuple[StepScenes, View]:
+    def _lay_out(self, band: bool) -> tuple[StepScenes, View]:
         """The largest zoom that keeps the whole tree with its numbers, or else the smallest."""
-        band = not self.design.source or self.design.overlay != "values"
         for zoom in ZOOMS:
             zoom = min(zoom, self.picture.height / (LEAST_PICTURE + threads.HEIGHT * band))
             area = Box(0, 0, self.picture.width / zoom, self.picture.height / zoom)
@@ -136,7 +140,7 @@ class _RunSlides:
         slide = presentation.slides.add_slide(presentation.slide_layouts[TITLE_ONLY])
         slide.background.fill.solid()
         slide.background.fill.fore_color.rgb = self._colour("background")
-        (caption, findings), (outcome, settings) = self._caption(step), self._foot()
+        (caption, findings), (outcome, settings) = self._caption(step), self._foot(step)
         self._fill(slide.shapes.title, self.heading, self.heading_type, [(self._heading(step), "text", True)])
         for name, box, size, runs in (
             ("Origin", self.origin, SMALL, [(report.trace.origin.label, "muted", True)]),
@@ -151,8 +155,9 @@ class _RunSlides:
             shape = slide.shapes.add_textbox(0, 0, 0, 0)
             shape.name = name
             self._fill(shape, box, size, runs)
-        picture = self.scenes.scene(step, self.view, self.design.overlay, step == len(report.story.steps) - 1)
-        self._draw(slide, "Picture", picture, self.scenes.area, self.picture, caption)
+        scenes, view = self.last_layout if step == self.last else self.layout
+        picture = scenes.scene(step, view, self.design.overlay, closing=step == self.last)
+        self._draw(slide, "Picture", picture, scenes.area, self.picture, caption)
         if self.listing:
             source, lit = Drawing(), {each.line for each in report.story.steps[step : step + 1]}
             self.listing.draw(source, lit, self.source)
@@ -170,9 +175,10 @@ class _RunSlides:
         caption = re.sub(r"(?<= )-(?=\d)", "\N{MINUS SIGN}", sheet.caption_text(self.report, step))
         return caption, findings and f" {findings}."
 
-    def _foot(self) -> tuple[str, str]:
-        rest = sheet.settings_text(self.report), sheet.totals_text(self.report)
-        return sheet.outcome_text(self.report), "".join(f" · {text}" for text in rest if text)
+    def _foot(self, step: int) -> tuple[str, str]:
+        """There is room for the settings, or on the last slide for the totals."""
+        totals = sheet.totals_text(self.report) if step == self.last > 0 else ""
+        return sheet.outcome_text(self.report), f" · {totals or sheet.settings_text(self.report)}"
 
     def _notes(self, step: int) -> str:
         """The caption, then the findings of this step. Those that have no step go on the last slide."""
@@ -180,7 +186,8 @@ class _RunSlides:
         last = step >= len(report.story.steps) - 1
         findings = [f for f in report.findings if f.step == step or (last and f.step is None)]
         notes = [sheet.caption_text(report, step), *(f"{f.headline}. {f.message}" for f in findings)]
-        return "\n".join([*notes, *filter(None, [report.comparison.note, *report.notes] if last else [])])
+        closing = sheet.settings_text(report), report.comparison.note, *report.notes
+        return "\n".join([*notes, *filter(None, closing if last else [])])
 
     def _colour(self, name: str) -> RGBColor:
         return RGBColor.from_string(PALETTES[self.theme][name][1:])

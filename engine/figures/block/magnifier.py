@@ -13,7 +13,6 @@ from .selection import Selection, select
 
 SKIP = 14
 """The room for an ellipsis where cells are left out."""
-LEAST_ARROW = 26
 
 
 def _gutter(area: Box) -> float:
@@ -31,7 +30,7 @@ def magnify(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) 
         return set()
 
     above, below = (_depth(cells, slots) for slots in (chosen.read, chosen.threads))
-    height = min(30, (room.height - 32) * 0.29, (room.height - 44 - LEAST_ARROW) / (above + below))
+    height = min(30, (room.height - 32) * (0.5 / (above + below) + 0.04))
     size = min(size, height - 2)
     head = Box(room.x, room.y + 16, room.width, height)
     top = _row(cells, chosen.read, head, width) if chosen.sources else None

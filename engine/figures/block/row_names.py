@@ -13,6 +13,7 @@ from .cells import Cells, row_of, row_word, stride_name, strip_titles
 from .rows import Row
 
 RULER = 15
+_ROOMY = 700
 _LEADING = 12.5
 _MEMBER_TYPE = 10
 
@@ -20,7 +21,7 @@ _MEMBER_TYPE = 10
 @lru_cache(maxsize=8)
 def between_margins(cells: Cells, area: Box) -> Box:
     """Rows are named on the left. Values that travel together are told apart on the right."""
-    least, most = (60, 66) if area.width < NARROW else (84, 100)
+    least, most = (60, 66) if area.width < NARROW else (66, 76) if area.width < _ROOMY else (84, 100)
     longest = max((text_width(step.name, 11, "bold") for step in cells.story.steps), default=0)
     left = min(max(least, longest + 9 + 6 * bool(cells.story.phases)), most)
     members = [strip for strip in cells.story.strips if len(cells.bundle(strip)) > 1]

@@ -47,6 +47,8 @@ def outcome_text(report: Report) -> str:
     if vector.is_vector(report) and len(report.comparison.wrong):
         first = next(each for each in vector.elements(report, 3) if each.wrong)
         text = f"Result: {vector.tally(report)}; [{first.place}] is {first.result}, expected {first.expected}"
+    elif vector.is_vector(report) and vector.length(report) > 4:
+        text = f"Result: {vector.tally(report)}"
     elif report.correct is False:
         text += f", expected {result_text(report.expected, dtype)}"
     verdict = report.standing.headline
