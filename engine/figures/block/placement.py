@@ -25,6 +25,8 @@ from .rows import (
 MOST_ARROWS = 96
 INDICES = 13
 """The room under a row of bins for their numbers."""
+FAN = 18
+"""More room above their queues, for arrows that cross."""
 
 
 class Placement:
@@ -36,7 +38,7 @@ class Placement:
         above = {
             i: headroom(cells.queues(rows[i].time), 0.3 * self.room.height / len(queued)) for i in queued
         }
-        fixed = sum(above.values()) + (INDICES + STEM) * len(queued) + HEADING * len(self.phases)
+        fixed = sum(above.values()) + (INDICES + STEM + FAN) * len(queued) + HEADING * len(self.phases)
         tall = [2 if self._wraps(row) else 1 for row in rows]
         gaps, free = sum(not row.joined for row in rows) - 1, self.room.height - fixed
         unit = free / (sum(tall) + (0.8 if any(row.layer for row in rows) else 1.15) * gaps)
@@ -55,7 +57,7 @@ class Placement:
             top += (
                 self.gap * (not row.joined)
                 + HEADING * (index in self.phases)
-                + (above[index] + STEM if index in above else 0)
+                + (above[index] + STEM + FAN if index in above else 0)
             )
             self._place(row, top, height * lines)
             if index in above:

@@ -21,8 +21,10 @@ _MEMBER_TYPE = 10
 @lru_cache(maxsize=8)
 def between_margins(cells: Cells, area: Box) -> Box:
     """Rows are named on the left. Values that travel together are told apart on the right."""
-    least, most = (60, 66) if area.width < NARROW else (66, 76) if area.width < _ROOMY else (84, 100)
-    longest = max((text_width(step.name, 11, "bold") for step in cells.story.steps), default=0)
+    least, most, size = (
+        (60, 66, 10) if area.width < NARROW else (62, 84, 10) if area.width < _ROOMY else (84, 100, 11)
+    )
+    longest = max((text_width(step.name, size, "bold") for step in cells.story.steps), default=0)
     left = min(max(least, longest + 9 + 6 * bool(cells.story.phases)), most)
     members = [strip for strip in cells.story.strips if len(cells.bundle(strip)) > 1]
     right = min(max((text_width(strip.name, _MEMBER_TYPE) + 5 for strip in members), default=0), 0.6 * least)
@@ -52,14 +54,14 @@ def row_name(cells: Cells, row: Row, step: int | None, room: Box, large: bool) -
         name, place = place, ""
     now, most = row.written and step in (None, row.time), int((room.height + 1) // _LEADING)
     colour = "text" if now else "on-spent" if step is not None and row.time > step else "muted"
-    size = 10 if not large else 12.5 if text_width(name, 12.5, "bold") <= room.width else 11
+    size = next((s for s in (12.5, 11) if large and text_width(name, s, "bold") <= room.width), 10)
     lines = wrapped(name, room.width / 1.1, size)
     if len(lines) + bool(stride) > most:
         brief = f"{name} · {cells.story.steps[row.time].stride:,}" if stride and most == 1 else name
         lines = [first_fitting(room.width, size, brief, name, face="bold")]
     head = Label(room.right, 0, "", size, "fault" if name == "stale read" else colour, "end")
     labels = [head._replace(text=text, face="bold" if now else "plain") for text in lines]
-    details = (stride, colour), (place * (not stride or room.height >= 44), "on-spent")
+    details = (stride, colour), (place * (place != name and (not stride or room.height >= 44)), "on-spent")
     labels += [Label(room.right, 0, shortened(t, room.width, 10.5), 10.5, c, "end") for t, c in details if t]
     labels = labels[:most]
     return [

@@ -16,7 +16,7 @@ MOST_LAYERS = 2
 LEAST_PITCH = 21
 LEAST_LINE = 15
 """For each of the values that travel together."""
-LEAST_QUEUE = 60
+LEAST_QUEUE = 80
 
 
 @dataclass(frozen=True)

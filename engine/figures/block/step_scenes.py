@@ -1,6 +1,6 @@
 """One run laid out at one size: the scene of any step, in either view and under any overlay."""
 
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Literal
 
 from ...analysis.report import Report
@@ -31,13 +31,16 @@ class StepScenes:
         self.cells, self.area, self.buttons = Cells(report), area, buttons
         self.parts: Parts = {}
         self.blank = not report.story.steps or not len(self.cells.indices)
-        self._entries = cache(lambda overlay, shaded: legend.entries(self.cells, overlay, band, shaded))
+        self._entries = cache(partial(legend.entries, self.cells))
         self._divide(legend_lines, band, shaded=False)
         if not self.blank and CloseUp(self.cells, self.body).shaded:
             self._divide(legend_lines, band, shaded=True)
 
     def _divide(self, least_lines: int, band: bool, shaded: bool) -> None:
-        area, keys = self.area, [] if self.blank else [self._entries(overlay, shaded) for overlay in OVERLAYS]
+        area, keys = (
+            self.area,
+            [] if self.blank else [self._entries(overlay, band, shaded) for overlay in OVERLAYS],
+        )
         self.legend_lines = lines = max([least_lines, *(len(lines_of(key, area.width)) for key in keys)])
         self.key = Box(area.x, area.bottom - lines * LINE, area.width, lines * LINE)
         self.band = Box(area.x, self.key.y - threads.HEIGHT - 2, area.width, threads.HEIGHT) if band else None
@@ -72,7 +75,8 @@ class StepScenes:
         is_tree = (view or self.best_view) == "tree"
         (self.tree if is_tree else self.close_up).draw(scene, step, overlay)
         report = self.cells.report
-        if (band := self.band) and closing and overlay == "values" and vector.is_vector(report):
+        answered = closing and overlay == "values" and vector.is_vector(report)
+        if (band := self.band) and answered:
             scene.path("rule", line(band.x, band.y - 7, band.right, band.y - 7))
             vector.draw_vector(
                 scene, report, band._replace(y=band.y - 6), between_margins(self.cells, band).x - band.x
@@ -83,6 +87,6 @@ class StepScenes:
                 (step, overlay),
                 lambda part: threads.draw_band(part, self.cells, step, overlay, band),
             )
-        key = self._entries(overlay, not is_tree and self.close_up.shaded)
+        key = self._entries(overlay, bool(band) and not answered, not is_tree and self.close_up.shaded)
         scene.include(self.parts, tuple(key), lambda part: draw_legend(part, key, self.key))
         return scene
