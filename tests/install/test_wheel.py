@@ -1,4 +1,4 @@
-"""The built wheel, installed outside the checkout with only what a Mac would get: no CUDA compiler."""
+"""The built wheel, installed outside the checkout: with what a Mac would get, and with NVIDIA's compilers."""
 
 import json
 import os
@@ -22,6 +22,26 @@ from reduction_lab.tests.jobs.visitor import Visitor, serving
 ROOT = Path(__file__).resolve().parents[2]
 SHIPPED = ("app.py", "engine", "pages", ".streamlit")
 BUILT_FROM = ("pyproject.toml", "requirements.txt", "LICENSE")
+PROGRAMS = {
+    "sum.cu": """
+#include <cstdio>
+__managed__ int total;
+__global__ void add() { atomicAdd(&total, threadIdx.x); }
+int main() { add<<<1, 32>>>(); cudaDeviceSynchronize(); printf("%d\\n", total); }
+""",
+    "sum.py": """
+import numpy as np
+from numba import cuda
+
+@cuda.jit
+def add(total):
+    cuda.atomic.add(total, 0, cuda.threadIdx.x)
+
+total = np.zeros(1, np.int32)
+add[1, 32](total)
+print(total[0])
+""",
+}
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="links packages into a new environment")
 
@@ -41,28 +61,31 @@ def distributions(requirements, platform, extras=("",), found=None):
 
 
 @pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    """Dependencies are linked from this environment, so that the test needs no network."""
-    home = tmp_path_factory.mktemp("install")
-    source, environment = home / "source", home / "environment"
+def wheel(tmp_path_factory):
+    home = tmp_path_factory.mktemp("wheel")
+    source = home / "source"
     source.mkdir()
     for name in (*SHIPPED, *BUILT_FROM):
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
+    build = "import setuptools.build_meta as backend; backend.build_wheel('..')"
+    subprocess.run([sys.executable, "-I", "-c", build], cwd=source, check=True, capture_output=True)
+    shutil.rmtree(source)
+    return next(home.glob("*.whl"))
+
+
+def install(wheel, home, platform, *extras):
+    """Dependencies are linked from this environment, so that the test needs no network."""
+    environment = home / "environment"
     variables = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
     variables["REDUCTION_LAB_CACHE"] = str(home / "cache")
-
-    build = "import setuptools.build_meta as backend; backend.build_wheel('..')"
-    subprocess.run([sys.executable, "-c", build], cwd=source, env=variables, check=True, capture_output=True)
-    shutil.rmtree(source)
-    wheel = next(home.glob("*.whl"))
     venv.create(environment, symlinks=True)
     pip = [sys.executable, "-m", "pip", "--python", environment / "bin" / "python", "install"]
-    subprocess.run([*pip, "-q", "--no-deps", "--no-index", wheel], env=variables, check=True)
+    subprocess.run([*pip, "-q", "--no-deps", "--no-index", "--no-compile", wheel], env=variables, check=True)
 
     site = Path(sysconfig.get_path("purelib", "venv", {"base": environment}))
     own = {path.name for path in site.iterdir()}
     requirements = next(metadata.distributions(path=[str(site)])).requires
-    for distribution in distributions(requirements, "darwin").values():
+    for distribution in distributions(requirements, platform, ("", *extras)).values():
         for top in {file.parts[0] for file in distribution.files} - {"..", "__pycache__"}:
             if not (site / top).exists():
                 (site / top).symlink_to(distribution.locate_file(top))
@@ -75,6 +98,11 @@ def lab(tmp_path_factory):
     return SimpleNamespace(
         run=run, script=script, variables=variables, home=home, wheel=wheel, own=own, site=site
     )
+
+
+@pytest.fixture(scope="module")
+def lab(wheel, tmp_path_factory):
+    return install(wheel, tmp_path_factory.mktemp("mac"), "darwin")
 
 
 def test_the_wheel_holds_every_file_under_one_name(lab):
@@ -101,6 +129,19 @@ def test_a_lesson_runs_and_only_own_kernels_are_refused(lab):
     checked = lab.run(*"check sum.cu --n 1 --block 1".split())
     assert checked.returncode == 2 and "compiler" in checked.stderr
     assert "itself failed" not in checked.stderr and "Traceback" not in checked.stderr
+    ran = lab.run("exec", "sum.cu")
+    assert ran.returncode == 2 and "itself failed" not in ran.stderr and "Traceback" not in ran.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux" or not shutil.which("g++"), reason="nvcc needs Linux and g++")
+def test_whole_programs_run_in_both_languages(wheel, tmp_path):
+    lab = install(wheel, tmp_path, "linux", "programs")
+    lab.variables["PATH"] = os.defpath  # where no toolkit lies
+    for name, text in PROGRAMS.items():
+        (tmp_path / name).write_text(text)
+        ran = lab.run("exec", name)
+        assert (ran.returncode, ran.stdout) == (0, "496\n"), ran.stderr
+        assert "in 1 launch" in ran.stderr
 
 
 def test_every_page_opens(lab):

@@ -1,5 +1,6 @@
 """CUDA C++ programs. nvcc builds one with a stand-in for the runtime, whose calls are answered here."""
 
+import signal
 import tempfile
 from pathlib import Path
 
@@ -9,8 +10,12 @@ from .build import build
 
 
 def run(program: Program, device: Device) -> int:
-    with tempfile.TemporaryDirectory(prefix="reduction-lab-") as folder:
-        built = build(program, Path(folder))
-        from .runtime import Runtime  # it needs NVIDIA's packages, which a machine that cannot build may lack
+    arguments = str(Path(program.name).with_suffix("")), *program.arguments
+    try:
+        with tempfile.TemporaryDirectory(prefix="reduction-lab-") as folder:
+            built = build(program, Path(folder))
+            from .runtime import Runtime  # it imports NVIDIA's packages, which `build` has now found
 
-        return Runtime(built, device, (str(Path(program.name).with_suffix("")), *program.arguments)).run()
+            return Runtime(built, device, arguments).run()
+    except KeyboardInterrupt:
+        return -signal.SIGINT

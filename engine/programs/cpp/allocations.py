@@ -10,8 +10,8 @@ from ...model.machine.memory import is_host_address
 from .. import card
 from ..device import Call
 from .api import INVALID_VALUE, Int, Part, implements
-from .host_lines import source_of
 from .shared_pages import SharedPages
+from .sources import source_of
 from .streams import Streams
 
 _PITCH = 512
@@ -63,7 +63,6 @@ class Allocations(Part):
 
     def _allocate(self, call: Call, result: int, nbytes: int, kind: Kind) -> None:
         self.give(call, result, "Q", 0)
-        self.streams.synchronize(call)
         if not nbytes:
             return
         if kind == "device" or nbytes > self.device.free_bytes:  # which it refuses

@@ -11,6 +11,8 @@ from pathlib import Path
 from ...core.errors import CompileError
 from .. import card
 from ..program import Program
+from .module import Module
+from .sources import own_files
 
 INSTALL_NVCC = f'"{sys.executable}" -m pip install "nvidia-cuda-nvcc==13.*" "nvidia-cuda-profiler-api==13.*"'
 INSTALL_TOOLS = "Install the system's C++ compiler: on Debian and Ubuntu, apt install g++"
@@ -18,7 +20,6 @@ _TOOLS = ("g++", "nm", "c++filt", "addr2line")
 _STAND_IN = Path(__file__).with_name("stand_in.cpp")
 _CUDA_CALL = re.compile(r"^(?:__cuda|cu[a-z]*[A-Z]|nccl|nvrtc|nvml)\w+", re.M)
 _USAGE = re.compile(r"Compiling entry function '(\S+)'.*?Used (\d+) registers([^\n]*)", re.S)
-_RUNTIME_HEADER = re.compile(r'^# 1 "(.*)/cuda_runtime.h"', re.M)
 _USAGE_LINE = re.compile(r"^(ptxas info|\s+\d+ bytes stack frame).*\n", re.M)
 
 
@@ -39,11 +40,10 @@ class Usage:
 @dataclass(frozen=True)
 class Built:
     executable: Path
-    ptx: str
+    module: Module
     usage: dict[str, Usage]
     """By each kernel's name in the PTX."""
-    headers: Path
-    """The folder of NVIDIA's own."""
+    own_files: dict[Path, str]
 
 
 def _tool(*words: str | Path) -> subprocess.CompletedProcess[bytes]:
@@ -110,7 +110,5 @@ def build(program: Program, folder: Path) -> Built:
         entry: Usage(int(registers), sum(map(int, re.findall(r"(\d+) bytes smem", rest))))
         for entry, registers, rest in _USAGE.findall(log)
     }
-    runtime = _RUNTIME_HEADER.findall(os.fsdecode(next(folder.glob("*.cpp4.ii")).read_bytes()[: 1 << 16]))[0]
-    return Built(
-        executable, os.fsdecode(next(folder.glob("*.ptx")).read_bytes()), usage, Path(runtime).resolve()
-    )
+    ptx, preprocessed = (next(folder.glob(pattern)).read_bytes() for pattern in ("*.ptx", "*.cpp4.ii"))
+    return Built(executable, Module(os.fsdecode(ptx)), usage, own_files(preprocessed))

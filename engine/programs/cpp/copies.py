@@ -12,6 +12,8 @@ from .shared_pages import Change, SharedPages
 from .streams import Streams
 
 DIRECTIONS = ("HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice", "Default")
+_ORDER = "The destination comes first, and then the source: check their order, and the direction."
+_NOT_THE_POINTER = "Check the direction, and pass the pointer that cudaMalloc gave, with no &."
 
 
 def _is_async(call: Call) -> bool:
@@ -42,11 +44,8 @@ class Copies(Part):
                 self.device.fail(call, INVALID_VALUE, f"Its {end} is a null pointer.")
             if said_device and not self._is_cudas(address) and not self.allocations.is_registered(address):
                 why = f"It says cudaMemcpy{named}, but its {end} is not device memory."
-                swapped = is_device_address(source) or is_device_address(target)
-                advice = (
-                    "The destination comes first, and then the source: check their order, and the direction."
-                )
-                self.device.fail(call, INVALID_VALUE, why, advice if swapped and direction < 3 else "")
+                swapped = named != "DeviceToDevice" and any(map(is_device_address, (source, target)))
+                self.device.fail(call, INVALID_VALUE, why, _ORDER if swapped else _NOT_THE_POINTER)
 
     def copy(self, call: Call, target: View, source: View, direction: int, stream: int) -> None:
         if queued := _is_async(call):
@@ -75,6 +74,7 @@ class Copies(Part):
         self.pages.watch(Change(call, view.address, changed))
 
     def _from_host(self, view: View) -> np.ndarray:
+        self.process.read(view.extent.stop - 1, 1)  # a wild size fails here, before room is made for it
         return as_strided(self.process.read(view.address, len(view.extent)), view.shape, view.steps)
 
     def _to_host(self, view: View, content: np.ndarray) -> None:

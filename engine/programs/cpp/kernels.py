@@ -2,57 +2,49 @@
 
 import math
 import re
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass, field, replace
 
 from cuda.bindings.runtime import cudaFuncAttribute, cudaFuncAttributes
 
-from ...ptx.kernel import SOURCE_NAMES, Kernel
+from ...ptx.kernel import Kernel
 from .. import card
 from ..device import Call, Loaded
 from . import signatures
 from .api import INVALID_HANDLE, INVALID_VALUE, Int, Part, implements
 from .build import Built
-from .host_lines import shown, source_of
+from .sources import shown, source_of
 
 MODULE = "program"
 """A program is one file, so all its kernels and variables are of one module."""
-_FILE = re.compile(r'\.file\s+(\d+)\s+"(.*)"')
 _GRID_WORKSPACE = re.compile(r"%envreg[12]\b")
 """Where a cooperative launch puts the address of the grid's barrier. Any other launch leaves 0."""
 _REGISTERS_AT_A_TIME = 256
-
-
-@lru_cache(maxsize=16)
-def _seen_from(ptx: str, file: str, cooperative: bool) -> str:
-    """With the file of this number as the kernel's own source, and no path of this machine."""
-    ptx = ptx if cooperative else _GRID_WORKSPACE.sub("0", ptx)
-    return _FILE.sub(lambda m: f'.file {m[1]} "{SOURCE_NAMES["cuda"] if m[1] == file else "other"}"', ptx)
 
 
 class Compiled:
     """One kernel."""
 
     def __init__(self, built: Built, entry: str) -> None:
-        self.usage = built.usage[entry]
-        start = built.ptx.index(f".entry {entry}(")
-        text = built.ptx[start : built.ptx.index("\n}", start)]
+        self.usage, text = built.usage[entry], built.module.kernels[entry]
         bound = re.search(r"\.maxntid (.*)", text)
         self.bound = math.prod(map(int, bound[1].split(","))) if bound else card.THREADS
         """From `__launch_bounds__`."""
         self.meets_as_grid = bool(_GRID_WORKSPACE.search(text)) and "trap;" in text
-        self._ptx, self._entry = built.ptx, entry
-        self._file, line = re.findall(r"\.loc\s+(\d+) (\d+)", text)[0]
-        self._path = shown(dict(_FILE.findall(built.ptx))[self._file])
-        self.name, types = signatures.demangled(entry)
-        self.pointers = signatures.pointers(self.name, types, source_of(self._path), int(line))
         self.most_shared_bytes = card.SHARED_BYTES - self.usage.shared_bytes
         """Of dynamic shared memory."""
+        file, line = re.findall(r"\.loc\s+(\d+) (\d+)", text)[0]
+        self._path = shown(built.module.files[file])
+        self.name, types = signatures.demangled(entry)
+        self.pointers = signatures.pointers(self.name, types, source_of(self._path), int(line))
+        self._cooperative = Kernel(
+            self.name, entry, "cuda", source_of(self._path), built.module.alone(entry, file)
+        )
+        self._plain = replace(self._cooperative, ptx=_GRID_WORKSPACE.sub("0", self._cooperative.ptx))
 
     def loaded(self, cooperative: bool) -> Loaded:
-        ptx = _seen_from(self._ptx, self._file, cooperative)
-        kernel = Kernel(self.name, self._entry, "cuda", source_of(self._path), ptx)
-        return Loaded(kernel, self._path, MODULE, self.most_shared_bytes)
+        return Loaded(
+            self._cooperative if cooperative else self._plain, self._path, MODULE, self.most_shared_bytes
+        )
 
     @property
     def resident_warps(self) -> int:

@@ -1,6 +1,7 @@
 """The runtime as a whole: it hands each call to its part, and keeps each host thread's last error."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 from cuda.bindings import runtime
 
@@ -32,7 +33,7 @@ class Runtime(Part):
         shared = device, process, self._pages, self._streams
         kernels, allocations = Kernels(device, process, built), Allocations(*shared)
         copies = Copies(*shared, allocations)
-        self._symbols = symbols = Symbols(device, process, self._pages, copies, built.ptx)
+        self._symbols = symbols = Symbols(device, process, self._pages, copies, built.module)
         launches = Launches(*shared, allocations, symbols, kernels)
         parts = self, self._streams, self._crashes, kernels, allocations, copies, symbols, launches
         self._functions = {
@@ -44,7 +45,7 @@ class Runtime(Part):
         self._texts: dict[bytes, int] = {}
 
     def run(self) -> int:
-        with self._lines:
+        with closing(self._lines):
             return self.process.serve(self._answer)
 
     def _call(self, request: Request) -> Call:

@@ -29,7 +29,6 @@ class Streams(Part):
     printed: bytes = b""
     """By kernels. It comes out when the host next waits for them."""
 
-    @implements("cudaStreamQuery")
     def _stream(self, call: Call, stream: int) -> None:
         self.device.synchronize(call)
         if stream not in _DEFAULT_STREAMS and stream not in self._streams:
@@ -61,7 +60,7 @@ class Streams(Part):
         self.flush()
         self.device.synchronize(call)
 
-    @implements("cudaStreamSynchronize")
+    @implements("cudaStreamSynchronize", "cudaStreamQuery")
     def synchronize_stream(self, call: Call, stream: int) -> None:
         self.flush()
         self._stream(call, stream)

@@ -8,6 +8,7 @@ from ..device import Allocation, Call, View
 from .api import INVALID_VALUE, Int, Part, implements
 from .copies import DIRECTIONS, Copies
 from .kernels import MODULE
+from .module import Module
 from .shared_pages import SharedPages
 
 
@@ -15,7 +16,7 @@ from .shared_pages import SharedPages
 class Symbols(Part):
     pages: SharedPages
     copies: Copies
-    ptx: str
+    module: Module
     _variables: dict[int, Variable] = field(default_factory=dict)
     _managed: list[int] = field(default_factory=list)
 
@@ -32,7 +33,7 @@ class Symbols(Part):
     def _declared(self, name: int, nbytes: int) -> Variable:
         """The compiler may have left out one that no kernel uses."""
         text = self.process.text(name)
-        return variables_of(self.ptx).get(text) or Variable(text, "global", nbytes, 1)
+        return variables_of(self.module.common).get(text) or Variable(text, "global", nbytes, 1)
 
     @implements("__cudaRegisterVar")
     def register(

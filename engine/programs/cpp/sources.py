@@ -1,0 +1,38 @@
+"""The files of a program, by the names that nvcc's stages give them."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from ...core.text import text_of
+
+_ENTERED = re.compile(rb'^# \d+ "([^<\n].*)"(?: [12])?$', re.M)
+"""The preprocessor's mark for a file that is no system header."""
+
+
+def shown(spelt: str) -> str:
+    """A path with C's escapes, as the user would give it: from the current folder, if it lies there."""
+    path = Path(os.path.normpath(os.fsdecode(os.fsencode(spelt).decode("unicode_escape").encode("latin-1"))))
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+@cache
+def source_of(file: str) -> str:
+    """Empty where a #line directive has named a file that is not there."""
+    return text_of(Path(file).read_bytes()) if Path(file).is_file() else ""
+
+
+def own_files(preprocessed: bytes) -> dict[Path, str]:
+    """The user's, by their paths in the executable's line table. There, nvcc has put octal for non-ASCII."""
+    names = set(_ENTERED.findall(preprocessed))
+    toolkit = tuple(
+        name.removesuffix(b"cuda_runtime.h") for name in names if name.endswith(b"/cuda_runtime.h")
+    )
+    return {
+        Path(re.sub(b"[\x80-\xff]", lambda byte: b"%o" % byte[0][0], name).decode()).resolve(): shown(
+            os.fsdecode(name)
+        )
+        for name in names
+        if not name.startswith(toolkit)
+    }
