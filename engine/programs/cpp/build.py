@@ -14,11 +14,16 @@ from ..program import Program
 from .module import Module
 from .sources import own_files
 
-INSTALL_NVCC = f'"{sys.executable}" -m pip install "nvidia-cuda-nvcc==13.*" "nvidia-cuda-profiler-api==13.*"'
-INSTALL_TOOLS = "Install the system's C++ compiler: on Debian and Ubuntu, apt install g++"
+_INSTALL_NVCC = f'"{sys.executable}" -m pip install "nvidia-cuda-nvcc==13.*" "nvidia-cuda-profiler-api==13.*"'
+_INSTALL_TOOLS = "Install the system's C++ compiler: on Debian and Ubuntu, apt install g++"
 _TOOLS = ("g++", "nm", "c++filt", "addr2line")
 _STAND_IN = Path(__file__).with_name("stand_in.cpp")
-_CUDA_CALL = re.compile(r"^(?:__cuda|cu[a-z]*[A-Z]|nccl|nvrtc|nvml)\w+", re.M)
+_COMPILE = (
+    "--compile --keep --resource-usage --generate-line-info --compiler-options=-g1,-fPIE "
+    "--extended-lambda --expt-relaxed-constexpr"
+).split()
+_LINK = "--cudart=none --no-device-link --compiler-options=-fPIE,-pie,-pthread".split()
+_CUDA_CALL = re.compile(r"^((?:__cuda|cu[a-z]*[A-Z]|nccl|nvrtc|nvml)\w+) U", re.M)
 _USAGE = re.compile(r"Compiling entry function '(\S+)'.*?Used (\d+) registers([^\n]*)", re.S)
 _USAGE_LINE = re.compile(r"^(ptxas info|\s+\d+ bytes stack frame).*\n", re.M)
 
@@ -64,9 +69,11 @@ def find_nvcc() -> tuple[str, str]:
     version = nvcc and re.search(rb"V(13\.[\d.]+)", _tool(nvcc, "--version").stdout)
     if not nvcc or not version:
         what = "Whole CUDA C++ programs need nvcc 13, which the extra `programs` brings."
-        raise MissingToolError(what, f"Run: {INSTALL_NVCC}")
+        raise MissingToolError(what, f"Run: {_INSTALL_NVCC}")
     if absent := next((tool for tool in _TOOLS if not shutil.which(tool)), None):
-        raise MissingToolError(f"Whole CUDA C++ programs need {absent}, which is not on PATH.", INSTALL_TOOLS)
+        raise MissingToolError(
+            f"Whole CUDA C++ programs need {absent}, which is not on PATH.", _INSTALL_TOOLS
+        )
     return nvcc, version[1].decode()
 
 
@@ -81,31 +88,16 @@ def build(program: Program, folder: Path) -> Built:
             raise CompileError(f"{program.name} does not compile:\n{_USAGE_LINE.sub('', log).strip()}")
         return log
 
-    compiled, executable = folder / "program.o", folder / "program"
-    log = compile_with(
-        *("--compile", program.name, "-o", compiled, "--keep", "--keep-dir", folder, "--resource-usage"),
-        *(
-            "--generate-line-info",
-            "--compiler-options=-g1,-fPIE",
-            "--extended-lambda",
-            "--expt-relaxed-constexpr",
-        ),
-        *(f"-I{each}" for each in program.include),
-        *(f"-D{each}" for each in program.defines),
-    )
-    undefined = _tool("nm", "--undefined-only", "--portability", compiled).stdout.decode()
-    calls = " ".join(f"CALL({name})" for name in _CUDA_CALL.findall(undefined))
-    linked = folder / "calls.cpp"
-    linked.write_bytes(_STAND_IN.read_bytes() + calls.encode())
-    compile_with(
-        compiled,
-        linked,
-        "-o",
-        executable,
-        "--cudart=none",
-        "--no-device-link",
-        "--compiler-options=-fPIE,-pie,-pthread",
-    )
+    compiled, stand_in, executable = folder / "program.o", folder / "stand_in.cpp", folder / "program"
+    given = [*(f"-I{each}" for each in program.include), *(f"-D{each}" for each in program.defines)]
+    log = compile_with(program.name, *_COMPILE, *given, "--keep-dir", folder, "-o", compiled)
+    symbols = os.fsdecode(_tool("nm", "--portability", compiled).stdout)
+    if not re.search("^main T", symbols, re.M):
+        raise CompileError(f"{program.name} has no main(). For a kernel alone, use `reduction-lab check`.")
+    calls = "".join(f"CALL({name})\n" for name in _CUDA_CALL.findall(symbols))
+    stand_in.write_text(_STAND_IN.read_text() + calls)
+    openmp = ["-lgomp"] if re.search(r"^omp_\w+ U", symbols, re.M) else []  # many take their timer from it
+    compile_with(compiled, stand_in, *_LINK, *openmp, "-o", executable)
     usage = {
         entry: Usage(int(registers), sum(map(int, re.findall(r"(\d+) bytes smem", rest))))
         for entry, registers, rest in _USAGE.findall(log)

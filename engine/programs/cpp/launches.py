@@ -20,6 +20,8 @@ from .streams import Streams
 from .symbols import Symbols
 
 _ATTRIBUTE_BYTES = 72
+_MOST_MULTIPROCESSORS = 256
+"""More than any card has. A grid that was sized for a real one is not held to the modelled card's few."""
 _HINTS = {
     getattr(cudaLaunchAttributeID, f"cudaLaunchAttribute{name}")
     for name in ("Ignore", "AccessPolicyWindow", "Priority", "ProgrammaticStreamSerialization")
@@ -132,11 +134,14 @@ class Launches(Part):
                 f"{compiled.most_threads} threads, and not {threads:,}."
             )
             self.device.fail(call, "cudaErrorLaunchOutOfResources", why)
-        most = compiled.resident_blocks(threads, geometry.shared_bytes) * card.MULTIPROCESSORS
-        if cooperative and geometry.blocks > most > 0:
-            why = f"Its {geometry.blocks:,} blocks must all run at once, and this device holds {most}."
-            advice = "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor."
-            self.device.fail(call, "cudaErrorCooperativeLaunchTooLarge", why, advice)
+        if cooperative and (each := compiled.resident_blocks(threads, geometry.shared_bytes)):
+            needed = -(-geometry.blocks // each)
+            why = f"Its {geometry.blocks:,} blocks must all run at once, on {needed:,} multiprocessors."
+            if needed > _MOST_MULTIPROCESSORS:
+                advice = "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor."
+                self.device.fail(call, "cudaErrorCooperativeLaunchTooLarge", why, advice)
+            if needed > card.MULTIPROCESSORS:
+                self.device.note(call, f"{why} On a card with fewer, the launch fails.")
 
     def _shared(self, call: Call, parameters: Sequence[bytes]) -> list[Allocation]:
         """The memory that the kernel is handed and the host can read without a copy."""

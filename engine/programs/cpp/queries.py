@@ -52,7 +52,7 @@ _CONSTANTS = {
 
 @dataclass(eq=False)
 class Queries(Part):
-    @implements(*_CONSTANTS, waits=False)
+    @implements(*_CONSTANTS)
     def constant(self, call: Call, result: int) -> None:
         self.give(call, result, "i", _CONSTANTS[call.name])
 

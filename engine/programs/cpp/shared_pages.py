@@ -75,7 +75,7 @@ class SharedPages:
     def watch(self, change: Change) -> None:
         """Shut its pages, so that a host which touches them too soon is signalled."""
         if change.changed.any():
-            self._changes = [each for each in self._changes if each.address != change.address] + [change]
+            self._changes = [each for each in self._changes if each.pages != change.pages] + [change]
             self._protect(change.pages.start, len(change.pages), _SHUT)
 
     def touched(self, address: int) -> list[Change]:

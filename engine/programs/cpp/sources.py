@@ -9,6 +9,7 @@ from ...core.text import text_of
 
 _ENTERED = re.compile(rb'^# \d+ "([^<\n].*)"(?: [12])?$', re.M)
 """The preprocessor's mark for a file that is no system header."""
+_NON_ASCII = re.compile(b"[\x80-\xff]")
 
 
 def shown(spelt: str) -> str:
@@ -25,14 +26,12 @@ def source_of(file: str) -> str:
 
 def own_files(preprocessed: bytes) -> dict[Path, str]:
     """The user's, by their paths in the executable's line table. There, nvcc has put octal for non-ASCII."""
-    names = set(_ENTERED.findall(preprocessed))
-    toolkit = tuple(
-        name.removesuffix(b"cuda_runtime.h") for name in names if name.endswith(b"/cuda_runtime.h")
-    )
+    paths = {name: Path(os.fsdecode(name)).resolve() for name in set(_ENTERED.findall(preprocessed))}
+    toolkit = next(path.parent for path in paths.values() if path.name == "cuda_runtime.h")
     return {
-        Path(re.sub(b"[\x80-\xff]", lambda byte: b"%o" % byte[0][0], name).decode()).resolve(): shown(
+        Path(_NON_ASCII.sub(lambda byte: b"%o" % byte[0][0], name).decode()).resolve(): shown(
             os.fsdecode(name)
         )
-        for name in names
-        if not name.startswith(toolkit)
+        for name, path in paths.items()
+        if not path.is_relative_to(toolkit)
     }
