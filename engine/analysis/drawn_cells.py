@@ -20,7 +20,7 @@ def row_length(trace: Trace, array: Array, length: int, threads: np.ndarray, cel
     if array.space == "global" and len(trace.shape) == 2 and length == math.prod(trace.shape):
         return trace.shape[1]
     width = trace.passes[trace.shown.launch].block[0]
-    who, first = np.unique(threads, return_index=True)
+    who, first = np.unique(threads.astype(np.int64), return_index=True)
     at = dict(zip(who.tolist(), cells[first].tolist(), strict=True))
     if width < 2 or not {0, 1, width} <= at.keys():
         return 0
