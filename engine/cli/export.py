@@ -1,8 +1,11 @@
-"""`reduction-lab export`: a run, a lesson, a saved run or the workshop, as a file."""
+"""`reduction-lab export`: a run, a lesson, a saved run or the workshop, as a file; or the whole site."""
 
 import argparse
+import shlex
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ..analysis.report import Report
 from ..core.errors import InputError
@@ -22,6 +25,7 @@ SHOWN = "show_pass", "show_block"
 LESSON = "fixed", "with_fix", "variant", "schedule"
 LOOK = "step", "overview", "size", "source", "theme", "overlay", "view"
 TAKEN = {
+    "site": (),
     "lesson": (*LESSON, "n", "block", "data", "seed", *SHOWN, *LOOK),
     "trace": LOOK,
     "workshop": (),
@@ -31,19 +35,22 @@ WHY_NOT = {
     "lesson": "A lesson has its own kernel, type and operation",
     "trace": "A saved run keeps the settings and the block that it was recorded with",
     "workshop": "The tour has its own runs and pictures",
+    "site": "The site has its own runs and pictures",
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     endings = ", ".join(f".{kind}" for kind in FORMATS)
-    parser.add_argument(
+    where = parser.add_mutually_exclusive_group(required=True)
+    where.add_argument(
         "-o",
         "--output",
-        required=True,
         type=options.output_file,
         metavar="FILE",
         help=f"the file to write; its ending picks the format: {endings}",
     )
+    where.add_argument("--site", metavar="DIR", help="write a static web site of many runs into this folder")
+    parser.add_argument("--repository", metavar="URL", help="with --site: where its visitors get the app")
     run.add_settings(parser)
     subject = parser.add_argument_group("instead of a built-in run")
     one = subject.add_mutually_exclusive_group()
@@ -81,12 +88,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
+    _refuse_misfits(args)
+    if args.site is not None:
+        return _export_site(args)
     kind, chosen = format_of(args.output), Options(**options.given(args, *LOOK))
-    _refuse_misfits(args, kind)
+    if args.workshop and kind != "html":
+        raise InputError(
+            f"The workshop is exported as one offline page. End the name with .html, not .{kind}."
+        )
     chosen.check(kind)
     reports = [] if args.workshop else _reports(args)
-    with progress_bar("Exporting") as bar:
-        progress = bar if sys.stderr.isatty() else _progress_in_lines()
+    with _progress() as progress:
         if args.workshop:
             from ..workshop.offline import tour_html
 
@@ -98,6 +110,24 @@ def main(args: argparse.Namespace) -> int:
     for note in filter(None, [getattr(args, "reading", ""), *(r.trace.unfinished for r in reports)]):
         say(note)
     return 0
+
+
+def _export_site(args: argparse.Namespace) -> int:
+    from ..site import all_jobs, build
+
+    with _progress() as progress:
+        built = build(args.site, all_jobs(args.backend), args.repository or "", progress)
+    say(f"Wrote {args.site} ({size_text(built.size)}): {counted(built.views, 'view')}, for any web host.")
+    say(
+        f"To look at it: python3 -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(built.folder))}"
+    )
+    return 0
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    with progress_bar("Exporting") as bar:
+        yield bar if sys.stderr.isatty() else _progress_in_lines()
 
 
 def _progress_in_lines() -> Progress:
@@ -113,18 +143,17 @@ def _progress_in_lines() -> Progress:
     return progress
 
 
-def _refuse_misfits(args: argparse.Namespace, kind: str) -> None:
-    subject = next(iter(options.given(args, *TAKEN)), None)
-    for name in options.given(args, *RUN, *SHOWN, *LESSON, *LOOK):
+def _refuse_misfits(args: argparse.Namespace) -> None:
+    subjects = iter(options.given(args, *TAKEN))
+    subject = next(subjects, None)
+    for name in (*subjects, *options.given(args, *RUN, *SHOWN, *LESSON, *LOOK)):
         flag = "--" + name.replace("_", "-")
         if subject is None and name in LESSON:
             raise InputError(f"{flag} goes with a lesson. Name one with --lesson.")
         if subject is not None and name not in TAKEN[subject]:
             raise InputError(f"{flag} does not go with --{subject}. {WHY_NOT[subject]}: leave {flag} out.")
-    if args.workshop and kind != "html":
-        raise InputError(
-            f"The workshop is exported as one offline page. End the name with .html, not .{kind}."
-        )
+    if args.repository is not None and subject != "site":
+        raise InputError("--repository goes with --site.")
     if args.lesson is not None and args.seed is not None and args.schedule != "random":
         raise InputError(
             "With --lesson, --seed seeds the random schedule. Add --schedule random, or leave it out."

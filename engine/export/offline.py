@@ -10,6 +10,7 @@ from html import escape
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import plotly.graph_objects as go
 
@@ -39,6 +40,8 @@ def document(
     style: str = "",
     theme: Theme | None = None,
     plotly: bool = True,
+    policy: str = POLICY,
+    about: str = "",
 ) -> str:
     """A whole page round `body`, which is markup. `script` runs last; `theme=None` follows the reader's.
 
@@ -49,8 +52,9 @@ def document(
     return (
         f'<!doctype html>\n<html lang="en" style="color-scheme:{theme or "light dark"}">\n<head>\n'
         '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">\n'
-        f'<title>{_text(title)}</title>\n<link rel="icon" href="data:,">\n'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
+        f'<title>{_text(title)}</title>\n<meta name="description" content="{_text(about or title)}">\n'
+        f'<link rel="icon" href="data:image/svg+xml,{quote(assets.icon())}">\n'
         f"<style>\n{assets.style()}{_web('page.css')}{style}</style>\n</head>\n<body>\n{_encodable(body)}\n"
         + "".join(f"<script>\n{each}\n</script>\n" for each in scripts if each)
         + "</body>\n</html>\n"
@@ -61,17 +65,24 @@ def player_html(
     reports: Sequence[Report], *, name: str = "player", url_key: str | None = None, **options: Any
 ) -> str:
     """A player of one run or two, for a `document`. The `options` are those of `player_payload`."""
-    return _embed("player", {"payload": player_payload(reports, **options), "name": name, "urlKey": url_key})
+    return embed_html(
+        "player", {"payload": player_payload(reports, **options), "name": name, "urlKey": url_key}
+    )
 
 
 def overview_html(report: Report) -> str:
-    return _embed("overview", {"payload": overview_payload(report)})
+    return embed_html("overview", {"payload": overview_payload(report)})
 
 
 def chart_html(figure: go.Figure, dark: go.Figure | None = None) -> str:
     """A Plotly chart for a `document`; `dark` takes its place when the page is dark."""
     figures = {"light": figure, "dark": dark} if dark else {"light": figure}
-    return _embed("chart", {theme: json.loads(each.to_json()) for theme, each in figures.items()})
+    return embed_html("chart", {theme: json.loads(each.to_json()) for theme, each in figures.items()})
+
+
+def embed_html(kind: str, value: Any) -> str:
+    """What embed.js brings to life."""
+    return f'<div class="rl-embed" data-kind="{kind}">{data_html(value)}</div>'
 
 
 def data_html(value: Any, identifier: str = "") -> str:
@@ -142,10 +153,6 @@ def main_html(*parts: str) -> str:
     notice = "<noscript><p>The pictures on this page need JavaScript.</p></noscript>"
     footer = "<footer>Made with Reduction Lab. This file works offline.</footer>"
     return "\n".join(["<main>", notice, *parts, footer, "</main>"])
-
-
-def _embed(kind: str, value: Any) -> str:
-    return f'<div class="rl-embed" data-kind="{kind}">{data_html(value)}</div>'
 
 
 def _text(text: str) -> str:

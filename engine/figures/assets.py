@@ -36,6 +36,10 @@ def style() -> str:
     return css_variables() + "\n".join(file.read_text(encoding="utf-8") for file in sorted(WEB.glob("*.css")))
 
 
+def icon() -> str:
+    return (WEB / "icon.svg").read_text(encoding="utf-8")
+
+
 def plotly_path() -> Path:
     """plotly.js as installed with the Python package, so that nothing is fetched from the web."""
     return Path(plotly.__file__).parent / "package_data" / "plotly.min.js"

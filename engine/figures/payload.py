@@ -79,14 +79,17 @@ def player_payload(
     source: bool = True,
     phone: bool = True,
 ) -> Json:
-    """For one run, or for two that step together. Without `phone`, a phone gets the wide picture, shrunk."""
+    """For one run, or for two that step together. Of more, any two of the payload's `runs` can.
+
+    Without `phone`, a phone gets the wide picture, shrunk.
+    """
     layouts = _level(reports, ALONE if len(reports) == 1 else PAIRED)
     narrow = _level(reports, PHONE) if phone else []
     names = titles or [report.trace.title for report in reports]
     if start == "finding":
-        start = next((f.step for report in reports for f in report.findings if f.step is not None), 0)
+        start = first_finding_step(reports)
     view = view or ("tree" if all(scenes.best_view == "tree" for scenes in layouts) else "close-up")
-    steps = sum(len(report.story.steps) for report in reports)
+    steps = sum(sorted(len(report.story.steps) for report in reports)[-2:])
     views = VIEWS if steps <= MOST_FRAMES // 6 else (view,)
     overlays = OVERLAYS if steps <= MOST_FRAMES // 3 else (overlay,)
     width = layouts[0].area.width
@@ -104,6 +107,10 @@ def player_payload(
     return _sealed(
         {"runs": runs, "start": start, "view": view, "overlay": overlay, "source": source, "counts": counts}
     )
+
+
+def first_finding_step(reports: Sequence[Report]) -> int:
+    return next((f.step for report in reports for f in report.findings if f.step is not None), 0)
 
 
 def _level(reports: Sequence[Report], area: Box) -> list[StepScenes]:

@@ -14,7 +14,7 @@ def current_theme() -> Theme:
 
 
 def dress_page(title: str) -> None:
-    icon = read("icon.svg")
+    icon = assets.icon()
     st.set_page_config(page_title=f"{title} · Reduction Lab", page_icon=icon, layout="wide")
     st.logo(icon)
     st.html(f"<style>{assets.style()}{read('page.css', 'small_chart.css')}</style>")

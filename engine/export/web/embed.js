@@ -13,19 +13,26 @@ ReductionLab.wake = (() => {
     };
     prefersDark.addEventListener("change", draw);
     draw();
-    return { element: plot, draw };
+    const destroy = () => {
+      prefersDark.removeEventListener("change", draw);
+      Plotly.purge(plot);
+    };
+    return { element: plot, draw, destroy };
   }
 
   const kinds = {
     player: (holder, { payload, name, urlKey }) => ReductionLab.mount(holder, payload, { name, urlKey }),
-    overview: (holder, { payload }) => ReductionLab.mountOverview(holder, payload),
+    overview: (holder, { payload, choosable }) => {
+      const onChoose = (detail) => holder.dispatchEvent(new CustomEvent("rl-block", { bubbles: true, detail }));
+      return ReductionLab.mountOverview(holder, payload, { onChoose: choosable && onChoose });
+    },
     chart,
   };
 
   /** What the holder shows: for a player, the object with `go`, `step` and `present`. */
-  function wake(holder) {
+  function wake(holder, data) {
     observer.unobserve(holder);
-    return (holder.mounted ??= kinds[holder.dataset.kind](holder, JSON.parse(holder.firstChild.textContent)));
+    return (holder.mounted ??= kinds[holder.dataset.kind](holder, data ?? JSON.parse(holder.firstChild.textContent)));
   }
 
   const observer = new ResizeObserver((entries) => {

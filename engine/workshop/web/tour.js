@@ -2,7 +2,7 @@
 //
 // `load({stop, edit, source})` promises a scene of scenes.py, or one with only an `error`. `editor` is the code
 // editor's component, where own kernels may run; otherwise `noEditor` says why not. `saved` is a note for where
-// every run was made earlier.
+// every run was made earlier. `urlKey` keeps the player's step in the address.
 
 class Tour {
   stop = null;
@@ -12,8 +12,8 @@ class Tour {
   scenes = new Map();
   mounted = [];
 
-  constructor(parent, { outline, load, editor = null, noEditor = null, saved = null }) {
-    Object.assign(this, { outline, load, editor, noEditor, saved, memory: new Memory(), listening: new AbortController() });
+  constructor(parent, { outline, load, editor = null, noEditor = null, saved = null, urlKey = null }) {
+    Object.assign(this, { outline, load, editor, noEditor, saved, urlKey, memory: new Memory(), listening: new AbortController() });
     this.parts = [...new Set(outline.map((stop) => stop.part))].map((part) => [part, outline.filter((stop) => stop.part === part)]);
     this.bar = new Bar(this);
     this.stage = html("div", { class: "ws-stage", tabindex: -1 });
@@ -48,6 +48,8 @@ class Tour {
     const { stop, beat, screen, coreOnly } = this;
     const settings = { stop: stop?.name, show: beat && screen.beats[beat], route: coreOnly && "core" };
     const url = new URL(location.href);
+    const moved = ["stop", "show"].some((key) => url.searchParams.get(key) !== (settings[key] || null));
+    if (moved && this.urlKey) for (const key of [this.urlKey, "view", "overlay"]) settings[key] = null;
     for (const [key, value] of Object.entries(settings)) value ? url.searchParams.set(key, value) : url.searchParams.delete(key);
     if (url.href !== location.href) history[how](history.state, "", url);
     this.written = location.search;
@@ -162,7 +164,7 @@ class Tour {
     const room = html("div", { class: "ws-player" });
     this.afterDrawing(() => {
       const start = this.fromEnd ? Infinity : 0;
-      return (this.player = ReductionLab.mount(room, { ...scene.player, start }, { name: "tour" }));
+      return (this.player = ReductionLab.mount(room, { ...scene.player, start }, { name: "tour", urlKey: this.urlKey }));
     });
     const origin = html("span", { class: "rl-origin" }, scene.origins.join(" · "));
     return [html("div", { class: "ws-watch" }, html("div", { class: "ws-remarks" }, ...remarks, origin), room)];

@@ -1,0 +1,133 @@
+// Shows the view that the address names, and moves between views with no new page. Each is an entry of the history.
+
+const stage = byId("view");
+const pageTitle = document.title;
+/** @type {Set<View>} A guess at a run that has been seen is no prediction. */
+const seen = new Set();
+/** @type {View | undefined} */
+let shown;
+let requests = 0;
+
+/**
+ * @param {string} text
+ * @param {boolean} [withApp] Whether the app can do what this site cannot.
+ */
+function notify(text, withApp = false) {
+  const link = Object.assign(document.createElement("a"), { href: "index.html#app", textContent: "Get the app", target: "_top" });
+  byId("notice").replaceChildren(...(text ? [text] : []), ...(text && withApp ? [" ", link, " for any other."] : []));
+}
+
+/**
+ * Whether it is now on show. `arrive` runs just before, since a player reads its step from the address.
+ * @param {View} view
+ * @param {() => void} arrive
+ */
+async function display(view, arrive) {
+  const request = ++requests;
+  stage.ariaBusy = "true";
+  try {
+    const template = document.createElement("template");
+    template.innerHTML = await load(view[1]);
+    const content = document.importNode(template.content, true);
+    const title = content.querySelector("h1")?.textContent;
+    const alone = embedded && content.querySelector(`figure[id="${CSS.escape(embedded)}"]`);
+    if (alone) content.replaceChildren(alone);
+    const wake = await preparePictures(content);
+    if (request !== requests) return false;
+    arrive();
+    document.title = title ? `${title} · ${pageTitle}` : pageTitle;
+    // The page keeps its height meanwhile, and so its place.
+    stage.style.minHeight = `${stage.offsetHeight}px`;
+    destroyPictures(stage);
+    stage.replaceChildren(content);
+    wake();
+    stage.style.minHeight = "";
+    seen.add((shown = view));
+    return true;
+  } catch (error) {
+    if (request !== requests) return false;
+    notify(/** @type {Error} */ (error).message);
+    stage.querySelectorAll("option").forEach((option) => (option.selected = option.defaultSelected));
+    return false;
+  } finally {
+    if (request === requests) stage.ariaBusy = "false";
+  }
+}
+
+/**
+ * The address of a view, with these of the present address's settings kept.
+ * @param {View} view
+ * @param {string[]} kept
+ */
+function urlOf(view, kept) {
+  const address = addressOf(view);
+  for (const [name, value] of new URLSearchParams(location.search)) if (kept.includes(name)) address.set(name, value);
+  return Object.assign(new URL(location.href), { search: address.toString() });
+}
+
+/** On arrival, and after Back or Forward. */
+async function followAddress() {
+  const { view, lacking } = nearestView(new URLSearchParams(location.search));
+  const scrolled = history.state?.scrolled;
+  const arrive = () => {
+    history.replaceState(history.state, "", urlOf(view, [...PLAYER_SETTINGS, "embed", "theme"]));
+    notify(lacking.length ? `This site has no run with ${lacking.join(", ")}, so it shows the nearest.` : "", true);
+  };
+  if (view !== shown && !(await display(view, arrive))) return;
+  if (scrolled !== undefined) scrollTo(0, scrolled);
+  else if (!embedded) document.getElementById(location.hash.slice(1))?.scrollIntoView();
+}
+
+/**
+ * Whether the view is now on show.
+ * @param {string} search
+ * @param {string[]} [changed] The settings that the reader chose, to which the others give way.
+ */
+function go(search, changed) {
+  const { view } = nearestView(new URLSearchParams(search), changed);
+  return (
+    view === shown ||
+    display(view, () => {
+      const url = Object.assign(urlOf(view, ["view", "overlay", "embed", "theme"]), { hash: "" });
+      history.pushState({ scrolled: scrollY }, "", url);
+      notify("");
+    })
+  );
+}
+
+stage.addEventListener("change", async ({ target }) => {
+  if (!(target instanceof HTMLSelectElement) || !target.name) return;
+  // A setting's own page, such as its lesson, never gives way.
+  const changed = [site.settings[0], ...target.name.split(" ")];
+  if (await go(target.value, changed)) document.getElementsByName(target.name)[0]?.focus({ preventScroll: true });
+});
+
+stage.addEventListener("click", async (event) => {
+  const link = /** @type {Element} */ (event.target).closest("a[href^='?']");
+  if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const predicting = !seen.has(nearestView(new URLSearchParams(link.search)).view);
+  if (!(await go(link.search))) return;
+  if (predicting) stage.querySelector(`[data-verdict="${link.dataset.guess}"]`)?.removeAttribute("hidden");
+  if (link.hash) document.getElementById(link.hash.slice(1))?.scrollIntoView({ block: "nearest" });
+  else scrollTo(0, 0);
+  stage.focus({ preventScroll: true });
+});
+
+stage.addEventListener("rl-block", async (event) => {
+  const { launch, block } = /** @type {CustomEvent} */ (event).detail;
+  const wanted = addressOf(/** @type {View} */ (shown));
+  wanted.set("show_pass", launch);
+  wanted.set("show_block", block);
+  if (await go(wanted.toString())) document.getElementById("player")?.scrollIntoView({ block: "nearest" });
+});
+
+// A view arrives after the browser would have restored the place, so each entry of the history keeps its own.
+history.scrollRestoration = "manual";
+let scrollTimer = 0;
+addEventListener("scroll", () => {
+  clearTimeout(scrollTimer);
+  scrollTimer = setTimeout(() => shown && history.replaceState({ scrolled: scrollY }, ""), 150);
+});
+addEventListener("popstate", followAddress);
+followAddress();
