@@ -76,5 +76,6 @@ def _note(reference: Reference, dtype: str, error: float, correct: bool, lost: b
             "value added to it. Add in a tree, or use a wider type."
         )
     if correct and error:
-        return f"The difference is rounding: {dtype} rounds after every addition, so their order matters."
+        each = "addition" if reference.slack is None else "operation"
+        return f"The difference is rounding: {dtype} rounds after every {each}, so their order matters."
     return ""

@@ -34,6 +34,8 @@ def input_for(algorithm: Algorithm, n: Any, width: Any, dtype: str, data: Any, s
         contents.require_fit(dtype)
         usual = DEFAULT_TABLE if algorithm.per == "row" else DEFAULT_N
         shape = shape_of(algorithm, usual if n is None else n, width)
+        if data == "arange":
+            held_as(np.array([math.prod(shape) - 1]), dtype, "Choose float32, or a smaller n.")
     else:
         contents = held_as(as_numbers(data), dtype, "Choose float64.")
         shape = _shape_of_own(algorithm, n, contents)

@@ -156,7 +156,7 @@ _ALGORITHMS = (
     ),
     Algorithm(
         "kogge-stone",
-        "Kogge-Stone",
+        "Kogge-Stone scan",
         "An inclusive scan: every cell adds the one a stride to its left, and the stride doubles. It takes "
         "few steps, but about n log n additions. Later passes carry each block's total to those after it.",
         scans.scan(values_a_thread=1, adding="add_carries", carry=-1),
@@ -165,7 +165,7 @@ _ALGORITHMS = (
     ),
     Algorithm(
         "blelloch",
-        "Blelloch",
+        "Blelloch scan",
         "An exclusive scan: the way up builds a tree of totals, and the way down hands each cell the total "
         "of all to its left. It takes twice the steps of Kogge-Stone, but only about 2n additions.",
         scans.scan(values_a_thread=2, adding="add_offsets", carry=0),
@@ -174,7 +174,7 @@ _ALGORITHMS = (
     ),
     Algorithm(
         "histogram",
-        "Private bins",
+        "Histogram in private bins",
         "Each block counts in bins of its own, in shared memory, where threads with the same value queue "
         "cheaply. Only then does it add each bin to the global one.",
         bins.histogram,

@@ -31,6 +31,7 @@ from reduction_lab.engine.core.errors import InputError, LimitError
         ({"algorithm": "histogram", "data": "signed"}, "none for the -"),
         ({"algorithm": "histogram", "data": [1.5]}, "none for the 1.5"),
         ({"algorithm": "histogram", "data": "arange", "n": 2**21}, "0 to 1,048,575"),
+        ({"data": "arange", "n": 70_000, "dtype": "float16"}, "cannot hold the value 69999"),
         ({"data": [7e4], "dtype": "float16"}, "float16 cannot hold"),
         ({"algorithm": "column-mean", "n": 2**27}, "vectors of 4.*67,108,864"),
         ({"algorithm": "column-mean", "data": np.ones((2, 1025))}, "from 1 to 1,024"),

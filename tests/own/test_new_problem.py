@@ -1,8 +1,10 @@
 """A problem is one file, and nothing else has to know its name."""
 
+import numpy as np
 import pytest
 
 from reduction_lab.engine.problems import catalogue, problems
+from reduction_lab.engine.problems.framing import Framing
 
 PROBLEM = """
 import numpy as np
@@ -35,3 +37,9 @@ def test_check_holds_a_kernel_to_a_problem_added_in_one_file(span, command, tmp_
     words = "--block 1 --op span --backend model --json".split()
     outcome = command("check", tmp_path / "k.cu", "--input", tmp_path / "x.txt", *words)
     assert (outcome.status, outcome.json["result"], outcome.json["expected"]) == (status, result, 8)
+
+
+def test_a_histogram_of_bytes_takes_any_word():
+    words = np.array([0xFF0000FF], np.uint32)
+    expected = Framing().reference(problems()["byte-histogram"], [words]).expected
+    assert (expected[0], expected[255], sum(expected)) == (2, 2, 4)

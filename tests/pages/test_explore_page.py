@@ -102,3 +102,16 @@ def test_going_back_in_the_browser_brings_back_the_settings():
     app.query_params.clear()
     app.run()
     assert app.text_input(key="explore-n").value == "128"
+
+
+def test_an_untouched_size_follows_the_algorithm_and_a_typed_one_stays():
+    def choose(name):
+        app.selectbox(key="explore-algorithm").set_value(name).run()
+        assert "Correct" in result(app)
+        return app.text_input(key="explore-n").value
+
+    app = opened(op="max")
+    assert [choose(name) for name in ("softmax", "blelloch")] == ["4x32", "128"]
+    app.text_input(key="explore-n").set_value("3x7").run()
+    assert [choose(name) for name in ("row-sum", "sequential")] == ["3x7", "3x7"]
+    assert app.selectbox(key="explore-op").value == "max"

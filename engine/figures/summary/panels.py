@@ -146,9 +146,10 @@ def times_html(times: Mapping[str, Timed | None]) -> str:
 def _timing_note(timed: Timed) -> str:
     case = timed.measurement
     blocks = f" in blocks of {case.block}" if case.block else ""
+    rows = f", in rows of {case.columns:,}," if case.columns else ""
     nearest = "" if timed.exact else " These are the nearest settings that were recorded."
     return (
-        f"{timed.origin.label}. The {case.op} of {case.n:,} {case.dtype} values{blocks}, all passes: "
+        f"{timed.origin.label}. The {case.op} of {case.n:,} {case.dtype} values{rows}{blocks}, all passes: "
         f"the median, and the middle half of the samples.{nearest}"
     )
 
