@@ -29,13 +29,15 @@ def row_length(trace: Trace, array: Array, length: int, threads: np.ndarray, cel
     return max(across, down) if regular and min(across, down) == 1 < max(across, down) else 0
 
 
-def drawn_cells(array: Array, length: int, touched: np.ndarray, row: int) -> tuple[np.ndarray, int]:
+def drawn_cells(
+    array: Array, length: int, touched: np.ndarray, row: int, gaps: bool
+) -> tuple[np.ndarray, int]:
     """Their indices, and how many that were touched are left out.
 
     Shared memory keeps the gaps between its touched cells, so that strides and banks look as they are. It
     loses the rows that nobody touched, and whatever lies beyond the last column and the last cell in use.
     """
-    if array.space != "shared" or length > MAX_CELLS:
+    if array.space != "shared" or length > MAX_CELLS or not gaps:
         return touched[:MAX_CELLS], max(0, len(touched) - MAX_CELLS)
     inside, pitch = (touched >= 0) & (touched < length), row or BANKS
     rows, columns = np.divmod(touched[inside], pitch)

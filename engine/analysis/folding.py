@@ -52,12 +52,13 @@ def fold(events: Events, layout: Layout) -> Folded:
                 gathers[rows], drawn[rows], keep[rows] = True, drawn[a], both
                 anchor[rows], undrawn[rows] = np.where(both, own, anchor[a]), np.where(both, 0, extra[rows])
     for users in (~gathers[:-1], keep):  # the end of each sum, and then its anchor
-        for side in (left, right):
+        for side in (left, right, events.chooser):
             keep[side[users & (side >= 0)]] = True
 
     rows_kept, renumbered = np.flatnonzero(keep), np.append(np.cumsum(keep) - 1, OUTSIDE)
     columns = {f.name: getattr(events, f.name) for f in fields(Events)} | {"part": part}
-    for name, side in (("left", left), ("right", right)):
+    columns["constant"] = np.where(gathers[:-1], np.nan, events.constant)
+    for name, side in (("left", left), ("right", right), ("chooser", events.chooser)):
         columns[name] = np.where(side >= 0, renumbered[np.maximum(side, -1)], side)
     shorter = Events(**{name: column[rows_kept] for name, column in columns.items()})
     return Folded(shorter, rows_kept, extra[rows_kept], folded_sectors)

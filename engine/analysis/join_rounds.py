@@ -2,26 +2,21 @@
 
 import numpy as np
 
-from ..trace.data import CONSTANT, GARBAGE, OUTSIDE, Events, Kind
-from .layout import Layout
+from ..trace.data import CONSTANT, GARBAGE, OUTSIDE, Kind
+from .group_writes import GroupWriter
+from .groups import Group, grouped
+from .places import Places
+from .registers import Bank
 from .rounds import Round
 from .step_writes import Draft, StepKind, Write, condensed
 
 
 class Drafter:
-    def __init__(self, events: Events, layout: Layout, undrawn: np.ndarray) -> None:
-        self.undrawn = undrawn.tolist()
-        self.kind, self.thread, self.offset = (
-            events.kind.tolist(),
-            events.thread.tolist(),
-            events.offset.tolist(),
-        )
-        self.left, self.right = events.left.tolist(), events.right.tolist()
-        self.layout, self.slot, self.role = layout, layout.slot.tolist(), layout.role.tolist()
-        self.strip = [strip for strip in layout.strips for _ in strip.slots]
+    def __init__(self, places: Places) -> None:
+        self.places, self.registers, self.place = places, places.registers, places.place
+        self.kind, self.thread, self.offset = places.kind, places.thread, places.offset
+        self.left, self.right, self.slot, self.role = places.left, places.right, places.slot, places.role
         self.drafts: list[Draft] = []
-        self.place: dict[int, int] = {}
-        """The slot in which an event's value was last drawn."""
         self.home: dict[int, int] = {}
         """The cell that a value belongs to, even while the compiler keeps it in a register."""
         self.gathered: set[int] = set()
@@ -29,32 +24,28 @@ class Drafter:
         self.told: set[int] = set()
         self.telling: set[int] = set()
         """Those of them whose making an earlier step shows, and the open load step."""
-        self.in_register: dict[int, int] = {}
         self.shuffles: dict[int, list[int]] = {}
         self.gathering: dict[int, Write] = {}
-        """The open load step's writes to registers, by thread."""
+        """The open load step's writes to registers, by slot."""
 
-    def draft(self, rounds: list[Round]) -> list[Draft]:
+    def draft(self) -> list[Draft]:
         handlers = {Kind.LOAD: self._load, Kind.SHUFFLE: self._shuffle, Kind.COMBINE: self._combine,
                     Kind.STORE: self._store, Kind.ATOMIC: self._atomic}  # fmt: skip
-        for round_ in rounds:
-            if round_.kind in handlers:
-                handlers[round_.kind](round_)
-            elif round_.kind == Kind.BARRIER and self.drafts:
+        flow = self.places.flow
+        for each in grouped(flow):
+            if isinstance(each, Group):
+                self._group(each)
+            elif each.kind in handlers:
+                handlers[each.kind](each)
+            elif each.kind == Kind.BARRIER and self.drafts:
                 self.drafts[-1].barriers += 1
-            elif round_.kind == Kind.WARP_BARRIER and self.drafts:
+            elif each.kind == Kind.WARP_BARRIER and self.drafts:
                 self.drafts[-1].warp_barrier = True
         if not self.drafts:  # the block only looked
-            for round_ in (r for r in rounds if r.kind == Kind.LOAD and self.role[r.rows[0]] == "input"):
+            for round_ in (r for r in flow.rounds if r.kind == Kind.LOAD and self.role[r.rows[0]] == "input"):
                 self._gather(round_, round_.rows)
         self._close_gathering()
         return condensed(self.drafts)
-
-    def source(self, event: int) -> int:
-        """Look through conversions of type."""
-        while event >= 0 and self.kind[event] == Kind.CONVERT:
-            event = self.left[event]
-        return event
 
     def _start(self, kind: StepKind, round_: Round, writes: list[Write]) -> None:
         self._close_gathering()
@@ -79,7 +70,7 @@ class Drafter:
                 continue
             seen.add(event)
             if self.kind[event] != Kind.LOAD and event not in self.told:
-                undrawn += self.undrawn[event]
+                undrawn += self.places.undrawn[event]
                 todo += [self.right[event], self.left[event]]
             elif (
                 slot := self.slot[event] if self.kind[event] == Kind.LOAD else self.place.get(event, -1)
@@ -91,34 +82,32 @@ class Drafter:
         self.telling.update(event for event in seen if self.kind[event] == Kind.COMBINE)
         return write._replace(sources=sources, reads=reads, undrawn=undrawn)
 
+    def _loading(self) -> bool:
+        last = self.drafts[-1] if self.drafts else None
+        return last is not None and last.kind == "load" and not (last.barriers or last.group)
+
     def _open_load(self, round_: Round) -> Draft:
         """The load step that is under way, or a new one."""
-        last = self.drafts[-1] if self.drafts else None
-        if last and last.kind == "load" and not last.barriers:
-            last.rounds.append(round_)
-            return last
-        self._start("load", round_, [])
+        if self._loading():
+            self.drafts[-1].rounds.append(round_)
+        else:
+            self._start("load", round_, [])
         return self.drafts[-1]
-
-    def _place(self, event: int) -> int:
-        return self.place.get(event, self.slot[event] if event >= 0 and self.kind[event] == Kind.LOAD else -1)
 
     def _write(
         self, event: int, thread: int, target: int, reads: list[int], distance: int | None = None
     ) -> Write:
-        sources = [self._place(read) for read in reads]
+        sources = [self.places.of(read) for read in reads]
         undrawn = sum(
             slot < 0 <= read and self.kind[read] == Kind.LOAD
             for slot, read in zip(sources, reads, strict=True)
         )
         return Write(event, thread, target, sources, reads, undrawn, distance)
 
-    def _hold(self, event: int, thread: int, reads: list[int], distance: int | None = None) -> Write:
-        return self._held(self._write(event, thread, self.layout.registers + thread, reads, distance))
-
-    def _held(self, write: Write) -> Write:
-        self.place[write.event], self.in_register[write.thread] = write.target, write.event
-        return write
+    def _bank(self, round_: Round, wanted: Bank | None = None) -> Bank:
+        flow, rows = self.places.flow, round_.rows
+        threads = [self.thread[event] for event in rows]
+        return self.registers.free(threads, rows[0], flow.round_of[rows[0]], [wanted])
 
     def _load(self, round_: Round) -> None:
         for event in round_.rows:
@@ -128,31 +117,37 @@ class Drafter:
 
     def _shuffle(self, round_: Round) -> None:
         for event in round_.rows:
-            self.place[event] = self.place.get(self.source(self.left[event]), -1)
+            self.place[event] = self.place.get(self.left[event], -1)
         constants = {self.offset[event]: event for event in round_.rows if self.left[event] == CONSTANT}
         for lane, event in constants.items():
             self.shuffles[lane] = [*self.shuffles.get(lane, ())[-1:], event]
 
-    def _gather(self, round_: Round, events: list[int]) -> None:
+    def _gather(self, round_: Round, values: list[int]) -> None:
+        """Only a thread's last total is drawn, so each takes the place of the one before."""
         self._open_load(round_)
-        for event in events:
-            self.gathering[self.thread[event]] = self._hold(event, self.thread[event], [event])
+        first = (self.registers.at(next(iter(self.gathering), -1)) or self._bank(round_)).strip.first
+        writes = [
+            self._write(event, self.thread[event], first + self.thread[event], [value])
+            for event, value in zip(round_.rows, values, strict=True)
+        ]
+        self.gathering.update((write.target, write) for write in self.places.held(writes))
 
     def _combine(self, round_: Round) -> None:
-        operands = [(self.source(self.left[e]), self.source(self.right[e])) for e in round_.rows]
+        operands = [(self.left[event], self.right[event]) for event in round_.rows]
         made = [event for pair in operands for event in pair if event >= 0]
-        if made and all(event in self.gathered for event in made):
+        if all(event in self.gathered for event in made) and (made or self._loading() or not self.drafts):
             self.gathered.update(round_.rows)
             self._gather(round_, round_.rows)
         elif self._only_loads(operands):
-            self._open_load(round_)
-            for event, pair in zip(round_.rows, operands, strict=True):
-                self.gathering[self.thread[event]] = self._hold(event, self.thread[event], [max(pair)])
+            self._gather(round_, [max(pair) for pair in operands])
         elif any(self.kind[event] == Kind.SHUFFLE for event in made):
             self._combine_lanes(round_, operands)
         else:
-            writes = [self._combine_cells(e, *pair) for e, pair in zip(round_.rows, operands, strict=True)]
-            self._start("combine", round_, writes)
+            first = self._bank(round_).strip.first
+            writes = [
+                self._combine_cells(e, first, *pair) for e, pair in zip(round_.rows, operands, strict=True)
+            ]
+            self._start("combine", round_, self.places.held(writes))
 
     def _only_loads(self, operands: list[tuple[int, int]]) -> bool:
         """Adding a cell to the starting value of a running total is a load, to a reader."""
@@ -161,17 +156,12 @@ class Drafter:
             for pair in operands
         )
 
-    def _combine_cells(self, event: int, a: int, b: int) -> Write:
+    def _combine_cells(self, event: int, registers: int, a: int, b: int) -> Write:
         homes = [self.home.get(operand, -1) for operand in (a, b)]
         kept = [home for home, e in zip(homes, (a, b), strict=True) if e >= 0 and self.kind[e] != Kind.LOAD]
         self.home[event] = kept[0] if kept else min((home for home in homes if home >= 0), default=-1)
-        return self._hold(event, self.thread[event], [a, b], self._distance(*homes))
-
-    def _distance(self, a: int, b: int) -> int | None:
-        if min(a, b) < 0 or self.strip[a] is not self.strip[b]:
-            return None
-        strip = self.strip[a]
-        return abs(int(strip.indices[a - strip.first] - strip.indices[b - strip.first]))
+        thread = self.thread[event]
+        return self._write(event, thread, registers + thread, [a, b], self.places.distance(*homes))
 
     def _combine_lanes(self, round_: Round, operands: list[tuple[int, int]]) -> None:
         lanes, needed = [], {}
@@ -179,45 +169,80 @@ class Drafter:
             own, other = (other, own) if other < 0 or self.kind[other] != Kind.SHUFFLE else (own, other)
             shuffled = other >= 0 and self.kind[other] == Kind.SHUFFLE
             thread, lane = self.thread[event], self.offset[other] if shuffled else -1
-            theirs = self.source(self.left[other]) if shuffled else other
-            lanes.append((event, thread, lane, [own, other if theirs == GARBAGE else theirs]))
+            theirs = self.left[other] if shuffled else other
+            lanes.append((event, thread, lane, own, other if theirs == GARBAGE else theirs))
             needed[thread] = own
             if shuffled:
                 needed.setdefault(lane, theirs)
-        self._fill_registers(round_, needed)
-        first, count = self.layout.registers, self.strip[self.layout.registers].length
-        writes = []
-        for event, thread, lane, reads in lanes:
-            own = first + thread
-            other = self._place(reads[1]) if lane < 0 else first + lane if lane < count else -1
+        filled = self._fill_registers(round_, needed, {})
+        cells, first, of, writes = (
+            filled.strip.slots,
+            self._bank(round_, filled).strip.first,
+            self.places.of,
+            [],
+        )
+        for event, thread, lane, own, other in lanes:
+            absent = lane >= 0 and (
+                other < 0 or self.left[other] == GARBAGE and self.kind[other] == Kind.SHUFFLE
+            )
+            sources = [
+                of(own) if own >= 0 else cells[thread],
+                (*cells[lane : lane + 1], -1)[0] if absent else of(other),
+            ]
             distance = abs(lane - thread) or None if lane >= 0 else None
-            writes.append(self._held(Write(event, thread, own, [own, other], reads, distance=distance)))
-        self._start("shuffle", round_, writes)
+            writes.append(Write(event, thread, first + thread, sources, [own, other], distance=distance))
+        self._start("shuffle", round_, self.places.held(writes))
 
-    def _fill_registers(self, round_: Round, needed: dict[int, int]) -> None:
-        """Show values entering the registers that a shuffle is about to read."""
-        padding = next(iter(self.shuffles.values()), [])
+    def _fill_registers(
+        self, round_: Round, needed: dict[int, int], constants: dict[int, float], taken: tuple[Bank, ...] = ()
+    ) -> Bank:
+        """Show values entering the registers that a shuffle is about to read, and give those."""
+        registers, padding = self.registers, next(iter(self.shuffles.values()), [])
+        needed = {thread: event for thread, event in needed.items() if thread < registers.threads}
+        there = {t: self.place[e] for t, e in needed.items() if registers.holding(e, self.place.get(e, -1))}
+        cells = [thread for thread in (*needed, *constants) if thread not in there]
+        bank, user = registers.at(max(there.values(), default=-1)), round_.rows[0]
+        if bank is None or cells:
+            bank = registers.free(cells or [0], user, self.places.flow.round_of[user] - 1, [bank], taken)
         writes = []
-        for thread, event in needed.items():
-            if event >= 0 and self.in_register.get(thread) != event:
-                writes.append(self._hold(event, thread, [event]))
+        for thread in cells:
+            event, target = needed.get(thread, CONSTANT), bank.strip.first + thread
+            if event >= 0:
+                writes.append(self._write(event, thread, target, [event]))
+            elif thread in constants:
+                writes.append(Write(CONSTANT, thread, target, [], [], number=constants[thread]))
             elif event == CONSTANT and padding:
-                self.in_register.pop(thread, None)
-                carriers = tuple(self.shuffles.get(thread, padding))
                 writes.append(
-                    Write(CONSTANT, thread, self.layout.registers + thread, [], [], padding=carriers)
+                    Write(CONSTANT, thread, target, [], [], padding=tuple(self.shuffles.get(thread, padding)))
                 )
         self.shuffles = {}
         if writes:
             loaded = [w.event for w in writes if w.event >= 0 and self.kind[w.event] == Kind.LOAD]
             self._open_load(Round(Kind.LOAD, round_.line, loaded))
-            self.gathering.update((write.thread, write) for write in writes)
+            self.gathering.update((write.target, write) for write in self.places.held(writes))
+        return bank
+
+    def _group(self, group: Group) -> None:
+        writer, flow, filled = GroupWriter(self.places, group), self.places.flow, tuple[Bank, ...]()
+        for shuffle, user in writer.shuffles.items() if group.together else ():
+            held, constants = writer.offered(shuffle)
+            if held or constants:
+                filled += (self._fill_registers(flow.rounds[user], held, constants, filled),)
+                writer.constants |= {(shuffle, lane): filled[-1].strip.first + lane for lane in constants}
+        self._close_gathering()
+        if writes := writer.writes():
+            rounds = [flow.rounds[index] for index in group.rounds]
+            self.drafts.append(
+                Draft(writer.kind(writes), rounds[0].line, self.places.held(writes), rounds, group=group)
+            )
+            self._stored(
+                [write.event for write in writes if write.event >= 0 and self.kind[write.event] == Kind.STORE]
+            )
 
     def _store(self, round_: Round) -> None:
-        slot, values = self.slot, [self.source(self.left[event]) for event in round_.rows]
+        slot, values = self.slot, [self.left[event] for event in round_.rows]
         to_work, last = self.role[round_.rows[0]] == "work", self.drafts[-1] if self.drafts else None
-        rows = list(zip(round_.rows, values, strict=True))
-        loading = last is None or (last.kind == "load" and not last.barriers)
+        rows, loading = list(zip(round_.rows, values, strict=True)), last is None or self._loading()
         fresh = [
             value in self.gathered and (self.kind[value] == Kind.LOAD or loading)
             for value in values
@@ -232,48 +257,93 @@ class Drafter:
                 step.writes.append(
                     self._from_inputs(Write(event, self.thread[event], slot[event], [], []), value)
                 )
-                if self.in_register.get(self.thread[event]) == value:
-                    self.gathering.pop(self.thread[event], None)
-                    del self.in_register[self.thread[event]]
+                if (held := self.gathering.get(self.place.get(value, -1))) and held.event == value:
+                    del self.gathering[held.target]
+            self.registers.release(values)
         elif last and self._completes(last, round_, values, to_work):
             stores = {value: event for event, value in rows}
+            combined = {write.event for write in last.writes}
             last.writes = [
-                w._replace(event=stores[w.event], target=slot[stores[w.event]]) for w in last.writes
+                w._replace(event=stores[w.event], target=slot[stores[w.event]]) if w.event in stores else w
+                for w in last.writes
+            ]
+            last.writes += [
+                self._write(e, self.thread[e], slot[e], [v]) for e, v in rows if v not in combined
             ]
             last.rounds.append(round_)
-            for write in last.writes:
-                self.in_register.pop(write.thread, None)
+            self.registers.release(values)
+            to_work = True
         else:
             # A max spelt with `if` combines by copying one cell over another.
+            distance = self.places.distance
             writes = [
-                self._write(e, self.thread[e], slot[e], [v], self._distance(self.place.get(v, -1), slot[e]))
+                self._write(e, self.thread[e], slot[e], [v], distance(self.place.get(v, -1), slot[e]))
                 for e, v in rows
             ]
             copies = to_work and all(write.distance is not None for write in writes)
-            self._start("combine" if copies else "store", round_, writes)
-        for event, value in rows:
-            if to_work and value >= 0:
-                self.place[value] = self.home[value] = slot[event]
-                self.gathered.discard(value)
+            if last and not copies and _goes_on(last, "store", round_) and _are_apart(last.writes, writes):
+                last.writes += writes
+                last.rounds.append(round_)
+            else:
+                self._start("combine" if copies else "store", round_, writes)
+        if to_work:
+            self._stored(round_.rows)
+
+    def _stored(self, stores: list[int]) -> None:
+        """Their values are drawn in their cells from now on, unless they are needed for longer than that."""
+        values = {self.left[event]: self.slot[event] for event in stores if self.left[event] >= 0}
+        for event in np.array(stores, int)[self.places.flow.outlasting[stores]].tolist():
+            if (
+                self.registers.holding(value := self.left[event], self.places.of(value))
+                or self.role[value] == "input"
+            ):
+                values.pop(value, None)
+        self.place.update(values)
+        self.home.update(values)
+        self.gathered.difference_update(values)
+        self.registers.release(list(values))
 
     def _completes(self, last: Draft, round_: Round, values: list[int], to_work: bool) -> bool:
-        """Whether a store keeps just what the last step combined."""
-        if last.kind != "combine" or {write.event for write in last.writes} != set(values):
+        """Whether a store keeps what the last step combined. A scan's first threads only pass a cell on."""
+        combined = {write.event for write in last.writes}
+        if last.kind != "combine" or (last.group and self.places.flow.outlasting[round_.rows].any()):
             return False
-        return to_work or self.slot[round_.rows[0]] in (s for write in last.writes for s in write.sources)
+        if combined == set(values):
+            return to_work or self.slot[round_.rows[0]] in (s for write in last.writes for s in write.sources)
+        passing = [e for e, value in zip(round_.rows, values, strict=True) if value not in combined]
+        targets = self.places.strip_of(last.writes[0].target)
+        follows = combined <= set(values) or (
+            self.slot[round_.rows[0]] in targets.slots and not last.barriers
+        )
+        idle = {self.thread[event] for event in passing}.isdisjoint(write.thread for write in last.writes)
+        return (
+            to_work
+            and follows
+            and idle
+            and all(self.left[e] >= 0 and self.role[self.left[e]] == "work" for e in passing)
+        )
 
     def _atomic(self, round_: Round) -> None:
         writes = []
         for event in round_.rows:
             self.place[event] = cell = self.slot[event]
             if self.right[event] != OUTSIDE:  # else a compare-and-swap that changed nothing
-                write = self._write(event, self.thread[event], cell, [self.source(self.right[event])])
+                write = self._write(event, self.thread[event], cell, [self.right[event]])
                 writes.append(
                     write._replace(sources=[cell, *write.sources], reads=[self.left[event], *write.reads])
                 )
         last = self.drafts[-1] if self.drafts else None
-        if last and last.kind == "atomic" and last.line == round_.line and not last.barriers:
+        if last and _goes_on(last, "atomic", round_):
             last.writes += writes
             last.rounds.append(round_)
         elif writes:
             self._start("atomic", round_, writes)
+
+
+def _goes_on(last: Draft, kind: StepKind, round_: Round) -> bool:
+    """Whether a round is another turn of the loop that made a step."""
+    return (last.kind, last.line) == (kind, round_.line) and not (last.barriers or last.group)
+
+
+def _are_apart(some: list[Write], others: list[Write]) -> bool:
+    return {write.target for write in some}.isdisjoint(write.target for write in others if write.target >= 0)

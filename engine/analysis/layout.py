@@ -12,6 +12,7 @@ from .story import Strip
 
 _ROLES = ("input", "work", "register", "output")
 Role = Literal["input", "work", "output"]
+_IS_FLOAT = np.array([each.is_float for each in TYPES])
 _AT_SIZE = np.array(
     [[each.at_size(size if size in (2, 4, 8) else 1).code for size in range(9)] for each in TYPES]
 )
@@ -20,9 +21,8 @@ _AT_SIZE = np.array(
 @dataclass(frozen=True, eq=False)
 class Layout:
     strips: tuple[Strip, ...]
-    """With a strip of registers, used or not."""
-    registers: int
-    """The slot of thread 0's register."""
+    register_type: str
+    """The usual type of what the block computes."""
     slot: np.ndarray
     """For each event, the slot of its cell; -1 where it has none, or the cell is not drawn."""
     role: np.ndarray
@@ -35,7 +35,17 @@ class Layout:
 
     @property
     def slots(self) -> int:
-        return self.strips[-1].slots.stop
+        return sum(len(strip.indices) for strip in self.strips)
+
+    def with_strips(self, strips: list[Strip]) -> tuple["Layout", np.ndarray]:
+        """With these put in their place, and the new slot for each old one (and -1 for -1)."""
+        ordered, first = [], 0
+        moved = np.full(max((s.slots.stop for s in (*self.strips, *strips)), default=0) + 1, -1)
+        for strip in sorted((*self.strips, *strips), key=lambda each: _ROLES.index(each.role)):
+            ordered.append(replace(strip, first=first))
+            moved[strip.first : strip.slots.stop] = ordered[-1].slots
+            first += len(strip.indices)
+        return replace(self, strips=tuple(ordered), slot=moved[self.slot]), moved
 
 
 def _types(events: Events) -> np.ndarray:
@@ -56,6 +66,18 @@ def _held(array: Array | None, sizes: np.ndarray, types: np.ndarray) -> NumberTy
     return max((TYPES[code] for code in usual), key=lambda each: each.is_float)
 
 
+def _parts(array: Array, events: Events, rows: np.ndarray, types: np.ndarray) -> list[np.ndarray]:
+    """Its accesses; or those to its floats and those to its indices, if the kernel keeps both in it.
+
+    Padding is stored as bits, so cells that all get the same are not indices.
+    """
+    if array.dtype or np.ptp(events.size[rows]):
+        return [rows]
+    floats = np.isin(events.offset[rows], events.offset[rows[_IS_FLOAT[types[rows]]]])
+    stored = events.bits[rows[~floats & (events.kind[rows] == Kind.STORE)]]
+    return [rows[floats], rows[~floats]] if floats.any() and len(np.unique(stored)) > 2 else [rows]
+
+
 def _roles(array: Array, events: Events, rows: np.ndarray) -> tuple[Role, Role]:
     """What the array is to the block's loads, and to its writes."""
     loads = rows[events.kind[rows] == Kind.LOAD]
@@ -71,7 +93,8 @@ def _roles(array: Array, events: Events, rows: np.ndarray) -> tuple[Role, Role]:
     ) else "input", "output"
 
 
-def lay_out(trace: Trace, threads: int) -> Layout:
+def lay_out(trace: Trace) -> Layout:
+    """The arrays alone. Which registers are drawn depends on the steps."""
     events, types = trace.events, _types(trace.events)
     role = np.full(len(events), "", "U6")
     reloads = (events.kind == Kind.LOAD) & (events.left >= 0)
@@ -80,22 +103,18 @@ def lay_out(trace: Trace, threads: int) -> Layout:
         rows = np.flatnonzero(events.array == index)
         if not len(rows):
             continue
-        dtype, roles = _held(array, events.size[rows], types[rows]), _roles(array, events, rows)
-        types[rows] = _AT_SIZE[dtype.code, events.size[rows]]
+        roles = _roles(array, events, rows)
         role[rows] = np.where(events.kind[rows] == Kind.LOAD, *roles)
-        for name in dict.fromkeys(roles):
-            if len(own := rows[(role[rows] == name) & ~(reloads[rows] & (name == "input"))]):
-                cells, length = events.offset[own] // dtype.size, array.nbytes // dtype.size
-                row = row_length(trace, array, length, events.thread[own], cells)
-                indices, omitted = drawn_cells(array, length, np.unique(cells), row)
-                strip = Strip(array.name, name, array.space, dtype.name, indices, 0, length, omitted, row)
-                placed.append((strip, own, cells))
-    sums = events.kind == Kind.COMBINE
-    held = _held(None, events.size[sums], types[sums]).name if sums.any() else trace.dtype
-    none = np.zeros(0, np.intp)
-    placed.append(
-        (Strip("register", "register", "register", held, np.arange(threads), 0, threads), none, none)
-    )
+        for part in (parts := _parts(array, events, rows, types)):
+            dtype = _held(array, events.size[part], types[part])
+            types[part] = _AT_SIZE[dtype.code, events.size[part]]
+            for name in dict.fromkeys(roles):
+                if len(own := part[(role[part] == name) & ~(reloads[part] & (name == "input"))]):
+                    cells, length = events.offset[own] // dtype.size, array.nbytes // dtype.size
+                    row = row_length(trace, array, length, events.thread[own], cells)
+                    indices, omitted = drawn_cells(array, length, np.unique(cells), row, gaps=not parts[1:])
+                    strip = Strip(array.name, name, array.space, dtype.name, indices, 0, length, omitted, row)
+                    placed.append((strip, own, cells))
 
     strips, slot, first = [], np.full(len(events), -1), 0
     for strip, rows, cells in sorted(placed, key=lambda each: _ROLES.index(each[0].role)):
@@ -105,8 +124,9 @@ def lay_out(trace: Trace, threads: int) -> Layout:
         first += len(strip.indices)
     reloads &= role == "input"  # what the block reads back of its own output is in that output's cell
     slot[reloads] = slot[events.left[reloads]]
-    registers = next(strip.first for strip in strips if strip.role == "register")
-    return Layout(tuple(strips), registers, slot, role, types)
+    sums = events.kind == Kind.COMBINE
+    held = _held(None, events.size[sums], types[sums]).name if sums.any() else trace.dtype
+    return Layout(tuple(strips), held, slot, role, types)
 
 
 def numbers_of(events: Events, types: np.ndarray) -> list[int | float]:

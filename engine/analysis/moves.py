@@ -10,9 +10,10 @@ from ..trace.data import CONSTANT, GARBAGE, Kind, Trace
 from .layout import Layout
 from .operations import Operation, follows
 from .provenance import Provenance
+from .queues import Queues
 from .rounds import barriers_passed
-from .step_writes import Draft, Write
-from .story import MADE_HERE, Moves, OddRead, Strip
+from .step_writes import UNCHANGED, Draft, Write
+from .story import MADE_HERE, Moves, OddRead
 
 MAX_MOVES = 4096
 
@@ -33,17 +34,19 @@ class Played:
     """For each cell written, the values in drawn cells that its own is made from."""
     partial: set[int]
     """The cells that have other operands too."""
+    reads: list[list[tuple[int, int]]]
+    """For each write, the slot and the value of each operand."""
 
 
 class Board:
     """The cells, as the steps so far have left them."""
 
     def __init__(
-        self, trace: Trace, layout: Layout, provenance: Provenance, drafts: list[Draft], strips: list[Strip]
+        self, trace: Trace, layout: Layout, provenance: Provenance, drafts: list[Draft], queues: Queues
     ) -> None:
-        """`strips` has an entry for each slot."""
         events = self.events = trace.events
-        self.layout, self.provenance, self.strips = layout, provenance, strips
+        self.layout, self.provenance, self.queues = layout, provenance, queues
+        self.strips = [strip for strip in layout.strips for _ in strip.slots]
         self.cells = provenance.start.copy()
         self.kind, self.left, self.epoch = (
             events.kind.tolist(),
@@ -61,11 +64,19 @@ class Board:
         """A GPU's writes that were still there after a barrier, and so were the last to their cells."""
         self.writers: dict[int, Write] = {}
         self._paddings: dict[tuple[int, ...], int] = {}
+        self._given: set[int] = set()
 
     def value_of(self, write: Write) -> int:
-        if write.event != CONSTANT:
+        if write.event >= 0:
             return self.provenance.of_event[write.event]
+        if write.event == UNCHANGED:
+            return int(self.cells[write.target])
         held = NAMED[self.strips[write.target].dtype]
+        if write.number is not None:
+            self._given.add(
+                value := self.provenance.add(write.number if held.is_float else int(write.number))
+            )
+            return value
         halves = tuple(self.events.bits[list(write.padding)].tolist())[-(held.size // 4) :]
         if halves not in self._paddings:
             # A 64-bit value is shuffled in halves, in either order. An identity's low half is all 0s or 1s.
@@ -103,27 +114,48 @@ class Board:
                     odd_reads.append((write, odd))
         self.cells = self.cells.copy()
         for target, last in winners.items():
-            self.cells[target], self.writers[target] = values[last], writes[last]
+            if writes[last].event != UNCHANGED:
+                self.cells[target], self.writers[target] = values[last], writes[last]
 
         useful = [write.event < 0 or self.provenance.useful[write.event] for write in writes]
+        if draft.group and draft.group.together:
+            matter = {write.thread for write, used in zip(writes, useful, strict=True) if used}
+            useful = [write.thread in matter for write in writes]
         rows = [
-            (write.thread, *first, *second, write.target, useful[place], place in kept, place in lost)
+            (
+                write.thread,
+                *first,
+                *second,
+                write.target,
+                useful[place],
+                place in kept,
+                place in lost,
+                write.event,
+            )
             for place, write in enumerate(writes)
             for pair in range(0, max(len(reads[place]), 1), 2)
             for first, second in [(*reads[place][pair : pair + 2], (-1, -1), (-1, -1))[:2]]
         ]
-        thread, left, left_value, right, right_value, target_, *flags = np.array(rows[:MAX_MOVES], int).T
-        none, (used, stays, gone) = np.full(len(thread), -1), (flag.astype(bool) for flag in flags)
-        moves = Moves(thread, left, right, target_, left_value, right_value, used, stays, gone, none, none)
+        thread, left, left_value, right, right_value, target_, *flags, event = np.array(
+            rows[:MAX_MOVES], int
+        ).T
+        used, stays, gone = (flag.astype(bool) for flag in flags)
+        chooser, turn = self.queues.choosers(event), self.queues.turns(event, target_)
+        moves = Moves(thread, left, right, target_, left_value, right_value, used, stays, gone, chooser, turn)
         partial = {writes[place].target for place in kept if writes[place].undrawn}
         partial |= {row[5] for row in rows[MAX_MOVES:] if row[7]}
         chosen = [writes[place] for place in sorted(kept)]
-        return Played(self.cells, moves, chosen, len(lost), unsure, odd_reads, operands, partial - {-1})
+        return Played(
+            self.cells, moves, chosen, len(lost), unsure, odd_reads, operands, partial - {-1}, reads
+        )
+
+    def eps(self, draft: Draft) -> float:
+        rows = [round_.rows[0] for round_ in draft.rounds if round_.rows]
+        return max((TYPES[code].eps for code in self.layout.types[rows]), default=0)
 
     def unexplained(self, draft: Draft, played: Played, operation: Operation) -> set[int]:
         """The cells whose values the operation does not give, of those that have all their operands drawn."""
-        numbers, rows = self.provenance.numbers, [round_.rows[0] for round_ in draft.rounds if round_.rows]
-        eps = max((TYPES[code].eps for code in self.layout.types[rows]), default=0)
+        numbers, eps = self.provenance.numbers, self.eps(draft)
         undrawn = {write.target for write in played.kept if write.undrawn} | {-1}
         return {
             target
@@ -135,14 +167,13 @@ class Board:
         }
 
     def _reads(self, write: Write, before: list[int]) -> list[tuple[int, int]]:
-        """Each operand's slot and value. A constant is in its cell only if that is drawn as padding."""
+        """Each operand's slot and value. A constant is in its cell only if that is drawn there."""
         reads = []
         for slot, event in zip(write.sources, write.reads, strict=True):
             value = self.provenance.of_event[event] if event >= 0 else before[slot] if slot >= 0 else -1
             absent = event == CONSTANT and slot >= 0 and self.strips[slot].role == "register"
-            reads.append(
-                (-1, -1) if slot < 0 or (absent and value not in self.provenance.padding) else (slot, value)
-            )
+            absent = absent and value not in self.provenance.padding and value not in self._given
+            reads.append((-1, -1) if slot < 0 or absent else (slot, value))
         return reads
 
     def _differ(self, one: Write, other: Write) -> bool:

@@ -1,26 +1,43 @@
 """What a step does to its operands. The PTX suggests an operation, and the numbers have to bear it out.
 
-Arithmetic on one value, such as an exponential, leaves no event, so an opcode alone may mislead.
+Work on bits leaves no event, so an opcode alone may mislead.
 """
 
 import math
 import re
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, cast
 
 import numpy as np
 
 from ..core.errors import LabError
 from ..core.number_types import TYPES
 from ..problems.reference import Number
+from ..ptx.arithmetic import operation_name
 from ..ptx.parser import parse
-from ..ptx.program import Instruction
-from ..trace.data import Events, Kind, Trace
+from ..ptx.program import Program
+from ..trace.data import CONSTANT, HIGH_HALF, Events, Kind, Trace
 
-Operation = Literal["copy", "convert", "add", "max", "min", "multiply", "multiply-add", "other"]
+Operation = Literal[
+    "copy", "convert", "add", "subtract", "multiply", "divide", "multiply-add", "max", "min", "keep",
+    "negate", "abs", "reciprocal", "sqrt", "rsqrt", "exp", "exp2", "log", "log2", "sin", "cos", "tanh", "pow",
+    "other",
+]  # fmt: skip
+"""`keep` gives one of its operands, and neither the larger each time nor the smaller."""
+Operations = dict[tuple[int, int], Operation]
+"""By site and part."""
 
-_NAMED: dict[str, Operation] = {"add": "add", "max": "max", "min": "min", "mul": "multiply"}
+CHOOSING = frozenset({"max", "min", "keep"})
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "add": np.add, "subtract": np.subtract, "multiply": np.multiply, "divide": np.divide,
+    "max": np.fmax, "min": np.fmin, "negate": np.negative, "abs": np.abs, "reciprocal": lambda x: 1 / x,
+    "sqrt": np.sqrt, "rsqrt": lambda x: 1 / np.sqrt(x), "exp": np.exp, "exp2": np.exp2, "log": np.log,
+    "log2": np.log2, "sin": np.sin, "cos": np.cos, "tanh": np.tanh, "pow": np.power,
+}  # fmt: skip
+OF_TWO = frozenset({"add", "subtract", "multiply", "divide", "max", "min", "keep", "pow"})
 _SAMPLE = 24
+_APPROXIMATE = 64
+"""By how many roundings a GPU's quick functions may be out."""
 
 
 def follows(
@@ -33,6 +50,10 @@ def follows(
     if operation in ("copy", "convert"):
         whole = operation == "convert" and (not math.isfinite(known[0]) or abs(known[0] - result) < 1)
         return len(known) == 1 and (whole or follows("add", known, result, eps))
+    if operation == "keep":
+        return any(follows("add", [number], result, eps) for number in known)
+    if operation not in ("add", "multiply", "max", "min"):
+        return len(known) == 1 + (operation in OF_TWO) and _applies(operation, known, result, eps)
     if operation in ("max", "min"):
         choose = max if operation == "max" else min
         numbers = [number for number in known if not math.isnan(number)]
@@ -48,16 +69,47 @@ def follows(
     return abs(exact - result) <= eps * len(known) * max(sum(map(abs, known)), abs(result))
 
 
-def operations_at(trace: Trace, types: np.ndarray) -> dict[tuple[int, int], Operation]:
-    """For the site and part of each instruction that combines values, or is an atomic."""
-    events, instructions = trace.events, _instructions(trace.ptx)
+def _applies(operation: Operation, operands: Sequence[Number], result: Number, eps: float) -> bool:
+    if operation == "subtract":
+        return follows("add", [operands[0], -operands[1]], result, eps)
+    with np.errstate(all="ignore"):
+        exact = float(ARITHMETIC[operation](*np.array(operands, float)))
+    if isinstance(result, int):
+        return abs(exact - result) < 1
+    if not (math.isfinite(exact) and math.isfinite(result)):
+        return repr(exact) == repr(result) or (math.isinf(result) and abs(exact) > 1 / eps)
+    # A logarithm or a sine is out by a share of 1, however small it is, and a tiny result may become 0.
+    least = 1 if operation in ("log", "log2", "sin", "cos") else eps
+    return abs(exact - result) <= min(_APPROXIMATE * eps, 0.02) * max(abs(exact), least)
+
+
+def rounding_size(operation: str, value: Any, operands: Sequence[Any], sizes: Sequence[Any]) -> Any:
+    """What a result's rounding error is a share of, given that of its operands. A difference keeps it."""
+    sizes = [np.nan_to_num(size, posinf=0) for size in sizes]
+    if operation == "multiply":
+        return sizes[0] * sizes[1]
+    if operation in ("exp", "exp2"):
+        return np.abs(value) * np.maximum(sizes[0], 1)
+    if operation == "divide":
+        return (sizes[0] + np.abs(value) * sizes[1]) / np.abs(operands[1])
+    if operation in ("add", "subtract", "negate", "abs", "sin", "cos", "tanh", *CHOOSING):
+        return np.fmax(sum(sizes), np.abs(value))
+    return np.fmax(np.abs(value), operation.startswith("log")) * np.fmax(sizes[0] / np.abs(operands[0]), 1)
+
+
+def operations_at(trace: Trace, types: np.ndarray) -> Operations:
+    """For each instruction that computes with data, or is an atomic."""
+    events, program = trace.events, _program(trace.ptx)
+    used = np.zeros(len(events) + 1, bool)
+    used[np.maximum(events.left, -1)] = used[np.maximum(events.right, -1)] = True
     rows = np.flatnonzero(np.isin(events.kind, (Kind.COMBINE, Kind.ATOMIC)))
     keys = events.site[rows].astype(np.int64) << 8 | events.part[rows]
     order = np.argsort(keys, kind="stable")
-    found: dict[tuple[int, int], Operation] = {}
+    found: Operations = {}
     for own in np.split(rows[order], np.flatnonzero(np.diff(keys[order])) + 1) if len(rows) else ():
         site, part = int(events.site[own[0]]), int(events.part[own[0]])
-        suggested = _suggested(instructions[site], part, trace.op) if 0 <= site < len(instructions) else []
+        suggested = _suggested(program, site, part % HIGH_HALF, trace.op)
+        own = own[used[own]] if used[own].any() else own  # a function may first set a result that it drops
         sample = own[:: len(own) // _SAMPLE + 1].tolist() if events.kind[own[0]] == Kind.COMBINE else []
         borne_out = (
             each for each in suggested if all(_bears_out(each, events, types, row) for row in sample)
@@ -67,34 +119,38 @@ def operations_at(trace: Trace, types: np.ndarray) -> dict[tuple[int, int], Oper
 
 
 def joined(operations: set[Operation]) -> Operation:
+    if len(operations) > 1 and operations <= CHOOSING:
+        return "keep"
     if operations == {"multiply", "add"}:
         return "multiply-add"
     return "other" if len(operations) > 1 else next(iter(operations), "copy")
 
 
-def _instructions(ptx: str) -> tuple[Instruction, ...]:
+def _program(ptx: str) -> Program | None:
     """Sites are numbered through the whole module, so any of its kernels will do."""
     entry = re.search(r"\.entry\s+([\w$]+)", ptx)
     try:
-        return parse(ptx, entry[1]).instructions if entry else ()
+        return parse(ptx, entry[1]) if entry else None
     except LabError:  # a saved run may hold any text
-        return ()
+        return None
 
 
-def _suggested(instruction: Instruction, part: int, op: str | None) -> list[Operation]:
-    if instruction.opcode in ("fma", "mad"):
-        return ["multiply" if part == 1 else "add"]
-    if instruction.opcode == "selp":
-        return ["min", "max"] if op == "min" else ["max", "min"]
-    names = instruction.modifiers if instruction.opcode in ("atom", "red") else (instruction.opcode,)
-    return [_NAMED[name] for name in names if name in _NAMED]
+def _suggested(program: Program | None, site: int, part: int, op: str | None) -> list[Operation]:
+    name = operation_name(program, site, part) if program and site < len(program.instructions) else ""
+    if name == "keep":
+        return ["min", "max", "keep"] if op in ("min", "argmin") else ["max", "min", "keep"]
+    return [cast(Operation, name)] if name else []
 
 
 def _bears_out(operation: Operation, events: Events, types: np.ndarray, row: int) -> bool:
+    held = TYPES[types[row]]
+
     def number(event: int) -> Number | None:
+        if event == CONSTANT and not math.isnan(constant := float(events.constant[row])):
+            return constant if held.is_float or not constant.is_integer() else int(constant)
         while event >= 0 and events.kind[event] == Kind.SHUFFLE:  # which may carry only half of the bits
             event = events.left[event]
         return TYPES[types[event]].from_bits(events.bits[event]).item() if event >= 0 else None
 
     operands = [number(events.left[row]), number(events.right[row])]
-    return follows(operation, operands, number(row), TYPES[types[row]].eps)
+    return follows(operation, operands[: 1 + (operation in OF_TWO)], number(row), held.eps)

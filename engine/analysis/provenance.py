@@ -43,7 +43,7 @@ class Provenance:
         met, padders = set(), _padders(events)
         for event in order:
             kind, left, right, number = kinds[event], lefts[event], rights[event], numbers[event]
-            if kind >= Kind.BARRIER:
+            if kind >= Kind.BARRIER:  # or a comparison, which has no value either
                 continue
             moved = kind == Kind.SHUFFLE or (kind in (Kind.LOAD, Kind.STORE) and bits[left] == bits[event])
             if moved and left >= 0 and of_event[left] >= 0:
@@ -128,7 +128,12 @@ def _useful(trace: Trace, order: Sequence[int]) -> list[bool]:
     leaves = writes & np.isin(
         events.array, [i for i, array in enumerate(trace.arrays) if array.space == "global"]
     )
-    useful = (leaves if leaves.any() else np.ones(len(events), bool)).tolist()
+    # A cell that loses a comparison has had its say. In a shuffle, every lane compares and few matter.
+    shuffled = np.append(events.kind == Kind.SHUFFLE, False)
+    decides = (events.kind == Kind.COMPARE) & ~shuffled[np.maximum([events.left, events.right], -1)].any(
+        axis=0
+    )
+    useful = (leaves | decides if leaves.any() else np.ones(len(events), bool)).tolist()
     left, right = events.left.tolist(), events.right.tolist()
     for event in reversed(order):
         if useful[event]:

@@ -1,8 +1,9 @@
 """A trace with its analysis: what `run`, `lesson` and `check` return."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from ..core.geometry import trimmed
 from ..core.supplied import supplied
-from ..problems.reference import Result
+from ..problems.reference import Number, Result
 from ..trace.data import Totals, Trace
 from ..trace.hazards import WrongAnswerStored
 from .comparison import Comparison, judge
@@ -154,6 +155,7 @@ class Report:
                 {"kind": f.kind, "line": f.line, "called_from": list(f.called_from), "message": f.message}
                 for f in self.findings
             ],
+            "totals": trace.totals and asdict(trace.totals),
             "shared_bytes_needed": trace.shared_needed,
             "notes": list(filter(None, (*notes, *self.notes))),
         }
@@ -169,12 +171,16 @@ class Report:
         return document
 
     def _step_json(self, index: int, step: Step) -> dict[str, Any]:
-        shared = []
-        for strip in self.story.strips:
-            if strip.space == "shared":
-                held = dict(zip(strip.indices.tolist(), self.story.numbers(index, strip), strict=True))
-                cells = range(strip.length) if strip.length <= MAX_CELLS else held
-                shared += [json_number(held.get(cell)) for cell in cells if 0 <= cell < strip.length]
+        arrays: dict[tuple[str, int], dict[int, Number | None]] = defaultdict(dict)
+        for strip in (strip for strip in self.story.strips if strip.space == "shared"):
+            numbers = self.story.numbers(index, strip)
+            arrays[strip.name, strip.length].update(zip(strip.indices.tolist(), numbers, strict=True))
+        shared = [
+            json_number(held.get(cell))
+            for (_, length), held in arrays.items()
+            for cell in (range(length) if length <= MAX_CELLS else sorted(held))
+            if 0 <= cell < length
+        ]
         return {
             "kind": step.kind,
             "name": step.name,

@@ -3,9 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from .formulas import Formula
+from .groups import Group
+from .operations import Operation
 from .rounds import Round
 
 StepKind = Literal["load", "combine", "shuffle", "atomic", "store"]
+UNCHANGED = -4
+"""In place of an event, for a cell that keeps its value, having won a comparison."""
 _MERGE_ABOVE = 80
 
 
@@ -25,6 +30,11 @@ class Write(NamedTuple):
     distance: int | None = None
     padding: tuple[int, ...] = ()
     """For a constant, which has no event of its own: the shuffles that carried it."""
+    number: float | None = None
+    """Or its value."""
+    operations: frozenset[Operation] = frozenset()
+    formula: Formula | None = None
+    """For a write of a group: what went into it, and how, if that is short."""
 
 
 @dataclass(eq=False)
@@ -35,6 +45,7 @@ class Draft:
     rounds: list[Round] = field(default_factory=list)
     barriers: int = 0
     warp_barrier: bool = False
+    group: Group | None = None
 
 
 def condensed(drafts: list[Draft]) -> list[Draft]:
@@ -46,7 +57,8 @@ def condensed(drafts: list[Draft]) -> list[Draft]:
         apart.add("shuffle")  # each is a level of a tree
     for draft in drafts[1:]:
         last = merged[-1]
-        if last.line == draft.line and apart.isdisjoint((last.kind, draft.kind)) and not last.barriers:
+        single = not (last.group or draft.group or last.barriers)
+        if last.line == draft.line and apart.isdisjoint((last.kind, draft.kind)) and single:
             last.writes += draft.writes
             last.rounds += draft.rounds
             last.barriers, last.warp_barrier = draft.barriers, draft.warp_barrier

@@ -5,18 +5,22 @@ from dataclasses import replace
 import numpy as np
 
 from ..trace.data import MAX_EVENTS, Kind, Trace
-from .captions import Captioner, Told
+from .flow import Flow
 from .folding import fold
 from .gpu_order import as_it_ran
 from .join_rounds import Drafter
 from .layout import Layout, lay_out
-from .metrics import Cost, Meter, divergent_warps
-from .moves import Board, Played
-from .operations import Operation, joined, operations_at
+from .moves import Board
+from .operations import operations_at
+from .phases import with_phases
+from .places import Places
 from .provenance import Provenance
+from .queues import Queues
+from .registers import Registers
 from .rounds import Round, rounds_of
 from .step_writes import Draft
 from .story import Step, Story
+from .teller import Teller
 
 MAX_STEPS = 300
 _MAX_TOLD = 1 << 17
@@ -24,21 +28,23 @@ _MAX_TOLD = 1 << 17
 
 
 def tell(trace: Trace) -> Story:
-    threads = trace.passes[trace.shown.launch].threads
-    layout = lay_out(trace, threads)
+    shown, layout = trace.passes[trace.shown.launch], lay_out(trace)
     operations, folded = operations_at(trace, layout.types), fold(trace.events, layout)
     cut_short = len(trace.events) >= MAX_EVENTS or len(folded.rows) > _MAX_TOLD
     trace, layout = (
         replace(trace, events=folded.events.head(_MAX_TOLD)),
         layout.of_rows(folded.rows[:_MAX_TOLD]),
     )
-    rounds, drafter = rounds_of(trace.events), Drafter(trace.events, layout, folded.undrawn)
-    drafts = drafter.draft(rounds)
-    _attach_feeders(trace, rounds, drafts)
+    flow = Flow(trace.events, layout, rounds_of(trace.events), operations)
+    registers = Registers(flow, shown.threads, shown.block[0] * (shown.block[0] < shown.threads))
+    drafts = Drafter(Places(flow, folded.undrawn, registers)).draft()
+    _attach_feeders(trace, flow.rounds, drafts)
+    layout = _with_registers(layout, registers, drafts)
+    queues = Queues(trace, layout, operations)
     if trace.origin.device:
         trace = replace(trace, events=as_it_ran(trace, layout.types, operations))
     provenance = Provenance(trace, layout, folded.undrawn)
-    teller = _Teller(trace, Board(trace, layout, provenance, drafts, drafter.strip), threads, operations)
+    teller = Teller(trace, Board(trace, layout, provenance, drafts, queues), operations)
     steps = _with_liveness(
         [teller.step(draft, index) for index, draft in enumerate(drafts[:MAX_STEPS])], layout
     )
@@ -47,18 +53,40 @@ def tell(trace: Trace) -> Story:
         steps[busiest] = replace(steps[busiest], sectors=steps[busiest].sectors + folded.sectors)
 
     start = provenance.start
-    shown = (
+    columns = (
         column for step in steps for column in (step.cells, step.moves.left_value, step.moves.right_value)
     )
     drawn = np.unique(
-        np.concatenate([start, *shown, [odd.value for step in steps for odd in step.odd_reads]]).astype(int)
+        np.concatenate([start, *columns, [odd.value for step in steps for odd in step.odd_reads]]).astype(int)
     )
     values, renumbered = provenance.keep(drawn[drawn >= 0])
     steps = [replace(_renumbered(step, renumbered), events=folded.rows[step.events]) for step in steps]
     omitted = max(len(drafts) - MAX_STEPS, int(cut_short))
-    return _without_idle_registers(
-        Story(threads, layout.strips, values, renumbered[start], tuple(steps), omitted)
-    )
+    return Story(shown.threads, layout.strips, values, renumbered[start], tuple(with_phases(steps)), omitted)
+
+
+def _with_registers(layout: Layout, registers: Registers, drafts: list[Draft]) -> Layout:
+    """With the strips of registers that some step uses. The drafts' slots are changed to suit."""
+    writes = [write for draft in drafts for write in draft.writes]
+    used = {write.target for write in writes} | {
+        s for w in writes for s, read in zip(w.sources, w.reads, strict=True) if read >= 0
+    }
+    strips = [bank.strip for bank in registers.banks if not used.isdisjoint(bank.strip.slots)]
+    if (
+        not registers.banks
+        or max(used | {s for write in writes for s in write.sources}, default=0) < layout.slots
+    ):
+        return layout
+    named = [
+        replace(strip, name=f"register {n}") if strips[1:] else strip for n, strip in enumerate(strips, 1)
+    ]
+    layout, moved = layout.with_strips(named)
+    slots = [*moved[:-1].tolist(), *[-1] * registers.banks[-1].strip.slots.stop]
+    for draft in drafts:
+        draft.writes = [
+            w._replace(target=slots[w.target], sources=[slots[s] for s in w.sources]) for w in draft.writes
+        ]
+    return layout
 
 
 def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> None:
@@ -71,7 +99,7 @@ def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> N
         step_of[[row for round_ in draft.rounds for row in round_.rows]] = index
     feeds = np.isin(events.kind, (Kind.LOAD, Kind.SHUFFLE, Kind.CONVERT))
     for _ in range(3):  # a load, then a conversion, then a shuffle
-        for side in (events.left, events.right):
+        for side in (events.left, events.right, events.chooser):
             users = np.flatnonzero((side >= 0) & feeds[np.maximum(side, 0)])
             np.minimum.at(step_of, side[users], step_of[users])
     for draft in drafts:
@@ -88,84 +116,6 @@ def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> N
             current = index
         else:
             drafts[index if index < len(drafts) else current].rounds.append(round_)
-
-
-class _Teller:
-    def __init__(
-        self, trace: Trace, board: Board, threads: int, operations: dict[tuple[int, int], Operation]
-    ) -> None:
-        self.events, self.board, self.threads, self.operations = trace.events, board, threads, operations
-        self.meter, blocks = Meter(trace), trace.passes[trace.shown.launch].blocks
-        self.captioner = Captioner(threads, blocks, board.strips, board.provenance)
-        remaining = set(np.unique(trace.events.site).tolist())
-        self.folded_away = {operation for (site, _), operation in operations.items() if site not in remaining}
-
-    def _operation(self, draft: Draft, played: Played) -> tuple[Operation, set[int]]:
-        """What the step does, and the cells that atomics leave with more in them than that accounts for."""
-        events, kinds = self.events, (Kind.COMBINE, Kind.ATOMIC)
-        firsts = [round_.rows[0] for round_ in draft.rounds if round_.kind in kinds and round_.rows]
-        done = {self.operations[int(events.site[row]), int(events.part[row])] for row in firsts}
-        operation = joined(done | self.folded_away if played.partial and draft.kind == "load" else done)
-        if draft.kind == "atomic":
-            swaps: tuple[Operation, ...] = ("max", "min", "add") if operation == "other" else (operation,)
-            unexplained = min((self.board.unexplained(draft, played, each) for each in swaps), key=len)
-            return operation, unexplained | {write.target for write in played.kept if write.sources[1] < 0}
-        alone = all(len(write.reads) + write.undrawn < 2 for write in draft.writes)
-        converts = any(round_.kind == Kind.CONVERT for round_ in draft.rounds)
-        moving: list[Operation] = ["copy", "convert"] if converts else ["copy"]
-        candidates = moving if alone else [operation]
-        return next(
-            (each for each in candidates if not self.board.unexplained(draft, played, each)), "other"
-        ), set()
-
-    def step(self, draft: Draft, index: int) -> Step:
-        before, writes = self.board.cells, draft.writes
-        played = self.board.play(draft, index)
-        operation, unexplained = self._operation(draft, played)
-        useful = self.board.provenance.useful
-        telling = [write for write in writes if write.event < 0 or useful[write.event]] or writes
-        distances: set[int | None] = {write.distance for write in writes if write.distance}
-        if (
-            draft.kind == "combine"
-        ):  # a lane that reads itself spoils no shuffle, but a stray operand here does
-            distances |= {write.distance for write in telling}
-        stride = (
-            distances.pop() or None if len(distances) == 1 and draft.kind in ("combine", "shuffle") else None
-        )
-        active = np.unique([write.thread for write in writes])
-        cost = Cost()
-        for round_ in draft.rounds:
-            self.meter.add(cost, round_)
-        conflicted = np.unique(self.board.layout.slot[cost.conflicted])
-        example = min(
-            played.kept, key=lambda w: (not w.sources, w.event >= 0 and not useful[w.event], w.thread)
-        )
-        told = Told(draft, played, operation, stride, example, bool(unexplained))
-        return Step(
-            kind=draft.kind,
-            name=operation if draft.kind in ("combine", "shuffle") and operation != "other" else draft.kind,
-            stride=stride,
-            line=draft.line,
-            caption=self.captioner.caption(told, before),
-            operation=operation,
-            moves=played.moves,
-            odd_reads=tuple(odd for _, odd in played.odd_reads),
-            partial=np.array(sorted((played.partial | unexplained) - {-1}), int),
-            cells=played.cells,
-            live=np.zeros(0, bool),
-            active=active,
-            barrier="block" if draft.barriers else "warp" if draft.warp_barrier else None,
-            divergent_warps=divergent_warps(active, self.threads),
-            bank_conflict_ways=cost.ways,
-            conflicted=conflicted[conflicted >= 0],
-            shared_replays=cost.replays,
-            sectors=cost.sectors,
-            barriers=draft.barriers,
-            events=np.sort([row for round_ in draft.rounds for row in round_.rows]).astype(int),
-            together=np.zeros((0, 0), int),
-            formulas={},
-            broadcast=-1,
-        )
 
 
 def _renumbered(step: Step, values: np.ndarray) -> Step:
@@ -187,39 +137,5 @@ def _with_liveness(steps: list[Step], layout: Layout) -> list[Step]:
         marked.append(replace(step, live=live[:-1] & (step.cells >= 0)))
         moves = step.moves
         live[moves.target] = False
-        live[moves.left[moves.useful]] = live[moves.right[moves.useful]] = True
+        live[moves.left[moves.useful]] = live[moves.right[moves.useful]] = live[moves.chooser] = True
     return marked[::-1]
-
-
-def _without_idle_registers(story: Story) -> Story:
-    registers = next(strip for strip in story.strips if strip.role == "register")
-    first, count = registers.first, len(registers.indices)
-    read = any(odd.slot in registers.slots for step in story.steps for odd in step.odd_reads)
-    if read or any((step.cells[first : first + count] >= 0).any() for step in story.steps):
-        return story
-
-    def cut(column: np.ndarray) -> np.ndarray:
-        return np.delete(column, registers.slots)
-
-    def shift(slots: np.ndarray) -> np.ndarray:
-        return np.where(slots < first, slots, np.where(slots < first + count, -1, slots - count))
-
-    def step_without(step: Step) -> Step:
-        moves = replace(
-            step.moves,
-            left=shift(step.moves.left),
-            right=shift(step.moves.right),
-            target=shift(step.moves.target),
-        )
-        odd_reads = tuple(replace(odd, slot=odd.slot - count * (odd.slot > first)) for odd in step.odd_reads)
-        step = replace(
-            step, odd_reads=odd_reads, partial=shift(step.partial), conflicted=shift(step.conflicted)
-        )
-        return replace(step, moves=moves, cells=cut(step.cells), live=cut(step.live))
-
-    strips = tuple(
-        s if s.first < first else replace(s, first=s.first - count)
-        for s in story.strips
-        if s is not registers
-    )
-    return replace(story, strips=strips, start=cut(story.start), steps=tuple(map(step_without, story.steps)))

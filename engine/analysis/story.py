@@ -4,6 +4,7 @@ Every cell that can be drawn has a *slot*: its place when the strips are laid en
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Literal, NamedTuple
 
@@ -161,7 +162,7 @@ class Step:
     """The slot that every thread reads, such as a row's max or a scan's carry, or -1."""
     phase: str = ""
 
-    @property
+    @cached_property
     def queues(self) -> dict[int, list[int]]:
         """For each slot that atomics update, the threads in the order of their turns, where that is known."""
         moves, queues = self.moves, dict[int, list[int]]()
@@ -191,14 +192,14 @@ class Story:
     omitted_steps: int = 0
     """At least this many more followed, in a block that did too much to tell."""
 
-    @property
+    @cached_property
     def phases(self) -> tuple[Phase, ...]:
         """A story that does one thing, as a sum does, has none."""
         runs = groupby(range(len(self.steps)), lambda index: self.steps[index].phase)
         spans = ((name, list(indices)) for name, indices in runs if name)
         return tuple(Phase(name, range(indices[0], indices[-1] + 1)) for name, indices in spans)
 
-    @property
+    @cached_property
     def bundles(self) -> tuple[tuple[Strip, ...], ...]:
         """Strips of equal length whose k-th cells travel together, the leading one first."""
         found: list[tuple[Strip, ...]] = []

@@ -1,5 +1,7 @@
 """Numbers, threads and cells as they read in a sentence."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..problems.reference import Result
@@ -27,6 +29,10 @@ def threads_named(active: np.ndarray, total: int) -> str:
         middle = " to " if gaps[0] == 1 else f", {active[1]}, " + ("... " if len(active) > 3 else "")
         return f"threads {active[0]}{middle}{active[-1]}"
     return f"{len(active):,} of the {total:,} threads"
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def capitalised(text: str) -> str:

@@ -14,6 +14,7 @@ from rich.text import Text
 from ..analysis.finding import Finding
 from ..analysis.report import Report
 from ..analysis.story import Step, Story
+from ..analysis.totals import in_brief
 from ..analysis.verdict import sources_text
 from ..core.geometry import trimmed
 from ..core.text import counted
@@ -24,8 +25,8 @@ from .output import complain, print_json, say, show, styled, table, width
 
 MOST_ROWS = 24
 MOST_CELLS = 8
-COUNTS_WIDTH = 68
-"""What the other columns of the table of steps take."""
+COUNTS_WIDTH = 61
+"""What the other columns of the table of steps take, besides the names."""
 BAR_WIDTH = 8
 
 
@@ -56,6 +57,8 @@ def render(report: Report, path: str | None = None) -> None:
     trace = report.trace
     _heading(trace)
     _steps(trace, report.story)
+    if trace.totals:
+        show("", styled(in_brief(trace.totals), "dim"))
     for finding in report.findings:
         _finding(finding, trace.source, path or SOURCE_NAMES[trace.language])
     _device(trace)
@@ -78,10 +81,15 @@ def _steps(trace: Trace, story: Story) -> None:
     if not story.steps:
         return
     show("", styled(f"Block {trace.shown.block} of pass {trace.shown.launch}", "bold"))
+    if story.phases:
+        spans = (
+            f"{name} ({steps[0]}{f' to {steps[-1]}' * (len(steps) > 1)})" for name, steps in story.phases
+        )
+        show(styled(f"Phases: {', '.join(spans)}", "dim"))
     rows = [
         (
             index,
-            step.kind,
+            step.name,
             "" if step.stride is None else step.stride,
             step.line,
             _activity(step, story.threads),
@@ -124,9 +132,10 @@ def _cells(story: Story, index: int) -> Text:
     slots = np.unique(moves.target[moves.useful] if moves.useful.any() else moves.target)
     slots = slots[slots >= 0]
     words: list[str] = []
+    room = width() - COUNTS_WIDTH - max(len(each.name) for each in story.steps[:MOST_ROWS])
     for value in step.cells[slots[:MOST_CELLS]]:
         word = rounded(story.values[value].number if value >= 0 else None, 4)
-        if words and len(" ".join([*words, word])) > width() - COUNTS_WIDTH:
+        if words and len(" ".join([*words, word])) > room:
             break
         words.append(word)
     return styled(" ".join(words)) + styled(" …" if len(slots) > len(words) else "", "dim")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..ptx import flow
+from ..ptx.arithmetic import logged_sites
 from ..ptx.parser import parse
 from ..ptx.program import TYPE_BYTES, Address, Group, Immediate, Instruction, Operand, Register, Symbol
 
@@ -69,7 +69,7 @@ class _Value:
 @functools.lru_cache(maxsize=64)
 def instrument(text: str, entry: str) -> Instrumented:
     program = parse(text, entry)
-    combining = set(flow.combining_sites(program))
+    combining = logged_sites(program)
     functions = {f.name: f for f in (program.entry, *program.functions.values()) if f.sites}
     # Registers do not cross calls, so with device functions the cursor is read again each time.
     reload = len(functions) > 1

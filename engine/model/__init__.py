@@ -9,7 +9,7 @@ from ..analysis.comparison import Comparison, judge
 from ..plan import Plan
 from ..problems.reference import Reference, Result
 from ..trace.answer import Output, WrongValue
-from ..trace.data import HEAD, MAX_EVENTS, Array, Events, Shown
+from ..trace.data import HEAD, MAX_EVENTS, Array, Events, Shown, Totals
 from ..trace.device import DeviceLog
 from ..trace.hazards import Hazard
 from .checks import Checks
@@ -43,6 +43,7 @@ class ModelRun:
     """Whether that was for running too long."""
     outputs: tuple[Output, ...]
     wrong_values: tuple[WrongValue, ...]
+    totals: Totals | None
 
 
 def run(
@@ -82,6 +83,7 @@ def run(
         isinstance(unfinished, OverLimit),
         () if replay or unfinished else plan.outputs(session.read),
         wrong_values(session, comparison.wrong) if by_element else (),
+        None if unfinished else checks.counts.totals(session),
     )
 
 

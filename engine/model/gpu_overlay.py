@@ -1,11 +1,14 @@
 """Putting a GPU's logged values in place of the model's, and counting where the two differ."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from ..core.number_types import NAMED
-from ..ptx.flow import address_sites, combining_sites, polling_sites
+from ..analysis.operations import ARITHMETIC, OF_TWO, rounding_size
+from ..core.number_types import NAMED, TYPES
+from ..ptx.arithmetic import operation_name
+from ..ptx.flow import address_sites, polling_sites
 from ..ptx.program import Instruction, Program
 from ..trace.data import GARBAGE, HIGH_HALF, Agreement, Array, Events, Kind
 from ..trace.device import DeviceLog
@@ -14,22 +17,7 @@ from .machine.operands import DTYPES, bits_of
 from .machine.replay import Replay
 
 _ROUNDING = {"float16": 1e-2, "bfloat16": 5e-2, "float32": 1e-4, "float64": 1e-12}
-_ROUND_FREELY = (
-    "atom",
-    "red",
-    "mul",
-    "fma",
-    "mad",
-    "div",
-    "ex2",
-    "lg2",
-    "rcp",
-    "rsqrt",
-    "sqrt",
-    "sin",
-    "cos",
-    "tanh",
-)
+_ROUND_FREELY = frozenset("atom red mul fma mad div ex2 lg2 rcp rsqrt sqrt sin cos tanh".split())
 
 
 def overlay(
@@ -38,16 +26,14 @@ def overlay(
     """The events with the GPU's values. The model supplies only who made what from what."""
     replay, bits = Replay(log, threads), events.bits.copy()
     logged, found = np.zeros(len(events), bool), np.zeros(len(events), bool)
-    addresses = np.zeros(len(events), np.int64)
+    addresses, sites = np.zeros(len(events), np.int64), set(np.unique(log.site).tolist())
     for rows in events.issues():
         first = rows.start
         kind, site, part = int(events.kind[first]), int(events.site[first]), int(events.part[first])
-        in_registers = (
-            kind in (Kind.COMBINE, Kind.CONVERT)
-            and site in combining_sites(program)
-            and part % HIGH_HALF == 0
-        )
+        in_registers = kind in (Kind.COMBINE, Kind.CONVERT) and site in sites and part % HIGH_HALF == 0
         if not (in_registers or kind == Kind.SHUFFLE or events.array[first] >= 0):
+            if kind == Kind.COMBINE:
+                _rework(events, bits, rows, program)
             continue
         logged[rows] = True
         who, instruction = events.thread[rows], program.instructions[site]
@@ -62,7 +48,7 @@ def overlay(
         addresses[rows][seen] = log.address[at[seen]].astype(np.int64) + size * (part // HIGH_HALF)
 
     compared = logged & ~_unpredictable(events, arrays, program)
-    same = found & _equal(events, bits, _rounds_freely(program))
+    same = found & _equal(events, bits, program)
     for index in range(len(arrays)):  # the GPU put each array somewhere else, but in one piece
         own = found & (events.array == index)
         starts = (addresses - events.offset)[own]
@@ -71,6 +57,35 @@ def overlay(
         ):
             same[own] &= starts == starts[0]
     return replace(events, bits=bits), Agreement(int(compared.sum()), int((compared & ~same).sum()))
+
+
+def _operands(events: Events, bits: np.ndarray, rows: slice) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each side, the rows that made the operands, and their values. A shuffle may carry half of one."""
+    for side in (events.left[rows], events.right[rows]):
+        while (shuffled := (side >= 0) & (events.kind[np.maximum(side, 0)] == Kind.SHUFFLE)).any():
+            side = np.where(shuffled, events.left[np.maximum(side, 0)], side)
+        values = TYPES[events.type[rows.start]].from_bits(bits[np.maximum(side, 0)]).astype(float)
+        yield side, np.where(side >= 0, values, events.constant[rows])
+
+
+def _rework(events: Events, bits: np.ndarray, rows: slice, program: Program) -> None:
+    """A result that was not logged follows from the GPU's operands, where those are not the model's.
+
+    No register ever holds the product inside an `fma`, and no one instruction gives what a branch keeps.
+    """
+    (left, a), (right, b) = _operands(events, bits, rows)
+    differ = [(side >= 0) & (bits[side] != events.bits[side]) for side in np.maximum([left, right], -1)]
+    name = operation_name(program, int(events.site[rows.start]), int(events.part[rows.start]) % HIGH_HALF)
+    if name == "keep":
+        for side, other in zip((left, right), differ, strict=True):
+            kept = other & (events.bits[np.maximum(side, -1)] == events.bits[rows])
+            bits[rows][kept] = bits[side[kept]]
+    elif name and np.any(differ):
+        with np.errstate(all="ignore"):
+            results = ARITHMETIC[name](*(a, b)[: 1 + (name in OF_TWO)]).astype(
+                TYPES[events.type[rows.start]].dtype
+            )
+        bits[rows] = np.where(differ[0] | differ[1], bits_of(results), bits[rows])
 
 
 def _left_by_atomic(
@@ -105,16 +120,35 @@ def _rounds_freely(program: Program) -> bool:
     return any(i.opcode in _ROUND_FREELY and "f" in "".join(i.types[-1:]) for i in program.instructions)
 
 
-def _equal(events: Events, logged: np.ndarray, roughly: bool) -> np.ndarray:
+def _sizes(events: Events, program: Program) -> np.ndarray:
+    """For each result of arithmetic, and each copy of one: what its rounding error is a share of."""
+    sizes = np.zeros(len(events) + 1)  # the last stands for no event
+    for rows in events.issues():
+        first, held = rows.start, TYPES[events.type[rows.start]]
+        name = operation_name(program, int(events.site[first]), int(events.part[first]) % HIGH_HALF)
+        if events.kind[first] == Kind.COMBINE and held.is_float and name:
+            sides, values = zip(*_operands(events, events.bits, rows), strict=True)
+            given = [np.fmax(sizes[np.maximum(s, -1)], np.abs(v)) for s, v in zip(sides, values, strict=True)]
+            sizes[rows] = rounding_size(name, held.from_bits(events.bits[rows]).astype(float), values, given)
+        else:
+            sizes[rows] = sizes[np.maximum(events.left[rows], -1)]
+    return np.nan_to_num(sizes[:-1], posinf=0)
+
+
+def _equal(events: Events, logged: np.ndarray, program: Program) -> np.ndarray:
     same = events.bits == logged
-    if not events.is_float.any():
+    if same.all() or not events.is_float.any():
         return same
-    for name, tolerance in _ROUNDING.items():
-        # A float that is only moved may have an integer type in the PTX; so may half of one in a shuffle.
-        held = NAMED[name]
-        if held.size > 2 or (events.type == held.code).any():
-            rows = np.flatnonzero(~same & (events.size == held.size))
-            with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):
+        sizes = _sizes(events, program) if _rounds_freely(program) else None
+        for name, tolerance in _ROUNDING.items():
+            # A float that is only moved may have an integer type in the PTX; so may half of one in a shuffle.
+            held = NAMED[name]
+            if held.size > 2 or (events.type == held.code).any():
+                rows = np.flatnonzero(~same & (events.size == held.size))
                 a, b = (held.from_bits(column[rows]).astype(float) for column in (events.bits, logged))
-                same[rows] = (np.isnan(a) & np.isnan(b)) | (roughly & np.isclose(a, b, tolerance, 0))
+                same[rows] = np.isnan(a) & np.isnan(b)
+                if sizes is not None:
+                    tiny = held.smallest_normal * (sizes[rows] > 0)  # a GPU's functions may give 0 for these
+                    same[rows] |= np.isclose(a, b, tolerance, tolerance * sizes[rows] + tiny)
     return same

@@ -203,5 +203,6 @@ def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Tra
         outputs=run.outputs,
         answer=plan.answer.places if plan.answer and plan.answer.kind == "vector" else (),
         wrong_values=run.wrong_values,
+        totals=run.totals,
         input_name=plan.inputs[0].name if plan.inputs else "",
     )

@@ -93,6 +93,8 @@ class Kind(IntEnum):
     CONVERT = 5
     BARRIER = 6
     WARP_BARRIER = 7
+    COMPARE = 8
+    """Of two values, to decide a branch."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,6 +119,10 @@ class Events:
     left: np.ndarray
     right: np.ndarray
     """The events that made its operands: an earlier row, or `OUTSIDE`, `CONSTANT` or `GARBAGE`."""
+    constant: np.ndarray
+    """The value of the operand that is `CONSTANT`; NaN unless just one is, and is known."""
+    chooser: np.ndarray
+    """For an access whose address came from the data, the earlier row that gave it; otherwise `OUTSIDE`."""
 
     def __len__(self) -> int:
         return len(self.kind)

@@ -13,8 +13,8 @@ class DeviceLog:
     """The shown block's records, ordered by thread and then by time: a row a record.
 
     A load or store logs each element that it moves, numbered by `part`. An atomic logs the value that it
-    found as part 0 and its operand as part 1. A shuffle logs the value received, and a combining
-    instruction (`compiler.flow.combining_sites`) its result.
+    found as part 0 and its operand as part 1. A shuffle logs the value received, and arithmetic
+    on data (`ptx.arithmetic.logged_sites`) its result.
     """
 
     thread: np.ndarray

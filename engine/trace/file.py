@@ -7,19 +7,20 @@ import zipfile
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..core.errors import InputError
 from ..core.files import read_bytes, require_size, write_file
 from ..data.npy import read_npy
+from . import version_1, version_2
 from .codec import Mismatch, decode, encode
 from .data import Trace
 from .validate import validate
-from .version_1 import migrate
 
 FORMAT = "reduction-lab-trace"
-VERSION = 2
+VERSION = 3
 SUFFIX = ".rltrace"
 DOCUMENT = "trace.json"
 
@@ -133,5 +134,7 @@ def _read(archive: zipfile.ZipFile) -> Trace:
             f"This run was saved by a newer Reduction Lab, in format version {version}. "
             f"This one reads up to version {VERSION}: upgrade it to open the file."
         )
-    trace, arrays = migrate(document.get("trace"), array) if version == 1 else (document.get("trace"), array)
-    return decode(Trace, trace, "", arrays)
+    held: tuple[Any, version_1.Arrays] = document.get("trace"), array
+    for migrate in (version_1.migrate, version_2.migrate)[version - 1 :]:
+        held = migrate(*held)
+    return decode(Trace, held[0], "", held[1])

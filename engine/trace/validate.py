@@ -1,7 +1,7 @@
 """What must hold of a trace from a file, beyond its types, before analysis may trust it."""
 
 import re
-from dataclasses import fields
+from dataclasses import astuple, fields
 
 import numpy as np
 
@@ -56,6 +56,7 @@ def _sizes(trace: Trace) -> None:
     counts = [trace.n, trace.depth, trace.shared_needed, trace.reference.non_finite]
     counts += [count for each in trace.passes for count in (each.outputs, each.shared_bytes)]
     counts += [array.nbytes for array in trace.arrays]
+    counts += astuple(trace.totals)[1:] if trace.totals else ()
     _require(all(0 <= count < 2**63 for count in counts), "a size or a count is out of range")
     _require(len(trace.arrays) <= MOST_ARRAYS, "it has too many arrays")
     _require(_in_grid(trace, trace.shown.launch, trace.shown.block), "the shown block is not in its grid")
@@ -95,7 +96,7 @@ def _events(trace: Trace) -> None:
     events = trace.events
     for field in fields(Events):
         column = getattr(events, field.name)
-        allowed = ("unsigned",) if field.name == "bits" else ("signed", "unsigned")
+        allowed = {"bits": ("unsigned",), "constant": ("float",)}.get(field.name, ("signed", "unsigned"))
         _require(
             column.ndim == 1 and column.shape == events.kind.shape, "the events' columns differ in length"
         )
@@ -118,7 +119,7 @@ def _events(trace: Trace) -> None:
         column = getattr(events, name)
         _require(((least <= column) & (column <= most)).all(), f"events/{name} has a value out of range")
     rows = np.arange(len(events))
-    for operand in (events.left, events.right):
+    for operand in (events.left, events.right, events.chooser):
         _require(
             ((operand >= GARBAGE) & (operand < rows)).all(), "an event is made from one that comes after it"
         )

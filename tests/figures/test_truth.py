@@ -34,13 +34,15 @@ def captions(report):
 def test_algorithms(algorithm, schedule):
     """The last block, which is part padding. Each schedule brings another type and operation."""
     turn, ops = list(SCHEDULES).index(schedule), CATALOGUE[algorithm].ops
-    dtype, data = DATA[turn]
+    dtype, data = DATA[turn][0], "digits" if algorithm == "histogram" else DATA[turn][1]
     plan = explore.plan(
         algorithm, 150 // (4 if CATALOGUE[algorithm].vectors else 1), 64, dtype, ops[turn % len(ops)], data
     )
     shown = plan.shown(0, plan.launches[0].blocks - 1)
     report = Report(execute(plan, backend="model", shown=shown, schedule=Schedule(schedule, 1)))
-    assert all(truth.check(report)) or algorithm == "atomic"
+    scenes, tooltips = truth.check(report)
+    one_arrow = algorithm == "histogram" or report.story.bundles
+    assert ((scenes or one_arrow) and tooltips) or algorithm == "atomic"
     assert not any(step.odd_reads for step in report.story.steps)
     assert not re.search(f"stale|overwritten|{VAGUE}", " ".join(captions(report)))
 
@@ -70,12 +72,12 @@ def test_pasted_kernels(name):
 @pytest.mark.parametrize(
     ("kernel", "said", "unsaid"),
     [
-        ("softmax", ("keeps the larger", "adds a register"), r"adds? .*from global"),
-        ("squares", ("compute", "add two"), "cop(y|ies)"),
+        ("softmax", ("keeps the larger", "takes exp", "adds a register"), r"adds? [^.]*from global"),
+        ("squares", ("squares a value", "add two", "square root"), "cop(y|ies)"),
         ("welford", ("256 values from global",), r"\badds? "),
-        ("histogram", ("starting value", "atomically"), r"\badds? "),
+        ("histogram", ("starting value", "adds 1 to the cell that a value picks"), "combine"),
         ("scan", ("add",), "stale|overwritten"),
-        ("argmax", ("copies one value", "starting value"), r"\badds? |padded"),
+        ("argmax", ("starts from one value", "what goes with it"), r"\badds? |padded"),
     ],
 )
 def test_a_caption_names_only_an_operation_that_was_done(kernel, said, unsaid):

@@ -12,11 +12,21 @@ from reduction_lab.engine.figures.payload import PAIRED, PHONE
 from reduction_lab.engine.trace.data import CONSTANT, Kind
 
 CLAIMS = {
-    "add": r"(?<!and )\badds? ",
+    "count": r"the cell that a value picks",
+    "together": r"and what goes with it",
+    "add": r"(?<!and )\badds? (?!\S+ to a value)|swaps? and adds? ",
     "max": r"keeps? the large",
     "min": r"keeps? the small",
-    "copy": r"\bcop(y|ies) |\bwrites? (?!.*computed)(\S+|a value) to ",
+    "copy": r"\bcop(y|ies) |\bwrites? (?!.*computed)([^ (]+|a value) to ",
     "atomic": r" atomically",
+}
+FUNCTIONS = {
+    **{
+        name: getattr(np, name)
+        for name in ("exp", "exp2", "log", "log2", "sqrt", "tanh", "sin", "cos", "abs")
+    },
+    **{"rsqrt": lambda x: 1 / np.sqrt(x), "pow": np.power, "max": np.fmax, "min": np.fmin},
+    **{"inf": np.float64("inf"), "NaN": np.float64("nan"), "f": np.float64},
 }
 MOST_SCENES = 4
 """And the last. Drawing is slow, and every step's tooltips are checked."""
@@ -31,18 +41,89 @@ def check(report):
     run = facts(report.story)
     for step in report.story.steps:
         check_counts(report.trace, step.events, step.caption)
+        check_working(step.caption, rounding_of(report))
     # Where threads do not race, most schedules give one picture.
     picture = hash(repr([sorted(run["values"]["text"]), [s["caption"] for s in run["steps"]]]))
     if picture not in _scenes_checked:
         _scenes_checked[picture] = check_scenes(report)
-    return _scenes_checked[picture], check_tooltips(report, run)
+    stories = sum(check_members(report.story, i) + check_bins(report, i) for i in range(len(run["steps"])))
+    return _scenes_checked[picture], check_tooltips(report, run) + stories
+
+
+def rounding_of(report):
+    return 2e-2 if (report.trace.events.size == 2).any() else 1e-4
+
+
+def worked_out(text):
+    """Arithmetic as a caption or a tooltip has it."""
+    text = text.replace("−", "-").replace("×", "*").replace("÷", "/")
+    with np.errstate(all="ignore"):
+        return float(eval(re.sub(r"(?<![\w.])\d[\d.]*(e[-+]?\d+)?", r"f(\g<0>)", text), dict(FUNCTIONS)))
+
+
+def assert_gives(text, result, rounding, where):
+    """A difference may cancel, and a result too large for its type is infinite."""
+    exact, largest = (
+        worked_out(text),
+        max(map(float, re.findall(r"(?<![\w.])\d[\d.]*(?:e[-+]?\d+)?", text)), default=0),
+    )
+    if not (math.isfinite(exact) and math.isfinite(result)):
+        assert repr(exact) == repr(float(result)) or (math.isinf(result) and abs(exact) > 6e4), where
+    else:
+        cancels = largest * rounding / 100 * (" - " in text or " − " in text or " + " in text)
+        whole = isinstance(result, int) and re.search("[/÷]", text) and result == int(exact)
+        assert whole or abs(exact - result) <= rounding * abs(exact) + cancels + 1e-37, where
+
+
+def check_working(caption, rounding):
+    if found := re.search(r" becomes (.+) = (\S+)\.( |$)", caption):
+        assert_gives(re.sub(r"(?<=\d),(?=\d{3})", "", found[1]), parsed(found[2]), rounding, caption)
+
+
+def check_members(story, index):
+    """The leader is the larger or the smaller, as the caption says, and the others come from its side."""
+    step = story.steps[index]
+    if "goes with it" not in step.caption or step.kind == "load":
+        return 0
+    moves, choose = step.moves, np.fmax if "larger" in step.caption else np.fmin
+    for members in step.together:
+        rows = [np.flatnonzero(moves.target == slot)[0] for slot in members]
+        sides = [
+            [story.values[value].number if value >= 0 else None for value in column]
+            for column in (moves.left_value[rows], moves.right_value[rows], step.cells[members])
+        ]
+        if None not in sides[0] + sides[1]:
+            assert repr(sides[2]) in map(repr, sides[:2]), step.caption
+            assert sides[2][0] == choose(sides[0][0], sides[1][0]) or np.isnan([s[0] for s in sides]).any()
+    return len(step.together)
+
+
+def check_bins(report, index):
+    """Each input goes to the bin of its value, and each bin's queue is the threads that go there."""
+    story = report.story
+    step, moves = story.steps[index], story.steps[index].moves
+    if step.name != "count" or report.trace.op != "histogram":
+        return 0
+    for chooser, target in zip(moves.chooser, moves.target, strict=True):
+        if min(chooser, target) >= 0:
+            bins = story.strip_of(target)
+            assert story.values[story.start[chooser]].number == bins.indices[target - bins.first]
+    for target, queue in step.queues.items():
+        assert sorted(queue) == sorted(moves.thread[moves.target == target])
+        assert sorted(moves.turn[moves.target == target]) == list(range(len(queue)))
+    if told := re.search(r"longest queue .* with ([\d,]+) turns: threads (\d+)", step.caption):
+        longest = max(map(len, step.queues.values()))
+        assert count(told[1]) == longest and int(told[2]) in [
+            q[0] for q in step.queues.values() if len(q) == longest
+        ]
+    return len(moves.target)
 
 
 def claim_of(report, caption):
     """What the caption says is done to the operands, if it says."""
     claim = next((name for name, words in CLAIMS.items() if re.search(words, caption.split(". ")[0])), None)
     if claim != "atomic":
-        return claim
+        return None if claim in ("count", "together") else claim
     known = {"sum": "add", "mean": "add", "dot": "add", "max": "max", "min": "min"}
     return None if "That includes" in caption else known.get(report.trace.op)
 
@@ -73,7 +154,8 @@ def check_scenes(report):
         scenes = StepScenes(report, area)
         steps = list(enumerate(report.story.steps))
         for index, step in steps[:MOST_SCENES] + steps[MOST_SCENES:][-1:] if area is PAIRED else steps[1:3]:
-            for view in views:
+            # A bundle has one arrow for all its members, and a formula may have constants.
+            for view in () if step.together.size or step.formulas else views:
                 for operands, result in arrows_into_cells(scenes.scene(index, view)):
                     where = fractions, view, index, step.caption, operands, result
                     checked += assert_follows(claim_of(report, step.caption), operands, result, 0.1, where)
@@ -107,7 +189,7 @@ def arrows_into_cells(scene):
 def check_tooltips(report, run):
     """In every cell, numbered or not, and to the last digit."""
     checked, held, texts = 0, list(run["initial"]), run["values"]["text"]
-    rounding = 2e-2 if (report.trace.events.size == 2).any() else 1e-4
+    rounding = rounding_of(report)
     for index, step in enumerate(run["steps"]):
         moves, operands = step["moves"], defaultdict(list)
         unusual = {(row, side): value for row, side, value, _ in step["unusual"]}
@@ -123,9 +205,17 @@ def check_tooltips(report, run):
         for target in operands.keys() - {-1, *step["partial"]}:
             result = parsed(texts[held[target]])
             where = False, index, step["caption"], target, operands[target], result
-            checked += assert_follows(
-                claim_of(report, step["caption"]), operands[target], result, rounding, where
-            )
+            if formula := report.story.steps[index].formulas.get(target):
+                assert_gives(
+                    formula.format(*(f"({x})".replace("nan", "NaN") for x in operands[target])),
+                    result,
+                    rounding,
+                    where,
+                )
+                checked += 1
+            else:
+                claim = claim_of(report, step["caption"])
+                checked += assert_follows(claim, operands[target], result, rounding, where)
     return checked
 
 
@@ -171,7 +261,9 @@ def check_counts(trace, rows, caption):
     elif " atomically" in caption:
         assert named <= len(set(threads_that(Kind.ATOMIC))), caption
     elif re.search(r"two (neighbouring )?cells|two values|another value|a register and", caption):
-        assert named == len(set(threads_that(Kind.COMBINE))), caption
+        passing = re.search(r"(One|[\d,]+) more threads? only pass", caption)
+        working = set(threads_that(Kind.COMBINE, Kind.COMPARE, *[Kind.STORE] * bool(passing)))
+        assert named + (count(passing[1].lower()) if passing else 0) == len(working), caption
     if found := re.search(r"([\d,]+) (?:more )?cells? (?:is|are) padded", caption):
         assert count(found[1]) == len(np.unique(events.offset[constants])), caption
     if not trace.origin.device:  # a GPU's events are in the model's order, which is not the GPU's

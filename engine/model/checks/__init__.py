@@ -7,11 +7,13 @@ from ...problems.reference import Result
 from ...trace.hazards import Hazard
 from ..machine.batch import Batch
 from ..machine.session import Session
+from ..machine.watcher import Watcher
 from .bounds import BoundsCheck
 from .comparisons import Comparisons
 from .contributions import contributions
 from .convergence import ConvergenceCheck
-from .evidence import Check, Evidence
+from .counting import Counter, Counts
+from .evidence import Evidence
 from .lost_digits import DigitsCheck, lost_digits
 from .number_range import RangeCheck
 from .ordering import Flags
@@ -24,14 +26,16 @@ from .timelines import with_timelines
 class Checks:
     def __init__(self, session: Session) -> None:
         self.session, self.evidence = session, Evidence(session.plan, session.graph)
+        self.counts = Counts()
         self._history: LaunchHistory | None = None
 
-    def watchers(self, batch: Batch) -> list[Check]:
+    def watchers(self, batch: Batch) -> list[Watcher]:
         # The end of a launch orders everything.
         if self._history is None or self._history.launch != batch.place.launch:
             self._history = LaunchHistory(batch.place.launch, Flags(np.zeros(batch.launch.blocks, np.int32)))
         simple = (BoundsCheck, Comparisons, ConvergenceCheck, DigitsCheck, GarbageCheck, RangeCheck)
-        return [RaceCheck(batch, self.evidence, self._history), *(c(batch, self.evidence) for c in simple)]
+        checks = [RaceCheck(batch, self.evidence, self._history), *(c(batch, self.evidence) for c in simple)]
+        return [*checks, Counter(batch, self.counts)]
 
     def audit(self, result: Result, expected: Result) -> None:
         """For a run that reached its end."""

@@ -9,6 +9,7 @@ from ...ptx.names import array_name
 from ...ptx.program import TYPE_BYTES, Instruction, Program, Register, Symbol
 from ...trace.data import Kind
 from ...trace.hazards import Access
+from .events import Told
 from .graph import UNSET, Graph, Place, Tick
 from .memory import UNSIGNED, AddressMap, Region
 from .session import Session
@@ -106,10 +107,13 @@ class Batch:
             return 0
         return (self.block_of[ids] if region.space == "shared" else ids) * region.pitch
 
-    def emit(self, tick: Tick, part: int = 0, garbage: np.ndarray | None = None) -> np.ndarray:
+    def emit(
+        self, tick: Tick, part: int = 0, garbage: np.ndarray | None = None, told: Told | None = None
+    ) -> np.ndarray:
         """Add a tick to the graph, and to the events if the shown block takes part. Gives its tags."""
+        tick.part = part
         if self.shown_ids:
-            self.session.events.add(tick, self.graph.size, self.shown_ids, part, garbage)
+            self.session.events.add(tick, self.graph.size, self.shown_ids, garbage, told, self.tags)
         return self.graph.add(tick)
 
     def emit_barrier(self, kind: Kind, instruction: Instruction, ids: np.ndarray) -> None:

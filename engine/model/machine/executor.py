@@ -45,6 +45,8 @@ class Executor:
         while True:
             instruction, following = instructions[site], site + 1
             count(instruction, lanes.size)
+            for note in self.code.before.get(site, ()):
+                note(batch, lanes)
             active: Lanes | None = lanes
             if guard := instruction.guard:
                 taken = batch.register(guard)[lanes.at]

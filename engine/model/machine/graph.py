@@ -84,6 +84,8 @@ class Tick:
     base: int = 0
     counts: bool = True
     """False for a product with zero, which adds nothing to a sum, although garbage may get through it."""
+    part: int | None = None
+    """As in its events. None if it has none."""
 
     @property
     def nodes(self) -> slice:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...ptx.flow import reachable
 from ...ptx.program import Group, Immediate, Program, Register, Symbol
-from . import atomics, compute, load_store, pairs, printing, warp
+from . import atomics, choosing, compute, library_calls, load_store, pairs, printing, warp
 from .arithmetic import BOOL, U32
 from .batch import Batch, Lanes
 from .graph import NOTHING
@@ -60,7 +60,7 @@ class Decoded:
 
 class Code(dict[int, Decoded]):
     def __init__(self, program: Program) -> None:
-        self.program = program
+        self.program, self.before = program, choosing.around_decisions(program)
 
     def __missing__(self, site: int) -> Decoded:
         decoder = Decoder(self.program, self.program.instructions[site])
@@ -102,7 +102,8 @@ def _decode(decoder: Decoder) -> Decoded:
 
 
 def _plain(decoder: Decoder) -> Action:
-    return _DECODERS.get(decoder.instruction.opcode, compute.decode)(decoder)
+    action = _DECODERS.get(decoder.instruction.opcode, compute.decode)(decoder)
+    return choosing.with_comparison(decoder, library_calls.with_call(decoder, action))
 
 
 def _active_mask(decoder: Decoder) -> Action:

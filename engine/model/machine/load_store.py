@@ -83,11 +83,7 @@ def _values_in(
         if count >= len(rows):
             return packed.in_pieces(rows, count)
         return np.array([packed.whole(some) for some in np.split(rows, count)])
-    if len(rows) == 2:  # a 64-bit value is shuffled in halves, and is one value still
-        low, high = rows[:, np.argmax(rows[0] != rows[1])].tolist()
-        if size == 8 and batch.graph.before_shuffles(low) == batch.graph.before_shuffles(high):
-            return rows[:1]
-    return rows
+    return rows[:1] if len(rows) == 2 and packed.are_halves(batch.graph, rows, size) else rows
 
 
 def _load(

@@ -7,7 +7,8 @@ from typing import NoReturn
 import numpy as np
 
 from ...core.number_types import IN_PTX, is_float
-from ...ptx.flow import data_registers, split_registers
+from ...ptx.arithmetic import followed_registers
+from ...ptx.flow import split_registers
 from ...ptx.program import (
     TYPE_BYTES,
     Address,
@@ -105,7 +106,7 @@ class Decoder:
         if isinstance(operand, Group):
             return any(map(self.is_data, operand.items))
         operand = operand.base if isinstance(operand, Address) else operand
-        return isinstance(operand, Register) and operand.name.partition("/")[0] in data_registers(
+        return isinstance(operand, Register) and operand.name.partition("/")[0] in followed_registers(
             self.program
         )
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .graph import FIRST_LEAF, NOTHING
+from .graph import FIRST_LEAF, NOTHING, Graph
 
 Route = Sequence[tuple[int, int] | None]
 """For each byte of a result: the operand and the byte that it comes from, if any."""
@@ -43,6 +43,12 @@ def fewest(tags: np.ndarray, blank: int = NOTHING) -> np.ndarray:
             break
         rows = np.maximum(low, high)
     return rows
+
+
+def are_halves(graph: Graph, rows: np.ndarray, size: int) -> bool:
+    """A 64-bit value is shuffled in halves, and is one value still."""
+    origins = [graph.before_shuffles(tag) for tag in rows[:, np.argmax(rows[0] != rows[1])].tolist()]
+    return size == 8 and (len(set(origins)) == 1 or max(origins) < FIRST_LEAF <= rows.max())
 
 
 def routed(route: Route, operands: Sequence[np.ndarray], sizes: Sequence[int]) -> np.ndarray:

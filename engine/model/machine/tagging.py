@@ -1,4 +1,4 @@
-"""Where the result of arithmetic came from: a new node if it joins two values or changes a type."""
+"""Where the result of arithmetic came from: a new node, unless it only moves bits or finds an address."""
 
 from collections.abc import Callable
 from functools import reduce
@@ -6,13 +6,17 @@ from functools import reduce
 import numpy as np
 
 from ...core.number_types import is_float
+from ...ptx.arithmetic import PRODUCT, one_sided_sites, value_sites
 from ...ptx.flow import choosing_sites, combining_sites
-from ...ptx.program import TYPE_BYTES, Immediate, Register
+from ...ptx.library import library_calls
+from ...ptx.program import TYPE_BYTES, Immediate, Instruction, Register
 from ...trace.data import HIGH_HALF, Kind
 from . import packed
 from .arithmetic import BOOL, Operation, lost_range
 from .batch import Batch, Lanes
+from .events import Told
 from .graph import FIRST_LEAF, NOTHING, Tick
+from .library_calls import applier
 from .operands import Decoder, bits_of, edges, immediate, spread
 
 Values = list[np.ndarray]
@@ -25,11 +29,44 @@ _MOVE_BYTES = {"cvt": 1, "shl": 1, "shr": 1, "bfe": 1, "and": 1, "bfi": 2, "prmt
 
 def tagger(decoder: Decoder, operation: Operation) -> Tagger:
     own, instruction = _Tagging(decoder, operation), decoder.instruction
-    opcode, dtypes = instruction.opcode, operation.inputs
-    if opcode == "selp":
-        return own.choose if instruction.site in choosing_sites(decoder.program) else own.select
-    if instruction.site in combining_sites(decoder.program) and opcode != "mov":
+    call, opcode = library_calls(decoder.program).get(instruction.site), instruction.opcode
+    if call and not call.fused:  # `with_call` tags it
+        return lambda b, lanes, values, result: np.array(NOTHING)
+    if opcode in ("fma", "mad") and (own.combines or own.one_sided or call):
+        return own.multiply_add
+    if opcode == "selp" and instruction.site in choosing_sites(decoder.program) and {0, 1} <= {*own.fed}:
+        return own.choose
+    if own.combines and opcode not in ("mov", "selp"):
         return own.convert if opcode == "cvt" else own.combine
+    passing = _passing(own)
+    return own.noted(passing) if own.one_sided and opcode != "mov" else passing
+
+
+def passed_on(
+    batch: Batch,
+    lanes: Lanes,
+    instruction: Instruction,
+    part: int,
+    tags: np.ndarray,
+    told: Told,
+    result: np.ndarray,
+) -> np.ndarray:
+    """A node for a result that the checks may take for one of its operands, whose `tags` are given."""
+    rows = packed.fewest(tags)
+    if len(rows) > 1 and not packed.are_halves(batch.graph, rows, result.itemsize):
+        return tags
+    left, bits = edges(packed.whole(tags), lanes), bits_of(spread(result, lanes))
+    return batch.emit(
+        Tick(Kind.CONVERT, instruction, batch.place, lanes.ids, left, None, bits), part, told=told
+    )
+
+
+def _passing(own: "_Tagging") -> Tagger:
+    """For an instruction whose result has the tags of an operand."""
+    instruction, dtypes = own.decoder.instruction, own.operation.inputs
+    opcode = instruction.opcode
+    if opcode == "selp":
+        return own.bound_by_select if instruction.site in choosing_sites(own.decoder.program) else own.select
     if opcode == "mov":
         return lambda b, lanes, values, result: own.pieces[0](b, lanes)
     if opcode in ("and", "or") and dtypes[0] == BOOL:
@@ -55,14 +92,39 @@ class _Tagging:
         self.tags = [decoder.tag_reader(*each) for each in typed]
         self.pieces = [decoder.packed_tag_reader(*each) for each in typed]
         self.fed = [index for index, operand in enumerate(self.operands) if decoder.is_data(operand)]
+        program, site = decoder.program, decoder.instruction.site
+        self.combines, self.one_sided = site in combining_sites(program), site in one_sided_sites(program)
+        self.is_value, call = site in value_sites(program), library_calls(program).get(site)
+        self.function = call and applier(decoder, call)
 
     def node(
-        self, batch: Batch, lanes: Lanes, result: np.ndarray, *made_of: np.ndarray, part: int = 0
+        self,
+        batch: Batch,
+        lanes: Lanes,
+        result: np.ndarray,
+        *made_of: np.ndarray,
+        part: int = 0,
+        told: Told | None = None,
     ) -> np.ndarray:
-        kind, right = (Kind.COMBINE, edges(made_of[1], lanes)) if made_of[1:] else (Kind.CONVERT, None)
-        left, bits = edges(made_of[0], lanes), bits_of(spread(result, lanes))
-        tick = Tick(kind, self.decoder.instruction, batch.place, lanes.ids, left, right, bits)
-        return batch.emit(tick, part + self.decoder.piece * HIGH_HALF)
+        tags, bits = [edges(each, lanes) for each in made_of], bits_of(spread(result, lanes))
+        kind, right = (Kind.COMBINE, tags[1]) if made_of[1:] else (Kind.CONVERT, None)
+        tick = Tick(kind, self.decoder.instruction, batch.place, lanes.ids, tags[0], right, bits)
+        if told and not self.is_value:  # to a picture, working out an address only passes the data on
+            told = Told([np.maximum(*tags)], (), Kind.CONVERT)
+        return batch.emit(tick, part + self.decoder.piece * HIGH_HALF, told=told)
+
+    def _passed_on(
+        self, batch: Batch, lanes: Lanes, tags: np.ndarray, told: Told, result: np.ndarray, part: int = 0
+    ) -> np.ndarray:
+        part += self.decoder.piece * HIGH_HALF
+        return passed_on(batch, lanes, self.decoder.instruction, part, tags, told, result)
+
+    def noted(self, passing: Tagger) -> Tagger:
+        def note(batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
+            told = Told([tag(batch, lanes) for tag in self.tags[:2]], values[:2])
+            return self._passed_on(batch, lanes, passing(batch, lanes, values, result), told, result)
+
+        return note
 
     def latest(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
         return reduce(np.maximum, [self.tags[index](batch, lanes) for index in self.fed or [0]])
@@ -79,11 +141,14 @@ class _Tagging:
         """A max or a min, spelt with a comparison. It is made of both, unless a NaN shuts the other out."""
         a, b, predicate = (tag(batch, lanes) for tag in self.tags)
         chosen = np.where(values[2], a, b)
-        if not {0, 1} <= {*self.fed}:
-            batch.watcher.compared(self.decoder.instruction, edges(a, lanes), edges(b, lanes), *values[:2])
-            return chosen
         both = (predicate >= FIRST_LEAF) & (result == result)
-        return self.node(batch, lanes, result, np.where(both, a, chosen), np.where(both, b, NOTHING))
+        made_of = np.where(both, a, chosen), np.where(both, b, NOTHING)
+        return self.node(batch, lanes, result, *made_of, told=Told([a, b], values[:2]))
+
+    def bound_by_select(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
+        a, b = (tag(batch, lanes) for tag in self.tags[:2])
+        batch.watcher.compared(self.decoder.instruction, edges(a, lanes), edges(b, lanes), *values[:2])
+        return np.where(values[2], a, b)
 
     def bound(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
         """The max or min of a value and a constant."""
@@ -108,16 +173,33 @@ class _Tagging:
         return nodes
 
     def combine(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
-        made_of, name = [tag(batch, lanes) for tag in self.tags], self.decoder.instruction.opcode
-        if name in ("fma", "mad"):
-            product, name = np.multiply(values[0], values[1], dtype=result.dtype), "add"
-            if {0, 1} <= {*self.fed}:
-                made_of[0] = self.node(batch, lanes, product, *made_of[:2], part=1)
-                batch.watcher.combined("mul", made_of[0], values[0], values[1], product)
-            else:
-                made_of[0] = self.scale(batch, lanes, values, product)
-            made_of, values = [made_of[2], made_of[0]], [values[2], product]
-        nodes = self.node(batch, lanes, result, *made_of)
+        made_of = [tag(batch, lanes) for tag in self.tags]
+        return self._combined(batch, lanes, self.decoder.instruction.opcode, made_of, values, result)
+
+    def multiply_add(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
+        product, factors = np.asarray(np.multiply(values[0], values[1], dtype=result.dtype)), values[:2]
+        if self.function:
+            term = self.function(batch, lanes, product)
+        elif {0, 1} <= {*self.fed}:
+            made_of = [tag(batch, lanes) for tag in self.tags[:2]]
+            term = self.node(batch, lanes, product, *made_of, part=PRODUCT, told=Told(made_of, factors))
+            batch.watcher.combined("mul", term, values[0], values[1], product)
+        elif {0, 1} & {*self.fed} and self.is_value:
+            told = Told([tag(batch, lanes) for tag in self.tags[:2]], factors)
+            term = self._passed_on(
+                batch, lanes, self.scale(batch, lanes, values, product), told, product, PRODUCT
+            )
+        else:
+            term = self.scale(batch, lanes, values, product)
+        made_of, terms = [self.tags[2](batch, lanes), term], [values[2], product]
+        if self.combines:
+            return self._combined(batch, lanes, "add", made_of, terms, result)
+        return self._passed_on(batch, lanes, made_of[2 not in self.fed], Told(made_of, terms), result)
+
+    def _combined(
+        self, batch: Batch, lanes: Lanes, name: str, made_of: Values, values: Values, result: np.ndarray
+    ) -> np.ndarray:
+        nodes = self.node(batch, lanes, result, *made_of, told=Told(made_of, values))
         if name in ("add", "sub", "mul") and not self.decoder.has("hi"):
             a, b = (np.broadcast_to(value, lanes.size) for value in values)
             batch.watcher.combined(name, nodes, a, b, result)

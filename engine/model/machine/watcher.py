@@ -23,6 +23,9 @@ class Watcher:
 
     def combined(self, opcode: str, nodes: Column, a: Column, b: Column, result: Column) -> None: ...
 
+    def applied(self, name: str, nodes: Column, argument: Column, result: Column) -> None:
+        """A function of the math library, whose own workings nobody hears of."""
+
     def converted(self, nodes: Column, before: Column, after: Column) -> None:
         """To or from a float type."""
 
@@ -31,6 +34,9 @@ class Watcher:
 
     def compared(self, instruction: Instruction, left: Column, right: Column, a: Column, b: Column) -> None:
         """The tags, and then the values."""
+
+    def decided(self, left: Column, right: Column) -> None:
+        """The tags of two values that are put in order by a branch, and by no instruction that keeps one."""
 
     def swapped_in_vain(self, tags: Column, held: Column) -> None:
         """A compare-and-swap offers the value that the cell holds already."""
