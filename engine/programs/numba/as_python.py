@@ -23,7 +23,10 @@ def run_as_python(program: Program) -> int:
         else:
             _run_script(Path(program.name).absolute())
     except Exception as error:
-        error.__traceback__ = _without_our_frames(error.__traceback__)
+        each: BaseException | None = error
+        while each is not None:  # Python keeps this chain free of circles
+            each.__traceback__ = _without_our_frames(each.__traceback__)
+            each = each.__context__
         sys.excepthook(type(error), error, error.__traceback__)
         return 1
     return 0

@@ -53,7 +53,8 @@ def _package(frame: FrameType) -> str:
 
 
 def is_ours(frame: FrameType) -> bool:
-    return _package(frame) == _OURS
+    caller = frame.f_back if _package(frame) == "contextlib" else None
+    return _package(caller or frame) == _OURS
 
 
 def origin() -> Origin:

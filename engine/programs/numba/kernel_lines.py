@@ -27,6 +27,11 @@ def def_line(function: Any) -> int:
     return code.co_firstlineno + next(below, 0)
 
 
+def any_type(builder: Any, *args: Any, **options: Any) -> Any:
+    """With the lines Numba describes each variable's type, and fails at some. Nothing reads that."""
+    return builder.module.add_debug_info("DIBasicType", {"name": "any"})
+
+
 def inline_ir(worker: Any, caller: Any, block: Any, index: int, *args: Any, **options: Any) -> Any:
     """Numba takes every inlined line for one of the caller's file. Those of another get the call's."""
     call = block.body[index].loc

@@ -41,12 +41,18 @@ class Function:
     access: Access
     compiled: Any
 
-    maxthreads = max_threads_per_block = card.THREADS
     module = kernel = attrs = attributes = property(lambda self: self)
     name = property(lambda self: self.compiled.entry_name)
     shared = handle = property(lambda self: self._declared("shared"))
     const = property(lambda self: self._declared("const"))
     local = property(lambda self: self._declared("local"))
+
+    @property
+    def maxthreads(self) -> int:
+        bounds = self.compiled.launch_bounds or card.THREADS
+        return min(bounds if isinstance(bounds, int) else bounds[0], card.THREADS)
+
+    max_threads_per_block = maxthreads
 
     @property
     def regs(self) -> int:

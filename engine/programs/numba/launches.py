@@ -38,6 +38,11 @@ def launch(access: Access, stream: Any, geometry: Geometry, function: Function, 
     call = replace(origin().call, name=function.code.name)
     parameters, arrays = list(map(_packed, values)), dict(_arrays(function.compiled, values))
     with access.held() as device:
+        if function.maxthreads < geometry.threads <= card.THREADS:
+            why = (
+                f"Its blocks have {geometry.threads} threads; its launch_bounds allow {function.maxthreads}."
+            )
+            device.fail(call, "cudaErrorInvalidValue", why)
         if function.compiled.cooperative:
             _note_crowding(device, call, function, geometry)
         printed = device.launch(call, function.loaded, geometry, parameters, arrays)

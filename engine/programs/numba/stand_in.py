@@ -3,7 +3,7 @@
 from functools import partial
 from types import SimpleNamespace
 
-from numba.cuda import dispatcher, lowering
+from numba.cuda import debuginfo, dispatcher, lowering
 from numba.cuda.core.inline_closurecall import InlineWorker
 from numba.cuda.cudadrv import devicearray
 from numba.cuda.cudadrv import driver as numba_driver
@@ -45,6 +45,7 @@ def _replace_driver(access: Access) -> None:
 
 def _replace_kernels(access: Access) -> None:
     dispatcher.compile_cuda = kernel_lines.compile_with_lines
+    debuginfo.CUDADIBuilder._var_type = kernel_lines.any_type
     InlineWorker.inline_ir = kernel_lines.inline_ir
     lowering.get_func_def_lineno = kernel_lines.def_line
     lowering.BaseLower._adjust_line_if_prologue = kernel_lines.line_of

@@ -30,10 +30,10 @@ def test_a_projects_own_tests(run):
     files = "features.py", "refusals.py", "faults.py"
     options = "-q -n 2 --tb=short -o python_files=config.py".split()  # Numba has a file of that name
     status, out, err, report = run("-m", "pytest", "--", *options, *files)
-    assert "1 failed, 22 passed" in out, out
+    assert "1 failed, 23 passed" in out, out
     assert status == 2 and "cuIpcGetMemHandle, which line 9 of faults.py" in report["unfinished"][0]
     assert [(each["kind"], each["file"], each["line"]) for each in report["findings"]] == [
-        *[("host-call", "refusals.py", line) for line in (15, 20, 25, 30, 35)],
+        *[("host-call", "refusals.py", line) for line in (15, 20, 25, 30, 35, 42)],
         ("race-shared", "sums.py", 18),
         ("oob-global", "sums.py", 24),
         ("oob-global", "sums.py", 32),

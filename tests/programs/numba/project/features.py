@@ -118,11 +118,11 @@ def test_grid_barrier_after_surplus_threads_have_returned():
 
 def test_a_kernel_that_is_yet_to_be_written():
     @cuda.jit
-    def stub(values):
+    def stub(values, nothing):
         """Your code here."""
 
     values = np.ones(1)
-    stub[1, 1](values)
+    stub[1, 1](values, ((), ()))
     assert values[0] == 1
 
 

@@ -33,3 +33,10 @@ def test_out_of_memory():
 def test_event_never_recorded():
     with pytest.raises(CudaAPIError, match="CUDA_ERROR_INVALID_HANDLE"):
         cuda.event().elapsed_time(cuda.event())
+
+
+def test_beyond_launch_bounds():
+    bounded = cuda.jit(launch_bounds=64)(total.py_func)
+    bounded.forall(4)(*ARRAYS)
+    with pytest.raises(CUDAError):
+        bounded[1, 128](*ARRAYS)
