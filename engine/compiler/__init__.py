@@ -1,1 +1,1 @@
-"""Source to PTX, and PTX text to a parsed program. The only importer of Numba and NVRTC."""
+"""Source to PTX, and PTX text to a parsed program. Only this and `programs` import Numba and NVRTC."""

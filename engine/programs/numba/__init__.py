@@ -1,5 +1,5 @@
-"""Numba scripts. Numba itself runs unchanged, so its typing, arrays, errors and warnings are its own:
-only what it asks of the driver goes to the modelled device instead."""
+"""Numba scripts. Numba itself runs, so its typing, arrays, errors and warnings are its own: what it asks
+of the driver goes to the modelled device instead. `stand_in` lists the places."""
 
 import os
 from importlib import import_module

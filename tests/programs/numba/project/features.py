@@ -1,5 +1,7 @@
 """What scripts use. All of it passes on a GPU, and under `exec` with no finding."""
 
+import ctypes
+import sys
 import threading
 
 import numpy as np
@@ -88,7 +90,7 @@ def test_signature_scalars_and_every_memory_space(capfd):
         weights, own = cuda.const.array_like(WEIGHTS), cuda.local.array(3, float32)
         for k in range(count):
             own[k] = weights[k] * scale
-        lanes = cuda.shfl_xor_sync(0b111 | 0b1000, own[cuda.threadIdx.x % count], 1)
+        lanes = cuda.shfl_xor_sync(0b1111, own[cuda.threadIdx.x % count], 1)
         out[cuda.threadIdx.x] = -lanes if negate else lanes
         if cuda.threadIdx.x == 0:
             print("weighed", count)
@@ -97,6 +99,8 @@ def test_signature_scalars_and_every_memory_space(capfd):
     weigh[1, 4](out, 3, True, 2.0)
     cuda.synchronize()
     assert out.tolist() == [-20, -2, -2, -200]
+    if sys.platform == "linux":
+        ctypes.CDLL(None).fflush(None)  # a GPU prints through C's buffer
     assert capfd.readouterr().out == "weighed 3\n"
 
 
