@@ -12,6 +12,7 @@ import threading
 import time
 import webbrowser
 from pathlib import Path
+from urllib.parse import quote
 
 import psutil
 
@@ -35,21 +36,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="let visitors from other machines compile and run their own code on this one",
     )
+    parser.add_argument(
+        "--task",
+        action="append",
+        default=[],
+        metavar="TASK.toml",
+        help="add a task of `grade` to the Workshop as an exercise; may be repeated",
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
 
 def main(args: argparse.Namespace) -> int:
     host = _address(args.host)
+    links = _serve_tasks(args.task) if args.task else []
     port = _free_port(host, args.port)
     if args.allow_own_kernels:
         os.environ["REDUCTION_LAB_ALLOW_OWN_KERNELS"] = "1"
     browse = not args.no_browser and sys.stdout.isatty() and _has_screen()
-    threading.Thread(target=_announce, args=(host, port, browse), daemon=True).start()
+    threading.Thread(target=_announce, args=(host, port, browse, links), daemon=True).start()
     signal.signal(signal.SIGINT, lambda *_: sys.exit(0))  # the usual way to stop it, and no failure
     # In this very process, so that whatever signal ends the command ends the server.
     sys.argv = ["streamlit", "run", str(APP), *streamlit_flags(host, port)]
     runpy.run_module("streamlit", run_name="__main__")
     return 0
+
+
+def _serve_tasks(files: list[str]) -> list[str]:
+    """The link to each, from the server's address on."""
+    from ..workshop.served import serve
+
+    return [f"/workshop?stop={quote(name)}" for name in serve(files)]
 
 
 def streamlit_flags(host: str, port: int) -> list[str]:
@@ -109,13 +125,15 @@ def _has_screen() -> bool:
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
 
 
-def _announce(host: str, port: int, browse: bool) -> None:
+def _announce(host: str, port: int, browse: bool, tasks: list[str]) -> None:
     address = ipaddress.ip_address(host)
     here = ("::1" if address.version == 6 else "127.0.0.1") if address.is_unspecified else host
     while not _listening(here, port):
         time.sleep(0.1)
     url = _url("localhost" if here == "127.0.0.1" else here, port)
     show(styled("Reduction Lab is at ") + styled(url, "bold cyan"), wrap=False)
+    for link in tasks:
+        show(styled("Your task is at ") + styled(url + link, "bold cyan"), wrap=False)
     if address.is_unspecified:
         for other in _network_addresses():
             show(styled("From other machines: ") + styled(_url(other, port), "bold cyan"), wrap=False)
@@ -126,9 +144,11 @@ def _announce(host: str, port: int, browse: bool) -> None:
             if allowed
             else "The page 'Your kernel' is off, since others can reach it. --allow-own-kernels turns it on."
         )
+        if tasks and not allowed:
+            say("Until then, nobody can type an answer to your task.")
     say("Press Ctrl-C to stop.")
     if browse:
-        webbrowser.open(url)
+        webbrowser.open(url + "".join(tasks[:1]))
 
 
 def _listening(host: str, port: int) -> bool:

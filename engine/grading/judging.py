@@ -8,6 +8,7 @@ from ..core.text import counted
 from ..data.patterns import Pattern
 from ..figures.canvas.numbers import result_text
 from ..own.checker.prepare import Prepared
+from .costs import over_limit
 from .fault import Fault
 from .task import Task
 from .tree import no_tree
@@ -29,7 +30,8 @@ def fault_of(task: Task, prepared: Prepared, report: Report) -> Fault | None:
         return misplaced
     if task.tree and (slow := no_tree(report.trace, prepared.setup, bool(task.grid or task.most_blocks))):
         return replace(slow, headline=f"Right, but no tree: {slow.headline}")
-    return None
+    sizes, totals = prepared.setup.geometry, report.totals
+    return over_limit(task.limits, totals, prepared.setup.n, sizes.threads, sizes.blocks) if totals else None
 
 
 def _unfinished(prepared: Prepared, report: Report) -> Fault:

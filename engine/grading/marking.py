@@ -106,7 +106,7 @@ def mark_compiled(
             fault, prepared, report = outcome
             first_fault = fault and not (shown and shown[0].fault)
             if fault and first_fault:
-                fault = explained(fault, task, prepared, stage.seconds(trial))
+                fault = explained(fault, task, prepared, stage.task.seconds_for(trial))
             marks.append(Mark(trial, prepared.setup.grid, fault))
             shown = (marks[-1], prepared, report) if first_fault or not shown else shown
             if fault and (report.trace.unfinished or not every):
@@ -114,7 +114,7 @@ def mark_compiled(
         assert shown is not None
         chosen, prepared, report = shown
         if backend != "model" and not report.trace.unfinished:
-            report = _run(prepared, stage.seconds(chosen.trial), backend)
+            report = _run(prepared, stage.task.seconds_for(chosen.trial), backend)
     return Marking(tuple(marks), chosen, report)
 
 
@@ -125,7 +125,7 @@ def _tried(stage: Stage, trial: Trial, spare: bool) -> tuple[Fault | None, Prepa
         if spare and not fits(trial.data, prepared.setup.dtype):
             return None
         try:
-            report = _run(prepared, stage.seconds(trial))
+            report = _run(prepared, stage.task.seconds_for(trial))
         except InputError:
             if not spare:
                 raise

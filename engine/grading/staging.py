@@ -1,11 +1,10 @@
 """Sets a kernel up for a task's trials: as the task says, and where it is silent, to suit the kernel."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..data.patterns import Pattern
-from ..own import limits
 from ..own.checker.prepare import Prepared
 from ..own.infer.survey import Survey
 from ..own.options import Options
@@ -15,7 +14,9 @@ from .task import Task, Trial
 Compiler = Callable[..., Survey]
 """From the keywords of `check` to one source's survey."""
 
-_VALUES_A_SECOND = 25_000
+A_MOMENT = 0.2
+"""For a kernel that has already used up its time."""
+_LOOPING_BLOCKS, _TURNS = 32, 8
 
 
 class Stage:
@@ -26,16 +27,12 @@ class Stage:
         self._surveys: dict[Any, Survey] = {}
         self._prepared: dict[Any, list[Prepared]] = {}
 
-    def seconds(self, trial: Trial) -> float:
-        """Of processor time, so that a busy machine fails nobody."""
-        return self.task.seconds or round(limits.RUN_SECONDS + trial.n / _VALUES_A_SECOND)
-
     def builds(self, trial: Trial) -> Iterator[Prepared]:
         """One, unless the source has a version for each card."""
         size = trial.shape, trial.block
         if size not in self._prepared:
             self._prepared[size] = [self._prepare(survey, trial) for survey in _versions(self._survey(trial))]
-        return (on(prepared, trial.data) for prepared in self._prepared[size])
+        return (replace(each, setup=replace(each.setup, data=trial.data)) for each in self._prepared[size])
 
     def _survey(self, trial: Trial) -> Survey:
         """Only a template's arguments can make the code depend on n."""
@@ -46,22 +43,26 @@ class Stage:
         return replace(found, options=Options.of(**settings), host=None, host_for=None)
 
     def _prepare(self, survey: Survey, trial: Trial) -> Prepared:
-        prepared = Prepared.of(survey, self.seconds(trial))
-        # A block for each value would leave nothing to reduce.
-        too_many = len(prepared.setup.shape) == 1 and prepared.setup.geometry.blocks > trial.covering
-        if too_many and not survey.options.grid:
-            options = replace(survey.options, grid=(trial.covering,))
-            seconds = self.seconds(trial) if prepared.inference.results.trial.finished else A_MOMENT
-            prepared = Prepared.of(replace(survey, options=options), seconds)
+        seconds = self.task.seconds_for(trial)
+        prepared = Prepared.of(survey, seconds)
+        if not survey.options.grid and len(prepared.setup.shape) == 1:
+            prepared = _with_fair_grid(prepared, trial.covering, seconds)
         return prepared if self.task.result == "partials" else _to_the_whole_answer(prepared)
 
 
-A_MOMENT = 0.2
-"""For a kernel that has already used up its time."""
+def _with_fair_grid(prepared: Prepared, covering: int, seconds: float) -> Prepared:
+    """A block for each value would leave nothing to reduce. A grid-stride loop gets to take some turns."""
+    survey, blocks = prepared.survey, prepared.setup.geometry.blocks
 
+    def with_blocks(count: int) -> Prepared:
+        time = A_MOMENT if prepared.inference.results.trial.endless else seconds
+        return Prepared.of(replace(survey, options=replace(survey.options, grid=(count,))), time)
 
-def on(prepared: Prepared, data: Pattern) -> Prepared:
-    return replace(prepared, setup=replace(prepared.setup, data=data))
+    fewer = max(_LOOPING_BLOCKS, math.ceil(covering / _TURNS))
+    may_loop = survey.usage.reads_grid_size and prepared.inference.covers
+    if may_loop and fewer < min(blocks, covering) and (looping := with_blocks(fewer)).inference.covers:
+        return looping
+    return with_blocks(covering) if blocks > covering else prepared
 
 
 def _versions(survey: Survey) -> list[Survey]:

@@ -8,10 +8,14 @@ from typing import Any
 
 from ..core.geometry import show
 from ..data.patterns import Pattern
+from ..own.limits import RUN_SECONDS
 from ..own.reference_file import reference_in
 from ..problems import Problem, problems
+from .costs import Limit, noun
 
 Shape = tuple[int, ...]
+
+_VALUES_A_SECOND = 25_000
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ class Task:
     shared_bytes_per_thread: int | None = None
 
     tree: bool = False
-    limits: Mapping[str, int] = field(default_factory=dict)
+    limits: Mapping[str, Limit] = field(default_factory=dict)
     seconds: float | None = None
 
     title: str
@@ -89,6 +93,10 @@ class Task:
     def problem(self) -> Problem | None:
         """None with a reference."""
         return problems()[self.op] if self.op else None
+
+    def seconds_for(self, trial: Trial) -> float:
+        """Of processor time for one run, so that a busy machine fails nobody."""
+        return self.seconds or round(RUN_SECONDS + trial.n / _VALUES_A_SECOND)
 
     def settings(self, trial: Trial) -> dict[str, Any]:
         """As keywords of `check`."""
@@ -120,7 +128,7 @@ class Task:
             for side in ("shape", "block")
         )
         rules = ["be a tree, with at most one global atomic a block"] * self.tree + ["be free of faults"]
-        rules += [f"take at most {most:,} {name.replace('_', ' ')}" for name, most in self.limits.items()]
+        rules += [f"take at most {most} {noun(cost)}" for cost, most in self.limits.items()]
         return (
             f"It must compute {what}{f' of each {self.per}' * bool(self.per)}{place}, for n = {sizes}, in "
             f"blocks of {blocks} threads. It must {', and '.join(rules)}."

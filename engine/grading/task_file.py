@@ -1,6 +1,7 @@
 """Reads a task from its TOML file. A key or a value that is not understood is refused."""
 
 import inspect
+import math
 import secrets
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
@@ -23,7 +24,7 @@ from ..own.options import PER, RESULTS, Options
 from ..problems import problems
 from ..problems.problem import MOST_BINS
 from ..problems.user_reference import outputs_of
-from .costs import COSTS
+from .costs import COSTS, allowed
 from .data import KINDS
 from .task import Edit, Shape, Task, Trial
 from .trials import MOST_TRIALS, trials_of
@@ -120,7 +121,9 @@ _KEYS: dict[str, Reader] = {
     "shared_bytes": _whole(0, limits.SHARED_BYTES),
     "shared_bytes_per_thread": _whole(1, limits.SHARED_BYTES),
     "tree": _flag,
-    "limits": _table(dict.fromkeys(COSTS, _whole(0, 2**53))),
+    "limits": _table(
+        dict.fromkeys(COSTS, _of_type(int | str, 'a whole number, or a formula such as "2 * n"'))
+    ),
     "seconds": _whole(1, int(limits.MAX_RUN_SECONDS)),
     "like": _text,
     "title": _text,
@@ -138,7 +141,7 @@ _RIVALS = (("op", "reference"), ("per", "reference"), ("grid", "most_blocks"),
            ("shared_bytes", "shared_bytes_per_thread"))  # fmt: skip
 
 
-def read_task(file: str | Path, kind: type[T] = Task, seed: int | None = None) -> T:  # type: ignore[assignment]
+def read_task(file: str | Path, kind: type[T], seed: int | None = None) -> T:
     """`seed` outranks the task's own. With neither, one is drawn. A reference is run as it is."""
     path = Path(file).expanduser()
     keys = _keys_in(path)
@@ -222,6 +225,8 @@ def _require_runnable(task: Task) -> None:
         if task.per and len(trial.shape) < 2:
             raise InputError(f'One answer a {task.per} needs sizes such as n = ["64x300"].')
         Options.of(**task.settings(trial))
+        for cost, limit in task.limits.items():
+            allowed(cost, limit, trial.n, math.prod(trial.block), trial.covering)
         trial.data.require_fit(task.dtype or "float32")
         counts = task.problem if task.problem and task.problem.answer == "bins" else None
         if counts and (refusal := counts.refusal(_values(task, trial))):

@@ -1,18 +1,20 @@
 """Whether a right answer was reached by a tree: in few steps, with the work spread over a block's threads.
 
-The bounds are loose enough for every usual tree, and a loop over a block's cells is far beyond them.
+The first block's events tell how a block works, and the totals whether another did worse. The bounds are
+loose enough for every usual tree, and a loop over a block's cells is far beyond them.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
+from ..analysis.story import WARP
 from ..own.planning.setup import Setup
 from ..ptx.parser import parse
-from ..trace.data import Events, Kind, Trace
+from ..trace.data import Kind, Trace
 from .fault import Fault
 
-WARP = 32
 SPARE = 4
 """Shuffles, atomics and conversions add a few steps."""
 MOST_A_THREAD = 32
@@ -20,104 +22,116 @@ MOST_A_THREAD = 32
 
 
 def no_tree(trace: Trace, setup: Setup, grid_is_given: bool) -> Fault | None:
-    """Judged on the shown block, which is the first, and so is as full as any."""
-    assert setup.claim is not None
-    events, threads, problem = trace.events, setup.geometry.threads, setup.problem
-    levels, warps = math.ceil(math.log2(threads)), math.ceil(threads / WARP)
-    share = _share(setup, grid_is_given)
-    counts = bool(problem and problem.answer == "bins")
-    in_shared, is_input = (
-        np.array([*(getattr(array, side) == value for array in trace.arrays), False])[events.array]
-        for side, value in (("space", "shared"), ("role", "input"))
-    )
-    atomics = _atomics(events, setup)
-    one_value = setup.claim.answer.kind != "vector" and not counts
+    return next(_Block(trace, setup, grid_is_given).faults(), None)
 
-    outward = atomics & ~in_shared
-    queued, line = _most(events, outward, *[] if one_value else [events.array, events.offset])
-    if queued > 1:
-        return Fault(
-            f"{queued:,} global atomics from one block",
-            f"The task allows each block one{'' if one_value else ' for each cell'}, since atomics on a cell "
-            "wait in a queue. Combine the block's values first, and let one thread send the result.",
-            line,
+
+class _Block:
+    def __init__(self, trace: Trace, setup: Setup, grid_is_given: bool) -> None:
+        assert setup.claim is not None
+        self.trace, self.events, self.setup = trace, trace.events, setup
+        self.threads, self.blocks = setup.geometry.threads, setup.geometry.blocks
+        self.levels, self.warps = math.ceil(math.log2(self.threads)), math.ceil(self.threads / WARP)
+        self.counts = bool(setup.problem and setup.problem.answer == "bins")
+        self.one_value = setup.claim.answer.kind != "vector" and not self.counts
+        self.by_line = len(setup.shape) > 1 and setup.claim.answer.kind == "vector" and not self.counts
+        self.in_shared = np.array([*(a.space == "shared" for a in trace.arrays), False])[self.events.array]
+        self.height = f"A tree over {self.threads:,} threads has {self.levels} levels."
+
+        even = math.ceil(setup.n / (self.blocks * self.threads))
+        self.share = even if grid_is_given else min(even, MOST_A_THREAD)
+        """How many values a thread may take in turn before the tree begins."""
+        if self.by_line:  # one warp may take a whole row or column
+            length = setup.n // setup.shape[-1] if setup.claim.framing.per == "column" else setup.shape[-1]
+            self.share = max(even * grid_is_given, math.ceil(length / min(self.threads, WARP)))
+
+    def faults(self) -> Iterator[Fault]:
+        atomics = self._atomics()
+        yield from self._global_atomics(atomics & ~self.in_shared)
+        yield from self._serial_reads()
+        if not self.counts:  # a histogram's equal values have to queue for their bin
+            yield from self._shared_atomics(atomics & self.in_shared)
+            yield from self._chains()
+
+    def _global_atomics(self, atomics: np.ndarray) -> Iterator[Fault]:
+        events, totals = self.events, self.trace.totals
+        why = (
+            f"The task allows each block one{'' if self.one_value else ' for each cell'}, since atomics on a "
+            "cell wait in a queue. Combine the block's values first, and let one thread send the result."
         )
-    queued, line = _most(events, atomics & in_shared, events.array, events.offset, events.site)
-    if queued > 2 * warps + SPARE and not counts:
-        return Fault(
-            f"{queued:,} atomics in a row on one shared cell",
-            f"They take their turns one by one. A tree over {threads:,} threads has {levels} levels.",
-            line,
-        )
-    reads, line = _most(events, _first_reads(events, in_shared | is_input), events.thread, events.array)
-    if (
-        reads
-        > share + 3 * levels + warps + SPARE + counts * max(trace.outputs[0].values.size, 256) // threads
-    ):
-        return Fault(
-            f"one thread reads {reads:,} values in a serial loop",
-            f"In a tree, a thread takes a few values, and then the block halves them in {levels} rounds.",
-            line,
-        )
-    # Beyond plain adding, joining two partial results takes several steps, and there may be several trees.
-    steps = 2 if problem and problem.operator else 6
-    chain, line = _longest_chain(events, in_shared)
-    if chain > steps * (share + levels) + warps + SPARE and not counts:
-        return Fault(
-            f"{chain:,} steps in a row",
-            f"Each waits for the one before. A tree over {threads:,} threads has {levels} levels.",
-            line,
-        )
-    return None
+        most, line = self._most(atomics, *[] if self.one_value else [events.array, events.offset])
+        if most > 1:
+            yield Fault(f"{most:,} global atomics from one block", why, line)
+        if self.one_value and totals and totals.global_atomics > self.blocks:
+            yield Fault(f"{totals.global_atomics:,} global atomics from {self.blocks:,} blocks", why)
+
+    def _serial_reads(self) -> Iterator[Fault]:
+        """A max that is spelt with a branch makes no chain, but its loop shows here."""
+        events = self.events
+        for index, array in enumerate(self.trace.arrays):
+            reads = self._firsts(
+                (events.array == index) & (events.kind == Kind.LOAD), events.thread, events.offset
+            )
+            if array.role == "input" or self.by_line:
+                fair = self.share
+            else:  # its part of the cells, or a result from each block
+                fair = math.ceil(len(np.unique(events.offset[reads])) / self.threads)
+                fair += self.blocks * (array.space == "global")
+            most, line = self._most(reads, events.thread)
+            # An array may hold three values for each leaf, as a variance needs.
+            if most > fair + 3 * self.levels + self.warps + SPARE:
+                why = f"A thread should take a few values, and leave the rest to the others. {self.height}"
+                yield Fault(f"one thread reads {most:,} values in a serial loop", why, line)
+
+    def _shared_atomics(self, atomics: np.ndarray) -> Iterator[Fault]:
+        most, line = self._most(atomics, self.events.array, self.events.offset, self.events.site)
+        if most > 2 * self.warps + SPARE:
+            why = f"They take their turns one by one. {self.height}"
+            yield Fault(f"{most:,} atomics in a row on one shared cell", why, line)
+
+    def _chains(self) -> Iterator[Fault]:
+        events, problem, totals = self.events, self.setup.problem, self.trace.totals
+        # Beyond plain adding, joining two partial results takes several steps, and there may be several trees.
+        steps = 2 if problem and problem.operator else 6
+        most = steps * (self.share + self.levels) + self.warps + SPARE
+        why = f"Each waits for the one before, as in a serial loop. {self.height}"
+        chains = np.zeros(len(events) + 1, np.int64)  # the last is for operands from outside
+        left, right = np.maximum(events.left, -1), np.maximum(events.right, -1)
+        for issue in events.issues():
+            longer = np.maximum(chains[left[issue]], chains[right[issue]])
+            chains[issue] = longer + (events.kind[issue] == Kind.COMBINE)
+        if chains.max() > most:
+            yield Fault(f"{chains.max():,} steps in a row", why, int(events.line[chains.argmax()]))
+        if totals and totals.depth > 2 * most + steps * self.blocks:  # the blocks' results are joined too
+            yield Fault(f"{totals.depth:,} steps in a row", why)
+
+    def _atomics(self) -> np.ndarray:
+        """A compare-and-swap that is tried again is still one atomic."""
+        events, kernel = self.events, self.setup.kernel
+        sites = [
+            each.site for each in parse(kernel.ptx, kernel.entry).instructions if "cas" in each.modifiers
+        ]
+        atomics, swaps = events.kind == Kind.ATOMIC, np.isin(events.site, sites)
+        return (atomics & ~swaps) | self._firsts(atomics & swaps, events.thread, events.array, events.offset)
+
+    @staticmethod
+    def _firsts(chosen: np.ndarray, *columns: np.ndarray) -> np.ndarray:
+        """Of the chosen events that agree in these columns, the first."""
+        firsts = np.zeros_like(chosen)
+        firsts[np.flatnonzero(chosen)[np.unique(_groups(chosen, columns), return_index=True)[1]]] = True
+        return firsts
+
+    def _most(self, chosen: np.ndarray, *columns: np.ndarray) -> tuple[int, int]:
+        """The largest number of chosen events that agree in these columns, and the line that makes most."""
+        if not chosen.any():
+            return 0, 0
+        groups = _groups(chosen, columns)
+        lines = self.events.line[chosen][groups == np.bincount(groups).argmax()]
+        return len(lines), int(np.bincount(lines).argmax())
 
 
-def _share(setup: Setup, grid_is_given: bool) -> int:
-    """How many values a thread may take in turn before the tree begins."""
-    assert setup.claim is not None
-    sizes, framing = setup.geometry, setup.claim.framing
-    even = math.ceil(setup.n / (sizes.blocks * sizes.threads))
-    share = even if grid_is_given else min(even, MOST_A_THREAD)
-    if len(setup.shape) > 1 and setup.claim.answer.kind == "vector":  # a warp may take a row or a column
-        length = setup.n // framing.width if framing.per == "column" else setup.shape[-1]
-        return max(even * grid_is_given, math.ceil(length / min(sizes.threads, WARP)))
-    return share
-
-
-def _atomics(events: Events, setup: Setup) -> np.ndarray:
-    """A compare-and-swap that is tried again is still one atomic."""
-    program = parse(setup.kernel.ptx, setup.kernel.entry)
-    swaps = np.isin(events.site, [each.site for each in program.instructions if "cas" in each.modifiers])
-    tries = _firsts(swaps & (events.kind == Kind.ATOMIC), events.thread, events.array, events.offset)
-    return ((events.kind == Kind.ATOMIC) & ~swaps) | tries
-
-
-def _first_reads(events: Events, among: np.ndarray) -> np.ndarray:
-    return _firsts(among & (events.kind == Kind.LOAD), events.thread, events.array, events.offset)
-
-
-def _firsts(chosen: np.ndarray, *columns: np.ndarray) -> np.ndarray:
-    """Of the chosen events that agree in these columns, the first."""
-    rows, firsts = np.flatnonzero(chosen), np.zeros_like(chosen)
-    firsts[rows[np.unique(np.array(columns)[:, rows], axis=1, return_index=True)[1]]] = True
-    return firsts
-
-
-def _most(events: Events, chosen: np.ndarray, *columns: np.ndarray) -> tuple[int, int]:
-    """The largest number of chosen events that agree in these columns, and the line that makes most."""
-    if not chosen.any():
-        return 0, 0
-    _, group, sizes = np.unique(
-        np.array([events.kind, *columns])[:, chosen], axis=1, return_inverse=True, return_counts=True
-    )
-    lines = events.line[chosen][group == sizes.argmax()]
-    return int(sizes.max()), int(np.bincount(lines).argmax())
-
-
-def _longest_chain(events: Events, in_shared: np.ndarray) -> tuple[int, int]:
-    """The most combinations that each wait for the one before, and the last one's line."""
-    combines = (events.kind == Kind.COMBINE) | ((events.kind == Kind.ATOMIC) & in_shared)
-    chains = np.zeros(len(events) + 1, np.int64)  # the last is for operands from outside
-    left, right = np.maximum(events.left, -1), np.maximum(events.right, -1)
-    for issue in events.issues():
-        chains[issue] = np.maximum(chains[left[issue]], chains[right[issue]]) + combines[issue]
-    return int(chains.max()), int(events.line[chains.argmax()]) if len(events) else 0
+def _groups(chosen: np.ndarray, columns: tuple[np.ndarray, ...]) -> np.ndarray:
+    """A number for each chosen event, which it shares with those that agree with it in these columns."""
+    groups = np.zeros(chosen.sum(), np.int64)
+    for column in columns:
+        groups = np.unique(groups << 40 | column[chosen], return_inverse=True)[1]
+    return groups

@@ -64,6 +64,10 @@ class Worker:
         """The app's one worker of this name. A job that calls it reaches the same process as its parent."""
         return _shared.get(name) or _shared.setdefault(name, Worker(name, memory, warm, computes))
 
+    def unshare(self) -> None:
+        """In a job's process: from now on it has one of these to itself, and waits for no other job."""
+        _shared.pop(self.name, None)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Worker.shared, (self.name, self.memory, self.warm, self.computes)
 

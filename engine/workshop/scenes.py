@@ -19,6 +19,7 @@ from ..figures.summary.result_panel import result_html
 from ..grading.marking import Marking, mark
 from ..grading.task import Edit
 from ..mend import Mending
+from . import served
 from .evidence import evidence_html
 from .exercises import Exercise, edit_named, lettered, mark_edit
 from .last_hint import last_hint
@@ -40,12 +41,13 @@ def prose(text: str) -> str:
     return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", coded)
 
 
-def outline() -> list[Json]:
+def outline(with_served: bool = False) -> list[Json]:
     """Everything that needs no run, and so holds no answer to a question."""
+    parts = PARTS | {served.PART: tuple(served.served().values())} if with_served else PARTS
     return [
         {"name": stop.name, "title": stop.title, "part": part, "minutes": stop.minutes, "core": stop.core}
         | (_stop_words(stop) if isinstance(stop, Stop) else _exercise_words(stop))
-        for part, stops in PARTS.items()
+        for part, stops in parts.items()
         for stop in stops
     ]
 
@@ -61,6 +63,8 @@ def _exercise_words(exercise: Exercise) -> Json:
     return {
         "kind": "exercise",
         "taskHtml": prose(exercise.task),
+        "demands": exercise.demands,
+        "lastHint": exercise.last_hint,
         "hintsHtml": [prose(hint) for hint in exercise.hints],
         "starter": exercise.starter,
         "edits": [
@@ -68,7 +72,7 @@ def _exercise_words(exercise: Exercise) -> Json:
             for letter, edit in edits.items()
         ],
         "sourceHtml": _listing(exercise, None),
-        "solution": next(letter for letter, edit in edits.items() if edit.solves),
+        "solution": next((letter for letter, edit in edits.items() if edit.solves), None),
         "solutionHtml": panels.difference_html(exercise.starter, solved, titles=("Starter", "Solution")),
         "whyHtml": prose(exercise.solution.remark if exercise.solution else ""),
     }
@@ -78,7 +82,7 @@ def _listing(exercise: Exercise, edit: Edit | None) -> str:
     """With the lines lit that the edits replace."""
     first = exercise.starter[: exercise.starter.index(exercise.gap)].count("\n") + 1
     code, source = (edit.code, exercise.edited(edit)) if edit else (exercise.gap, exercise.starter)
-    return panels.listing_html(source, lit=range(first, first + code.count("\n") + 1))
+    return panels.listing_html(source, lit=range(first, first + code.count("\n") + 1) if code else ())
 
 
 def scene(
@@ -94,7 +98,7 @@ def scene(
 
     With `fix`, one's own source gets the last hint too. What is `recorded` is labelled for showing later.
     """
-    stop = stop_named(name)
+    stop = served.served().get(name) or stop_named(name)
     if isinstance(stop, Stop):
         if edit is not None or source is not None:
             raise InputError(f"{name} is not an exercise, so it has nothing to mark.")
@@ -102,7 +106,8 @@ def scene(
         return _question(stop, evidence.recorded if recorded else evidence)
     if source is not None:
         marking = mark(stop, source, backend=backend, progress=progress)
-        return _marked(marking, "", _hint_html(last_hint(stop, source, marking, "", progress)) if fix else "")
+        hint = _hint_html(last_hint(stop, source, marking, "", progress)) if fix and stop.last_hint else ""
+        return _marked(marking, "", hint)
     chosen = edit_named(stop, edit) if edit else None
     marking = mark_edit(stop, chosen, backend=backend, progress=progress)
     return _marked(marking, chosen.remark if chosen else "", recorded=recorded)

@@ -102,7 +102,7 @@ def offline_copy() -> None:
 
 @cache
 def _outline() -> str:
-    return json.dumps(outline())
+    return json.dumps(outline(with_served=True))
 
 
 @cache

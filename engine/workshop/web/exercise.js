@@ -9,6 +9,8 @@ class Exercise {
 
   constructor(tour, stop) {
     Object.assign(this, { tour, stop });
+    // A teacher's task need not give its solution away.
+    if (!stop.solution) Object.assign(this, { beats: ["try", "watch", "rules"], onward: ["Watch it run", "Show the rules"] });
     this.holder = html("div", { oninput: () => this.typed() });
   }
 
@@ -23,7 +25,7 @@ class Exercise {
   /** Until the reader says otherwise, a room and a phone get the edits to choose from. */
   get writing() {
     const { writing, code } = this.notes;
-    return Boolean(this.tour.editor) && (writing ?? (code !== undefined || !(this.tour.presenting || onPhone())));
+    return Boolean(this.tour.editor) && (writing ?? (code !== undefined || !this.stop.edits.length || !(this.tour.presenting || onPhone())));
   }
 
   /** What is marked. With neither `edit` nor `source`, that is the starter. */
@@ -53,7 +55,7 @@ class Exercise {
 
   /** What is watched is what stands in the editor, whether or not it has been marked yet. */
   enter(beat) {
-    this.peeking = beat === 2;
+    this.peeking = this.beats[beat] === "solution";
     if (beat !== 1 || !this.writing || this.text === this.notes.marked) return;
     this.tour.note({ marked: this.text === this.stop.starter ? undefined : this.text });
   }
@@ -82,20 +84,20 @@ class Exercise {
     const { stop, tour, writing, hintsHtml } = this;
     const { hints = 0, earlier = [], edit } = this.notes;
     const spent = hints >= hintsHtml.length;
-    const mendable = spent && writing && this.notes.marked !== undefined && this.scene?.passed === false && !this.wantsFix;
+    const mendable = stop.lastHint && spent && writing && this.notes.marked !== undefined && this.scene?.passed === false && !this.wantsFix;
     const lastHint = writing && this.scene?.lastHintHtml;
     const mode = (label, value) => press(label, () => this.change({ writing: value }), { "aria-pressed": String(writing === value), "data-id": label });
     const tools = html(
       "div",
       { class: "ws-tools" },
       writing && press("Mark my code", () => this.run({ marked: this.text }), { class: "primary", title: "Ctrl+Enter in the editor", "data-id": "mark" }),
-      !writing && press("Run it as it is", () => this.run({ edit: "" }), { "data-id": "starter" }),
+      !writing && stop.starter !== "" && press("Run it as it is", () => this.run({ edit: "" }), { "data-id": "starter" }),
       mendable
         ? press("Last hint: mend my code", () => this.askForFix(), { "data-id": "hint" })
-        : press(spent ? "No more hints" : hints ? "Another hint" : "Give me a hint", () => spent || this.change({ hints: hints + 1 }), { "data-id": "hint", "aria-disabled": String(spent) }),
+        : hintsHtml.length > 0 && press(spent ? "No more hints" : hints ? "Another hint" : "Give me a hint", () => spent || this.change({ hints: hints + 1 }), { "data-id": "hint", "aria-disabled": String(spent) }),
       writing && press("Start again", () => this.startAgain(), { title: "Your code is kept, and can be brought back", "data-id": "again" }),
       writing && earlier.length > 0 && press("Bring back my code", () => this.bringBack(), { title: "Each press brings back an earlier attempt", "data-id": "back" }),
-      tour.editor && html("div", { class: "ws-switch", role: "group", "aria-label": "How to answer" }, mode("Write", true), mode("Choose", false)),
+      tour.editor && stop.edits.length > 0 && html("div", { class: "ws-switch", role: "group", "aria-label": "How to answer" }, mode("Write", true), mode("Choose", false)),
     );
     const listed = stop.edits.find((each) => each.letter === edit) ?? stop;
     if (writing) tour.afterDrawing(() => this.showEditor());
@@ -118,10 +120,11 @@ class Exercise {
   marks() {
     const { scene, tour } = this;
     if (this.notes[this.writing ? "marked" : "edit"] === undefined) {
+      const { edits, demands } = this.stop;
       const how = this.writing
-        ? "Edit the kernel, and have it marked. In the editor, Ctrl+Enter marks it, and Esc then Tab leaves. Outside it, A to D run the ready-made edits."
-        : `Choose what should replace the lit lines. ${tour.noEditor ?? ""}`;
-      return [html("p", { class: "ws-aside" }, how), html("p", { class: "ws-aside" }, "To pass, it must be a tree, exact and free of faults, on inputs that leave no room for luck: distinct values, ragged sizes, several blocks, wide blocks and negative numbers.")];
+        ? `Edit the kernel, and have it marked. In the editor, Ctrl+Enter marks it, and Esc then Tab leaves.${edits.length ? ` Outside it, A to ${edits.at(-1).letter} run the ready-made edits.` : ""}`
+        : `${edits.length ? "Choose what should replace the lit lines." : "This task is answered by typing, which is off here."} ${tour.noEditor ?? ""}`;
+      return [html("p", { class: "ws-aside" }, how), html("p", { class: "ws-aside" }, demands)];
     }
     if (this.awaitsMarks) tour.afterDrawing(() => this.revealMarks());
     if (!scene) return [tour.pending(this.writing && this.wantsFix ? "Looking for a fix…" : "Marking…")];
@@ -130,6 +133,7 @@ class Exercise {
     );
     return [
       html("p", { class: `ws-summary ${scene.passed ? "passed" : "failed"}`, role: "status" }, scene.summary),
+      scene.why && html("p", { class: "ws-aside" }, scene.why),
       scene.remarkHtml && fromPanel("ws-remark", scene.remarkHtml),
       html("ul", { class: "ws-marks" }, ...rows),
       this.writing && fromPanel("ws-found", scene.findingsHtml),
@@ -185,6 +189,10 @@ class Exercise {
     const what = this.peeking ? "The solution" : request.edit ? `Edit ${request.edit}` : request.source === undefined ? "The starter" : "Your code";
     const which = scene?.passed ? "on the first input" : "on the first input that it fails";
     return this.tour.playerScreen(scene, html("div", {}, html("b", {}, what), ` ${which}. ${scene?.shown}`), scene && fromPanel("", scene.resultHtml));
+  }
+
+  rules() {
+    return [pane("", html("div", { class: "ws-solved" }, html("p", { class: "ws-takeaway" }, this.stop.demands)))];
   }
 
   solution() {

@@ -1,0 +1,103 @@
+"""`reduction-lab grade TASK.toml FILE_OR_FOLDER...`: mark a class's kernels against a teacher's task."""
+
+import argparse
+import sys
+from itertools import count
+from pathlib import Path
+
+from ..compiler.numba_kernel import compiler_version
+from ..compiler.nvrtc import NO_COMPILER
+from ..core.choices import whole
+from ..core.errors import CompileError, InputError
+from ..core.text import counted, visible
+from ..grading.batch import MOST_JOBS, grade
+from ..grading.marks_file import as_json, writer_for
+from ..grading.row import Row
+from ..grading.submissions import gather
+from ..grading.task import Task
+from ..grading.task_file import read_task
+from .options import add_json
+from .output import complain, print_json, progress_bar, say, show, styled, table, write_file
+from .overwriting import output_file
+
+_MOST_LISTED = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("task", metavar="TASK.toml", help="what is asked for; its reference is run as it is")
+    parser.add_argument("files", nargs="+", metavar="FILE_OR_FOLDER", help="Numba or CUDA C++ submissions")
+    parser.add_argument(
+        "-o", "--output", type=output_file, metavar="MARKS", help="a row a file: .csv, .json or JUnit .xml"
+    )
+    parser.add_argument(
+        "--feedback", metavar="DIR", help="a page for each file (default: marks-feedback, for -o marks.csv)"
+    )
+    parser.add_argument(
+        "--seed", type=int, metavar="S", help="of the data (default: the task's, or a new one)"
+    )
+    parser.add_argument(
+        "--jobs", type=int, metavar="J", help="files marked at once (default: one a core, up to 8)"
+    )
+    add_json(parser)
+
+
+def main(args: argparse.Namespace) -> int:
+    writer = writer_for(args.output) if args.output else None
+    jobs = None if args.jobs is None else whole(args.jobs, "--jobs", 1, MOST_JOBS)
+    task = read_task(args.task, Task, args.seed)
+    if not compiler_version():
+        raise CompileError(NO_COMPILER)
+    pages = _pages(args)
+    written = [Path(each).expanduser() for each in (args.output, pages) if each]
+    submissions, others = gather(args.files, [*task.files, *written])
+    if others:
+        more = f", and {len(others) - _MOST_LISTED:,} more" * (len(others) > _MOST_LISTED)
+        complain(f"Left out, as no source code: {', '.join(map(str, others[:_MOST_LISTED]))}{more}.")
+    if pages:
+        _make_folder(pages)
+
+    with progress_bar("Marking") as progress:
+        counter = count(1)
+
+        def finished(row: Row) -> None:
+            words = f"Marked {(done := next(counter)):,} of {len(submissions):,}"
+            progress(done / len(submissions), words)
+            if not sys.stderr.isatty():  # where there is no bar, as in a CI log
+                print(visible(f"{words}: {row.file}"), file=sys.stderr, flush=True)
+
+        progress(0)
+        rows = grade(task, submissions, pages, jobs, finished)
+    if args.json:
+        print_json(as_json(task, rows))
+    else:
+        _print(rows)
+        say(f"The data's seed was {task.seed}; --seed {task.seed} gives the same marks again.")
+    if writer:
+        write_file(args.output, writer(task, rows))
+    if not args.json:
+        say(
+            f"Wrote {' and '.join(map(str, written))}."
+            if written
+            else "-o marks.csv also writes feedback pages."
+        )
+    return int(not all(row.passed for row in rows))
+
+
+def _pages(args: argparse.Namespace) -> Path | None:
+    if args.feedback or not args.output:
+        return Path(args.feedback).expanduser() if args.feedback else None
+    marks = Path(args.output).expanduser()
+    return marks.with_name(f"{marks.stem}-feedback")
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder} for the feedback: {error.strerror}.") from None
+
+
+def _print(rows: list[Row]) -> None:
+    ticks = {True: styled("✓", "green"), False: styled("✗", "red")}
+    table([(ticks[row.passed], row.file, row.reason) for row in rows], ("", "file", "reason"))
+    show("", styled(f"{sum(row.passed for row in rows):,} of {counted(len(rows), 'file')} passed.", "bold"))
