@@ -6,8 +6,9 @@ from ..analysis.report import Report
 from ..core.errors import LabError
 from ..core.text import counted
 from ..data.patterns import Pattern
-from ..figures.canvas.numbers import result_text
+from ..figures.canvas.numbers import side_by_side
 from ..own.checker.prepare import Prepared
+from ..trace.answer import cell_name
 from .costs import over_limit
 from .fault import Fault
 from .task import Task
@@ -45,18 +46,11 @@ def _unfinished(prepared: Prepared, report: Report) -> Fault:
 
 def _gave(report: Report) -> str:
     got, wanted, wrong = report.result, report.expected, report.comparison.wrong
-    if (
-        isinstance(got, tuple)
-        and isinstance(wanted, tuple)
-        and len(wrong)
-        and wrong[0] < min(len(got), len(wanted))
-    ):
-        first = int(wrong[0])
-        values = (result_text(each[first], report.trace.dtype) for each in (got, wanted))
-        return "{:,} of {:,} values wrong; value {:,} is {}, not {}".format(
-            len(wrong), len(wanted), first, *values
-        )
-    return "Gave {}, not {}".format(*(result_text(each, report.trace.dtype) for each in (got, wanted)))
+    if not (isinstance(got, tuple) and isinstance(wanted, tuple) and len(got) == len(wanted)):
+        return "Gave {}, not {}".format(*side_by_side(got, wanted, report.trace.dtype))
+    first = int(wrong[0])
+    one, other = side_by_side(got[first], wanted[first], report.trace.dtype)
+    return f"{len(wrong):,} of {len(wanted):,} wrong: {cell_name(report.trace.answer, first)} is {one}, not {other}"
 
 
 def _misplaced(task: Task, prepared: Prepared) -> Fault | None:

@@ -10,8 +10,11 @@ from ..compiler.numba_kernel import compiler_version
 from ..core.errors import CompileError, InputError, addressing
 from ..core.geometry import show
 from ..core.text import counted
+from ..own.checker.compile_paste import read
 from ..own.checker.prepare import Prepared, survey
 from ..own.checker.variations import data_is_to_blame
+from ..own.infer.survey import Survey
+from ..own.paste.repair import decode
 from ..running.execute import execute
 from .data import fits
 from .fault import Fault
@@ -20,6 +23,8 @@ from .staging import A_MOMENT, Compiler, Stage
 from .task import Task, Trial
 
 Progress = Callable[..., object]
+
+_MOST_KERNELS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +92,22 @@ def mark(
             + " Choose one of the exercise's ready-made edits instead."
             * bool(task.edits)
         )
-    return mark_compiled(task, partial(survey, source, filename=filename), backend, progress, every)
+    return mark_compiled(task, partial(_survey, source, filename), backend, progress, every)
+
+
+def _survey(source: str | bytes, filename: str, **settings: Any) -> Survey:
+    """Of the task's kernel, or else of the only one that reads an array: another may clear the output."""
+    try:
+        return survey(source, filename=filename, **settings)
+    except InputError as error:
+        if settings["kernel"] or "kernel" not in error.settings:
+            raise
+    labels = [label for label, _ in read(decode(source, filename)).launches]
+    if len(labels) <= _MOST_KERNELS:
+        each = (survey(source, filename=filename, **settings | {"kernel": label}) for label in labels)
+        if len(reading := [found for found in each if found.usage.read]) == 1:
+            return reading[0]
+    raise InputError(f"The task is one launch of one kernel, and this file has several: {', '.join(labels)}.")
 
 
 def mark_compiled(

@@ -100,7 +100,7 @@ class Task:
 
     def settings(self, trial: Trial) -> dict[str, Any]:
         """As keywords of `check`."""
-        per_thread, by_row = self.shared_bytes_per_thread, len(trial.shape) > 1 and self.problem
+        per_thread, each = self.shared_bytes_per_thread, self.problem and self.problem.answer == "each"
         return {
             "n": trial.shape,
             "block": trial.block,
@@ -110,8 +110,8 @@ class Task:
             "dtype": self.dtype,
             "op": self.op,
             "reference": self.reference and reference_in(str(self.reference)),
-            "result": self.result or "first",
-            "per": self.per or ("row" if by_row and by_row.answer == "each" else None),
+            "result": None if each and self.result != "inplace" else self.result or "first",
+            "per": self.per or ("row" if each and len(trial.shape) > 1 else None),
             "epsilon": self.epsilon,
             "kernel": self.kernel,
             "args": self.args,

@@ -90,7 +90,7 @@ class _Block:
 
     def _chains(self) -> Iterator[Fault]:
         events, problem, totals = self.events, self.setup.problem, self.trace.totals
-        # Beyond plain adding, joining two partial results takes several steps, and there may be several trees.
+        # Beyond plain adding, a join takes several steps, and there may be several trees.
         steps = 2 if problem and problem.operator else 6
         most = steps * (self.share + self.levels) + self.warps + SPARE
         why = f"Each waits for the one before, as in a serial loop. {self.height}"

@@ -45,7 +45,9 @@ class Recogniser:
         results = self.results
         if self.options.op == "none":
             return self._unknown(None)
-        if self.asked and self._is_alone() and len(claims := self._asked_claims()) == 1:
+        # Only the answer tells which of a 2-D input's sizes a parameter stands for.
+        settled = len(self.setup.shape) == 1 or len(results.survey.readings) == 1
+        if self.asked and settled and self._is_alone() and len(claims := self._asked_claims()) == 1:
             return Recognition(claims[0], matched=len(self.setup.shape) == 1)
         tried: list[Attempt] = []
         for setup, candidates in self._trials() if results.trial.finished else ():
