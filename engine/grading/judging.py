@@ -50,7 +50,8 @@ def _gave(report: Report) -> str:
         return "Gave {}, not {}".format(*side_by_side(got, wanted, report.trace.dtype))
     first = int(wrong[0])
     one, other = side_by_side(got[first], wanted[first], report.trace.dtype)
-    return f"{len(wrong):,} of {len(wanted):,} wrong: {cell_name(report.trace.answer, first)} is {one}, not {other}"
+    cell = cell_name(report.trace.answer, first)
+    return f"{len(wrong):,} of {len(wanted):,} values wrong: {cell} is {one}, not {other}"
 
 
 def _misplaced(task: Task, prepared: Prepared) -> Fault | None:

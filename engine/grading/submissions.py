@@ -41,7 +41,7 @@ def gather(given: Sequence[str], own: Collection[Path]) -> tuple[list[Submission
         for file in _below(path, ours) if path.is_dir() else [path]:
             if _place(file) in ours:
                 continue
-            if file is path or SOURCES.intersection(suffix.lower() for suffix in file.suffixes):
+            if file is path or Path(file.name.lower().removesuffix(".txt")).suffix in SOURCES:
                 files.setdefault(_place(file), file)
             else:
                 others.append(file)

@@ -119,7 +119,7 @@ class Task:
 
     @property
     def demands(self) -> str:
-        """What is asked for, in a sentence or two."""
+        """What is asked for, in a few sentences."""
         what = f"the {self.problem.title}" if self.problem else "what the teacher's reference gives"
         single = not self.per and (self.problem is None or self.problem.answer == "one")
         place = _PLACES.get(self.result or "first", "") if single and (self.op or self.result) else ""
@@ -127,11 +127,13 @@ class Task:
             ", ".join(dict.fromkeys(show(getattr(trial, side)) for trial in self.trials))
             for side in ("shape", "block")
         )
-        rules = ["be a tree, with at most one global atomic a block"] * self.tree + ["be free of faults"]
+        atomics = f"at most one global atomic a block{'' if single else ' on each cell'}"
+        rules = [f"be a tree, with {atomics}"] * self.tree + ["be free of faults"]
         rules += [f"take at most {most} {noun(cost)}" for cost, most in self.limits.items()]
         return (
-            f"It must compute {what}{f' of each {self.per}' * bool(self.per)}{place}, for n = {sizes}, in "
-            f"blocks of {blocks} threads. It must {', and '.join(rules)}."
+            f"The kernel must compute {what}{f' of each {self.per}' * bool(self.per)}{place}, for n = {sizes}, in "
+            f"blocks of {blocks} threads. It must {', and '.join(rules)}. One kernel is launched once, from "
+            "one file alone: host code is never run."
         )
 
 

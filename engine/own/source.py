@@ -64,7 +64,7 @@ class Source:
                 "Paste a @cuda.jit kernel."
             )
         raise InputError(
-            "No kernel was found. Paste a function marked @cuda.jit (Numba) or __global__ (CUDA C++), "
+            "No kernel was found. It takes a function marked @cuda.jit (Numba) or __global__ (CUDA C++), "
             "with its body. A device function needs a kernel that calls it."
         )
 

@@ -62,7 +62,7 @@ def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, express
         where = f" It may be in {absent}, which was not found." if absent else ""
         called = any(re.search(rf"\b{first.undefined}\s*[(<]", file.code) for file in program.files)
         setting = "" if called else Advice(", or ", give, Option("arg", "VALUE", first.undefined))
-        message = Message(f"{message}.{where} Paste its definition too", setting, ".")
+        message = Message(f"{message}.{where}", Advice(" Paste its definition too", setting, "."))
     elif absent and not message.startswith("expected"):
         message += f". The kernel may need {absent}, which was not found."
     first_lines = {each.message: each.line for each in reversed(own) if each.file == _HERE}

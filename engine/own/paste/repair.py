@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from ...core.errors import InputError, LimitError
 from ...core.text import text_of
+from ...core.wording import Advice, Message
 from ...ptx.kernel import Language
 from .. import limits
 from .forum import restore
@@ -41,7 +42,7 @@ def clean(source: str, filename: str = "") -> Paste:
         text = re.sub("|".join(_ENTITIES), lambda found: _ENTITIES[found[0]], text)
         repairs.append("Repaired the web page's &lt;, &gt; and &amp; to <, > and &.")
     if not text.strip():
-        raise InputError("There is no code to check. Paste a Numba or CUDA C++ kernel.")
+        raise InputError(Message("There is no code to check.", Advice(" Paste a Numba or CUDA C++ kernel.")))
     language = _language(text, filename)
     if language == "numba":
         return Paste(python_without_prose(text), language, tuple(repairs))
@@ -67,8 +68,10 @@ def decode(source: str | bytes, filename: str = "") -> str:
 
 def _too_long() -> LimitError:
     return LimitError(
-        f"The source is longer than the limit of {limits.SOURCE_CHARACTERS:,} characters. "
-        "Paste the kernel and what it calls."
+        Message(
+            f"The source is longer than the limit of {limits.SOURCE_CHARACTERS:,} characters.",
+            Advice(" Paste the kernel and what it calls."),
+        )
     )
 
 

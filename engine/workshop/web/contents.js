@@ -45,7 +45,7 @@ function contentsScreen(tour) {
       "div",
       { class: "ws-starts" },
       press(["Start the core", html("small", {}, `${core.length} stops · ${minutesOf(core)} minutes`)], start(true), { class: "primary" }),
-      press(["Start the whole tour", html("small", {}, `${outline.length} stops · ${minutesOf(outline) / 60} hours`)], start(false)),
+      press(["Start the whole tour", html("small", {}, `${outline.length} stops · ${Math.round(minutesOf(outline) / 6) / 10} hours`)], start(false)),
     ),
   );
   const key = (name) => html("kbd", {}, name);
