@@ -130,10 +130,10 @@ class Task:
         atomics = f"at most one global atomic a block{'' if single else ' on each cell'}"
         rules = [f"be a tree, with {atomics}"] * self.tree + ["be free of faults"]
         rules += [f"take at most {most} {noun(cost)}" for cost, most in self.limits.items()]
+        what += f" of each {self.per}" if self.per else place
         return (
-            f"The kernel must compute {what}{f' of each {self.per}' * bool(self.per)}{place}, for n = {sizes}, in "
-            f"blocks of {blocks} threads. It must {', and '.join(rules)}. One kernel is launched once, from "
-            "one file alone: host code is never run."
+            f"The kernel must compute {what}, for n = {sizes}, in blocks of {blocks} threads. It must "
+            f"{', and '.join(rules)}. It is launched once, from its own file alone: host code is never run."
         )
 
 

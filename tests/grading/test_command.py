@@ -20,7 +20,7 @@ GOOD = Answer(False).source
 CLASS = {
     "ada/sum.cu": (f"// </script><script>alert(1)</script>\n{GOOD}".encode("utf-16"), ""),
     "ben/sum.cu": (Answer(False, fault="race").source, "race-shared, line"),
-    "binary.cu": (bytes(range(256)), "zero bytes"),
+    "binary.cu": (b"\x7fELF" + bytes(60), "zero bytes"),
     "borrows.cu": ('#include "start.h"\n' + GOOD.replace("own = 0", "own = START"), '"START" is undefined'),
     "copies.cu": ('#include "ada/sum.cu"', "No kernel"),
     "empty.py": ("", "no code"),

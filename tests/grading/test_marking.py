@@ -31,10 +31,10 @@ def test_a_wrong_kernel_fails_with_its_reason(task_of, fault):
     assert FAULTS[fault] in reason(task_of(SUM), Answer(False, host=True, fault=fault).source)
 
 
-def test_a_grid_stride_loop_has_to_take_turns(task_of):
-    task, source = task_of(SUM.replace("700", "9000")), Answer(False, "stride").source
-    assert reason(task, source) == ""
-    assert "32 × 256 threads" in reason(task, source.replace("own += in[i]", "own = in[i]"))
+def test_a_grid_stride_loop_takes_turns_where_other_kernels_get_more_blocks(task_of):
+    task = task_of(SUM.replace("[1, 700]", "9000"))
+    markings = [mark(task, Answer(False, load).source, backend="model") for load in LOADS]
+    assert [(each.passed, *each.shown.grid) for each in markings] == [(True, 36), (True, 18), (True, 32)]
 
 
 def test_a_kernel_that_only_clears_the_output_is_passed_over(task_of):
