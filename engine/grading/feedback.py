@@ -1,5 +1,6 @@
 """A student's page: the mark and its reason, the findings, and the run that shows them."""
 
+from ..analysis.finding import Finding
 from ..core.text import counted, visible
 from ..export.offline import KEYS, document, player_html
 from ..figures.summary import panels
@@ -10,22 +11,20 @@ from .row import Row
 from .task import Task
 
 _STYLE = """
-.rl-mark > p { flex-basis: 100%; margin: 0; overflow-wrap: anywhere; }
 .rl-trials { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(330px, 100%), 1fr));
   gap: 8px 24px; margin: 0; padding: 0; list-style: none; }
 .rl-trials span { display: block; color: var(--rl-muted); font-size: 13.5px; }
-main > p { margin: 0; }
+main > p { margin: 0; overflow-wrap: anywhere; }
 """
 
 
 def feedback_page(task: Task, row: Row, name: str, marking: Marking | None = None) -> str:
     """It names the file by `name` alone, and holds nothing of the reference but its answers."""
-    verdict = "✓ Passed" if row.passed else "✗ Not passed"
-    words = row.reason or f"It is right, and free of faults, on all {counted(len(row.trials), 'input')}."
+    tone, verdict = ("good", "✓ Passed") if row.passed else ("bad", "✗ Not passed")
     parts = [
         f"<header>{_tag('h1', task.title)}{_tag('p', name)}</header>",
-        f'<div class="rl-result rl-mark {"good" if row.passed else "bad"}" role="status">'
-        f"{_tag('span', verdict, 'rl-verdict')}{_tag('p', words)}</div>",
+        f'<div class="rl-result {tone}">{_tag("span", verdict, "rl-verdict")}</div>',
+        _why(marking) if marking else _tag("p", row.reason),
         *(_run(marking) if marking else ()),
         "<h2>The task</h2>",
         _tag("p", task.demands),
@@ -35,12 +34,19 @@ def feedback_page(task: Task, row: Row, name: str, marking: Marking | None = Non
     return document(f"{task.title}: {name}", f"<main>{''.join(parts)}</main>", style=_STYLE, plotly=False)
 
 
+def _why(marking: Marking) -> str:
+    """Where the task's own reason says more than the run's findings, it stands in for them."""
+    if not (fault := marking.shown.failure):
+        return _tag("p", f"It is right, and free of faults, on all {counted(len(marking.marks), 'input')}.")
+    report = marking.report
+    own = [Finding(fault.kind or "task", fault.line, fault.headline, fault.why, "")] if fault.why else []
+    return panels.findings_html(report, "player", [*own, *(() if fault.kind and own else report.findings)])
+
+
 def _run(marking: Marking) -> list[str]:
     report, shown = marking.report.recorded, marking.shown
-    found = ["<h2>Findings</h2>", panels.findings_html(report, "player")] if report.findings else []
     return [
-        *found,
-        _tag("h2", "The first run" if marking.passed else "The run that fails"),
+        _tag("h2", "The first run" if marking.passed else "The run that shows it"),
         _tag("p", f"{shown.trial.title}: {shown.launch}."),
         result_html(report, brief=True),
         "<noscript><p>The picture needs JavaScript.</p></noscript>",

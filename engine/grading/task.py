@@ -120,7 +120,7 @@ class Task:
     @property
     def demands(self) -> str:
         """What is asked for, in a few sentences."""
-        what = f"the {self.problem.title}" if self.problem else "what the teacher's reference gives"
+        what = f"the {self.problem.title}" if self.problem else "the reference's answer"
         single = not self.per and (self.problem is None or self.problem.answer == "one")
         place = _PLACES.get(self.result or "first", "") if single and (self.op or self.result) else ""
         sizes, blocks = (

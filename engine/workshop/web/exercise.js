@@ -128,8 +128,9 @@ class Exercise {
     }
     if (this.awaitsMarks) tour.afterDrawing(() => this.revealMarks());
     if (!scene) return [tour.pending(this.writing && this.wantsFix ? "Looking for a fix…" : "Marking…")];
+    const alike = (input) => scene.trials.filter((each) => each.input === input).length > 1;
     const rows = scene.trials.map(({ input, launch, fault }) =>
-      html("li", { class: fault ? "failed" : "passed", title: launch }, html("b", {}, `${fault ? "✗" : "✓"} ${input}`), html("span", {}, fault ?? launch)),
+      html("li", { class: fault ? "failed" : "passed", title: launch }, html("b", {}, `${fault ? "✗" : "✓"} ${input}`), html("span", {}, fault && alike(input) ? `${launch}: ${fault}` : (fault ?? launch))),
     );
     return [
       html("p", { class: `ws-summary ${scene.passed ? "passed" : "failed"}`, role: "status" }, scene.summary),
@@ -152,7 +153,7 @@ class Exercise {
     if (this.holder.querySelector("textarea")?.value !== text) this.version += 1;
     this.tour.editor({
       parentElement: this.holder,
-      data: { text, marks, version: this.version, placeholder: "Start again brings the starter back." },
+      data: { text, marks, version: this.version, placeholder: this.stop.starter ? "Start again brings the starter back." : "Write a kernel, in Numba or CUDA C++." },
       setStateValue: () => {},
       setTriggerValue: (_, { text: marked }) => this.run({ marked }),
     });
