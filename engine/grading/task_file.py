@@ -33,8 +33,8 @@ T = TypeVar("T", bound=Task)
 Reader = Callable[[str, Any], Any]
 """From a key and its value to what the task keeps."""
 
-MOST_SEED = 2**53
-"""A spreadsheet and JSON hold any whole number below it."""
+MOST_SEED = 10**15 - 1
+"""A spreadsheet keeps 15 digits."""
 
 
 def _of_type(kinds: Any, words: str) -> Reader:
