@@ -20,7 +20,7 @@ _LOOPING_BLOCKS, _TURNS = 32, 8
 
 
 class Stage:
-    """One kernel under one task. Its host code may tell its types, but never its launch or its arrays."""
+    """One kernel under one task. Its host code tells neither its launch nor what its arrays start as."""
 
     def __init__(self, task: Task, compiler: Compiler) -> None:
         self.task, self.compiler = task, compiler

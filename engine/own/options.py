@@ -62,6 +62,8 @@ class Options(OpenLaunch):
     per: Per | None = None
     epsilon: float | None = None
     reference: Function | None = None
+    host_types: bool = True
+    """Whether a script's own arrays give the types that a Numba kernel leaves open."""
 
     @classmethod
     def of(
@@ -85,6 +87,7 @@ class Options(OpenLaunch):
         per: str | None = None,
         epsilon: float | str | None = None,
         reference: Function | None = None,
+        host_types: bool = True,
     ) -> "Options":
         shape = None if n is None else parse_size("n", n, commas=False)
         named = Pattern(data or "digits", seed) if isinstance(data, str | None) else data
@@ -129,6 +132,7 @@ class Options(OpenLaunch):
             cast(Per | None, _choice("per", per, PER)),
             None if epsilon is None else _epsilon(epsilon),
             reference,
+            host_types,
         )
 
 

@@ -91,3 +91,13 @@ def test_other_problems(task_of, kernel, text, change, says):
 )
 def test_short_cuts_fail(task_of, kernel, text, says):
     assert says in reason(task_of(f'{text}; kernel = "{kernel}"; block = 64; n = 300; tree = true'), KERNELS)
+
+
+def test_the_hosts_types_do_not_change_the_data(task_of):
+    source = (
+        Answer(True, host=True)
+        .source.replace("7, np.float32", "7, np.int8")
+        .replace("np.float32", "np.int32")
+    )
+    marking = mark(task_of(SUM), source, backend="model")
+    assert marking.passed and marking.report.trace.dtype == "float32"

@@ -81,6 +81,7 @@ def _compile(code: DeviceCode, types: tuple[str, ...], source: str, target: int)
 
 def _parameters(code: DeviceCode, options: Options, host: HostLaunch | None) -> tuple[Parameter, ...]:
     kernel, found = code.functions[-1], uses(code)
+    host = replace(host, dtype=None) if host and not options.host_types else host
     dtype = options.dtype or (host and host.dtype) or _shared_dtype(code) or "float32"
     signatures = sorted(
         kernel.jit.signatures, key=lambda s: not any(t.ndim and t.dtype == dtype for t in s.parameters)
