@@ -41,26 +41,27 @@ def grade(
     for marker in markers:
         idle.put(marker)
 
-    def graded(submission: Submission) -> Row:
+    def graded(submission: Submission) -> tuple[Row, str]:
         marker = idle.get()
         try:
-            row, page = marker.call(_marked, task, submission, bool(pages), seconds=_seconds(task))
+            return marker.call(_marked, task, submission, bool(pages), seconds=_seconds(task))
         except LabError as error:
             row = Row.of_error(submission.file, error)
-            page = feedback_page(task, row, Path(row.file).name)
+            return row, feedback_page(task, row, Path(row.file).name)
         finally:
             idle.put(marker)
-        if not pages:
-            return row
-        write_file(pages / submission.page, page.encode())
-        return replace(row, feedback=str(pages / submission.page))
 
-    threads = ThreadPoolExecutor(len(markers))
+    threads, rows = ThreadPoolExecutor(len(markers)), {}
     try:
-        futures = [threads.submit(graded, submission) for submission in submissions]
-        for future in as_completed(futures):
-            finished(future.result())
-        return [future.result() for future in futures]
+        waiting = {threads.submit(graded, submission): submission for submission in submissions}
+        for future in as_completed(waiting):
+            submission, (row, page) = waiting.pop(future), future.result()
+            if pages:
+                write_file(pages / submission.page, page.encode())
+                row = replace(row, feedback=str(pages / submission.page))
+            rows[submission] = row
+            finished(row)
+        return [rows[submission] for submission in submissions]
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
         for marker in markers:
