@@ -38,6 +38,11 @@ def find(trace: Trace, story: Story, comparison: Comparison) -> tuple[Finding, .
     return tuple(with_answer(findings, trace, story, comparison))
 
 
+def has_faults(trace: Trace, comparison: Comparison) -> bool:
+    """Whether `find` would find any. This needs no story."""
+    return comparison.correct is False or any(_matters(hazard, comparison) for hazard in trace.hazards)
+
+
 def where_to_look(trace: Trace) -> Shown:
     """The block of the first finding; the very first block if there is none."""
     faults = _faults(trace, judge(trace.result, trace.reference, trace.dtype, trace.depth))

@@ -13,11 +13,10 @@ from ..core.geometry import trimmed
 from ..core.supplied import supplied
 from ..problems.reference import Number, Result
 from ..trace.data import Totals, Trace
-from ..trace.hazards import WrongAnswerStored
 from .comparison import Comparison, judge
 from .drawn_cells import MAX_CELLS
 from .finding import Finding
-from .findings import find
+from .findings import find, has_faults
 from .steps import tell
 from .story import Step, Story
 from .verdict import Standing, Verdict, standing
@@ -70,12 +69,8 @@ class Report:
     @cached_property
     def _findings(self) -> tuple[Finding, ...]:
         """A plainly sound run needs no story, which takes longer than the run."""
-        suspect = any(not isinstance(hazard, WrongAnswerStored) for hazard in self.trace.hazards)
-        return (
-            find(self.trace, self.story, self.comparison)
-            if suspect or self.comparison.correct is False
-            else ()
-        )
+        faulty = has_faults(self.trace, self.comparison)
+        return find(self.trace, self.story, self.comparison) if faulty else ()
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -14,7 +14,6 @@ from ...core.wording import Audience, Message, Option, give, worded
 from ...model.schedule import Schedule
 from ...running.execute import execute
 from ...trace.data import Shown, Trace
-from ...trace.hazards import WrongAnswerStored
 from .. import limits
 from ..infer import remarks
 from ..infer.attempts import Outcome
@@ -110,7 +109,9 @@ class Run:
                     doubts.append(
                         f"A run on other data, or of another card's code, did not finish. {trace.unfinished}"
                     )
-                elif _is_faulty(trace) and (varied is build or not data_is_to_blame(varied, Report(trace))):
+                elif (other := Report(trace)).verdict == "faulty" and (
+                    varied is build or not data_is_to_blame(varied, other)
+                ):
                     return (self if build is prepared else replace(self, backend="model")).report(varied)
                 else:
                     doubts += _other_results(varied, trace)
@@ -151,13 +152,6 @@ class Run:
             seconds=self.seconds,
             progress=progress,
         )
-
-
-def _is_faulty(trace: Trace) -> bool:
-    """Most runs are plainly sound, and then are not analysed."""
-    report = Report(trace)
-    suspect = any(not isinstance(hazard, WrongAnswerStored) for hazard in trace.hazards)
-    return report.comparison.correct is False or (suspect and report.verdict == "faulty")
 
 
 def _other_results(prepared: Prepared, trace: Trace) -> Iterator[str]:
