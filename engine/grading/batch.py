@@ -42,11 +42,14 @@ def grade(
         idle.put(marker)
 
     def graded(submission: Submission) -> tuple[Row, str]:
-        marker = idle.get()
+        marker, marked = idle.get(), list[Row]()
         try:
-            return marker.call(_marked, task, submission, bool(pages), seconds=_seconds(task))
+            page = marker.call(
+                _mark, task, submission, bool(pages), seconds=_seconds(task), progress=marked.append
+            )
+            return marked[0], page
         except LabError as error:
-            row = Row.of_error(submission.file, error)
+            row = marked[0] if marked else Row.of_error(submission.file, error)
             return row, feedback_page(task, row, Path(row.file).name)
         finally:
             idle.put(marker)
@@ -84,8 +87,9 @@ def _own_compiler() -> None:
     worker.PASTED.unshare()
 
 
-def _marked(task: Task, submission: Submission, with_page: bool) -> tuple[Row, str]:
+def _mark(task: Task, submission: Submission, with_page: bool, progress: Callable[[Row], object]) -> str:
+    """The row goes ahead of the page, so that a run too long to draw still keeps its mark."""
     name = Path(submission.file).name
     marking = mark(task, submission.read(), filename=name, backend="model", every=False)
-    row = Row.of(submission.file, marking)
-    return row, feedback_page(task, row, name, marking) if with_page else ""
+    progress(row := Row.of(submission.file, marking))
+    return feedback_page(task, row, name, marking) if with_page else ""

@@ -60,5 +60,6 @@ class Fresh(Pattern):
         return (values * factor).astype(dtype)
 
 
-def fits(data: Pattern, dtype: str) -> bool:
-    return not (number_type(dtype).kind == "unsigned" and data.name in _SIGNED)
+def require_sign(data: Pattern, dtype: str) -> None:
+    if number_type(dtype).kind == "unsigned" and data.name in _SIGNED:
+        raise InputError(f"The input is {dtype}, which cannot hold the task's negative data.")

@@ -88,21 +88,15 @@ def explained(fault: Fault, task: Task, prepared: Prepared, seconds: float) -> F
         return fault
     options = replace(survey.options, op=None, result=None, per=None, data=Pattern("digits"), grid=setup.grid)
     try:
-        found = Prepared.of(
-            replace(survey, options=options, readings=[setup.roles]), seconds
-        ).inference.recognition
+        unasked = Prepared.of(replace(survey, options=options, readings=[setup.roles]), seconds)
     except LabError:
         return fault
-    claim, asked = found.claim, setup.claim
+    claim, asked = unasked.inference.recognition.claim, setup.claim
     assert asked is not None
-    if not found.matched:
+    if not unasked.inference.recognition.matched:
         return fault
-    if (
-        task.problem
-        and claim.problem
-        and (claim.problem is not task.problem or claim.framing.per != asked.framing.per)
-    ):
-        given, wanted = claim.framing.describe(claim.problem), asked.framing.describe(task.problem)
+    given = claim.framing.describe(claim.problem) if claim.problem else ""
+    if task.problem and given != (wanted := asked.framing.describe(task.problem)):
         return Fault(f"It computes the {given}, not the {wanted}", f"{fault.headline}.", kind=fault.kind)
     if claim.answer.kind == "partials" and asked.answer.kind != "partials":
         return Fault(

@@ -10,21 +10,17 @@ from ..compiler.numba_kernel import compiler_version
 from ..core.errors import CompileError, InputError, addressing
 from ..core.geometry import show
 from ..core.text import counted
-from ..own.checker.compile_paste import read
-from ..own.checker.prepare import Prepared, survey
+from ..own.checker.prepare import Prepared
 from ..own.checker.variations import data_is_to_blame
-from ..own.infer.survey import Survey
-from ..own.paste.repair import decode
 from ..running.execute import execute
-from .data import fits
+from .choose_kernel import survey_answer
+from .data import Fresh, require_sign
 from .fault import Fault
 from .judging import explained, fault_of
 from .staging import A_MOMENT, Compiler, Stage
 from .task import Task, Trial
 
 Progress = Callable[..., object]
-
-_MOST_KERNELS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,36 +82,12 @@ def mark(
 ) -> Marking:
     """Anybody's Numba or CUDA C++. It is read as any paste is, and is given no folder to include from."""
     if not compiler_version():
+        advice = " Choose one of the exercise's ready-made edits instead." * bool(task.edits)
         raise CompileError(
             "Marking your own code needs the CUDA compiler, numba-cuda, which is not installed: NVIDIA "
-            "offers it for Linux and Windows only."
-            + " Choose one of the exercise's ready-made edits instead."
-            * bool(task.edits)
+            f"offers it for Linux and Windows only.{advice}"
         )
-    return mark_compiled(task, partial(_survey, source, filename), backend, progress, every)
-
-
-def _survey(source: str | bytes, filename: str, **settings: Any) -> Survey:
-    """Of the task's kernel, or else of the only one that reads an array: another may clear the output."""
-    try:
-        return _typed(source, filename, settings)
-    except InputError as error:
-        if settings["kernel"] or "kernel" not in error.settings:
-            raise
-    labels = [label for label, _ in read(decode(source, filename)).launches]
-    if len(labels) <= _MOST_KERNELS:
-        each = (_typed(source, filename, settings | {"kernel": label}) for label in labels)
-        if len(reading := [found for found in each if found.usage.read]) == 1:
-            return reading[0]
-    raise InputError(f"The task is one launch of one kernel, and this file has several: {', '.join(labels)}.")
-
-
-def _typed(source: str | bytes, filename: str, settings: dict[str, Any]) -> Survey:
-    """The host code's types count only for a kernel that does not compile without them."""
-    try:
-        return survey(source, filename=filename, **settings, host_types=False)
-    except CompileError:
-        return survey(source, filename=filename, **settings)
+    return mark_compiled(task, partial(survey_answer, source, filename), backend, progress, every)
 
 
 def mark_compiled(
@@ -129,12 +101,12 @@ def mark_compiled(
         for done, trial in enumerate(task.trials):
             if progress:
                 progress(done / len(task.trials), trial.title)
-            if not (outcome := _tried(stage, trial, spare=any(m.trial.shape == trial.shape for m in marks))):
+            if not (outcome := _tried(stage, trial)):
                 continue
             fault, prepared, report = outcome
             first_fault = fault and not (shown and shown[0].fault)
             if fault and first_fault:
-                fault = explained(fault, task, prepared, stage.task.seconds_for(trial))
+                fault = explained(fault, task, prepared, task.seconds_for(trial))
             marks.append(Mark(trial, prepared.setup.grid, fault))
             shown = (marks[-1], prepared, report) if first_fault or not shown else shown
             if fault and (report.trace.unfinished or not every):
@@ -142,26 +114,24 @@ def mark_compiled(
         assert shown is not None
         chosen, prepared, report = shown
         if backend != "model" and not report.trace.unfinished:
-            report = _run(prepared, stage.task.seconds_for(chosen.trial), backend)
+            report = _run(prepared, task.seconds_for(chosen.trial), backend)
     return Marking(tuple(marks), chosen, report)
 
 
-def _tried(stage: Stage, trial: Trial, spare: bool) -> tuple[Fault | None, Prepared, Report] | None:
-    """None for a `spare` trial, which is any but a size's first, if the types or the reference refuse it."""
-    outcome = None
+def _tried(stage: Stage, trial: Trial) -> tuple[Fault | None, Prepared, Report] | None:
+    """None where data of our own choosing is more than the kernel's types, or the reference, can take."""
     for prepared in stage.builds(trial):
-        if spare and not fits(trial.data, prepared.setup.dtype):
-            return None
         try:
+            require_sign(trial.data, prepared.setup.dtype)
             report = _run(prepared, stage.task.seconds_for(trial))
         except InputError:
-            if not spare:
-                raise
-            return None
-        outcome = fault_of(stage.task, prepared, report), prepared, report
-        if outcome[0]:
-            return None if spare and report.findings and data_is_to_blame(prepared, report) else outcome
-    return outcome
+            if trial.optional:
+                return None
+            raise
+        if fault := fault_of(stage.task, prepared, report):
+            break
+    may_overflow = fault and trial.optional and not isinstance(trial.data, Fresh)
+    return None if may_overflow and data_is_to_blame(prepared, report) else (fault, prepared, report)
 
 
 def _run(prepared: Prepared, seconds: float, backend: str = "model") -> Report:

@@ -26,6 +26,8 @@ class Trial:
     shape: Shape
     block: Shape
     data: Pattern
+    optional: bool = False
+    """Whether it is further data that the teacher did not name."""
 
     @property
     def n(self) -> int:

@@ -40,7 +40,8 @@ def trials_of(
         kind = row.get("data", kinds[0])
         words = f"nothing but {_ONLY[start]}" if kind == "identity" else KINDS[kind]
         pattern = Fresh(kind, seed, bins, start) if kind in FRESH else Pattern(kind, seed)
-        return Trial(row.get("title", words.capitalize()), row["n"], row.get("block") or block[0], pattern)
+        title, optional = row.get("title", words.capitalize()), not (data or row in trial or kind == kinds[0])
+        return Trial(title, row["n"], row.get("block") or block[0], pattern, optional)
 
     return tuple(map(made, rows, seeds))
 

@@ -21,8 +21,11 @@ def require_data(first: Role, options: Options) -> None:
         "signed",
     ):
         raise InputError(
-            f"The kernel declares {first.name} as {declared.name}, but the type is set to {wanted.name}. "
-            "It would read those bytes as other numbers. Make the two agree, or leave the type out."
+            Message(
+                f"The kernel declares {first.name} as {declared.name}, but the type is set to {wanted.name}. "
+                "It would read those bytes as other numbers.",
+                Advice(" Make the two agree, or leave the type out."),
+            )
         )
     if declared.kind == "unsigned" and (
         data.name in NEGATIVE if isinstance(data, Pattern) else data.min() < 0
