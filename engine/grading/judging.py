@@ -31,8 +31,8 @@ def fault_of(task: Task, prepared: Prepared, report: Report) -> Fault | None:
         return misplaced
     if task.tree and (slow := no_tree(report.trace, prepared.setup, bool(task.grid or task.most_blocks))):
         return replace(slow, headline=f"Right, but no tree: {slow.headline}")
-    sizes, totals = prepared.setup.geometry, report.totals
-    return over_limit(task.limits, totals, prepared.setup.n, sizes.threads, sizes.blocks) if totals else None
+    sizes = prepared.setup.geometry
+    return over_limit(task.limits, report.totals, prepared.setup.n, sizes.threads, sizes.blocks)
 
 
 def _unfinished(prepared: Prepared, report: Report) -> Fault:
