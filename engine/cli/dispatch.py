@@ -19,9 +19,9 @@ COMMANDS = {
     "lesson": "list the classic bugs, or run one and its fix",
     "check": "find what is wrong with your own Numba or CUDA C++ kernel",
     "exec": "run a whole Numba script or CUDA C++ program with no GPU, and check every launch",
-    "export": "write a picture, an animation, slides, an offline page or a web site",
     "exercise": "list the workshop's exercises, print a starter, or mark your answer",
     "grade": "mark a folder of students' kernels against a task of your own",
+    "export": "write a picture, an animation, slides, an offline page or a web site",
     "bench": "time the optimisation ladder, or your own kernel, on this GPU",
     "doctor": "say what was found of GPU, driver and compilers, and how to fix it",
 }

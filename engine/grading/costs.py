@@ -37,9 +37,7 @@ def allowed(cost: str, limit: Limit, n: int, block: int, blocks: int) -> int:
     return math.floor(value)
 
 
-def over_limit(
-    limits: Mapping[str, Limit], totals: Totals | None, n: int, block: int, blocks: int
-) -> Fault | None:
+def over_limit(limits: Mapping[str, Limit], totals: Totals, n: int, block: int, blocks: int) -> Fault | None:
     for cost, limit in limits.items():
         if (spent := getattr(totals, cost)) > (most := allowed(cost, limit, n, block, blocks)):
             formula = f", which is {limit}" * isinstance(limit, str)

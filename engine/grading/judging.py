@@ -32,6 +32,7 @@ def fault_of(task: Task, prepared: Prepared, report: Report) -> Fault | None:
     if task.tree and (slow := no_tree(report.trace, prepared.setup, bool(task.grid or task.most_blocks))):
         return replace(slow, headline=f"Right, but no tree: {slow.headline}")
     sizes = prepared.setup.geometry
+    assert report.totals, "the model counts every run that it finishes"
     return over_limit(task.limits, report.totals, prepared.setup.n, sizes.threads, sizes.blocks)
 
 

@@ -47,6 +47,19 @@ def test_partial_results_are_one_a_block(task_of):
     assert reason(task, Answer(False).source).startswith("One total, where partial results")
 
 
+@pytest.mark.parametrize(
+    ("limits", "says"),
+    [
+        ('barriers = "blocks * (log2(block) + 1)"; global_atomics = 3', ""),
+        ('barriers = "blocks * log2(block)"', "27 barriers (n = 700, 3 × 256 threads). The task allows 24"),
+        ("global_atomics = 2", "too costly: 3 global atomics"),
+    ],
+)
+def test_limits_on_cost(task_of, limits, says):
+    found = reason(task_of(f"{SUM}[limits]; {limits}"), Answer(False).source)
+    assert says in found if says else not found
+
+
 ABS_MAX = "np.abs(x).max()"
 OTHERS = [
     ("softmax", 'op = "softmax"; n = "3x70"', ("p[c] - top", "p[c]"), "n = 3x70"),
@@ -71,6 +84,7 @@ def test_other_problems(task_of, kernel, text, change, says):
     [
         ("scan", 'op = "scan"', "scan of each run of 64, not the inclusive scan"),
         ("max_by_branch", 'op = "max"; result = "partials"', "one thread reads 64 values"),
+        ("last_block_alone", 'op = "sum"', "no tree: 300 steps in a row"),
         ("copies", 'op = "sum"; result = "partials"', "300 partial results from 5 blocks"),
         ("block_a_value", 'op = "sum"; result = "partials"', "wrong-result"),
     ],
