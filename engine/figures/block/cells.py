@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -51,6 +51,7 @@ class Cells:
         for strip, (first, *_) in self._bundles.items():
             self.leader[strip.first : strip.slots.stop] = first.slots
         self._marked = lru_cache(maxsize=32)(self._mark)
+        self._spelled = cache(self._spell)
         self._unknown = np.array([*(value.number is None for value in story.values), False])
         self._padding = np.array([*(value.padding for value in story.values), False])
         self._numbers = np.array([*(value.number for value in story.values), None], float)
@@ -87,6 +88,8 @@ class Cells:
         return self._bundles.get(strip, (strip,))
 
     def members(self, slot: int) -> list[int]:
+        if not self._bundles:
+            return [slot]
         strip = self.strip(slot)
         return [each.first + slot - strip.first for each in self.bundle(strip)]
 
@@ -213,10 +216,12 @@ class Cells:
             return ""
         if look.held[slot] < 0 and self.outside[slot]:
             return "×" if width >= size else ""
-        number, room = self.number_of(look.held[slot]), width - PADDING + 0.01
+        return self._spelled(look.held[slot], width, size)
+
+    def _spell(self, value: int, width: float, size: float) -> str:
+        number, room = self.number_of(value), width - PADDING + 0.01
         short = hundredths(number) if self._coarse else ""
-        text = fitted(number, room, size)
-        return text or (short if text_width(short, size) <= room else "")
+        return fitted(number, room, size) or (short if text_width(short, size) <= room else "")
 
     def shades(self, look: Look, patch: Patch) -> list[int]:
         """By value, from the least to the greatest of the patch's cells that still matter."""

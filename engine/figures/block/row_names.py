@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -18,7 +17,6 @@ _LEADING = 12.5
 _MEMBER_TYPE = 10
 
 
-@lru_cache(maxsize=8)
 def between_margins(cells: Cells, area: Box) -> Box:
     """Rows are named on the left. Values that travel together are told apart on the right."""
     least, most, size = (

@@ -1,22 +1,19 @@
 """The tree: a row a step, with arrows from the cells read to the cell written."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
 from ...core.text import counted
 from ..canvas.drawing import NARROW, Box, Label, line, text_width
-from ..canvas.scene import Flight, Parts, Patch, Scene
+from ..canvas.scene import Parts, Patch, Scene
 from .cells import Cells, Look, Overlay
-from .links import Link
 from .phases import RIBBON, draw_bracket, draw_ribbon
-from .placement import INDICES, MOST_ARROWS, Placement
+from .placement import INDICES, Placement
+from .routes import Routes, Tense
 from .row_names import RULER, member_name, row_name, ruler
 from .rows import Row, has_queues, pages
-
-MOST_IN_A_FAN = 4
-"""A value that goes to more cells than this takes a bus, which hides less."""
 
 
 class Tree:
@@ -46,6 +43,7 @@ class Page(Placement):
         super().__init__(cells, rows, area)
         self.steps = sorted({row.time for row in rows if row.written})
         self.parts: Parts = {}
+        self._routes = cache(partial(Routes, self))
 
     def draw(self, scene: Scene, step: int | None, overlay: Overlay) -> None:
         """The steps up to `step`, with the later ones as outlines. None draws them all in full."""
@@ -55,9 +53,10 @@ class Page(Placement):
             seen = overlay if near is None or near >= row.time else "values"
             scene.include(self.parts, ("row", index, near, seen), partial(self._draw_row, index, near, seen))
         for index in self.steps:
-            near = None if step is None else min(max(step, index - 1), index + 1)
-            seen = overlay if near == index else "values"
-            scene.include(self.parts, (index, near, seen), partial(self._draw_step, index, near, seen))
+            tense: Tense = "now" if step is None or step == index else "past" if index < step else "future"
+            scene.include(self.parts, (index, tense), partial(self._draw_step, index, tense))
+        if step is not None:
+            scene.flights += self._routes(step).flights(overlay)
         scene.include(self.parts, "rulers", self._write_rulers)
         self._draw_phases(scene, step)
 
@@ -87,10 +86,10 @@ class Page(Placement):
             )
             self.cells.paint(scene, Patch(slots, lefts, widths, top, patch.height), look, size)
 
-    def _draw_step(self, index: int, step: int | None, overlay: Overlay, scene: Scene) -> None:
-        self._draw_arrows(scene, index, step, overlay)
-        if step is None or index <= step:
-            self._draw_barrier(scene, index, "" if index == step else "past-")
+    def _draw_step(self, index: int, tense: Tense, scene: Scene) -> None:
+        self._routes(index).draw(scene, tense)
+        if tense != "future":
+            self._draw_barrier(scene, index, tense)
 
     def _look(self, row: Row, step: int | None, overlay: Overlay) -> Look:
         cells = self.cells
@@ -125,45 +124,11 @@ class Page(Placement):
             wanted[self.cells.links[row.time].target] = True
         scene.paint(patch, np.where(wanted[patch.index], "future", "blank").tolist())
 
-    def _draw_arrows(self, scene: Scene, index: int, step: int | None, overlay: Overlay) -> None:
-        now, most = step in (None, index), MOST_ARROWS if self.size else 64 if self.columns <= 64 else 32
-        done, (links, cut) = self.cells.story.steps[index], self.cells.links[index].sample(most)
-        quiet, arrows, ends = "past-arrow" if step is not None and index < step else "future-arrow", {}, {}
-        for source, layer, target, ink in links:
-            start, end = self.outline(source, index - 1, layer), self.outline(target, index)
-            if end is not None:
-                ends[target] = end
-            if start is None or end is None:
-                cut.update([target] * (ink != "lost"))
-            elif now or (ink != "lost" and not (layer and quiet == "future-arrow")):
-                arrows[start, end, f"{ink}-arrow" if now else quiet] = source == done.broadcast and not layer
-                if step == index and ink != "lost" and self.cells.flies(source, target):
-                    scene.flights.append(self._flight(Link(source, layer, target, ink), index, overlay))
-        if len(fan := [arrow for arrow, broadcast in arrows.items() if broadcast]) > MOST_IN_A_FAN:
-            origin = self.box(done.broadcast, index - 1) or fan[0][0]
-            scene.bus(origin, [end for _, end, _ in fan], min(self.gap * 0.55, 14), fan[0][2])
-            arrows = {arrow: False for arrow in arrows if arrow not in fan}
-        queues = [each for row, each in self.queues.items() if self.rows[row].time == index]
-        scene.arrows(list(arrows), heads=now and not queues)
-        for each in queues:
-            each.draw_stems(scene, "picks-arrow" if now else quiet, now)
-        if now:
-            cut.update(done.partial.tolist())
-            scene.more_into([*dict.fromkeys(end for target, end in ends.items() if target in cut)])
-
-    def _flight(self, link: Link, step: int, overlay: Overlay) -> Flight:
-        above, below = self.row_at(link.source, step - 1, link.layer), self.row_at(link.target, step)
-        assert above is not None and below is not None
-        start, size = self.patches[above].box(link.source), self.sizes[above]
-        look = self.cells.before(step, overlay, link.layer)
-        text = self.cells.text(look, link.source, start.width, size) if 0 < size < start.height else ""
-        return Flight(start, self.patches[below].box(link.target), look.inks[link.source], text, size)
-
-    def _draw_barrier(self, scene: Scene, step: int, tense: str) -> None:
+    def _draw_barrier(self, scene: Scene, step: int, tense: Tense) -> None:
         if barrier := self.cells.story.steps[step].barrier:
             y = max(self.foot(i) for i, row in enumerate(self.rows) if row.written and row.time == step)
             y += min(4, self.gap / 4)
-            ink = tense + ("barrier" if barrier == "block" else "warp-barrier")
+            ink = "past-" * (tense == "past") + ("barrier" if barrier == "block" else "warp-barrier")
             scene.path(ink, line(self.room.x - 4, y, self.room.x + self.widths.sum(), y))
 
     def _write_name(self, scene: Scene, index: int, step: int | None) -> None:
