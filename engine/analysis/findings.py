@@ -10,6 +10,7 @@ from ..trace.hazards import (
     Cancellation,
     DoesNotFit,
     DroppedInput,
+    FunctionOverflow,
     Hazard,
     LostTie,
     Race,
@@ -103,6 +104,7 @@ def _matters(hazard: Hazard, comparison: Comparison) -> bool:
     if isinstance(hazard, StrayConstant) and hazard.latent:
         return True
     meant = isinstance(hazard, Wraparound | DoesNotFit) and hazard.may_be_meant
+    meant = meant or isinstance(hazard, FunctionOverflow)
     if meant or isinstance(hazard, _SYMPTOMS) or (isinstance(hazard, RepeatedInput) and hazard.scaled):
         return comparison.correct is False
     # Integers wrap exactly, so a total may wrap back; and an infinity may be divided away.

@@ -155,6 +155,15 @@ class FloatOverflow(Hazard, kind="overflow"):
 
 
 @dataclass(frozen=True, kw_only=True)
+class FunctionOverflow(Hazard, kind="overflow"):
+    """A function of the math library gives infinity. That may be meant, as in 1 / (1 + exp(x))."""
+
+    function: str
+    argument: Number
+    bits: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Wraparound(Hazard, kind="overflow"):
     operation: Literal["add", "sub", "mul"]
     left: Number

@@ -34,7 +34,7 @@ FAULTS = {  # the first finding's kind, the code on its line, and the prediction
     "int-overflow": ("overflow", "cells[t] += cells[t + stride]", guesses.NEGATIVE),
     "half-total-stalls": ("wrong-result", "cells[0] += cells[i]", guesses.exactly(2048)),
     "variance-cancels": ("wrong-result", "squares[0] - sums[0] * sums[0]", guesses.FAR_OFF),
-    "softmax-overflow": ("wrong-result", "power / cells[0]", guesses.NOT_A_NUMBER),
+    "softmax-overflow": ("overflow", "math.exp(score)", guesses.NOT_A_NUMBER),
     "argmax-ties": ("wrong-result", "if theirs > mine:", guesses.ANOTHER_PEAK),
     "scan-in-place": ("race-shared", "cells[t] += cells[t - stride]", guesses.SOME_TOO_LARGE),
 }
@@ -180,6 +180,7 @@ def test_a_variance_cancels_only_far_from_zero():
 
 
 def test_a_softmax_fails_from_89_up_and_far_below_zero():
+    assert "takes exp of 10,003" in run("softmax-overflow").findings[0].what
     near_zero = run("softmax-overflow", data="digits")
     assert near_zero.verdict == "correct" and near_zero.expected == run("softmax-overflow").expected
     assert np.isnan(answer("softmax-overflow", data="far-below")).all()

@@ -53,3 +53,10 @@ def test_a_tie_in_a_later_row_names_its_own_cells():
     assert (found, finding.line, finding.threads) == ("LostTie", 5, (1,))
     assert "x[5] and x[7] are both 7" in finding.what
     assert first_finding(ARGMAX.replace("TEST", "<"), **rows)[0] != "LostTie"
+
+
+def test_an_exp_that_overflows_harmlessly_is_no_fault():
+    sigmoid = (
+        "__global__ void k(const float* x, float* y) { y[threadIdx.x] = 1 / (1 + expf(-x[threadIdx.x])); }"
+    )
+    assert not check(sigmoid, n=32, block=32, data="far-below", backend="model").findings

@@ -20,6 +20,7 @@ _EXPLAIN: dict[type, Callable[[Any, Teller], Words]] = {
     hazards.AbsentLane: waiting.absent_lane,
     hazards.Narrowing: numbers.narrowing,
     hazards.FloatOverflow: numbers.float_overflow,
+    hazards.FunctionOverflow: numbers.function_overflow,
     hazards.Wraparound: numbers.wraparound,
     hazards.DoesNotFit: numbers.does_not_fit,
     hazards.DroppedInput: dropped.dropped_input,

@@ -1,7 +1,15 @@
 """The words for a value that loses its range, its fraction or its digits."""
 
 from ...core.text import counted
-from ...trace.hazards import Absorbed, Cancellation, DoesNotFit, FloatOverflow, Narrowing, Wraparound
+from ...trace.hazards import (
+    Absorbed,
+    Cancellation,
+    DoesNotFit,
+    FloatOverflow,
+    FunctionOverflow,
+    Narrowing,
+    Wraparound,
+)
 from ..words import number
 from .telling import Teller, Words
 
@@ -57,6 +65,17 @@ def float_overflow(hazard: FloatOverflow, tell: Teller) -> Words:
         "than the type can hold, and gets infinity."
     )
     return Words("The total overflows to infinity", what, _WIDEN)
+
+
+def function_overflow(hazard: FunctionOverflow, tell: Teller) -> Words:
+    what = (
+        f"{tell.who(hazard.at)} takes {hazard.function} of {number(hazard.argument)}. The result is more "
+        f"than a {hazard.bits}-bit float can hold, so it becomes infinity."
+    )
+    advice = "Scale the data down."
+    if tell.trace.op == "softmax":
+        advice = "Find the row's maximum first, and subtract it from each value. The softmax stays the same."
+    return Words(f"{hazard.function} overflows to infinity", what, advice)
 
 
 def does_not_fit(hazard: DoesNotFit, tell: Teller) -> Words:

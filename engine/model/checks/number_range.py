@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.number_types import is_float, number_type, sized
 from ...ptx.flow import rounding_sites
-from ...trace.hazards import DoesNotFit, FloatOverflow, Hazard, Narrowing, Wraparound
+from ...trace.hazards import DoesNotFit, FloatOverflow, FunctionOverflow, Hazard, Narrowing, Wraparound
 from ..machine.arithmetic import lost_range, signed
 from ..machine.batch import Batch
 from ..machine.rounding import odd_float
@@ -48,6 +48,11 @@ class RangeCheck(Check):
             self._suspect(
                 Wraparound, nodes, wrapped, operation=opcode, may_be_meant=self.may_be_meant, **facts
             )
+
+    def applied(self, name: str, nodes: np.ndarray, argument: np.ndarray, result: np.ndarray) -> None:
+        overflows = np.isinf(result) & np.isfinite(argument) & (np.abs(argument) > 1)  # log(0) is no overflow
+        facts = {"function": name, "argument": argument, "bits": 8 * result.itemsize}
+        self._suspect(FunctionOverflow, nodes, overflows, **facts)
 
     def converted(self, nodes: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
         if self.batch.graph.ticks[-1].instruction.site in rounding_sites(self.batch.program):
