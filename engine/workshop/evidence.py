@@ -20,6 +20,7 @@ def evidence_html(stop: Stop, evidence: Evidence, titles: Sequence[str]) -> str:
     makers = {
         "findings": lambda: panels.findings_html(first),
         "counts": lambda: panels.counts_html(runs),
+        "totals": lambda: panels.totals_html(runs),
         "times": lambda: _times(stop, evidence),
         "rounds": lambda: _rounds(first),
         "digits": lambda: _digits(runs),

@@ -34,7 +34,14 @@ class Exercise(Task):
 
 EXERCISES = {
     name: read_task(TASKS / f"{name}.toml", Exercise)
-    for name in ("finish-the-tree", "one-total", "mend-the-max", "mend-the-barrier", "stride-the-grid")
+    for name in (
+        "finish-the-tree",
+        "one-total",
+        "mend-the-max",
+        "mend-the-barrier",
+        "stride-the-grid",
+        "mend-the-scan",
+    )
 }
 
 

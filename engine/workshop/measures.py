@@ -3,11 +3,17 @@
 from ..analysis.report import Report
 from ..analysis.story import Step
 from ..figures.canvas.numbers import result_text
+from ..trace.data import Totals
 
 
 def rounds(report: Report) -> list[Step]:
     """The shown block's steps that combine values."""
     return [step for step in report.story.steps if step.kind in ("combine", "shuffle", "atomic")]
+
+
+def totals(report: Report) -> Totals:
+    assert report.totals, "only a run that was saved long ago has none"
+    return report.totals
 
 
 def gave(report: Report) -> str:

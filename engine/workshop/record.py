@@ -10,7 +10,7 @@ from ..figures.block.cells import Overlay
 from ..figures.block.step_scenes import View
 from .quiz import Quiz
 
-Panel = Literal["findings", "counts", "times", "rounds", "digits", "overview", "picture"]
+Panel = Literal["findings", "counts", "totals", "times", "rounds", "digits", "overview", "picture"]
 """The last two are drawn in the browser: the whole reduction, and the shown block at its end or its fault."""
 
 

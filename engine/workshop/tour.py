@@ -11,7 +11,7 @@ from ..timings.ladder import FASTEST
 from . import sources
 from .exercises import EXERCISES, Exercise
 from .record import Evidence, Stop
-from .stops import blocks, bugs, ladder, tree
+from .stops import beyond, blocks, bugs, ladder, tree
 
 PARTS: dict[str, tuple[Stop | Exercise, ...]] = {
     "The tree": (
@@ -36,6 +36,14 @@ PARTS: dict[str, tuple[Stop | Exercise, ...]] = {
         ladder.SHUFFLES,
         EXERCISES["stride-the-grid"],
         ladder.LADDER,
+    ),
+    "Beyond the sum": (
+        beyond.ARGMAX,
+        beyond.VARIANCE,
+        beyond.SOFTMAX,
+        beyond.SCAN,
+        EXERCISES["mend-the-scan"],
+        beyond.HISTOGRAM,
     ),
 }
 TOUR = {stop.name: stop for stops in PARTS.values() for stop in stops}

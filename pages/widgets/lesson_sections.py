@@ -158,9 +158,11 @@ def on_a_gpu(settings: Settings, fault: Report, fix: Report) -> None:
             other = Case.of(settings.lesson.name, variant=here.variant.name, n=n, block=block)
             if other != here and recorded.of(other):
                 label = f"See the recording of {n:,} values in blocks of {block}"
-                st.button(
-                    label, on_click=settings.choose, kwargs={"n": n, "block": block, "data": other.data}
-                )
+                # One thread at a time takes the model long over a large run.
+                slow = n > sizes.n and settings.lesson.schedule == "one-at-a-time"
+                schedule = "random" if slow else settings.lesson.schedule
+                chosen = {"n": n, "block": block, "data": other.data, "schedule": schedule}
+                st.button(label, on_click=settings.choose, kwargs=chosen)
 
 
 def _side_by_side(settings: Settings, runs: list[Runs | None]) -> None:

@@ -16,6 +16,7 @@ CAUSES = {
     "mend-the-max": ["wrong-result", "wrong-result", "uninit-read", "wrong-result", None],
     "mend-the-barrier": ["barrier-divergence", None, "race-shared", "race-shared", "barrier-divergence"],
     "stride-the-grid": ["wrong-result", "wrong-result", "wrong-result", None, "wrong-result"],
+    "mend-the-scan": ["race-shared", "barrier-divergence", None, "race-shared", "race-shared"],
 }
 ANSWERS = [
     pytest.param(exercise, edit, cause, id=f"{name}-{letter}")
@@ -100,6 +101,32 @@ def test_another_tree_in_another_language_passes():
         if (t == 0) out[blockIdx.x] = cells[0];
     }"""
     assert mark(TREE, source, backend="model").passed
+
+
+@needs_compiler
+@pytest.mark.parametrize(
+    ("rounds", "fault"),
+    [
+        (
+            "    spare = cuda.shared.array(1024, float32)\n    stride = 1\n"
+            "    while stride < cuda.blockDim.x:\n"
+            "        spare[t] = shared[t] + shared[t - stride] if t >= stride else shared[t]\n"
+            "        cuda.syncthreads()\n        shared, spare, stride = spare, shared, 2 * stride\n",
+            "",
+        ),
+        (
+            "    if t == 0:\n        for k in range(1, values.size):\n"
+            "            shared[k] += shared[k - 1]\n    cuda.syncthreads()\n",
+            "Right, but no tree",
+        ),
+    ],
+    ids=["two arrays", "one thread's loop"],
+)
+def test_other_answers_to_the_scan(rounds, fault):
+    scan = EXERCISES["mend-the-scan"]
+    loaded, _, rest = scan.starter.partition("    stride = 1")
+    marking = mark(scan, loaded + rounds + rest.partition("stride *= 2\n")[2], backend="model")
+    assert marking.shown.fault.partition(":")[0] == fault
 
 
 @needs_compiler

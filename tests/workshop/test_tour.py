@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from reduction_lab.engine.core.errors import InputError, LimitError
@@ -21,9 +22,9 @@ ROWS = re.findall(r"^\| (\d+) \| (\**)`(.+?)`\** \| (\d+) \| (.+?) \|", GUIDE, r
 ANSWERS = {name: answer for _, _, name, _, answer in ROWS}
 
 
-def test_it_takes_two_hours_with_a_core_of_45_minutes():
+def test_it_takes_two_hours_and_a_half_with_a_core_of_45_minutes():
     core = [stop for stop in TOUR.values() if stop.core]
-    assert sum(stop.minutes for stop in TOUR.values()) == 120
+    assert sum(stop.minutes for stop in TOUR.values()) == 150
     assert sum(stop.minutes for stop in core) == 45
     assert (core[0].name, core[-1].name) == ("one-thread", "ladder")
 
@@ -44,6 +45,22 @@ def test_the_guides_answer_is_the_runs(name, no_compiler):
 def test_the_guide_names_the_edit_that_solves(name):
     [letter] = [letter for letter, edit in lettered(EXERCISES[name]).items() if edit.solves]
     assert ANSWERS[name] == f"Edit {letter}"
+
+
+def test_the_numbers_that_the_last_chapter_asks_about_are_its_runs():
+    def inputs(name):
+        return gather(TOUR[name], "model").reports[0].trace.inputs
+
+    assert len(digits := inputs("argmax")) == 16 and np.flatnonzero(digits >= 9).tolist() == [5, 12]
+    assert inputs("variance").tolist() == [10_003, 10_005, 10_007, 10_008]
+    assert len(scores := inputs("softmax")) == 8 and (scores.min(), scores.max()) == (10_000, 10_009)
+    assert len(digits := inputs("histogram")) == 64 and set(digits) == set(range(10))
+
+
+def test_one_scan_does_less_work_and_the_other_has_less_depth():
+    eager, thrifty = (report.totals for report in gather(TOUR["scan"], "model").reports)
+    assert (eager.additions, eager.depth) == (15 + 14 + 12 + 8, 4)
+    assert thrifty.additions == 2 * 15 and thrifty.depth > eager.depth
 
 
 def test_another_run_gives_another_answer():
