@@ -58,10 +58,8 @@ TOO_SMALL = _wrong("A number that is too small", operator.lt)
 TOO_LARGE = _wrong("A number that is too large", operator.gt)
 SOME_TOO_SMALL = _wrong("Some of the totals are too small", operator.lt)
 SOME_TOO_LARGE = _wrong("Some of the totals are too large", operator.gt)
-CLOSE = _wrong("Wrong, but by less than a tenth", lambda got, wanted: abs(got - wanted) < abs(wanted) / 10)
-FAR_OFF = _wrong(
-    "Wrong by a tenth or more", lambda got, wanted: abs(wanted) / 10 <= abs(got - wanted) < math.inf
-)
+CLOSE = _wrong("Wrong, but by less than 10%", lambda got, wanted: abs(got - wanted) < abs(wanted) / 10)
+FAR_OFF = _wrong("Wrong by 10% or more", lambda got, wanted: abs(wanted) / 10 <= abs(got - wanted) < math.inf)
 INFINITE = _wrong("Infinity", lambda got, _: math.isinf(got))
 NOT_A_NUMBER = _wrong("Not a number at all: NaN", lambda got, _: math.isnan(got))
 ALL_ZERO = Guess(

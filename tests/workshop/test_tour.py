@@ -54,7 +54,7 @@ def test_the_numbers_that_the_last_chapter_asks_about_are_its_runs():
     assert len(digits := inputs("argmax")) == 16 and np.flatnonzero(digits >= 9).tolist() == [5, 12]
     assert inputs("variance").tolist() == [10_003, 10_005, 10_007, 10_008]
     assert len(scores := inputs("softmax")) == 8 and (scores.min(), scores.max()) == (10_000, 10_009)
-    assert len(digits := inputs("histogram")) == 64 and set(digits) == set(range(10))
+    assert len(digits := inputs("histogram")) == 32 and set(digits) == set(range(10))
 
 
 def test_one_scan_does_less_work_and_the_other_has_less_depth():

@@ -66,7 +66,7 @@ VARIANCE = Stop(
         "values and their squares in one tree, and subtract at the end. This kernel has no race, and its "
         "formula is right."
     ),
-    question="The values are 10,003, 10,005, 10,007 and 10,008, in float32. What comes out?",
+    question="The values are 10003, 10005, 10007 and 10008, in float32. What comes out?",
     runs=fault_and_fix("variance-cancels"),
     quiz=_variance,
     watch="Compare the size of the numbers that each side adds. On the left, watch the subtraction.",
@@ -110,7 +110,7 @@ SOFTMAX = Stop(
 def _scan(evidence: Evidence) -> Quiz:
     eager, thrifty = map(totals, evidence.reports)
     because = (
-        f"Nearly every thread adds in every round, which makes {eager.additions} additions, with at most "
+        f"Half the threads or more add in every round: {eager.additions} additions, with at most "
         f"{eager.depth} in a row. Blelloch's scan goes up a tree and down again: {thrifty.additions} "
         f"additions, with {thrifty.depth} in a row. It does less **work**, and has more **depth**."
     )
@@ -130,9 +130,9 @@ SCAN = Stop(
     runs=(partial(run, "kogge-stone", n=16, block=16), partial(run, "blelloch", n=16, block=8)),
     quiz=_scan,
     watch=(
-        "Count the arrows. On the right, the way up is a sum's tree, and each total leaves out its own value."
+        "Count the adding threads. On the right, the way up is a sum, and a total leaves out its own value."
     ),
-    takeaway="Count the additions in all, and the longest chain of them. A scan trades one for the other.",
+    takeaway="Count all the additions, and the longest chain of them. These scans trade one for the other.",
     panels=("totals",),
     titles=("Kogge-Stone", "Blelloch"),
 )
@@ -146,7 +146,7 @@ def _histogram(evidence: Evidence) -> Quiz:
         f"gets {bins.max()} of them. Then each bin that is not empty takes one in global memory: "
         f"{counted.global_atomics}. More digits would not add to those, as long as one block counts them."
     )
-    return among(counted.global_atomics, (1, 64, 640), because, "atomic")
+    return among(counted.global_atomics, (1, 32, 320), because, "atomic")
 
 
 HISTOGRAM = Stop(
@@ -158,8 +158,8 @@ HISTOGRAM = Stop(
         "threads meet on a cell, so they use atomics. Each block counts into **private** bins in shared "
         "memory, and adds those to the result at the end."
     ),
-    question="One block counts 64 digits, and each of 0 to 9 occurs. How many atomics go to global memory?",
-    runs=(partial(run, "histogram", n=64, block=64),),
+    question="One block counts 32 digits, and each of 0 to 9 occurs. How many atomics go to global memory?",
+    runs=(partial(run, "histogram", n=32, block=32),),
     quiz=_histogram,
     watch="Each arrow goes from a value to its bin. Look for the longest queue, and then at the last step.",
     takeaway="As with the sum: combine within the block first, and take little to global memory.",
