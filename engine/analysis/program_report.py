@@ -115,9 +115,9 @@ class ProgramReport:
         if not (self.launch_count or self.faults):
             sentences = ["It launched no kernel, so none was checked."]
         if self.left_unread:
-            sentences.append(f"In {self.left_unread:,}, there were inputs that no thread read.")
+            sentences.append(f"{_launches(self.left_unread)} had inputs that no thread read.")
         if self.partly_checked:
-            sentences.append(f"In {self.partly_checked:,}, only bounds and barriers were checked.")
+            sentences.append(f"In {_launches(self.partly_checked)}, only bounds and barriers were checked.")
         return " ".join([*sentences, _ending(self.status)])
 
     def rows(self, each_line: int, most: int, always: Container[int | None] = ()) -> Iterator[Row]:

@@ -12,7 +12,7 @@ def text_of(content: bytes) -> str:
     from bs4 import UnicodeDammit  # slow to import, and most runs read no file
 
     encodings = [json.detect_encoding(content), "cp1252"]
-    return UnicodeDammit(content, user_encodings=encodings).unicode_markup or ""
+    return (content and UnicodeDammit(content, user_encodings=encodings).unicode_markup) or ""
 
 
 def visible(text: str) -> str:

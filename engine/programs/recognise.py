@@ -7,6 +7,7 @@ import numpy as np
 
 from ..analysis.comparison import judge
 from ..core.errors import InputError
+from ..core.number_types import is_float
 from ..data.patterns import Pattern
 from ..model.lasting.launch import Ran
 from ..model.lasting.session import Contents
@@ -56,6 +57,12 @@ class _Outcome:
             if not self._agrees(_Fit(problem), [x[: framing.width] for x in flat], head):
                 return False
         return self._agrees(fit, flat, left)
+
+    def could_be_chance(self, problem: Problem) -> bool:
+        """A faulty kernel easily leaves a zero, an index, or the last of some rising values."""
+        one_whole_number = len(self.left) == 1 and not is_float(self.left.dtype)
+        alike = any((x == x.flat[0]).all() for x in self.inputs)
+        return bool(alike or one_whole_number or not self.left.any() or problem.gives_index or problem.picks)
 
     def _agrees(self, fit: _Fit, inputs: list[np.ndarray], left: np.ndarray) -> bool:
         answer = Answer.at("", "partials" if fit.partials else "value", len(left))
@@ -123,8 +130,7 @@ def _of_output(ran: Ran, inputs: Sequence[Argument], output: Argument) -> Recogn
     if counts := [fit for fit in fits if fit.problem.answer == "bins"]:
         return _named(counts[0], output, route)
     titles = list(dict.fromkeys(fit.problem.title for fit in fits))
-    by_chance = output.writes == 1 and output.view.dtype.kind in "iu"
-    if len(titles) == 1 and not by_chance and all((x != x.flat[0]).any() for x in outcome.inputs):
+    if len(titles) == 1 and not outcome.could_be_chance(fits[0].problem):
         return _named(fits[0], output, route)
     if data.size > _MOST_TRIED or not (trial := _on_other_data(ran, inputs, output)):
         return Recognised(None, f"perhaps the {' or '.join(titles)}, {route}: this data cannot tell")

@@ -295,7 +295,8 @@ def test_two_inputs_and_whole_numbers_are_recognised_but_not_by_chance(host):
     host.launch("dot", host.array(DATA), host.array(np.ones(64, np.float32)), host.zeros())
     host.launch("bins", digits, host.zeros(16, "int32"))
     host.launch("counts", digits, host.zeros(1, "int32"))  # its 0 is the min, and the argmin
-    assert [each["problem"] for each in host.json["launches"]] == ["dot", "histogram", None]
+    host.launch("positive", host.array(np.arange(-65, -1, dtype=np.float32)), host.zeros())  # so is this 0
+    assert [each["problem"] for each in host.json["launches"]] == ["dot", "histogram", None, None]
 
 
 @pytest.mark.parametrize("kernel", ["tree", "tile"])
