@@ -25,6 +25,7 @@ KERNEL total(const float *x, float *y) { atomicAdd(y, x[AT]); }
 KERNEL twice(const float *x, float *y) { y[AT] = 2 * x[AT]; }
 KERNEL racy(const float *x, float *y) { *y += x[AT]; }
 KERNEL positive(const float *x, float *y) { if (x[AT] > 0) atomicAdd(y, 1.f); }
+KERNEL cancels(const float *x, float *y) { atomicAdd(y, x[AT] - x[AT]); }
 KERNEL rounded(const float *x, int *y) { y[AT] = x[AT]; }
 KERNEL through(const float **x, float *y) { atomicAdd(y, (*x)[AT]); }
 KERNEL tell(const float *x) { printf("%d|%5.2f|%-3s|%lld|%#x|%c%%\\n", -AT, x[AT], "s", -5LL << 40, 255, 65); }
@@ -295,7 +296,7 @@ def test_two_inputs_and_whole_numbers_are_recognised_but_not_by_chance(host):
     host.launch("dot", host.array(DATA), host.array(np.ones(64, np.float32)), host.zeros())
     host.launch("bins", digits, host.zeros(16, "int32"))
     host.launch("counts", digits, host.zeros(1, "int32"))  # its 0 is the min, and the argmin
-    host.launch("positive", host.array(np.arange(-65, -1, dtype=np.float32)), host.zeros())  # so is this 0
+    host.launch("cancels", host.array(np.arange(1, 65, dtype=np.float32)), host.zeros())  # as is this 0
     assert [each["problem"] for each in host.json["launches"]] == ["dot", "histogram", None, None]
 
 
