@@ -40,7 +40,8 @@ class Placement:
         }
         fixed = sum(above.values()) + (INDICES + STEM + FAN) * len(queued) + HEADING * len(self.phases)
         tall = [2 if self._wraps(row) else 1 for row in rows]
-        gaps, free = sum(not row.joined for row in rows) - 1, self.room.height - fixed
+        apart = [not row.joined or index in self.phases for index, row in enumerate(rows)]
+        gaps, free = sum(apart) - 1, self.room.height - fixed
         unit = free / (sum(tall) + (0.8 if any(row.layer for row in rows) else 1.15) * gaps)
         highest = 28 if cells.story.bundles or queued else 38
         height = min(max(unit, min(13, free / sum(tall) * 0.7)), highest)
@@ -55,7 +56,7 @@ class Placement:
         top = self.room.y - self.gap
         for index, (row, lines) in enumerate(zip(rows, tall, strict=True)):
             top += (
-                self.gap * (not row.joined)
+                self.gap * apart[index]
                 + HEADING * (index in self.phases)
                 + (above[index] + STEM + FAN if index in above else 0)
             )
@@ -63,6 +64,7 @@ class Placement:
             if index in above:
                 self.queues[index] = Queues(cells.queues(row.time), self.patches[index], above[index])
             top = self.foot(index)
+        self.shows_numbers = bool(self.size) and all(self.sizes[index] for index in queued)
         for step in {row.time for row in rows if row.written}:
             if (earlier := broadcaster(cells, step, rows)) is not None:
                 self._placed.setdefault((rows[earlier].strip, step - 1, 0), earlier)

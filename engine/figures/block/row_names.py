@@ -22,7 +22,8 @@ def between_margins(cells: Cells, area: Box) -> Box:
     least, most, size = (
         (60, 66, 10) if area.width < NARROW else (62, 84, 10) if area.width < _ROOMY else (84, 100, 11)
     )
-    longest = max((text_width(step.name, size, "bold") for step in cells.story.steps), default=0)
+    names = {name for step in cells.story.steps for name in (step.name, step.phase)}
+    longest = max((text_width(name, size, "bold") for name in names), default=0)
     left = min(max(least, longest + 9 + 6 * bool(cells.story.phases)), most)
     members = [strip for strip in cells.story.strips if len(cells.bundle(strip)) > 1]
     right = min(max((text_width(strip.name, _MEMBER_TYPE) + 5 for strip in members), default=0), 0.6 * least)
@@ -91,4 +92,4 @@ def ticks(patch: Patch, names: Sequence[object], y: float, right: float) -> list
     labels = (
         Label(patch.at(i).centre, y, str(names[i]), 10, "on-spent") for i in range(0, len(names), every)
     )
-    return [label for label in labels if label.box.right <= right]
+    return [label for label in labels if patch.lefts[0] - 8 <= label.box.x and label.box.right <= right]

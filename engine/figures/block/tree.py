@@ -28,7 +28,7 @@ class Tree:
 
     @property
     def shows_numbers(self) -> bool:
-        return all(page.size for page in self.pages)
+        return all(page.shows_numbers for page in self.pages)
 
     def draw(self, scene: Scene, step: int, overlay: Overlay) -> None:
         next(page for page in self.pages if step in page.steps).draw(scene, step, overlay)
@@ -146,8 +146,14 @@ class Page(Placement):
         scene.write(*row_name(self.cells, row, step, room, self.area.width >= NARROW))
 
     def _write_rulers(self, scene: Scene) -> None:
-        """Above the first row, and under each row of bins."""
+        """Above the first row, or two if the first is a lone cell, and under each row of bins."""
         places = {0: self.patches[0].top - 7, **{i: self.foot(i) - INDICES / 2 for i in self.queues}}
+        if (
+            len(self.patches[0].slots) == 1
+            and self.rows[1:]
+            and not (self.rows[1].written or self.rows[1].joined)
+        ):
+            places[1] = self.patches[1].top - 7
         for index, y in places.items():
             scene.write(*ruler(self.rows[index].strip, self.patches[index], y, self.area.right))
 
