@@ -182,3 +182,15 @@ def test_a_missing_package_is_named_with_its_command(small, monkeypatch):
     with pytest.raises(LabError, match="pip install python-pptx"):
         render([small], "pptx")
     assert svg_texts(render([small], "svg"))
+
+
+@pytest.mark.parametrize(
+    ("name", "n"), [("welford", 8), ("softmax", "2x8"), ("blelloch", 40), ("histogram", 20)]
+)
+def test_stacks_phases_carries_and_queues_go_into_every_format(name, n):
+    report = explore.run(name, n=n, block=4, backend="model")
+    for kind in FORMATS:
+        assert len(render([report], kind, Options(step=len(report.story.steps) - 1))) > 1000
+    page = render([report], "html").decode()
+    assert f"<th>Additions</th><td>{report.trace.totals.additions}</td>" in page
+    assert ("rl-vector" in page.partition("<body>")[2].partition("<script")[0]) == (name != "welford")

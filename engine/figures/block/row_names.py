@@ -20,7 +20,7 @@ _MEMBER_TYPE = 10
 def between_margins(cells: Cells, area: Box) -> Box:
     """Rows are named on the left. Values that travel together are told apart on the right."""
     least, most, size = (
-        (60, 66, 10) if area.width < NARROW else (62, 84, 10) if area.width < _ROOMY else (84, 100, 11)
+        (60, 70, 10) if area.width < NARROW else (62, 84, 10) if area.width < _ROOMY else (84, 100, 11)
     )
     names = {name for step in cells.story.steps for name in (step.name, step.phase)}
     longest = max((text_width(name, size, "bold") for name in names), default=0)

@@ -9,7 +9,7 @@ from ...analysis.verdict import MARKS, sources_text
 from ...trace.answer import cell_name
 from ..canvas.numbers import result_text, rounded, side_by_side
 from .html import tag
-from .vector import ALWAYS_WHOLE, is_vector, vector_html
+from .vector import ALWAYS_WHOLE, is_vector, values_of, vector_html
 
 TONES = {"correct": "good", "faulty": "bad", "unverified": "open", "incomplete": "unfinished"}
 _MAP_CELLS = 64
@@ -24,7 +24,8 @@ def result_html(report: Report, brief: bool = False) -> str:
         result, expected = side_by_side(report.result, report.expected, trace.dtype)
         facts = [("Result", result), *[("Reference", expected)] * (report.expected is not None)]
     if not brief and report.result is not None and comparison.correct is not None:
-        rounding = "float" in trace.dtype and (comparison.correct or comparison.precision_lost)
+        whole = isinstance(values_of(report.expected)[0], int)  # as counts and indices are, whatever the data
+        rounding = "float" in trace.dtype and not whole and (comparison.correct or comparison.precision_lost)
         error = "rounding error" if rounding else "error"
         facts.append((("largest " * is_vector(report) + error).capitalize(), rounded(comparison.error, 2)))
     parts = [tag("span", "rl-verdict", f"{MARKS[report.verdict]} {standing.headline}")]

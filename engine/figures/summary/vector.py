@@ -40,7 +40,7 @@ def is_vector(report: Report) -> bool:
 
 
 def length(report: Report) -> int:
-    return max(len(_values(report.result)), len(_values(report.expected)))
+    return max(len(values_of(report.result)), len(values_of(report.expected)))
 
 
 def tally(report: Report) -> str:
@@ -56,7 +56,7 @@ def elements(report: Report, most: int) -> list[Element]:
     if len(wrong) and total > min(most, ALWAYS_WHOLE):
         near = np.unique(wrong[:most, None] + np.arange(-min(_NEIGHBOURS, most // 3), _NEIGHBOURS + 1))
         chosen = near[(near >= 0) & (near < total)][:most].tolist()
-    pair, marks = (_values(report.result), _values(report.expected)), np.isin(chosen, wrong).tolist()
+    pair, marks = (values_of(report.result), values_of(report.expected)), np.isin(chosen, wrong).tolist()
     return [
         Element(
             index,
@@ -69,7 +69,7 @@ def elements(report: Report, most: int) -> list[Element]:
     ]
 
 
-def _values(result: Result) -> tuple[Number, ...]:
+def values_of(result: Result) -> tuple[Number, ...]:
     return () if result is None else result if isinstance(result, tuple) else (result,)
 
 
