@@ -189,7 +189,7 @@ def test_a_missing_package_is_named_with_its_command(small, monkeypatch):
 )
 def test_stacks_phases_carries_and_queues_go_into_every_format(name, n):
     report = explore.run(name, n=n, block=4, backend="model")
-    for kind in FORMATS:
+    for kind in formats.FORMATS:
         assert len(render([report], kind, Options(step=len(report.story.steps) - 1))) > 1000
     page = render([report], "html").decode()
     assert f"<th>Additions</th><td>{report.trace.totals.additions}</td>" in page
