@@ -109,7 +109,7 @@ class _RunSlides:
         self.caption, self.caption_type = _fit(
             captions, INSIDE._replace(y=self.heading.bottom + 2), (20, 18, 16), 2
         )
-        foot, _ = _fit(["".join(self._foot(step)) for step in (0, self.last)], INSIDE, (SMALL,), 2)
+        foot, _ = _fit(["".join(self._foot())], INSIDE, (SMALL,), 2)
         self.foot = foot._replace(y=INSIDE.bottom - foot.height)
         self.listing = Listing(report, INSIDE.width, SMALL, 16) if design.source else None
         under = self.listing.height(SOURCE_ROWS) if self.listing else 0
@@ -140,7 +140,7 @@ class _RunSlides:
         slide = presentation.slides.add_slide(presentation.slide_layouts[TITLE_ONLY])
         slide.background.fill.solid()
         slide.background.fill.fore_color.rgb = self._colour("background")
-        (caption, findings), (outcome, settings) = self._caption(step), self._foot(step)
+        (caption, findings), (outcome, settings) = self._caption(step), self._foot()
         self._fill(slide.shapes.title, self.heading, self.heading_type, [(self._heading(step), "text", True)])
         for name, box, size, runs in (
             ("Origin", self.origin, SMALL, [(report.trace.origin.label, "muted", True)]),
@@ -175,10 +175,9 @@ class _RunSlides:
         caption = re.sub(r"(?<= )-(?=\d)", "\N{MINUS SIGN}", sheet.caption_text(self.report, step))
         return caption, findings and f" {findings}."
 
-    def _foot(self, step: int) -> tuple[str, str]:
-        """There is room for the settings, or on the last slide for the totals."""
-        totals = sheet.totals_text(self.report) if step == self.last > 0 else ""
-        return sheet.outcome_text(self.report), f" · {totals or sheet.settings_text(self.report)}"
+    def _foot(self) -> tuple[str, str]:
+        rest = sheet.settings_text(self.report), sheet.totals_text(self.report)
+        return sheet.outcome_text(self.report), "".join(f" · {text}" for text in rest if text)
 
     def _notes(self, step: int) -> str:
         """The caption, then the findings of this step. Those that have no step go on the last slide."""
@@ -186,8 +185,7 @@ class _RunSlides:
         last = step >= len(report.story.steps) - 1
         findings = [f for f in report.findings if f.step == step or (last and f.step is None)]
         notes = [sheet.caption_text(report, step), *(f"{f.headline}. {f.message}" for f in findings)]
-        closing = sheet.settings_text(report), report.comparison.note, *report.notes
-        return "\n".join([*notes, *filter(None, closing if last else [])])
+        return "\n".join([*notes, *filter(None, [report.comparison.note, *report.notes] if last else [])])
 
     def _colour(self, name: str) -> RGBColor:
         return RGBColor.from_string(PALETTES[self.theme][name][1:])

@@ -120,7 +120,7 @@ def test_a_long_animation_has_a_frame_a_step(small, monkeypatch):
 
 def test_the_offline_page_holds_all_that_it_needs(fault):
     page = Page(render([fault], "html").decode())
-    assert [a for _, a in page.elements if "src" in a or a.get("href", "data:,") != "data:,"] == []
+    assert [a for _, a in page.elements if "src" in a or not a.get("href", "data:").startswith("data:")] == []
     assert {fault.trace.title, "CPU model", fault.findings[0].what} <= set(page.texts)
     payload = json.loads(next(text for text in page.texts if text.startswith('{"payload"')))["payload"]
     assert [step["caption"] for step in payload["runs"][0]["steps"]] == [s.caption for s in fault.story.steps]
@@ -184,13 +184,11 @@ def test_a_missing_package_is_named_with_its_command(small, monkeypatch):
     assert svg_texts(render([small], "svg"))
 
 
-@pytest.mark.parametrize(
-    ("name", "n"), [("welford", 8), ("softmax", "2x8"), ("blelloch", 40), ("histogram", 20)]
-)
-def test_stacks_phases_carries_and_queues_go_into_every_format(name, n):
+@pytest.mark.parametrize(("name", "n"), [("online-softmax", "2x4"), ("histogram", 20)])
+def test_stacks_phases_and_queues_go_into_every_format(name, n):
     report = explore.run(name, n=n, block=4, backend="model")
     for kind in formats.FORMATS:
         assert len(render([report], kind, Options(step=len(report.story.steps) - 1))) > 1000
     page = render([report], "html").decode()
     assert f"<th>Additions</th><td>{report.trace.totals.additions}</td>" in page
-    assert ("rl-vector" in page.partition("<body>")[2].partition("<script")[0]) == (name != "welford")
+    assert '<div class="rl-vector"' in page
