@@ -56,14 +56,14 @@ class Flow:
 
     @cached_property
     def outlasting(self) -> np.ndarray:
-        """For each store, whether its thread uses the value again once the cell has been overwritten."""
+        """For each store, whether some thread of its round uses the value once the cell is overwritten."""
         events, found = self.events, np.zeros(len(self.events), bool)
         stores = np.flatnonzero(events.kind == Kind.STORE)
         stores = stores[np.lexsort((self.round_of[stores], events.offset[stores], events.array[stores]))]
         same = (np.diff(events.offset[stores]) == 0) & (np.diff(events.array[stores]) == 0)
         first, then = stores[:-1][same], stores[1:][same]
         found[first] = self.last_use[np.maximum(self.left[first], -1)] > self.round_of[then]
-        return found
+        return np.isin(self.round_of[:-1], self.round_of[:-1][found])
 
     def operation(self, row: int) -> Operation:
         if row < 0 or self.events.kind[row] != Kind.COMBINE:
@@ -76,7 +76,7 @@ class Flow:
         return both[both >= 0]
 
     def feeders(self, index: int) -> list[int]:
-        return np.unique(self.round_of[self.operands(index)]).tolist()
+        return sorted(set(self.round_of[self.operands(index)].tolist()))
 
     def has_constant(self, index: int) -> bool:
         """Whether a round computes with one that is more than a starting value of 0."""

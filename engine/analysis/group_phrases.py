@@ -1,10 +1,11 @@
 """Phrases for values that travel together, and for arithmetic that does more than reduce."""
 
 from ..core.text import counted
-from .formulas import Applied, Formula, spelt
+from .formulas import Applied, Formula, spelt, template
 from .operations import CHOOSING
 from .phrases import Phrase, Phrases, Told, again, combining, two_cells
 from .step_writes import Write
+from .story import MANY
 from .words import listed, number
 
 _OF_TWO = {
@@ -23,7 +24,6 @@ _NOUNS = {
     "reciprocal": "the reciprocal",
 }
 _ANY = "a value"
-_MOST_NAMED = 4
 
 
 class GroupPhrases(Phrases):
@@ -64,7 +64,7 @@ class GroupPhrases(Phrases):
             what = f"{len(own)} registers and those" if own[1:] else "a register and the one"
             return verb, f"{what} {lanes}", example
         if not told.stride:
-            return "update", f"{counted(len(own), 'cell')} at once", example
+            return "work", f"out {counted(len(own), 'value')}{' together' * bool(own[1:])}", example
         names = list(dict.fromkeys(self.strips[write.target].name for write in own))
         what = f"two {_in_brackets(names)}" if len(names) == len(own) > 1 else f"two sets of {len(own)} cells"
         return (
@@ -84,12 +84,15 @@ class GroupPhrases(Phrases):
         what = (
             f"{'at most ' * (min(counts) < max(counts))}{max(counts):,} values" if max(counts) > 1 else _ANY
         )
+        what = "many values" if max(counts) >= MANY else what
+        if told.choosers and told.stages == ["add"]:
+            return "add", f"to the cell that a value picks{times}"
         if told.operation in (*CHOOSING, "add", "multiply") and max(counts) > 1:
             verb, what = combining(told.operation, what, max(counts))
             return verb, what + times
         if told.accumulates:
             return "accumulate", self.loaded(told)[0]
-        if "other" in told.stages or not 0 < len(told.stages) <= _MOST_NAMED:
+        if not told.named_stages:
             return "compute", f"with {what}{times}"
         return "apply", f"{listed(told.stages)} to {what}{times}"
 
@@ -109,11 +112,13 @@ class GroupPhrases(Phrases):
                 f"{_NOUNS.get(formula.operation, formula.operation)} of {operands[0]}{times}",
                 example,
             )
-        if formula.operation == "multiply" and formula.operands == (0, 0):
+        if formula.operation == "multiply" and template(formula) == "{0} * {0}":
             return "square", operands[0] + times, example
         verb, wording, plain = _OF_TWO[formula.operation]
         if formula.operation in ("add", "multiply") and operands[1] == _ANY:
             operands.reverse()
+        if told.carries:
+            operands[1] = f"the carry, {self.cell(told.broadcast)},"
         picked = "the cell that a value picks" if told.choosers else _ANY
         what = plain if operands == [_ANY] * 2 else wording.format(*operands).replace(_ANY, picked)
         return verb, what + times, example

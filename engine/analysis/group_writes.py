@@ -11,11 +11,11 @@ from ..trace.data import CONSTANT, Kind
 from .decided import Compared, decided
 from .drawn_cells import MAX_CELLS
 from .formulas import Applied, Formula
-from .groups import Group
-from .operations import OF_TWO, Operation
+from .operations import CHOOSING, OF_TWO, Operation
 from .places import Places
-from .registers import Bank
 from .step_writes import StepKind, Write
+from .story import MANY, Strip
+from .stretches import Group
 
 Leaf = tuple[int, int]
 """An operand from outside the group: its slot, and the event that gave its value."""
@@ -123,13 +123,13 @@ class GroupWriter:
             parts = [[(write.thread, write) for write in column] for column in columns]
         else:
             parts = [[(turn * threads + write.thread, write) for turn in turns for write in columns[turn]]]
-        writes, taken = [], list[Bank]()
+        writes, taken = [], list[Strip]()
         for part in filter(None, parts):
             cells, first = [cell for cell, _ in part if cell < MAX_CELLS // threads * threads], part[0][1]
             # A member stays in its strip, which is that of its first operand that no earlier member took.
             wanted = [registers.at(slot) for slot in first.sources]
             taken.append(registers.free(cells, first.event, self.group.rounds[-1], wanted, taken))
-            slots = taken[-1].strip.slots
+            slots = taken[-1].slots
             writes += [
                 write._replace(target=slots[cell] if cell < len(slots) else -1) for cell, write in part
             ]
@@ -195,7 +195,9 @@ class GroupWriter:
             leaves.sort(key=lambda leaf: not self._is_own(leaf[0], event, target))
         drawn = {self._value(leaf): leaf for leaf in leaves if leaf[0] >= 0}
         undrawn = sum(slot < 0 <= read for slot, read in set(leaves)) + (not whole)
-        undrawn += sum(places.undrawn[each] for each in parts)
+        if folded := sum(places.undrawn[each] for each in parts):  # longer arithmetic may use an input twice
+            done = set(map(places.operation, parts))
+            undrawn = undrawn + folded if len(done) == 1 or done <= CHOOSING else MANY
         short = 0 < len(parts) <= _LONGEST_FORMULA and not undrawn
         formula = self._formula(root, parts, list(drawn)) if short else None
         copies = formula is not None and not isinstance(formula, Applied)
@@ -208,8 +210,8 @@ class GroupWriter:
         return write._replace(distance=distance, operations=operations, formula=formula)
 
     def _is_own(self, slot: int, event: int, target: int) -> bool:
-        bank = self.places.registers.at(slot)
-        return slot - bank.strip.first == self.places.thread[event] if bank else slot == target
+        strip = self.places.registers.at(slot)
+        return slot - strip.first == self.places.thread[event] if strip else slot == target
 
     def _distance(self, write: Write) -> int | None:
         if not self.group.together or write.target < 0:

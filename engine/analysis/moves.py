@@ -179,9 +179,14 @@ class Board:
     def _differ(self, one: Write, other: Write) -> bool:
         """Whether it matters which of two writes to a cell comes last."""
         values = self.value_of(one), self.value_of(other)
+        provenance = self.provenance
+        # After a butterfly every lane has the whole total, though each added it up in an order of its own.
+        totals = (
+            provenance.inputs[values[0]] == provenance.inputs[values[1]] > 1 and one.target not in one.sources
+        )
         alike = values[0] == values[1] or (
-            self.provenance.padding.issuperset(values)
-            and len({self.provenance.numbers[v] for v in values}) == 1
+            (provenance.padding.issuperset(values) or (totals and len(one.sources) == 1))
+            and len({provenance.numbers[v] for v in values}) == 1
         )
         return one.thread != other.thread and not alike
 

@@ -45,6 +45,8 @@ def follows(
 ) -> bool:
     """Allowing for floats that round by `eps` and integers that wrap. Anything follows from garbage."""
     known = [number for number in operands if number is not None]
+    if operation == "add" and sum(known) == result:
+        return True
     if result is None or len(known) < len(operands) or not known or operation in ("multiply-add", "other"):
         return True
     if operation in ("copy", "convert"):
@@ -85,7 +87,7 @@ def _applies(operation: Operation, operands: Sequence[Number], result: Number, e
 
 def rounding_size(operation: str, value: Any, operands: Sequence[Any], sizes: Sequence[Any]) -> Any:
     """What a result's rounding error is a share of, given that of its operands. A difference keeps it."""
-    sizes = [np.nan_to_num(size, posinf=0) for size in sizes]
+    sizes = [np.where(np.isfinite(size), size, 0) for size in sizes]
     if operation == "multiply":
         return sizes[0] * sizes[1]
     if operation in ("exp", "exp2"):

@@ -14,8 +14,9 @@ _REDUCING = {
 _MOVING = ("load", "store", "copy", "clear", "keep one", "atomic")
 
 
-def with_phases(steps: list[Step]) -> list[Step]:
-    names = _of_histogram(steps) or _of_sweeps(steps) or _of_operations(steps)
+def with_phases(steps: list[Step], scans: bool) -> list[Step]:
+    """A scan only adds, even where it takes a thread's own value off again."""
+    names = _of_histogram(steps) or _of_sweeps(steps) or ([] if scans else _of_operations(steps))
     if len(set(names) - {""}) < 2:
         return steps
     return [replace(step, phase=name) for step, name in zip(steps, names, strict=True)]
@@ -83,11 +84,10 @@ def _reduces(step: Step) -> bool:
 
 def _aim(steps: list[Step]) -> str:
     done = [name for step in steps for name in step.name.split(", ")]
-    if done[-1] == "divide":
-        return "divide"
-    if any(step.name in ("multiply", "divide") and step.kind != "load" for step in steps[1:]) and {
-        "sqrt",
-        "rsqrt",
-    } & {*done}:
+    if {"sqrt", "rsqrt"} & {*done[:-1]}:
         return "normalise"
-    return "exp" if "exp" in done and done[-1] != "multiply" else done[-1]
+    if "{0} * {0}" in steps[-1].formulas.values():
+        return "square"
+    if "divide" in done and done[-1] in ("divide", "multiply"):  # or multiply by one over it
+        return "divide"
+    return "exp" if "exp" in done else done[-1]

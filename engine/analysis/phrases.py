@@ -22,6 +22,7 @@ _CHOICES = {
     "min": ("the smaller", "the smallest"),
     "keep": ("one", "one"),
 }
+_MOST_NAMED = 3
 _VERBS = {"add": "add", "multiply": "multiply", "multiply-add": "multiply and add"}
 
 
@@ -60,10 +61,16 @@ class Told:
         return bool((self.played.moves.chooser >= 0).any())
 
     @property
+    def named_stages(self) -> list[Operation]:
+        """Its operations, if they are few and plain enough to list."""
+        few = len(self.stages) <= _MOST_NAMED and {"other", "keep"}.isdisjoint(self.stages)
+        return self.stages if few else []
+
+    @property
     def accumulates(self) -> bool:
         """Whether each thread works many inputs into one result."""
         writes, moves = self.draft.writes, self.played.moves
-        return len(moves.target) > 2 * len(writes) and not again(self.draft) and len(self.stages) > 3
+        return len(moves.target) > 2 * len(writes) and not again(self.draft) and not self.named_stages
 
     @property
     def swaps(self) -> bool:
@@ -162,9 +169,6 @@ class Phrases:
             if told.operation == "copy":
                 return "copy", f"one cell over another{times}", self.example(told)
             return "compute", f"one cell from another{times}", self.example(told)
-        if told.carries:
-            carry = f"{self.cell(told.broadcast)} = {self.number(told.before[told.broadcast])}"
-            return "add", f"the carry, {carry}, to a cell{times}", self.example(told)
         a, b = sorted(example.sources, key=lambda slot: (slot < 0, slot))[:2]
         if len(draft.writes) > 1 and all(example.target == w.target in w.sources for w in draft.writes):
             verb, what = combining(told.operation, f"{self.cell(example.target)} and another value")

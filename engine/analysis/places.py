@@ -47,9 +47,13 @@ class Places:
 
     def held(self, writes: list[Write]) -> list[Write]:
         """Note where these put their values."""
-        self.place.update((write.event, write.target) for write in writes if write.event >= 0)
-        self.registers.put([write.target for write in writes], [write.event for write in writes])
+        self.place.update([(write.event, write.target) for write in writes if write.event >= 0])
+        first = self.registers.first
+        self.registers.holds.update([(w.target, max(w.event, -1)) for w in writes if w.target >= first])
         return writes
+
+    def in_register(self, event: int) -> bool:
+        return event >= 0 and self.registers.holds.get(self.place.get(event, -1)) == event
 
     def note_partners(self, writes: list[Write]) -> None:
         cells: dict[int, list[int]] = defaultdict(list)
@@ -61,8 +65,7 @@ class Places:
         return self._operations[self._round_of[event]]
 
     def strip_of(self, slot: int) -> Strip:
-        bank = self.registers.at(slot) if slot >= len(self._strips) else None
-        return bank.strip if bank else self._strips[slot]
+        return (slot >= self.registers.first and self.registers.at(slot)) or self._strips[slot]
 
     def distance(self, a: int, b: int) -> int | None:
         if min(a, b) < 0 or (strip := self.strip_of(a)) is not self.strip_of(b):

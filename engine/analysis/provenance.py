@@ -40,7 +40,7 @@ class Provenance:
         kinds, lefts, rights = events.kind.tolist(), events.left.tolist(), events.right.tolist()
         cells = list(zip(events.array.tolist(), events.offset.tolist(), strict=True))
         found: dict[tuple[tuple[int, int], int], int] = {}
-        met, padders = set(), _padders(events)
+        met, padders, types = set(), _padders(events), layout.types.tolist()
         for event in order:
             kind, left, right, number = kinds[event], lefts[event], rights[event], numbers[event]
             if kind >= Kind.BARRIER:  # or a comparison, which has no value either
@@ -48,7 +48,11 @@ class Provenance:
             moved = kind == Kind.SHUFFLE or (kind in (Kind.LOAD, Kind.STORE) and bits[left] == bits[event])
             if moved and left >= 0 and of_event[left] >= 0:
                 value = of_event[left]
-                if kind != Kind.SHUFFLE and repr(self.numbers[value]) != repr(number):
+                if (
+                    kind != Kind.SHUFFLE
+                    and types[left] != types[event]
+                    and repr(self.numbers[value]) != repr(number)
+                ):
                     value = self.add(number, (value,))  # the same bits, retyped
             elif left == GARBAGE and right == OUTSIDE:
                 value = self.add(number if trace.origin.device and kind == Kind.LOAD else None)
@@ -62,7 +66,7 @@ class Provenance:
                     if drawn:
                         self.start[slots[event]] = value
             else:
-                parts = tuple(of_event[e] for e in (left, right) if e >= 0 and of_event[e] >= 0)
+                parts = tuple([of_event[e] for e in (left, right) if e >= 0 and of_event[e] >= 0])
                 value = self.add(number, parts, undrawn[event], undrawn[event])
                 if event in padders or (
                     parts
@@ -82,18 +86,23 @@ class Provenance:
         renumbered[drawn] = np.arange(len(drawn))
         index, values = renumbered.tolist(), []
         for value in drawn.tolist():
-            parts, seen, todo = [], set(), list(self.parts[value])
-            while todo:
-                part = todo.pop()
-                if part not in seen:
-                    seen.add(part)
-                    if index[part] >= 0:
-                        parts.append(index[part])
-                    else:
-                        todo += self.parts[part]
+            parts = {index[part] for part in self.parts[value]}
+            if -1 in parts:
+                parts = self._drawn_parts(value, index)
             counts = self.inputs[value], self.undrawn[value]
             values.append(Value(self.numbers[value], tuple(sorted(parts)), *counts, value in self.padding))
         return tuple(values), renumbered
+
+    def _drawn_parts(self, value: int, index: list[int]) -> set[int]:
+        parts, seen, todo = set(), set(), list(self.parts[value])
+        while todo:
+            if (part := todo.pop()) not in seen:
+                seen.add(part)
+                if index[part] >= 0:
+                    parts.add(index[part])
+                else:
+                    todo += self.parts[part]
+        return parts
 
 
 def _causes_first(events: Events) -> Sequence[int]:

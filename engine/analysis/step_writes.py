@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from .formulas import Formula
-from .groups import Group
 from .operations import Operation
 from .rounds import Round
+from .stretches import Group
 
 StepKind = Literal["load", "combine", "shuffle", "atomic", "store"]
 UNCHANGED = -4

@@ -18,8 +18,8 @@ from .provenance import Provenance
 from .queues import Queues
 from .registers import Registers
 from .rounds import Round, rounds_of
-from .step_writes import Draft
-from .story import Step, Story
+from .step_writes import Draft, Write
+from .story import Step, Story, Strip
 from .teller import Teller
 
 MAX_STEPS = 300
@@ -62,31 +62,45 @@ def tell(trace: Trace) -> Story:
     values, renumbered = provenance.keep(drawn[drawn >= 0])
     steps = [replace(_renumbered(step, renumbered), events=folded.rows[step.events]) for step in steps]
     omitted = max(len(drafts) - MAX_STEPS, int(cut_short))
-    return Story(shown.threads, layout.strips, values, renumbered[start], tuple(with_phases(steps)), omitted)
+    return Story(
+        shown.threads,
+        layout.strips,
+        values,
+        renumbered[start],
+        tuple(with_phases(steps, teller.scans)),
+        omitted,
+    )
 
 
 def _with_registers(layout: Layout, registers: Registers, drafts: list[Draft]) -> Layout:
     """With the strips of registers that some step uses. The drafts' slots are changed to suit."""
     writes = [write for draft in drafts for write in draft.writes]
-    used = {write.target for write in writes} | {
-        s for w in writes for s, read in zip(w.sources, w.reads, strict=True) if read >= 0
-    }
-    strips = [bank.strip for bank in registers.banks if not used.isdisjoint(bank.strip.slots)]
-    if (
-        not registers.banks
-        or max(used | {s for write in writes for s in write.sources}, default=0) < layout.slots
-    ):
+    targets, sources = (
+        {write.target for write in writes},
+        {slot for write in writes for slot in write.sources},
+    )
+    if max(targets | sources, default=-1) < registers.first:
         return layout
-    named = [
-        replace(strip, name=f"register {n}") if strips[1:] else strip for n, strip in enumerate(strips, 1)
-    ]
-    layout, moved = layout.with_strips(named)
-    slots = [*moved[:-1].tolist(), *[-1] * registers.banks[-1].strip.slots.stop]
+    used = [strip for strip in registers.strips if not targets.isdisjoint(strip.slots)]
+    used += [s for s in registers.strips if s not in used and _is_read(s, writes)]
+    named = [replace(strip, name=f"register {n}") for n, strip in enumerate(used, 1)]
+    layout, moved = layout.with_strips(named if named[1:] else used)
+    slots = [*moved.tolist(), *[-1] * registers.strips[-1].slots.stop]
     for draft in drafts:
         draft.writes = [
-            w._replace(target=slots[w.target], sources=[slots[s] for s in w.sources]) for w in draft.writes
+            Write._make((*w[:2], slots[w.target], [slots[s] for s in w.sources], *w[4:]))
+            for w in draft.writes
         ]
     return layout
+
+
+def _is_read(strip: Strip, writes: list[Write]) -> bool:
+    """For one that no step writes: a value whose making is not drawn may be read from it."""
+    return any(
+        slot in strip.slots and read >= 0
+        for w in writes
+        for slot, read in zip(w.sources, w.reads, strict=True)
+    )
 
 
 def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> None:

@@ -60,8 +60,7 @@ class Strip:
         return self.indices * np.dtype(self.dtype).itemsize // 4 % BANKS
 
 
-@dataclass(frozen=True)
-class Value:
+class Value(NamedTuple):
     """A number that some cell holds at some step."""
 
     number: Number | None

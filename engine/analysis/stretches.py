@@ -19,6 +19,19 @@ class Stretch:
     repeats: bool = False
     """Whether the one before or after it runs the same lines, as the levels of a tree do."""
 
+    def of_kind(self, flow: Flow, kind: Kind) -> list[int]:
+        return [index for index in self.working if flow.rounds[index].kind == kind]
+
+
+@dataclass(eq=False)
+class Group:
+    """Rounds of a stretch that are told as one step."""
+
+    rounds: list[int]
+    """In order."""
+    together: bool = False
+    """Whether a thread's results are the members of one value, and not the turns of a loop."""
+
 
 def stretches(flow: Flow) -> list[Stretch]:
     found: list[Stretch] = []
@@ -39,7 +52,7 @@ def _stretch(flow: Flow, rounds: list[int], repeats: bool = False) -> Stretch:
 
 def _level_and_tail(flow: Flow, stretch: Stretch, lines: set[int]) -> list[Stretch]:
     """No barrier need part a tree's last level from what follows. A comparison may run new lines, though."""
-    compares = any(flow.rounds[index].kind == Kind.COMPARE for index in stretch.working)
+    compares = stretch.of_kind(flow, Kind.COMPARE)
     last = max(
         index
         for index in stretch.working

@@ -15,7 +15,7 @@ from .step_writes import Draft, Write
 from .story import Step
 from .workings import workings
 
-_KEEPS = {"max": "keep larger", "min": "keep smaller"}
+_KEEPS = {"max": "keep larger", "min": "keep smaller", "keep": "keep one"}
 _NAMES = {"keep": "keep one", "multiply-add": "multiply, add", "reciprocal": "divide"}
 
 
@@ -31,6 +31,7 @@ class Teller:
         self.meter = Meter(trace)
         self.captioner = Captioner(shown.threads, shown.blocks, board.strips, board.provenance)
         self.scans = trace.op in ("scan", "exclusive-scan")
+        self.usual: Operation = "min" if trace.op in ("min", "argmin") else "max" if trace.op else "keep"
         remaining = set(np.unique(trace.events.site).tolist())
         self.folded_away = {operation for (site, _), operation in operations.items() if site not in remaining}
 
@@ -78,7 +79,8 @@ class Teller:
         played, useful = board.play(draft, index), board.provenance.useful
         firsts = [r.rows[0] for r in draft.rounds if r.kind in (Kind.COMBINE, Kind.ATOMIC) and r.rows]
         stages = [*dict.fromkeys(self.operations[int(events.site[r]), int(events.part[r])] for r in firsts)]
-        worked = draft.group and workings(draft, played, board.provenance, board.eps(draft))
+        worked = draft.group and workings(draft, played, board.provenance, board.eps(draft), self.usual)
+        self.usual = (worked and worked.leads) or self.usual
         operation, unexplained = (
             (worked.operation, set()) if worked else self._operation(draft, played, stages)
         )
@@ -91,7 +93,6 @@ class Teller:
         broadcast = _broadcast(draft)
         increments = events.constant[[write.event for write in writes if draft.kind == "atomic"]]
         adds_one_number = operation == "add" and len(increments) and not np.ptp(increments)
-        fixed = not any(write.reads or write.undrawn for write in writes)
         told = Told(
             draft=draft,
             before=before,
@@ -104,14 +105,16 @@ class Teller:
             example=example,
             unexplained=bool(unexplained),
             broadcast=broadcast,
-            carries=self.scans and operation == "add" and broadcast >= 0 and not self._stride(draft, working),
-            clears=(fixed or all(write.reads == [CONSTANT] for write in writes))
-            and all(
-                w.event >= 0 and events.left[w.event] == CONSTANT and not events.bits[w.event] for w in writes
-            ),
+            carries=self.scans and operation == "add" and broadcast >= 0 and bool(draft.group),
+            clears=all(map(self._clears, writes)),
             increment=float(increments[0]) if adds_one_number else None,
         )
         return told, unexplained
+
+    def _clears(self, write: Write) -> bool:
+        events, row = self.events, write.event
+        stores = row >= 0 and events.kind[row] == Kind.STORE and self.board.layout.role[row] == "work"
+        return stores and events.left[row] == CONSTANT and not events.bits[row]
 
     def _counted(self, told: Told, increment: float) -> dict[int, Formula]:
         """For each bin that holds what it did, plus the step's own increments."""
@@ -191,13 +194,13 @@ def _name(told: Told) -> str:
     if kind == "load" and not several and (told.members or not told.draft.group):
         return kind
     if leads:
-        return _KEEPS[leads] if told.members[0][1:] else leads
+        return _KEEPS[leads] if told.members[0][1:] or leads == "keep" else leads
     if told.members and (operation not in ("add", "keep") or kind == "load"):
         return "accumulate" if kind == "load" else "merge"
     if operation == "other" and told.accumulates:
         return "accumulate"
     if operation != "other":
         return _NAMES.get(operation, operation)
-    if told.draft.group and "other" not in told.stages and 1 < len(told.stages) <= 3:
+    if told.draft.group and told.named_stages[1:]:
         return ", ".join(_NAMES.get(stage, stage) for stage in told.stages)
     return kind if kind in ("load", "store") and not told.draft.group else "compute"

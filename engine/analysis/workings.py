@@ -1,9 +1,8 @@
 """What the writes of a group do, as far as their numbers bear it out."""
 
-import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from .provenance import Provenance
 from .step_writes import Draft, Write
 
 _ROUNDINGS = 16
+_EXTREMES: tuple[Operation, ...] = ("max", "min")
 _OF_MANY = CHOOSING | {"add", "multiply"}
 
 
@@ -26,10 +26,11 @@ class Workings:
     members: list[list[Write]]
     """For values that travel together: each thread's writes, the leading one first."""
     leads: Operation | None = None
-    """`max` or `min`, if the leader is chosen so, and the others come from the same side."""
+    """How the leader is chosen, if it is, and the others come from the same side."""
 
 
-def workings(draft: Draft, played: Played, provenance: Provenance, eps: float) -> Workings:
+def workings(draft: Draft, played: Played, provenance: Provenance, eps: float, usual: Operation) -> Workings:
+    """`usual` names a choice between values that are all equal."""
     writes, together = draft.writes, bool(draft.group and draft.group.together)
     numbers, times = provenance.numbers, Counter(write.target for write in writes)
     operands = {
@@ -46,36 +47,35 @@ def workings(draft: Draft, played: Played, provenance: Provenance, eps: float) -
             if w.target in results
         )
 
+    def choice(some: list[Write]) -> Operation:
+        fitting = [each for each in _EXTREMES if borne_out(each, some)]
+        return usual if fitting[1:] else fitting[0] if fitting else "keep"
+
     operation = joined({operation for write in writes for operation in write.operations})
-    with np.errstate(all="ignore"):
-        formulas = {
-            write.target: write.formula
-            for write in whole
-            if write.formula is not None
-            and _gives(write.formula, operands[write.target], results[write.target], eps)
-        }
+    alike: dict[str, list[Write]] = defaultdict(list)
+    for write in whole:
+        if write.formula is not None and None not in (*operands[write.target], results[write.target]):
+            alike[repr((write.formula, len(write.sources)))].append(write)
+    formulas: dict[int, Formula] = {}
+    for some in alike.values():
+        if (formula := some[0].formula) is not None:
+            given = _gives(
+                formula, [operands[w.target] for w in some], [results[w.target] for w in some], eps
+            )
+            formulas |= {write.target: formula for write in compress(some, given)}
     rest = [write for write in whole if write.target not in formulas]
     if operation != "copy":  # some threads may only pass a value on
         rest = [write for write in rest if write.operations or not borne_out("copy", [write])]
-    if operation == "keep":
-        operation = next((each for each in ("max", "min") if not together and borne_out(each, rest)), "keep")
+    if operation == "keep" and not together:
+        operation = choice(rest)
     if rest and not (operation in (*_OF_MANY, "copy", "multiply-add") and borne_out(operation, rest)):
         operation = "convert" if operation == "copy" and borne_out("convert", rest) else "other"
     members = _members(writes, played, provenance) if together else []
-    leads = None
     # A tree's last level may keep the index alone, as the value is no longer needed.
     follower = draft.kind == "shuffle" and members and not members[0][1:]
-    if (
-        members
-        and not follower
-        and all(write.operations <= CHOOSING for write in writes)
-        and operation != "copy"
-    ):
-        leaders, sides = [own[0] for own in members], [_sides(own, operands, results) for own in members]
-        named = [each for write in leaders for each in write.operations if each != "keep"][:1]
-        leads = next(
-            (each for each in (*named, "max", "min") if borne_out(each, leaders) and all(sides)), None
-        )
+    chooses = members and not follower and operation in CHOOSING
+    as_one = chooses and all(_sides(own, operands, results) for own in members)
+    leads = choice([own[0] for own in members]) if as_one else None
     return Workings("keep" if follower and operation in CHOOSING else operation, formulas, members, leads)
 
 
@@ -108,23 +108,23 @@ def _sides(
     return sides
 
 
-def _gives(formula: Formula, operands: Sequence[Number | None], result: Number | None, eps: float) -> bool:
-    known = [number for number in operands if number is not None]
-    if result is None or len(known) < len(operands):
-        return False
-    exact, size = _worked_out(formula, known)
-    if not (math.isfinite(exact) and math.isfinite(result)):
-        return repr(float(exact)) == repr(float(result)) or (not math.isfinite(result) and size * eps > 1)
-    if isinstance(result, int):
-        return abs(exact - result) < 1
-    return abs(exact - result) <= min(_ROUNDINGS * eps, 0.02) * max(size, eps**2)
+def _gives(
+    formula: Formula, operands: list[list[Number | None]], results: list[Number | None], eps: float
+) -> np.ndarray:
+    """For each row of operands, whether it gives that result. Integers are cut, and floats may overflow."""
+    got = np.array(results, float)
+    with np.errstate(all="ignore"):
+        exact, size = _worked_out(formula, np.array(operands, float).T)
+        room = 0.999 if isinstance(results[0], int) else min(_ROUNDINGS * eps, 0.02) * np.fmax(size, eps**2)
+        overflows = ~np.isfinite(got) & (size * eps > 1)
+        return np.isclose(exact, got, 0, np.where(np.isfinite(room), room, 0), equal_nan=True) | overflows
 
 
-def _worked_out(formula: Formula, operands: Sequence[Number]) -> tuple[float, float]:
-    """Its value, and a size of which its rounding error is a share."""
+def _worked_out(formula: Formula, operands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Its values, and the sizes of which their rounding errors are a share."""
     if not isinstance(formula, Applied):
-        value = np.float64(operands[formula] if isinstance(formula, int) else formula)
-        return value, abs(value)
+        value = operands[formula] if isinstance(formula, int) else np.array(formula)
+        return value, np.abs(value)
     values, sizes = zip(*(_worked_out(each, operands) for each in formula.operands), strict=True)
     value = ARITHMETIC[formula.operation](*values)
-    return value, float(rounding_size(formula.operation, value, values, sizes))
+    return value, rounding_size(formula.operation, value, values, sizes)

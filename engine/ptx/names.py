@@ -20,9 +20,11 @@ def array_name(kernel: Kernel, program: Program, variable: Variable) -> str:
         return "a local array"
     # A mangled name holds each identifier after its length, and the variable's own comes last.
     words = set(re.findall(r"[A-Za-z_]\w*", kernel.source))
-    found = [(name.rfind(f"{len(word)}{word}"), word) for word in words] if name.startswith("_Z") else []
-    position, word = max(found, default=(-1, name))
-    return word if position >= 0 else name
+    tokens = {f"{len(word)}{word}": word for word in words if name.startswith("_Z")}
+    found = [
+        (name.rfind(token) + len(token), len(word), word) for token, word in tokens.items() if token in name
+    ]
+    return max(found)[-1] if found else name
 
 
 def _numba_name(kernel: Kernel, program: Program, variable: Variable) -> str:

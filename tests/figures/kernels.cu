@@ -67,3 +67,78 @@ __global__ void argmax(const float* x, int* out) {
     }
     if (t == 0) out[0] = where[0];
 }
+
+__global__ void shuffled_argmax(const float* x, int* out, int n) {
+    float best = -INFINITY;
+    int where = 0;
+    for (int i = threadIdx.x; i < n; i += 32)
+        if (x[i] > best) best = x[i], where = i;
+    for (int d = 16; d > 0; d /= 2) {
+        float other = __shfl_down_sync(~0u, best, d);
+        int place = __shfl_down_sync(~0u, where, d);
+        if (other > best || (other == best && place < where)) best = other, where = place;
+    }
+    if (threadIdx.x == 0) out[0] = where;
+}
+
+__global__ void shuffled_welford(const float* x, float* out) {
+    float count = 1, mean = x[threadIdx.x], m2 = 0;
+    for (int d = 16; d > 0; d /= 2) {
+        float n = __shfl_down_sync(~0u, count, d), gap = __shfl_down_sync(~0u, mean, d) - mean;
+        m2 += __shfl_down_sync(~0u, m2, d) + gap * gap * count * n / (count + n);
+        mean += gap * n / (count + n);
+        count += n;
+    }
+    if (threadIdx.x == 0) out[0] = m2 / count;
+}
+
+struct Entry { float value; int index; };
+
+__global__ void argmax_of_structs(const float* x, int* out) {
+    __shared__ Entry s[32];
+    int t = threadIdx.x;
+    s[t] = {x[t], t};
+    for (int d = 16; d > 0; d /= 2) {
+        __syncthreads();
+        if (t < d && s[t + d].value > s[t].value) s[t] = s[t + d];
+    }
+    if (t == 0) out[0] = s[0].index;
+}
+
+__global__ void argmax_in_halves(const float* x, int* out) {
+    __shared__ float s[64];
+    int t = threadIdx.x, *where = (int*)(s + 32);
+    s[t] = x[t];
+    where[t] = t;
+    for (int d = 16; d > 0; d /= 2) {
+        __syncthreads();
+        if (t < d && s[t + d] > s[t]) s[t] = s[t + d], where[t] = where[t + d];
+    }
+    if (t == 0) out[0] = where[0];
+}
+
+__global__ void double_buffered(const float* x, float* y) {
+    __shared__ float s[2][32];
+    int t = threadIdx.x, in = 0;
+    s[0][t] = x[t];
+    for (int d = 1; d < 32; d *= 2, in = 1 - in) {
+        __syncthreads();
+        if (t >= d) s[1 - in][t] = s[in][t] + s[in][t - d];
+        else s[1 - in][t] = s[in][t];
+    }
+    y[t] = s[in][t];
+}
+
+__global__ void functions(const float* x, float* y) {
+    int t = threadIdx.x;
+    y[t] = expf(x[t]);
+    y[t + 32] = __expf(x[t + 32]);
+    y[t + 64] = logf(x[t + 64]);
+    y[t + 96] = sqrtf(x[t + 96]);
+    y[t + 128] = rsqrtf(x[t + 128]);
+    y[t + 160] = tanhf(x[t + 160]);
+    y[t + 192] = powf(x[t + 192], x[1]);
+    y[t + 224] = exp((double)x[t + 224]);
+    y[t + 256] = log((double)x[t + 256]);
+    y[t + 288] = sinf(x[t + 288]);
+}

@@ -88,6 +88,36 @@ def test_a_caption_names_only_an_operation_that_was_done(kernel, said, unsaid):
     assert all(words in text for words in said) and not re.search(unsaid, text), text
 
 
+def pasted(kernel, n=32, **settings):
+    source = KERNELS.read_text(encoding="utf-8")
+    report = own.check(source, kernel=kernel, n=n, block=32, grid=1, backend="model", seconds=120, **settings)
+    assert truth.check(report)[1] and not any(step.odd_reads for step in report.story.steps)
+    return report.story
+
+
+def test_a_library_function_is_one_step_and_an_unknown_one_has_no_name():
+    names = [step.name for step in pasted("functions", n=320, data="uniform").steps]
+    assert names[:9] == ["exp", "exp", "log", "sqrt", "rsqrt", "tanh", "pow", "exp", "log"]
+    assert "compute" in names[9:] and len(names) < 16
+
+
+@pytest.mark.parametrize(
+    ("kernel", "name", "members"),
+    [
+        ("shuffled_argmax", "keep larger", 2),
+        ("shuffled_welford", "merge", 3),
+        ("argmax_of_structs", "keep larger", 2),
+        ("argmax_in_halves", "keep larger", 2),
+        ("double_buffered", "add", 0),
+    ],
+)
+def test_a_level_is_one_step_however_its_values_are_kept(kernel, name, members):
+    story = pasted(kernel, data="digits")
+    assert len(story.steps) == 7 and all(step.stride for step in story.steps[1:6])
+    assert [(step.name, step.together.shape[1]) for step in story.steps[1:5]] == [(name, members)] * 4
+    assert [len(bundle) for bundle in story.bundles] == [members] * bool(members)
+
+
 def as_from_a_gpu(name, schedule):
     """What a GPU that kept this schedule would give: its values, in the model's lock-step events."""
     real, model = (lesson(name, n=64, block=64, schedule=each).trace for each in (schedule, "lock-step"))

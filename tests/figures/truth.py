@@ -14,6 +14,7 @@ from reduction_lab.engine.trace.data import CONSTANT, Kind
 CLAIMS = {
     "count": r"the cell that a value picks",
     "together": r"and what goes with it",
+    "several": r"\bappl(y|ies) ",
     "add": r"(?<!and )\badds? (?!\S+ to a value)|swaps? and adds? ",
     "max": r"keeps? the large",
     "min": r"keeps? the small",
@@ -123,7 +124,7 @@ def claim_of(report, caption):
     """What the caption says is done to the operands, if it says."""
     claim = next((name for name, words in CLAIMS.items() if re.search(words, caption.split(". ")[0])), None)
     if claim != "atomic":
-        return None if claim in ("count", "together") else claim
+        return None if claim in ("count", "together", "several") else claim
     known = {"sum": "add", "mean": "add", "dot": "add", "max": "max", "min": "min"}
     return None if "That includes" in caption else known.get(report.trace.op)
 
@@ -154,8 +155,12 @@ def check_scenes(report):
         scenes = StepScenes(report, area)
         steps = list(enumerate(report.story.steps))
         for index, step in steps[:MOST_SCENES] + steps[MOST_SCENES:][-1:] if area is PAIRED else steps[1:3]:
-            # A bundle has one arrow for all its members, and a formula may have constants.
-            for view in () if step.together.size or step.formulas else views:
+            # A formula may have constants, a broadcast is a bus, and a bundle has one arrow for all.
+            for view in (
+                ()
+                if step.formulas or step.broadcast >= 0 or report.story.bundles or step.together.size
+                else views
+            ):
                 for operands, result in arrows_into_cells(scenes.scene(index, view)):
                     where = fractions, view, index, step.caption, operands, result
                     checked += assert_follows(claim_of(report, step.caption), operands, result, 0.1, where)
@@ -282,7 +287,7 @@ def check_races(trace, rows, caption):
         assert np.intersect1d(read, rows).min() < written.max() and told[1] != told[4], caption
     if found := re.search(r"Of the ([\d,]+) writes, ([\d,]+) (?:is|are) overwritten", caption):
         stores = rows[events.kind[rows] == Kind.STORE].tolist()
-        last, reaching = {int(events.offset[row]): row for row in stores}, set()
+        last, reaching = {(events.array[row], events.offset[row]): row for row in stores}, set()
         todo = list(last.values())
         while todo:
             if (row := todo.pop()) >= 0 and row not in reaching:

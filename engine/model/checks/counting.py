@@ -55,7 +55,8 @@ class Counts:
         # A value that wins a comparison may stay in its cell, so a load passes its depth back to the store.
         stores = np.arange(graph.size if self.decided else 0, dtype=np.int32)
         for time, (tick, name) in enumerate(zip(graph.ticks, names, strict=True), 1):
-            own = depth[tick.left] if tick.right is None else np.maximum(depth[tick.left], depth[tick.right])
+            own = depth.take(tick.left)
+            own = own if tick.right is None else np.maximum(own, depth.take(tick.right))
             if chain := tick.chain:  # each waits for the one before, and for its own operand
                 starts = np.repeat(chain.starts, chain.lengths)
                 turn, apart = np.arange(len(own)) - starts, starts.astype(np.int64) << 32
