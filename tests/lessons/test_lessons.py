@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from reduction_lab.engine import lessons, model
 from reduction_lab.engine.core.errors import InputError
+from reduction_lab.engine.figures.charts.histogram import answer_label
 from reduction_lab.engine.lessons import LESSONS, Case, guesses, words
 from reduction_lab.engine.lessons.rounding import survey
 from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
@@ -190,6 +191,11 @@ def test_a_softmax_fails_from_89_up_and_far_below_zero():
 def test_an_argmax_fails_only_on_some_ties():
     assert "values[5] and values[12] are both 9" in run("argmax-ties").findings[0].what
     assert [run("argmax-ties", data=data).verdict for data in ("distinct", "ones")] == ["correct"] * 2
+
+
+def test_a_vector_is_labelled_by_how_much_of_it_is_wrong():
+    scan = run("scan-in-place")
+    assert [answer_label(scan, each) for each in (scan.result, scan.expected)] == ["6 wrong", "0 wrong"]
 
 
 def test_a_question_lists_a_short_input_and_a_vector_answer():

@@ -100,8 +100,7 @@ def answer_label(report: Report, result: Result) -> str:
     """Another answer to a report's problem, in short. Vectors that differ often begin alike."""
     if not isinstance(result, tuple) or report.expected is None:
         return result_text(result, report.trace.dtype, 2)
-    wrong = len(report.judge(result).wrong)
-    return f"{wrong:,} of {len(result):,} wrong" if wrong else f"all {len(result):,} right"
+    return f"{len(report.judge(result).wrong):,} wrong"
 
 
 def _rank(result: Result) -> float:
