@@ -149,4 +149,7 @@ def _useful(trace: Trace, order: Sequence[int]) -> list[bool]:
             for operand in (left[event], right[event]):
                 if operand >= 0:
                     useful[operand] = True
+    # A compiler may store a running total, and go on with its copy in a register.
+    for event in np.flatnonzero((events.kind == Kind.STORE) & (events.left >= 0)).tolist():
+        useful[event] |= useful[left[event]] and bool(events.kind[left[event]] == Kind.COMBINE)
     return useful

@@ -246,3 +246,8 @@ def test_a_loops_error_grows_with_n_and_a_trees_does_not():
 def test_bad_settings_are_refused_with_the_allowed_values(name, bad, allowed):
     with pytest.raises(InputError, match=allowed):
         lessons.lesson(name, **bad)
+
+
+def test_the_values_that_a_loop_has_yet_to_add_are_still_needed():
+    steps = run("half-total-stalls", variant="fixed").story.steps
+    assert [int(step.live.sum()) for step in steps[:3]] == [32, 31, 30]
