@@ -39,8 +39,11 @@ def _why(marking: Marking) -> str:
     if not (fault := marking.shown.failure):
         return _tag("p", f"It is right, and free of faults, on all {counted(len(marking.marks), 'input')}.")
     report = marking.report
-    own = [Finding(fault.kind or "task", fault.line, fault.headline, fault.why, "")] if fault.why else []
-    return panels.findings_html(report, "player", [*own, *(() if fault.kind and own else report.findings)])
+    own = Finding(
+        fault.kind or "task", fault.line, fault.headline, fault.why, "", block=report.trace.shown.block
+    )
+    cards = [own, *(() if fault.kind else report.findings)] if fault.why else None
+    return panels.findings_html(report, "player", cards)
 
 
 def _run(marking: Marking) -> list[str]:
