@@ -82,7 +82,7 @@ def test_overflow_is_a_finding_with_status_1(command, tmp_path):
         ("run --backend model --n 2^23", "2^22"),
         ("run --block 48", "32, 64"),
         ("run --algorithm bubble", "sequential"),
-        ("run --dtype float16", "float32"),
+        ("run --dtype float8", "float32"),
         ("run --data uniform --dtype int32", "fractions"),
         ("run --data ones --input x", "not allowed with"),
         ("run --column 2", "--input"),

@@ -1,5 +1,6 @@
 """The modelled device, called as a front end calls it. A call's line is made up, and a kernel's is real."""
 
+import mmap
 import struct
 from functools import cache
 
@@ -168,7 +169,7 @@ def test_a_copy_back_is_a_fault_if_all_of_it_is_unwritten_and_a_note_if_some_is(
 
 @pytest.mark.parametrize("zeroed", [True, False])
 def test_managed_memory_knows_what_the_host_wrote(host, zeroed):
-    y = np.zeros(1, np.float32)
+    y = np.frombuffer(mmap.mmap(-1, 4), np.float32)
     host.device.share(at(101), "managed", y.view(np.uint8), y.ctypes.data)
     if zeroed:
         y[0] = 0

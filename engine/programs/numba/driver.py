@@ -12,7 +12,7 @@ from .. import card
 from ..calls import Call
 from .access import Access
 from .host_lines import origin
-from .memory import Memory
+from .memory import Memory, mapped
 
 CONTEXT = CUcontext(1)
 _VERSION = 13_000
@@ -59,7 +59,7 @@ class Driver(Memory):
         if hasattr(self._contexts, name):
             return getattr(self._contexts, name)
         if name in _RELEASES:
-            return lambda address: self._access.released.append(int(address))
+            return lambda address: self._access.released.append(mapped(int(address)))
         if name in _NO_EFFECT:
             return lambda *args: None
         if name == "cuEventDestroy":

@@ -29,6 +29,11 @@ class Pointer(int):
         return pointer
 
 
+def mapped(address: int) -> int:
+    """Where a kernel finds the host's memory. The lowest 4 GB are the model's own, for shared memory."""
+    return address if address >> 32 else address | 1 << 48
+
+
 def _view(address: Any, nbytes: int) -> View:
     if isinstance(address, Pointer) and address.view.extent == range(address, address + nbytes):
         return address.view
@@ -61,12 +66,13 @@ class Memory:
         return self._device.share(call, kind, host, host.ctypes.data, name=origin().array_name).address
 
     def cuMemHostRegister(self, call: Call, address: int, nbytes: int, flags: int) -> None:
-        if self._device.find(address):
+        if self._device.find(mapped(address)):
             self._device.fail(call, "cudaErrorHostMemoryAlreadyRegistered", "The array is pinned already.")
-        self._device.share(call, "pinned", _on_host(View.of_bytes(address, nbytes)), address, written=True)
+        host = _on_host(View.of_bytes(address, nbytes))
+        self._device.share(call, "pinned", host, mapped(address), written=True)
 
     def cuMemHostGetDevicePointer(self, call: Call, address: int, flags: int) -> CUdeviceptr:
-        return CUdeviceptr(address)
+        return CUdeviceptr(mapped(address))
 
     def cuMemGetAddressRange(self, call: Call, address: int) -> tuple[int, int]:
         if not (allocation := self._device.find(address)):

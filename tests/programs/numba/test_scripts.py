@@ -1,6 +1,7 @@
 """Numba scripts and a project's own tests under `exec`. Each run starts Numba afresh, so they are few."""
 
 import json
+import platform
 import shutil
 from pathlib import Path
 
@@ -30,7 +31,7 @@ def test_a_projects_own_tests(run):
     files = "features.py", "refusals.py", "faults.py"
     options = "-q -n 2 --tb=short -o python_files=config.py".split()  # Numba has a file of that name
     status, out, err, report = run("-m", "pytest", "--", *options, *files)
-    assert "1 failed, 23 passed" in out, out
+    assert f"1 failed, {23 + (platform.machine() == 'x86_64')} passed" in out, out
     assert status == 2 and "cuIpcGetMemHandle, which line 9 of faults.py" in report["unfinished"][0]
     assert [(each["kind"], each["file"], each["line"]) for each in report["findings"]] == [
         *[("host-call", "refusals.py", line) for line in (15, 20, 25, 30, 35, 42)],

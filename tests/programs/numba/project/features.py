@@ -1,6 +1,8 @@
 """What scripts use. All of it passes on a GPU, and under `exec` with no finding."""
 
 import ctypes
+import mmap
+import platform
 import sys
 import threading
 
@@ -65,6 +67,17 @@ def test_memory_that_the_host_shares(make):
     total[1, 32](values, out)
     cuda.synchronize()
     assert out[0] == 600
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs MAP_32BIT")
+def test_a_mapped_array_at_a_low_address():
+    """Where a Python that is not position-independent keeps small arrays."""
+    out = np.frombuffer(mmap.mmap(-1, 4096, mmap.MAP_PRIVATE | 0x40), VALUES.dtype, 1)
+    for times in (1, 2):
+        with cuda.mapped(out) as on_device:
+            total[1, 32](cuda.to_device(VALUES), on_device)
+            cuda.synchronize()
+        assert out[0] == 300 * times
 
 
 def test_streams_and_events():
