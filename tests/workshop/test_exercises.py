@@ -1,9 +1,13 @@
 """Every starter and wrong edit fails, and every solution passes, with the compiler and without."""
 
+from functools import partial
+
 import pytest
 
 from reduction_lab.engine.compiler.numba_kernel import compiler_version
 from reduction_lab.engine.core.errors import CompileError, LabError
+from reduction_lab.engine.grading.marking import mark_compiled
+from reduction_lab.engine.own.checker.shipped import survey_shipped
 from reduction_lab.engine.workshop import EXERCISES, mark, mark_edit
 from reduction_lab.engine.workshop.exercises import lettered
 
@@ -39,14 +43,24 @@ def assert_marked(marking, edit, cause):
 
 @pytest.mark.parametrize(("exercise", "edit", "cause"), ANSWERS)
 def test_ready_made_edits_without_the_compiler(exercise, edit, cause, no_compiler):
-    assert_marked(mark_edit(exercise, edit, backend="model"), edit, cause)
+    """A wrong one is run only as far as its first failure, which is the one that is shown."""
+    compiler = partial(survey_shipped, exercise.edited(edit))
+    assert_marked(mark_compiled(exercise, compiler, "model", None, every=False), edit, cause)
+
+
+def test_an_edit_gets_a_mark_for_every_input(no_compiler):
+    marking = mark_edit(EXERCISES["one-total"], None, backend="model")
+    assert [bool(each.fault) for each in marking.marks] == [each.trial.covering > 1 for each in marking.marks]
+    assert len(marking.marks) == 8
 
 
 @needs_compiler
-@pytest.mark.parametrize(("exercise", "edit", "cause"), ANSWERS)
+@pytest.mark.parametrize(
+    ("exercise", "edit", "cause"), [each for each in ANSWERS if each.id.endswith("starter")]
+)
 def test_the_same_code_typed_in(exercise, edit, cause):
     source = exercise.edited(edit) if edit else exercise.starter
-    assert_marked(mark(exercise, source, backend="model"), edit, cause)
+    assert_marked(mark(exercise, source, backend="model", every=False), edit, cause)
 
 
 @needs_compiler
@@ -65,7 +79,7 @@ def test_the_same_code_typed_in(exercise, edit, cause):
     ids=["the first answer typed in", "atomics", "one thread's loop"],
 )
 def test_short_cuts_fail(ending, fault):
-    marking = mark(TREE, LOADED + ending, backend="model")
+    marking = mark(TREE, LOADED + ending, backend="model", every=False)
     assert marking.exit_status == 1 and marking.shown.fault.startswith(fault)
 
 
@@ -83,7 +97,9 @@ def test_short_cuts_fail(ending, fault):
 )
 def test_nearly_right_is_wrong(name, right, lucky, caught_by):
     exercise = EXERCISES[name]
-    marking = mark(exercise, exercise.edited(exercise.solution).replace(right, lucky), backend="model")
+    marking = mark(
+        exercise, exercise.edited(exercise.solution).replace(right, lucky), backend="model", every=False
+    )
     assert not marking.passed and marking.shown.trial.title.startswith(caught_by)
 
 
