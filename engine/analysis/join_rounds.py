@@ -55,9 +55,9 @@ class Drafter(Loader):
         )
 
     def _combine_cells(self, event: int, registers: int, a: int, b: int) -> Write:
-        homes = [self.home.get(operand, -1) for operand in (a, b)]
-        kept = [home for home, e in zip(homes, (a, b), strict=True) if e >= 0 and self.kind[e] != Kind.LOAD]
-        self.home[event] = kept[0] if kept else min((home for home in homes if home >= 0), default=-1)
+        homes = self.home.get(a, -1), self.home.get(b, -1)
+        kept = [self.home.get(e, -1) for e in (a, b) if e >= 0 and self.kind[e] != Kind.LOAD]
+        self.home[event] = kept[0] if kept else min(homes) if min(homes) >= 0 else max(homes)
         thread = self.thread[event]
         return self._write(event, thread, registers + thread, [a, b], self.places.distance(*homes))
 

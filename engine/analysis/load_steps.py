@@ -76,10 +76,8 @@ class Loader:
         self, event: int, thread: int, target: int, reads: list[int], distance: int | None = None
     ) -> Write:
         sources = [self.places.of(read) for read in reads]
-        undrawn = sum(
-            slot < 0 <= read and self.kind[read] == Kind.LOAD
-            for slot, read in zip(sources, reads, strict=True)
-        )
+        unplaced = zip(sources, reads, strict=True) if -1 in sources else ()
+        undrawn = len([read for slot, read in unplaced if slot < 0 <= read and self.kind[read] == Kind.LOAD])
         return Write(event, thread, target, sources, reads, undrawn, distance)
 
     def _free(self, round_: Round, wanted: Strip | None = None) -> Strip:

@@ -30,8 +30,8 @@ class Provenance:
             inputs, undrawn = inputs + self.inputs[part], undrawn + self.undrawn[part]
         self.numbers.append(number)
         self.parts.append(parts)
-        self.inputs.append(min(inputs, MANY))
-        self.undrawn.append(min(undrawn, MANY))
+        self.inputs.append(inputs if inputs < MANY else MANY)
+        self.undrawn.append(undrawn if undrawn < MANY else MANY)
         return len(self.numbers) - 1
 
     def _follow(self, trace: Trace, layout: Layout, undrawn: list[int], order: Sequence[int]) -> None:
@@ -48,11 +48,8 @@ class Provenance:
             moved = kind == Kind.SHUFFLE or (kind in (Kind.LOAD, Kind.STORE) and bits[left] == bits[event])
             if moved and left >= 0 and of_event[left] >= 0:
                 value = of_event[left]
-                if (
-                    kind != Kind.SHUFFLE
-                    and types[left] != types[event]
-                    and repr(self.numbers[value]) != repr(number)
-                ):
+                known = self.numbers[value] is not None and types[left] == types[event]
+                if kind != Kind.SHUFFLE and not known and repr(self.numbers[value]) != repr(number):
                     value = self.add(number, (value,))  # the same bits, retyped
             elif left == GARBAGE and right == OUTSIDE:
                 value = self.add(number if trace.origin.device and kind == Kind.LOAD else None)

@@ -112,10 +112,10 @@ def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> N
     for index, draft in reversed(list(enumerate(drafts))):
         step_of[[row for round_ in draft.rounds for row in round_.rows]] = index
     feeds = np.isin(events.kind, (Kind.LOAD, Kind.SHUFFLE, Kind.CONVERT))
-    for _ in range(3):  # a load, then a conversion, then a shuffle
-        for side in (events.left, events.right, events.chooser):
-            users = np.flatnonzero((side >= 0) & feeds[np.maximum(side, 0)])
-            np.minimum.at(step_of, side[users], step_of[users])
+    sides = np.array([events.left, events.right, events.chooser])
+    side, users = np.nonzero((sides >= 0) & feeds[np.maximum(sides, 0)])
+    for _ in range(4):  # a load, then conversions, then a shuffle
+        np.minimum.at(step_of, sides[side, users], step_of[users])
     for draft in drafts:
         loads = [r for r in draft.rounds if r.kind == Kind.LOAD and r.rows]
         if draft.kind == "load" and loads and loads[0] is draft.rounds[0]:
@@ -125,7 +125,7 @@ def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> N
         draft.rounds = [round_ for round_ in draft.rounds if id(round_) in known]
     steps, current = step_of.tolist(), 0
     for round_ in rounds:
-        index = min(steps[row] for row in round_.rows)
+        index = min(map(steps.__getitem__, round_.rows))
         if id(round_) in owned:
             current = index
         else:
