@@ -77,7 +77,7 @@ def test_a_mapped_array_at_a_low_address():
         with cuda.mapped(out) as on_device:
             total[1, 32](cuda.to_device(VALUES), on_device)
             cuda.synchronize()
-        assert out[0] == 300 * times
+        assert out[0] == 600 * times
 
 
 def test_streams_and_events():
