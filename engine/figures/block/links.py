@@ -74,7 +74,7 @@ def links_of(step: Step, shown: np.ndarray, unknown: np.ndarray, leader: np.ndar
     source[np.roll(counts, -1) & own], source[counts] = -1, chooser[counts]
     # With many operands, what matters is which of them the cell had already.
     stays = leader[source] == leader[target]
-    partner = np.where(np.isin(target, step.together) & np.isin(target, target[stays]), ~stays, second)
+    partner = np.where(np.isin(target, step.together), ~stays & np.isin(target, target[stays]), second)
     ink = np.select([lost, counts, partner], ["lost", "picks", "partner"], "read").astype(object)
 
     odd = {(read.thread, read.slot, read.value): read for read in step.odd_reads}

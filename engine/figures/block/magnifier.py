@@ -152,7 +152,7 @@ def _write_places(scene: Scene, cells: Cells, patch: Patch, y: float, area: Box,
     indices = []
     for place, slot in enumerate(patch.slots):
         index = f"[{cells.indices[slot]}]"
-        named = strip_titles(cells.strip(slot))[-1] + index
+        named = ", ".join(strip_titles(strip)[-1] + index for strip in cells.bundle(cells.strip(slot)))
         text = named if len(names) > 1 and text_width(named, 10) + 4 <= patch.widths[0] else index
         indices.append(Label(patch.at(place).centre, y, text, 10, "muted"))
     bundles, room = {cells.bundle(cells.strip(slot)) for slot in patch.slots}, _gutter(area) - 10

@@ -33,7 +33,16 @@ class Row:
 
 
 def pages(cells: Cells, height: float) -> list[list[Row]]:
-    """Every step's rows, below the rows that it reads, cut into pages: between phases, where that will do."""
+    """Every step's rows, below the rows that it reads, cut into pages: between phases, where that will do.
+
+    A last step is given company, if that takes no more pages.
+    """
+    full = _cut(cells, height)
+    lonely = len(full) > 1 and len({row.time for row in full[-1] if row.written}) == 1
+    return even if lonely and len(even := _cut(cells, 0.8 * height)) == len(full) else full
+
+
+def _cut(cells: Cells, height: float) -> list[list[Row]]:
     done: list[list[Row]] = [[]]
     for _, phase in groupby(range(len(cells.story.steps)), lambda step: phase_at(cells.story, step)):
         steps, whole = list(phase), list(done[-1])

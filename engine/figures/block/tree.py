@@ -181,7 +181,7 @@ class Page(Placement):
             text = f"the output after this block's turn; there are {counted(blocks, 'block')}"
         else:
             text = "the kernel's output"
-        width, named = text_width(text, 12) + 10, (self.area.right - self.room.right) * row.joined
+        width, named = text_width(text, 12) + 10, (text_width(row.strip.name, 10) + 4) * row.joined
         if width + named <= self.room.right - box.right:
             scene.write(Label(box.right + named + 10, box.middle, text, 12, "muted", "start"))
         elif width <= box.x - self.room.x:
