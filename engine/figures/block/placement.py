@@ -12,6 +12,7 @@ from .phases import HEADING
 from .queues import STEM, Queues, headroom
 from .row_names import RULER, between_margins
 from .rows import (
+    LARGEST_TYPE,
     WIDEST_CELL,
     Row,
     broadcaster,
@@ -30,7 +31,7 @@ FAN = 18
 
 
 class Placement:
-    def __init__(self, cells: Cells, rows: list[Row], area: Box) -> None:
+    def __init__(self, cells: Cells, rows: list[Row], area: Box, largest: float = LARGEST_TYPE) -> None:
         self.cells, self.rows, self.area = cells, rows, area
         self.room = between_margins(cells, area)._replace(y=area.y + RULER, height=area.height - RULER)
         self.columns, self.phases = column_count(cells, rows), phase_spans(cells, rows)
@@ -46,7 +47,9 @@ class Placement:
         highest = 28 if cells.story.bundles or queued else 38
         height = min(max(unit, min(13, free / sum(tall) * 0.7)), highest)
         self.gap = min((free - height * sum(tall)) / max(gaps, 1), 76 if gaps > 2 else 130)
-        self.widths, self.size = column_widths(cells, rows, self.room.width, height * 0.45 + 4.5)
+        self.widths, self.size = column_widths(
+            cells, rows, self.room.width, min(largest, height * 0.45 + 4.5)
+        )
         if height < self.size + 1.5:
             self.size = 0
         self.patches: list[Patch] = []

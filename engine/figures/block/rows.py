@@ -156,7 +156,7 @@ def column_widths(cells: Cells, rows: list[Row], room: float, largest: float) ->
         if not stands_alone(cells, row.strip, count) and len(row.strip.indices) <= 2 * count:
             need = cells.needs(row.time, row.strip.slots, row.layer)
             np.maximum.at(needs, np.arange(len(need)) % count, need)
-    for size in range(int(min(largest, LARGEST_TYPE)), SMALLEST_TYPE - 1, -1):
+    for size in range(int(largest), SMALLEST_TYPE - 1, -1):
         least = np.maximum(needs, 0.6) * size + PADDING + (size - SMALLEST_TYPE) * 1.2
         nearly_even = np.count_nonzero(least > room / count) <= count / 8
         if least.sum() <= room and (nearly_even or size <= SMALLEST_TYPE + 1):

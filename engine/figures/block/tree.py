@@ -13,7 +13,7 @@ from .phases import RIBBON, draw_bracket, draw_ribbon
 from .placement import INDICES, Placement
 from .routes import Routes, Tense
 from .row_names import RULER, member_name, row_name, ruler
-from .rows import Row, has_queues, pages
+from .rows import LARGEST_TYPE, Row, has_queues, pages
 
 
 class Tree:
@@ -24,7 +24,9 @@ class Tree:
         if self.has_ribbon:
             area = area._replace(y=area.y + RIBBON, height=area.height - RIBBON)
             paged = pages(cells, area.height - RULER)
-        self.pages = [Page(cells, rows, area) for rows in paged]
+        first = Page(cells, paged[0], area)
+        # In larger type, the numbers that earlier steps used up would no longer fit.
+        self.pages = [first, *(Page(cells, rows, area, first.size or LARGEST_TYPE) for rows in paged[1:])]
 
     @property
     def shows_numbers(self) -> bool:
@@ -39,8 +41,8 @@ class Tree:
 class Page(Placement):
     """As many steps as fit the height at once: for most kernels, all of them."""
 
-    def __init__(self, cells: Cells, rows: list[Row], area: Box) -> None:
-        super().__init__(cells, rows, area)
+    def __init__(self, cells: Cells, rows: list[Row], area: Box, largest: float = LARGEST_TYPE) -> None:
+        super().__init__(cells, rows, area, largest)
         self.steps = sorted({row.time for row in rows if row.written})
         self.parts: Parts = {}
         self._routes = cache(partial(Routes, self))
