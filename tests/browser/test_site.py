@@ -76,6 +76,7 @@ def test_settings_steps_back_and_reload(enter, page, host):
 
     page.get_by_label("Array size").select_option(label="8")
     expect(page.get_by_label("Block size").locator("option:checked")).to_have_text("8")
+    expect(page.get_by_label("Block size")).to_have_class("gave-way")
     page.get_by_label("Algorithm").select_option(label="Blelloch")
     expect(page.locator(".rl-player .rl-code")).to_contain_text("def blelloch")
     page.go_back()

@@ -35,7 +35,7 @@ def round_picture(picture: str, pages: Sequence[Page], repository: str) -> str:
     hero = element(
         "section",
         "site-hero",
-        tag("h1", "", "Watch a GPU add up an array, step by step"),
+        tag("h1", "", "Watch a CUDA kernel add up an array, step by step"),
         tag("p", "", PAGE.about),
         element("a", "site-button primary", "Take the tour", href="tour.html"),
         element("a", "site-button", "Explore the algorithms", href="explore.html"),
@@ -88,7 +88,7 @@ def _make(machine: Machine) -> Made:
 PAGE = Page(
     "index",
     "Reduction Lab",
-    "A reduction turns many values into one, with thousands of threads at once. See real CUDA kernels do "
-    "it, why the classic ones go wrong, and what makes them fast. There is nothing to install.",
+    "A reduction turns many values into one, and a GPU does it with thousands of threads at once. See how, "
+    "why the classic kernels go wrong, and what makes them fast. There is nothing to install.",
     _jobs,
 )

@@ -62,7 +62,7 @@ class _Views:
         lesson, fault, fix, titles = self.lesson, pair.fault, pair.fix, pair.titles
         cause, cure = words.headings(lesson)
         yield self._heading(*self._verdicts(pair), tag("q", "site-quiet", lesson.complaint))
-        yield self._controls(pair)
+        yield markup.controls(*self._controls(pair))
         player = self.pairings[pair.size].player_html([fault, fix])
         about = f"{pair.cases[0].n:,} values ({pair.cases[0].data}) · schedule: {self._order_title(pair)}"
         yield markup.picture("player", lesson.title, about, player)
@@ -74,11 +74,10 @@ class _Views:
         told = prose(lesson.cause) + self._about_variant(pair, 0)
         told += prose(f"**Try this.** {lesson.experiment}") + prose(ELSEWHERE, "site-quiet")
         findings, drawn = panels.findings_html(fault, "player"), self._cause_chart(fault)
-        yield (
-            markup.columns(told + findings, drawn + self._schedules(pair))
-            if drawn
-            else markup.columns(told, findings)
-        )
+        if drawn:
+            yield markup.columns(told + findings, drawn + self._schedules(pair))
+        else:
+            yield markup.columns(told, findings)
 
         yield heading(cure) + prose(lesson.cure) + self._about_variant(pair, 1)
         yield panels.difference_html(fault.trace.source, fix.trace.source, titles=titles)
@@ -117,47 +116,25 @@ class _Views:
     def _order_title(self, pair: Pair) -> str:
         return words.order_title(pair.order) if pair.order else f"The GPU's own ({self.machine.gpu})"
 
-    def _controls(self, pair: Pair) -> str:
+    def _controls(self, pair: Pair) -> Iterator[str]:
         lesson, now = self.lesson, pair.settings
-        sizes = sorted({each.size for each in self.pairs})
-        variants = (words.fault_label(lesson), "fault", lesson.faults), ("Fix", "fix", lesson.fixes)
-        orders = {
-            each.order: each
-            for each in reversed(self.pairs)
-            if each.cases[0].variant == pair.cases[0].variant
-        }
-        return markup.controls(
-            *(
-                markup.setting_menu(label, side, {each.name: each.title for each in offered}, now)
-                for label, side, offered in variants
-                if len(offered) > 1
-            ),
-            markup.menu(
-                "Array size and block size",
-                "n block",
-                (
-                    Choice(
-                        f"{n:,} in blocks of {block}",
-                        {**now, "n": n, "block": block},
-                        (n, block) == pair.size,
-                    )
-                    for n, block in sizes
-                ),
-            ),
-            markup.setting_menu(
-                "Data", "data", {each.cases[0].data: each.cases[0].data for each in self.pairs}, now
-            ),
-            markup.menu(
-                "Schedule",
-                "schedule seed",
-                (
-                    Choice(
-                        self._order_title(each), {**each.settings, **pair.problem}, each.order == pair.order
-                    )
-                    for each in sorted(orders.values(), key=self._order_title)
-                ),
-            ),
+        sides = (words.fault_label(lesson), "fault", lesson.faults), ("Fix", "fix", lesson.fixes)
+        for label, side, variants in sides:
+            if len(variants) > 1:
+                yield markup.setting_menu(label, side, {each.name: each.title for each in variants}, now)
+        sizes = (
+            Choice(f"{n:,} in blocks of {block}", {**now, "n": n, "block": block}, (n, block) == pair.size)
+            for n, block in sorted(self.pairings)
         )
+        yield markup.menu("Array size and block size", "n block", sizes)
+        patterns = [each.cases[0].data for each in self.pairs]
+        yield markup.setting_menu("Data", "data", {name: name for name in patterns}, now)
+        orders = {self._order_title(each): each for each in self.pairs}
+        schedules = (
+            Choice(title, {**each.settings, **pair.problem}, each.order == pair.order)
+            for title, each in sorted(orders.items())
+        )
+        yield markup.menu("Schedule", "schedule seed", schedules)
 
     @staticmethod
     def _about_variant(pair: Pair, side: int) -> str:

@@ -22,6 +22,7 @@ const chartsInSight = new IntersectionObserver(
   (entries) => {
     for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
       chartsInSight.unobserve(target);
+      target.parentElement?.classList.toggle("too-wide", target.clientWidth > target.parentElement.clientWidth);
       loadPlotly().then(
         () => target.isConnected && ReductionLab.wake(target),
         (error) => target.replaceChildren(error.message),

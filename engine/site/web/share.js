@@ -28,7 +28,7 @@ function snippetOf(figure, theme) {
   url.searchParams.set("embed", figure.id);
   if (theme) url.searchParams.set("theme", theme);
   const frame = document.createElement("iframe");
-  const height = figure.querySelector(".rl-player, .ws-tour") ? 680 : figure.offsetHeight + 60;
+  const height = figure.querySelector(".rl-player, .ws-tour") ? 700 : figure.offsetHeight + 60;
   const attributes = { src: url, title: document.title, width: "100%", height, style: "border:0", loading: "lazy", allow: "fullscreen" };
   for (const [name, value] of Object.entries(attributes)) frame.setAttribute(name, String(value));
   return frame.outerHTML;

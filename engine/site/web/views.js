@@ -97,9 +97,14 @@ function go(search, changed) {
 
 stage.addEventListener("change", async ({ target }) => {
   if (!(target instanceof HTMLSelectElement) || !target.name) return;
-  // A setting's own page, such as its lesson, never gives way.
-  const changed = [site.settings[0], ...target.name.split(" ")];
-  if (await go(target.value, changed)) document.getElementsByName(target.name)[0]?.focus({ preventScroll: true });
+  const menus = () => [...stage.querySelectorAll("select")].filter((menu) => menu.name);
+  const before = new Map(menus().map((menu) => [menu.name, menu.selectedOptions[0].text]));
+  // The page's first setting, such as the lesson, never gives way.
+  if (!(await go(target.value, [site.settings[0], ...target.name.split(" ")]))) return;
+  for (const menu of menus()) {
+    if (menu.name === target.name) menu.focus({ preventScroll: true });
+    else if (before.get(menu.name) !== menu.selectedOptions[0].text) menu.classList.add("gave-way");
+  }
 });
 
 stage.addEventListener("click", async (event) => {
