@@ -38,16 +38,16 @@ FLAT = (
     Size(128, 32),  # as the app opens
     Size(8, 8),  # as on a blackboard
     Size(16, 16),  # the figures of Harris's slides
+    Size(64, 64),  # two warps, which can diverge and conflict
     Size(1000, 128),  # a ragged tail
 )
 CLASSIC = (
     Size(32, 32),  # one warp
-    Size(64, 64),  # two, which can diverge and conflict
     Size(128, 8),  # three passes, with every number in sight
     Size(1024, 1024),  # the largest block
     Size(20_000, 256),
 )
-"""For the plain reductions. The other algorithms have several times the steps, and the build has a budget."""
+"""For the plain reductions. The other algorithms take longer to draw, and the build has a budget."""
 MILLION = Size(2**20, 256)
 WITH_MILLION = ("sequential", FASTEST)
 ROWS = (
