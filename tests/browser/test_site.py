@@ -7,6 +7,7 @@ import pytest
 
 from reduction_lab.engine import site as site_builder
 from reduction_lab.engine.cli import main
+from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.tests.site.sites import hosted, jobs_named
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -77,7 +78,7 @@ def test_settings_steps_back_and_reload(enter, page, host):
     page.get_by_label("Array size").select_option(label="8")
     expect(page.get_by_label("Block size").locator("option:checked")).to_have_text("8")
     expect(page.get_by_label("Block size")).to_have_class("gave-way")
-    page.get_by_label("Algorithm").select_option(label="Blelloch")
+    page.get_by_label("Algorithm").select_option(label=CATALOGUE["blelloch"].title)
     expect(page.locator(".rl-player .rl-code")).to_contain_text("def blelloch")
     page.go_back()
     expect(page.locator(".rl-player .rl-code")).to_contain_text("def sequential")
@@ -104,7 +105,9 @@ def test_a_picture_is_linked_and_embedded_at_its_step(enter, page, host):
     link, snippet = shared(page, "player")
     page.goto(link)
     at_step(page, 3)
-    expect(page.locator(".rl-heading > b")).to_have_text(["Blelloch", "Kogge-Stone"])
+    expect(page.locator(".rl-heading > b")).to_have_text(
+        [CATALOGUE[name].title for name in ("blelloch", "kogge-stone")]
+    )
 
     (host.root / "blog.html").write_text(f'<link rel="icon" href="data:,">{snippet}', encoding="utf-8")
     page.goto(f"{host.url}/blog.html")

@@ -1,13 +1,12 @@
 """A site that is built on a GPU has that GPU's values, labelled as a recording of it."""
 
-import json
 import re
 
 import pytest
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.site import build
-from reduction_lab.tests.site.sites import jobs_named, text_in, views_in
+from reduction_lab.tests.site.sites import jobs_named, views_in
 
 JOBS = (
     "explore: sequential 128 values in blocks of 32",
@@ -45,15 +44,12 @@ def test_a_lesson_opens_on_the_gpu_and_its_schedules_are_the_models(folder, devi
         assert origins(text) == {
             f"Recording: {device.name if settings['schedule'] == 'gpu' else 'CPU model'}"
         }
-        assert "200" in text and f"Recording: {device.name}, 2" in text  # the histogram
+        assert "Right 200 times" in text and f"Recording: {device.name}, 2" in text  # the histograms
 
 
 def test_compare_speed_and_the_tour_name_the_gpu(folder, device):
     label = f"Recording: {device.name}, 2"
-    for _, text in views_in(folder, "compare"):
-        runs = json.loads(re.search(r'"runs":(\[.*?\])', text)[1])
-        assert all(label in text_in(folder, run) for run in runs)
-    for page in ("speed", "tour"):
+    for page in ("compare", "speed", "tour"):
         assert all(label in text for _, text in views_in(folder, page))
 
 

@@ -9,6 +9,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from reduction_lab.engine.site import all_jobs
+from reduction_lab.engine.site.record import DATA
 
 
 def jobs_named(*names, backend="model"):
@@ -19,13 +20,14 @@ def jobs_named(*names, backend="model"):
 
 
 def views_in(folder, page):
-    """The settings and the text of each."""
+    """The settings of each, and its text with that of the runs that it names."""
     listed = re.search('id="site">(.*?)</script>', (folder / f"{page}.html").read_text(encoding="utf-8"))
-    return [(settings, text_in(folder, file)) for settings, file in json.loads(listed[1])["views"]]
+    return [(settings, _text_in(folder, file)) for settings, file in json.loads(listed[1])["views"]]
 
 
-def text_in(folder, file):
-    return gzip.decompress((folder / file).read_bytes()).decode()
+def _text_in(folder, file):
+    text = gzip.decompress((folder / file).read_bytes()).decode()
+    return text + "".join(_text_in(folder, run) for run in re.findall(rf"{DATA}/\w+\.bin", text))
 
 
 @contextmanager
