@@ -12,6 +12,7 @@ from .story import Strip
 
 _ROLES = ("input", "work", "register", "output")
 Role = Literal["input", "work", "output"]
+_MOST_MOVES = 64
 _IS_FLOAT = np.array([each.is_float for each in TYPES])
 _AT_SIZE = np.array(
     [[each.at_size(size if size in (2, 4, 8) else 1).code for size in range(9)] for each in TYPES]
@@ -51,11 +52,14 @@ class Layout:
 def _types(events: Events) -> np.ndarray:
     """What each event carries. PTX moves floats under integer types too, so follow them back."""
     types = _AT_SIZE[events.type, events.size]
-    moves = np.flatnonzero(
-        ~events.is_float & (events.left >= 0) & np.isin(events.kind, (Kind.LOAD, Kind.STORE, Kind.SHUFFLE))
-    )
-    for _ in range(4):
-        types[moves] = _AT_SIZE[types[events.left[moves]], events.size[moves]]
+    kept = (events.kind == Kind.COMBINE) & (events.bits == events.bits[np.maximum(events.left, 0)])
+    moved = kept | np.isin(events.kind, (Kind.LOAD, Kind.STORE, Kind.SHUFFLE))
+    moves = np.flatnonzero(~events.is_float & (events.left >= 0) & moved)
+    for _ in range(_MOST_MOVES):
+        found = _AT_SIZE[types[events.left[moves]], events.size[moves]]
+        if np.array_equal(found, types[moves]):
+            break
+        types[moves] = found
     return types
 
 

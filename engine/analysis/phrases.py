@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.text import counted
 from .moves import Played
-from .operations import Operation
+from .operations import CHOOSING, Operation
 from .provenance import Provenance
 from .step_writes import Draft, Write
 from .story import MANY, Strip
@@ -151,6 +151,8 @@ class Phrases:
 
     def _load(self, told: Told) -> Phrase:
         (what, most), into = self.loaded(told), self.where(told.example.target)
+        if not most and told.stages and CHOOSING.issuperset(told.stages):
+            return "choose", f"a number by comparing values, with the result in {into}", self.example(told)
         if not most:
             return "set", f"a starting value in {into}", self.example(told)
         if told.operation in ("copy", "convert"):

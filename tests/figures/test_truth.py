@@ -118,6 +118,32 @@ def test_a_level_is_one_step_however_its_values_are_kept(kernel, name, members):
     assert [len(bundle) for bundle in story.bundles] == [members] * bool(members)
 
 
+BRANCHING = """
+from numba import cuda
+
+@cuda.jit
+def argmax(x, out):
+    best, where = x[cuda.threadIdx.x], cuda.threadIdx.x
+    for d in (16, 8, 4, 2, 1):
+        other, place = cuda.shfl_down_sync(-1, best, d), cuda.shfl_down_sync(-1, where, d)
+        if other > best or (other == best and place < where) or (best != best and other == other):
+            best, where = other, place
+    if cuda.threadIdx.x == 0:
+        out[0] = where
+"""
+
+
+def test_a_choice_between_lanes_that_is_compiled_to_branches():
+    report = own.check(BRANCHING, n=32, block=32, grid=1, data="digits", backend="model", seconds=120)
+    assert truth.check(report)[1]
+    levels = report.story.steps[1:5]
+    assert [step.stride for step in levels] == [16, 8, 4, 2] and levels[-1].name == "keep larger"
+    assert (
+        report.story.values[levels[0].cells[levels[0].together[0, 0]]].number
+        == report.trace.inputs[::16].max()
+    )
+
+
 def as_from_a_gpu(name, schedule):
     """What a GPU that kept this schedule would give: its values, in the model's lock-step events."""
     real, model = (lesson(name, n=64, block=64, schedule=each).trace for each in (schedule, "lock-step"))

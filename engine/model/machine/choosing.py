@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -40,11 +41,17 @@ def around_decisions(program: Program) -> dict[int, list[Action]]:
     """What to do just before some sites: where the ways of a decision meet, and where they part."""
     notes: dict[int, list[Action]] = defaultdict(list)
     for decision in decisions(program):
-        for choice in decision.choices:
-            kept = _Kept(program, decision, choice)
-            notes[decision.meeting].insert(0, kept.meet)
-            notes[decision.branch].append(kept.part)
+        kept = [_Kept(program, decision, choice) for choice in decision.choices]
+        notes[decision.meeting].insert(0, partial(_meet, kept))
+        notes[decision.branch] += [each.part for each in kept]
     return dict(notes)
+
+
+def _meet(kept: list["_Kept"], batch: Batch, lanes: Lanes) -> None:
+    """The compiler may keep one value in two registers, as a float and as its bits. It has one node."""
+    nodes: dict[bytes, np.ndarray] = {}
+    for each in kept:
+        each.meet(batch, lanes, nodes)
 
 
 class _Kept:
@@ -71,7 +78,7 @@ class _Kept:
         self.save(batch, lanes, self.read(batch, lanes))
         self.save_tags(batch, lanes, self.read_tags(batch, lanes))
 
-    def meet(self, batch: Batch, lanes: Lanes) -> None:
+    def meet(self, batch: Batch, lanes: Lanes, nodes: dict[bytes, np.ndarray]) -> None:
         parted = batch.register(self.parted)
         if not len(ids := lanes.ids[parted[lanes.at]]):
             return
@@ -84,5 +91,7 @@ class _Kept:
             other = np.where(constants, bits_of(held) != bits_of(value), rival != winner)
             other &= (rival > UNSET) & (loser < FIRST_LEAF)
             loser, lost = np.where(other, rival, loser), np.where(other, held, lost)
-        told = Told([winner, loser], [value, lost])
-        self.write_tags(batch, lanes, passed_on(batch, lanes, self.instruction, KEPT, tags, told, value))
+        if (same := winner.tobytes() + value.tobytes()) not in nodes:
+            told = Told([winner, loser], [value, lost])
+            nodes[same] = passed_on(batch, lanes, self.instruction, KEPT, tags, told, value)
+        self.write_tags(batch, lanes, nodes[same])
