@@ -16,7 +16,7 @@ def argmax(values, largest, indexes):
         if t < stride and i + stride < values.size:
             a, b = value[t], value[t + stride]
             tie = b == a and index[t + stride] < index[t]
-            if b > a or tie or (a != a and b == b):  # skip NaN
+            if b > a or tie or (a != a and b == b):  # NaN
                 value[t] = b
                 index[t] = index[t + stride]
         cuda.syncthreads()

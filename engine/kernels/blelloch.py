@@ -23,7 +23,7 @@ def blelloch(values, scanned, totals):
         shared[2 * size - 1] = ZERO
 
     stride = size
-    while stride > 0:  # the way down: all that lies to the left
+    while stride > 0:  # the way down: all to the left
         cuda.syncthreads()
         cell = 2 * stride * (t + 1) - 1
         if cell < 2 * size:

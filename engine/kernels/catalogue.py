@@ -174,7 +174,7 @@ _ALGORITHMS = (
     ),
     Algorithm(
         "histogram",
-        "Histogram in private bins",
+        "Private-bin histogram",
         "Each block counts in bins of its own, in shared memory, where threads with the same value queue "
         "cheaply. Only then does it add each bin to the global one.",
         bins.histogram,

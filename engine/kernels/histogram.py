@@ -2,7 +2,7 @@ from numba import cuda, int32
 
 
 @cuda.jit
-def histogram(values, counts):
+def histogram(values, counts):  # counts start at zero
     bins = cuda.shared.array(0, int32)  # this block's own
     t, size = cuda.threadIdx.x, cuda.blockDim.x
     for b in range(t, bins.size, size):
@@ -17,6 +17,6 @@ def histogram(values, counts):
             cuda.atomic.add(counts, b, 1)
     cuda.syncthreads()
 
-    for b in range(t, bins.size, size):  # counts start at zero
+    for b in range(t, bins.size, size):
         if bins[b] > 0:
             cuda.atomic.add(counts, b, bins[b])

@@ -5,7 +5,7 @@ from numba import cuda, float32
 def welford_of_blocks(n, m, v, counts, means, variances):
     count = cuda.shared.array(1024, float32)
     mean = cuda.shared.array(1024, float32)
-    spread = cuda.shared.array(1024, float32)  # of (x - mean)²
+    spread = cuda.shared.array(1024, float32)  # Σ(x - mean)²
     t, i = cuda.threadIdx.x, cuda.grid(1)
     if i < n.size:  # a block of the pass before
         count[t], mean[t], spread[t] = n[i], m[i], v[i] * n[i]

@@ -24,7 +24,7 @@ BLOCKS = tuple(sorted({block for algorithm in CATALOGUE.values() for block in al
 DATA = {**PATTERNS, OWN: "my own numbers…"}
 MOST_SEED = 2**53 - 1
 """What a browser's number field can hold."""
-WIDTHS = {"Array size": 108, "Block size": 104, "Type": 108, "Operation": 90, "Data": 200, "Seed": 64}
+WIDTHS = {"Array size": 108, "Block size": 104, "Type": 108, "Operation": 124, "Data": 200, "Seed": 64}
 
 
 @dataclass(frozen=True)
