@@ -51,6 +51,11 @@ def test_every_thread_that_compares_works_and_the_index_names_the_value(data):
         assert values == inputs[places].tolist()
 
 
+def test_a_kernel_that_compares_keeps_every_bit_of_its_float64s():
+    report = told("argmax", 32, 32, data="uniform")
+    assert report.story.numbers(0, report.story.bundles[0][0]) == report.trace.inputs.tolist()
+
+
 def test_blelloch_goes_up_clears_the_root_and_comes_down():
     report = told("blelloch", 16, 8)
     assert names(report) == ["load", "add", "store", "clear", "swap and add", "store"]

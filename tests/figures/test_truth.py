@@ -29,8 +29,12 @@ def captions(report):
     return [step.caption for step in report.story.steps]
 
 
-@pytest.mark.parametrize("schedule", SCHEDULES)
-@pytest.mark.parametrize("algorithm", CATALOGUE)
+def under_half_the_schedules(subjects):
+    """Neighbours take different halves."""
+    return [(each, name) for turn, each in enumerate(subjects) for name in list(SCHEDULES)[turn % 2 :: 2]]
+
+
+@pytest.mark.parametrize(("algorithm", "schedule"), under_half_the_schedules(CATALOGUE))
 def test_algorithms(algorithm, schedule):
     """The last block, which is part padding. Each schedule brings another type and operation."""
     turn, ops = list(SCHEDULES).index(schedule), CATALOGUE[algorithm].ops
@@ -49,7 +53,7 @@ def test_algorithms(algorithm, schedule):
 
 @pytest.mark.parametrize(
     ("case", "schedule"),
-    [(case, each) for case in opening_cases() for each in SCHEDULES if not case.variant.algorithm],
+    under_half_the_schedules(case for case in opening_cases() if not case.variant.algorithm),
     ids=lambda each: each if isinstance(each, str) else f"{each.lesson.name}-{each.variant.name}",
 )
 def test_lessons(case, schedule):

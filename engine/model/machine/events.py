@@ -120,7 +120,7 @@ class EventLog:
         heads = np.repeat(np.array(self._heads, np.int32), [len(rows[0]) for rows in self._rows], axis=0)
         columns = dict(zip(_SAME_IN_A_TICK, heads.T, strict=True))
         columns |= {
-            name: np.concatenate(parts)
+            name: np.concatenate(parts, dtype=_TYPES.get(name), casting="unsafe")
             for name, parts in zip(_PER_THREAD, zip(*self._rows, strict=True), strict=True)
         }
         # A barrier or a comparison has no node, and repeats the one before.
