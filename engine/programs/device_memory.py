@@ -189,6 +189,7 @@ class DeviceMemory:
         return allocation.values(source)
 
     def _leaves(self, call: Call, allocation: Allocation, source: View) -> None:
+        self._launcher.totals.copied_back(call, allocation, source)
         if (marks := allocation.marks(source)) is not None:
             history, launches = self._histories[allocation], self._launcher.count
             self._launcher.unwritten.copied_back(call, marks, allocation, history, launches)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from ..core.text import counted
 from ..model.lasting.heap import Allocation
 from .calls import Call
@@ -16,8 +18,13 @@ class History:
     freed: Call | None = None
     writers: dict[Call, tuple[str, int]] = field(default_factory=dict)
     """Each with its verb and its latest count of bytes; the last to write comes last."""
+    changes: int = 0
+    """How many calls and launches have written to it."""
+    results: np.ndarray | None = None
+    """If a launch was the last to write: whether it wrote each cell."""
 
-    def wrote(self, call: Call, verb: str, nbytes: int) -> None:
+    def wrote(self, call: Call, verb: str, nbytes: int, results: np.ndarray | None = None) -> None:
+        self.changes, self.results = self.changes + 1, results
         self.writers.pop(call, None)
         self.writers[call] = verb, nbytes
 

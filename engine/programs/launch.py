@@ -133,4 +133,7 @@ class Launch:
         room = capitalised(history.allotted(use.allocation.nbytes, self.file))
         if len(use.bounds) < use.allocation.nbytes:
             room += f" The launch on {here} hands over a slice of them."
-        return replace(fault, what=f"{fault.what} {room}", host=(history.made, self.call))
+        advice = fault.advice
+        if any(view.shape is None for view in use.views.values()):
+            advice += " Or allocate more: that size counts bytes, not values."
+        return replace(fault, what=f"{fault.what} {room}", advice=advice, host=(history.made, self.call))

@@ -12,6 +12,7 @@ from .histories import Histories
 from .launch import Launch
 from .program import Wishes
 from .recognise import recognise
+from .totals import Totals
 from .unread import unread
 from .unwritten import Unwritten
 
@@ -25,6 +26,7 @@ class Launcher:
     def __init__(self, journal: Journal, wishes: Wishes, histories: Histories) -> None:
         self._journal, self._wishes, self._histories = journal, wishes, histories
         self.unwritten = Unwritten(journal, self._add_to_picture)
+        self.totals = Totals(journal, histories)
         self.count = 0
         self._recognised: dict[object, tuple[Recognised, tuple[Hazard, ...]]] = {}
         self._faults: dict[object, list[Fault]] = {}
@@ -41,7 +43,7 @@ class Launcher:
             each for each in (*ran.hazards, *lost) if not (recognised.problem and each.kind == "overflow")
         ]
         checked: Checked = "incomplete" if ran.stop else "all" if ran.followed else "bounds-and-barriers"
-        left = () if ran.stop else tuple(unread(ran))
+        left = () if ran.stop else tuple(unread(ran, self._histories))
         self._journal.add(
             Launched(launch.number, call, work.kernel.name, work.geometry, recognised, left, checked)
         )
@@ -55,14 +57,15 @@ class Launcher:
         self.unwritten.spread(launch, garbage)
         for use in ran.uses:
             if use.is_written and (history := self._histories.get(use.allocation)):
-                history.wrote(call, "wrote", int(use.written.sum()) * use.cell)
+                history.wrote(call, "wrote", int(use.written.sum()) * use.cell, use.written)
+        self.totals.left_by(launch, recognised)
         return ran
 
     def _recognise(self, ran: Ran) -> tuple[Recognised, tuple[Hazard, ...]]:
         """If it is no known reduction and nothing says why, it may have lost some of its inputs."""
         work, size = ran.work, ran.work.geometry
         scalars = tuple(p for p in work.parameters if not work.heap.near(int.from_bytes(p[:8], "little")))
-        amounts = tuple((each.reads, each.writes) for each in ran.arguments)
+        amounts = tuple((each.reads, each.writes, each.is_overwritten) for each in ran.arguments)
         key = work.kernel, size.grid, size.block, scalars, amounts, bool(ran.hazards), bool(ran.garbage)
         if len(self._recognised) > _MOST_REMEMBERED:
             self._recognised.clear()

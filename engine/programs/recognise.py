@@ -1,7 +1,7 @@
 """Tells what a launch computed, by comparing what it left with each problem's reference."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -100,53 +100,91 @@ def _guesses(ran: Ran, problem: Problem, shape: tuple[int, ...], left: int, in_p
         yield _Fit(problem, partials=True)
 
 
-def _on_other_data(ran: Ran, inputs: Sequence[Argument], output: Argument) -> _Outcome | None:
-    before = {each.use.allocation: each.use.before.copy() for each in inputs}
-    for seed, each in enumerate(inputs):
-        values, read = each.values(before[each.use.allocation]), each.of(each.use.read)
-        values[read] = Pattern("distinct", seed).values(each.reads, values.dtype.name)
-    after = ran.on(before)
+def _trial(ran: Ran, inputs: Sequence[Argument], output: Argument, changed: Contents) -> _Outcome | None:
+    before = {use.allocation: use.before for use in ran.uses} | {**changed}
+    after = ran.on(changed)
     return _Outcome(ran, inputs, output, before, after) if after else None
 
 
-def _of_output(ran: Ran, inputs: Sequence[Argument], output: Argument) -> Recognised | None:
-    before, after = (
-        {u.allocation: u.before for u in ran.uses},
-        {u.allocation: u.region.data for u in ran.uses},
-    )
-    outcome = _Outcome(ran, inputs, output, before, after)
-    data = outcome.inputs[0]
-    fits = [
+def _zeroed(output: Argument) -> Contents:
+    data = output.use.before.copy()
+    output.values(data)[output.of(output.use.written)] = 0
+    return {output.use.allocation: data}
+
+
+def _other_data(inputs: Sequence[Argument], start: Contents, shift: int) -> Contents:
+    changed = {e.use.allocation: start.get(e.use.allocation, e.use.before).copy() for e in inputs}
+    for seed, each in enumerate(inputs):
+        values, read = each.values(changed[each.use.allocation]), each.of(each.use.read)
+        values[read] = np.roll(Pattern("distinct", seed).values(each.reads, values.dtype.name), shift)
+    return {**start, **changed}
+
+
+def _fits(ran: Ran, inputs: Sequence[Argument], output: Argument, outcome: _Outcome) -> list[_Fit]:
+    return [
         fit
         for problem in problems().values()
         if problem.inputs == len(inputs)
-        for fit in _guesses(ran, problem, data.shape, output.writes, output in inputs)
+        for fit in _guesses(ran, problem, outcome.inputs[0].shape, output.writes, output in inputs)
         if outcome.has(fit)
     ]
-    if not fits:
-        return None
+
+
+def _titles(fits: Sequence[_Fit]) -> list[str]:
+    return list(dict.fromkeys(fit.problem.title for fit in fits))
+
+
+def _of_output(ran: Ran, inputs: Sequence[Argument], output: Argument) -> Recognised | None:
+    before = {use.allocation: use.before for use in ran.uses}
+    outcome = _Outcome(ran, inputs, output, before, {use.allocation: use.region.data for use in ran.uses})
     names = " and ".join(e.name if e.reads == e.of(e.use.read).size else f"part of {e.name}" for e in inputs)
     route = f"from {names} into {output.name}"
+    if fits := _fits(ran, inputs, output, outcome):
+        return _settled(ran, inputs, output, fits, outcome, {}, route)
+    if output in inputs or not (output.is_overwritten and output.writes < inputs[0].reads <= _MOST_TRIED):
+        return None
+    start = _zeroed(output)
+    if (trial := _trial(ran, inputs, output, start)) and (fits := _fits(ran, inputs, output, trial)):
+        return _settled(ran, inputs, output, fits, trial, start, f"{route}, on top of what that held")
+    return None
+
+
+def _settled(
+    ran: Ran,
+    inputs: Sequence[Argument],
+    output: Argument,
+    fits: list[_Fit],
+    outcome: _Outcome,
+    start: Contents,
+    route: str,
+) -> Recognised | None:
+    """Other data decides where several fit, or one may fit by chance. `start` is what the output held."""
     if counts := [fit for fit in fits if fit.problem.answer == "bins"]:
-        return _named(counts[0], output, route)
-    titles = list(dict.fromkeys(fit.problem.title for fit in fits))
-    if len(titles) == 1 and not outcome.could_be_chance(fits[0].problem):
-        return _named(fits[0], output, route)
-    if data.size > _MOST_TRIED or not (trial := _on_other_data(ran, inputs, output)):
-        return Recognised(None, f"perhaps the {' or '.join(titles)}, {route}: this data cannot tell")
-    fits = [fit for fit in fits if trial.has(fit)]
-    if len(titles := list(dict.fromkeys(fit.problem.title for fit in fits))) > 1:
+        return _named(counts[0], output, route, bool(start))
+    if len(_titles(fits)) == 1 and not outcome.could_be_chance(fits[0].problem):
+        return _named(fits[0], output, route, bool(start))
+    # A kernel that keeps the value in one place may have the largest there once, but not after a shift.
+    for shift in (0, 1):
+        other = None if inputs[0].reads > _MOST_TRIED else _other_data(inputs, start, shift)
+        if not (other and (trial := _trial(ran, inputs, output, other))):
+            return Recognised(
+                None, f"perhaps the {' or '.join(_titles(fits))}, {route}: this data cannot tell"
+            )
+        fits = [fit for fit in fits if trial.has(fit)]
+        if not any(fit.problem.picks or fit.problem.gives_index for fit in fits):
+            break
+    if len(titles := _titles(fits)) > 1:
         return Recognised(None, f"the {' or '.join(titles)}, {route}: other data cannot tell either")
-    return _named(fits[0], output, f"{route} (tried on other data too)") if fits else None
+    return _named(fits[0], output, f"{route} (tried on other data too)", bool(start)) if fits else None
 
 
-def _named(fit: _Fit, output: Argument, route: str) -> Recognised:
+def _named(fit: _Fit, output: Argument, route: str, on_top: bool) -> Recognised:
     what = fit.framing.describe(fit.problem)
     if fit.partials:
         what += f" in {output.writes:,} partial results"
     elif fit.framing.per == "column":
         what += f" of rows of {fit.framing.width:,}"
-    return Recognised(fit.problem.name, f"{what}, {route}")
+    return Recognised(fit.problem.name, f"{what}, {route}", on_top)
 
 
 def recognise(ran: Ran) -> Recognised:
@@ -159,4 +197,4 @@ def recognise(ran: Ran) -> Recognised:
         return Recognised()
     outputs = sorted((each for each in ran.arguments if each.writes), key=lambda each: -each.writes)
     found = [each for output in outputs if (each := _of_output(ran, inputs, output))]
-    return Recognised(found[0].problem, "; ".join(each.words for each in found)) if found else Recognised()
+    return replace(found[0], words="; ".join(each.words for each in found)) if found else Recognised()

@@ -5,20 +5,28 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..model.lasting.launch import Ran
+from ..model.lasting.usage import Use
 from ..trace.journal import Unread
+from .histories import Histories, History
 
 _SPANS = 3
 
 
-def unread(ran: Ran) -> Iterator[Unread]:
-    """A cell that holds nothing is no input, nor is one that the launch writes."""
+def _held(use: Use, history: History) -> np.ndarray:
+    """The cells that have a value. If it reads only the last launch's results, the rest are an older pass's."""
+    results = history.results
+    if results is not None and len(results) == len(use.read) and not (use.read & ~results).any():
+        return results
+    if use.region.garbage is None:
+        return np.broadcast_to(True, len(use.read))
+    return use.region.garbage[:: use.cell] == 0
+
+
+def unread(ran: Ran, histories: Histories) -> Iterator[Unread]:
+    """A cell that the launch writes is no input."""
     for each in ran.inputs:
         use = each.use
-        held = each.of(
-            np.broadcast_to(True, len(use.read))
-            if use.region.garbage is None
-            else use.region.garbage[:: use.cell] == 0
-        )
+        held = each.of(_held(use, histories[use.allocation]))
         left = (held & ~each.of(use.read) & ~each.of(use.written)).reshape(-1)
         if count := int(np.count_nonzero(left)):
             edges = np.flatnonzero(np.diff(left, prepend=False, append=False))[: 2 * _SPANS].reshape(-1, 2)

@@ -53,6 +53,8 @@ class Recognised:
     problem: str | None = None
     """None where none fits, or the data cannot tell several apart."""
     words: str = "no known reduction"
+    on_top: bool = False
+    """The result is that only where it starts at zero, and here it did not."""
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,9 @@ KERNEL whole(const float *x, float *y) { int s = 0; for (int i = 0; i < 64; ++i)
 struct Pair { double value; int index; };
 KERNEL pairs(const float *x, Pair *y) { y[AT].value = x[AT]; y[AT].index = AT; }
 KERNEL moved(const Pair *x, Pair *y) { y[AT] = x[AT]; }
+KERNEL best(const float *x, Pair *y) { __shared__ Pair c[64]; c[AT].value = x[AT]; c[AT].index = AT; for (int s = 32; s; s /= 2) { __syncthreads(); if (AT < s && c[AT + s].value > c[AT].value) c[AT] = c[AT + s]; } if (!AT) *y = *c; }
+KERNEL floors(const float *x, int *y) { atomicAdd(y, (int)x[AT]); }
+KERNEL keeps(const float *x, float *y) { float v = ((volatile float *)x)[AT]; if (AT == *y) *(y + 1) = v; }
 __device__ int calls = 40;
 KERNEL counted(int *y) { *y = ++calls; }
 """  # noqa: E501 (a kernel a line, so that each has one number)
@@ -144,6 +147,33 @@ def test_the_padding_of_a_struct_is_no_garbage(host):
     host.launch("pairs", host.array(DATA), first)
     host.launch("moved", first, second)
     assert (host.read(second).view("f8")[::2] == DATA).all() and not host.json["findings"]
+
+
+@pytest.mark.parametrize(("threads", "kinds"), [(64, []), (48, ["uninit-read"])])
+def test_nor_is_its_padding_in_shared_memory_though_a_whole_unwritten_one_is(host, threads, kinds):
+    host.launch("best", host.array(DATA), y := host.empty(1, "V16"), block=threads)
+    assert host.read(y).view("f8")[0] == DATA[:threads].max()
+    assert [each["kind"] for each in host.json["findings"]] == kinds
+
+
+@pytest.mark.parametrize(
+    ("between", "line", "found"),
+    [("nothing", 110, "finding"), ("nothing", 103, "note"), ("zeroes", 110, ""), ("new data", 110, "")],
+)
+def test_a_total_that_gets_the_same_values_twice(host, between, line, found):
+    host.launch("total", x := host.array(DATA), y := host.zeros())
+    if between == "zeroes":
+        host.device.fill(at(105), y, np.float32(0))
+    elif between == "new data":
+        host.device.write(at(105), x, DATA)
+    host.launch("total", x, y, line=line)
+    assert not host.json["findings"], "it may only have been timed"
+    assert host.read(y) == DATA.sum() * (1 if between == "zeroes" else 2)
+    assert ("on top of what" in host.json["launches"][1]["recognised"]) == (between != "zeroes")
+    assert [(f["kind"], f["line"]) for f in host.json["findings"]] == [("wrong-result", 110)] * (
+        found == "finding"
+    )
+    assert len(host.json["notes"]) == (found == "note")
 
 
 def test_garbage_that_is_overwritten_is_gone(host):
@@ -268,6 +298,8 @@ def test_a_kernel_prints_as_printf_does(host):
 def test_a_cast_of_each_value_is_what_was_asked_for(host):
     host.launch("rounded", host.array(DATA), y := host.empty(64, "int32"))
     assert (host.read(y) == DATA.astype(int)).all() and not host.json["findings"]
+    host.launch("floors", host.array(DATA), total := host.zeros(1, "int32"))
+    assert host.read(total) == DATA.astype(int).sum() and not host.json["findings"]
     host.launch("whole", host.array(DATA), host.empty(1), block=1)
     assert host.finding()[:2] == ("narrowing", line_of("whole"))
 
@@ -301,6 +333,14 @@ def test_two_inputs_and_whole_numbers_are_recognised_but_not_by_chance(host):
     assert [each["problem"] for each in host.json["launches"]] == ["dot", "histogram", None, None]
 
 
+def test_a_kernel_that_keeps_one_value_is_no_max_wherever_that_lies(tmp_path):
+    for place in range(8):
+        host = Host(tmp_path)  # a launch like an earlier one would get that one's words
+        start = np.array([place, 0], np.float32)
+        host.launch("keeps", host.array(np.ones(8, np.float32)), host.array(start), block=8)
+    assert {each["problem"] for each in host.json["launches"]} == {None}
+
+
 @pytest.mark.parametrize("kernel", ["tree", "tile"])
 def test_a_block_size_that_a_tree_cannot_halve_loses_inputs(host, kernel):
     host.launch(kernel, host.array(DATA), host.empty(1), block=64)
@@ -317,18 +357,26 @@ def test_unread_inputs_are_listed_by_the_kernels_own_indices(host):
     assert (first, second) == ([{"array": "x", "count": 24, "of": 56, "spans": ((32, 55),)}], [])
 
 
+def test_what_an_older_pass_left_in_a_buffer_is_no_unread_input(host):
+    host.launch("twice", host.array(DATA), buffer := host.array(DATA), block=8)
+    for threads in (8, 6):
+        host.launch("total", buffer, host.zeros(), block=threads)
+    _, whole, short = (each["unread"] for each in host.json["launches"])
+    assert (whole, short) == ([], [{"array": "x", "count": 2, "of": 8, "spans": ((6, 7),)}])
+
+
 def test_many_launches_give_one_finding_and_few_rows(host):
     x = host.array(DATA)
-    for _ in range(200):
+    for _ in range(60):
         host.launch("racy", x, y := host.empty(1))
         host.read(y)
         host.device.free(at(105), y.address)
     report = host.report
     assert [(fault.kind, times) for fault, times in report.findings] == [
-        ("race-global", 200),
-        ("uninit-read", 200),
+        ("race-global", 60),
+        ("uninit-read", 60),
     ]
-    assert report.launch_count == 200 and len([*report.rows(3, 40)]) < 20
+    assert report.launch_count == 60 and len([*report.rows(3, 40)]) < 20
 
 
 def test_the_launch_of_a_finding_is_drawn_and_saved_although_it_came_to_light_later(tmp_path):

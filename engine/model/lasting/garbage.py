@@ -37,6 +37,23 @@ def _computed(graph: Graph) -> np.ndarray:
     return nodes
 
 
+def excuse_padding(session: HeapSession, evidence: Evidence) -> None:
+    """Unwritten shared or local bytes that are only moved, into an array of structs, are a struct's padding."""
+    left = [
+        (region.dtype, region.tags[region.tags != 0]) for region in session.uses if region.tags is not None
+    ]
+    if not evidence.suspects or all(dtype for dtype, _ in left):
+        return
+    graph = session.graph
+    computed = np.flatnonzero(_computed(graph) & (graph.weights((tags for _, tags in left), False) != 0))
+    used = graph.weights([computed, *evidence.steering, *(tags for dtype, tags in left if dtype)], False) != 0
+    evidence.suspects = [
+        each
+        for each in evidence.suspects
+        if used[each.nodes].any() or not isinstance(each.hazard(0, 1, True), UnwrittenRead)
+    ]
+
+
 def garbage_reads(session: HeapSession, evidence: Evidence) -> Iterator[GarbageRead]:
     """Those that decide something or leave a trace: one for each array and mark."""
     if not evidence.inherited:

@@ -1,5 +1,6 @@
 """One launch of a program: its checked run, and trials of it that change nothing."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
@@ -16,12 +17,18 @@ from ..machine.graph import Forgetful
 from ..machine.launches import run_launches
 from ..machine.stops import OutOfTime, OverLimit, Stopped
 from ..machine.watcher import Watcher
-from .garbage import GarbageRead, garbage_reads
+from .garbage import GarbageRead, excuse_padding, garbage_reads
 from .session import Contents, HeapSession, Work
 from .usage import Argument, UsageCheck, Use
 
 _MEETINGS = ("bar", "barrier", "shfl")
 _MANY = 8
+_WHOLE = r"(?:unsigned|signed|char|short|int|long|size_t|u?int\d+(?:_t)?)"
+_WRITTEN_CAST = re.compile(
+    rf"\((?:\s*{_WHOLE}\b)+\s*\)(?!\s*(?:thread|block|grid|[*),;]))|static_cast\s*<\s*{_WHOLE}\b|\b{_WHOLE}\s*\("
+    r"|\b__(?:float|double|half)2u?(?:int|ll)_|\b(?:floor|ceil|trunc|l*round|l*rint)f?\s*\("
+)
+"""The PTX of a cast that the author wrote is that of one which a wrong type brings about."""
 
 
 class Ran:
@@ -39,6 +46,7 @@ class Ran:
         self.followed = not isinstance(self.stop, OverLimit) or isinstance(self.stop, OutOfTime)
         """If not, it was too large: only its bounds and barriers were checked to the end."""
         if not self.stop:
+            excuse_padding(self._session, evidence)
             checks.audit(None, None)
             self.garbage = list(garbage_reads(self._session, evidence))
         hazards = checks.hazards()
@@ -72,6 +80,9 @@ class Ran:
     def _is_asked_for(self, cast: Narrowing) -> bool:
         """A cast is a fault only on the way of many numbers into one, and if it loses what they had."""
         if cast.loses == "fraction" and not is_float(self._session.plan.dtype):
+            return True
+        line = "".join(self.work.kernel.source.split("\n")[cast.at.line - 1 : cast.at.line])
+        if cast.loses == "fraction" and _WRITTEN_CAST.search(line):
             return True
         program = parse(self.work.kernel.ptx, self.work.kernel.entry)
         meets = any(program.instructions[site].opcode in _MEETINGS for site in program.entry.sites)

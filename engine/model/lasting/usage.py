@@ -107,6 +107,11 @@ class Argument:
     def writes(self) -> int:
         return int(np.count_nonzero(self.of(self.use.written))) if self.use.is_written else 0
 
+    @cached_property
+    def is_overwritten(self) -> bool:
+        """Whether a cell that it writes held anything but zero."""
+        return bool(self.writes and self.values(self.use.before)[self.of(self.use.written)].any())
+
 
 class UsageCheck(Check):
     """Also holds a slice to its own ends, although the allocation goes on."""

@@ -2,6 +2,7 @@
 of the driver goes to the modelled device instead. `stand_in` lists the places."""
 
 import os
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from types import ModuleType
@@ -10,6 +11,7 @@ from ...core.errors import CompileError
 from ..calls import Call
 from ..device import Device
 from ..program import Program
+from . import other_libraries
 from .after_import import after_import
 from .as_python import run_as_python
 
@@ -29,7 +31,8 @@ def run(program: Program, device: Device) -> int:
     after_import("numba.cuda", lambda _: import_module(".stand_in", __name__).install(device))
     plugins = os.environ.get("PYTEST_PLUGINS"), f"{__name__}.pytest_plugin"
     os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, plugins))
-    return run_as_python(program)
+    other_libraries.note_imports(device)
+    return run_as_python(program, partial(other_libraries.name_as_lacking, device))
 
 
 def _keep_simulator_off(config: ModuleType, device: Device) -> None:

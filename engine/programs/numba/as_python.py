@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,7 +13,8 @@ from ..program import Program
 from .host_lines import is_ours
 
 
-def run_as_python(program: Program) -> int:
+def run_as_python(program: Program, failed: Callable[[Exception], None]) -> int:
+    """`failed` hears of an exception that ends the program."""
     sys.argv = [program.name, *program.arguments]
     sys.path.insert(0, str(Path.cwd() if program.is_module else Path(program.name).resolve().parent))
     if program.is_module and not find_spec(program.name.partition(".")[0] or "?"):
@@ -28,6 +30,7 @@ def run_as_python(program: Program) -> int:
             each.__traceback__ = _without_our_frames(each.__traceback__)
             each = each.__context__
         sys.excepthook(type(error), error, error.__traceback__)
+        failed(error)
         return 1
     return 0
 

@@ -61,6 +61,14 @@ def test_a_script_gets_past_neither_the_model_nor_what_it_lacks(run):
     assert "NUMBA_ENABLE_CUDASIM was ignored" in err and "cuIpcGetMemHandle, which line 6" in err
 
 
+def test_a_failure_inside_another_gpu_library_is_not_the_programs(run):
+    Path("cupy.py").write_text("def arange(n):\n    raise RuntimeError('no driver')\n")
+    Path("main.py").write_text("import cupy\ncupy.arange(4)\n")
+    status, _, _, report = run("main.py")
+    assert status == 2 and "cannot run CuPy, which line 2 of main.py needs" in report["unfinished"][0]
+    assert "not checked" in report["notes"][0]
+
+
 def test_a_script_runs_as_python_would_run_it(run, tmp_path):
     Path("folder").mkdir()
     Path("folder/sibling.py").write_text("def fail():\n    raise KeyError('own')\n")

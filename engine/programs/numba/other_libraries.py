@@ -1,0 +1,36 @@
+"""Libraries that reach a GPU by themselves, and so get past the model."""
+
+from traceback import walk_tb
+from types import ModuleType
+
+from ..calls import Call
+from ..device import Device
+from .after_import import after_import
+
+_LIBRARIES = {"cupy": "CuPy", "pycuda": "PyCUDA", "torch.cuda": "PyTorch's CUDA"}
+
+
+def note_imports(device: Device) -> None:
+    """Where there is a GPU they work, unseen. Every import of PyTorch brings its CUDA, so that says nothing."""
+
+    def note(module: ModuleType) -> None:
+        device.note(
+            Call(""), f"What {_LIBRARIES[module.__name__]} runs is not on the model, and not checked."
+        )
+
+    for name in ("cupy", "pycuda"):
+        after_import(name, note)
+
+
+def name_as_lacking(device: Device, error: Exception) -> None:
+    """An error from inside one of them may be for want of a GPU, so it is not held against the program."""
+    entries = [*walk_tb(error.__traceback__)]
+    for frame, _ in entries:
+        for name, title in _LIBRARIES.items():
+            if f"{frame.f_globals.get('__name__')}.".startswith((f"{name}.", f"{name}_backends.")):
+                own = [
+                    (f.f_code.co_filename, line)
+                    for f, line in entries
+                    if f.f_globals.get("__name__") == "__main__"
+                ]
+                device.lack(Call("", *own[-1]) if own else Call(""), title)
