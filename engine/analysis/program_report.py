@@ -9,7 +9,7 @@ from signal import Signals
 from typing import Any, Literal
 
 from ..core.geometry import show, trimmed
-from ..core.text import counted
+from ..core.text import counted, text_of
 from ..trace.journal import Call, Ended, Fault, Launched, MemoryCall, Note, Stop, Unread
 
 MOST_KEPT = 2000
@@ -206,8 +206,15 @@ def quoted_lines(fault: Fault) -> list[tuple[str, int, str]]:
     """The kernel's and the host's lines that a finding speaks of: file, number and text."""
     own = ((fault.file, line) for line in (fault.line, *fault.other_lines, *fault.called_from))
     places = {*own, *((call.file, call.line) for call in fault.host)}
-    texts = ((file, line, linecache.getline(file, line).strip()[:200]) for file, line in places)
+    texts = ((file, line, _line(file, line).strip()[:200]) for file, line in places)
     return sorted((each for each in texts if each[2]), key=lambda each: (each[0] != fault.file, *each))
+
+
+def _line(file: str, number: int) -> str:
+    """A script may declare its encoding, which `linecache` heeds. Any other file is read as a kernel is."""
+    if file.endswith(".py") or not Path(file).is_file():
+        return linecache.getline(file, number)
+    return "".join(text_of(Path(file).read_bytes()).split("\n")[number - 1 : number])
 
 
 def short(file: str) -> str:

@@ -34,7 +34,7 @@ class Launcher:
         self._added: set[tuple[int, Hazard]] = set()
 
     def run(self, call: Call, file: str, work: Work) -> Ran:
-        ran, known = Ran(work), len(self._faults) + self.unwritten.suspicions
+        ran, known = Ran(work), self._doubts
         launch = Launch(self.count, call, file, ran, self._histories)
         self.count += 1
         recognised, lost = (Recognised(None, "stopped early"), ()) if ran.stop else self._recognise(ran)
@@ -50,16 +50,21 @@ class Launcher:
         for fault in self._faults_of(launch, hazards):
             self._journal.add(replace(fault, launch=launch.number))
         garbage = self.unwritten.read_by(launch)
-        if self._is_pictured(launch, is_news=len(self._faults) + self.unwritten.suspicions > known):
-            self._pictured.add(launch.number)
-            self._journal.pictures.add((launch.number, launch.picture(hazards, recognised)))
-        ran.finish()
-        self.unwritten.spread(launch, garbage)
         for use in ran.uses:
             if use.is_written and (history := self._histories.get(use.allocation)):
                 history.wrote(call, "wrote", int(use.written.sum()) * use.cell, use.written)
         self.totals.left_by(launch, recognised)
+        if self._is_pictured(launch, is_news=self._doubts > known):
+            self._pictured.add(launch.number)
+            self._journal.pictures.add((launch.number, launch.picture(hazards, recognised)))
+        ran.finish()
+        self.unwritten.spread(launch, garbage)
         return ran
+
+    @property
+    def _doubts(self) -> int:
+        """How many different findings there are, with those that a later call may yet bring to light."""
+        return len(self._faults) + self.unwritten.suspicions + len(self.totals.repeats)
 
     def _recognise(self, ran: Ran) -> tuple[Recognised, tuple[Hazard, ...]]:
         """If it is no known reduction and nothing says why, it may have lost some of its inputs."""

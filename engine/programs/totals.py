@@ -18,7 +18,6 @@ class _Total:
     """Equal for two launches that reduce the same values in the same way."""
     first: Call
     """The launch that put those values into it."""
-    launch: int
     last: Call
     """The latest that did."""
     changes: int
@@ -34,6 +33,8 @@ class Totals:
     def __init__(self, journal: Journal, histories: Histories) -> None:
         self._journal, self._histories = journal, histories
         self._totals: WeakKeyDictionary[Allocation, _Total] = WeakKeyDictionary()
+        self.repeats: dict[tuple[Call, Call], int] = {}
+        """For two lines that added the same values: the number of the first launch that repeated."""
 
     def left_by(self, launch: Launch, recognised: Recognised) -> None:
         """Ask once the launch's writes are in the histories."""
@@ -48,10 +49,14 @@ class Totals:
         earlier = self._totals.get(allocation)
         if recognised.on_top and earlier and (earlier.made_of, earlier.changes + 1) == (made_of, changes):
             first = earlier.first
-        total = _Total(made_of, first, launch.number, call, changes, address, result.name)
+        total = _Total(made_of, first, call, changes, address, result.name)
         self._totals[allocation] = total
-        if first is not call and (first == call or allocation.host is not None):
+        if first is call:
+            return
+        if first == call or allocation.host is not None:
             self._journal.add(Note(call, _again(total)))
+        else:
+            self.repeats.setdefault((first, call), launch.number)
 
     def _state(self, data: Argument) -> object:
         """The host changes managed memory with no call, so the bytes are compared too."""
@@ -61,7 +66,7 @@ class Totals:
 
     def copied_back(self, call: Call, allocation: Allocation, source: View) -> None:
         total = self._totals.get(allocation)
-        if not total or total.first == total.last or total.address not in source.extent:
+        if not total or (total.first, total.last) not in self.repeats or total.address not in source.extent:
             return
         if total.changes == self._histories[allocation].changes:
             file = total.last.file
@@ -73,7 +78,7 @@ class Totals:
                     "A total gets the same values twice",
                     f"{_again(total)} {capitalised(call.place(file))} copies that total to the host.",
                     "Zero it before each launch, also after one that only warms up.",
-                    total.launch,
+                    self.repeats[total.first, total.last],
                     host=(total.first, total.last, call),
                 )
             )

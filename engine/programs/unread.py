@@ -13,7 +13,7 @@ _SPANS = 3
 
 
 def _held(use: Use, history: History) -> np.ndarray:
-    """The cells that have a value. If it reads only the last launch's results, the rest are an older pass's."""
+    """The cells with a value. Where only the last launch's results are read, the rest are stale."""
     results = history.results
     if results is not None and len(results) == len(use.read) and not (use.read & ~results).any():
         return results

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from reduction_lab.engine.analysis.program_report import ProgramReport
+from reduction_lab.engine.analysis.program_report import ProgramReport, quoted_lines
 from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
 from reduction_lab.engine.core.geometry import Geometry, dim3
@@ -18,7 +18,7 @@ from reduction_lab.engine.programs.pictures import to_save, traces
 from reduction_lab.engine.programs.program import Wishes
 from reduction_lab.engine.ptx.kernel import Kernel
 from reduction_lab.engine.trace.file import dumps
-from reduction_lab.engine.trace.journal import Journal
+from reduction_lab.engine.trace.journal import Fault, Journal
 
 SOURCE = """#define KERNEL extern "C" __global__ void
 #define AT (blockIdx.x * blockDim.x + threadIdx.x)
@@ -160,7 +160,8 @@ def test_nor_is_its_padding_in_shared_memory_though_a_whole_unwritten_one_is(hos
     ("between", "line", "found"),
     [("nothing", 110, "finding"), ("nothing", 103, "note"), ("zeroes", 110, ""), ("new data", 110, "")],
 )
-def test_a_total_that_gets_the_same_values_twice(host, between, line, found):
+def test_a_total_that_gets_the_same_values_twice(tmp_path, between, line, found):
+    host = Host(tmp_path, pictured={0})
     host.launch("total", x := host.array(DATA), y := host.zeros())
     if between == "zeroes":
         host.device.fill(at(105), y, np.float32(0))
@@ -174,6 +175,12 @@ def test_a_total_that_gets_the_same_values_twice(host, between, line, found):
         found == "finding"
     )
     assert len(host.json["notes"]) == (found == "note")
+    assert to_save(host.report, traces(host.journal), None)[0] == (found == "finding")
+
+
+def test_a_line_is_quoted_from_a_file_that_is_not_utf_8(tmp_path):
+    (file := tmp_path / "p.cu").write_bytes(b"// caf\xe9\r\n  f();\r\n")
+    assert quoted_lines(Fault("host-call", str(file), 2, "", "", "")) == [(str(file), 2, "f();")]
 
 
 def test_garbage_that_is_overwritten_is_gone(host):

@@ -38,7 +38,7 @@ def _computed(graph: Graph) -> np.ndarray:
 
 
 def excuse_padding(session: HeapSession, evidence: Evidence) -> None:
-    """Unwritten shared or local bytes that are only moved, into an array of structs, are a struct's padding."""
+    """Unwritten shared or local bytes that are only moved into an array of structs are taken for padding."""
     left = [
         (region.dtype, region.tags[region.tags != 0]) for region in session.uses if region.tags is not None
     ]

@@ -4,11 +4,12 @@ import runpy
 import sys
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
-from importlib.util import find_spec
 from pathlib import Path
+from traceback import walk_tb
 from types import ModuleType, TracebackType
 
 from ...core.errors import InputError
+from ...core.text import quoted
 from ..program import Program
 from .host_lines import is_ours
 
@@ -17,14 +18,14 @@ def run_as_python(program: Program, failed: Callable[[Exception], None]) -> int:
     """`failed` hears of an exception that ends the program."""
     sys.argv = [program.name, *program.arguments]
     sys.path.insert(0, str(Path.cwd() if program.is_module else Path(program.name).resolve().parent))
-    if program.is_module and not find_spec(program.name.partition(".")[0] or "?"):
-        raise InputError(f"There is no module called {program.name}.")
     try:
         if program.is_module:
             runpy.run_module(program.name, run_name="__main__", alter_sys=True)
         else:
             _run_script(Path(program.name).absolute())
     except Exception as error:
+        if isinstance(error, ImportError) and _is_runpys_own(error, program):
+            raise InputError(f"Cannot run the module {quoted(program.name, 200)}: {error}.") from None
         each: BaseException | None = error
         while each is not None:  # Python keeps this chain free of circles
             each.__traceback__ = _without_our_frames(each.__traceback__)
@@ -33,6 +34,12 @@ def run_as_python(program: Program, failed: Callable[[Exception], None]) -> int:
         failed(error)
         return 1
     return 0
+
+
+def _is_runpys_own(error: ImportError, program: Program) -> bool:
+    """And not from an import in the module."""
+    *_, (innermost, _) = walk_tb(error.__traceback__)
+    return program.is_module and innermost.f_globals is vars(runpy)
 
 
 def _run_script(path: Path) -> None:

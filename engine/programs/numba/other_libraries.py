@@ -11,7 +11,7 @@ _LIBRARIES = {"cupy": "CuPy", "pycuda": "PyCUDA", "torch.cuda": "PyTorch's CUDA"
 
 
 def note_imports(device: Device) -> None:
-    """Where there is a GPU they work, unseen. Every import of PyTorch brings its CUDA, so that says nothing."""
+    """Where there is a GPU they work, unseen. PyTorch gets no note: most use it on the CPU."""
 
     def note(module: ModuleType) -> None:
         device.note(

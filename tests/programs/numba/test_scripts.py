@@ -69,6 +69,11 @@ def test_a_failure_inside_another_gpu_library_is_not_the_programs(run):
     assert "not checked" in report["notes"][0]
 
 
+def test_a_module_that_its_package_lacks_is_not_run(run):
+    status, _, err, _ = run("-m", "json.absent")
+    assert status == 2 and "Cannot run the module 'json.absent'" in err and "Traceback" not in err
+
+
 def test_a_script_runs_as_python_would_run_it(run, tmp_path):
     Path("folder").mkdir()
     Path("folder/sibling.py").write_text("def fail():\n    raise KeyError('own')\n")
