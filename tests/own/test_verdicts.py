@@ -8,6 +8,7 @@ from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.figures.summary.panels import findings_html
 from reduction_lab.engine.figures.summary.result_panel import result_html
 from reduction_lab.engine.trace.file import dumps
+from reduction_lab.engine.trace.hazards import StrayConstant
 
 TREE = """__global__ void k(const float* in, float* out, int n) {
     extern __shared__ float s[];
@@ -86,6 +87,12 @@ def test_with_no_reference_there_is_no_tick_and_oddities_are_named(body, doubt, 
 def test_the_nearest_problem_is_named(check, case):
     report = check(case("problems/online-softmax-unscaled.cu"), n="4x96", block=32)
     assert "The nearest is the softmax of each row" in report.trace.doubts[0]
+
+
+def test_the_start_of_a_softmaxs_maximum_is_not_blamed_for_a_wrong_answer(check, case):
+    report = check(case("problems/online-softmax-unscaled.cu"), op="softmax", n="4x96", block=32)
+    assert report.verdict == "faulty"
+    assert not [each for each in report.trace.hazards if isinstance(each, StrayConstant)]
 
 
 def test_every_result_is_compared(check):

@@ -54,7 +54,7 @@ def test_faults_of_the_host_code_are_found_on_their_lines_and_not_in_their_twins
     def line(remark):
         return next(number for number, text in enumerate(lines, 1) if text.endswith(f" {remark}"))
 
-    status, _, err, report = run(OWN / name, "--save", "run.rltrace")
+    status, out, err, report = run(OWN / name, "--save", "run.rltrace")
     assert (status, report["program_exit"]) == (1, 0)
     assert [(each["kind"], each["line"]) for each in report["findings"]] == [
         ("oob-shared", line("no size")),
@@ -66,18 +66,28 @@ def test_faults_of_the_host_code_are_found_on_their_lines_and_not_in_their_twins
     assert f"Line {line('not zeroed')} allocated it" in err
     assert open_saved_run("run.rltrace").findings[0].line == line("no size")
 
-    status, out, _, report = run(OWN / name, "--", "mended")
-    assert (status, out.split(), report["findings"]) == (0, ["8128"] * 4, [])
-    assert [each["problem"] for each in report["launches"]] == ["sum"] * 4
+    assert out.split()[:4] == ["8128"] * 4
+    assert [each["problem"] for each in report["launches"][:4]] == ["sum"] * 4
+    assert [(each["launch"], each["times"]) for each in report["findings"]] == [
+        (4, 1),
+        (5, 1),
+        (6, 1),
+        (None, 1),
+    ]
 
 
-@pytest.mark.parametrize(("ending", "program_exit"), [("os._exit(7)", 7), ("os.abort()", -signal.SIGABRT)])
-def test_input_and_arguments_pass_untouched_and_a_sudden_end_is_reported(tmp_path, ending, program_exit):
-    (tmp_path / "p.py").write_text(f"import os, sys\nprint(sys.argv[1:], input(), flush=True)\n{ending}")
+def test_a_program_that_a_signal_ends_has_failed(run):
+    Path("p.py").write_text("import os\nos.abort()")
+    status, _, _, report = run("p.py")
+    assert (status, report["program_exit"]) == (1, -signal.SIGABRT)
+
+
+def test_input_and_arguments_pass_untouched_and_a_sudden_end_is_reported(tmp_path):
+    (tmp_path / "p.py").write_text("import os, sys\nprint(sys.argv[1:], input(), flush=True)\nos._exit(7)")
     words = ["p.py", "--report", "r.json", "--", "-o", "--", "a b"]
     done = subprocess.run([*COMMAND, *words], input="in\n", capture_output=True, text=True, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (1, "['-o', '--', 'a b'] in\n")
-    assert json.loads((tmp_path / "r.json").read_text())["program_exit"] == program_exit
+    assert json.loads((tmp_path / "r.json").read_text())["program_exit"] == 7
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")

@@ -1,8 +1,7 @@
-// Each function has one fault in its host code, which the argument `mended` takes away.
+// Each launch has one fault in its host code. All run first without it, and then with it.
 #include <cstdio>
 
 constexpr int N = 128, THREADS = 64, BYTES = THREADS * sizeof(float);
-bool mended;
 
 __global__ void total(const float *x, float *out)
 {
@@ -41,9 +40,8 @@ void print(const float *out)
   printf("%g ", host);
 }
 
-int main(int argc, char **)
+void launches(bool mended)
 {
-  mended = argc > 1;
   float *out = result();
   total<<<2, THREADS, mended ? BYTES : 0>>>(data(), out);  // no size
   print(out);
@@ -56,4 +54,10 @@ int main(int argc, char **)
 
   total<<<2, mended ? THREADS : 2048, BYTES>>>(data(), out = result());  // fails
   print(out);
+}
+
+int main()
+{
+  launches(true);
+  launches(false);
 }
