@@ -12,3 +12,12 @@ def test_an_applied_fix_runs_on_the_gpu(device):
     app, _ = with_mending(racy, mend_at_launch(racy, backend="model", **launch), **launch)
     shown = html(press(app, "Apply"))
     assert "✓ Correct" in shown and f"GPU: {device.name}" in shown
+
+
+def test_the_mended_kernel_is_timed_on_the_page(device):
+    racy, launch = DYNAMIC_SUM.replace("__syncthreads();", ""), {"n": "64", "block": "64"}
+    app, _ = with_mending(racy, mend_at_launch(racy, backend="model", **launch), **launch)
+    assert "Time my kernel" not in [button.label for button in app.button]
+    app = press(press(app, "Apply"), "Time my kernel")
+    assert not app.exception and not app.error
+    assert any("Your kernel takes" in each.value for each in app.markdown)

@@ -156,3 +156,8 @@ def test_a_nan_rightly_makes_a_sum_nan(name):
     report = run(name, data=np.array([[1, 2], [np.nan, 4]]))
     assert np.isnan(report.result).any()
     assert (report.findings, report.correct) == ((), True)
+
+
+def test_a_block_far_down_a_table_is_drawn_in_its_rows():
+    report = run("column-mean", n=20_000, block=256, show_block=312)
+    assert report.story.steps and report.correct

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from reduction_lab.engine import gpu
 from reduction_lab.engine.analysis.finding import Finding
 from reduction_lab.engine.mend import Mending, mend_at_launch
 from reduction_lab.engine.own import check, starters
@@ -55,6 +56,8 @@ def test_an_edit_of_an_examples_launch_is_what_is_checked():
     draft = app.session_state["own-draft"]
     draft.text = draft.text.replace("threads * 4", "threads * 8")
     assert "✓ Correct" in html(press(app, "Check"))
+    has_gpu = isinstance(gpu.find_device(), gpu.Device)
+    assert next(button for button in app.button if button.label == "Time my kernel").disabled != has_gpu
 
     app.text_input(draft.key("shared_bytes")).input("256").run()
     assert "✗ Wrong" in html(app) and any("You override line 24" in each.value for each in app.markdown)
