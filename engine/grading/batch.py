@@ -1,18 +1,16 @@
 """Marks many submissions side by side, each in a process that it may hang or crash at its own cost alone."""
 
 import math
-import queue
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from dataclasses import replace
 from pathlib import Path
-
-import psutil
 
 from .. import worker
 from ..core.errors import LabError
 from ..core.files import write_file
 from ..own import limits
+from ..worker.pool import Pool, room_for_workers
 from .feedback import feedback_page
 from .marking import mark
 from .row import Row
@@ -33,30 +31,10 @@ def grade(
     finished: Callable[[Row], object] = lambda row: None,
 ) -> list[Row]:
     """A row for each, in their order. Their feedback goes into the folder `pages`."""
-    markers = [
-        worker.Worker("marker", _MEMORY, _own_compiler, computes=True)
-        for _ in range(min(jobs or _usual_jobs(len(submissions)), len(submissions)))
-    ]
-    idle: queue.SimpleQueue[worker.Worker] = queue.SimpleQueue()
-    for marker in markers:
-        idle.put(marker)
-
-    def graded(submission: Submission) -> tuple[Row, str]:
-        marker, marked = idle.get(), list[Row]()
-        try:
-            page = marker.call(
-                _mark, task, submission, bool(pages), seconds=_seconds(task), progress=marked.append
-            )
-            return marked[0], page
-        except LabError as error:
-            row = marked[0] if marked else Row.of_error(submission.file, error)
-            return row, feedback_page(task, row, Path(row.file).name)
-        finally:
-            idle.put(marker)
-
-    threads, rows = ThreadPoolExecutor(len(markers)), {}
-    try:
-        waiting = {threads.submit(graded, submission): submission for submission in submissions}
+    usual = min(room_for_workers(), math.ceil(len(submissions) / _FILES_A_JOB))
+    count, rows = min(jobs or usual, len(submissions)), {}
+    with Pool([worker.Worker("marker", _MEMORY, _own_compiler, computes=True) for _ in range(count)]) as pool:
+        waiting = {pool.submit(_graded, task, each, bool(pages)): each for each in submissions}
         for future in as_completed(waiting):
             submission, (row, page) = waiting.pop(future), future.result()
             if pages:
@@ -64,18 +42,17 @@ def grade(
                 row = replace(row, feedback=str(pages / submission.page))
             rows[submission] = row
             finished(row)
-        return [rows[submission] for submission in submissions]
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for marker in markers:
-            marker.stop()
+    return [rows[submission] for submission in submissions]
 
 
-def _usual_jobs(files: int) -> int:
-    process = psutil.Process()
-    cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
-    room = psutil.virtual_memory().available // worker.GIGABYTE
-    return max(min(cores, room, math.ceil(files / _FILES_A_JOB), 8), 1)
+def _graded(marker: worker.Worker, task: Task, submission: Submission, with_page: bool) -> tuple[Row, str]:
+    marked: list[Row] = []
+    try:
+        page = marker.call(_mark, task, submission, with_page, seconds=_seconds(task), progress=marked.append)
+        return marked[0], page
+    except LabError as error:
+        row = marked[0] if marked else Row.of_error(submission.file, error)
+        return row, feedback_page(task, row, Path(row.file).name)
 
 
 def _seconds(task: Task) -> float:

@@ -1,9 +1,6 @@
 """Run the site's jobs in worker processes, and write what they made."""
 
-import os
-import queue
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -12,12 +9,11 @@ from .. import gpu
 from ..core.errors import InputError
 from ..figures.assets import plotly_path
 from ..worker import Worker
+from ..worker.pool import Pool, room_for_workers
 from . import folder
 from .frame import page_html
 from .pages import PAGES
 from .record import Job, Machine, Made
-
-MOST_WORKERS = 8
 
 Progress = Callable[[float, str], object]
 
@@ -67,28 +63,15 @@ def _require_web_address(text: str) -> None:
 
 
 def _run(jobs: Sequence[Job], progress: Progress | None) -> list[Made]:
-    workers = [Worker("site builder") for _ in range(min(os.cpu_count() or 2, MOST_WORKERS))]
-    idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
-
-    def perform(job: Job) -> Made:
-        worker = idle.get()
-        try:
-            return worker.call(job.make, seconds=None)
-        finally:
-            idle.put(worker)
-
     made: dict[Job, Made] = {}
-    threads = ThreadPoolExecutor(len(workers))
-    try:
+    with Pool([Worker("site builder") for _ in range(room_for_workers())]) as pool:
         for batch in (*([job] for job in jobs if job.alone), [job for job in jobs if not job.alone]):
-            for job, result in [(job, threads.submit(perform, job)) for job in batch]:
+            for job, result in [(job, pool.submit(_perform, job)) for job in batch]:
                 if progress:
                     progress(len(made) / len(jobs), f"{job.page}: {job.name}")
                 made[job] = result.result()
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.stop()
     return [made[job] for job in jobs]
+
+
+def _perform(worker: Worker, job: Job) -> Made:
+    return worker.call(job.make, seconds=None)
