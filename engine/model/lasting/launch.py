@@ -1,12 +1,9 @@
 """One launch of a program: its checked run, and trials of it that change nothing."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 
-from ...core.number_types import is_float
-from ...ptx.parser import parse
 from ...trace.data import Array, Events
 from ...trace.hazards import Hazard, Narrowing, Race
 from ..checks import Checks
@@ -17,18 +14,10 @@ from ..machine.graph import Forgetful
 from ..machine.launches import run_launches
 from ..machine.stops import OutOfTime, OverLimit, Stopped
 from ..machine.watcher import Watcher
+from .casts import is_meant
 from .garbage import GarbageRead, excuse_padding, garbage_reads
 from .session import Contents, HeapSession, Work
 from .usage import Argument, UsageCheck, Use
-
-_MEETINGS = ("bar", "barrier", "shfl")
-_MANY = 8
-_WHOLE = r"(?:unsigned|signed|char|short|int|long|size_t|u?int\d+(?:_t)?)"
-_WRITTEN_CAST = re.compile(
-    rf"\((?:\s*{_WHOLE}\b)+\s*\)(?!\s*(?:thread|block|grid|[*),;]))|static_cast\s*<\s*{_WHOLE}\b|\b{_WHOLE}\s*\("
-    r"|\b__(?:float|double|half)2u?(?:int|ll)_|\b(?:floor|ceil|trunc|l*round|l*rint)f?\s*\("
-)
-"""The PTX of a cast that the author wrote is that of one which a wrong type brings about."""
 
 
 class Ran:
@@ -57,7 +46,10 @@ class Ran:
         self.hazards: tuple[Hazard, ...] = tuple(
             reduce(lambda hazard, use: use.renumbered(hazard), self.uses, hazard)
             for hazard in hazards
-            if not (isinstance(hazard, Narrowing) and self._is_asked_for(hazard))
+            if not (
+                isinstance(hazard, Narrowing)
+                and is_meant(hazard, work.kernel, self._session.plan.dtype, self.arguments)
+            )
         )
 
     def _run_lightly(self) -> Evidence:
@@ -76,19 +68,6 @@ class Ran:
             ),
         )
         return evidence
-
-    def _is_asked_for(self, cast: Narrowing) -> bool:
-        """A cast is a fault only on the way of many numbers into one, and if it loses what they had."""
-        if cast.loses == "fraction" and not is_float(self._session.plan.dtype):
-            return True
-        line = "".join(self.work.kernel.source.split("\n")[cast.at.line - 1 : cast.at.line])
-        if cast.loses == "fraction" and _WRITTEN_CAST.search(line):
-            return True
-        program = parse(self.work.kernel.ptx, self.work.kernel.entry)
-        meets = any(program.instructions[site].opcode in _MEETINGS for site in program.entry.sites)
-        written = max((each.writes for each in self.arguments), default=0)
-        read = max((each.reads for each in self.arguments), default=0)
-        return not (written and (meets or _MANY * written <= read))
 
     @property
     def uses(self) -> Collection[Use]:
