@@ -70,7 +70,7 @@ class Launcher:
         """If it is no known reduction and nothing says why, it may have lost some of its inputs."""
         work, size = ran.work, ran.work.geometry
         scalars = tuple(p for p in work.parameters if not work.heap.near(int.from_bytes(p[:8], "little")))
-        amounts = tuple((each.reads, each.writes, each.is_overwritten) for each in ran.arguments)
+        amounts = tuple((each.reads, each.writes, each.held_something) for each in ran.arguments)
         key = work.kernel, size.grid, size.block, scalars, amounts, bool(ran.hazards), bool(ran.garbage)
         if len(self._recognised) > _MOST_REMEMBERED:
             self._recognised.clear()

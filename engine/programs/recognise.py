@@ -100,91 +100,93 @@ def _guesses(ran: Ran, problem: Problem, shape: tuple[int, ...], left: int, in_p
         yield _Fit(problem, partials=True)
 
 
-def _trial(ran: Ran, inputs: Sequence[Argument], output: Argument, changed: Contents) -> _Outcome | None:
-    before = {use.allocation: use.before for use in ran.uses} | {**changed}
-    after = ran.on(changed)
-    return _Outcome(ran, inputs, output, before, after) if after else None
-
-
-def _zeroed(output: Argument) -> Contents:
-    data = output.use.before.copy()
-    output.values(data)[output.of(output.use.written)] = 0
-    return {output.use.allocation: data}
-
-
-def _other_data(inputs: Sequence[Argument], start: Contents, shift: int) -> Contents:
-    changed = {e.use.allocation: start.get(e.use.allocation, e.use.before).copy() for e in inputs}
-    for seed, each in enumerate(inputs):
-        values, read = each.values(changed[each.use.allocation]), each.of(each.use.read)
-        values[read] = np.roll(Pattern("distinct", seed).values(each.reads, values.dtype.name), shift)
-    return {**start, **changed}
-
-
-def _fits(ran: Ran, inputs: Sequence[Argument], output: Argument, outcome: _Outcome) -> list[_Fit]:
-    return [
-        fit
-        for problem in problems().values()
-        if problem.inputs == len(inputs)
-        for fit in _guesses(ran, problem, outcome.inputs[0].shape, output.writes, output in inputs)
-        if outcome.has(fit)
-    ]
-
-
 def _titles(fits: Sequence[_Fit]) -> list[str]:
     return list(dict.fromkeys(fit.problem.title for fit in fits))
 
 
-def _of_output(ran: Ran, inputs: Sequence[Argument], output: Argument) -> Recognised | None:
-    before = {use.allocation: use.before for use in ran.uses}
-    outcome = _Outcome(ran, inputs, output, before, {use.allocation: use.region.data for use in ran.uses})
-    names = " and ".join(e.name if e.reads == e.of(e.use.read).size else f"part of {e.name}" for e in inputs)
-    route = f"from {names} into {output.name}"
-    if fits := _fits(ran, inputs, output, outcome):
-        return _settled(ran, inputs, output, fits, outcome, {}, route)
-    if output in inputs or not (output.is_overwritten and output.writes < inputs[0].reads <= _MOST_TRIED):
-        return None
-    start = _zeroed(output)
-    if (trial := _trial(ran, inputs, output, start)) and (fits := _fits(ran, inputs, output, trial)):
-        return _settled(ran, inputs, output, fits, trial, start, f"{route}, on top of what that held")
-    return None
+@dataclass(frozen=True)
+class _Route:
+    """From a launch's inputs to one array that it writes."""
 
+    ran: Ran
+    inputs: Sequence[Argument]
+    output: Argument
+    on_top: bool = False
+    """The output held something already, so the launch is judged by what it does to a zeroed one."""
 
-def _settled(
-    ran: Ran,
-    inputs: Sequence[Argument],
-    output: Argument,
-    fits: list[_Fit],
-    outcome: _Outcome,
-    start: Contents,
-    route: str,
-) -> Recognised | None:
-    """Other data decides where several fit, or one may fit by chance. `start` is what the output held."""
-    if counts := [fit for fit in fits if fit.problem.answer == "bins"]:
-        return _named(counts[0], output, route, bool(start))
-    if len(_titles(fits)) == 1 and not outcome.could_be_chance(fits[0].problem):
-        return _named(fits[0], output, route, bool(start))
-    # A kernel that keeps the value in one place may have the largest there once, but not after a shift.
-    for shift in (0, 1):
-        other = None if inputs[0].reads > _MOST_TRIED else _other_data(inputs, start, shift)
-        if not (other and (trial := _trial(ran, inputs, output, other))):
-            return Recognised(
-                None, f"perhaps the {' or '.join(_titles(fits))}, {route}: this data cannot tell"
+    def recognised(self) -> Recognised | None:
+        ran, output, reads = self.ran, self.output, self.inputs[0].reads
+        left = {use.allocation: use.region.data for use in ran.uses}
+        if not (outcome := self._trial({}) if self.on_top else self._outcome({}, left)):
+            return None
+        fits = [
+            fit
+            for problem in problems().values()
+            if problem.inputs == len(self.inputs)
+            for fit in _guesses(ran, problem, outcome.inputs[0].shape, output.writes, output in self.inputs)
+            if outcome.has(fit)
+        ]
+        if not fits:
+            may_add = (
+                output.held_something and output not in self.inputs and output.writes < reads <= _MOST_TRIED
             )
-        fits = [fit for fit in fits if trial.has(fit)]
-        if not any(fit.problem.picks or fit.problem.gives_index for fit in fits):
-            break
-    if len(titles := _titles(fits)) > 1:
-        return Recognised(None, f"the {' or '.join(titles)}, {route}: other data cannot tell either")
-    return _named(fits[0], output, f"{route} (tried on other data too)", bool(start)) if fits else None
+            return replace(self, on_top=True).recognised() if may_add and not self.on_top else None
+        if counts := [fit for fit in fits if fit.problem.answer == "bins"]:
+            return self._named(counts[0])
+        if len(_titles(fits)) == 1 and not outcome.could_be_chance(fits[0].problem):
+            return self._named(fits[0])
+        return self._by_other_data(fits)
 
+    def _by_other_data(self, fits: list[_Fit]) -> Recognised | None:
+        # A kernel that keeps one place's value may find the largest there once, but not after a shift too.
+        for shift in (0, 1):
+            if self.inputs[0].reads > _MOST_TRIED or not (trial := self._trial(self._other_data(shift))):
+                return Recognised(
+                    None, f"perhaps the {' or '.join(_titles(fits))}, {self._words}: this data cannot tell"
+                )
+            fits = [fit for fit in fits if trial.has(fit)]
+            if not any(fit.problem.picks or fit.problem.gives_index for fit in fits):
+                break
+        if len(titles := _titles(fits)) > 1:
+            return Recognised(
+                None, f"the {' or '.join(titles)}, {self._words}: other data cannot tell either"
+            )
+        return self._named(fits[0], " (tried on other data too)") if fits else None
 
-def _named(fit: _Fit, output: Argument, route: str, on_top: bool) -> Recognised:
-    what = fit.framing.describe(fit.problem)
-    if fit.partials:
-        what += f" in {output.writes:,} partial results"
-    elif fit.framing.per == "column":
-        what += f" of rows of {fit.framing.width:,}"
-    return Recognised(fit.problem.name, f"{what}, {route}", on_top)
+    def _other_data(self, shift: int) -> Contents:
+        changed = {each.use.allocation: each.use.before.copy() for each in self.inputs}
+        for seed, each in enumerate(self.inputs):
+            values, read = each.values(changed[each.use.allocation]), each.of(each.use.read)
+            values[read] = np.roll(Pattern("distinct", seed).values(each.reads, values.dtype.name), shift)
+        return changed
+
+    def _trial(self, changed: Contents) -> _Outcome | None:
+        if self.on_top:
+            use = self.output.use
+            zeroed = changed.get(use.allocation, use.before).copy()
+            self.output.values(zeroed)[self.output.of(use.written)] = 0
+            changed = {**changed, use.allocation: zeroed}
+        after = self.ran.on(changed)
+        return self._outcome(changed, after) if after else None
+
+    def _outcome(self, changed: Contents, after: Contents) -> _Outcome:
+        before = {use.allocation: use.before for use in self.ran.uses} | {**changed}
+        return _Outcome(self.ran, self.inputs, self.output, before, after)
+
+    @property
+    def _words(self) -> str:
+        names = (e.name if e.reads == e.of(e.use.read).size else f"part of {e.name}" for e in self.inputs)
+        return (
+            f"from {' and '.join(names)} into {self.output.name}" + ", on top of what that held" * self.on_top
+        )
+
+    def _named(self, fit: _Fit, remark: str = "") -> Recognised:
+        what = fit.framing.describe(fit.problem)
+        if fit.partials:
+            what += f" in {self.output.writes:,} partial results"
+        elif fit.framing.per == "column":
+            what += f" of rows of {fit.framing.width:,}"
+        return Recognised(fit.problem.name, f"{what}, {self._words}{remark}", self.on_top)
 
 
 def recognise(ran: Ran) -> Recognised:
@@ -196,5 +198,5 @@ def recognise(ran: Ran) -> Recognised:
     if len({each.reads for each in inputs}) != 1:
         return Recognised()
     outputs = sorted((each for each in ran.arguments if each.writes), key=lambda each: -each.writes)
-    found = [each for output in outputs if (each := _of_output(ran, inputs, output))]
+    found = [each for output in outputs if (each := _Route(ran, inputs, output).recognised())]
     return replace(found[0], words="; ".join(each.words for each in found)) if found else Recognised()

@@ -108,7 +108,7 @@ class Argument:
         return int(np.count_nonzero(self.of(self.use.written))) if self.use.is_written else 0
 
     @cached_property
-    def is_overwritten(self) -> bool:
+    def held_something(self) -> bool:
         """Whether a cell that it writes held anything but zero."""
         return bool(self.writes and self.values(self.use.before)[self.of(self.use.written)].any())
 
