@@ -8,6 +8,7 @@ from pathlib import Path
 from signal import Signals
 from typing import Any, Literal
 
+from ..core.files import from_here
 from ..core.geometry import show, trimmed
 from ..core.text import counted, text_of
 from ..trace.journal import Call, Ended, Fault, Launched, MemoryCall, Note, Stop, Unread
@@ -217,20 +218,14 @@ def _line(file: str, number: int) -> str:
     return "".join(text_of(Path(file).read_bytes()).split("\n")[number - 1 : number])
 
 
-def short(file: str) -> str:
-    """From the current folder, if it lies there."""
-    path, here = Path(file), Path.cwd()
-    return str(path.relative_to(here)) if path.is_relative_to(here) else file
-
-
 def _place_json(call: Call) -> dict[str, Any]:
-    return {"call": call.name, "file": short(call.file), "line": call.line}
+    return {"call": call.name, "file": from_here(call.file), "line": call.line}
 
 
 def _finding_json(fault: Fault, times: int) -> dict[str, Any]:
     return {
         "kind": fault.kind,
-        "file": short(fault.file),
+        "file": from_here(fault.file),
         "line": fault.line,
         "called_from": [*fault.called_from],
         "host_lines": [_place_json(call) for call in dict.fromkeys(fault.host) if call.line],
@@ -245,7 +240,7 @@ def _launch_json(launch: Launched) -> dict[str, Any]:
     grid, block = (each[0] if each[1:] == (1, 1) else [*trimmed(each)] for each in (size.grid, size.block))
     return {
         "kernel": launch.kernel,
-        "file": short(launch.call.file),
+        "file": from_here(launch.call.file),
         "line": launch.call.line,
         "grid": grid,
         "block": block,

@@ -6,7 +6,8 @@ from pathlib import Path
 from rich.padding import Padding
 from rich.text import Text
 
-from ..analysis.program_report import ProgramReport, Row, quoted_lines, short
+from ..analysis.program_report import ProgramReport, Row, quoted_lines
+from ..core.files import from_here
 from ..core.text import counted
 from ..trace.journal import Fault
 from .output import complain, show, styled
@@ -55,7 +56,7 @@ def _calls(rows: list[Row]) -> None:
 
 
 def _finding(fault: Fault, times: int) -> None:
-    place = f"{short(fault.file)}:{fault.line}: " if fault.line else ""
+    place = f"{from_here(fault.file)}:{fault.line}: " if fault.line else ""
     often = f" ({counted(times, 'time')})" if times > 1 else ""
     head = styled(place, "bold") + styled(f"{fault.kind}: ", "bold red") + styled(fault.headline, "bold")
     show("", head + styled(often, "dim"), wrap=False)

@@ -68,6 +68,12 @@ def write_file(path: str | Path, content: bytes) -> None:
         raise InputError(f"Cannot write {path}: {_reason(error)}.") from None
 
 
+def from_here(file: str) -> str:
+    """A path as the user would give it: from the current folder, if it lies there."""
+    path, here = Path(file), Path.cwd()
+    return str(path.relative_to(here)) if path.is_relative_to(here) else file
+
+
 def _copy_permissions(old: Path, new: Path) -> None:
     status = old.stat()
     for owner, group in ((-1, status.st_gid), (status.st_uid, -1)) if hasattr(os, "chown") else ():

@@ -5,6 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
+from ...core.files import from_here
 from ...core.text import text_of
 
 _ENTERED = re.compile(rb'^# \d+ "([^<\n].*)"(?: [12])?$', re.M)
@@ -13,9 +14,10 @@ _NON_ASCII = re.compile(b"[\x80-\xff]")
 
 
 def shown(spelt: str) -> str:
-    """A path with C's escapes, as the user would give it: from the current folder, if it lies there."""
-    path = Path(os.path.normpath(os.fsdecode(os.fsencode(spelt).decode("unicode_escape").encode("latin-1"))))
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    """A path that has C's escapes, as the user would give it."""
+    return from_here(
+        os.path.normpath(os.fsdecode(os.fsencode(spelt).decode("unicode_escape").encode("latin-1")))
+    )
 
 
 @cache
