@@ -46,14 +46,14 @@ class ProgramReport:
     """The program's own: minus a signal that ended it, and None if it did not get to its end."""
     interrupted: bool = False
     calls: list[MemoryCall | Launched] = field(default_factory=list)
-    """The first of each sort."""
+    """In order: the first `MOST_KEPT` launches, and as many other calls."""
     launches: list[Launched] = field(default_factory=list)
     made: Counter[tuple[Call, bool]] = field(default_factory=Counter)
-    """By the call, and whether it is a launch."""
+    """How often each call was made, by the call and whether it is a launch."""
     launch_count: int = 0
     left_unread: int = 0
     partly_checked: int = 0
-    """Both count launches."""
+    """How many launches left inputs unread, and how many were too large for every check."""
     faults: dict[tuple[object, ...], tuple[Fault, int]] = field(default_factory=dict)
     notes: dict[object, str] = field(default_factory=dict)
     stops: dict[str, None] = field(default_factory=dict)

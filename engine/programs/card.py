@@ -52,7 +52,7 @@ ATTRIBUTES = {
 
 @lru_cache(maxsize=64)
 def static_shared_bytes(program: Program) -> int:
-    """Of the kernel itself, and not of the others in its module."""
+    """What the kernel's own shared arrays take, without those of the others in its module."""
     own = (program.instructions[site] for site in program.entry.sites)
     named = {each.name for i in own for each in leaves(i.operands) if isinstance(each, Symbol)}
     return sum(v.size or 0 for v in program.variables.values() if v.space == "shared" and v.name in named)
@@ -85,7 +85,7 @@ def refusal(size: Geometry, program: Program, most_dynamic: int | None) -> tuple
 
 
 def resident_blocks(threads: int, shared_bytes: int, most_warps: int = THREADS_PER_MULTIPROCESSOR) -> int:
-    """On one multiprocessor, which may have registers for no more than `most_warps`."""
+    """How many blocks fit on one multiprocessor, whose registers suffice for `most_warps` warps."""
     warps = min(most_warps, THREADS_PER_MULTIPROCESSOR // WARP)
     shared = shared_bytes + RESERVED_SHARED_BYTES
     return min(

@@ -45,7 +45,7 @@ class DeviceMemory:
         raise CallFailed(error, why)
 
     def lack(self, call: Call, what: str = "") -> NoReturn:
-        """We lack the call, or `what` of it: a noun phrase, such as "a stream callback"."""
+        """Ends the run as unfinished. `what` is the thing not modelled, if that is not the whole call."""
         self._stop(f"Reduction Lab cannot run {what or call.name}, which {call.place()} needs.")
 
     def _stop(self, why: str) -> NoReturn:

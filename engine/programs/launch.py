@@ -30,7 +30,7 @@ class Launch:
     histories: Histories
 
     def _trace(self, hazards: Sequence[Hazard]) -> Trace:
-        """With no events."""
+        """The launch as a trace that has no events yet."""
         ran, kernel, size = self.ran, self.ran.work.kernel, self.ran.work.geometry
         data = max(ran.inputs, key=lambda each: each.reads, default=None)
         result = min((each for each in ran.arguments if each.writes), key=lambda e: e.writes, default=None)
@@ -75,7 +75,7 @@ class Launch:
         )
 
     def picture(self, hazards: Sequence[Hazard], recognised: Recognised) -> Trace:
-        """Of the block in which the first fault, or the first read of garbage, lies."""
+        """A trace with the events of one block: that of the first fault, or the first read of garbage."""
         from ..analysis.findings import where_to_look
 
         trace = self._trace([*hazards, *(each.hazard for each in self.ran.garbage)])

@@ -67,7 +67,7 @@ class Launcher:
         return len(self._faults) + self.unwritten.suspicions + len(self.totals.repeats)
 
     def _recognise(self, ran: Ran) -> tuple[Recognised, tuple[Hazard, ...]]:
-        """If it is no known reduction and nothing says why, it may have lost some of its inputs."""
+        """What the launch computed; and, if that is nothing known and no hazard says why, inputs it lost."""
         work, size = ran.work, ran.work.geometry
         scalars = tuple(p for p in work.parameters if not work.heap.near(int.from_bytes(p[:8], "little")))
         amounts = tuple((each.reads, each.writes, each.held_something) for each in ran.arguments)
@@ -76,8 +76,8 @@ class Launcher:
             self._recognised.clear()
         if key not in self._recognised:
             found = recognise(ran)
-            is_riddle = found == Recognised() and not ran.hazards
-            self._recognised[key] = found, tuple(dropped(ran)) if is_riddle else ()
+            is_unexplained = found == Recognised() and not ran.hazards
+            self._recognised[key] = found, tuple(dropped(ran)) if is_unexplained else ()
         return self._recognised[key]
 
     def _faults_of(self, launch: Launch, hazards: list[Hazard]) -> list[Fault]:

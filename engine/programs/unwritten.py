@@ -39,7 +39,10 @@ class Unwritten:
         return len(self._suspicions)
 
     def read_by(self, launch: Launch) -> list[tuple[GarbageRead, int]]:
-        """Each with the mark for what is made of it. Ask before the launch's writes count."""
+        """The launch's reads of garbage, each with the mark that bytes made from it will carry.
+
+        Ask before the launch's writes are in the histories.
+        """
         return [(read, self._mark(launch, read)) for read in launch.ran.garbage]
 
     def _mark(self, launch: Launch, read: GarbageRead) -> int:

@@ -14,7 +14,7 @@ Checked = Literal["all", "bounds-and-barriers", "incomplete"]
 
 @dataclass(frozen=True)
 class Call:
-    """One that the host code makes."""
+    """A call that the host code makes."""
 
     name: str
     """As the user knows it: `cudaMemcpy`, `cuda.to_device`, or a kernel's name. Empty for a silent one."""
@@ -125,5 +125,5 @@ class Journal:
 
     @property
     def pictures(self) -> "Journal":
-        """Of a launch's number with its trace, or with a hazard that turned out later to belong in that."""
+        """A second file, of pairs: a launch's number, and its trace or a hazard to be added to that."""
         return Journal(self.path.with_suffix(".pictures"))

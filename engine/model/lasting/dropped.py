@@ -40,7 +40,7 @@ class _Steering(Watcher):
 
 
 def dropped(ran: Ran) -> Iterator[Hazard]:
-    """Only of a launch that leaves a value a warp or fewer, and never decides anything by its data."""
+    """Looks only at a launch with at most one result for each warp, and no branch or index on its data."""
     size, kernel = ran.work.geometry, ran.work.kernel
     data = max(ran.inputs, key=lambda each: each.reads, default=None)
     if data is None or not opcodes_on_data(parse(kernel.ptx, kernel.entry)) <= _PLAIN:

@@ -21,7 +21,7 @@ from .usage import Argument, UsageCheck, Use
 
 
 class Ran:
-    """Making one runs the launch. Trials of it must come before `finish`."""
+    """A launch that has run, which the constructor does. Any trial of it must come before `finish`."""
 
     def __init__(self, work: Work) -> None:
         self.work, self._session = work, HeapSession(work)
