@@ -1,6 +1,7 @@
 """Runs a program's launches, and writes down what each one showed."""
 
 from dataclasses import replace
+from zlib import crc32
 
 from ..model.lasting.dropped import dropped
 from ..model.lasting.launch import Ran
@@ -70,10 +71,22 @@ class Launcher:
         """What the launch computed; and, if that is nothing known and no hazard says why, inputs it lost."""
         work, size = ran.work, ran.work.geometry
         scalars = tuple(p for p in work.parameters if not work.heap.near(int.from_bytes(p[:8], "little")))
-        amounts = tuple((each.reads, each.writes, each.held_something) for each in ran.arguments)
-        key = work.kernel, size.grid, size.block, scalars, amounts, bool(ran.hazards), bool(ran.garbage)
+        amounts = tuple((each.reads, each.writes, bool(each.start.any())) for each in ran.arguments)
+        key: object = (
+            work.kernel,
+            size.grid,
+            size.block,
+            scalars,
+            amounts,
+            bool(ran.hazards),
+            bool(ran.garbage),
+        )
         if len(self._recognised) > _MOST_REMEMBERED:
             self._recognised.clear()
+        # From another start, the same launch may leave another result.
+        found, _ = self._recognised.get(key, (Recognised(), ()))
+        if found.problem and not found.on_top and any(each.start.any() for each in ran.arguments):
+            key = key, *(crc32(each.start.tobytes()) for each in ran.arguments)
         if key not in self._recognised:
             found = recognise(ran)
             is_unexplained = found == Recognised() and not ran.hazards

@@ -128,7 +128,7 @@ class _Route:
         ]
         if not fits:
             may_add = (
-                output.held_something and output not in self.inputs and output.writes < reads <= _MOST_TRIED
+                output.start.any() and output not in self.inputs and output.writes < reads <= _MOST_TRIED
             )
             return replace(self, on_top=True).recognised() if may_add and not self.on_top else None
         if counts := [fit for fit in fits if fit.problem.answer == "bins"]:

@@ -62,7 +62,7 @@ class Totals:
         """The host changes managed memory with no call, so the bytes are compared too."""
         use = data.use
         changes = self._histories[use.allocation].changes
-        return use.allocation.number, changes, crc32(use.read), crc32(use.before)
+        return use.allocation.number, changes, crc32(use.read.data), crc32(use.before.data)
 
     def copied_back(self, call: Call, allocation: Allocation, source: View) -> None:
         total = self._totals.get(allocation)

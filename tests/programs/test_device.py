@@ -340,6 +340,12 @@ def test_two_inputs_and_whole_numbers_are_recognised_but_not_by_chance(host):
     assert [each["problem"] for each in host.json["launches"]] == ["dot", "histogram", None, None]
 
 
+def test_a_launch_gets_an_earlier_ones_words_only_if_its_start_leaves_them_true(host):
+    for start in (1e-30, 1e-30, 500):
+        host.launch("total", host.array(DATA), host.array(np.array([start], np.float32)))
+    assert ["on top" in each["recognised"] for each in host.json["launches"]] == [False, False, True]
+
+
 def test_a_kernel_that_keeps_one_value_is_no_max_wherever_that_lies(tmp_path):
     for place in range(8):
         host = Host(tmp_path)  # a launch like an earlier one would get that one's words

@@ -28,7 +28,7 @@ class Use:
         self.dtype = np.dtype(region.dtype or np.uint8)
         self.cell: int = self.dtype.itemsize
         self.read, self.written = np.zeros((2, len(region.data) // self.cell), bool)
-        self.is_written = False
+        self.is_written = self.has_atomics = False
         self.before = region.data
         """Its bytes as the launch found them."""
 
@@ -108,9 +108,11 @@ class Argument:
         return int(np.count_nonzero(self.of(self.use.written))) if self.use.is_written else 0
 
     @cached_property
-    def held_something(self) -> bool:
-        """Whether a cell that it writes held anything but zero."""
-        return bool(self.writes and self.values(self.use.before)[self.of(self.use.written)].any())
+    def start(self) -> np.ndarray:
+        """What the cells that it writes held before; nothing, if it only stores, and so cannot use that."""
+        if not (self.writes and (self.reads or self.use.has_atomics)):
+            return np.zeros(0)
+        return self.values(self.use.before)[self.of(self.use.written)]
 
 
 class UsageCheck(Check):
@@ -126,6 +128,7 @@ class UsageCheck(Check):
         size, loads = bits.itemsize, tick.kind == Kind.LOAD
         if not (loads or use.is_written):
             use.before, use.is_written = region.data.copy(), True
+        use.has_atomics |= tick.kind == Kind.ATOMIC
         (use.read if loads else use.written)[cells_under(words, size, use.cell)] = True
         if len(use.bounds) < region.size:
             beyond = np.flatnonzero((words * size < use.bounds.start) | (words * size >= use.bounds.stop))
