@@ -1,4 +1,5 @@
 // Uses of the runtime, right and wrong: `uses NAME` makes one. Tests find a line by the comment at its end.
+#define _CG_LIMIT_INCLUDED_DEPENDENCIES  // it compiles sooner, and misuse.cu has the whole header
 #include <cooperative_groups.h>
 #include <cstdio>
 #include <cstdlib>
