@@ -27,6 +27,9 @@ def register_checkout():
 register_checkout()
 os.environ["REDUCTION_LAB_CACHE"] = str(SCRATCH / "cache")
 os.environ.pop("REDUCTION_LAB_ALLOW_OWN_KERNELS", None)
+# Many tests start a Python process, which spends half its time compiling if no bytecode is kept.
+if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+    os.environ["PYTHONPYCACHEPREFIX"] = str(SCRATCH / "bytecode")
 
 settings.register_profile(
     "seeded",
