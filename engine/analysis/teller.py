@@ -132,7 +132,9 @@ class Teller:
         if draft.kind == "atomic":
             swaps: tuple[Operation, ...] = ("max", "min", "add") if operation == "other" else (operation,)
             unexplained = min((self.board.unexplained(draft, played, each) for each in swaps), key=len)
-            return operation, unexplained | {write.target for write in played.kept if write.sources[1] < 0}
+            # A folded loop of compare-and-swaps brings its arithmetic along, which may have one operand.
+            undrawn = (write for write in played.kept if min(write.sources[1:], default=-1) < 0)
+            return operation, unexplained | {write.target for write in undrawn}
         alone = all(len(write.reads) + write.undrawn < 2 for write in draft.writes)
         converts = any(round_.kind == Kind.CONVERT for round_ in draft.rounds)
         moving: list[Operation] = ["copy", "convert"] if converts else ["copy"]

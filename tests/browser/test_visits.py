@@ -10,7 +10,7 @@ from reduction_lab.engine.trace.file import save
 
 BACKGROUNDS = """colour => {
   const charts = [...document.querySelectorAll(".stPlotlyChart .js-plotly-plot")];
-  return charts.length === 3 && charts.every((chart) => chart.layout.paper_bgcolor === colour);
+  return charts.length === 4 && charts.every((chart) => chart.layout.paper_bgcolor === colour);
 }"""
 
 
