@@ -7,7 +7,8 @@ import numpy as np
 
 from .. import explore
 from ..core.number_types import DTYPES
-from ..kernels import CATALOGUE, Algorithm, algorithm_named
+from ..kernels import Algorithm, algorithm_named
+from ..kernels.catalogue import ALGORITHMS
 from ..kernels.launches.tuned import KEPT
 from ..kernels.tuned import TUNED
 from ..plan import Buffer, Plan
@@ -20,7 +21,6 @@ from .peers import PEERS
 BLOCK = 256
 FASTEST_BLOCK = 512
 SHORT = 2**12
-ALGORITHMS = CATALOGUE | TUNED
 
 
 def rivals(problem: Case, peers: Iterable[str]) -> list[Case]:

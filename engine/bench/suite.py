@@ -18,12 +18,13 @@ from ..data.counts import Size
 from ..explore.inputs import as_size, shape_of
 from ..kernels import OPS, Algorithm, algorithm_named
 from ..kernels.algorithm import WHOLE_WARPS
+from ..kernels.catalogue import ALGORITHMS
 from ..timings.ladder import FASTEST
 from ..timings.results import COPY, ON_VECTORS, Case, Measurement, Results, Timed
 from ..trace.data import Origin
 from .contest import WrongAnswer, time_case, usable_bytes
 from .peers import CUB, PEERS
-from .rivals import ALGORITHMS, BLOCK, plan_of, rivals
+from .rivals import BLOCK, plan_of, rivals
 
 RECORDING = Path(__file__).with_name("h100.json")
 

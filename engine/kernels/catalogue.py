@@ -184,15 +184,17 @@ _ALGORITHMS = (
 )
 
 CATALOGUE = {algorithm.name: algorithm for algorithm in _ALGORITHMS}
+ALGORITHMS = CATALOGUE | TUNED
+"""With those that are in no menu."""
 
 
 def algorithm_named(name: str) -> Algorithm:
     with suppress(KeyError, TypeError):
-        return (CATALOGUE | TUNED)[name]
+        return ALGORITHMS[name]
     raise InputError(f"There is no algorithm {name!r}. Choose from {', '.join(CATALOGUE)}.")
 
 
 def recipes() -> Iterator[Recipe]:
     """What the package ships for the catalogue."""
-    for algorithm in (*_ALGORITHMS, *TUNED.values()):
+    for algorithm in ALGORITHMS.values():
         yield from algorithm.recipes()
