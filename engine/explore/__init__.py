@@ -45,8 +45,8 @@ def plan(
     chosen = algorithm_named(algorithm)
     if not isinstance(dtype, str) or dtype not in chosen.dtypes:
         raise InputError(f"{algorithm} takes no type {dtype!r}. Choose from {', '.join(chosen.dtypes)}.")
-    if op not in (*chosen.ops, chosen.problem or None):
-        choices = (chosen.problem,) if chosen.problem else chosen.ops
+    choices = (chosen.problem,) if chosen.problem else chosen.ops
+    if op not in (*choices, *chosen.ops):
         raise InputError(f"{algorithm} has no operation {op!r}. Choose {either(choices)}.")
     values = input_for(chosen, n, width, dtype, data, seed)
     block = default_block(chosen, values.shape) if block is None else _block(chosen, block)

@@ -20,6 +20,7 @@ from reduction_lab.engine.core.errors import InputError, LimitError
         ({"algorithm": "warp-shuffle", "block": 16}, "whole warps.*Choose 32, 64"),
         ({"dtype": "float8"}, "float32, float64, int32, int64"),
         ({"op": "dot"}, "sum, max or min"),
+        ({"op": None}, "sum, max or min"),
         ({"op": "mean"}, "sum, max or min"),
         ({"algorithm": "column-mean", "op": "max"}, "Choose mean"),
         ({"algorithm": "argmax", "op": "min"}, "Choose argmax"),
