@@ -39,12 +39,16 @@ function returnAsLeft(event) {
  */
 function keepAddress(looks) {
   const [push, replace] = [history.pushState.bind(history), history.replaceState.bind(history)];
+  // A run that was under way when Back was pressed still announces its page, and Streamlit would push that over the
+  // way forward. Only a click leaves a page, so until the next one the reader is where the history put them.
+  let travelled = false;
   history.replaceState = (state, unused, address) => {
     replace(state, unused, address);
     noteAddress();
   };
   history.pushState = (state, unused, address) => {
     const [here, there] = [new URLSearchParams(location.search), new URL(address ?? "", location.href)];
+    if (there.pathname !== location.pathname && travelled) return;
     if (there.pathname === location.pathname) {
       for (const key of looks) {
         const value = here.get(key);
@@ -58,7 +62,11 @@ function keepAddress(looks) {
     push(state, unused, there);
     noteAddress();
   };
-  addEventListener("popstate", noteAddress);
+  addEventListener("popstate", () => {
+    travelled = true;
+    noteAddress();
+  });
+  addEventListener("click", () => (travelled = false), { capture: true });
   addEventListener("click", returnAsLeft, { capture: true });
   noteAddress();
 }

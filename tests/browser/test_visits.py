@@ -1,12 +1,16 @@
 """What a page keeps while the reader is on another, and when the theme changes."""
 
 import re
+import time
+from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.trace.file import save
+from reduction_lab.tests.browser.serving import PATIENCE
 
 BACKGROUNDS = """colour => {
   const charts = [...document.querySelectorAll(".stPlotlyChart .js-plotly-plot")];
@@ -56,6 +60,52 @@ def test_settings_and_the_players_place_survive_a_visit_and_charts_follow_the_th
     assert link_of(page) == left
     page.go_back()
     expect(page).to_have_title(re.compile("^Speed"))
+
+
+class SlowLine:
+    """Stands between a page and its server, and can hold back what the server says."""
+
+    def __init__(self, page):
+        self.held = None
+        page.route_web_socket("**/_stcore/stream", self.connect)
+
+    def connect(self, socket):
+        self.socket = socket
+        socket.connect_to_server().on_message(self.relay)
+
+    def relay(self, message):
+        (self.socket.send if self.held is None else self.held.append)(message)
+
+    @contextmanager
+    def holding(self):
+        self.held = []
+        yield
+        while self.held:
+            self.socket.send(self.held.pop(0))
+        self.held = None
+
+    def holds(self, kind):
+        return any(ForwardMsg.FromString(message).HasField(kind) for message in self.held)
+
+
+def test_back_during_a_run_leaves_forward_working(page, visit):
+    line = SlowLine(page)
+    visit("/clinic")
+    go_to(page, "Your kernel")
+    entries = page.evaluate("history.length")
+    with line.holding():
+        page.get_by_role("button", name="Check", exact=True).click()
+        deadline = time.monotonic() + PATIENCE
+        while not line.holds("navigation"):
+            assert time.monotonic() < deadline
+            page.wait_for_timeout(20)
+        page.go_back()
+    expect(page.get_by_role("heading", name="Possible causes")).to_be_visible()
+    assert page.evaluate("history.length") == entries
+    page.go_forward()
+    expect(page).to_have_title(re.compile("^Your kernel"))
+    go_to(page, "Bug clinic")
+    expect(page).to_have_url(re.compile("/clinic$"))
 
 
 def test_an_upload_and_a_saved_run_survive_a_visit_and_the_controls_describe_them(visit, tmp_path):
