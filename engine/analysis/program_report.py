@@ -11,7 +11,7 @@ from typing import Any, Literal
 from ..core.files import from_here
 from ..core.geometry import show, trimmed
 from ..core.text import counted, text_of
-from ..trace.journal import Call, Ended, Fault, Launched, MemoryCall, Note, Stop, Unread
+from ..trace.journal import Call, Ended, Fault, Launched, MemoryCall, Note, ReadOn, Stop, Unread
 
 MOST_KEPT = 2000
 """Of the launches, and of the other calls."""
@@ -54,6 +54,8 @@ class ProgramReport:
     left_unread: int = 0
     partly_checked: int = 0
     """How many launches left inputs unread, and how many were too large for every check."""
+    unread: dict[int, dict[str, Unread]] = field(default_factory=dict)
+    """By launch and array, for up to `MOST_KEPT` launches that left some."""
     faults: dict[tuple[object, ...], tuple[Fault, int]] = field(default_factory=dict)
     notes: dict[object, str] = field(default_factory=dict)
     stops: dict[str, None] = field(default_factory=dict)
@@ -64,6 +66,8 @@ class ProgramReport:
             match entry:
                 case Launched():
                     self._launched(entry)
+                case ReadOn() if entry.launch in self.unread:
+                    self._read_on(entry)
                 case MemoryCall():
                     self.made[entry.call, False] += 1
                     if len(self.calls) - len(self.launches) < MOST_KEPT:
@@ -84,10 +88,22 @@ class ProgramReport:
         self.made[entry.call, True] += 1
         self.launch_count += 1
         self.left_unread += bool(entry.unread)
+        if entry.unread and len(self.unread) < MOST_KEPT:
+            self.unread[entry.number] = {each.array: each for each in entry.unread}
         self.partly_checked += entry.checked == "bounds-and-barriers"
         if len(self.launches) < MOST_KEPT:
             self.launches.append(entry)
             self.calls.append(entry)
+
+    def _read_on(self, entry: ReadOn) -> None:
+        left = self.unread[entry.launch]
+        left[entry.unread.array] = entry.unread
+        if not any(each.count for each in left.values()):
+            del self.unread[entry.launch]
+            self.left_unread -= 1
+
+    def _left_by(self, launch: Launched) -> list[Unread]:
+        return [each for each in self.unread.get(launch.number, {}).values() if each.count]
 
     @property
     def findings(self) -> list[tuple[Fault, int]]:
@@ -126,7 +142,11 @@ class ProgramReport:
         shown: Counter[tuple[Call, bool]] = Counter()
         totals: Counter[bool] = Counter()
         for entry in self.calls:
-            row = Row(entry.call, entry.words) if isinstance(entry, MemoryCall) else _row(entry)
+            row = (
+                Row(entry.call, entry.words)
+                if isinstance(entry, MemoryCall)
+                else _row(entry, self._left_by(entry))
+            )
             launches = row.launch is not None
             if row.launch in always or (shown[entry.call, launches] < each_line and totals[launches] < most):
                 shown[entry.call, launches] += 1
@@ -149,7 +169,7 @@ class ProgramReport:
             "unfinished": [*self.stops],
             "findings": [_finding_json(fault, times) for fault, times in self.findings],
             "launch_count": self.launch_count,
-            "launches": [_launch_json(each) for each in self.launches],
+            "launches": [_launch_json(each, self._left_by(each)) for each in self.launches],
             "calls": [
                 _place_json(each.call)
                 | (
@@ -174,12 +194,12 @@ def _ending(status: int | None) -> str:
     return f"The program {'failed, with' if status else 'ended with'} status {status}."
 
 
-def _row(launch: Launched) -> Row:
+def _row(launch: Launched, unread: list[Unread]) -> Row:
     size = launch.geometry
     grid, block = (show(trimmed(each)) for each in (size.grid, size.block))
     words = f"{grid} block{'s' * (size.blocks > 1)} of {block} thread{'s' * (size.threads > 1)}"
     words += f", {counted(size.shared_bytes, 'shared byte')}" if size.shared_bytes else ""
-    remarks = [_unread_words(each) for each in launch.unread]
+    remarks = [_unread_words(each) for each in unread]
     if launch.checked == "bounds-and-barriers":
         remarks.append("Too large for every check: only its bounds and barriers were checked to the end.")
     return Row(
@@ -194,9 +214,8 @@ def _unread_words(unread: Unread) -> str:
     name = unread.array
     spans = [" to ".join(dict.fromkeys(f"{name}[{end}]" for end in span)) for span in unread.spans]
     more = ", ..." * (sum(last - first + 1 for first, last in unread.spans) < unread.count)
-    return (
-        f"No thread read {unread.count:,} of the {unread.among:,} values in {name}: {', '.join(spans)}{more}."
-    )
+    who = "No thread" + f" in {unread.launches:,} launches of this kernel" * (unread.launches > 1)
+    return f"{who} read {unread.count:,} of the {unread.among:,} values in {name}: {', '.join(spans)}{more}."
 
 
 def message(fault: Fault) -> str:
@@ -235,7 +254,7 @@ def _finding_json(fault: Fault, times: int) -> dict[str, Any]:
     }
 
 
-def _launch_json(launch: Launched) -> dict[str, Any]:
+def _launch_json(launch: Launched, unread: list[Unread]) -> dict[str, Any]:
     size = launch.geometry
     grid, block = (each[0] if each[1:] == (1, 1) else [*trimmed(each)] for each in (size.grid, size.block))
     return {
@@ -249,7 +268,7 @@ def _launch_json(launch: Launched) -> dict[str, Any]:
         "recognised": launch.recognised.words,
         "unread": [
             {"array": each.array, "count": each.count, "of": each.among, "spans": each.spans}
-            for each in launch.unread
+            for each in unread
         ],
         "checked": launch.checked,
     }

@@ -14,7 +14,7 @@ from .launch import Launch
 from .program import Wishes
 from .recognise import recognise
 from .totals import Totals
-from .unread import unread
+from .unread import Coverage
 from .unwritten import Unwritten
 
 _MOST_FAULTY_PICTURES = 20
@@ -28,6 +28,7 @@ class Launcher:
         self._journal, self._wishes, self._histories = journal, wishes, histories
         self.unwritten = Unwritten(journal, self._add_to_picture)
         self.totals = Totals(journal, histories)
+        self._coverage = Coverage(journal, histories)
         self.count = 0
         self._recognised: dict[object, tuple[Recognised, tuple[Hazard, ...]]] = {}
         self._faults: dict[object, list[Fault]] = {}
@@ -44,7 +45,7 @@ class Launcher:
             each for each in (*ran.hazards, *lost) if not (recognised.problem and each.kind == "overflow")
         ]
         checked: Checked = "incomplete" if ran.stop else "all" if ran.followed else "bounds-and-barriers"
-        left = () if ran.stop else tuple(unread(ran, self._histories))
+        left = () if ran.stop else tuple(self._coverage.unread(launch))
         self._journal.add(
             Launched(launch.number, call, work.kernel.name, work.geometry, recognised, left, checked)
         )

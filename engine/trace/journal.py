@@ -46,6 +46,16 @@ class Unread:
     among: int
     spans: tuple[tuple[int, int], ...]
     """The first few runs of them, each with its first and its last index."""
+    launches: int = 1
+    """How many launches of the kernel, each reading another piece of the array, this holds for."""
+
+
+@dataclass(frozen=True)
+class ReadOn:
+    """A later launch has read on in an earlier one's array. This replaces what that had left unread."""
+
+    launch: int
+    unread: Unread
 
 
 @dataclass(frozen=True)

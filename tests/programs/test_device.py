@@ -46,6 +46,8 @@ KERNEL pairs(const float *x, Pair *y) { y[AT].value = x[AT]; y[AT].index = AT; }
 KERNEL moved(const Pair *x, Pair *y) { y[AT] = x[AT]; }
 KERNEL best(const float *x, Pair *y) { __shared__ Pair c[64]; c[AT].value = x[AT]; c[AT].index = AT; for (int s = 32; s; s /= 2) { __syncthreads(); if (AT < s && c[AT + s].value > c[AT].value) c[AT] = c[AT + s]; } if (!AT) *y = *c; }
 KERNEL floors(const float *x, int *y) { atomicAdd(y, (int)x[AT]); }
+KERNEL shortens(const double *x, double *y) { atomicAdd(y, (float)x[AT]); }
+KERNEL slips(const double *x, double *y) { float v = AT < 64 ? x[AT] : (float)0; atomicAdd(y, v); }
 KERNEL keeps(const float *x, float *y) { float v = ((volatile float *)x)[AT]; if (AT == *y) *(y + 1) = v; }
 __device__ int calls = 40;
 KERNEL counted(int *y) { *y = ++calls; }
@@ -311,6 +313,12 @@ def test_a_cast_of_each_value_is_what_was_asked_for(host):
     assert host.finding()[:2] == ("narrowing", line_of("whole"))
 
 
+def test_a_float_that_is_cast_to_a_shorter_one_is_meant_to_round(host):
+    for kernel in ("shortens", "slips"):
+        host.launch(kernel, host.array(DATA.astype(float) / 3), host.zeros(1, "float64"))
+    assert host.finding()[:2] == ("narrowing", line_of("slips"))
+
+
 @pytest.mark.parametrize("data", [DATA, np.ones(64, np.float32), np.zeros(64, np.float32)])
 @pytest.mark.parametrize(
     ("kernel", "results", "size", "problem", "words"),
@@ -368,6 +376,25 @@ def test_unread_inputs_are_listed_by_the_kernels_own_indices(host):
     host.launch("total", half_copied(host), host.zeros(), block=32)
     first, second = (each["unread"] for each in host.json["launches"])
     assert (first, second) == ([{"array": "x", "count": 24, "of": 56, "spans": ((32, 55),)}], [])
+
+
+@pytest.mark.parametrize("starts", [(0, 16, 32, 48), (48, 32, 16, 0), (16, 48, 0, 32)])
+def test_launches_that_take_an_array_in_pieces_answer_for_it_together(host, starts):
+    x, y = host.array(DATA), host.zeros()
+    for start in starts[:-1]:
+        host.launch("total", part(x, start, 64), y, block=16)
+    left = [each for launch in host.json["launches"] for each in launch["unread"]]
+    assert [each["count"] for each in left] == [16] * (starts[-1] != 0)
+    host.launch("total", part(x, starts[-1], 64), y, block=16)
+    assert not any(launch["unread"] for launch in host.json["launches"])
+    assert "no thread read" not in host.report.headline
+
+
+def test_a_second_look_at_an_array_answers_for_itself(host):
+    x = host.array(DATA)
+    for threads in (64, 48):
+        host.launch("total", x, host.zeros(), block=threads)
+    assert [len(launch["unread"]) for launch in host.json["launches"]] == [0, 1]
 
 
 def test_what_an_older_pass_left_in_a_buffer_is_no_unread_input(host):

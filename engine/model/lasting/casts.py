@@ -17,6 +17,10 @@ _WRITTEN_CAST = re.compile(
     rf"\((?:\s*{_WHOLE}\b)+\s*\)(?!\s*(?:thread|block|grid|[*),;]))|static_cast\s*<\s*{_WHOLE}\b|\b{_WHOLE}\s*\("
     r"|\b__(?:float|double|half)2u?(?:int|ll)_|\b(?:floor|ceil|trunc|l*round|l*rint)f?\s*\("
 )
+_WRITTEN_ROUNDING = re.compile(
+    r"(?:\(\s*float\s*\)|(?:static_cast\s*<\s*float\s*>|\b(?:float(?:16|32)|__(?:float|double)2\w+))\s*\()"
+    r"(?!\s*-?[\d.])"
+)
 """The PTX of a cast that the author wrote is that of one which a wrong type brings about."""
 
 
@@ -24,6 +28,8 @@ def is_meant(cast: Narrowing, kernel: Kernel, data_type: str, arguments: Sequenc
     """It is, if the line spells it out, the data had no fractions to lose, or the kernel reduces nothing."""
     line = "".join(kernel.source.split("\n")[cast.at.line - 1 : cast.at.line])
     if cast.loses == "fraction" and (not is_float(data_type) or _WRITTEN_CAST.search(line)):
+        return True
+    if cast.loses == "digits" and _WRITTEN_ROUNDING.search(line):
         return True
     program = parse(kernel.ptx, kernel.entry)
     meets = any(program.instructions[site].opcode in _MEETINGS for site in program.entry.sites)
