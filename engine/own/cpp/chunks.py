@@ -173,8 +173,9 @@ def split(tokens: Iterable[Token]) -> Iterator[Chunk]:
                 )
                 run = []
                 continue
+            after_condition = texts[-1:] == [")"] and _TYPES.isdisjoint(texts)  # not a struct's alignment
             is_block = (
-                not run or texts[-1] in _STATEMENTS or bool(Chunk((*run, token)).call) or texts[-1] == ")"
+                not run or texts[-1] in _STATEMENTS or after_condition or bool(Chunk((*run, token)).call)
             )
         if not depth and token.text == "}" and scopes and not run:
             scopes.pop()

@@ -14,6 +14,7 @@ Label = tuple[str, str]
 been scaled or put through a function, or ("index", "%tid" or "%ctaid")."""
 
 _TRANSFORMS = {"abs", "sqrt", "rsqrt", "ex2", "lg2", "div", "rcp", "sin", "cos", "tanh", "xor", "sub", "neg"}
+_JOINING = {"or", "bfi", "prmt", "mov"}
 
 
 @dataclass
@@ -140,6 +141,8 @@ class _Flow:
             operations["product"] |= fed[0] | fed[1]
         elif multiplies or opcode == "shl":
             changed = set().union(*fed[:2])
+        elif opcode in _JOINING and _named(self._held(sources(instruction)), "index"):
+            changed = everything  # a key, with a value in some bits and its index in others
         for register in results(instruction):
             self.labels[register.name] |= {("changed", name) for name in changed}
         if opcode in ("mad", "fma", "add") and sum(map(bool, fed)) > 1:
