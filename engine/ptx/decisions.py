@@ -1,6 +1,7 @@
 """`if (b > a)` on the data, where the compiler made it a branch. The winner is then moved, not computed."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -47,23 +48,31 @@ def _comparisons(program: Program) -> dict[str, list[Instruction]]:
 
 @lru_cache(maxsize=64)
 def deciding_sites(program: Program) -> frozenset[int]:
-    """The comparisons that steer, one for each pair of values that is put in order."""
+    """The comparisons that steer."""
+    return _ordering(program, (i.guard for i in program.instructions if i.guard))
+
+
+@lru_cache(maxsize=64)
+def bare_comparisons(program: Program) -> frozenset[int]:
+    """Those that steer or select, where no instruction keeps one of the two values themselves."""
+    choosing = [i for i in program.instructions if i.opcode in ("selp", "max", "min")]
+    pairs = {frozenset(i.operands[1:3]) for i in choosing}
+    guards = [i.guard for i in program.instructions if i.guard]
+    sites = _ordering(program, [*guards, *registers(o for i in choosing for o in i.operands[3:])])
+    return frozenset(s for s in sites if frozenset(program.instructions[s].operands[1:3]) not in pairs)
+
+
+def _ordering(program: Program, predicates: Iterable[Register]) -> frozenset[int]:
+    """A comparison for each pair of values whose order goes into these."""
     pairs: dict[frozenset[Operand], list[Instruction]] = defaultdict(list)
-    for guard in (i.guard for i in program.instructions if i.guard):
-        for comparison in _comparisons(program).get(guard.name, ()):
+    for predicate in predicates:
+        for comparison in _comparisons(program).get(predicate.name, ()):
             pairs[frozenset(comparison.operands[1:3])].append(comparison)
     return frozenset(
         min(each.site for each in comparisons)
         for comparisons in pairs.values()
         if any(each.modifiers[0] not in ("eq", "ne", "equ", "neu", "num", "nan") for each in comparisons)
     )
-
-
-@lru_cache(maxsize=64)
-def chosen_pairs(program: Program) -> frozenset[frozenset[Operand]]:
-    """The operands of each instruction that keeps one of two by itself."""
-    choosing = (i for i in program.instructions if i.opcode in ("selp", "max", "min"))
-    return frozenset(frozenset(i.operands[1:3]) for i in choosing)
 
 
 @lru_cache(maxsize=64)

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ...ptx.decisions import KEPT, Choice, Decision, chosen_pairs, deciding_sites, decisions
+from ...ptx.decisions import KEPT, Choice, Decision, bare_comparisons, deciding_sites, decisions
 from ...ptx.program import Program, Register
 from ...trace.data import Kind
 from .batch import Batch, Lanes
@@ -20,16 +20,17 @@ from .tagging import passed_on
 def with_comparison(decoder: Decoder, action: Action) -> Action:
     """The action, after its event if it is a comparison that steers. That has no node in the graph."""
     instruction = decoder.instruction
-    if instruction.opcode != "setp" or instruction.site not in deciding_sites(decoder.program):
+    is_bare = instruction.site in bare_comparisons(decoder.program)
+    steers = instruction.site in deciding_sites(decoder.program)
+    if not (is_bare or steers):
         return action
     reads = [decoder.tag_reader(operand, decoder.dtype()) for operand in instruction.operands[1:3]]
-    alone = frozenset(instruction.operands[1:3]) not in chosen_pairs(decoder.program)
 
     def run(batch: Batch, lanes: Lanes) -> None:
         left, right = (edges(read(batch, lanes), lanes) for read in reads)
-        if alone:
-            batch.watcher.decided(left, right)
-        if batch.shown_ids:
+        if is_bare:
+            batch.watcher.decided(instruction, left, right)
+        if steers and batch.shown_ids:
             tick = Tick(Kind.COMPARE, instruction, batch.place, lanes.ids, left, right, np.zeros_like(left))
             batch.session.events.add(tick, 0, batch.shown_ids, None, None, batch.tags)
         action(batch, lanes)

@@ -45,6 +45,14 @@ def _constants(told: Told, count: int, own: slice) -> np.ndarray:
     return np.where(how_many == 1, found, np.nan)
 
 
+def address_tags(
+    instruction: Instruction, tags: Mapping[str, np.ndarray], ids: np.ndarray
+) -> np.ndarray | None:
+    """What picked each thread's cell, if the data has a say in it. `tags` are those of the registers."""
+    bases = registers(o for o in instruction.operands if isinstance(o, Address))
+    return next((whole(tags[r.name][..., ids]) for r in bases if r.name in tags), None)
+
+
 class EventLog:
     def __init__(self) -> None:
         self.regions: list[Region] = []
@@ -82,8 +90,7 @@ class EventLog:
         kind = told.kind if told else tick.kind
         head = (kind, instruction.site, tick.part or 0, instruction.line, array, held.code)
         constant = np.broadcast_to(_constants(told, len(tick.ids), own) if told else np.nan, count)
-        bases = registers(o for o in instruction.operands if isinstance(o, Address))
-        chooser = next((whole(tags[r.name][..., ids]) for r in bases if r.name in tags), none)
+        chooser = none if (chosen := address_tags(instruction, tags, ids)) is None else chosen
         nodes = none if kind == Kind.COMPARE else np.arange(base + own.start, base + own.stop)
         rows = (ids - shown[0], offsets, tick.bits[own].copy(), left, right, constant, chooser, nodes)
         self._append(head, rows)

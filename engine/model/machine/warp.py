@@ -12,7 +12,7 @@ from .arithmetic import BOOL, U32
 from .atomics import UPDATES, chain_by, links
 from .batch import Batch, Lanes
 from .graph import NOTHING, Tick
-from .memory import UNSIGNED
+from .memory import SOME_CONSTANT, UNSIGNED
 from .operands import Decoder, Read, bits_of, edges, elements, spread
 
 
@@ -126,7 +126,7 @@ def _vote(decoder: Decoder) -> Exchange:
         ayes = batch.lanes_by_warp(offers.ids[offers.values])[batch.warp_of[lanes.at]] & present
         outcomes = {"all": ayes == present, "any": ayes != 0, "uni": (ayes == 0) | (ayes == present)}
         write(batch, lanes, ayes.astype(U32) if mode == "ballot" else outcomes[mode])
-        write_tags(batch, lanes, np.array(NOTHING))
+        write_tags(batch, lanes, np.array(SOME_CONSTANT))
 
     return run
 
@@ -146,7 +146,7 @@ def _match(decoder: Decoder) -> Exchange:
         )
         for (write, write_tags), outcome in zip(writes, outcomes, strict=False):
             write(batch, lanes, outcome)
-            write_tags(batch, lanes, np.array(NOTHING))
+            write_tags(batch, lanes, np.array(SOME_CONSTANT))
 
     return run
 

@@ -35,8 +35,8 @@ class Watcher:
     def compared(self, instruction: Instruction, left: Column, right: Column, a: Column, b: Column) -> None:
         """The tags, and then the values."""
 
-    def decided(self, left: Column, right: Column) -> None:
-        """The tags of two values that are put in order by a branch, and by no instruction that keeps one."""
+    def decided(self, instruction: Instruction, left: Column, right: Column) -> None:
+        """The tags of two values that are put in order, but by no instruction that keeps one."""
 
     def swapped_in_vain(self, tags: Column, held: Column) -> None:
         """A compare-and-swap offers the value that the cell holds already."""
