@@ -79,10 +79,15 @@ class Captioner(GroupPhrases):
                 noun = "more register" if self.strips[min(constants)].role == "register" else "more cell"
                 what = f"padded with {self.number(values[0])}" if pads else "given a starting value"
                 remarks.append(f"{counted(len(constants), noun)} {'are' if many else 'is'} {what}.")
+        if told.spoilt >= 0:
+            cell = f"The {self.number(played.cells[told.spoilt])} in {self.cell(told.spoilt)}"
+            remarks.append(f"{cell} is made from an unknown value: on a GPU it could be anything.")
         if told.choosers and told.draft.kind == "atomic":
             remarks.append(self._queue(told))
         if any(write.undrawn for write in played.kept):
             remarks.append("Some of the values are not drawn.")
+        if told.choosers:  # its first sentence names no result
+            return remarks
         if told.unexplained and self.blocks > 1 and self.where(example.target) == "global memory":
             remarks.append("That includes its starting value, and other blocks' updates so far.")
         elif told.unexplained and any(write.sources[1] >= 0 for write in played.kept):

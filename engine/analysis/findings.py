@@ -23,6 +23,7 @@ from .comparison import Comparison, judge
 from .explanations import explain
 from .explanations.races import loses_update, was_lost
 from .finding import Finding
+from .records import located
 from .rounds import barriers_passed
 from .story import Story
 from .wrong_answer import with_answer
@@ -165,9 +166,7 @@ class _Places:
         events, at, shown = self.trace.events, hazard.at, self.trace.shown
         if at.launch != shown.launch or not len(events):
             return None, None
-        name, cell = hazard.array, hazard.cell
-        if isinstance(hazard, DroppedInput) and hazard.home:
-            name, cell = hazard.home, hazard.home_cell
+        cell = hazard.home_cell if isinstance(hazard, DroppedInput) and hazard.home else hazard.cell
         rows = (events.site == at.site) & (self.step_of >= 0)
         on_cell = (events.offset == cell * events.size.astype(int)) | (events.kind == Kind.SHUFFLE)
         clues = [self.epoch == at.barriers, events.thread == at.thread, on_cell]
@@ -178,6 +177,7 @@ class _Places:
         step = int(self.step_of[rows.argmax()]) if rows.any() else None
         if at.block != shown.block:
             return step, None
+        name, cell = located(self.trace, hazard)
         strips = [s for s in self.story.strips if s.name == name and cell in s.indices]
         if strips:
             strip = strips[0 if at.action == "read" else -1]

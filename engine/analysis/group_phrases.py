@@ -43,7 +43,9 @@ class GroupPhrases(Phrases):
         if kind == "store":
             several = len(told.members) > 1
             return (
-                ("write", f"{len(own)} values", example) if several else ("write", f"{values} to {cells}", "")
+                ("write", counted(len(own), "value"), example)
+                if several
+                else ("write", f"{values} to {cells}", "")
             )
         if kind == "load":
             what, most = self.loaded(told)
@@ -65,7 +67,7 @@ class GroupPhrases(Phrases):
             return verb, f"{what} {lanes}", example
         if not told.stride:
             return "work", f"out {counted(len(own), 'value')}{' together' * bool(own[1:])}", example
-        names = list(dict.fromkeys(self.strips[write.target].name for write in own))
+        names = list(dict.fromkeys(self.strips[write.target].name.split("[].")[-1] for write in own))
         what = f"two {_in_brackets(names)}" if len(names) == len(own) > 1 else f"two sets of {len(own)} cells"
         return (
             verb,

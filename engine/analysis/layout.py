@@ -8,6 +8,7 @@ import numpy as np
 from ..core.number_types import TYPES, NumberType, number_type
 from ..trace.data import Array, Events, Kind, Trace
 from .drawn_cells import drawn_cells, row_length
+from .records import members_of
 from .story import Strip
 
 _ROLES = ("input", "work", "register", "output")
@@ -49,7 +50,7 @@ class Layout:
         return replace(self, strips=tuple(ordered), slot=moved[self.slot]), moved
 
 
-def _types(events: Events) -> np.ndarray:
+def _types(events: Events, data: NumberType) -> np.ndarray:
     """What each event carries. PTX moves floats under integer types too, so follow them back."""
     types = _AT_SIZE[events.type, events.size]
     kept = (events.kind == Kind.COMBINE) & (events.bits == events.bits[np.maximum(events.left, 0)])
@@ -60,6 +61,8 @@ def _types(events: Events) -> np.ndarray:
         if np.array_equal(found, types[moves]):
             break
         types[moves] = found
+    if data.kind == "unsigned":  # PTX's integers tell no sign, so they get the data's
+        types[types == data.at_size(data.size).code] = data.code
     return types
 
 
@@ -70,11 +73,15 @@ def _held(array: Array | None, sizes: np.ndarray, types: np.ndarray) -> NumberTy
     return max((TYPES[code] for code in usual), key=lambda each: each.is_float)
 
 
-def _parts(array: Array, events: Events, rows: np.ndarray, types: np.ndarray) -> list[np.ndarray]:
-    """Its accesses; or those to its floats and those to its indices, if the kernel keeps both in it.
+def _parts(
+    array: Array, members: int, events: Events, rows: np.ndarray, types: np.ndarray
+) -> list[np.ndarray]:
+    """Its accesses: by member, or those to its floats and those to its indices if it holds both.
 
     Padding is stored as bits, so cells that all get the same are not indices.
     """
+    if members > 1:
+        return [rows[events.offset[rows] // events.size[rows] % members == each] for each in range(members)]
     if array.dtype or np.ptp(events.size[rows]):
         return [rows]
     floats = np.isin(events.offset[rows], events.offset[rows[_IS_FLOAT[types[rows]]]])
@@ -99,7 +106,7 @@ def _roles(array: Array, events: Events, rows: np.ndarray) -> tuple[Role, Role]:
 
 def lay_out(trace: Trace) -> Layout:
     """The arrays alone. Which registers are drawn depends on the steps."""
-    events, types = trace.events, _types(trace.events)
+    events, types = trace.events, _types(trace.events, number_type(trace.dtype))
     role = np.full(len(events), "", "U6")
     reloads = (events.kind == Kind.LOAD) & (events.left >= 0)
     placed: list[tuple[Strip, np.ndarray, np.ndarray]] = []
@@ -109,16 +116,23 @@ def lay_out(trace: Trace) -> Layout:
             continue
         roles = _roles(array, events, rows)
         role[rows] = np.where(events.kind[rows] == Kind.LOAD, *roles)
-        for part in (parts := _parts(array, events, rows, types)):
+        names = members_of(trace, array.name) if array.space == "shared" else [array.name]
+        members, parts = len(names), _parts(array, len(names), events, rows, types)
+        for member, part in ((k % members, part) for k, part in enumerate(parts) if len(part)):
             dtype = _held(array, events.size[part], types[part])
-            types[part] = _AT_SIZE[dtype.code, events.size[part]]
+            sizes, pitch = events.size[part], dtype.size * members
+            types[part] = np.where(sizes == dtype.size, dtype.code, _AT_SIZE[dtype.code, sizes])
             for name in dict.fromkeys(roles):
                 if len(own := part[(role[part] == name) & ~(reloads[part] & (name == "input"))]):
-                    cells, length = events.offset[own] // dtype.size, array.nbytes // dtype.size
+                    cells, length = events.offset[own] // pitch, array.nbytes // pitch
                     row = row_length(trace, array, length, events.thread[own], cells)
-                    indices, omitted = drawn_cells(array, length, np.unique(cells), row, gaps=not parts[1:])
-                    strip = Strip(array.name, name, array.space, dtype.name, indices, 0, length, omitted, row)
-                    placed.append((strip, own, cells))
+                    indices, omitted = drawn_cells(
+                        array, length, np.unique(cells), row, gaps=len(parts) == members
+                    )
+                    strip = Strip(
+                        names[member], name, array.space, dtype.name, indices, 0, length, omitted, row
+                    )
+                    placed.append((replace(strip, member=member, members=members), own, cells))
 
     strips, slot, first = [], np.full(len(events), -1), 0
     for strip, rows, cells in sorted(placed, key=lambda each: _ROLES.index(each[0].role)):

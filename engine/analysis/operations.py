@@ -27,7 +27,7 @@ Operation = Literal[
 Operations = dict[tuple[int, int], Operation]
 """By site and part."""
 
-CHOOSING = frozenset({"max", "min", "keep"})
+CHOOSING = frozenset[Operation]({"max", "min", "keep"})
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "add": np.add, "subtract": np.subtract, "multiply": np.multiply, "divide": np.divide,
     "max": np.fmax, "min": np.fmin, "negate": np.negative, "abs": np.abs, "reciprocal": lambda x: 1 / x,
@@ -113,8 +113,13 @@ def operations_at(trace: Trace, types: np.ndarray) -> Operations:
         suggested = _suggested(program, site, part % HIGH_HALF, trace.op)
         own = own[used[own]] if used[own].any() else own  # a function may first set a result that it drops
         sample = own[:: len(own) // _SAMPLE + 1].tolist() if events.kind[own[0]] == Kind.COMBINE else []
+        cases = [_numbers(events, types, row) for row in sample]
+        if "keep" in suggested and all(None in operands for operands, _, _ in cases):  # nothing to go by
+            suggested = ["keep"]
         borne_out = (
-            each for each in suggested if all(_bears_out(each, events, types, row) for row in sample)
+            each
+            for each in suggested
+            if all(follows(each, pair[: 1 + (each in OF_TWO)], result, eps) for pair, result, eps in cases)
         )
         found[site, part] = next(borne_out, "other")
     return found
@@ -144,7 +149,8 @@ def _suggested(program: Program | None, site: int, part: int, op: str | None) ->
     return [cast(Operation, name)] if name else []
 
 
-def _bears_out(operation: Operation, events: Events, types: np.ndarray, row: int) -> bool:
+def _numbers(events: Events, types: np.ndarray, row: int) -> tuple[list[Number | None], Number | None, float]:
+    """An event's operands, its result, and how its type rounds."""
     held = TYPES[types[row]]
 
     def number(event: int) -> Number | None:
@@ -154,5 +160,4 @@ def _bears_out(operation: Operation, events: Events, types: np.ndarray, row: int
             event = events.left[event]
         return TYPES[types[event]].from_bits(events.bits[event]).item() if event >= 0 else None
 
-    operands = [number(events.left[row]), number(events.right[row])]
-    return follows(operation, operands[: 1 + (operation in OF_TWO)], number(row), held.eps)
+    return [number(events.left[row]), number(events.right[row])], number(row), held.eps

@@ -43,8 +43,10 @@ class Told:
     working: list[Write]
     """Without the writes that only pad, or pass a value on, while others do more."""
     example: Write
-    unexplained: bool
-    """Whether atomics left more in their cells than is drawn going in."""
+    unexplained: set[int]
+    """The cells that atomics leave with more in them than is drawn going in."""
+    spoilt: int
+    """A slot that gets a number made of garbage, or -1."""
     broadcast: int
     carries: bool
     """Whether the value that all its threads add is a scan's total so far."""

@@ -169,7 +169,8 @@ class Report:
         arrays: dict[tuple[str, int], dict[int, Number | None]] = defaultdict(dict)
         for strip in (strip for strip in self.story.strips if strip.space == "shared"):
             numbers = self.story.numbers(index, strip)
-            arrays[strip.name, strip.length].update(zip(strip.indices.tolist(), numbers, strict=True))
+            array = strip.name.partition("[]")[0], strip.length * strip.members
+            arrays[array].update(zip(strip.places.tolist(), numbers, strict=True))
         shared = [
             json_number(held.get(cell))
             for (_, length), held in arrays.items()

@@ -45,9 +45,7 @@ def tell(trace: Trace) -> Story:
         trace = replace(trace, events=as_it_ran(trace, layout.types, operations))
     provenance = Provenance(trace, layout, folded.undrawn)
     teller = Teller(trace, Board(trace, layout, provenance, drafts, queues), operations)
-    steps = _with_liveness(
-        [teller.step(draft, index) for index, draft in enumerate(drafts[:MAX_STEPS])], layout
-    )
+    steps = _with_liveness(teller.steps(drafts[:MAX_STEPS]), layout)
     if folded.sectors and steps:
         busiest = max(range(len(steps)), key=lambda index: steps[index].sectors)
         steps[busiest] = replace(steps[busiest], sectors=steps[busiest].sectors + folded.sectors)

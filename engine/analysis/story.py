@@ -12,6 +12,7 @@ import numpy as np
 
 from ..problems.reference import Number
 from .operations import Operation
+from .words import indexed
 
 WARP = 32
 BANKS = 32
@@ -42,11 +43,14 @@ class Strip:
     """Of a 2-D array; 0 for a flat one."""
     per_thread: int = 1
     """For registers: how many values each thread has in it, one for each turn of a loop."""
+    member: int = 0
+    members: int = 1
+    """For an array of structs: which of each element's cells it has, and of how many."""
 
     def cell_name(self, slot: int) -> str:
         index = int(self.indices[slot - self.first])
         if self.role != "register":
-            return f"{self.name}[{index}]"
+            return indexed(self.name, index)
         turn, thread = divmod(index, self.length // self.per_thread)
         return f"thread {thread}'s {self.name}" + f" in turn {turn}" * (self.per_thread > 1)
 
@@ -55,9 +59,14 @@ class Strip:
         return range(self.first, self.first + len(self.indices))
 
     @property
+    def places(self) -> np.ndarray:
+        """Each cell's place among all the cells of its array."""
+        return self.indices * self.members + self.member
+
+    @property
     def banks(self) -> np.ndarray:
         """Each shared cell's first bank, counted from the start of its array."""
-        return self.indices * np.dtype(self.dtype).itemsize // 4 % BANKS
+        return self.places * np.dtype(self.dtype).itemsize // 4 % BANKS
 
 
 class Value(NamedTuple):

@@ -1,6 +1,8 @@
 """A drafted step, played and put into words and numbers."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from .workings import workings
 
 _KEEPS = {"max": "keep larger", "min": "keep smaller", "keep": "keep one"}
 _NAMES = {"keep": "keep one", "multiply-add": "multiply, add", "reciprocal": "divide"}
+_OF_GARBAGE = ("uninit-read", "oob-shared", "oob-global", "bad-shuffle")
 
 
 class Teller:
@@ -30,17 +33,21 @@ class Teller:
         )
         self.meter = Meter(trace)
         self.captioner = Captioner(shown.threads, shown.blocks, board.strips, board.provenance)
+        self.uses_garbage = any(hazard.kind in _OF_GARBAGE for hazard in trace.hazards)
         self.scans = trace.op in ("scan", "exclusive-scan")
         self.usual: Operation = "min" if trace.op in ("min", "argmin") else "max" if trace.op else "keep"
         remaining = set(np.unique(trace.events.site).tolist())
         self.folded_away = {operation for (site, _), operation in operations.items() if site not in remaining}
 
-    def step(self, draft: Draft, index: int) -> Step:
-        told, unexplained = self._told(draft, index)
+    def steps(self, drafts: list[Draft]) -> list[Step]:
+        return [*map(self._step, _agreed([self._told(draft, index) for index, draft in enumerate(drafts)]))]
+
+    def _step(self, told: Told) -> Step:
+        draft, unexplained = told.draft, told.unexplained
         played, formulas = told.played, told.workings.formulas if told.workings else {}
         if told.choosers and told.increment:
             formulas = self._counted(told, told.increment)
-            unexplained -= formulas.keys()
+            unexplained = unexplained - formulas.keys()
         active = np.unique([write.thread for write in draft.writes])
         cost = Cost()
         for round_ in draft.rounds:
@@ -73,13 +80,12 @@ class Teller:
             broadcast=told.broadcast,
         )
 
-    def _told(self, draft: Draft, index: int) -> tuple[Told, set[int]]:
-        """And the cells that atomics leave with more in them than the step accounts for."""
+    def _told(self, draft: Draft, index: int) -> Told:
         board, events, before, writes = self.board, self.events, self.board.cells, draft.writes
         played, useful = board.play(draft, index), board.provenance.useful
         firsts = [r.rows[0] for r in draft.rounds if r.kind in (Kind.COMBINE, Kind.ATOMIC) and r.rows]
         stages = [*dict.fromkeys(self.operations[int(events.site[r]), int(events.part[r])] for r in firsts)]
-        worked = draft.group and workings(draft, played, board.provenance, board.eps(draft), self.usual)
+        worked = draft.group and workings(draft, played, board, self.usual)
         self.usual = (worked and worked.leads) or self.usual
         operation, unexplained = (
             (worked.operation, set()) if worked else self._operation(draft, played, stages)
@@ -93,7 +99,7 @@ class Teller:
         broadcast = _broadcast(draft)
         increments = events.constant[[write.event for write in writes if draft.kind == "atomic"]]
         adds_one_number = operation == "add" and len(increments) and not np.ptp(increments)
-        told = Told(
+        return Told(
             draft=draft,
             before=before,
             played=played,
@@ -103,13 +109,21 @@ class Teller:
             stride=self._stride(draft, working),
             working=working,
             example=example,
-            unexplained=bool(unexplained),
+            unexplained=unexplained,
+            spoilt=self._spoilt(played) if self.uses_garbage else -1,
             broadcast=broadcast,
             carries=self.scans and operation == "add" and broadcast >= 0 and bool(draft.group),
             clears=all(map(self._clears, writes)),
             increment=float(increments[0]) if adds_one_number else None,
         )
-        return told, unexplained
+
+    def _spoilt(self, played: Played) -> int:
+        moves, numbers = played.moves, self.board.provenance.numbers
+        for row in np.flatnonzero(moves.useful & moves.kept & (moves.target >= 0)).tolist():
+            read = [numbers[value] for value in (moves.left_value[row], moves.right_value[row]) if value >= 0]
+            if None in read and numbers[played.cells[moves.target[row]]] is not None:
+                return int(moves.target[row])
+        return -1
 
     def _clears(self, write: Write) -> bool:
         events, row = self.events, write.event
@@ -156,6 +170,19 @@ class Teller:
         )
 
 
+def _agreed(steps: list[Told]) -> Iterator[Told]:
+    """The turns of a line choose in one way. The few numbers of a tree's last levels may fit others too."""
+    fitting: dict[int, set[Operation]] = defaultdict(lambda: set(CHOOSING))
+    for told in steps:
+        if told.workings and told.workings.choices is not None:
+            fitting[told.draft.line].intersection_update(told.workings.choices)
+    for told in steps:
+        if told.workings and told.workings.choices:
+            choices = [each for each in told.workings.choices if each in fitting[told.draft.line]]
+            told = replace(told, workings=replace(told.workings, choices=choices))
+        yield told
+
+
 def _working(draft: Draft) -> list[Write]:
     if draft.kind == "load":  # a thread that only pads does not copy
         return [write for write in draft.writes if write.reads or write.undrawn] or draft.writes
@@ -197,7 +224,8 @@ def _name(told: Told) -> str:
         return kind
     if leads:
         return _KEEPS[leads] if told.members[0][1:] or leads == "keep" else leads
-    if told.members and (operation not in ("add", "keep") or kind == "load"):
+    plain = operation == "add" or (operation == "keep" and told.members and not told.members[0][1:])
+    if told.members and (not plain or kind == "load"):
         return "accumulate" if kind == "load" else "merge"
     if operation == "other" and told.accumulates:
         return "accumulate"

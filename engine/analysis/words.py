@@ -17,6 +17,12 @@ def number(value: Result) -> str:
     return f"{value:,.7g}".replace("nan", "NaN")
 
 
+def indexed(array: str, index: int) -> str:
+    """A member of an array of structs has a place for the index in its name: `s[].value`."""
+    name, _, member = array.partition("[]")
+    return f"{name}[{index}]{member}"
+
+
 def threads_named(active: np.ndarray, total: int) -> str:
     if len(active) == 1:
         return f"thread {active[0]}"

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..problems.reference import Number
 from .formulas import Applied, Formula
-from .moves import Played
+from .moves import Board, Played
 from .operations import ARITHMETIC, CHOOSING, Operation, follows, joined, rounding_size
-from .provenance import Provenance
 from .step_writes import Draft, Write
+from .story import Strip
 
 _ROUNDINGS = 16
 _EXTREMES: tuple[Operation, ...] = ("max", "min")
@@ -25,14 +25,18 @@ class Workings:
     """By target."""
     members: list[list[Write]]
     """For values that travel together: each thread's writes, the leading one first."""
-    leads: Operation | None = None
-    """How the leader is chosen, if it is, and the others come from the same side."""
+    choices: list[Operation] | None = None
+    """If the members are chosen: the ways to choose a leader that fit, with the others from its side."""
+
+    @property
+    def leads(self) -> Operation | None:
+        return self.choices[0] if self.choices else None
 
 
-def workings(draft: Draft, played: Played, provenance: Provenance, eps: float, usual: Operation) -> Workings:
+def workings(draft: Draft, played: Played, board: Board, usual: Operation) -> Workings:
     """`usual` names a choice between values that are all equal."""
-    writes, together = draft.writes, bool(draft.group and draft.group.together)
-    numbers, times = provenance.numbers, Counter(write.target for write in writes)
+    writes, together, eps = draft.writes, bool(draft.group and draft.group.together), board.eps(draft)
+    numbers, times = board.provenance.numbers, Counter(write.target for write in writes)
     operands = {
         w.target: [numbers[v] if v >= 0 else None for _, v in r]
         for w, r in zip(writes, played.reads, strict=True)
@@ -47,9 +51,9 @@ def workings(draft: Draft, played: Played, provenance: Provenance, eps: float, u
             if w.target in results
         )
 
-    def choice(some: list[Write]) -> Operation:
+    def choices(some: list[Write]) -> list[Operation]:
         fitting = [each for each in _EXTREMES if borne_out(each, some)]
-        return usual if fitting[1:] else fitting[0] if fitting else "keep"
+        return [*[usual] * bool(fitting[1:]), *fitting, "keep"]
 
     operation = joined({operation for write in writes for operation in write.operations})
     alike: dict[str, list[Write]] = defaultdict(list)
@@ -66,20 +70,23 @@ def workings(draft: Draft, played: Played, provenance: Provenance, eps: float, u
     rest = [write for write in whole if write.target not in formulas]
     if operation != "copy":  # some threads may only pass a value on
         rest = [write for write in rest if write.operations or not borne_out("copy", [write])]
+    if operation in CHOOSING and not borne_out(operation, rest):
+        operation = "keep"
     if operation == "keep" and not together:
-        operation = choice(rest)
+        operation = choices(rest)[0]
     if rest and not (operation in (*_OF_MANY, "copy", "multiply-add") and borne_out(operation, rest)):
         operation = "convert" if operation == "copy" and borne_out("convert", rest) else "other"
-    members = _members(writes, played, provenance) if together else []
+    members = _members(writes, played, board) if together else []
+    if not (members and operation in CHOOSING):
+        return Workings(operation, formulas, members)
     # A tree's last level may keep the index alone, as the value is no longer needed.
-    follower = draft.kind == "shuffle" and members and not members[0][1:]
-    chooses = members and not follower and operation in CHOOSING
-    as_one = chooses and all(_sides(own, operands, results) for own in members)
-    leads = choice([own[0] for own in members]) if as_one else None
-    return Workings("keep" if follower and operation in CHOOSING else operation, formulas, members, leads)
+    if draft.kind == "shuffle" and not members[0][1:]:
+        return Workings("keep", formulas, members)
+    as_one = all(_sides(own, operands, results) for own in members)
+    return Workings(operation, formulas, members, choices([own[0] for own in members]) if as_one else [])
 
 
-def _members(writes: list[Write], played: Played, provenance: Provenance) -> list[list[Write]]:
+def _members(writes: list[Write], played: Played, board: Board) -> list[list[Write]]:
     by_thread: dict[int, list[Write]] = defaultdict(list)
     for write in sorted(writes, key=lambda each: each.target):
         by_thread[write.thread].append(write)
@@ -89,12 +96,17 @@ def _members(writes: list[Write], played: Played, provenance: Provenance) -> lis
     if not (members and done and done <= CHOOSING):
         return members
 
-    def follower(column: int) -> tuple[bool, bool]:
-        value = played.cells[members[0][column].target]
-        return not provenance.inputs[value], not isinstance(provenance.numbers[value], float)
+    def follower(write: Write) -> tuple[bool, bool]:
+        value = played.cells[write.target]
+        return not board.provenance.inputs[value], not isinstance(board.provenance.numbers[value], float)
 
-    order = sorted(range(most), key=follower)
-    return [[own[column] for column in order] for own in members]
+    # One thread may store its members while the rest keep theirs in registers, in another order.
+    orders: dict[tuple[Strip, ...], list[int]] = {}
+    for own in members:
+        if (strips := tuple(board.strips[write.target] for write in own)) not in orders:
+            orders[strips] = [own.index(write) for write in sorted(own, key=follower)]
+        own[:] = [own[column] for column in orders[strips]]
+    return members
 
 
 def _sides(

@@ -131,14 +131,16 @@ def _cells(story: Story, index: int) -> Text:
     moves = step.moves
     slots = np.unique(moves.target[moves.useful] if moves.useful.any() else moves.target)
     slots = slots[slots >= 0]
+    bundles = [own for own in step.together if np.isin(own, slots).any()] or slots[:, None]
     words: list[str] = []
     room = width() - COUNTS_WIDTH - max(len(each.name) for each in story.steps[:MOST_ROWS])
-    for value in step.cells[slots[:MOST_CELLS]]:
-        word = rounded(story.values[value].number if value >= 0 else None, 4)
+    for own in bundles[:MOST_CELLS]:
+        numbers = [rounded(story.values[v].number if v >= 0 else None, 4) for v in step.cells[own]]
+        word = f"({', '.join(numbers)})" if numbers[1:] else numbers[0]
         if words and len(" ".join([*words, word])) > room:
             break
         words.append(word)
-    return styled(" ".join(words)) + styled(" …" if len(slots) > len(words) else "", "dim")
+    return styled(" ".join(words)) + styled(" …" if len(bundles) > len(words) else "", "dim")
 
 
 def _finding(finding: Finding, source: str, path: str) -> None:

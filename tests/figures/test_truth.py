@@ -197,3 +197,21 @@ def test_padding_is_not_counted_or_drawn_as_data():
     for step in (0, 1):
         inks = scenes.cells.after(step, "values", reads=True).inks[work.first : work.slots.stop]
         assert (inks == "padding").tolist() == [False] * 32 + [True] * 224
+
+
+def test_a_number_that_is_made_of_garbage_is_said_to_be():
+    faulty, fixed = (
+        captions(lesson("unwritten-tail", fixed=each, backend="model")) for each in (False, True)
+    )
+    assert re.search(r"The \d+ in cells\[4\] is made from an unknown value", faulty[1])
+    assert "unknown" not in " ".join(fixed)
+
+
+def test_an_atomic_that_adds_a_count_of_lanes_is_a_step():
+    source = """__global__ void bins(const int* x, int* out) {
+        unsigned same = __match_any_sync(~0u, x[threadIdx.x]);
+        if (threadIdx.x == __ffs(same) - 1) atomicAdd(out + x[threadIdx.x], __popc(same));
+    }"""
+    report = own.check(source, n=32, block=32, data="digits", backend="model", seconds=120)
+    step = report.story.steps[-1]
+    assert (step.kind, step.active_threads) == ("atomic", len(set(report.trace.inputs)))

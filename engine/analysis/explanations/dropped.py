@@ -11,7 +11,7 @@ def dropped_input(hazard: DroppedInput, tell: Teller) -> Words:
     lost = f"{hazard.count:,} of the inputs never {'reaches' if hazard.count == 1 else 'reach'} the answer"
     if {other.kind for other in tell.trace.hazards} - {"wrong-result", "overflow"}:  # which say why
         return Words("Inputs are dropped", f"{lost}, such as {source}.", "", has_moment=False)
-    cell = f"{hazard.home}[{hazard.home_cell}]"
+    cell = tell.cell(hazard)
     fate, advice = {
         "never-read": (
             "no thread ever reads it",

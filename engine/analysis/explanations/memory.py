@@ -2,14 +2,16 @@
 
 from ...core.text import counted
 from ...trace.hazards import OutOfBounds, UnsetVariable, UnwrittenRead
+from ..records import element_bytes, located
 from .telling import DOES, Teller, Words
 
 
 def out_of_bounds(hazard: OutOfBounds, tell: Teller) -> Words:
     nbytes, size, width = hazard.array_bytes, hazard.cell_bytes, hazard.access_bytes
+    element = element_bytes(tell.trace, hazard)
     does = f"{tell.who(hazard.at)} {DOES[hazard.at.action]}"
     cell, on_gpu = (
-        f"{hazard.array}[{hazard.cell}]",
+        tell.cell(hazard),
         "A GPU may stop with an illegal address, or silently use memory that is not the array's.",
     )
     if hazard.outside == "wild":
@@ -28,25 +30,26 @@ def out_of_bounds(hazard: OutOfBounds, tell: Teller) -> Words:
     if hazard.outside == "dynamic" and 0 <= hazard.cell * size < needed:
         what = (
             f"{does} {cell}, but the launch gave {counted(nbytes, 'byte')} of dynamic shared memory: "
-            f"room for {counted(nbytes // size, 'cell')} of {size} bytes. {on_gpu}"
+            f"room for {counted(nbytes // element, 'cell')} of {element} bytes. {on_gpu}"
         )
         advice = (
             f"The kernel fills {needed:,} bytes. Give it those at the launch: "
             f"{tell.spelling['launch'].format(needed)}."
         )
         return Words("Too little shared memory" if nbytes else "Shared memory was never sized", what, advice)
-    what = f"{does} {cell}, but {hazard.array} has only {counted(nbytes // size, 'cell')}. {on_gpu}"
+    what = f"{does} {cell}, but {hazard.array} has only {counted(nbytes // element, 'cell')}. {on_gpu}"
     return Words("An index outside its array", what, _keeping_inside(hazard, tell))
 
 
 def _keeping_inside(hazard: OutOfBounds, tell: Teller) -> str:
     at, threads = hazard.at, tell.threads(hazard.at)
-    if hazard.space == "shared" and at.block and hazard.cell == at.block * threads + at.thread:
+    _, index = located(tell.trace, hazard)
+    if hazard.space == "shared" and at.block and index == at.block * threads + at.thread:
         return (
             f"The index is the thread's place in the grid, and each block has its own {hazard.array}. Use "
             f"its place in the block, {tell.spelling['thread']}: a guard or a larger array would not help."
         )
-    if hazard.space == "shared" and at.action == "write" and hazard.cell == at.thread:
+    if hazard.space == "shared" and at.action == "write" and index == at.thread:
         return f"Each thread fills a cell. Give {hazard.array} one for each of the {threads:,} threads."
     return "Check the index. If it is right, guard it, so that only threads inside the array come here."
 
@@ -61,7 +64,7 @@ def unset_variable(hazard: UnsetVariable, tell: Teller) -> Words:
 
 def unwritten_read(hazard: UnwrittenRead, tell: Teller) -> Words:
     effect = "goes into the result" if hazard.reaches_output else "decides a branch or an address"
-    cell = f"{hazard.array}[{hazard.cell}]" if hazard.space != "local" else f"a cell of {hazard.array}"
+    cell = tell.cell(hazard) if hazard.space != "local" else f"a cell of {hazard.array}"
     what = (
         f"{tell.who(hazard.at)} reads {cell}, which nothing has written, and the value {effect}. Memory "
         "does not start at zero: it holds whatever was left there."

@@ -38,7 +38,7 @@ def was_lost(race: Race) -> bool:
 
 
 def race(hazard: Race, tell: Teller) -> Words:
-    a, b, cell = hazard.other, hazard.at, f"{hazard.array}[{hazard.cell}]"
+    a, b, cell = hazard.other, hazard.at, tell.cell(hazard)
     a, b = (b, a) if a.action == "read" else (a, b)
     also = " also" if a.action == b.action else ""
     what = (

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from ...trace.data import Trace
-from ...trace.hazards import Access
+from ...trace.hazards import Access, Hazard
+from ..records import located
+from ..words import indexed
 
 
 class Words(NamedTuple):
@@ -38,6 +40,9 @@ class Teller:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.spelling = trace, _SPELLING[trace.language]
         self.identity = _IDENTITY.get(trace.op or "", "0")
+
+    def cell(self, hazard: Hazard) -> str:
+        return indexed(*located(self.trace, hazard))
 
     def threads(self, access: Access) -> int:
         return self.trace.passes[access.launch].threads

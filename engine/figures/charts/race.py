@@ -106,5 +106,4 @@ def _who(touch: Touch) -> tuple[int, int]:
 def _cell(report: Report, finding: Finding) -> str:
     if finding.slot is None:
         return "the cell"
-    strip = report.story.strip_of(finding.slot)
-    return f"{strip.name}[{strip.indices[finding.slot - strip.first]}]"
+    return report.story.strip_of(finding.slot).cell_name(finding.slot)

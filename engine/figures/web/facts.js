@@ -25,9 +25,14 @@ class Facts {
     return { strip, index: strip.indices[slot - strip.first], bank: strip.banks?.[slot - strip.first] };
   }
 
+  indexed(array, index) {
+    const [name, member = ""] = array.split("[]");
+    return `${name}[${index}]${member}`;
+  }
+
   name(slot) {
     const { strip, index } = this.place(slot);
-    if (strip.space !== "register") return `${strip.name}[${index}]`;
+    if (strip.space !== "register") return this.indexed(strip.name, index);
     const threads = strip.length / strip.perThread;
     const turn = strip.perThread > 1 ? ` in turn ${Math.floor(index / threads)}` : "";
     return `thread ${index % threads}'s ${strip.name}${turn}`;

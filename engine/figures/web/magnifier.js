@@ -234,7 +234,8 @@ class Magnifier {
       marks.words.push([x, y + size / 10, plotted(text), size, colour, anchor, face]);
     const [from, to] = [0, lens.count - 1].map((index) => facts.place(lens.slots + index));
     const what = { values: `after step ${lens.step}`, warps: "by warp", banks: "by bank" }[overlay];
-    const heading = `${from.strip.name.slice(0, 20)}[${from.index}${lens.count > 1 ? `…${to.index}` : ""}] ${what}`;
+    const span = `${from.index}${lens.count > 1 ? `…${to.index}` : ""}`;
+    const heading = `${facts.indexed(from.strip.name.slice(0, 20), span)} ${what}`;
     write(lens.lefts[0], lens.top - 9, { text: heading, size: 11.5 }, "text", "start", "bold");
     for (let index = 0; index < lens.count; index++) {
       const [x, y, width, height] = boxAt(lens, index);
