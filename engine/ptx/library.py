@@ -16,7 +16,11 @@ _FUNCTIONS = (
     ("tanh", r"mul.f32 %\S+ 4038aa3b", r"fma.* beaaa9ed"),
     ("exp", r"fma.* 3bbb989d 3f000000", r"ex2.*"),
     ("exp", r"mul.*f32 %\S+ 3fb8aa3b", r"ex2.*"),
-    ("exp", r"fma.* 3ff71547652b82fe 4338000000000000", r"add.* 7ff0000000000000"),
+    (
+        "exp",
+        r"fma.* 3ff71547652b82fe 4338000000000000",
+        r"add.* 7ff0000000000000|sub.f64 7ff0000000000000 .*",
+    ),
     ("log", r"mul.f32 %\S+ 4b000000", r"fma.* 3f317218 .*"),
     ("log", r"lg2.*", r"mul.* 3f317218"),
     ("log", r"mul.f64 %\S+ 4350000000000000", r"fma.* 3fe62e42fefa39ef .*"),
@@ -151,7 +155,9 @@ class _Flow:
         self, name: str, arguments: tuple[Register, ...], first: Instruction, core: str
     ) -> tuple[Call, set[int]] | None:
         twins = self._twins(arguments[0], first)
-        sites, known = self._from((*arguments, *twins))
+        # In exp(-x), a special case takes x itself.
+        negated = [r for i in self.setters[arguments[0]] if i.opcode == "neg" for r in sources(i)]
+        sites, known = self._from((*arguments, *twins, *negated))
         makers: dict[Operand, list[int]] = {
             r: [i.site for i in self.setters[r] if i.site in sites] for r in known
         }

@@ -215,3 +215,13 @@ def test_an_atomic_that_adds_a_count_of_lanes_is_a_step():
     report = own.check(source, n=32, block=32, data="digits", backend="model", seconds=120)
     step = report.story.steps[-1]
     assert (step.kind, step.active_threads) == ("atomic", len(set(report.trace.inputs)))
+
+
+def test_exp_of_a_negated_double_is_one_step_whose_insides_cannot_overflow():
+    source = """__global__ void squash(const double* x, double* out) {
+        double large = 80 * x[threadIdx.x] - 719;
+        atomicAdd(out, 1 / (1 + exp(-large)));
+    }"""
+    report = own.check(source, n=32, block=32, data="digits", backend="model", seconds=120)
+    names = [step.name for step in report.story.steps]
+    assert "exp" in names and "compute" not in names and not report.findings

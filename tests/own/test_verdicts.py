@@ -187,3 +187,21 @@ def test_working_space_is_not_taken_for_the_answer(grid, check, case):
     source = case("verdicts/block-fence-across-blocks.cu").replace("__threadfence_block", "__threadfence")
     report = check(source, n=40, block=32, grid=grid)
     assert (report.verdict, report.trace.op) == ("correct", "sum")
+
+
+def test_a_product_of_one_value_a_block_is_no_sum(check):
+    source = """__global__ void k(const float* in, float* out) {
+        float product = threadIdx.x ? 1 : in[blockIdx.x];
+        for (int d = 16; d; d /= 2) product *= __shfl_down_sync(~0u, product, d);
+        if (!threadIdx.x) out[blockIdx.x] = product;
+    }"""
+    assert check(source, n=16, block=32, grid=16).verdict == "unverified"
+
+
+def test_two_sizes_are_not_both_taken_for_the_columns(check):
+    source = """__global__ void k(const float* in, float* out, int N, int C, int H, int W) {
+        for (int i = threadIdx.x; i < N * C * H * W; i += 32) atomicAdd(out, in[i]);
+    }"""
+    with pytest.raises(LabError, match="What should"):
+        check(source, n="4x16", block=32)
+    assert check(source, n="4x16", block=32, args={"N": 1, "C": 4, "H": 4, "W": 4}).verdict == "correct"

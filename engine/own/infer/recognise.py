@@ -84,12 +84,11 @@ class Recogniser:
             yield setup if on_digits else replace(setup, data=Pattern("digits")), counting
         waiting = [name for name in setup.sizes if arrays[name].needs_start and self.use.holds[name]]
         compares = any(self.use.operations[each] for each in ("max", "min", "compare"))
+        # Among many results, one may be the right index by chance.
+        rest = [p for p in every if p not in counting and (compares or self.asked or not p.gives_index)]
         for start in (0, -np.inf, np.inf) if set(waiting) - set(setup.starts) and compares else (0,):
             starts = {**dict.fromkeys(waiting, start), **setup.starts}
-            yield (
-                replace(setup, data=Pattern("distinct"), starts=starts),
-                [p for p in every if p not in counting],
-            )
+            yield replace(setup, data=Pattern("distinct"), starts=starts), rest
 
     def _is_no_chance(self, claim: Claim, setup: Setup) -> bool:
         """One whole number can agree by chance, so it has to agree on other data too."""

@@ -14,6 +14,7 @@ from ...problems import Problem
 from ...problems.framing import Framing, Per
 from ...trace.answer import Cells
 from ..planning.setup import Claim, Setup
+from .plain_operation import plain_operation
 from .survey import Survey
 
 WARP = 32
@@ -157,7 +158,12 @@ class Results:
         index, read_back = use.indexed_by[name], name in use.read
         # A copy of the input adds up to the same total, so partial results have to be fewer, or loops' sums.
         looped = use.reads_grid_size and problem.name in ("sum", "dot") and bool(use.operations["add"])
-        most = math.inf if asked or looped else max(self.setup.n // 2, self.setup.geometry.blocks)
+        may_copy = problem.name in ("sum", "max", "min") and not plain_operation(use, self.inputs)
+        most = (
+            math.inf
+            if asked or looped
+            else max(self.setup.n // 2, self.setup.geometry.blocks * (not may_copy))
+        )
         gathers = read_back and "nothing" in index
         partials = [each for each in partials if problem.join and not gathers and 1 < each.count <= most]
         firsts = [first] if asked or read_back or "%ctaid" not in index else []

@@ -87,7 +87,8 @@ def _several(names: list[str], taken: set[str], flat: bool, vectors: bool) -> It
         if not (suggests(first, "rows") and suggests(last, "columns")):
             yield meant | between | {first: "columns", last: "rows"}
     else:
-        meant |= {name: side for name in rest for side in ("rows", "columns") if suggests(name, side)}
+        sides = {name: side for name in rest for side in ("rows", "columns") if suggests(name, side)}
+        meant |= sides if len(sides) == len(set(sides.values())) else {}  # channels and width are not both it
         meant |= {name: "blocks" for name in rest if suggests(name, "count") and suggests(name, "of outputs")}
         count = (
             None if "count" in taken else count_among([name for name in rest if meant.get(name) != "blocks"])

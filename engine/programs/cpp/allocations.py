@@ -41,8 +41,8 @@ def _line(call: Call) -> str:
 
 def _variable(call: Call) -> str:
     """The one that is to hold the pointer, where the line makes that plain."""
-    found = re.findall(rf"\b{call.name}\s*\([^&,;]*&\s*\(?([\w.]+(?:->[\w.]+)*)\)*\s*,", _line(call))
-    return found[0] if len(found) == 1 else ""
+    found = re.findall(r"\bcuda\w*[Aa]lloc\w*\s*\([^&,;]*&\s*\(?([\w.]+(?:->[\w.]+)*)\)*\s*,", _line(call))
+    return found[0] if len(found) == 1 and call.name in _line(call) else ""
 
 
 @dataclass(eq=False)

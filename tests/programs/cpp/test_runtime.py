@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from reduction_lab.engine.programs import card
+from reduction_lab.engine.programs.calls import Call
+from reduction_lab.engine.programs.cpp.allocations import _variable
 
 HERE = Path(__file__).parent
 TOTAL = sum(range(256))
@@ -114,3 +116,15 @@ def test_pointers_get_their_names_and_types(nvcc, entry, source, name, pointers)
     found, types = signatures.demangled(entry)
     typed = signatures.pointers(found, types, source, 1)
     assert (found, {index: (each, dtype.name) for index, (each, dtype) in typed.items()}) == (name, pointers)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("cudaMallocHost((void**)&sums, 16);", "sums"),
+        ("cudaHostAlloc(&values, 64, 0); cudaMallocHost(&sums, 16);", ""),
+    ],
+)
+def test_an_allocation_is_named_only_where_its_line_has_no_other(line, name, tmp_path):
+    (file := tmp_path / "p.cu").write_text(line)
+    assert _variable(Call("cudaMallocHost", str(file), 1)) == name
