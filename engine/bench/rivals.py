@@ -13,6 +13,7 @@ from ..kernels.launches.tuned import KEPT
 from ..kernels.tuned import TUNED
 from ..plan import Buffer, Plan
 from ..problems import problems
+from ..timings.contests import work_of
 from ..timings.ladder import FASTEST
 from ..timings.results import Case
 from .contest import input_of
@@ -24,14 +25,13 @@ SHORT = 2**12
 
 
 def rivals(problem: Case, peers: Iterable[str]) -> list[Case]:
-    """The case once for each contender. An exclusive scan is the work of an inclusive one, so they meet."""
-    op = "scan" if problem.op == "exclusive-scan" else problem.op
+    """The case once for each contender."""
+    op = work_of(problem.op)
     plain = problems()[op].plain and not problem.columns
-    ops = (op, "exclusive-scan") if op == "scan" else (op,)
     ours = (
         replace(problem, name=each.name, block=_block(each, problem), op=each.problem or op)
         for each in ALGORITHMS.values()
-        if (not each.problem if plain else each.problem in ops and _fits(each, problem))
+        if (not each.problem if plain else work_of(each.problem) == op and _fits(each, problem))
     )
     theirs = (
         replace(problem, name=name, block=None, op=op)

@@ -8,6 +8,11 @@ from .results import TORCH, Measurement, Results
 from .tables import Table, size_text, times_text, timing
 
 
+def work_of(op: str | None) -> str:
+    """An exclusive scan is the work of an inclusive one, so the two meet."""
+    return (op or "").removeprefix("exclusive-")
+
+
 @dataclass(frozen=True)
 class Contest:
     measurements: tuple[Measurement, ...]
@@ -20,8 +25,8 @@ class Contest:
     def of(cls, measurements: Iterable[Measurement]) -> "Contest":
         """The first names the problem."""
         first, *_ = every = tuple(measurements)
-        problem = problems()[first.op].title if first.op in problems() else first.op
-        problem = "scan" if problem.endswith(" scan") else problem
+        work = work_of(first.op)
+        problem = problems()[work].title.removeprefix("inclusive ") if work in problems() else work
         rows = f", rows of {first.columns:,}" if first.columns else ""
         slowest_first = tuple(sorted(every, key=lambda m: -m.median_us))
         return cls(slowest_first, problem + rows, f"{size_text(first.n)} {first.dtype} values")
@@ -36,10 +41,10 @@ class Contest:
 
 
 def contests(results: Results) -> list[Contest]:
-    """Of the problems beyond the sum. The two kinds of scan do the same work, and so meet."""
+    """Of the problems beyond the sum."""
     groups: dict[tuple[str, int], list[Measurement]] = {}
     for m in results.by_problem:
-        groups.setdefault((m.op.removeprefix("exclusive-"), m.columns), []).append(m)
+        groups.setdefault((work_of(m.op), m.columns), []).append(m)
     return [Contest.of(group) for group in groups.values()]
 
 
