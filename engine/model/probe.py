@@ -35,9 +35,8 @@ class Footprint:
     """How many cells it would take to hold every access."""
     strays: bool = False
     first_read: np.ndarray = field(default_factory=lambda: np.full(_BLOCKS, _NEVER))
-    """For each of the first blocks, the lowest cell that it reads or tries to."""
-    last_read: int = -1
-    """The highest that the first block does."""
+    last_read: np.ndarray = field(default_factory=lambda: np.full(_BLOCKS, -1))
+    """For each of the first blocks, the lowest and the highest cell that it reads or tries to."""
 
     def stride(self, block: int) -> int | None:
         """How far from the first block's inputs another's begin; None if either reads none."""
@@ -82,7 +81,7 @@ class _Notes(Watcher):
             blocks = self.batch.block_of[ids] + self.batch.place.first_block
             early = (blocks < _BLOCKS) & (cells >= 0)
             np.minimum.at(own.first_read, blocks[early], cells[early])
-            own.last_read = int(cells[blocks == 0].max(initial=own.last_read))
+            np.maximum.at(own.last_read, blocks[early], cells[early])
 
 
 def probe(plan: Plan, seconds: float | None = None) -> Probe:

@@ -205,3 +205,26 @@ def test_two_sizes_are_not_both_taken_for_the_columns(check):
     with pytest.raises(LabError, match="What should"):
         check(source, n="4x16", block=32)
     assert check(source, n="4x16", block=32, args={"N": 1, "C": 4, "H": 4, "W": 4}).verdict == "correct"
+
+
+ROW_SUM = """__global__ void k(const float* x, float* y, int n) {
+    float v = 0;
+    for (int i = threadIdx.x; i < n; i += 32) v += x[%s + i];
+    for (int d = 16; d; d /= 2) v += __shfl_down_sync(~0u, v, d);
+    if (!threadIdx.x) y[%s] = v;
+}"""
+
+
+@pytest.mark.parametrize(
+    ("start", "cell", "verdict", "kinds"),
+    [
+        ("blockIdx.x * n", "blockIdx.x", "correct", set()),
+        ("blockIdx.x * n", "0", "faulty", {"race-global", "wrong-result"}),
+        ("0", "blockIdx.x", "faulty", {"wrong-result"}),
+        ("blockIdx.x * blockDim.x", "blockIdx.x", "faulty", {"wrong-result"}),
+    ],
+)
+def test_a_kernel_for_rows_is_not_run_on_its_table_as_one_row(start, cell, verdict, kinds, check):
+    report = check(ROW_SUM % (start, cell), n="4x70", block=32, op="sum")
+    assert (report.verdict, {finding.kind for finding in report.findings}) == (verdict, kinds)
+    assert report.trace.passes[0].blocks == 4

@@ -61,18 +61,37 @@ class Inference:
 
 def infer_setup(survey: Survey, seconds: float) -> Inference:
     """Of the ways to read the parameters, the first under which the kernel does something sensible."""
-    trials, tried = Trials(seconds), []
+    trials, tried, last_resort = Trials(seconds), [], []
     for roles in survey.readings:
         try:
-            tried.append(inference := _read_as(roles, survey, trials))
+            inference = _read_as(roles, survey, trials)
         except InputError:
             if roles is survey.readings[0]:
                 raise
             continue
+        if _takes_table_for_row(inference, trials):
+            last_resort.append(inference)
+            continue
+        tried.append(inference)
         if all(inference.merit):
             break
-    best = max(tried, key=lambda each: each.merit)
+    best = max(tried or last_resort, key=lambda each: each.merit)
     return _as_rows(best, trials) or _unless_misread(best)
+
+
+def _takes_table_for_row(inference: Inference, trials: Trials) -> bool:
+    """Whether every block would read that many values, so that the count is a row's length.
+
+    On one long row, a kernel that mixes its rows up would come out right.
+    """
+    setup, use = inference.setup, inference.results.survey.usage
+    by_block = use.block_axes and not use.reads_grid_size
+    told_one_block = setup.geometry.blocks == 1 and inference.settings["grid"].source != "assumed"
+    if setup.shape[-1] == setup.n or not (by_block and setup.named("count")) or told_one_block:
+        return False
+    trial = trials.run(replace(setup, geometry=replace(setup.geometry, grid=(2, 1, 1))))
+    data = trial.arrays[inference.results.inputs[0]]
+    return bool(((data.last_read - data.first_read)[:2] >= setup.n - 2).all())
 
 
 def _as_rows(inference: Inference, trials: Trials) -> Inference | None:

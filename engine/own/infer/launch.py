@@ -125,16 +125,19 @@ def _covering(setup: Setup, survey: Survey, trials: Trials) -> Shape | None:
     trial = trials.run(replace(setup, geometry=replace(setup.geometry, grid=(2, 1 + two_axes, 1))))
     data = max((trial.arrays[role.name] for role in setup.inputs), key=lambda array: array.reach)
     strides = [data.stride(block) for block in (1, 2)[: 1 + two_axes]]
-    if not trial.finished or data.last_read < 0:
+    last = int(data.last_read[0])
+    if not trial.finished or last < 0:
         return None
     if not two_axes and not strides[0]:  # the second block has nothing to do, or both look at one cell
         looping = use.reads_grid_size and strides[0] == 0
-        return None if looping or data.last_read == 0 else (math.ceil(n / (data.last_read + 1)),)
+        return None if looping or last == 0 else (math.ceil(n / (last + 1)),)
     if use.reads_grid_size and strides[0] in (n // 2, (n + 1) // 2) and n > 8 * setup.geometry.threads:
         return None  # it shares the input out among however many blocks there are
     if use.reads_grid_size and len(setup.shape) == 1 and (strides[0] or 0) < setup.geometry.threads:
         return (max(a_thread_an_input(setup)[0], 2),)  # it loops, and a block an input would only be slow
-    along_rows = two_axes or (len(setup.shape) == 2 and data.last_read >= n - columns)
+    if setup.named("columns") and last + 1 == columns < n and not (two_axes or use.reads_grid_size):
+        return (n // columns,)  # a block takes a row, wherever the next one starts
+    along_rows = two_axes or (len(setup.shape) == 2 and last >= n - columns)
     return tuple(
         1 if not stride else math.ceil((columns if along_rows and stride < columns else n) / stride)
         for stride in strides
