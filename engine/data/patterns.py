@@ -19,6 +19,7 @@ PATTERNS = {
     "ties": "random, 0 to 2",
     "offset": "digits, far above zero",
     "far-below": "digits, 1,000 below zero",
+    "far-apart": "random hundreds, up to 59,900",
     "head-start": "2,044, then ones",
 }
 
@@ -65,6 +66,10 @@ class Pattern:
             )
         if self.name == "distinct":
             return _distinct(random.permutation(count), number_type(dtype))
+        if self.name == "far-apart":  # further than exp reaches, and within a float16
+            return (
+                random.integers(min(600, number_type(dtype).highest // 100 + 1), size=count) * 100
+            ).astype(dtype)
         if self.name in ("offset", "far-below"):
             number = number_type(dtype)
             far = _OFFSETS[number.size] if self.name == "offset" else max(-1000, number.lowest)

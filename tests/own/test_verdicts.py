@@ -228,3 +228,24 @@ def test_a_kernel_for_rows_is_not_run_on_its_table_as_one_row(start, cell, verdi
     report = check(ROW_SUM % (start, cell), n="4x70", block=32, op="sum")
     assert (report.verdict, {finding.kind for finding in report.findings}) == (verdict, kinds)
     assert report.trace.passes[0].blocks == 4
+
+
+@pytest.mark.parametrize(("first", "verdict"), [(16, "correct"), (8, "faulty")])
+def test_a_softmax_whose_max_misses_values_overflows_on_some_data(first, verdict, check):
+    source = """__global__ void k(const float* x, float* y) {
+        float v = x[blockIdx.x * 32 + threadIdx.x], top = v;
+        for (int d = FIRST; d; d /= 2) top = fmaxf(top, __shfl_xor_sync(~0u, top, d));
+        float power = expf(v - __shfl_sync(~0u, top, 0)), total = power;
+        for (int d = 16; d; d /= 2) total += __shfl_xor_sync(~0u, total, d);
+        y[blockIdx.x * 32 + threadIdx.x] = power / total;
+    }"""
+    report = check(source.replace("FIRST", str(first)), n="4x32", block=32)
+    assert (report.verdict, report.trace.op) == (verdict, "softmax")
+    assert [finding.kind for finding in report.findings[:1]] == ["overflow"] * (verdict == "faulty")
+
+
+def test_a_loop_over_the_grid_that_never_asks_for_its_block_needs_one_block(check):
+    source = EACH % "for (; i < n; i += blockDim.x * gridDim.x) atomicAdd(out, in[i])"
+    assert check(source, n=200, block=32).standing.headline.startswith(
+        "Correct, if it is launched with 1 block"
+    )

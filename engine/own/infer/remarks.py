@@ -62,6 +62,8 @@ def conditions(inference: Inference) -> Iterator[str]:
     sizes, launched = setup.geometry, []
     if settings["grid"].source == "assumed" and sizes.blocks > 1 and not use.reads_grid_size:
         launched.append(f"{show(setup.grid) if len(setup.grid) > 1 else format(sizes.blocks, ',')} blocks")
+    elif settings["grid"].source == "assumed" and use.reads_grid_size and not use.block_axes:
+        launched.append("1 block")  # it expects more, and they would all do the same
     if sizes.shared_bytes and "shared bytes" in settings and settings["shared bytes"].source == "assumed":
         launched.append(counted(sizes.shared_bytes, "shared byte"))
     if launched:

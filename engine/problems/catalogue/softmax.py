@@ -21,7 +21,7 @@ PROBLEM = Problem(
     solve,
     answer="each",
     per_row=True,
-    exposing=("distinct", "offset", "far-below"),
+    exposing=("distinct", "offset", "far-below", "far-apart"),
     called="softmax",
     may_be_called="max sum",
     rank=23,
