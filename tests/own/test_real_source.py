@@ -218,3 +218,11 @@ def test_the_libraries_scans_run(body, check):
     text = f"__global__ void k(const int* x, int* out) {{ int t = threadIdx.x; {body} }}"
     values = np.arange(32) % 7
     assert list(check(text, data=values.tolist(), block=32, op="none").result) == values.cumsum().tolist()
+
+
+def test_a_lambda_may_be_marked_as_device_code(check):
+    source = """__global__ void k(const int* in, int* out) {
+        auto both = [] __host__ __device__ (int a, int b) { return a + b; };
+        atomicAdd(out, both(in[threadIdx.x], in[threadIdx.x + 32]));
+    }"""
+    assert check(source, n=64, block=32).verdict == "correct"

@@ -16,6 +16,8 @@ from .includes import File, read_files
 WORD = re.compile(r"[A-Za-z_]\w*")
 DEFINE = re.compile(r"#\s*define\s+(\w+)")
 _HARMLESS = re.compile(r"#\s*(define|undef|if|ifdef|ifndef|elif|else|endif|pragma\s+once)\b")
+_LAMBDA_MARKS = re.compile(r"(?<=\])(?:\s*__(?:host|device)__)+(?=\s*[({])")
+"""nvcc allows them, and NVRTC does not."""
 _NAMESPACES = {"std", "cooperative_groups", "cg", "cub", "cuda"}
 
 
@@ -101,6 +103,7 @@ class Program:
             own = [chunk for chunk in file.chunks if id(chunk) in identities]
             spans = [(t.start, t.end) for c in file.chunks if id(c) not in identities for t in c.tokens]
             spans += [span for chunk in own for span in _host_methods(chunk, self._marks)]
+            spans += [marks.span() for marks in _LAMBDA_MARKS.finditer(file.code)]
             for directive in file.directives:
                 macro = DEFINE.match(directive.text)
                 within = any(chunk.span[0] < directive.start < chunk.span[1] for chunk in own)
