@@ -121,7 +121,8 @@ def lay_out(trace: Trace) -> Layout:
         for member, part in ((k % members, part) for k, part in enumerate(parts) if len(part)):
             dtype = _held(array, events.size[part], types[part])
             sizes, pitch = events.size[part], dtype.size * members
-            types[part] = np.where(sizes == dtype.size, dtype.code, _AT_SIZE[dtype.code, sizes])
+            unsigned = (sizes == dtype.size) & (dtype.kind == "unsigned")
+            types[part] = np.where(unsigned, dtype.code, _AT_SIZE[dtype.code, sizes])
             for name in dict.fromkeys(roles):
                 if len(own := part[(role[part] == name) & ~(reloads[part] & (name == "input"))]):
                     cells, length = events.offset[own] // pitch, array.nbytes // pitch

@@ -67,9 +67,8 @@ class Pattern:
         if self.name == "distinct":
             return _distinct(random.permutation(count), number_type(dtype))
         if self.name == "far-apart":  # further than exp reaches, and within a float16
-            return (
-                random.integers(min(600, number_type(dtype).highest // 100 + 1), size=count) * 100
-            ).astype(dtype)
+            most = int(min(599, number_type(dtype).highest // 100))
+            return (100 * random.integers(most, size=count, endpoint=True)).astype(dtype)
         if self.name in ("offset", "far-below"):
             number = number_type(dtype)
             far = _OFFSETS[number.size] if self.name == "offset" else max(-1000, number.lowest)
