@@ -51,11 +51,11 @@ class ProgramReport:
     made: Counter[tuple[Call, bool]] = field(default_factory=Counter)
     """How often each call was made, by the call and whether it is a launch."""
     launch_count: int = 0
-    left_unread: int = 0
     partly_checked: int = 0
-    """How many launches left inputs unread, and how many were too large for every check."""
-    unread: dict[int, dict[str, Unread]] = field(default_factory=dict)
-    """By launch and array, for up to `MOST_KEPT` launches that left some."""
+    """How many launches were too large for every check."""
+    unread: dict[int, list[Unread]] = field(default_factory=dict)
+    more_unread: int = 0
+    """For up to `MOST_KEPT` launches that left inputs unread, what they left; and how many others did."""
     faults: dict[tuple[object, ...], tuple[Fault, int]] = field(default_factory=dict)
     notes: dict[object, str] = field(default_factory=dict)
     stops: dict[str, None] = field(default_factory=dict)
@@ -66,7 +66,7 @@ class ProgramReport:
             match entry:
                 case Launched():
                     self._launched(entry)
-                case ReadOn() if entry.launch in self.unread:
+                case ReadOn():
                     self._read_on(entry)
                 case MemoryCall():
                     self.made[entry.call, False] += 1
@@ -87,23 +87,20 @@ class ProgramReport:
     def _launched(self, entry: Launched) -> None:
         self.made[entry.call, True] += 1
         self.launch_count += 1
-        self.left_unread += bool(entry.unread)
         if entry.unread and len(self.unread) < MOST_KEPT:
-            self.unread[entry.number] = {each.array: each for each in entry.unread}
+            self.unread[entry.number] = [*entry.unread]
+        elif entry.unread:
+            self.more_unread += 1
         self.partly_checked += entry.checked == "bounds-and-barriers"
         if len(self.launches) < MOST_KEPT:
             self.launches.append(entry)
             self.calls.append(entry)
 
     def _read_on(self, entry: ReadOn) -> None:
-        left = self.unread[entry.launch]
-        left[entry.unread.array] = entry.unread
-        if not any(each.count for each in left.values()):
-            del self.unread[entry.launch]
-            self.left_unread -= 1
-
-    def _left_by(self, launch: Launched) -> list[Unread]:
-        return [each for each in self.unread.get(launch.number, {}).values() if each.count]
+        """The launch may have left nothing so far, if the rest of its array came later."""
+        by_array = {each.array: each for each in (*self.unread.pop(entry.launch, ()), entry.unread)}
+        if (left := [each for each in by_array.values() if each.count]) and len(self.unread) < MOST_KEPT:
+            self.unread[entry.launch] = left
 
     @property
     def findings(self) -> list[tuple[Fault, int]]:
@@ -131,8 +128,8 @@ class ProgramReport:
         sentences = [f"{found.capitalize()} in {launches}."]
         if not (self.launch_count or self.faults):
             sentences = ["It launched no kernel, so none was checked."]
-        if self.left_unread:
-            sentences.append(f"{_launches(self.left_unread)} had inputs that no thread read.")
+        if left_unread := len(self.unread) + self.more_unread:
+            sentences.append(f"{_launches(left_unread)} had inputs that no thread read.")
         if self.partly_checked:
             sentences.append(f"In {_launches(self.partly_checked)}, only bounds and barriers were checked.")
         return " ".join([*sentences, _ending(self.status)])
@@ -145,7 +142,7 @@ class ProgramReport:
             row = (
                 Row(entry.call, entry.words)
                 if isinstance(entry, MemoryCall)
-                else _row(entry, self._left_by(entry))
+                else _row(entry, self.unread.get(entry.number, []))
             )
             launches = row.launch is not None
             if row.launch in always or (shown[entry.call, launches] < each_line and totals[launches] < most):
@@ -169,7 +166,7 @@ class ProgramReport:
             "unfinished": [*self.stops],
             "findings": [_finding_json(fault, times) for fault, times in self.findings],
             "launch_count": self.launch_count,
-            "launches": [_launch_json(each, self._left_by(each)) for each in self.launches],
+            "launches": [_launch_json(each, self.unread.get(each.number, [])) for each in self.launches],
             "calls": [
                 _place_json(each.call)
                 | (

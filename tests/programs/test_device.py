@@ -390,6 +390,16 @@ def test_launches_that_take_an_array_in_pieces_answer_for_it_together(host, star
     assert "no thread read" not in host.report.headline
 
 
+def test_a_gap_in_a_piece_that_is_copied_later_is_still_named(host):
+    x, y = host.empty(64), host.zeros()
+    for start, threads in ((0, 32), (32, 24)):
+        host.device.write(at(102), part(x, start, start + 32), DATA[start : start + 32])
+        host.launch("total", part(x, start, 64), y, block=threads)
+    left = [each for launch in host.json["launches"] for each in launch["unread"]]
+    assert left == [{"array": "x", "count": 8, "of": 64, "spans": ((56, 63),)}]
+    assert "1 launch had inputs that no thread read" in host.report.headline
+
+
 def test_a_second_look_at_an_array_answers_for_itself(host):
     x = host.array(DATA)
     for threads in (64, 48):
