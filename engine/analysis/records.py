@@ -5,10 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..core.number_types import TYPES
 from ..trace.data import Trace
 from ..trace.hazards import DroppedInput, Hazard, OutOfBounds
 
-_SIZES = {"float": 4, "int": 4, "unsigned": 4, "unsigned int": 4, "double": 8, "long long": 8, "size_t": 8}
+_SIZES = {each.cpp: each.size for each in TYPES if each.size >= 4} | {"unsigned": 4, "size_t": 8}
 _SIZES |= {f"{u}int{bits}_t": bits // 8 for u in ("", "u") for bits in (32, 64)}
 _FIELDS = re.compile(rf"\s*({'|'.join(sorted(_SIZES, key=len, reverse=True))})\s+(\w+(?:\s*,\s*\w+)*)\s*")
 _VECTOR = re.compile(r"(float|double|u?int)([234])")

@@ -133,7 +133,8 @@ class Counter(Watcher):
     def accessed(self, tick: Tick, region: Region, words: Column, bits: Column) -> None:
         if tick.kind == Kind.LOAD and bare_comparisons(self.batch.program):
             tags = address_tags(tick.instruction, self.batch.tags, tick.ids)
-            self.counts.picked_by |= {} if tags is None else {tick.base: tags}
+            if tags is not None:
+                self.counts.picked_by[tick.base] = tags
         if region.space == "global" and not tick.part:
             warps = self.batch.warp_of[tick.ids]
             wanted = warps << 32 | words * bits.itemsize // SECTOR

@@ -17,11 +17,11 @@ _WRITTEN_CAST = re.compile(
     rf"\((?:\s*{_WHOLE}\b)+\s*\)(?!\s*(?:thread|block|grid|[*),;]))|static_cast\s*<\s*{_WHOLE}\b|\b{_WHOLE}\s*\("
     r"|\b__(?:float|double|half)2u?(?:int|ll)_|\b(?:floor|ceil|trunc|l*round|l*rint)f?\s*\("
 )
+"""The PTX of a cast that the author wrote is that of one which a wrong type brings about."""
 _WRITTEN_ROUNDING = re.compile(
     r"(?:\(\s*float\s*\)|(?:static_cast\s*<\s*float\s*>|\b(?:float(?:16|32)|__(?:float|double)2\w+))\s*\()"
     r"(?!\s*-?[\d.])"
 )
-"""The PTX of a cast that the author wrote is that of one which a wrong type brings about."""
 
 
 def is_meant(cast: Narrowing, kernel: Kernel, data_type: str, arguments: Sequence[Argument]) -> bool:
