@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from .analysis.report import Report
     from .core.errors import LabError
     from .explore import run
-    from .lessons import lesson
     from .own import check
+    from .teaching.lessons import lesson
 
 __all__ = ["LabError", "Report", "check", "lesson", "run"]
 
@@ -18,12 +18,12 @@ _HOMES = {
     "LabError": "core.errors",
     "Report": "analysis.report",
     "check": "own",
-    "lesson": "lessons",
+    "lesson": "teaching.lessons",
     "run": "explore",
 }
 
 supply("notebook view", f"{__name__}.export:inline_html")
-supply("mending", f"{__name__}.mend.offer:mending_of")
+supply("mending", f"{__name__}.own.fix.offer:mending_of")
 
 
 def __getattr__(name: str) -> Any:

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from reduction_lab.engine.lessons import LESSONS
-from reduction_lab.engine.lessons.words import headings
+from reduction_lab.engine.teaching.lessons import LESSONS
+from reduction_lab.engine.teaching.lessons.words import headings
 from reduction_lab.pages.widgets import lesson_entry, lesson_sections
 from reduction_lab.pages.widgets.export import export_menu
 from reduction_lab.pages.widgets.lesson_settings import Settings

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from reduction_lab.engine import gpu
+from reduction_lab.engine.analysis.timings import ladder, tables, words
+from reduction_lab.engine.analysis.timings.contests import contest_table, contests
+from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.figures.charts.contests import contests_figure
 from reduction_lab.engine.figures.charts.speed import UNITS, block_figure, ladder_figure, size_figure
 from reduction_lab.engine.kernels.tuned import TUNED
-from reduction_lab.engine.timings import ladder, tables, words
-from reduction_lab.engine.timings.contests import contest_table, contests
 from reduction_lab.pages.widgets.benchmark import downloads, latest_results, measure_controls, show_table
 from reduction_lab.pages.widgets.export import export_menu
 from reduction_lab.pages.widgets.small_chart import small_chart

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..trace.data import Array, Trace
+from ..core.trace.data import Array, Trace
 from .story import BANKS
 
 MAX_CELLS = 2048

@@ -12,11 +12,11 @@ import numpy as np
 
 from ..core.errors import LabError
 from ..core.number_types import TYPES
-from ..problems.reference import Number
-from ..ptx.arithmetic import operation_name
-from ..ptx.parser import parse
-from ..ptx.program import Program
-from ..trace.data import CONSTANT, HIGH_HALF, Events, Kind, Trace
+from ..core.problems.reference import Number
+from ..core.ptx.arithmetic import operation_name
+from ..core.ptx.parser import parse
+from ..core.ptx.program import Program
+from ..core.trace.data import CONSTANT, HIGH_HALF, Events, Kind, Trace
 
 Operation = Literal[
     "copy", "convert", "add", "subtract", "multiply", "divide", "multiply-add", "max", "min", "keep",

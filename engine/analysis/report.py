@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..core.comparison import Comparison, judge
 from ..core.geometry import trimmed
+from ..core.problems.reference import Number, Result
 from ..core.supplied import supplied
-from ..problems.reference import Number, Result
-from ..trace.data import Totals, Trace
-from .comparison import Comparison, judge
+from ..core.trace.data import Totals, Trace
 from .drawn_cells import MAX_CELLS
-from .finding import Finding
-from .findings import find, has_faults
-from .steps import tell
+from .findings.finding import Finding
+from .findings.rank import find, has_faults
+from .findings.verdict import Standing, Verdict, standing
+from .steps.make_story import tell
 from .story import Step, Story
-from .verdict import Standing, Verdict, standing
 from .words import number
 
 if TYPE_CHECKING:
-    from ..mend import Fix, Mending
+    from ..own.fix import Fix, Mending
 
 
 def json_number(value: Result) -> Any:

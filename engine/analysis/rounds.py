@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from ..trace.data import Events, Kind
+from ..core.trace.data import Events, Kind
 
 
 @dataclass(frozen=True, eq=False)

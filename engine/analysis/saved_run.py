@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..core.errors import LabError
-from ..trace.file import damaged, load, loads
+from ..core.trace.file import damaged, load, loads
 from .report import Report
 
 

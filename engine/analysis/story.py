@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..problems.reference import Number
+from ..core.problems.reference import Number
 from .operations import Operation
 from .words import indexed
 

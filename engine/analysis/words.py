@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..problems.reference import Result
+from ..core.problems.reference import Result
 
 
 def number(value: Result) -> str:

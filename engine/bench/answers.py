@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..problems import problems
+from ..core.problems import problems
 from .data import PERIOD, Input
 
 BINS = 256

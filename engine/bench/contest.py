@@ -11,16 +11,16 @@ from itertools import groupby
 
 import numpy as np
 
+from ..analysis.timings.results import COPY, Case, Measurement
+from ..backends.gpu import driver
+from ..backends.gpu.device import current
+from ..backends.gpu.driver import GpuError
+from ..backends.gpu.launch import Loaded
 from ..core.errors import LabError
-from ..gpu import driver
-from ..gpu.device import current
-from ..gpu.driver import GpuError
-from ..gpu.launch import Loaded
-from ..plan import Buffer, Plan
-from ..problems import Problem, problems
-from ..problems.reference import Result
-from ..timings.results import COPY, Case, Measurement
-from ..trace.answer import Cells
+from ..core.plan import Buffer, Plan
+from ..core.problems import Problem, problems
+from ..core.problems.reference import Result
+from ..core.trace.answer import Cells
 from .answers import solved
 from .data import Input
 from .peers import PEERS, Contender, DeviceArray

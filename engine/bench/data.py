@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..problems import problems
+from ..core.problems import problems
 
 PERIOD = 65521
 """A prime, so that the repetition lines up with no block or grid."""

@@ -4,21 +4,21 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from .. import gpu
 from ..analysis.report import Report
+from ..analysis.timings.placing import YOURS, Placing
+from ..analysis.timings.results import Case
+from ..backends import gpu
+from ..compiler import limits
 from ..core.choices import whole
+from ..core.data.patterns import Pattern
 from ..core.errors import InputError, addressing
 from ..core.number_types import INPUT_TYPES
+from ..core.plan import Plan
+from ..core.problems import problems
 from ..core.text import counted
 from ..core.wording import Audience
-from ..data.patterns import Pattern
-from ..own import limits
 from ..own.checker.prepare import Prepared, text_of
 from ..own.checker.run import Run
-from ..plan import Plan
-from ..problems import problems
-from ..timings.placing import YOURS, Placing
-from ..timings.results import Case
 from .contest import WrongAnswer, time_plan
 from .rivals import rivals
 from .suite import CASE_SECONDS, Progress, installed_peers, measure_all, require_gpu

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..gpu.device import current
+from ..analysis.timings.results import CUB, NUMBA, TORCH
+from ..backends.gpu.device import current
 from ..kernels import Variant
-from ..timings.results import CUB, NUMBA, TORCH
 from .answers import BINS
 
 

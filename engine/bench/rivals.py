@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from .. import explore
+from ..analysis.timings.contests import work_of
+from ..analysis.timings.ladder import FASTEST
+from ..analysis.timings.results import Case
 from ..core.number_types import DTYPES
+from ..core.plan import Buffer, Plan
+from ..core.problems import problems
 from ..kernels import Algorithm, algorithm_named
 from ..kernels.catalogue import ALGORITHMS
 from ..kernels.launches.tuned import KEPT
 from ..kernels.tuned import TUNED
-from ..plan import Buffer, Plan
-from ..problems import problems
-from ..timings.contests import work_of
-from ..timings.ladder import FASTEST
-from ..timings.results import Case
 from .contest import input_of
 from .peers import PEERS
 

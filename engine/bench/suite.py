@@ -10,18 +10,19 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from .. import explore, gpu
+from .. import explore
+from ..analysis.timings.ladder import FASTEST
+from ..analysis.timings.results import COPY, ON_VECTORS, Case, Measurement, Results, Timed
+from ..backends import gpu
 from ..core.choices import whole
+from ..core.data.counts import Size
 from ..core.errors import InputError, LabError, LimitError
 from ..core.number_types import DTYPES
-from ..data.counts import Size
+from ..core.trace.data import Origin
 from ..explore.inputs import as_size, shape_of
 from ..kernels import OPS, Algorithm, algorithm_named
 from ..kernels.algorithm import WHOLE_WARPS
 from ..kernels.catalogue import ALGORITHMS
-from ..timings.ladder import FASTEST
-from ..timings.results import COPY, ON_VECTORS, Case, Measurement, Results, Timed
-from ..trace.data import Origin
 from .contest import WrongAnswer, time_case, usable_bytes
 from .peers import CUB, PEERS
 from .rivals import BLOCK, plan_of, rivals

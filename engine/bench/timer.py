@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
-from ..gpu import driver
-from ..gpu.device import current
-from ..gpu.driver import CudaError, GpuError
+from ..backends.gpu import driver
+from ..backends.gpu.device import current
+from ..backends.gpu.driver import CudaError, GpuError
 
 FEWEST_SAMPLES, MOST_SAMPLES = 3, 100
 MOST_FLUSHES = 256

@@ -5,13 +5,14 @@ import json
 from pathlib import Path
 from typing import Any
 
-from .. import bench, gpu
+from .. import bench
+from ..analysis.timings import ladder, tables
+from ..analysis.timings.contests import contest_table, contests
+from ..analysis.timings.placing import METHOD as OWN_METHOD
+from ..analysis.timings.results import as_csv
+from ..backends import gpu
 from ..bench.suite import require_gpu
 from ..core.errors import InputError
-from ..timings import ladder, tables
-from ..timings.contests import contest_table, contests
-from ..timings.placing import METHOD as OWN_METHOD
-from ..timings.results import as_csv
 from . import options
 from .kernel_options import add_kernel_options, kernel_settings
 from .output import complain, print_json, progress_bar, say, show, styled, table, write_file

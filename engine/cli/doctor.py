@@ -13,18 +13,20 @@ from typing import Literal
 import numpy as np
 from rich.table import Table
 
-from .. import explore, gpu, worker
+from .. import explore
+from ..backends import gpu
 from ..compiler import cache
-from ..compiler.numba_compile import compile_recipe
-from ..compiler.numba_kernel import compiler_version
-from ..compiler.numba_recipe import Recipe
+from ..compiler.numba.built_in import compiler_version
+from ..compiler.numba.recipe import Recipe
+from ..compiler.numba.to_ptx import compile_recipe
 from ..compiler.nvrtc import compile_cuda
+from ..core import worker
 from ..core.errors import CompileError, LabError
-from ..programs.cpp.build import MissingToolError, find_nvcc
-from ..programs.outside import run_program
-from ..programs.program import Program, Wishes
-from ..ptx.kernel import SOURCE_NAMES
-from ..trace.journal import Journal
+from ..core.ptx.kernel import SOURCE_NAMES
+from ..core.trace.journal import Journal
+from ..own.programs.cpp.build import MissingToolError, find_nvcc
+from ..own.programs.parent_process import run_program
+from ..own.programs.program import Program, Wishes
 from .options import add_json
 from .output import print_json, say, show, styled
 

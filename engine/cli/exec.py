@@ -7,13 +7,13 @@ import tempfile
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ..analysis.program_report import ProgramReport
 from ..core.errors import InputError
 from ..core.files import write_file
 from ..core.text import quoted
-from ..programs.outside import run_program
-from ..programs.program import Program, Wishes
-from ..trace.journal import Journal
+from ..core.trace.journal import Journal
+from ..own.programs.parent_process import run_program
+from ..own.programs.program import Program, Wishes
+from ..own.programs.report import ProgramReport
 from .output import say
 from .overwriting import output_file
 from .program_report import render
@@ -107,16 +107,16 @@ def _wishes(args: argparse.Namespace) -> Wishes:
 
 
 def _draw(args: argparse.Namespace, report: ProgramReport, journal: Journal) -> None:
-    from ..programs.pictures import to_save, traces
+    from ..own.programs.pictures import to_save, traces
 
     drawn = traces(journal)
     if args.page:
-        from ..export.program_page import program_page
+        from ..own.programs.page import program_page
 
         write_file(args.page, program_page(report, drawn).encode())
         say(f"Wrote {args.page}.")
     if args.save:
-        from ..trace.file import save
+        from ..core.trace.file import save
 
         try:
             number, trace = to_save(report, drawn, args.show_launch)

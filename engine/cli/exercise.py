@@ -13,7 +13,7 @@ from .output import print_json, say, table
 from .source_file import blaming_lines
 
 if TYPE_CHECKING:
-    from ..workshop.exercises import Exercise
+    from ..teaching.workshop.exercises import Exercise
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    from ..workshop.exercises import EXERCISES, edit_named, exercise_named, mark_edit
+    from ..teaching.workshop.exercises import EXERCISES, edit_named, exercise_named, mark_edit
 
     if args.fix and args.file is None:
         raise InputError("--fix mends an answer of your own. Give the exercise's name, and then your file.")
@@ -64,7 +64,7 @@ def _list(exercises: list[Exercise], as_json: bool) -> int:
 
 
 def _text(exercise: Exercise, args: argparse.Namespace) -> str:
-    from ..workshop.exercises import lettered
+    from ..teaching.workshop.exercises import lettered
 
     if args.hints:
         return "\n".join(f"{number}. {hint}" for number, hint in enumerate(exercise.hints, 1))

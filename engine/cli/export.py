@@ -100,7 +100,7 @@ def main(args: argparse.Namespace) -> int:
     reports = [] if args.workshop else _reports(args)
     with _progress() as progress:
         if args.workshop:
-            from ..workshop.offline import tour_html
+            from ..teaching.workshop.offline import tour_html
 
             content = tour_html(backend=args.backend, progress=progress).encode()
         else:
@@ -113,7 +113,7 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _export_site(args: argparse.Namespace) -> int:
-    from ..site import all_jobs, build
+    from ..teaching.site import all_jobs, build
 
     with _progress() as progress:
         built = build(args.site, all_jobs(args.backend), args.repository or "", progress)
@@ -167,7 +167,7 @@ def _reports(args: argparse.Namespace) -> list[Report]:
         return [open_saved_run(args.trace)]
     if args.lesson is None:
         return [run.report_of(args)]
-    from ..lessons import Case, lesson
+    from ..teaching.lessons import Case, lesson
 
     settings = options.given(args, "n", "block", "data", "schedule", "seed", "backend", *SHOWN)
     sides = [(bool(args.fixed), args.variant)]

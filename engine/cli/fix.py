@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..analysis.finding import Finding
+from ..analysis.findings.finding import Finding
 from ..analysis.report import Report
 from ..core.text import visible
-from ..mend import Mending
-from ..mend.offer import mending_of
+from ..own.fix import Mending
+from ..own.fix.offer import mending_of
 from .output import progress_bar, say, show, silence_stdout, styled
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}

@@ -5,17 +5,17 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from ..compiler.numba_kernel import compiler_version
+from ..compiler.numba.built_in import compiler_version
 from ..compiler.nvrtc import NO_COMPILER
 from ..core.choices import whole
 from ..core.errors import CompileError, InputError
 from ..core.text import counted, visible
-from ..grading.batch import MOST_JOBS, grade
-from ..grading.marks_file import as_json, writer_for
-from ..grading.row import Row
-from ..grading.submissions import gather
-from ..grading.task import Task
-from ..grading.task_file import read_task
+from ..teaching.grading.batch import MOST_JOBS, grade
+from ..teaching.grading.marks_file import as_json, writer_for
+from ..teaching.grading.row import Row
+from ..teaching.grading.submissions import gather
+from ..teaching.grading.task import Task
+from ..teaching.grading.task_file import read_task
 from .options import add_json
 from .output import complain, print_json, progress_bar, say, show, styled, table, write_file
 from .overwriting import output_file

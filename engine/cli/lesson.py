@@ -7,12 +7,12 @@ from difflib import unified_diff
 from rich.markdown import Markdown
 from rich.padding import Padding
 
+from ..backends.model.schedule import SCHEDULES
 from ..core.errors import InputError
 from ..figures.canvas.numbers import result_text
 from ..figures.charts.histogram import Runs
-from ..lessons import LESSONS, Case, lesson
-from ..lessons.recordings import record, result_of
-from ..model.schedule import SCHEDULES
+from ..teaching.lessons import LESSONS, Case, lesson
+from ..teaching.lessons.recordings import record, result_of
 from . import options
 from .output import print_json, progress_bar, say, show, styled, table, write_file
 from .report import finish

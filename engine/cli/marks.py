@@ -9,12 +9,12 @@ from .output import progress_bar, say, show, styled, table
 from .source_file import name_of, read_source
 
 if TYPE_CHECKING:
-    from ..workshop import Marking
+    from ..teaching.workshop import Marking
 
 
 def mark_file(exercise: str, args: argparse.Namespace) -> int:
-    from ..workshop import exercise_named, mark
-    from ..workshop.last_hint import last_hint
+    from ..teaching.workshop import exercise_named, mark
+    from ..teaching.workshop.last_hint import last_hint
     from .fix import print_fix
 
     source, path, task = read_source(args.file), name_of(args.file), exercise_named(exercise)

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from ..core.data.counts import parse_count, parse_count_or_table
+from ..core.data.numbers import ALL, MOST_BYTES, Unclear, read_file, read_numbers
+from ..core.data.patterns import PATTERNS
 from ..core.errors import InputError
 from ..core.number_types import INPUT_TYPES
 from ..core.text import counted
-from ..data.counts import parse_count, parse_count_or_table
-from ..data.numbers import ALL, MOST_BYTES, Unclear, read_file, read_numbers
-from ..data.patterns import PATTERNS
 from .overwriting import output_file as output_file
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from rich.padding import Padding
 from rich.text import Text
 
-from ..analysis.program_report import ProgramReport, Row, quoted_lines
 from ..core.files import from_here
 from ..core.text import counted
-from ..trace.journal import Fault
+from ..core.trace.journal import Fault
+from ..own.programs.report import ProgramReport, Row, quoted_lines
 from .output import complain, show, styled
 
 EACH_LINE = 6

@@ -11,16 +11,16 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from ..analysis.finding import Finding
+from ..analysis.costs.totals import in_brief
+from ..analysis.findings.finding import Finding
+from ..analysis.findings.verdict import sources_text
 from ..analysis.report import Report
 from ..analysis.story import Step, Story
-from ..analysis.totals import in_brief
-from ..analysis.verdict import sources_text
 from ..core.geometry import trimmed
+from ..core.ptx.kernel import SOURCE_NAMES
 from ..core.text import counted
+from ..core.trace.data import Trace
 from ..figures.canvas.numbers import result_text, rounded
-from ..ptx.kernel import SOURCE_NAMES
-from ..trace.data import Trace
 from .output import complain, print_json, say, show, styled, table, width
 
 MOST_ROWS = 24
@@ -38,7 +38,7 @@ def finish(
         report = replace(report, notes=(reading, *report.notes))
     saved = getattr(args, "save", None)
     if saved:
-        from ..trace.file import save
+        from ..core.trace.file import save
 
         save(report.trace, saved)
     if args.json:

@@ -63,7 +63,7 @@ def main(args: argparse.Namespace) -> int:
 
 def _serve_tasks(files: list[str]) -> list[str]:
     """The link to each, from the server's address on."""
-    from ..workshop.served import serve
+    from ..teaching.workshop.served import serve
 
     return [f"/workshop?stop={quote(name)}" for name in serve(files)]
 

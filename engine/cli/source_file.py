@@ -3,10 +3,10 @@
 import sys
 from collections.abc import Callable
 
+from ..compiler import limits
 from ..core.errors import LabError
 from ..core.files import read_bytes
 from ..core.text import visible
-from ..own import limits
 
 
 def name_of(file: str) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
-from ..ptx.kernel import Kernel
+from ..core.ptx.kernel import Kernel
 
 MAX_KERNELS = 2000
 

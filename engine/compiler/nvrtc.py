@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.errors import CompileError
-from ..ptx.kernel import SOURCE_NAMES
+from ..core.ptx.kernel import SOURCE_NAMES
 from .paths import without_folders
 
 NO_COMPILER = (

@@ -1,1 +1,1 @@
-"""What every layer uses: errors, words, files, settings and number types."""
+"""What every package uses: errors, number types, data, problems, PTX, plans, traces and worker processes."""

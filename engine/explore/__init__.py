@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 
 from ..analysis.report import Report
+from ..backends.execute import execute
 from ..core.choices import either, quoted
+from ..core.data.counts import Size
 from ..core.errors import InputError
 from ..core.geometry import show
 from ..core.number_types import HALVES
-from ..data.counts import Size
+from ..core.plan import Answer, Buffer, Plan
+from ..core.problems import problems
+from ..core.problems.framing import Framing
 from ..kernels import Algorithm, algorithm_named
-from ..plan import Answer, Buffer, Plan
-from ..problems import problems
-from ..problems.framing import Framing
-from ..running.execute import execute
 from .inputs import DEFAULT_WIDTH, input_for
 from .inputs import MAX_VALUES as MAX_VALUES
 

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from ..core.choices import quoted, whole
+from ..core.data.arrays import as_numbers, held_as, require_count
+from ..core.data.counts import parse_count_or_table
+from ..core.data.patterns import Pattern
 from ..core.errors import InputError
 from ..core.geometry import show
-from ..data.arrays import as_numbers, held_as, require_count
-from ..data.counts import parse_count_or_table
-from ..data.patterns import Pattern
+from ..core.plan import Buffer
+from ..core.problems import problems
 from ..kernels import Algorithm
-from ..plan import Buffer
-from ..problems import problems
 
 MAX_VALUES = 1 << 28
 MAX_RESULTS = 1 << 22

@@ -5,12 +5,12 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from ..compiler.numba_kernel import compile_numba
-from ..compiler.numba_recipe import Recipe
+from ..compiler.numba.built_in import compile_numba
+from ..compiler.numba.recipe import Recipe
 from ..core.number_types import HALVES, INPUT_TYPES, number_type
-from ..plan import Buffer
-from ..problems.framing import Per
-from ..ptx.kernel import Kernel
+from ..core.plan import Buffer
+from ..core.problems.framing import Per
+from ..core.ptx.kernel import Kernel
 from .launches.reductions import WARP
 from .passes import Compile, Launcher, Passes
 from .variant import OPS, Variant

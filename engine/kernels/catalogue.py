@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..compiler.numba_recipe import Recipe
+from ..compiler.numba.recipe import Recipe
 from ..core.errors import InputError
 from .algorithm import WHOLE_WARPS, Algorithm
 from .launches import bins, reductions, scans, tables

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ..core.geometry import dim3
 from ..core.number_types import number_type
-from ..plan import ArrayArg, Buffer, Launch, ScalarArg
-from ..ptx.kernel import Kernel
+from ..core.plan import ArrayArg, Buffer, Launch, ScalarArg
+from ..core.ptx.kernel import Kernel
 from .variant import Variant
 
 Compile = Callable[[str, Variant, tuple[str, ...]], Kernel]

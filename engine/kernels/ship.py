@@ -5,11 +5,11 @@ import importlib
 import importlib.util
 from concurrent.futures import ProcessPoolExecutor
 
-from ..compiler import numba_shipped
-from ..compiler.numba_compile import compile_recipe
-from ..compiler.numba_recipe import Recipe
+from ..compiler.numba import shipped
+from ..compiler.numba.recipe import Recipe
+from ..compiler.numba.to_ptx import compile_recipe
 
-PROVIDERS = ("..kernels.catalogue", "..lessons", "..workshop")
+PROVIDERS = ("..kernels.catalogue", "..teaching.lessons", "..teaching.workshop")
 """Modules whose `recipes()` yields every kernel that they can ask for."""
 
 
@@ -27,14 +27,14 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, help="compilers to run side by side (default: one a core)")
     args = parser.parse_args()
     recipes = wanted()
-    known = {} if args.all else dict(numba_shipped.shipped())
+    known = {} if args.all else dict(shipped.shipped())
     missing = [recipe for key, recipe in recipes.items() if key not in known]
     print(f"Compiling {len(missing)} of {len(recipes)} kernels.", flush=True)
     with ProcessPoolExecutor(args.jobs) as pool:
         for recipe, kernel in zip(missing, pool.map(compile_recipe, missing), strict=True):
             known[recipe.key] = kernel.ptx
-    numba_shipped.write({key: known[key] for key in recipes})
-    print(f"Wrote {numba_shipped.ARCHIVE}, {numba_shipped.ARCHIVE.stat().st_size:,} bytes.")
+    shipped.write({key: known[key] for key in recipes})
+    print(f"Wrote {shipped.ARCHIVE}, {numba_shipped.ARCHIVE.stat().st_size:,} bytes.")
 
 
 if __name__ == "__main__":

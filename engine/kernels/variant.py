@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..core.number_types import HALVES, number_type
-from ..problems import problems
+from ..core.problems import problems
 
 OPS = tuple(name for name, problem in problems().items() if problem.plain)
 

@@ -5,10 +5,10 @@ from contextlib import redirect_stdout
 from functools import lru_cache, wraps
 from typing import Any
 
+from ..compiler import limits
 from ..core.errors import InputError
 from ..core.files import read_bytes
-from ..problems.user_reference import Function
-from . import limits
+from ..core.problems.user_reference import Function
 
 
 def reference_in(file: str) -> Function:

@@ -6,10 +6,10 @@ from uuid import uuid4
 import streamlit as st
 
 from reduction_lab.engine import bench
+from reduction_lab.engine.analysis.timings.tables import Table
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.kernels import OPS
-from reduction_lab.engine.timings.tables import Table
 
 from .jobs import attempt, show_error
 

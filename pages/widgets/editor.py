@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from reduction_lab.engine.analysis.finding import Finding
+from reduction_lab.engine.analysis.findings.finding import Finding
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.wording import LABELS
 

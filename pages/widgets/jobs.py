@@ -7,7 +7,7 @@ import streamlit as st
 
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.text import counted, visible
-from reduction_lab.engine.jobs import Request, Room, Status
+from reduction_lab.engine.server.jobs import Request, Room, Status
 
 from .text import plain
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from reduction_lab.engine.lessons import LESSONS, SYMPTOMS, Lesson, words
+from reduction_lab.engine.teaching.lessons import LESSONS, SYMPTOMS, Lesson, words
 
 from .link import Link, control
 

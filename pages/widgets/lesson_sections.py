@@ -9,10 +9,10 @@ from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.figures.charts.float_order import error_figure
 from reduction_lab.engine.figures.charts.histogram import Runs, answer_label
 from reduction_lab.engine.figures.charts.race import first_race, race_figure
-from reduction_lab.engine.lessons import Case, guesses, words
-from reduction_lab.engine.lessons.recordings import COMMAND, recordings
-from reduction_lab.engine.lessons.rounding import METHOD, survey
-from reduction_lab.engine.lessons.running import REPEATS, answers_by_schedule
+from reduction_lab.engine.teaching.lessons import Case, guesses, words
+from reduction_lab.engine.teaching.lessons.recordings import COMMAND, recordings
+from reduction_lab.engine.teaching.lessons.rounding import METHOD, survey
+from reduction_lab.engine.teaching.lessons.running import REPEATS, answers_by_schedule
 
 from .jobs import compute
 from .lesson_settings import Settings

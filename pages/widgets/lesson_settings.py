@@ -6,13 +6,14 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from reduction_lab.engine import gpu, lessons
 from reduction_lab.engine.analysis.report import Report
-from reduction_lab.engine.data.patterns import PATTERNS
-from reduction_lab.engine.lessons import Case, Lesson, Variant
-from reduction_lab.engine.lessons.running import beside
-from reduction_lab.engine.lessons.words import ON_GPU, SCHEDULE_TITLES, fault_label
-from reduction_lab.engine.model.schedule import SCHEDULES
+from reduction_lab.engine.backends import gpu
+from reduction_lab.engine.backends.model.schedule import SCHEDULES
+from reduction_lab.engine.core.data.patterns import PATTERNS
+from reduction_lab.engine.teaching import lessons
+from reduction_lab.engine.teaching.lessons import Case, Lesson, Variant
+from reduction_lab.engine.teaching.lessons.running import beside
+from reduction_lab.engine.teaching.lessons.words import ON_GPU, SCHEDULE_TITLES, fault_label
 
 from .jobs import compute
 from .link import Link, control

@@ -19,9 +19,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.core.choices import either, whole
+from reduction_lab.engine.core.data.counts import parse_count
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.text import quoted
-from reduction_lab.engine.data.counts import parse_count
 from reduction_lab.engine.figures.block.step_scenes import OVERLAYS, VIEWS
 
 from .text import plain

@@ -6,8 +6,8 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from reduction_lab.engine.core.data.numbers import ALL, Numbers, Unclear, read_numbers
 from reduction_lab.engine.core.errors import LabError
-from reduction_lab.engine.data.numbers import ALL, Numbers, Unclear, read_numbers
 
 from .jobs import attempt, show_error
 from .text import plain

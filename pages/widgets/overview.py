@@ -8,8 +8,8 @@ import streamlit as st
 
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.errors import InputError
+from reduction_lab.engine.core.trace.data import Shown
 from reduction_lab.engine.figures.payload import overview_payload, packed
-from reduction_lab.engine.trace.data import Shown
 
 from .component import show
 from .jobs import attempt, compute

@@ -9,12 +9,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.core.data.patterns import PATTERNS
 from reduction_lab.engine.core.errors import LabError
-from reduction_lab.engine.data.patterns import PATTERNS
 from reduction_lab.engine.figures.summary.html import tag
 from reduction_lab.engine.figures.summary.panels import findings_html, patch_html
-from reduction_lab.engine.mend import Fix, Mending, mend, mend_at_launch
 from reduction_lab.engine.own import check
+from reduction_lab.engine.own.fix import Fix, Mending, mend, mend_at_launch
 
 from .jobs import attempt
 from .own_check import Outcome

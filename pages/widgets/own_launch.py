@@ -7,15 +7,15 @@ from typing import Any
 import streamlit as st
 
 from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.compiler import limits
+from reduction_lab.engine.compiler.options import PER, number, operations
+from reduction_lab.engine.compiler.outline import HostLaunch
+from reduction_lab.engine.core.data.patterns import PATTERNS
 from reduction_lab.engine.core.number_types import INPUT_TYPES
+from reduction_lab.engine.core.problems import problems
 from reduction_lab.engine.core.wording import LABELS
-from reduction_lab.engine.data.patterns import PATTERNS
 from reduction_lab.engine.figures.summary.html import tag
-from reduction_lab.engine.own import limits
 from reduction_lab.engine.own.checker.compile_paste import Reading
-from reduction_lab.engine.own.options import PER, number, operations
-from reduction_lab.engine.own.outline import HostLaunch
-from reduction_lab.engine.problems import problems
 
 from .numbers import own_numbers
 from .own_draft import Draft, ask

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
+from reduction_lab.engine.compiler.outline import HostLaunch
+from reduction_lab.engine.core.data.counts import parse_size
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.geometry import dim3
-from reduction_lab.engine.data.counts import parse_size
-from reduction_lab.engine.own.outline import HostLaunch
-from reduction_lab.engine.trace.data import Trace
+from reduction_lab.engine.core.trace.data import Trace
 
 MOST_TAKEN = 2**20
 """A benchmark's n would only run into the time limit, so the reader is left to choose one."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from reduction_lab.engine.own.options import ARRAY_ROLES, SCALAR_ROLES
+from reduction_lab.engine.compiler.options import ARRAY_ROLES, SCALAR_ROLES
 from reduction_lab.engine.own.planning.setup import Role
 
 from .own_draft import Draft

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
+from reduction_lab.engine.compiler import limits
+from reduction_lab.engine.compiler.paste.repair import Paste, decode
+from reduction_lab.engine.compiler.paste.several_files import source_among
 from reduction_lab.engine.core.errors import LabError
-from reduction_lab.engine.own import limits, starters
-from reduction_lab.engine.own.paste.repair import Paste, decode
-from reduction_lab.engine.own.paste.several_files import source_among
+from reduction_lab.engine.teaching import starters
 
 from .jobs import show_error
 from .own_draft import Draft, Work, current_draft

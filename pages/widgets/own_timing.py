@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from reduction_lab.engine import gpu
+from reduction_lab.engine.analysis.timings import placing, tables
+from reduction_lab.engine.analysis.timings.contests import contest_table
+from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.bench.own_kernel import time_kernel
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.figures.charts.contests import placing_figure
-from reduction_lab.engine.timings import placing, tables
-from reduction_lab.engine.timings.contests import contest_table
 
 from .benchmark import show_table
 from .jobs import attempt, show_error

@@ -7,7 +7,7 @@ import streamlit as st
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.core.errors import LabError
-from reduction_lab.engine.trace.file import MOST_BYTES, SUFFIX, dumps
+from reduction_lab.engine.core.trace.file import MOST_BYTES, SUFFIX, dumps
 
 from .jobs import attempt, show_error
 from .uploads import uploaded, uploader

@@ -7,13 +7,13 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from reduction_lab.engine.core.data.counts import parse_count_or_table
+from reduction_lab.engine.core.data.patterns import PATTERNS
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.geometry import show, trimmed
 from reduction_lab.engine.core.number_types import INPUT_TYPES
-from reduction_lab.engine.data.counts import parse_count_or_table
-from reduction_lab.engine.data.patterns import PATTERNS
+from reduction_lab.engine.core.trace.data import Trace
 from reduction_lab.engine.kernels import CATALOGUE, OPS
-from reduction_lab.engine.trace.data import Trace
 
 from .jobs import show_error
 from .link import Link, control

@@ -7,13 +7,13 @@ from typing import Any
 
 import streamlit as st
 
-from reduction_lab.engine.compiler.numba_kernel import compiler_version
+from reduction_lab.engine.compiler.numba.built_in import compiler_version
 from reduction_lab.engine.core.errors import InputError, LabError
 from reduction_lab.engine.core.text import visible
 from reduction_lab.engine.figures import assets as player_assets
 from reduction_lab.engine.server.access import own_kernels_allowed
-from reduction_lab.engine.workshop import TOUR, assets, tour_html
-from reduction_lab.engine.workshop.scenes import Scene, outline, scene
+from reduction_lab.engine.teaching.workshop import TOUR, assets, tour_html
+from reduction_lab.engine.teaching.workshop.scenes import Scene, outline, scene
 
 from .component import LOADER, plotly_url
 from .editor import SCRIPT as EDITOR

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import run
-from reduction_lab.engine.analysis.metrics import bank_conflicts
+from reduction_lab.engine.analysis.costs.memory import bank_conflicts
 
 
 def told(algorithm, n, block, **options):

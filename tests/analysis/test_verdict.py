@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reduction_lab.engine import run
-from reduction_lab.engine.analysis.comparison import judge
-from reduction_lab.engine.problems import problems
-from reduction_lab.engine.problems.framing import Framing
-from reduction_lab.engine.problems.reference import Reference
+from reduction_lab.engine.core.comparison import judge
+from reduction_lab.engine.core.problems import problems
+from reduction_lab.engine.core.problems.framing import Framing
+from reduction_lab.engine.core.problems.reference import Reference
 
 
 def summed(values, dtype, **options):

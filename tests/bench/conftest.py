@@ -1,6 +1,6 @@
 import pytest
 
-from reduction_lab.engine import gpu
+from reduction_lab.engine.backends import gpu
 
 
 @pytest.fixture

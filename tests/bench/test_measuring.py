@@ -6,13 +6,14 @@ from dataclasses import astuple
 import numpy as np
 import pytest
 
-from reduction_lab.engine import bench, gpu
+from reduction_lab.engine import bench
+from reduction_lab.engine.backends import gpu
+from reduction_lab.engine.backends.gpu.driver import CudaError, GpuError
 from reduction_lab.engine.bench import rivals, suite, timer
 from reduction_lab.engine.bench.contest import WrongAnswer
 from reduction_lab.engine.bench.data import PERIOD, Input
 from reduction_lab.engine.bench.peers import CUB, Peer
 from reduction_lab.engine.core.errors import InputError, LimitError
-from reduction_lab.engine.gpu.driver import CudaError, GpuError
 
 
 @pytest.mark.parametrize("n", [1, 2, 64, PERIOD, PERIOD + 1, 2**18 + 5])

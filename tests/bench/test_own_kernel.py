@@ -6,16 +6,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reduction_lab.engine import bench, explore, gpu, model
+from reduction_lab.engine import bench, explore
+from reduction_lab.engine.analysis.timings.contests import contest_table, contests
+from reduction_lab.engine.analysis.timings.ladder import LADDER
+from reduction_lab.engine.backends import gpu, model
+from reduction_lab.engine.backends.model.schedule import Schedule
 from reduction_lab.engine.bench import own_kernel, rivals, suite
 from reduction_lab.engine.bench.contest import WrongAnswer, input_of
 from reduction_lab.engine.core.errors import InputError
+from reduction_lab.engine.core.trace.data import Origin
 from reduction_lab.engine.figures.charts.contests import contests_figure, placing_figure
-from reduction_lab.engine.model.schedule import Schedule
 from reduction_lab.engine.own.checker.run import Run
-from reduction_lab.engine.timings.contests import contest_table, contests
-from reduction_lab.engine.timings.ladder import LADDER
-from reduction_lab.engine.trace.data import Origin
 
 CASES = Path(__file__).parents[1] / "cases"
 TREE = """

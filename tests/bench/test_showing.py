@@ -10,11 +10,11 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine import bench
+from reduction_lab.engine.analysis.timings import ladder
 from reduction_lab.engine.core.errors import LimitError
+from reduction_lab.engine.core.trace.data import Origin
 from reduction_lab.engine.figures.charts import speed
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.timings import ladder
-from reduction_lab.engine.trace.data import Origin
 from reduction_lab.pages.widgets import benchmark as widgets
 
 PAGE = Path(__file__).parents[2] / "pages" / "speed.py"

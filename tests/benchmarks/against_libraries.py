@@ -6,8 +6,8 @@ python tests/benchmarks/against_libraries.py [--recorded]
 import sys
 
 from reduction_lab.engine import bench
-from reduction_lab.engine.timings.contests import contests
-from reduction_lab.engine.timings.ladder import against_cub
+from reduction_lab.engine.analysis.timings.contests import contests
+from reduction_lab.engine.analysis.timings.ladder import against_cub
 
 FLOAT32_SUM = dict.fromkeys((2**6, 2**8, 2**10, 2**12), 0.97)
 FLOAT32_SUM |= {2**16: 1.05, 2**20: 1.05, 2**22: 1.05, 2**26: 0.99, 2**28: 0.99}

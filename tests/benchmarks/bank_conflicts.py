@@ -10,12 +10,12 @@ from dataclasses import replace
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.backends.execute import execute
+from reduction_lab.engine.backends.gpu.runner import run_here
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
-from reduction_lab.engine.data.patterns import Pattern
-from reduction_lab.engine.gpu.runner import run_here
-from reduction_lab.engine.plan import ArrayArg, Buffer, Launch, Plan, ScalarArg
-from reduction_lab.engine.ptx.kernel import Kernel
-from reduction_lab.engine.running.execute import execute
+from reduction_lab.engine.core.data.patterns import Pattern
+from reduction_lab.engine.core.plan import ArrayArg, Buffer, Launch, Plan, ScalarArg
+from reduction_lab.engine.core.ptx.kernel import Kernel
 
 ALGORITHMS = (
     "interleaved-divergent",

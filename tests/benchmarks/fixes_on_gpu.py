@@ -18,14 +18,15 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from reduction_lab.engine import gpu, own
+from reduction_lab.engine import own
 from reduction_lab.engine.analysis.report import Report
-from reduction_lab.engine.gpu.runner import run_here
-from reduction_lab.engine.mend import mend
-from reduction_lab.engine.mend.candidate import joined
-from reduction_lab.engine.running.execute import execute
+from reduction_lab.engine.backends import gpu
+from reduction_lab.engine.backends.execute import execute
+from reduction_lab.engine.backends.gpu.runner import run_here
+from reduction_lab.engine.own.fix import mend
+from reduction_lab.engine.own.fix.candidate import joined
 from reduction_lab.tests.benchmarks.sanitizer import TOOLS
-from reduction_lab.tests.mend.faulty import FAULTY
+from reduction_lab.tests.own.fix.faulty import FAULTY
 
 REPEATS = 200
 CORES = min(os.cpu_count(), 12)

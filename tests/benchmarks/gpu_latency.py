@@ -7,7 +7,8 @@ import os
 import statistics
 import time
 
-from reduction_lab.engine import explore, gpu
+from reduction_lab.engine import explore
+from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.kernels import CATALOGUE
 
 BLOCK = 256

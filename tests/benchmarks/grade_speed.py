@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from reduction_lab.tests.grading.classroom import FAULTS, TASK, classroom
+from reduction_lab.tests.teaching.grading.classroom import FAULTS, TASK, classroom
 
 TARGET_SECONDS = 120
 JOBS = 2

@@ -18,8 +18,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from reduction_lab.engine import gpu
-from reduction_lab.tests.jobs.visitor import Visitor, serving
+from reduction_lab.engine.backends import gpu
+from reduction_lab.tests.server.jobs.visitor import Visitor, serving
 
 PAUSE = (2.0, 10.0)
 """Seconds that a visitor looks at a result before the next change."""

@@ -10,8 +10,9 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from reduction_lab.engine import gpu, own
-from reduction_lab.engine.gpu.runner import run_here
+from reduction_lab.engine import own
+from reduction_lab.engine.backends import gpu
+from reduction_lab.engine.backends.gpu.runner import run_here
 from reduction_lab.tests.gpu.cases import CASES, read
 
 REPEATS = 50

@@ -16,7 +16,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from reduction_lab.tests.browser.serving import chromium
-from reduction_lab.tests.site.sites import hosted
+from reduction_lab.tests.teaching.site.sites import hosted
 
 FIRST_PICTURES = (
     "index.html",

@@ -8,8 +8,8 @@ import sys
 import time
 import uuid
 
-from reduction_lab.engine.mend import mend, mend_at_launch
-from reduction_lab.tests.mend.faulty import FAULTY
+from reduction_lab.engine.own.fix import mend, mend_at_launch
+from reduction_lab.tests.own.fix.faulty import FAULTY
 
 TARGET_SECONDS = 5.0
 

@@ -7,7 +7,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.trace.file import save
+from reduction_lab.engine.core.trace.file import save
 
 CELLS = """ink => {
   const plot = document.querySelector(".rl-player .rl-plot");

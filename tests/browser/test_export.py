@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 from pptx import Presentation
 from pypdf import PdfReader
 
-from reduction_lab.engine import explore, lessons
+from reduction_lab.engine import explore
 from reduction_lab.engine.export import inline_html, save
+from reduction_lab.engine.teaching import lessons
 
 
 @pytest.fixture(scope="module")

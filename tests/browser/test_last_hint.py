@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from reduction_lab.engine.compiler.numba_kernel import compiler_version
-from reduction_lab.engine.workshop import EXERCISES
+from reduction_lab.engine.compiler.numba.built_in import compiler_version
+from reduction_lab.engine.teaching.workshop import EXERCISES
 
 
 @pytest.mark.skipif(not compiler_version(), reason="numba-cuda is not installed")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.export import save
-from reduction_lab.engine.lessons import lesson
+from reduction_lab.engine.teaching.lessons import lesson
 from reduction_lab.tests.browser.test_explore import BADLY_PLACED, CELLS, at_step, choose, opened
 
 PHONE = {"width": 390, "height": 844}

@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from reduction_lab.engine.export.program_page import program_page
-from reduction_lab.engine.programs.pictures import traces
-from reduction_lab.tests.programs.test_device import DATA, Host, half_copied
+from reduction_lab.engine.own.programs.page import program_page
+from reduction_lab.engine.own.programs.pictures import traces
+from reduction_lab.tests.own.programs.test_device import DATA, Host, half_copied
 
 
 def test_a_findings_launch_is_open_and_any_other_opens_in_the_player(page, tmp_path):

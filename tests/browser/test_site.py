@@ -5,10 +5,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from reduction_lab.engine import site as site_builder
 from reduction_lab.engine.cli import main
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.tests.site.sites import hosted, jobs_named
+from reduction_lab.engine.teaching import site as site_builder
+from reduction_lab.tests.teaching.site.sites import hosted, jobs_named
 
 expect = pytest.importorskip("playwright.sync_api").expect
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.trace.file import save
+from reduction_lab.engine.core.trace.file import save
 from reduction_lab.tests.browser.serving import PATIENCE
 
 BACKGROUNDS = """colour => {

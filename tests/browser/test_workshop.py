@@ -5,8 +5,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from reduction_lab.engine.compiler.numba_kernel import compiler_version
-from reduction_lab.engine.workshop import EXERCISES, TOUR
+from reduction_lab.engine.compiler.numba.built_in import compiler_version
+from reduction_lab.engine.teaching.workshop import EXERCISES, TOUR
 from reduction_lab.tests.browser.serving import APP, served
 
 CLIPPED = """() => [...document.querySelectorAll(".ws-pane, .ws-player")]

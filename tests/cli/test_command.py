@@ -16,7 +16,7 @@ from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.cli import output, serve
 from reduction_lab.engine.cli.dispatch import COMMANDS
 from reduction_lab.engine.cli.report import render
-from reduction_lab.engine.data.patterns import Pattern
+from reduction_lab.engine.core.data.patterns import Pattern
 
 MODULE = [sys.executable, "-m", "reduction_lab.engine.cli"]
 RUN = "run", "--backend", "model"

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from reduction_lab.engine import gpu
-from reduction_lab.engine.lessons import LESSONS
+from reduction_lab.engine.backends import gpu
+from reduction_lab.engine.teaching.lessons import LESSONS
 
 
 def test_the_list_names_every_lesson(command):

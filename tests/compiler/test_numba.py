@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import pytest
 
-from reduction_lab.engine import explore, worker
-from reduction_lab.engine.compiler import cache, numba_kernel
-from reduction_lab.engine.compiler.numba_compile import compile_recipe
-from reduction_lab.engine.compiler.numba_kernel import compile_numba, compiler_version, kernel_of
-from reduction_lab.engine.compiler.numba_recipe import Recipe
-from reduction_lab.engine.compiler.numba_shipped import shipped
+from reduction_lab.engine import explore
+from reduction_lab.engine.compiler import cache
+from reduction_lab.engine.compiler.numba import built_in
+from reduction_lab.engine.compiler.numba.built_in import compile_numba, compiler_version, kernel_of
+from reduction_lab.engine.compiler.numba.recipe import Recipe
+from reduction_lab.engine.compiler.numba.shipped import shipped
+from reduction_lab.engine.compiler.numba.to_ptx import compile_recipe
+from reduction_lab.engine.core import worker
 from reduction_lab.engine.core.errors import CompileError
+from reduction_lab.engine.core.ptx.kernel import Kernel
 from reduction_lab.engine.kernels import CATALOGUE, ship
-from reduction_lab.engine.ptx.kernel import Kernel
 
 needs_compiler = pytest.mark.skipif(not compiler_version(), reason="numba-cuda is not installed")
 
@@ -49,7 +51,7 @@ def test_shipped_ptx_holds_no_path_and_suits_old_cards_and_drivers():
 
 
 def test_every_algorithm_plans_without_a_compiler(monkeypatch):
-    monkeypatch.setattr(numba_kernel, "compiler_version", lambda: None)
+    monkeypatch.setattr(built_in, "compiler_version", lambda: None)
     for name, algorithm in CATALOGUE.items():
         for block in algorithm.blocks:
             plan = explore.plan(name, 5000, block, "int64", algorithm.ops[-1])
@@ -60,7 +62,7 @@ def test_every_algorithm_plans_without_a_compiler(monkeypatch):
 
 @needs_compiler
 def test_a_fresh_compilation_gives_a_kernel_that_works(monkeypatch):
-    monkeypatch.setattr(numba_kernel, "shipped", dict)
+    monkeypatch.setattr(built_in, "shipped", dict)
     report = explore.run("single-pass", 1203, 32, "int32", "min", "negative", backend="model")
     assert (report.correct, report.findings) == (True, ())
     assert "ld.global.v4" in report.trace.ptx

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.core.errors import CompileError
-from reduction_lab.engine.ptx import parser as ptx
+from reduction_lab.engine.core.ptx import parser as ptx
 
 SAMPLE = """
 .version 8.0

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from reduction_lab.engine import explore, lessons
+from reduction_lab.engine import explore
 from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.teaching import lessons
 
 MARKUP = '</script><!--<img src=x onerror="window.hit=1"> & $x$ ]]>'
 

@@ -6,12 +6,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-from reduction_lab.engine import explore, lessons
+from reduction_lab.engine import explore
 from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.core.trace.data import Origin
 from reduction_lab.engine.figures.canvas.drawing import Box, Drawing
 from reduction_lab.engine.figures.canvas.listing import Listing
 from reduction_lab.engine.figures.sheets import sheet, still
-from reduction_lab.engine.trace.data import Origin
+from reduction_lab.engine.teaching import lessons
 
 LONG = -(np.arange(64, dtype=np.int64) * 7919 + 10**17)
 RUNS = {

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.core.trace.data import DeviceOutcome, Origin
 from reduction_lab.engine.figures.charts.histogram import MOST_BARS, Runs, histogram_figure
-from reduction_lab.engine.lessons import lesson
-from reduction_lab.engine.trace.data import DeviceOutcome, Origin
+from reduction_lab.engine.teaching.lessons import lesson
 
 MOCK = Origin("recording", "Mock <b>GPU</b>", "2026-01-01")
 

@@ -7,11 +7,11 @@ import pytest
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.core.trace.data import Agreement, DeviceOutcome, Origin
 from reduction_lab.engine.figures.canvas.source import highlighted, text_of
 from reduction_lab.engine.figures.payload import player_payload
 from reduction_lab.engine.figures.summary import panels
 from reduction_lab.engine.figures.summary.result_panel import result_html
-from reduction_lab.engine.trace.data import Agreement, DeviceOutcome, Origin
 
 MARKUP = '<img src=x> &amp; "$x$"'
 

@@ -12,7 +12,7 @@ from reduction_lab.engine.figures.canvas.drawing import Box
 from reduction_lab.engine.figures.payload import ALONE, BUTTONS, PAIRED, PHONE
 from reduction_lab.engine.figures.summary import overview
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.lessons import lesson
+from reduction_lab.engine.teaching.lessons import lesson
 
 LONG = -(np.arange(64, dtype=np.int64) * 7919 + 10**17)
 RUNS = {

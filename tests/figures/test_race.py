@@ -1,6 +1,6 @@
+from reduction_lab.engine.core.trace.hazards import Touch
 from reduction_lab.engine.figures.charts.race import first_race, race_figure, window
-from reduction_lab.engine.lessons import lesson
-from reduction_lab.engine.trace.hazards import Touch
+from reduction_lab.engine.teaching.lessons import lesson
 
 
 def test_both_threads_read_0_and_one_write_is_lost():

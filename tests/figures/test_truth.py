@@ -9,14 +9,14 @@ import pytest
 
 from reduction_lab.engine import explore, own
 from reduction_lab.engine.analysis.report import Report
+from reduction_lab.engine.backends.execute import execute
+from reduction_lab.engine.backends.model.schedule import SCHEDULES, Schedule
+from reduction_lab.engine.core.trace.data import Origin
 from reduction_lab.engine.figures.block.step_scenes import VIEWS, StepScenes
 from reduction_lab.engine.figures.payload import ALONE
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.lessons import lesson
-from reduction_lab.engine.lessons.case import opening_cases
-from reduction_lab.engine.model.schedule import SCHEDULES, Schedule
-from reduction_lab.engine.running.execute import execute
-from reduction_lab.engine.trace.data import Origin
+from reduction_lab.engine.teaching.lessons import lesson
+from reduction_lab.engine.teaching.lessons.case import opening_cases
 from reduction_lab.tests.figures import truth
 from reduction_lab.tests.gpu.cases import CASES, read
 

@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from reduction_lab.engine.core.trace.data import CONSTANT, Kind
 from reduction_lab.engine.figures.block.step_scenes import VIEWS, StepScenes
 from reduction_lab.engine.figures.facts import facts
 from reduction_lab.engine.figures.payload import PAIRED, PHONE
-from reduction_lab.engine.trace.data import CONSTANT, Kind
 
 CLAIMS = {
     "count": r"the cell that a value picks",

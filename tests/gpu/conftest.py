@@ -2,7 +2,7 @@
 
 import pytest
 
-from reduction_lab.engine import gpu
+from reduction_lab.engine.backends import gpu
 
 
 @pytest.fixture(autouse=True, scope="session")

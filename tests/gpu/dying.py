@@ -1,8 +1,8 @@
 """A job that ruins the GPU worker's context and does not say so, as a laptop's sleep does."""
 
-from reduction_lab.engine.gpu import driver
-from reduction_lab.engine.gpu.device import current
-from reduction_lab.engine.gpu.module import load
+from reduction_lab.engine.backends.gpu import driver
+from reduction_lab.engine.backends.gpu.device import current
+from reduction_lab.engine.backends.gpu.module import load
 
 PTX = """.version 8.0
 .target sm_75

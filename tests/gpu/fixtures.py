@@ -11,11 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from reduction_lab.engine import explore, gpu
+from reduction_lab.engine import explore
+from reduction_lab.engine.backends import gpu
+from reduction_lab.engine.core.ptx.kernel import Kernel
+from reduction_lab.engine.core.trace.data import Shown
+from reduction_lab.engine.core.trace.device import DeviceLog, DeviceRun
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.ptx.kernel import Kernel
-from reduction_lab.engine.trace.data import Shown
-from reduction_lab.engine.trace.device import DeviceLog, DeviceRun
 from reduction_lab.tests.gpu import instructions
 from reduction_lab.tests.gpu.specimens import specimen
 

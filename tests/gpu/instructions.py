@@ -5,9 +5,9 @@ import itertools
 import numpy as np
 
 from reduction_lab.engine.core.number_types import IN_PTX
-from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan
-from reduction_lab.engine.ptx.kernel import Kernel
-from reduction_lab.engine.ptx.program import TYPE_BYTES
+from reduction_lab.engine.core.plan import Answer, ArrayArg, Buffer, Launch, Plan
+from reduction_lab.engine.core.ptx.kernel import Kernel
+from reduction_lab.engine.core.ptx.program import TYPE_BYTES
 
 THREADS = 256
 INTEGERS = ("s32", "u32", "s64", "u64")

@@ -7,9 +7,9 @@ import numpy as np
 
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
 from reduction_lab.engine.core.geometry import dim3
-from reduction_lab.engine.plan import Answer, ArrayArg, Buffer, Launch, Plan, ScalarArg
-from reduction_lab.engine.problems import problems
-from reduction_lab.engine.ptx.kernel import Kernel
+from reduction_lab.engine.core.plan import Answer, ArrayArg, Buffer, Launch, Plan, ScalarArg
+from reduction_lab.engine.core.problems import problems
+from reduction_lab.engine.core.ptx.kernel import Kernel
 
 SOURCE = Path(__file__).with_suffix(".cu").read_text(encoding="utf-8")
 

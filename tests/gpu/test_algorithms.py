@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from reduction_lab.engine import explore, gpu
+from reduction_lab.engine import explore
+from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.core.number_types import INPUT_TYPES
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.kernels.tuned import TUNED

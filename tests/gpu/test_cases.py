@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine import gpu
+from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.own import check, prepare
 from reduction_lab.tests.gpu.cases import CASES, read
 

@@ -1,4 +1,5 @@
-from reduction_lab.engine import explore, gpu
+from reduction_lab.engine import explore
+from reduction_lab.engine.backends import gpu
 from reduction_lab.tests.gpu.dying import kill_context
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reduction_lab.tests.model.test_kernels import KERNELS, checked
+from reduction_lab.tests.backends.model.test_kernels import KERNELS, checked
 
 
 @pytest.mark.parametrize("path", KERNELS, ids=lambda path: path.stem)

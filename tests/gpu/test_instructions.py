@@ -1,7 +1,7 @@
 import pytest
 
-from reduction_lab.engine import gpu, model
-from reduction_lab.engine.model.schedule import Schedule
+from reduction_lab.engine.backends import gpu, model
+from reduction_lab.engine.backends.model.schedule import Schedule
 from reduction_lab.tests.gpu import instructions
 
 

@@ -8,10 +8,11 @@ import numpy as np
 import psutil
 import pytest
 
-from reduction_lab.engine import explore, gpu
+from reduction_lab.engine import explore
+from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.core.errors import InputError, LimitError
-from reduction_lab.engine.plan import Buffer
-from reduction_lab.engine.trace.data import Shown
+from reduction_lab.engine.core.plan import Buffer
+from reduction_lab.engine.core.trace.data import Shown
 from reduction_lab.tests.gpu.specimens import specimen
 
 

@@ -6,7 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine.figures.charts.histogram import Runs
-from reduction_lab.engine.lessons import LESSONS, lesson
+from reduction_lab.engine.teaching.lessons import LESSONS, lesson
 
 REPEATS = 20
 

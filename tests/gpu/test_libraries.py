@@ -2,7 +2,7 @@
 
 import pytest
 
-from reduction_lab.tests.model.test_libraries import DIGITS, KERNELS, report_of
+from reduction_lab.tests.backends.model.test_libraries import DIGITS, KERNELS, report_of
 
 
 @pytest.mark.parametrize(("file", "capability", "name"), KERNELS)

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from reduction_lab.engine import explore, gpu
-from reduction_lab.engine.ptx import parser as ptx
-from reduction_lab.engine.trace.data import Shown
+from reduction_lab.engine import explore
+from reduction_lab.engine.backends import gpu
+from reduction_lab.engine.core.ptx import parser as ptx
+from reduction_lab.engine.core.trace.data import Shown
 from reduction_lab.tests.gpu.specimens import specimen
 
 

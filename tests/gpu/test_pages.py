@@ -10,7 +10,7 @@ import pytest
 import streamlit as st
 from streamlit.testing.v1 import AppTest
 
-from reduction_lab.engine import gpu
+from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.core.errors import CompileError
 from reduction_lab.engine.own import check
 from reduction_lab.pages.widgets import benchmark, jobs

@@ -3,7 +3,7 @@
 import pytest
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.lessons import lesson
+from reduction_lab.engine.teaching.lessons import lesson
 from reduction_lab.tests.figures import truth
 
 

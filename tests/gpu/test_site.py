@@ -5,8 +5,8 @@ import re
 import pytest
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.site import build
-from reduction_lab.tests.site.sites import jobs_named, views_in
+from reduction_lab.engine.teaching.site import build
+from reduction_lab.tests.teaching.site.sites import jobs_named, views_in
 
 JOBS = (
     "explore: sequential 128 values in blocks of 32",

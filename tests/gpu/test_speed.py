@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine import bench, explore, gpu
+from reduction_lab.engine import bench, explore
+from reduction_lab.engine.analysis.timings.ladder import LADDER
+from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.kernels import CATALOGUE, OPS
 from reduction_lab.engine.kernels.tuned import TUNED
-from reduction_lab.engine.timings.ladder import LADDER
 
 CASES = Path(__file__).parents[1] / "cases"
 

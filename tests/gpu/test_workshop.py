@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from reduction_lab.engine.workshop import EXERCISES, TOUR, mark_edit
-from reduction_lab.engine.workshop.scenes import scene
-from reduction_lab.engine.workshop.tour import gather
+from reduction_lab.engine.teaching.workshop import EXERCISES, TOUR, mark_edit
+from reduction_lab.engine.teaching.workshop.scenes import scene
+from reduction_lab.engine.teaching.workshop.tour import gather
 
 # A real race, or a card's own speed, may give another answer than the CPU model and the recording do.
 UP_TO_THE_CARD = ("all-at-once", "blocks-race", "ladder")

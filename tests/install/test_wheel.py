@@ -17,7 +17,7 @@ import psutil
 import pytest
 from packaging.requirements import Requirement
 
-from reduction_lab.tests.jobs.visitor import Visitor, serving
+from reduction_lab.tests.server.jobs.visitor import Visitor, serving
 
 ROOT = Path(__file__).resolve().parents[2]
 SHIPPED = ("app.py", "engine", "pages", ".streamlit")

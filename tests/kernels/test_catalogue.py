@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reduction_lab.engine import explore, model
+from reduction_lab.engine import explore
+from reduction_lab.engine.backends import model
+from reduction_lab.engine.backends.model.schedule import Schedule
 from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.model.schedule import Schedule
 
 ON_NUMBERS = [name for name, algorithm in CATALOGUE.items() if not algorithm.problem]
 NUMPY = {"sum": np.sum, "max": np.max, "min": np.min}

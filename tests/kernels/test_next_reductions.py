@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reduction_lab.engine import explore, model
+from reduction_lab.engine import explore
+from reduction_lab.engine.backends import model
+from reduction_lab.engine.backends.model.schedule import Schedule
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.number_types import HALVES, INPUT_TYPES
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.kernels.tuned import TUNED
-from reduction_lab.engine.model.schedule import Schedule
 
 
 def softmax(x):

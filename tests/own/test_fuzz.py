@@ -8,15 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from reduction_lab.engine.compiler.cpp import declarations
+from reduction_lab.engine.compiler.cpp.extract import Program
+from reduction_lab.engine.compiler.numba.constants import Constants
+from reduction_lab.engine.compiler.numba.device import Reader
+from reduction_lab.engine.compiler.numba.script import Script
+from reduction_lab.engine.compiler.numba.shapes import uses
+from reduction_lab.engine.compiler.outline import Given
+from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import LabError
-from reduction_lab.engine.own.cpp import declarations
-from reduction_lab.engine.own.cpp.extract import Program
-from reduction_lab.engine.own.outline import Given
-from reduction_lab.engine.own.python.constants import Constants
-from reduction_lab.engine.own.python.device import Reader
-from reduction_lab.engine.own.python.script import Script
-from reduction_lab.engine.own.python.shapes import uses
-from reduction_lab.engine.own.source import Source
 
 TESTS = Path(__file__).parents[1]
 SEEDS = [*sorted((TESTS / "cases").glob("*.[pc][yu]")), TESTS / "own" / "kernels.cu"]

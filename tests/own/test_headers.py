@@ -2,11 +2,11 @@
 
 import pytest
 
+from reduction_lab.engine.compiler.cpp import includes
+from reduction_lab.engine.compiler.options import Options
+from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import CompileError, InputError
 from reduction_lab.engine.own import prepare
-from reduction_lab.engine.own.cpp import includes
-from reduction_lab.engine.own.options import Options
-from reduction_lab.engine.own.source import Source
 
 KERNEL = "__global__ void k(const int* x, int* out) {\n  add(out, x[threadIdx.x]);\n}\n"
 ADD = "__device__ void add(int* total, int value) { atomicAdd(total, value); }\n"

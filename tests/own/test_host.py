@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine import lessons
-from reduction_lab.engine.own.outline import Fill, Given
-from reduction_lab.engine.own.source import Source
+from reduction_lab.engine.compiler.outline import Fill, Given
+from reduction_lab.engine.compiler.source import Source
+from reduction_lab.engine.teaching import lessons
 
 CUDA = "template <class T, int B> __global__ void k(const T* in, T* out, int n) {}\n"
 NUMBA = "@cuda.jit\ndef k(values, out, n):\n    pass\n"

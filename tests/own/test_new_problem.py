@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from reduction_lab.engine.problems import catalogue, problems
-from reduction_lab.engine.problems.framing import Framing
+from reduction_lab.engine.core.problems import catalogue, problems
+from reduction_lab.engine.core.problems.framing import Framing
 
 PROBLEM = """
 import numpy as np
-from reduction_lab.engine.problems.problem import Problem, Solution
+from reduction_lab.engine.core.problems.problem import Problem, Solution
 
 PROBLEM = Problem("span", "span", lambda rows: Solution(np.ptp(rows, axis=1)))
 """

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import CompileError, InputError
 from reduction_lab.engine.own import prepare
-from reduction_lab.engine.own.source import Source
 
 SCRIPT = """
 import matplotlib.pyplot as plt

@@ -6,9 +6,9 @@ import re
 
 import pytest
 
+from reduction_lab.engine.compiler.paste.repair import clean, decode
+from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import InputError, LimitError
-from reduction_lab.engine.own.paste.repair import clean, decode
-from reduction_lab.engine.own.source import Source
 
 MANGLINGS = {
     "crlf": (lambda text: text.replace("\n", "\r\n"), 0),

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from reduction_lab.engine.compiler.options import Options
+from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import CompileError, UnsupportedError
-from reduction_lab.engine.own.options import Options
-from reduction_lab.engine.own.source import Source
 
 SUM = "atomicAdd(out, x[threadIdx.x]);"
 BRANCHING = """__device__ int total(int v) {

@@ -5,10 +5,10 @@ import pytest
 
 from reduction_lab.engine import LabError
 from reduction_lab.engine.analysis.saved_run import open_saved_run
+from reduction_lab.engine.core.trace.file import dumps
+from reduction_lab.engine.core.trace.hazards import StrayConstant
 from reduction_lab.engine.figures.summary.panels import findings_html
 from reduction_lab.engine.figures.summary.result_panel import result_html
-from reduction_lab.engine.trace.file import dumps
-from reduction_lab.engine.trace.hazards import StrayConstant
 
 TREE = """__global__ void k(const float* in, float* out, int n) {
     extern __shared__ float s[];

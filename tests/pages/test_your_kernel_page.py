@@ -5,12 +5,13 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from reduction_lab.engine import gpu
-from reduction_lab.engine.analysis.finding import Finding
-from reduction_lab.engine.mend import Mending, mend_at_launch
-from reduction_lab.engine.own import check, starters
-from reduction_lab.engine.own.outline import HostLaunch
-from reduction_lab.engine.own.paste.several_files import source_among
+from reduction_lab.engine.analysis.findings.finding import Finding
+from reduction_lab.engine.backends import gpu
+from reduction_lab.engine.compiler.outline import HostLaunch
+from reduction_lab.engine.compiler.paste.several_files import source_among
+from reduction_lab.engine.own import check
+from reduction_lab.engine.own.fix import Mending, mend_at_launch
+from reduction_lab.engine.teaching import starters
 from reduction_lab.pages.widgets.editor import marks
 from reduction_lab.pages.widgets.own_draft import Draft, Work
 from reduction_lab.pages.widgets.own_origins import overridden, taken

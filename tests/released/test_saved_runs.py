@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from reduction_lab.engine.analysis.saved_run import open_saved_run
-from reduction_lab.engine.trace.file import dumps
+from reduction_lab.engine.core.trace.file import dumps
 
 FOLDER = Path(__file__).parent
 CONTENTS = {

@@ -11,8 +11,8 @@ from streamlit.testing.v1 import AppTest
 from reduction_lab.app import PAGES
 from reduction_lab.engine import LabError, run
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.lessons import LESSONS, SYMPTOMS
-from reduction_lab.engine.workshop import EXERCISES, stop_named
+from reduction_lab.engine.teaching.lessons import LESSONS, SYMPTOMS
+from reduction_lab.engine.teaching.workshop import EXERCISES, stop_named
 
 ROOT = Path(__file__).parents[2]
 SURFACE = json.loads(Path(__file__).with_name("surface.json").read_text(encoding="utf-8"))

@@ -10,7 +10,7 @@ from streamlit import net_util
 from streamlit.web.server import server_util
 
 from reduction_lab.engine.server.access import SWITCH, own_kernels_allowed
-from reduction_lab.tests.jobs.visitor import Visitor, serving
+from reduction_lab.tests.server.jobs.visitor import Visitor, serving
 
 OWN = {"Host": "localhost:8501", "Origin": "http://localhost:8501", "User-Agent": "Firefox"}
 FORWARDING = "Forwarded", "X-Forwarded-For", "x-forwarded-host", "X-Real-Ip", "Via", "CF-Connecting-IP"

@@ -9,8 +9,8 @@ import numpy as np
 
 from ...analysis.report import Report
 from ...analysis.story import WARP, Step, Story, Strip
+from ...core.problems.reference import Number
 from ...core.text import counted
-from ...problems.reference import Number
 from ..canvas.drawing import SHADES, rectangle, text_width
 from ..canvas.numbers import fitted, hundredths, least_width
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Patch, Scene, Spot

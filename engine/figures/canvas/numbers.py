@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...problems.reference import Number, Result
+from ...core.problems.reference import Number, Result
 from .drawing import text_width
 
 UNKNOWN = "?"

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from ...timings.contests import Contest
-from ...timings.ladder import LADDER
-from ...timings.placing import YOURS, Placing
-from ...timings.results import LIBRARIES, Measurement, Results
-from ...timings.tables import figure_text, times_text
+from ...analysis.timings.contests import Contest
+from ...analysis.timings.ladder import LADDER
+from ...analysis.timings.placing import YOURS, Placing
+from ...analysis.timings.results import LIBRARIES, Measurement, Results
+from ...analysis.timings.tables import figure_text, times_text
 from ..canvas.palette import PALETTES, Theme, chart_layout
 from .speed import bandwidth_line, hover, in_unit
 from .titles import titled

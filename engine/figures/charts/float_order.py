@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 
-from ...trace.data import Origin
+from ...core.trace.data import Origin
 from ..canvas.palette import Theme, chart_layout
 from .titles import titled
 

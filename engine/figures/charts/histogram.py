@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import plotly.graph_objects as go
 
 from ...analysis.report import Report
+from ...core.problems.reference import Result
 from ...core.text import counted
-from ...problems.reference import Result
-from ...trace.data import DeviceOutcome, Origin
+from ...core.trace.data import DeviceOutcome, Origin
 from ..canvas.numbers import result_text
 from ..canvas.palette import PALETTES, Theme, chart_layout
 from .titles import subject, titled

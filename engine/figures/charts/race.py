@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import plotly.graph_objects as go
 
-from ...analysis.finding import Finding
+from ...analysis.findings.finding import Finding
 from ...analysis.report import Report
-from ...trace.hazards import Touch
+from ...core.trace.hazards import Touch
 from ..canvas.drawing import escape
 from ..canvas.numbers import rounded
 from ..canvas.palette import PALETTES, Theme, chart_layout

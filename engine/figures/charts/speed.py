@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 import plotly.graph_objects as go
 
-from ...timings.ladder import FASTEST, LADDER, Rung, rungs
-from ...timings.results import LIBRARIES, Measurement, Results
-from ...timings.tables import comparable, figure_text, size_text
+from ...analysis.timings.ladder import FASTEST, LADDER, Rung, rungs
+from ...analysis.timings.results import LIBRARIES, Measurement, Results
+from ...analysis.timings.tables import comparable, figure_text, size_text
 from ..canvas.palette import PALETTES, Theme, chart_layout
 from .titles import titled
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ...trace.data import Trace
+from ...core.trace.data import Trace
 from ..canvas.drawing import escape, shortened
 from ..canvas.palette import PALETTES, Theme
 

@@ -6,8 +6,8 @@ Text that is too long for a line wraps, so each part says how tall it is.
 import textwrap
 from collections.abc import Sequence
 
+from ...analysis.costs.totals import in_brief
 from ...analysis.report import Report
-from ...analysis.totals import in_brief
 from ...core.text import visible
 from ..block.cells import step_title
 from ..canvas.drawing import Box, Drawing, Label, line, rectangle, shortened, text_width, wrapped

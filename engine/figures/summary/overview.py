@@ -6,10 +6,10 @@ import numpy as np
 
 from ...analysis.report import Report
 from ...core.geometry import trimmed
+from ...core.problems import problems
+from ...core.problems.reference import Number
 from ...core.text import counted
-from ...problems import problems
-from ...problems.reference import Number
-from ...trace.data import Pass, Shown, Trace
+from ...core.trace.data import Pass, Shown, Trace
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, rectangle, shortened, text_width
 from ..canvas.key import LINE, Entry, draw_legend, lines_of
 from ..canvas.numbers import fitted, result_text, spellings

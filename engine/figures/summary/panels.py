@@ -8,10 +8,10 @@ from difflib import SequenceMatcher
 from html import escape
 from itertools import zip_longest
 
-from ...analysis import totals
-from ...analysis.finding import Finding
+from ...analysis.costs import totals
+from ...analysis.findings.finding import Finding
 from ...analysis.report import Report
-from ...timings.results import Timed
+from ...analysis.timings.results import Timed
 from ..canvas.source import Tokens, highlighted, text_of
 from . import vector
 from .counts import COUNTS

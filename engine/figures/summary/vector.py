@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis.report import Report
+from ...core.problems.reference import Number, Result
 from ...core.text import counted
-from ...problems.reference import Number, Result
-from ...trace.answer import cell_name
+from ...core.trace.answer import cell_name
 from ..canvas.drawing import Box, Label, first_fitting, text_width
 from ..canvas.numbers import rounded
 from ..canvas.scene import SMALLEST_TYPE, Patch, Scene

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...data.patterns import Pattern
-from ...plan import Buffer
-from ...problems import problems
-from ...problems.problem import MOST_BINS
+from ...core.data.patterns import Pattern
+from ...core.plan import Buffer
+from ...core.problems import problems
+from ...core.problems.problem import MOST_BINS
 from ..passes import Passes
 from .reductions import resident_grid
 

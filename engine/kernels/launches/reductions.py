@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ...core.number_types import number_type
-from ...plan import Buffer
+from ...core.plan import Buffer
 from ..passes import Launcher, Passes, pieces
 
 RESIDENT_THREADS = 1 << 18

@@ -1,6 +1,6 @@
 """Scan each block, scan the blocks' totals in the same way, and add those back."""
 
-from ...plan import Buffer
+from ...core.plan import Buffer
 from ..passes import Launcher, Passes, pieces
 
 

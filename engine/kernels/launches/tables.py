@@ -1,6 +1,6 @@
 """Over the rows or the columns of a 2-D array."""
 
-from ...plan import Buffer, ScalarArg
+from ...core.plan import Buffer, ScalarArg
 from ..passes import Passes, pieces
 from .reductions import WARP
 

@@ -3,7 +3,7 @@
 from functools import partial
 
 from ...core.errors import InputError
-from ...plan import Buffer
+from ...core.plan import Buffer
 from ..passes import Passes, pieces
 from . import reductions
 

@@ -6,19 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ... import worker
+from ...compiler import limits
+from ...compiler.cpp.variables import with_variables_as_parameters
+from ...compiler.numba.compile_pasted import warm_numba
+from ...compiler.options import Options
+from ...compiler.outline import Compiled, Given, HostLaunch
+from ...compiler.paste.repair import Paste
+from ...compiler.source import Source
+from ...core import worker
 from ...core.errors import CompileError, LabError
-from .. import limits
-from ..cpp.variables import with_variables_as_parameters
 from ..infer.launch import require_launch
 from ..infer.roles import assign
 from ..infer.survey import Survey
 from ..infer.usage import usage
-from ..options import Options
-from ..outline import Compiled, Given, HostLaunch
-from ..paste.repair import Paste
-from ..python.compiler import warm_numba
-from ..source import Source
 
 T = TypeVar("T")
 

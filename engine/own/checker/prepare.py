@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
+from ...compiler import limits
+from ...compiler.numba.live_function import source_of
+from ...compiler.options import Options
+from ...compiler.paste.repair import decode
+from ...core.data.patterns import Pattern
 from ...core.errors import InputError, addressing
+from ...core.plan import Plan
 from ...core.wording import Audience
-from ...data.patterns import Pattern
-from ...plan import Plan
-from .. import limits
 from ..infer import remarks
 from ..infer.doubts import doubts
 from ..infer.infer_setup import Inference, infer_setup
 from ..infer.survey import Survey
-from ..options import Options
-from ..paste.live_function import source_of
-from ..paste.repair import decode
 from ..planning.make_plan import make_plan
 from ..planning.setup import Role, Setup, Shape
 from .compile_paste import in_worker, launch_for, survey_text

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from itertools import groupby
 
-from ...ptx.parser import parse
-from ...trace.data import Trace
+from ...core.ptx.parser import parse
+from ...core.trace.data import Trace
 
 
 @dataclass(frozen=True)

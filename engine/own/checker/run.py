@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from ... import gpu
 from ...analysis.report import Report, Request
+from ...backends import gpu
+from ...backends.execute import execute
+from ...backends.model.schedule import Schedule
+from ...compiler import limits
 from ...core.choices import whole
 from ...core.errors import InputError, LimitError, addressing
+from ...core.trace.data import Shown, Trace
 from ...core.wording import Audience, Message, Option, give, worded
-from ...model.schedule import Schedule
-from ...running.execute import execute
-from ...trace.data import Shown, Trace
-from .. import limits
 from ..infer import remarks
 from ..infer.attempts import Outcome
 from .prepare import Prepared, prepare, text_of

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from ...compiler.numba_kernel import kernel_of
-from ...compiler.numba_recipe import Recipe
+from ...compiler.numba.build import NumbaSource, arg_types
+from ...compiler.numba.built_in import kernel_of
+from ...compiler.numba.recipe import Recipe
+from ...compiler.options import Options
+from ...compiler.outline import Compiled, Parameter
 from ..infer.survey import Survey
-from ..options import Options
-from ..outline import Compiled, Parameter
-from ..python.build import NumbaSource, arg_types
 from .compile_paste import surveyed
 
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...analysis.report import Report
+from ...core.data.patterns import NEGATIVE, PATTERNS, Pattern
 from ...core.number_types import number_type
 from ...core.wording import Message, Option, give
-from ...data.patterns import NEGATIVE, PATTERNS, Pattern
 from .prepare import Prepared
 
 

@@ -3,10 +3,10 @@
 import math
 from dataclasses import replace
 
-from ...data.patterns import Pattern
-from ...model.probe import Probe
-from ...problems.reference import Number
-from ...trace.answer import Cells
+from ...backends.model.probe import Probe
+from ...core.data.patterns import Pattern
+from ...core.problems.reference import Number
+from ...core.trace.answer import Cells
 from ..planning.setup import Claim, Setup, Shape
 from .recognise import Recognition
 from .results import Results

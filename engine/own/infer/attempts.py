@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...analysis.comparison import Comparison, judge
+from ...core.comparison import Comparison, judge
 from ...core.number_types import number_type
-from ...problems.reference import Result
-from ...trace.answer import Cells
+from ...core.problems.reference import Result
+from ...core.trace.answer import Cells
 from ..planning.make_plan import make_plan
 from ..planning.setup import Claim, Setup
 

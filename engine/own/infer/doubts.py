@@ -7,10 +7,10 @@ import numpy as np
 
 from ...analysis.words import number
 from ...core.number_types import number_type
+from ...core.problems import problems
 from ...core.text import counted
+from ...core.trace.answer import cell_name
 from ...core.wording import Message, Option, give
-from ...problems import problems
-from ...trace.answer import cell_name
 from ..planning.make_plan import make_plan
 from .attempts import Attempt
 from .infer_setup import Inference

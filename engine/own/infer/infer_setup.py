@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 
+from ...compiler.outline import HostLaunch
+from ...compiler.parameter_names import suggests
 from ...core.errors import InputError
 from ...core.geometry import Geometry, dim3, show
+from ...core.problems.framing import EPSILON
 from ...core.settings import Setting
 from ...core.wording import Advice, Give, Message, Option
-from ...problems.framing import EPSILON
-from ..names import suggests
-from ..outline import HostLaunch
 from ..planning.make_plan import scalar_values
 from ..planning.setup import Role, Setup
 from .arrays import fitted, with_outputs

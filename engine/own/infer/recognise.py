@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core.data.patterns import Pattern
 from ...core.number_types import number_type
-from ...data.patterns import Pattern
-from ...plan import Answer
-from ...problems import Problem, problems
-from ...trace.answer import Cells
+from ...core.plan import Answer
+from ...core.problems import Problem, problems
+from ...core.trace.answer import Cells
 from ..planning.setup import Claim, Setup
 from .attempts import Attempt, Outcome
 from .plain_operation import COMPARES, plain_operation

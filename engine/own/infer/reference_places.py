@@ -3,12 +3,12 @@
 from dataclasses import replace
 from itertools import permutations
 
-from ...analysis.comparison import judge
-from ...plan import Answer
-from ...problems import problems
-from ...problems.framing import Framing
-from ...problems.user_reference import Function, outputs_of, problem_of
-from ...trace.answer import Cells
+from ...core.comparison import judge
+from ...core.plan import Answer
+from ...core.problems import problems
+from ...core.problems.framing import Framing
+from ...core.problems.user_reference import Function, outputs_of, problem_of
+from ...core.trace.answer import Cells
 from ..planning.setup import Claim
 from .arrays import input_sizes
 from .attempts import Outcome

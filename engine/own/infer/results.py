@@ -8,11 +8,11 @@ from itertools import permutations
 
 import numpy as np
 
-from ...model.probe import Probe
-from ...plan import Answer
-from ...problems import Problem
-from ...problems.framing import Framing, Per
-from ...trace.answer import Cells
+from ...backends.model.probe import Probe
+from ...core.plan import Answer
+from ...core.problems import Problem
+from ...core.problems.framing import Framing, Per
+from ...core.trace.answer import Cells
 from ..planning.setup import Claim, Setup
 from .plain_operation import plain_operation
 from .survey import Survey

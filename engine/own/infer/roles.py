@@ -1,9 +1,9 @@
 """Which parameters are inputs, the output and the count."""
 
+from ...compiler.options import ArraySetting, Options
+from ...compiler.outline import Compiled, HostLaunch, Parameter
+from ...compiler.parameter_names import suggests
 from ...core.errors import InputError
-from ..names import suggests
-from ..options import ArraySetting, Options
-from ..outline import Compiled, HostLaunch, Parameter
 from ..planning.setup import Role
 from .scalars import readings
 from .usage import Usage

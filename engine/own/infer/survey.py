@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..options import Options
-from ..outline import Compiled, Given, HostLaunch
+from ...compiler.options import Options
+from ...compiler.outline import Compiled, Given, HostLaunch
 from ..planning.setup import Role
 from .usage import Usage
 

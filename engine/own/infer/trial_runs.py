@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ... import model
-from ...model.probe import Footprint, Probe, probe
-from ...problems.problem import MOST_BINS
+from ...backends import model
+from ...backends.model.probe import Footprint, Probe, probe
+from ...core.problems.problem import MOST_BINS
 from ..planning.make_plan import make_plan
 from ..planning.setup import Setup, Shape
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ...ptx.flow import leaves, registers, results, sources
-from ...ptx.parser import parse
-from ...ptx.program import Address, Instruction, Operand, Program, Register, Symbol
-from ..outline import Compiled
+from ...compiler.outline import Compiled
+from ...core.ptx.flow import leaves, registers, results, sources
+from ...core.ptx.parser import parse
+from ...core.ptx.program import Address, Instruction, Operand, Program, Register, Symbol
 
 Label = tuple[str, str]
 """What a register may hold: ("address", array), ("value", array), ("changed", array) for a value that has

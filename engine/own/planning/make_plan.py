@@ -9,15 +9,15 @@ from typing import Any, cast
 
 import numpy as np
 
+from ...compiler import limits
+from ...core.data.patterns import Pattern
 from ...core.errors import InputError, LimitError
 from ...core.geometry import Geometry, dim3, show
 from ...core.number_types import number_type
+from ...core.plan import Answer, Arg, ArrayArg, Buffer, Launch, Plan, ScalarArg, StructArg
+from ...core.problems.reference import Number
+from ...core.problems.user_reference import NAME, problem_of
 from ...core.wording import Message, Option
-from ...data.patterns import Pattern
-from ...plan import Answer, Arg, ArrayArg, Buffer, Launch, Plan, ScalarArg, StructArg
-from ...problems.reference import Number
-from ...problems.user_reference import NAME, problem_of
-from .. import limits
 from .setup import Role, Setup
 
 

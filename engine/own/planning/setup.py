@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...compiler.outline import Parameter
+from ...compiler.parameter_names import suggests
+from ...core.data.patterns import Pattern
 from ...core.geometry import Geometry, trimmed
-from ...data.patterns import Pattern
-from ...plan import Answer
-from ...problems import Problem
-from ...problems.framing import EPSILON, Framing
-from ...problems.reference import Number
-from ...problems.user_reference import Function
-from ...ptx.kernel import Kernel
-from ..names import suggests
-from ..outline import Parameter
+from ...core.plan import Answer
+from ...core.problems import Problem
+from ...core.problems.framing import EPSILON, Framing
+from ...core.problems.reference import Number
+from ...core.problems.user_reference import Function
+from ...core.ptx.kernel import Kernel
 
 Shape = tuple[int, ...]
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from ...analysis.report import Report
+from ...compiler import limits
+from ...core.data.patterns import Pattern
 from ...core.errors import InputError, addressing
 from ...core.geometry import show
 from ...core.number_types import number_type
 from ...core.text import counted
 from ...core.wording import Audience
-from ...data.patterns import Pattern
-from .. import limits
 from ..checker.prepare import Prepared, survey, text_of
 from ..checker.run import REPEATS, Run
 from ..checker.variations import data_is_to_blame

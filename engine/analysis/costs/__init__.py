@@ -1,0 +1,1 @@
+"""What a run costs: bank conflicts, sectors, work and depth."""

@@ -1,0 +1,1 @@
+"""From a trace's hazards to findings in words, and the verdict."""

@@ -1,0 +1,39 @@
+"""The words for each hazard: what happened, to which thread and cell, why it is wrong, and what to change."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ....core.trace import hazards
+from ....core.trace.data import Trace
+from ...words import capitalised
+from . import dropped, memory, numbers, races, waiting, wrong_result
+from .explanation import Teller, Words
+
+_EXPLAIN: dict[type, Callable[[Any, Teller], Words]] = {
+    hazards.Race: races.race,
+    hazards.OutOfBounds: memory.out_of_bounds,
+    hazards.UnwrittenRead: memory.unwritten_read,
+    hazards.UnsetVariable: memory.unset_variable,
+    hazards.DivergentBarrier: waiting.divergent_barrier,
+    hazards.LanesNeverCome: waiting.lanes_never_come,
+    hazards.MaskOmitsLane: waiting.mask_omits_lane,
+    hazards.AbsentLane: waiting.absent_lane,
+    hazards.Narrowing: numbers.narrowing,
+    hazards.FloatOverflow: numbers.float_overflow,
+    hazards.FunctionOverflow: numbers.function_overflow,
+    hazards.Wraparound: numbers.wraparound,
+    hazards.DoesNotFit: numbers.does_not_fit,
+    hazards.DroppedInput: dropped.dropped_input,
+    hazards.RepeatedInput: wrong_result.repeated_input,
+    hazards.StrayConstant: wrong_result.stray_constant,
+    hazards.LostTie: wrong_result.lost_tie,
+    hazards.Absorbed: numbers.absorbed,
+    hazards.Cancellation: numbers.cancellation,
+    hazards.AnswerNeverStored: wrong_result.answer_never_stored,
+    hazards.WrongAnswerStored: wrong_result.wrong_answer_stored,
+}
+
+
+def explain(hazard: hazards.Hazard, trace: Trace) -> Words:
+    words = _EXPLAIN[type(hazard)](hazard, Teller(trace))
+    return words._replace(what=capitalised(words.what))

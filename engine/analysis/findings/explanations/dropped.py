@@ -1,0 +1,43 @@
+"""The words for inputs that never reach the answer."""
+
+from ....core.trace.hazards import DroppedInput
+from .explanation import Teller, Words
+
+_ASSIGNS = "If this line is in a loop, it may assign with = where it should combine, as += does"
+
+
+def dropped_input(hazard: DroppedInput, tell: Teller) -> Words:
+    at, other, source = hazard.at, hazard.other or hazard.at, f"{hazard.array}[{hazard.cell}]"
+    lost = f"{hazard.count:,} of the inputs never {'reaches' if hazard.count == 1 else 'reach'} the answer"
+    if {other.kind for other in tell.trace.hazards} - {"wrong-result", "overflow"}:  # which say why
+        return Words("Inputs are dropped", f"{lost}, such as {source}.", "", has_moment=False)
+    cell = tell.cell(hazard)
+    fate, advice = {
+        "never-read": (
+            "no thread ever reads it",
+            "Check the bounds test. If the grid is too small, loop over the array, or launch more blocks.",
+        ),
+        "skipped": (
+            "no thread ever reads it, although later ones are read",
+            f"{_ASSIGNS}: the compiler removes a read whose value is overwritten. If not, check the index.",
+        ),
+        "overwritten": (
+            f"it gets as far as {cell}, which {tell.who(at)} overwrites here",
+            "Combine with what the cell holds, or give each writer a cell of its own.",
+        ),
+        "left-in-cell": (
+            f"it gets as far as {cell}, written on line {other.line}, and nothing reads that cell again",
+            "The tree may miss a cell that holds a partial result, or its result may never be stored. Check "
+            "its first stride, its last, an odd number of cells, and the final store.",
+        ),
+        "left-in-register": (
+            f"it gets as far as a register of {tell.who(at)}, and no further",
+            f"Check that this thread's partial result is stored or passed on. {_ASSIGNS}.",
+        ),
+        "lost-to-nan": (
+            f"{tell.who(at)} compares it with a NaN, and keeps the NaN, since no comparison with one is true",
+            f"Start from {tell.identity}, not from an input; or use a max or min function, which skips NaN.",
+        ),
+    }[hazard.fate]
+    unread = hazard.fate in ("never-read", "skipped")
+    return Words("Inputs are dropped", f"{lost}. Take {source}: {fate}.", advice, has_moment=not unread)

@@ -1,0 +1,54 @@
+"""What every explanation needs: its shape, and the names of threads and calls in the kernel's language."""
+
+from typing import NamedTuple
+
+from ....core.trace.data import Trace
+from ....core.trace.hazards import Access, Hazard
+from ...struct_arrays import located
+from ...words import indexed
+
+
+class Words(NamedTuple):
+    headline: str
+    what: str
+    advice: str
+    """It has not been tried on the kernel, and is shown as something to try."""
+    has_moment: bool = True
+    """Whether it happens in one step."""
+
+
+_SPELLING = {
+    "numba": {
+        "barrier": "cuda.syncthreads()", "syncwarp": "cuda.syncwarp()", "atomic": "cuda.atomic.add",
+        "fence": "cuda.threadfence()", "thread": "cuda.threadIdx.x", "first": "if cuda.threadIdx.x == 0:",
+        "launch": "kernel[blocks, threads, 0, {}]: Numba takes the stream first, then the bytes",
+    },
+    "cuda": {
+        "barrier": "__syncthreads()", "syncwarp": "__syncwarp()", "atomic": "atomicAdd",
+        "fence": "__threadfence()", "thread": "threadIdx.x", "first": "if (threadIdx.x == 0)",
+        "launch": "kernel<<<blocks, threads, {}>>>",
+    },
+}  # fmt: skip
+DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates", "": "uses"}
+_IDENTITY = {
+    "max": "-infinity (for integers, the lowest one)",
+    "min": "+infinity (for integers, the highest one)",
+}
+
+
+class Teller:
+    def __init__(self, trace: Trace) -> None:
+        self.trace, self.spelling = trace, _SPELLING[trace.language]
+        self.identity = _IDENTITY.get(trace.op or "", "0")
+
+    def cell(self, hazard: Hazard) -> str:
+        return indexed(*located(self.trace, hazard))
+
+    def threads(self, access: Access) -> int:
+        return self.trace.passes[access.launch].threads
+
+    def who(self, access: Access, beside: Access | None = None) -> str:
+        if beside and (beside.launch, beside.block) == (access.launch, access.block):
+            return f"thread {access.thread}"
+        block = f" of block {access.block}" if self.trace.passes[access.launch].grid != (1, 1, 1) else ""
+        return f"thread {access.thread}{block}{f' in pass {access.launch}' if access.launch else ''}"

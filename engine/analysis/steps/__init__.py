@@ -1,0 +1,1 @@
+"""From a trace's events to the steps of the block that is shown."""

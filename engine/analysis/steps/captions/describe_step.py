@@ -1,0 +1,236 @@
+"""A drafted step, played and put into words and numbers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ....core.trace.data import CONSTANT, Kind, Trace
+from ...costs.memory import Cost, Meter, divergent_warps
+from ...operations import CHOOSING, Operation, Operations, joined
+from ...story import Step
+from ..apply_writes import Board, Played
+from ..formulas import Applied, Formula, template
+from ..operands import workings
+from ..step_writes import Draft, Write
+from .phrases import Told
+from .sentences import Captioner
+
+_KEEPS = {"max": "keep larger", "min": "keep smaller", "keep": "keep one"}
+_NAMES = {"keep": "keep one", "multiply-add": "multiply, add", "reciprocal": "divide"}
+_OF_GARBAGE = ("uninit-read", "oob-shared", "oob-global", "bad-shuffle")
+
+
+class Teller:
+    def __init__(self, trace: Trace, board: Board, operations: Operations) -> None:
+        shown = trace.passes[trace.shown.launch]
+        self.events, self.board, self.threads, self.operations = (
+            trace.events,
+            board,
+            shown.threads,
+            operations,
+        )
+        self.meter = Meter(trace)
+        self.captioner = Captioner(shown.threads, shown.blocks, board.strips, board.provenance)
+        self.uses_garbage = any(hazard.kind in _OF_GARBAGE for hazard in trace.hazards)
+        self.scans = trace.op in ("scan", "exclusive-scan")
+        self.usual: Operation = "min" if trace.op in ("min", "argmin") else "max" if trace.op else "keep"
+        remaining = set(np.unique(trace.events.site).tolist())
+        self.folded_away = {operation for (site, _), operation in operations.items() if site not in remaining}
+
+    def steps(self, drafts: list[Draft]) -> list[Step]:
+        return [*map(self._step, _agreed([self._told(draft, index) for index, draft in enumerate(drafts)]))]
+
+    def _step(self, told: Told) -> Step:
+        draft, unexplained = told.draft, told.unexplained
+        played, formulas = told.played, told.workings.formulas if told.workings else {}
+        if told.choosers and told.increment:
+            formulas = self._counted(told, told.increment)
+            unexplained = unexplained - formulas.keys()
+        active = np.unique([write.thread for write in draft.writes])
+        cost = Cost()
+        for round_ in draft.rounds:
+            self.meter.add(cost, round_)
+        conflicted = np.unique(self.board.layout.slot[cost.conflicted])
+        together = [[write.target for write in own] for own in told.members if own[1:]]
+        return Step(
+            kind=draft.kind,
+            name=_name(told),
+            stride=told.stride,
+            line=draft.line,
+            caption=self.captioner.caption(told),
+            operation=told.operation,
+            moves=played.moves,
+            odd_reads=tuple(odd for _, odd in played.odd_reads),
+            partial=np.array(sorted((played.partial | unexplained) - {-1}), int),
+            cells=played.cells,
+            live=np.zeros(0, bool),
+            active=active,
+            barrier="block" if draft.barriers else "warp" if draft.warp_barrier else None,
+            divergent_warps=divergent_warps(active, self.threads),
+            bank_conflict_ways=cost.ways,
+            conflicted=conflicted[conflicted >= 0],
+            shared_replays=cost.replays,
+            sectors=cost.sectors,
+            barriers=draft.barriers,
+            events=np.sort([row for round_ in draft.rounds for row in round_.rows]).astype(int),
+            together=np.array(together) if together and not told.swaps else np.zeros((0, 0), int),
+            formulas={slot: template(f) for slot, f in formulas.items() if _says_more(f, told.operation)},
+            broadcast=told.broadcast,
+        )
+
+    def _told(self, draft: Draft, index: int) -> Told:
+        board, events, before, writes = self.board, self.events, self.board.cells, draft.writes
+        played, useful = board.play(draft, index), board.provenance.useful
+        firsts = [r.rows[0] for r in draft.rounds if r.kind in (Kind.COMBINE, Kind.ATOMIC) and r.rows]
+        stages = [*dict.fromkeys(self.operations[int(events.site[r]), int(events.part[r])] for r in firsts)]
+        worked = draft.group and workings(draft, played, board, self.usual)
+        self.usual = (worked and worked.leads) or self.usual
+        operation, unexplained = (
+            (worked.operation, set()) if worked else self._operation(draft, played, stages)
+        )
+        working = _working(draft)
+        idle = {write.event for write in writes} - {write.event for write in working}
+        example = min(
+            played.kept,
+            key=lambda w: (not w.sources, w.event in idle, w.event >= 0 and not useful[w.event], w.thread),
+        )
+        broadcast = _broadcast(draft)
+        increments = events.constant[[write.event for write in writes if draft.kind == "atomic"]]
+        adds_one_number = operation == "add" and len(increments) and not np.ptp(increments)
+        return Told(
+            draft=draft,
+            before=before,
+            played=played,
+            operation=operation,
+            workings=worked or None,
+            stages=stages,
+            stride=self._stride(draft, working),
+            working=working,
+            example=example,
+            unexplained=unexplained,
+            spoilt=self._spoilt(played) if self.uses_garbage else -1,
+            broadcast=broadcast,
+            carries=self.scans and operation == "add" and broadcast >= 0 and bool(draft.group),
+            clears=all(map(self._clears, writes)),
+            increment=float(increments[0]) if adds_one_number else None,
+        )
+
+    def _spoilt(self, played: Played) -> int:
+        moves, numbers = played.moves, self.board.provenance.numbers
+        for row in np.flatnonzero(moves.useful & moves.kept & (moves.target >= 0)).tolist():
+            read = [numbers[value] for value in (moves.left_value[row], moves.right_value[row]) if value >= 0]
+            if None in read and numbers[played.cells[moves.target[row]]] is not None:
+                return int(moves.target[row])
+        return -1
+
+    def _clears(self, write: Write) -> bool:
+        events, row = self.events, write.event
+        stores = row >= 0 and events.kind[row] == Kind.STORE and self.board.layout.role[row] == "work"
+        return stores and events.left[row] == CONSTANT and not events.bits[row]
+
+    def _counted(self, told: Told, increment: float) -> dict[int, Formula]:
+        """For each bin that holds what it did, plus the step's own increments."""
+        numbers, found = self.board.provenance.numbers, dict[int, Formula]()
+        for target, times in Counter(write.target for write in told.draft.writes).items():
+            old, new = (
+                numbers[c[target]] if c[target] >= 0 else None for c in (told.before, told.played.cells)
+            )
+            if target >= 0 and old is not None and old + times * increment == new:
+                found[target] = Applied("add", (0, times * increment))
+        return found
+
+    def _operation(self, draft: Draft, played: Played, stages: list[Operation]) -> tuple[Operation, set[int]]:
+        operation = joined({*stages, *(self.folded_away if played.partial and draft.kind == "load" else ())})
+        if draft.kind == "atomic":
+            swaps: tuple[Operation, ...] = ("max", "min", "add") if operation == "other" else (operation,)
+            unexplained = min((self.board.unexplained(draft, played, each) for each in swaps), key=len)
+            # A folded loop of compare-and-swaps brings its arithmetic along, which may have one operand.
+            undrawn = (write for write in played.kept if min(write.sources[1:], default=-1) < 0)
+            return operation, unexplained | {write.target for write in undrawn}
+        alone = all(len(write.reads) + write.undrawn < 2 for write in draft.writes)
+        converts = any(round_.kind == Kind.CONVERT for round_ in draft.rounds)
+        moving: list[Operation] = ["copy", "convert"] if converts else ["copy"]
+        choices: list[Operation] = [each for each in stages if each != "keep"] if operation == "keep" else []
+        candidates = moving if alone else [*choices, operation]
+        return next(
+            (each for each in candidates if not self.board.unexplained(draft, played, each)), "other"
+        ), set()
+
+    def _stride(self, draft: Draft, working: list[Write]) -> int | None:
+        distances: set[int | None] = {write.distance for write in draft.writes if write.distance}
+        if draft.kind == "combine" and not draft.group:
+            # A lane that reads itself spoils no shuffle, but a stray operand here does.
+            useful = self.board.provenance.useful
+            telling = [write for write in working if write.event < 0 or useful[write.event]] or working
+            distances |= {write.distance for write in telling}
+        return (
+            distances.pop() or None if len(distances) == 1 and draft.kind in ("combine", "shuffle") else None
+        )
+
+
+def _agreed(steps: list[Told]) -> Iterator[Told]:
+    """The turns of a line choose in one way. The few numbers of a tree's last levels may fit others too."""
+    fitting: dict[int, set[Operation]] = defaultdict(lambda: set(CHOOSING))
+    for told in steps:
+        if told.workings and told.workings.choices is not None:
+            fitting[told.draft.line].intersection_update(told.workings.choices)
+    for told in steps:
+        if told.workings and told.workings.choices:
+            choices = [each for each in told.workings.choices if each in fitting[told.draft.line]]
+            told = replace(told, workings=replace(told.workings, choices=choices))
+        yield told
+
+
+def _working(draft: Draft) -> list[Write]:
+    if draft.kind == "load":  # a thread that only pads does not copy
+        return [write for write in draft.writes if write.reads or write.undrawn] or draft.writes
+    if draft.group or draft.kind not in ("combine", "shuffle"):
+        return draft.writes
+    pairs = (w for w in draft.writes if w.reads[1:] and not (CONSTANT in w.reads and min(w.sources) < 0))
+    return list(pairs) or draft.writes
+
+
+def _broadcast(draft: Draft) -> int:
+    if draft.kind == "atomic" or draft.writes[0].thread == draft.writes[-1].thread:
+        return -1
+    common = set(draft.writes[0].sources) - {-1}
+    for write in draft.writes:
+        if not (common := common.intersection(write.sources)):
+            break
+    return common.pop() if len(common) == 1 else -1
+
+
+def _says_more(formula: Formula, operation: Operation) -> bool:
+    if not isinstance(formula, Applied):
+        return False
+    of_cells = all(isinstance(each, int) for each in formula.operands) and len({*formula.operands}) == 2
+    return not (of_cells and formula.operation == operation and operation in ("add", "multiply", *CHOOSING))
+
+
+def _name(told: Told) -> str:
+    kind, operation, leads = told.draft.kind, told.operation, told.workings and told.workings.leads
+    if told.choosers and operation == "add" and (told.increment or told.draft.group):
+        return "count"
+    if kind == "atomic":
+        return "atomic" if operation == "other" else f"atomic {operation}"
+    if told.clears or told.carries or told.swaps:
+        return "clear" if told.clears else "add the carry" if told.carries else "swap and add"
+    several = any(len(write.reads) + write.undrawn > 1 for write in told.draft.writes)
+    if operation in ("copy", "convert") or (kind == "store" and told.members):
+        return "copy" if kind == "combine" else kind
+    if kind == "load" and not several and (told.members or not told.draft.group):
+        return kind
+    if leads:
+        return _KEEPS[leads] if told.members[0][1:] or leads == "keep" else leads
+    plain = operation == "add" or (operation == "keep" and told.members and not told.members[0][1:])
+    if told.members and (not plain or kind == "load"):
+        return "accumulate" if kind == "load" else "merge"
+    if operation == "other" and told.accumulates:
+        return "accumulate"
+    if operation != "other":
+        return _NAMES.get(operation, operation)
+    if told.draft.group and told.named_stages[1:]:
+        return ", ".join(_NAMES.get(stage, stage) for stage in told.stages)
+    return kind if kind in ("load", "store") and not told.draft.group else "compute"

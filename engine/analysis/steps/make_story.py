@@ -1,0 +1,153 @@
+"""From a trace to its story: the shown block's steps, with the cells after each."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.trace.data import MAX_EVENTS, Kind, Trace
+from ..operations import operations_at
+from ..rounds import Round, rounds_of
+from ..story import Step, Story, Strip
+from .apply_writes import Board
+from .atomic_order import Queues
+from .captions.describe_step import Teller
+from .flow import Flow
+from .folding import fold
+from .gpu_order import as_it_ran
+from .join_rounds import Drafter
+from .layout import Layout, lay_out
+from .phases import with_phases
+from .provenance import Provenance
+from .registers import Registers
+from .step_writes import Draft, Write
+from .value_places import Places
+
+MAX_STEPS = 300
+_MAX_TOLD = 1 << 17
+"""Events, after folding. Telling takes about 10 microseconds for each."""
+
+
+def tell(trace: Trace) -> Story:
+    shown, layout = trace.passes[trace.shown.launch], lay_out(trace)
+    operations, folded = operations_at(trace, layout.types), fold(trace.events, layout)
+    cut_short = len(trace.events) >= MAX_EVENTS or len(folded.rows) > _MAX_TOLD
+    trace, layout = (
+        replace(trace, events=folded.events.head(_MAX_TOLD)),
+        layout.of_rows(folded.rows[:_MAX_TOLD]),
+    )
+    flow = Flow(trace.events, layout, rounds_of(trace.events), operations)
+    registers = Registers(flow, shown.threads, shown.block[0] * (shown.block[0] < shown.threads))
+    drafts = Drafter(Places(flow, folded.undrawn, registers)).draft()
+    _attach_feeders(trace, flow.rounds, drafts)
+    layout = _with_registers(layout, registers, drafts)
+    queues = Queues(trace, layout, operations)
+    if trace.origin.device:
+        trace = replace(trace, events=as_it_ran(trace, layout.types, operations))
+    provenance = Provenance(trace, layout, folded.undrawn)
+    teller = Teller(trace, Board(trace, layout, provenance, drafts, queues), operations)
+    steps = _with_liveness(teller.steps(drafts[:MAX_STEPS]), layout)
+    if folded.sectors and steps:
+        busiest = max(range(len(steps)), key=lambda index: steps[index].sectors)
+        steps[busiest] = replace(steps[busiest], sectors=steps[busiest].sectors + folded.sectors)
+
+    start = provenance.start
+    columns = (
+        column for step in steps for column in (step.cells, step.moves.left_value, step.moves.right_value)
+    )
+    drawn = np.unique(
+        np.concatenate([start, *columns, [odd.value for step in steps for odd in step.odd_reads]]).astype(int)
+    )
+    values, renumbered = provenance.keep(drawn[drawn >= 0])
+    steps = [replace(_renumbered(step, renumbered), events=folded.rows[step.events]) for step in steps]
+    omitted = max(len(drafts) - MAX_STEPS, int(cut_short))
+    return Story(
+        shown.threads,
+        layout.strips,
+        values,
+        renumbered[start],
+        tuple(with_phases(steps, teller.scans)),
+        omitted,
+    )
+
+
+def _with_registers(layout: Layout, registers: Registers, drafts: list[Draft]) -> Layout:
+    """With the strips of registers that some step uses. The drafts' slots are changed to suit."""
+    writes = [write for draft in drafts for write in draft.writes]
+    targets, sources = (
+        {write.target for write in writes},
+        {slot for write in writes for slot in write.sources},
+    )
+    if max(targets | sources, default=-1) < registers.first:
+        return layout
+    used = [strip for strip in registers.strips if not targets.isdisjoint(strip.slots)]
+    used += [s for s in registers.strips if s not in used and _is_read(s, writes)]
+    named = [replace(strip, name=f"register {n}") for n, strip in enumerate(used, 1)]
+    layout, moved = layout.with_strips(named if named[1:] else used)
+    slots = [*moved.tolist(), *[-1] * registers.strips[-1].slots.stop]
+    for draft in drafts:
+        draft.writes = [
+            Write._make((*w[:2], slots[w.target], [slots[s] for s in w.sources], *w[4:]))
+            for w in draft.writes
+        ]
+    return layout
+
+
+def _is_read(strip: Strip, writes: list[Write]) -> bool:
+    """For one that no step writes: a value whose making is not drawn may be read from it."""
+    return any(
+        slot in strip.slots and read >= 0
+        for w in writes
+        for slot, read in zip(w.sources, w.reads, strict=True)
+    )
+
+
+def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> None:
+    """Give each load, shuffle and barrier to a step: the first that uses it, however early it was issued."""
+    if not drafts:
+        return
+    events, step_of = trace.events, np.full(len(trace.events), len(drafts))
+    owned = {id(round_) for draft in drafts for round_ in draft.rounds}
+    for index, draft in reversed(list(enumerate(drafts))):
+        step_of[[row for round_ in draft.rounds for row in round_.rows]] = index
+    feeds = np.isin(events.kind, (Kind.LOAD, Kind.SHUFFLE, Kind.CONVERT))
+    sides = np.array([events.left, events.right, events.chooser])
+    side, users = np.nonzero((sides >= 0) & feeds[np.maximum(sides, 0)])
+    for _ in range(4):  # a load, then conversions, then a shuffle
+        np.minimum.at(step_of, sides[side, users], step_of[users])
+    for draft in drafts:
+        loads = [r for r in draft.rounds if r.kind == Kind.LOAD and r.rows]
+        if draft.kind == "load" and loads and loads[0] is draft.rounds[0]:
+            draft.line = int(events.line[loads[0].rows[0]])
+    known = {id(round_) for round_ in rounds}
+    for draft in drafts:
+        draft.rounds = [round_ for round_ in draft.rounds if id(round_) in known]
+    steps, current = step_of.tolist(), 0
+    for round_ in rounds:
+        index = min(map(steps.__getitem__, round_.rows))
+        if id(round_) in owned:
+            current = index
+        else:
+            drafts[index if index < len(drafts) else current].rounds.append(round_)
+
+
+def _renumbered(step: Step, values: np.ndarray) -> Step:
+    read = np.array([step.moves.left_value, step.moves.right_value])
+    left, right = np.where(read < 0, read, values[np.maximum(read, -1)])
+    moves = replace(step.moves, left_value=left, right_value=right)
+    odd_reads = tuple(replace(odd, value=int(values[odd.value])) for odd in step.odd_reads)
+    return replace(step, cells=values[step.cells], moves=moves, odd_reads=odd_reads)
+
+
+def _with_liveness(steps: list[Step], layout: Layout) -> list[Step]:
+    live = np.zeros(layout.slots + 1, bool)  # the last stands for slot -1
+    for strip in layout.strips:
+        live[strip.first : strip.slots.stop] = strip.role == "output"
+    if steps and not live.any():
+        live[steps[-1].moves.target] = True
+    marked = []
+    for step in reversed(steps):
+        marked.append(replace(step, live=live[:-1] & (step.cells >= 0)))
+        moves = step.moves
+        live[moves.target] = False
+        live[moves.left[moves.useful]] = live[moves.right[moves.useful]] = live[moves.chooser] = True
+    return marked[::-1]

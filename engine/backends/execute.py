@@ -1,0 +1,208 @@
+"""From a plan to a trace, on the GPU if there is one and on the CPU model otherwise."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import date
+from functools import partial
+
+import numpy as np
+
+from ..analysis.findings.rank import where_to_look
+from ..core.errors import InputError, LimitError
+from ..core.plan import Plan
+from ..core.problems.reference import Result
+from ..core.ptx.parser import parse
+from ..core.trace.data import DeviceOutcome, Origin, Pass, Shown, Trace
+from ..core.trace.device import DeviceRun
+from . import gpu, model
+from .model.gpu_overlay import overlay
+from .model.schedule import Schedule
+
+BACKENDS = ("auto", "gpu", "model")
+QUICK_THREADS = 1 << 15
+"""Beside a GPU, the model checks the whole grid up to this size, and above it the shown block alone."""
+
+Progress = Callable[[float], None]
+
+
+def execute(
+    plan: Plan,
+    *,
+    backend: str = "auto",
+    shown: Shown | None = Shown(),  # noqa: B008 (it is frozen)
+    schedule: Schedule = Schedule(),  # noqa: B008
+    repeats: int = 1,
+    thorough: bool = False,
+    seconds: float | None = None,
+    progress: Progress | None = None,
+) -> Trace:
+    """Run a plan.
+
+    With `shown=None`, the block of the first finding is shown. `thorough` makes the model check the whole
+    grid beside a GPU. `seconds` limits the model: past it the trace says that its checks are incomplete.
+    A GPU keeps its own schedule, so any other than lock-step runs on the model.
+    """
+    why_not = _why_no_gpu(backend, schedule)
+    shown = shown and plan.shown(shown.launch, shown.block)
+    too_large = _too_large_for_model(plan)
+    if too_large and why_not is not None:
+        raise LimitError(f"{too_large} {why_not}".strip())
+    on_model = partial(model.run, plan, schedule=schedule, seconds=seconds, progress=progress)
+
+    whole = None
+    small = max(_elements(plan), _threads(plan)) <= QUICK_THREADS
+    if not too_large and (why_not is not None or thorough or small):
+        started = time.thread_time()
+        whole = on_model(shown or Shown())
+        time_for_another = seconds is None or time.thread_time() - started < seconds / 2
+        if shown is None and time_for_another:
+            shown = where_to_look(_trace(plan, Shown(), whole, Origin("model")))
+            whole = whole if shown == Shown() else on_model(shown)
+    shown = shown or Shown()
+
+    if why_not is None and not (whole and whole.endless):
+        try:
+            return _with_gpu(plan, shown, gpu.run(plan, shown, repeats=repeats), whole, seconds)
+        except gpu.GpuError as error:
+            if backend == "gpu" or too_large:
+                raise
+            why_not = f"The GPU could not run this: {error}"
+    return _trace(plan, shown, whole or on_model(shown), Origin("model", date=_today(), note=why_not or ""))
+
+
+def _why_no_gpu(backend: str, schedule: Schedule) -> str | None:
+    """None if the GPU is to run; empty if the user asked for the model."""
+    if backend not in BACKENDS:
+        raise InputError(f"There is no back end {backend!r}. Choose from {', '.join(BACKENDS)}.")
+    if backend == "model":
+        return ""
+    if schedule.name != "lock-step":
+        if backend == "gpu":
+            raise InputError(f"A GPU keeps its own schedule: {schedule.name!r} needs the CPU model.")
+        return "Only the CPU model can be told which schedule to follow."
+    device = gpu.find_device()
+    if not isinstance(device, gpu.Absent):
+        return None
+    if backend == "gpu":
+        raise InputError(f"No GPU can be used. {device.reason} {device.fix}")
+    return device.reason
+
+
+def _elements(plan: Plan) -> int:
+    return max((buffer.size for buffer in plan.inputs), default=0)
+
+
+def _threads(plan: Plan) -> int:
+    return sum(launch.blocks * launch.threads for launch in plan.launches)
+
+
+def _too_large_for_model(plan: Plan) -> str:
+    if _elements(plan) > model.MAX_ELEMENTS:
+        return (
+            f"The CPU model takes up to {model.MAX_ELEMENTS:,} (2^22) values, not {_elements(plan):,}; a "
+            "GPU takes up to 2^28."
+        )
+    if _threads(plan) > model.MAX_THREADS:
+        return f"The CPU model runs up to {model.MAX_THREADS:,} (2^25) threads, not {_threads(plan):,}."
+    return ""
+
+
+def _today() -> str:
+    return date.today().isoformat()
+
+
+def _with_gpu(
+    plan: Plan, shown: Shown, device: DeviceRun, whole: model.ModelRun | None, seconds: float | None
+) -> Trace:
+    """The GPU gives the answer and the picture's values; the model, the findings and who made what."""
+    outcome = DeviceOutcome(
+        device.error,
+        device.recorded_result,
+        whole.result if whole else None,
+        None,
+        _histogram(device.answers),
+        device.device,
+    )
+    if device.error or device.log is None:
+        problem = device.error or "the shown block did more than the recorder keeps"
+        if whole is None and _too_large_for_model(plan):
+            raise LimitError(
+                f"The GPU gave no picture ({problem}), and the run is too large for the CPU model."
+            )
+        origin = Origin("model", date=_today(), note=f"The {device.device} gave no picture: {problem}")
+        return replace(
+            _trace(plan, shown, whole or model.run(plan, shown, Schedule(), seconds), origin), gpu=outcome
+        )
+
+    launch = plan.launches[shown.launch]
+    block = model.run(plan, shown, Schedule(), seconds, log=device.log)
+    program = parse(launch.kernel.ptx, launch.kernel.entry)
+    events, agreement = overlay(block.events, block.arrays, program, device.log, launch.threads)
+    checks = whole or block
+    joined = replace(
+        checks,
+        result=device.result,
+        reference=device.reference,
+        inputs=device.inputs,
+        partials=device.partials,
+        outputs=device.outputs,
+        depth=checks.depth or _elements(plan),
+        arrays=block.arrays,
+        events=events,
+    )
+    trace = _trace(plan, shown, joined, Origin("gpu", device.device, _today()))
+    checked = trace.checked if whole or checks.unfinished else "shown-block"
+    return replace(trace, checked=checked, gpu=replace(outcome, agreement=agreement))
+
+
+def _histogram(answers: tuple[Result, ...]) -> tuple[tuple[Result, int], ...]:
+    by_text = {repr(answer): answer for answer in answers}  # so that all NaNs are one bar
+    return tuple((by_text[text], runs) for text, runs in Counter(map(repr, answers)).most_common())
+
+
+def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Trace:
+    kernel = plan.launches[shown.launch].kernel
+    partials = [*run.partials, *[np.zeros(0, plan.dtype)] * (len(plan.launches) - len(run.partials))]
+    passes = tuple(
+        Pass(
+            each.grid,
+            each.block,
+            each.shared_bytes,
+            int(np.prod(plan.shape(each.partials))) if each.partials else 0,
+            left,
+            each.line if each.kernel.source == kernel.source else 0,
+            each.kernel.name,
+            each.carry,
+        )
+        for each, left in zip(plan.launches, partials, strict=True)
+    )
+    return Trace(
+        title=plan.title,
+        settings=dict(plan.settings),
+        origin=origin,
+        op=plan.problem.name if plan.problem else None,
+        dtype=plan.dtype,
+        n=n if isinstance(n := plan.settings.get("n"), int) else _elements(plan),
+        inputs=run.inputs,
+        passes=passes,
+        result=run.result,
+        reference=run.reference,
+        depth=run.depth,
+        shown=shown,
+        language=kernel.language,
+        source=kernel.source,
+        ptx=kernel.ptx,
+        arrays=run.arrays,
+        events=run.events,
+        hazards=run.hazards,
+        checked="incomplete" if run.unfinished else "all",
+        unfinished=run.unfinished,
+        shared_needed=run.shared_needed,
+        outputs=run.outputs,
+        answer=plan.answer.places if plan.answer and plan.answer.kind == "vector" else (),
+        wrong_values=run.wrong_values,
+        totals=run.totals,
+        input_name=plan.inputs[0].name if plan.inputs else "",
+    )

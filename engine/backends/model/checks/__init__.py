@@ -1,0 +1,59 @@
+"""The checks. Each watches the machine run a batch; after the run, the graph says which suspects mattered."""
+
+import numpy as np
+
+from ....core.comparison import Comparison
+from ....core.problems.reference import Result
+from ....core.trace.hazards import Hazard
+from ..machine.batch import Batch
+from ..machine.session import Session
+from ..machine.watcher import Watcher
+from .bounds import BoundsCheck
+from .comparisons import Comparisons
+from .contributions import contributions
+from .convergence import ConvergenceCheck
+from .counting import Counter, Counts
+from .evidence import Evidence
+from .lost_digits import DigitsCheck, lost_digits
+from .number_range import RangeCheck
+from .ordering import Flags
+from .races import LaunchHistory, RaceCheck
+from .suspects import GarbageCheck, used_suspects
+from .ties import lost_tie
+from .timelines import with_timelines
+
+
+class Checks:
+    def __init__(self, session: Session) -> None:
+        self.session, self.evidence = session, Evidence(session.plan, session.graph)
+        self.counts = Counts()
+        self._history: LaunchHistory | None = None
+
+    def watchers(self, batch: Batch) -> list[Watcher]:
+        # The end of a launch orders everything.
+        if self._history is None or self._history.launch != batch.place.launch:
+            self._history = LaunchHistory(batch.place.launch, Flags(np.zeros(batch.launch.blocks, np.int32)))
+        simple = (BoundsCheck, Comparisons, ConvergenceCheck, DigitsCheck, GarbageCheck, RangeCheck)
+        checks = [RaceCheck(batch, self.evidence, self._history), *(c(batch, self.evidence) for c in simple)]
+        return [*checks, Counter(batch, self.counts)]
+
+    def audit(self, result: Result, expected: Result) -> None:
+        """For a run that reached its end."""
+        session, found = self.session, list(used_suspects(self.session, self.evidence))
+        if session.plan.problem and session.plan.answer and not session.replay:
+            found += contributions(session, self.evidence, result, expected)
+        for hazard in found:
+            self.evidence.add(hazard)
+
+    def explain(self, comparison: Comparison, result: Result, expected: Result, depth: int) -> None:
+        """For an answer that is wrong."""
+        session, problem = self.session, self.session.plan.problem
+        if problem and problem.gives_index:
+            found = lost_tie(session, self.evidence, int(comparison.wrong[0]), result, expected)
+        else:
+            found = lost_digits(session, self.evidence, comparison, expected, depth)
+        for hazard in found:
+            self.evidence.add(hazard)
+
+    def hazards(self) -> tuple[Hazard, ...]:
+        return tuple(with_timelines(self.session.graph, self.evidence.hazards()))

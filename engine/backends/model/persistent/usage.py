@@ -1,0 +1,150 @@
+"""Which cells of each allocation a launch reads and writes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from ....core.trace.data import Kind
+from ....core.trace.hazards import Hazard, OutOfBounds, UnwrittenRead
+from ..checks.evidence import Check, Evidence
+from ..machine.batch import Batch
+from ..machine.graph import Tick
+from ..machine.memory import Region, cells_under
+from .heap import Allocation, View
+
+H = TypeVar("H", bound=Hazard)
+
+
+class Use:
+    """Of one allocation. The masks have an entry a cell, which is a byte where the type is not known."""
+
+    def __init__(self, allocation: Allocation, region: Region, views: Mapping[str, View]) -> None:
+        self.allocation, self.region, self.views = allocation, region, views
+        """The arguments that point into it, lowest first. The region has the name of the first."""
+        self.dtype = np.dtype(region.dtype or np.uint8)
+        self.cell: int = self.dtype.itemsize
+        self.read, self.written = np.zeros((2, len(region.data) // self.cell), bool)
+        self.is_written = self.has_atomics = False
+        self.before = region.data
+        """Its bytes as the launch found them."""
+
+    @property
+    def name(self) -> str:
+        return self.region.name
+
+    @property
+    def start(self) -> int:
+        """The byte that the kernel knows as the start of the array."""
+        return max(self.views[self.name].address - self.allocation.address, 0) if self.views else 0
+
+    @cached_property
+    def bounds(self) -> range:
+        """The bytes that the kernel was handed. A bare pointer hands it all."""
+        views, address = self.views.values(), self.allocation.address
+        if not views or any(view.shape is None for view in views):
+            return range(self.region.size)
+        return range(
+            min(v.extent.start for v in views) - address, max(v.extent.stop for v in views) - address
+        )
+
+    def arguments(self) -> Iterator["Argument"]:
+        """Those that are arrays of numbers. A bare pointer's ends where the next begins."""
+        if self.allocation.freed:
+            return
+        ends = [*(view.address for view in self.views.values()), self.allocation.address + self.region.size]
+        for view, name in {view: name for name, view in reversed([*self.views.items()])}.items():
+            if view.shape is None:
+                end = min((each for each in ends if each > view.address), default=view.address)
+                view = replace(view, shape=((end - view.address) // self.cell,))
+            in_cells = not any(
+                each % self.cell for each in (view.address - self.allocation.address, *view.steps)
+            )
+            if (
+                view.dtype.name == self.region.dtype
+                and view.nbytes
+                and in_cells
+                and self.allocation.holds(view)
+            ):
+                yield Argument(name, self, view)
+
+    def renumbered(self, hazard: H) -> H:
+        """With its cell counted from the kernel's pointer, and not from the allocation's start."""
+        if hazard.array != self.name:
+            return hazard
+        if isinstance(hazard, UnwrittenRead) and self.views and not self.region.dtype:
+            hazard = replace(hazard, array=f"((char *){self.name})")
+        if isinstance(hazard, OutOfBounds):
+            hazard = replace(
+                hazard, array_bytes=max(min(hazard.array_bytes, self.bounds.stop) - self.start, 0)
+            )
+        return replace(hazard, cell=hazard.cell - self.start // getattr(hazard, "cell_bytes", self.cell))
+
+
+@dataclass(frozen=True, eq=False)
+class Argument:
+    name: str
+    use: Use
+    view: View
+
+    def of(self, cells: np.ndarray) -> np.ndarray:
+        """Its part of anything with an entry for each cell of the allocation, in the kernel's own order."""
+        use, unit = self.use, cells.strides[0]
+        first = (self.view.address - use.allocation.address) // use.cell
+        return as_strided(cells[first:], self.view.shape, [unit * (s // use.cell) for s in self.view.steps])
+
+    def values(self, data: np.ndarray) -> np.ndarray:
+        return self.of(data.view(self.view.dtype))
+
+    @cached_property
+    def reads(self) -> int:
+        return int(np.count_nonzero(self.of(self.use.read)))
+
+    @cached_property
+    def writes(self) -> int:
+        return int(np.count_nonzero(self.of(self.use.written))) if self.use.is_written else 0
+
+    @cached_property
+    def start(self) -> np.ndarray:
+        """What the cells that it writes held before; nothing, if it only stores, and so cannot use that."""
+        if not (self.writes and (self.reads or self.use.has_atomics)):
+            return np.zeros(0)
+        return self.values(self.use.before)[self.of(self.use.written)]
+
+
+class UsageCheck(Check):
+    """Also holds a slice to its own ends, although the allocation goes on."""
+
+    def __init__(self, batch: Batch, evidence: Evidence, uses: Mapping[Region, Use]) -> None:
+        super().__init__(batch, evidence)
+        self.uses = uses
+
+    def accessed(self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray) -> None:
+        if not (use := self.uses.get(region)):
+            return
+        size, loads = bits.itemsize, tick.kind == Kind.LOAD
+        if not (loads or use.is_written):
+            use.before, use.is_written = region.data.copy(), True
+        use.has_atomics |= tick.kind == Kind.ATOMIC
+        (use.read if loads else use.written)[cells_under(words, size, use.cell)] = True
+        if len(use.bounds) < region.size:
+            beyond = np.flatnonzero((words * size < use.bounds.start) | (words * size >= use.bounds.stop))
+            if len(beyond):
+                cell = use.cell if region.dtype else size
+                self.evidence.add(
+                    OutOfBounds(
+                        at=tick.access(int(beyond[0])),
+                        array=region.name,
+                        cell=int(words[beyond[0]]) * size // cell,
+                        count=len(beyond),
+                        time=self.now,
+                        space="global",
+                        outside="array",
+                        array_bytes=region.size,
+                        cell_bytes=cell,
+                        access_bytes=size,
+                    )
+                )

@@ -1,0 +1,200 @@
+"""Instantiates one kernel of a C++ program, and compiles it for each architecture that it tells apart."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+
+from ...core.errors import UnsupportedError
+from ...core.ptx.kernel import Kernel
+from ...core.wording import Message, Option
+from ..host.launch import Site, work_out
+from ..nvrtc import Output, compile_cuda
+from ..options import Options
+from ..outline import Candidate, Compiled, Given, HostLaunch
+from ..targets import oldest_target
+from . import architectures, declarations, headers, parameter_types, templates
+from .chunks import DEVICE, Chunk
+from .compile_errors import Complaint, complaints, explain
+from .extract import WORD, Program
+from .host import read_launches
+
+_MOST_TRIES = 3
+_INTRINSIC = re.compile(r'"(__\w+|atomic\w+)"')
+
+
+class CudaSource:
+    def __init__(self, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> None:
+        self.text = text
+        self.program = Program.of(text, uploads, folders)
+        self.chunks = self.program.kernels(self.program.source)
+        self.kernels = tuple(self.chunks)
+
+    @property
+    def headers_with_kernels(self) -> list[str]:
+        return [file.name for file in self.program.files[1:] if self.program.kernels(file)]
+
+    @cached_property
+    def _sites(self) -> dict[str, list[Site]]:
+        declared = {kernel.name: chunk for kernel, chunk in self.chunks.items()}
+        return read_launches(self.program.source, self.program.host_code(), declared)
+
+    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
+        return work_out(self._sites.get(kernel.name, ()), given)
+
+    def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled:
+        chunk = self.chunks[kernel]
+        template = declarations.template_parameters(chunk)
+        launch = self.launch(kernel, Given(block=options.block, constants=options.args)) if template else None
+        arguments = templates.instantiate(template, options, host, launch)
+        expression = "::".join((*chunk.scope, kernel.name))
+        expression += f"<{', '.join(arguments.values())}>" if template else ""
+        unit = _Unit(self.program, chunk, expression, options)
+        if "<<<" in re.sub(r"#\s*define(.*\\\n)*.*", "", unit.code):  # the host's macros are kept too
+            raise UnsupportedError(
+                f"{kernel.name} launches kernels itself (dynamic parallelism), which the check cannot run.",
+                kernel.line,
+            )
+        outputs = {
+            each: unit.compile(each) for each in architectures.to_compile(self.program, unit.kept, unit.code)
+        }
+        if not (versions := {each: output for each, output in outputs.items() if output.ptx}):
+            versions = unit.on_newer_cards(outputs)
+        if not versions:
+            raise explain(next(iter(outputs.values())).log, self.program, kernel, chunk, expression)
+
+        branches: dict[str, tuple[int, Kernel]] = {}
+        own = None
+        for capability, output in versions.items():
+            headers.refuse_file_access(output.ptx)
+            ptx = parameter_types.IN_PTX.sub("", output.ptx)
+            version = (capability, Kernel(kernel.name, output.entry, "cuda", self.text, ptx))
+            version = branches.setdefault(_instructions(ptx), version)
+            if not own or capability <= (options.architecture or 0):
+                own = version[1]
+                listed = parameter_types.IN_PTX.findall(output.ptx)[0]
+        assert own
+        parameters, variables = unit.probe.read(listed, options.dtype or "float32", kernel.line)
+        notes = [*unit.notes(), *(_no_branch(c, output) for c, output in outputs.items() if not output.ptx)]
+        if template:
+            setting = Option("arg", "VALUE", template[-1].name)
+            notes.insert(0, Message(f"Compiled as {expression}. To change that, set ", setting, "."))
+        fitted = (p.name for p in template if templates.is_fitted(p) and p.name not in options.args)
+        return Compiled(
+            own,
+            parameters,
+            tuple(notes),
+            (*unit.macros, *arguments),
+            variables,
+            tuple(branches.values()) if len(branches) > 1 else (),
+            tuple(name for name in fitted if arguments[name] == "true"),
+        )
+
+
+class _Unit:
+    """What is handed to the compiler: the kernel, and all that it seems to need."""
+
+    def __init__(self, program: Program, kernel: Chunk, expression: str, options: Options) -> None:
+        settings = options.args
+        self.program, self.kernel, self.expression = program, kernel, expression
+        self.kept = program.needed(kernel, WORD.findall(" ".join([expression, *settings.values()])))
+        self.code = "\n".join(program.device_code(self.kept).values())
+        self.oldest_target = oldest_target(self.code + expression, options.architecture)
+        declared = declarations.parameters(kernel)
+        own = {p.name for p in (*declared, *declarations.template_parameters(kernel))}
+        words = set(WORD.findall(self.code)) - own if settings else set()
+        self.macros = {
+            name: templates.as_code(name, value) for name, value in settings.items() if name in words
+        }
+        body = next(token for token in kernel.outside if token.text == "{")
+        used = program.expanded(token.text for token in kernel.tokens if token.start > body.start)
+        self.unused = [p for p in declared if p.name not in used]
+        self.probe = parameter_types.Probe(declared, {p.name for p in self.unused}, self.kept)
+        self.stand_ins: list[str] = []
+        """Unknown types that only unused parameters have."""
+
+    def compile(self, capability: int) -> Output:
+        """If it fails even with what can be mended, the log is the first that blames the kernel itself."""
+        kept, reported = self.kept, None
+        for _ in range(_MOST_TRIES):
+            output = self._compile(kept, capability)
+            if parameter_types.IN_PTX.search(output.ptx):
+                return output
+            listed = complaints(output.log)
+            unknown = {each.undefined for each in listed} & self._spare_types() - {*self.stand_ins}
+            self.stand_ins += sorted(unknown)
+            reported = reported or (None if unknown else Output(output.log))
+            sound = [chunk for chunk in kept if not self._is_broken_host_code(chunk, listed)]
+            if not unknown and len(sound) == len(kept):
+                break
+            kept = sound
+        return reported or Output(output.log)
+
+    def on_newer_cards(self, failed: Mapping[int, Output]) -> dict[int, Output]:
+        """Some intrinsics, such as those for bfloat16, are not declared for the oldest cards."""
+        lacking = any(_INTRINSIC.search(each.message) for each in complaints(failed[max(failed)].log))
+        for capability in (each for each in (80, 90) if lacking and each > max(failed)):
+            if (output := self.compile(capability)).ptx:
+                return {capability: output}
+        return {}
+
+    def notes(self) -> list[str]:
+        notes = []
+        if self.program.missing:
+            notes.append(
+                f"Compiled without {', '.join(self.program.missing)}: not found, and not needed for that."
+            )
+        if self.stand_ins:
+            notes.append(
+                f"{', '.join(self.stand_ins)} is not defined here, and only an unused parameter needs it."
+            )
+        words = self.program.expanded(word for chunk in self.kept for word in chunk.words)
+        if old := sorted(word for word in words if re.fullmatch(headers.LEGACY, word)):
+            notes.append(
+                f"Today's compilers lack {', '.join(old)}: checked as the _sync form, over the active lanes."
+            )
+        return notes
+
+    def _compile(self, kept: list[Chunk], capability: int) -> Output:
+        files = self.program.device_code(kept, self.macros)
+        probe = self.probe.code(self.expression)
+        headers.refuse_file_access(probe)
+        words = self.program.expanded(word for chunk in kept for word in chunk.words)
+        # A macro that the kernel never uses must not bring in a slow header.
+        used = re.sub(
+            r"#\s*define\s+(\w+)(\\\n|.)*", lambda m: m[0] * (m[1] in words), "\n".join(files.values())
+        )
+        prelude = headers.prelude(" ".join([used, self.expression, *self.macros.values()]))
+        prelude += "".join(f"#define {name} {value}\n" for name, value in self.macros.items())
+        prelude += "".join(f"struct {name} {{}};\n" for name in self.stand_ins)
+        if capability < self.oldest_target:
+            files = {name: architectures.as_if_for(capability, text) for name, text in files.items()}
+        files[self.program.source.alias] += f"\n\n{probe}\n"
+        return _compile(tuple(files.items()), self.expression, prelude, max(capability, self.oldest_target))
+
+    def _spare_types(self) -> set[str]:
+        """The words that the kept code has in the unused parameters' types alone."""
+        spare = [word for parameter in self.unused for word in parameter.words]
+        every = [token.text for chunk in self.kept for token in chunk.tokens]
+        return {word for word in spare if spare.count(word) == every.count(word)}
+
+    def _is_broken_host_code(self, chunk: Chunk, listed: list[Complaint]) -> bool:
+        """It was kept only because it shares a name with something in the kernel."""
+        if chunk.words & DEVICE or not chunk.names or chunk is self.kernel:
+            return False
+        file = next(file for file in self.program.files if any(each is chunk for each in file.chunks))
+        first, last = map(file.line, chunk.span)
+        return any(each.file == file.alias and first <= each.line <= last for each in listed)
+
+
+@lru_cache(maxsize=32)
+def _compile(files: tuple[tuple[str, str], ...], expression: str, prelude: str, capability: int) -> Output:
+    return compile_cuda(dict(files), expression, prelude, capability)
+
+
+def _instructions(ptx: str) -> str:
+    return re.sub(r"(?m)^\s*(//|\.(version|target|file|loc)\b).*\n|(?s:\.section.*)", "", ptx)
+
+
+def _no_branch(capability: int, output: Output) -> str:
+    why = next((f": {each.message}" for each in complaints(output.log)), "")
+    return f"It does not compile for compute capability {capability / 10}{why}."

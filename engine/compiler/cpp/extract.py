@@ -1,0 +1,156 @@
+"""Keeps one kernel and what it uses, each on its own line, and blanks the rest of a program's files."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...core.errors import CompileError
+from ...core.ptx.flow import reachable
+from ..outline import Candidate, candidates
+from . import headers
+from .chunks import DEVICE, Chunk, Token, blank, split
+from .includes import File, read_files
+
+WORD = re.compile(r"[A-Za-z_]\w*")
+DEFINE = re.compile(r"#\s*define\s+(\w+)")
+_HARMLESS = re.compile(r"#\s*(define|undef|if|ifdef|ifndef|elif|else|endif|pragma\s+once)\b")
+_LAMBDA_MARKS = re.compile(r"(?<=\])(?:\s*__(?:host|device)__)+(?=\s*[({])")
+"""nvcc allows them, and NVRTC does not."""
+_NAMESPACES = {"std", "cooperative_groups", "cg", "cub", "cuda"}
+
+
+@dataclass(frozen=True)
+class Program:
+    files: tuple[File, ...]
+    """The source, and then its headers."""
+
+    @classmethod
+    def of(cls, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> "Program":
+        return cls(read_files(_out_of_python(text), uploads, folders))
+
+    @property
+    def source(self) -> File:
+        return self.files[0]
+
+    @property
+    def missing(self) -> list[str]:
+        return list(dict.fromkeys(name for file in self.files for name in file.missing.values()))
+
+    def kernels(self, file: File) -> dict[Candidate, Chunk]:
+        chunks = [chunk for chunk in file.chunks if chunk.call and chunk.has_body and self._is_global(chunk)]
+        found = [(c.call[0].text, file.line(c.call[0].start)) for c in chunks if c.call]
+        return dict(zip(candidates(found), chunks, strict=True))
+
+    @cached_property
+    def macros(self) -> dict[str, list[str]]:
+        """The words in each macro."""
+        uses: dict[str, list[str]] = defaultdict(list)
+        for directive in (directive for file in self.files for directive in file.directives):
+            if macro := DEFINE.match(directive.text):
+                uses[macro[1]] += WORD.findall(directive.text)
+        return dict(uses)
+
+    def expanded(self, words: Iterable[str]) -> set[str]:
+        """These words, and all that the macros among them may stand for."""
+        return set(reachable(words, self.macros))
+
+    @cached_property
+    def _marks(self) -> set[str]:
+        """The words that make a declaration device code."""
+        return DEVICE | {macro for macro in self.macros if self.expanded([macro]) & DEVICE}
+
+    def _is_global(self, chunk: Chunk) -> bool:
+        return any(
+            t.text == "__global__" or "__global__" in self.macros.get(t.text, ()) for t in chunk.outside
+        )
+
+    def needed(self, kernel: Chunk, roots: Iterable[str] = ()) -> list[Chunk]:
+        """The kernel and every declaration that it reaches by name."""
+        uses, marks = self.macros, self._marks
+        chunks = [chunk for file in reversed(self.files) for chunk in file.chunks]
+        spaces = _NAMESPACES | {name for chunk in chunks for name in chunk.scope}
+        kept, declaring = [kernel], defaultdict(list)
+        on_device = False
+        for chunk in chunks:
+            texts = [token.text for token in chunk.outside]
+            device = bool(chunk.words & marks)
+            on_device = device if chunk.call and chunk.has_body else on_device
+            if self._is_global(chunk):
+                continue
+            if texts[:2] == ["using", "namespace"]:
+                kept += [chunk] if set(texts[2:3]) & spaces else []
+            elif texts == ["}"]:  # one too many: the end of a kernel must not pass for host code
+                kept += [chunk] if on_device else []
+            elif device and ("operator" in texts or chunk.names & uses.keys()):
+                kept.append(chunk)
+            elif device or (not chunk.call and chunk.is_type) or _is_constant(chunk):
+                for name in chunk.names:
+                    declaring[name].append(chunk)
+        todo, seen = [*roots, *(word for chunk in kept for word in chunk.words)], set()
+        while todo:
+            if (word := todo.pop()) not in seen:
+                seen.add(word)
+                kept += declaring.get(word, [])
+                todo += [*uses.get(word, ()), *(w for chunk in declaring.get(word, ()) for w in chunk.words)]
+        return list({id(chunk): chunk for chunk in kept}.values())
+
+    def device_code(self, kept: list[Chunk], overridden: Iterable[str] = ()) -> dict[str, str]:
+        """Each file by its alias, with only these chunks, and no `#define` of an overridden macro."""
+        identities, dropped, texts = {id(chunk) for chunk in kept}, set(overridden), {}
+        for file in self.files:
+            own = [chunk for chunk in file.chunks if id(chunk) in identities]
+            spans = [(t.start, t.end) for c in file.chunks if id(c) not in identities for t in c.tokens]
+            spans += [span for chunk in own for span in _host_methods(chunk, self._marks)]
+            spans += [marks.span() for marks in _LAMBDA_MARKS.finditer(file.code)]
+            for directive in file.directives:
+                macro = DEFINE.match(directive.text)
+                within = any(chunk.span[0] < directive.start < chunk.span[1] for chunk in own)
+                if within:
+                    identities |= self._fragment(file, directive)
+                unrolls = within and re.match(r"#\s*pragma\s+(unroll|nounroll)\b", directive.text)
+                if not (_HARMLESS.match(directive.text) or unrolls) or (macro and macro[1] in dropped):
+                    spans.append((directive.start, directive.end))
+            code = blank(file.code, spans)
+            headers.refuse_file_access(code, "" if file is self.source else file.name)
+            lines = code.split("\n")
+            for line, header in file.included.items():
+                lines[line - 1] = f'#include "{header.alias}"'
+            texts[file.alias] = "\n".join(line.rstrip() for line in lines)
+        return texts
+
+    def _fragment(self, file: File, directive: Token) -> set[int]:
+        """A header that is included in the middle of device code is needed whole."""
+        line = file.line(directive.start)
+        if line in file.missing:
+            message = f"The kernel needs {file.missing[line]}, which was not found."
+            raise CompileError(message, line if file is self.source else None)
+        return set(map(id, file.included[line].chunks)) if line in file.included else set()
+
+    def host_code(self) -> str:
+        return blank(self.source.code, (chunk.span for chunk in self.kernels(self.source).values()))
+
+
+def _is_constant(chunk: Chunk) -> bool:
+    """Or a `constexpr` function; not a function that only returns a `const` pointer."""
+    first = {token.text for token in chunk.outside[:4]}
+    return "constexpr" in first or ("const" in first and not (chunk.call and chunk.has_body))
+
+
+def _host_methods(chunk: Chunk, marks: set[str]) -> Iterator[tuple[int, int]]:
+    """A struct's methods that only the host can call: they may use what NVRTC lacks."""
+    body = next((token for token in chunk.outside if token.text == "{"), None)
+    if body is None or chunk.call or not chunk.is_type:
+        return
+    for member in split(chunk.tokens[chunk.tokens.index(body) + 1 : -2]):
+        if member.call and member.has_body and not member.words & {*marks, "constexpr"}:
+            labelled = member.tokens[0].text in ("public", "private", "protected")
+            yield member.tokens[2 * labelled].start, member.span[1]
+
+
+def _out_of_python(text: str) -> str:
+    """CuPy and PyCUDA scripts hold their kernels in strings: blank the Python around those."""
+    strings = [s for s in re.finditer(r"(\"\"\"|''')(.*?)\1", text, re.S) if set(WORD.findall(s[2])) & DEVICE]
+    edges = [0, *(edge for string in strings for edge in string.span(2)), len(text)]
+    return blank(text, zip(edges[::2], edges[1::2], strict=True)) if strings else text

@@ -1,0 +1,147 @@
+"""One kernel of a Python script: its launch, its parameters' types, and its PTX."""
+
+import ast
+import hashlib
+import pickle
+from dataclasses import replace
+
+from ...core.errors import CompileError, InputError
+from ...core.number_types import INPUT_TYPES, NAMED
+from ...core.ptx.kernel import Kernel
+from .. import cache
+from ..host.launch import work_out
+from ..nvrtc import NO_COMPILER
+from ..options import ArraySetting, Options, number
+from ..outline import Candidate, Compiled, Given, HostLaunch, Parameter, candidates
+from ..parameter_names import suggests
+from ..targets import oldest_target
+from .built_in import compiler_version
+from .compile_pasted import compile_device_code, written
+from .constants import Constants, Ref, Type, dtype_of
+from .device import DeviceCode, Reader
+from .host import launches
+from .script import Script, defaults
+from .shapes import Use, uses
+
+
+class NumbaSource:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.script = Script(text)
+        self.reader = Reader(self.script, Constants())
+        functions = self.reader.kernels()
+        found = candidates([(function.name, function.lineno) for function in functions])
+        self.functions = {
+            replace(kernel, other_names=self.reader.other_names(function)): function
+            for kernel, function in zip(found, functions, strict=True)
+        }
+        self.kernels = tuple(self.functions)
+
+    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
+        return work_out(list(launches(self.reader, self.functions[kernel])), given)
+
+    def parameters(self, kernel: Candidate, options: Options) -> tuple[Parameter, ...]:
+        """As they are with no host code."""
+        function = self.functions[kernel]
+        return _parameters(self.reader.device_code(function, self.reader.first_use(function)), options, None)
+
+    def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled:
+        function = self.functions[kernel]
+        overrides = {
+            name: Ref(f"numba.{dtype_of(text)}") if dtype_of(text) else number(text)
+            for name, text in options.args.items()
+            if name not in defaults(function) and (dtype_of(text) or number(text) is not None)
+        }
+        constants = Constants(overrides)
+        code = Reader(self.script, constants).device_code(
+            function, host.line if host else self.reader.first_use(function)
+        )
+        parameters = _parameters(code, options, host)
+        types = arg_types(parameters)
+        target = oldest_target(" ".join([self.text, *types]), options.architecture)
+        return Compiled(
+            _compile(code, types, self.text, target), parameters, constants=tuple(constants.overridden)
+        )
+
+
+def arg_types(parameters: tuple[Parameter, ...]) -> tuple[str, ...]:
+    return tuple(written(Type(p.dtype, p.ndim)) for p in parameters)
+
+
+def _compile(code: DeviceCode, types: tuple[str, ...], source: str, target: int) -> Kernel:
+    if not (version := compiler_version()):
+        raise CompileError(NO_COMPILER)
+    trees = [(ast.dump(function.tree), function.defaults) for function in code.functions]
+    key = hashlib.sha256(pickle.dumps((trees, code.names, types, source, version, target))).hexdigest()
+    if not (kernel := cache.load(key)):
+        kernel = compile_device_code(code, types, source, target)
+        cache.store(key, kernel)
+    return kernel
+
+
+def _parameters(code: DeviceCode, options: Options, host: HostLaunch | None) -> tuple[Parameter, ...]:
+    kernel, found = code.functions[-1], uses(code)
+    host = replace(host, dtype=None) if host and not options.host_types else host
+    dtype = options.dtype or (host and host.dtype) or _shared_dtype(code) or "float32"
+    signatures = sorted(
+        kernel.jit.signatures, key=lambda s: not any(t.ndim and t.dtype == dtype for t in s.parameters)
+    )
+    if signatures and len(signatures[0].parameters) != len(found):
+        raise CompileError(
+            f"The signature has {len(signatures[0].parameters)} types, for {len(found)} parameters.",
+            kernel.tree.lineno,
+        )
+    # The script's own types hold while its input's does. Further passes need one type throughout.
+    written_types = host.dtypes if host and host.dtype == dtype and not options.passes else {}
+    parameters, slot = [], 0
+    for position, (name, use) in enumerate(found.items()):
+        default = kernel.defaults.get(name)
+        default = default if isinstance(default, int | float) else None
+        value = (
+            number(options.args[name])
+            if name in options.args
+            else host.scalars.get(name, default)
+            if host
+            else default
+        )
+        kind = (
+            signatures[0].parameters[position]
+            if signatures
+            else _type(name, replace(use, dtype=written_types.get(name, use.dtype)), dtype, options, value)
+        )
+        if kind.ndim > 3:
+            raise InputError(
+                f"{name} has {kind.ndim} dimensions; a check can pass up to 3.", kernel.tree.lineno
+            )
+        # An array is passed as meminfo, parent, item count, item size, data, then its shape and strides.
+        address = slot + 4 * bool(kind.ndim)
+        parameters.append(
+            Parameter(name, kind.dtype, kind.ndim, position, address, default=default, x_axis=use.x_axis)
+        )
+        slot += 5 + 2 * kind.ndim if kind.ndim else 1
+    return tuple(parameters)
+
+
+def _type(name: str, use: Use, dtype: str, options: Options, value: object) -> Type:
+    text = options.args.get(name, "")
+    named_array = text.startswith(("input", "output", "scratch"))
+    unused_array = not use.used and not text and any(suggests(name, role) for role in ("input", "output"))
+    if not (use.ndim or named_array or unused_array):
+        return Type("float64" if isinstance(value, float) else "int64")
+    setting = ArraySetting.of(name, text) if text else ArraySetting()
+    counter = "int32" if suggests(name, "counter") and setting.role in (None, "scratch") else None
+    dtype = "float32" if use.atomic and NAMED[dtype].size == 2 else dtype  # Numba has no atomics on halves
+    return Type(setting.dtype or use.dtype or counter or dtype, len(setting.shape or ()) or use.ndim or 1)
+
+
+def _shared_dtype(code: DeviceCode) -> str | None:
+    """The type of the first shared array: a sign of what the kernel was written for."""
+    for node in (node for function in reversed(code.functions) for node in ast.walk(function.tree)):
+        if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("shared.array"):
+            for given in [*node.args[1:], *(keyword.value for keyword in node.keywords)]:
+                named = (
+                    code.names.get(given.id) if isinstance(given, ast.Name) else getattr(given, "attr", None)
+                )
+                if dtype_of(named) in INPUT_TYPES:
+                    return dtype_of(named)
+    return None

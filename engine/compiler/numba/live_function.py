@@ -1,0 +1,112 @@
+"""The source text of a live `@cuda.jit` function, with the device functions and constants that it uses.
+
+It then takes the same way as pasted text. The kernel keeps the line numbers of its cell or file.
+"""
+
+import ast
+import inspect
+import textwrap
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from ...core.errors import InputError
+from .allowed import DTYPES, NAMES, PREFIXES
+
+
+def source_of(kernel: Any) -> tuple[str, str]:
+    """The text, and the kernel's name in it."""
+    function = _plain(kernel)
+    if function is None:
+        raise InputError(f"check takes source text or a @cuda.jit function, not {type(kernel).__name__}.")
+    placed: dict[int, str] = {}
+    below: list[str] = []
+    todo, seen = [kernel], {function}
+    while todo:
+        current = todo.pop()
+        python = _plain(current) or function
+        first, tree, lines = _definition(python)
+        if python is not current and not tree.decorator_list:
+            below.append(f"{tree.name} = cuda.jit(device={current is not kernel})({tree.name})")
+        span = range(first, first + len(lines))
+        if python.__code__.co_filename == function.__code__.co_filename and not placed.keys() & span:
+            placed.update(zip(span, lines, strict=True))
+        else:
+            below = ["", *lines, "", *below]
+        cells = zip(python.__code__.co_freevars, python.__closure__ or (), strict=True)
+        visible = python.__globals__ | {name: cell.cell_contents for name, cell in cells}
+        used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - set(
+            python.__code__.co_varnames
+        )
+        for name in sorted(used & visible.keys()):
+            if helper := _plain(visible[name]) if not _library_name(visible[name]) else None:
+                todo += [] if helper in seen else [visible[name]]
+                seen.add(helper)
+                below += [f"{name} = {helper.__name__}"] if name != helper.__name__ else []
+            elif statement := _statement(name, visible[name]):
+                below.append(statement)
+    above = [placed.get(number, "") for number in range(1, max(placed) + 1)]
+    unique = [line for index, line in enumerate(below) if line[:1] in " @" or line not in below[:index]]
+    return "\n".join([*above, "", *unique, ""]), function.__name__
+
+
+def _plain(value: Any) -> FunctionType | None:
+    """`fn` is where Numba's simulator keeps the function."""
+    found = getattr(value, "py_func", None) or getattr(value, "fn", value)
+    return found if isinstance(found, FunctionType) else None
+
+
+def _definition(function: FunctionType) -> tuple[int, ast.FunctionDef, list[str]]:
+    try:
+        lines, first = inspect.getsourcelines(function)
+        text = textwrap.dedent("".join(lines))
+        (tree,) = ast.parse(text).body
+    except (OSError, SyntaxError, ValueError):
+        tree = None
+    if not isinstance(tree, ast.FunctionDef):
+        raise InputError(
+            f"Python has not kept the source of {function.__name__}. Pass its text to check instead."
+        )
+    return first, tree, text.rstrip().split("\n")
+
+
+def _library_name(value: Any) -> str | None:
+    """The full name of a module, number type or function of Numba, NumPy or math."""
+    if isinstance(value, ModuleType):
+        return value.__name__
+    if isinstance(value, np.dtype):
+        return f"numpy.{value}"
+    package = str(getattr(value, "__module__", None) or type(value).__module__).partition(".")[0].lstrip("_")
+    name = getattr(value, "__name__", None) or getattr(value, "name", None)
+    name = "bfloat16" if name == "__nv_bfloat16" else name
+    if package == "numba" and name in (*DTYPES, "none", "jit", "njit"):
+        return "numba.cuda.jit" if name == "jit" and "cuda" in value.__module__ else f"numba.{name}"
+    options = (f"{package}.{name}", f"{package}.cuda.{name}")
+    return next((option for option in options if option in NAMES | PREFIXES), None)
+
+
+def _statement(name: str, value: Any) -> str | None:
+    if (
+        dotted := _library_name(value)
+        if not isinstance(value, int | float | np.generic | np.ndarray)
+        else None
+    ):
+        module, _, last = dotted.rpartition(".")
+        return (f"from {module} import {last}" if module else f"import {last}") + f" as {name}" * (
+            last != name
+        )
+    literal = _literal(value)
+    return literal and f"{name} = {literal}"
+
+
+def _literal(value: Any) -> str | None:
+    if isinstance(value, np.generic):
+        return f"numpy.{value.dtype}({_literal(value.item())})"
+    if isinstance(value, np.ndarray) and value.ndim == 1 and value.size <= 4096:
+        return f"numpy.array({_literal(tuple(value.tolist()))}, numpy.{value.dtype})"
+    if isinstance(value, tuple):
+        return f"({''.join(f'{_literal(each)}, ' for each in value)})"
+    if isinstance(value, float) and not np.isfinite(value):
+        return f'float("{value}")'
+    return repr(value) if isinstance(value, int | float | str) else None

@@ -1,0 +1,204 @@
+"""The user's choices for one check, validated. None means: work it out, and say so."""
+
+import math
+import numbers
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import numpy as np
+
+from ..core.data.arrays import as_numbers, require_count
+from ..core.data.counts import Size, parse_count, parse_size
+from ..core.data.patterns import Pattern
+from ..core.errors import InputError, LimitError
+from ..core.geometry import show
+from ..core.number_types import INPUT_TYPES, NAMED
+from ..core.problems import problems
+from ..core.problems.framing import Per
+from ..core.problems.reference import Number
+from ..core.problems.user_reference import Function
+from ..core.text import quoted
+from ..core.wording import Message, Option
+from . import limits
+
+RESULTS = ("first", "partials", "inplace")
+PASSES = ("separate", "inplace")
+ARRAY_ROLES = ("input", "output", "scratch")
+SCALAR_ROLES = ("count", "block", "blocks", "rows", "columns", "vectors", "bins", "epsilon")
+PER = ("row", "column")
+
+_ARRAY = re.compile(r"(?P<role>[a-z]+)?(:(?P<dtype>\w+))?(\[(?P<shape>[^\]]*)\])?(=(?P<fill>.+))?")
+
+
+@dataclass(frozen=True, eq=False)
+class OpenLaunch:
+    """A launch and its input, as far as they are known."""
+
+    shape: tuple[int, ...] | None = None
+    """Of the input."""
+    block: tuple[int, ...] | None = None
+    grid: tuple[int, ...] | None = None
+    shared_bytes: int | None = None
+    dtype: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Options(OpenLaunch):
+    op: str | None = None
+    data: Pattern | np.ndarray = Pattern("digits")
+    data_was_given: bool = False
+    result: str | None = None
+    kernel: str | None = None
+    args: Mapping[str, str] = field(default_factory=dict)
+    passes: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict)
+    """The text of the user's own headers, by the name that includes them."""
+    include: tuple[str, ...] = ()
+    """The folders that may hold more of them."""
+    architecture: int | None = None
+    """The compute capability of the card that is to run it, such as 75."""
+    per: Per | None = None
+    epsilon: float | None = None
+    reference: Function | None = None
+    host_types: bool = True
+    """Whether a script's own arrays give the types that a Numba kernel leaves open."""
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        n: Size | None = None,
+        block: Size | None = None,
+        grid: Size | None = None,
+        shared_bytes: int | str | None = None,
+        dtype: Any = None,
+        op: str | None = None,
+        data: Any = None,
+        seed: int = 0,
+        result: str | None = None,
+        kernel: str | None = None,
+        args: Mapping[str, Any] | None = None,
+        passes: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        include: Sequence[str] = (),
+        architecture: int | None = None,
+        per: str | None = None,
+        epsilon: float | str | None = None,
+        reference: Function | None = None,
+        host_types: bool = True,
+    ) -> "Options":
+        shape = None if n is None else parse_size("n", n, commas=False)
+        named = Pattern(data or "digits", seed) if isinstance(data, str | None) else data
+        values = named if isinstance(named, Pattern) else as_numbers(data)
+        if isinstance(values, np.ndarray):
+            shape = shape or values.shape
+            require_count(show(shape), values.size, math.prod(shape) == values.size)
+            dtype = dtype or (
+                values.dtype if isinstance(data, np.ndarray) and values.dtype.name in INPUT_TYPES else None
+            )
+        if shape and math.prod(shape) > limits.INPUTS:
+            raise LimitError(
+                f"n is {math.prod(shape):,}; the limit is {limits.INPUTS:,}. A fault shows with fewer."
+            )
+        shared_bytes = parse_count(shared_bytes) if isinstance(shared_bytes, str) else shared_bytes
+        if shared_bytes is not None and not (
+            isinstance(shared_bytes, numbers.Integral) and 0 <= shared_bytes <= limits.SHARED_BYTES
+        ):
+            raise InputError(f"Shared bytes must be from 0 to {limits.SHARED_BYTES:,}, not {shared_bytes}.")
+        if reference is not None and not callable(reference):
+            raise InputError("reference must be a function of the kernel's inputs, as NumPy arrays.")
+        if reference and (op or per):
+            raise InputError(
+                Message("The reference says what to compute. Leave ", Option("op" if op else "per"), " out.")
+            )
+        return cls(
+            shape,
+            None if block is None else _within("block", parse_size("block", block), limits.BLOCK),
+            None if grid is None else _within("grid", parse_size("grid", grid), limits.GRID),
+            None if shared_bytes is None else int(shared_bytes),
+            _choice("dtype", getattr(dtype, "__name__", dtype), INPUT_TYPES),
+            _choice("op", op, operations()),
+            values,
+            data is not None,
+            _choice("result", result, RESULTS),
+            kernel,
+            {name: str(value).strip() for name, value in (args or {}).items()},
+            _choice("passes", passes, PASSES),
+            dict(headers or {}),
+            tuple(map(str, include)),
+            architecture,
+            cast(Per | None, _choice("per", per, PER)),
+            None if epsilon is None else _epsilon(epsilon),
+            reference,
+            host_types,
+        )
+
+
+@dataclass(frozen=True)
+class ArraySetting:
+    """`--arg` for an array: a number to fill it with, or `role:dtype[shape]=fill` with any part left out."""
+
+    role: str | None = None
+    dtype: str | None = None
+    shape: tuple[int, ...] | None = None
+    fill: Number | None = None
+
+    @classmethod
+    def of(cls, name: str, text: str) -> "ArraySetting":
+        if (fill := number(text)) is not None:
+            return cls(fill=fill)
+        parts = _ARRAY.fullmatch(text)
+        if not parts or parts["role"] not in (None, *ARRAY_ROLES) or number(parts["fill"] or "0") is None:
+            raise InputError(
+                f"{name} is an array, so it cannot be {text!r}. Give its role ({', '.join(ARRAY_ROLES)}), a "
+                "number to fill it with, or a role with type, size and fill, as in scratch:int32[64]=0."
+            )
+        return cls(
+            parts["role"],
+            _choice(f"The type of {name}", parts["dtype"], tuple(NAMED)),
+            None if parts["shape"] is None else parse_size(f"The size of {name}", parts["shape"]),
+            number(parts["fill"] or ""),
+        )
+
+
+def operations() -> tuple[str, ...]:
+    return (*problems(), "none")
+
+
+def number(text: str) -> Number | None:
+    if len(text) > 100:
+        return None
+    if text.lower() in ("true", "false"):
+        return int(text.lower() == "true")
+    for read in (int, lambda t: int(t, 0), float, lambda t: float(t.removesuffix("f"))):
+        try:
+            return read(text)
+        except ValueError:
+            continue
+    return None
+
+
+def _within(what: str, dimensions: tuple[int, ...], most: tuple[int, ...]) -> tuple[int, ...]:
+    if what == "block" and math.prod(dimensions) > limits.BLOCK_THREADS:
+        raise InputError(
+            f"A block has at most {limits.BLOCK_THREADS:,} threads, not {math.prod(dimensions):,}. "
+            "Such a launch fails, and the kernel never runs."
+        )
+    if any(have > limit for have, limit in zip(dimensions, most, strict=False)):
+        raise InputError(f"CUDA allows a {what} of at most {show(most)}, not {show(dimensions)}.")
+    return dimensions
+
+
+def _epsilon(given: float | str) -> float:
+    value = number(str(given))
+    if value is None or not 0 <= value < math.inf:
+        raise InputError(f"Epsilon must be a number from 0 up, such as 1e-5; not {quoted(str(given))}.")
+    return float(value)
+
+
+def _choice(what: str, value: object, allowed: Sequence[str]) -> str | None:
+    if value is not None and str(value) not in allowed:
+        raise InputError(f"{what} cannot be {str(value)!r}. Choose from {', '.join(allowed)}.")
+    return None if value is None else str(value)

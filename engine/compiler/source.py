@@ -1,0 +1,90 @@
+"""A pasted text, read but not yet compiled: its language, its kernels, and their launches."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+from ..core.errors import CompileError, InputError
+from ..core.wording import Advice, Message, Option
+from .cpp.build import CudaSource
+from .numba.build import NumbaSource
+from .options import Options
+from .outline import Candidate, Compiled, Given, HostLaunch
+from .paste.repair import Paste, clean
+
+_TOO_DEEP = "This code is nested too deeply to be read."
+
+
+class _Reader(Protocol):
+    kernels: tuple[Candidate, ...]
+
+    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None: ...
+
+    def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled: ...
+
+
+@dataclass(frozen=True)
+class Source:
+    paste: Paste
+    headers: Mapping[str, str]
+    folders: Sequence[str]
+
+    @classmethod
+    def of(
+        cls,
+        text: str,
+        filename: str = "",
+        headers: Mapping[str, str] | None = None,
+        folders: Sequence[str] = (),
+    ) -> "Source":
+        """The source may include `headers`, and those in `folders`. No other file is read."""
+        return cls(clean(text, filename), headers or {}, folders)
+
+    @cached_property
+    def _reader(self) -> _Reader:
+        try:
+            if self.paste.language == "numba":
+                return NumbaSource(self.paste.text)
+            return CudaSource(self.paste.text, self.headers, self.folders)
+        except RecursionError:
+            raise CompileError(_TOO_DEEP) from None
+
+    @property
+    def kernels(self) -> tuple[Candidate, ...]:
+        if self._reader.kernels:
+            return self._reader.kernels
+        if isinstance(self._reader, CudaSource) and (holders := self._reader.headers_with_kernels):
+            raise InputError(
+                f"This file has no kernel of its own. Check {' or '.join(holders)}, which it includes."
+            )
+        if "cuda.reduce" in self.paste.text:
+            raise InputError(
+                "@cuda.reduce hands the work to Numba's own kernel, so there is none of yours to check. "
+                "Paste a @cuda.jit kernel."
+            )
+        raise InputError(
+            "No kernel was found. It takes a function marked @cuda.jit (Numba) or __global__ (CUDA C++), "
+            "with its body. A device function needs a kernel that calls it."
+        )
+
+    def choose(self, name: str | None) -> Candidate:
+        kernels = self.kernels
+        matches = [kernel for kernel in kernels if name in (None, kernel.label, kernel.name)]
+        matches = matches or [kernel for kernel in kernels if name in kernel.other_names]
+        if len(matches) == 1:
+            return matches[0]
+        problem = f"There are {len(matches)} kernels" if matches else f"There is no kernel {name!r}"
+        labels = ", ".join(
+            each.label + "".join(f" (or {n})" for n in each.other_names[:1]) for each in kernels
+        )
+        raise InputError(Message(f"{problem}.", Advice(" Choose with ", Option("kernel"), f": {labels}.")))
+
+    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
+        return self._reader.launch(kernel, given)
+
+    def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled:
+        try:
+            return self._reader.compile(kernel, options, host)
+        except RecursionError:
+            raise CompileError(_TOO_DEEP, kernel.line) from None

@@ -1,0 +1,85 @@
+"""Generated inputs. A pattern is a recipe, so a gigabyte of input crosses no pipe."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError
+from ..number_types import NumberType, number_type
+
+PATTERNS = {
+    "digits": "random digits, 0 to 9",
+    "ones": "all ones",
+    "arange": "0, 1, 2, ... n-1",
+    "uniform": "random fractions in [0, 1)",
+    "negative": "random, all below zero",
+    "signed": "random, -9 to 9",
+    "distinct": "no two equal, of both signs",
+    "falling": "-1, -2, -3, ... -n",
+    "ties": "random, 0 to 2",
+    "offset": "digits, far above zero",
+    "far-below": "digits, 1,000 below zero",
+    "far-apart": "random hundreds, up to 59,900",
+    "head-start": "2,044, then ones",
+}
+
+
+NEGATIVE = ("negative", "signed", "falling", "far-below")
+"""The patterns that no unsigned type can hold."""
+_OFFSETS = {1: 100, 2: 100, 4: 10_000, 8: 10**9}
+"""By a type's size: so far that a float keeps the digits, and its square loses them."""
+
+
+@dataclass(frozen=True)
+class Pattern:
+    name: str
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.name not in PATTERNS:
+            raise InputError(f"There is no data pattern {self.name!r}. Choose from {', '.join(PATTERNS)}.")
+        if not 0 <= self.seed < 2**63:
+            raise InputError(f"The seed must be a whole number from 0 to 2^63 - 1, not {self.seed}.")
+
+    def require_fit(self, dtype: str) -> None:
+        """Refuse a pattern that this type would turn into zeros."""
+        if self.name == "uniform" and not number_type(dtype).is_float:
+            raise InputError(
+                f"The pattern 'uniform' makes fractions, which {dtype} cannot hold. "
+                "Choose float32 or float64, or another pattern."
+            )
+
+    def values(self, count: int, dtype: str) -> np.ndarray:
+        self.require_fit(dtype)
+        random = np.random.default_rng(self.seed)
+        if self.name == "ones":
+            return np.ones(count, dtype)
+        if self.name == "head-start":  # just short of where a float16 stops counting
+            return np.append(min(2044, number_type(dtype).highest), np.ones(count - 1, np.int8)).astype(dtype)
+        if self.name == "arange":
+            return np.arange(count, dtype=np.int32).astype(dtype, copy=False)
+        if self.name == "falling":
+            return np.maximum(-1 - np.arange(count), max(number_type(dtype).lowest, -count)).astype(dtype)
+        if self.name == "uniform":
+            return random.random(count, np.float64 if dtype == "float64" else np.float32).astype(
+                dtype, copy=False
+            )
+        if self.name == "distinct":
+            return _distinct(random.permutation(count), number_type(dtype))
+        if self.name == "far-apart":  # further than exp reaches, and within a float16
+            most = int(min(599, number_type(dtype).highest // 100))
+            return (100 * random.integers(most, size=count, endpoint=True)).astype(dtype)
+        if self.name in ("offset", "far-below"):
+            number = number_type(dtype)
+            far = _OFFSETS[number.size] if self.name == "offset" else max(-1000, number.lowest)
+            return (Pattern("digits", self.seed).values(count, dtype) + np.array(far, dtype)).astype(dtype)
+        low, high = {"digits": (0, 9), "ties": (0, 2), "negative": (-99, -1), "signed": (-9, 9)}[self.name]
+        return random.integers(low, high, count, dtype=np.int8, endpoint=True).astype(dtype)
+
+
+def _distinct(order: np.ndarray, number: NumberType) -> np.ndarray:
+    """As far as the type has so many values. Their mean is about 3, so that a sum is no mean and no zero."""
+    if number.is_float:
+        return (12 * (order + 0.37) / len(order) - 3).astype(number.dtype)
+    span = min(len(order), int(number.highest) - 3)
+    return (order % span + (1 if number.kind == "unsigned" else 3 - span // 2)).astype(number.dtype)

@@ -1,0 +1,139 @@
+"""What a whole program did, an entry at a time. Each is written down at once, so that a crash loses none."""
+
+import pickle
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from ..geometry import Geometry
+
+Checked = Literal["all", "bounds-and-barriers", "incomplete"]
+
+
+@dataclass(frozen=True)
+class Call:
+    """A call that the host code makes."""
+
+    name: str
+    """As the user knows it: `cudaMemcpy`, `cuda.to_device`, or a kernel's name. Empty for a silent one."""
+    file: str = ""
+    line: int = 0
+    """The innermost line of the user's own code; 0 where that is not known."""
+
+    def place(self, beside: str = "") -> str:
+        """For a sentence about the file `beside`."""
+        if not self.line:
+            return f"a call of {self.name}" if self.name else "the program"
+        return f"line {self.line}" + ("" if self.file == beside else f" of {Path(self.file).name}")
+
+
+@dataclass(frozen=True)
+class MemoryCall:
+    call: Call
+    kind: Literal["allocate", "free", "copy", "fill", "failed"]
+    words: str
+    nbytes: int = 0
+
+
+@dataclass(frozen=True)
+class Unread:
+    """Values in one of a launch's arrays that no thread read."""
+
+    array: str
+    count: int
+    among: int
+    spans: tuple[tuple[int, int], ...]
+    """The first few runs of them, each with its first and its last index."""
+    launches: int = 1
+    """How many launches of the kernel, each reading another piece of the array, this holds for."""
+
+
+@dataclass(frozen=True)
+class ReadOn:
+    """A later launch has read on in an earlier one's array. This replaces what that had left unread."""
+
+    launch: int
+    unread: Unread
+
+
+@dataclass(frozen=True)
+class Recognised:
+    problem: str | None = None
+    """None where none fits, or the data cannot tell several apart."""
+    words: str = "no known reduction"
+    on_top: bool = False
+    """The result is that only where it starts at zero, and here it did not."""
+
+
+@dataclass(frozen=True)
+class Launched:
+    number: int
+    call: Call
+    kernel: str
+    geometry: Geometry
+    recognised: Recognised
+    unread: tuple[Unread, ...]
+    checked: Checked
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One occurrence of a finding."""
+
+    kind: str
+    file: str
+    line: int
+    headline: str
+    what: str
+    advice: str
+    launch: int | None = None
+    """Counted from 0."""
+    other_lines: tuple[int, ...] = ()
+    called_from: tuple[int, ...] = ()
+    host: tuple[Call, ...] = ()
+    """The calls that the words speak of."""
+
+
+@dataclass(frozen=True)
+class Note:
+    call: Call
+    words: str
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Why the program cannot be run to its end."""
+
+    why: str
+
+
+@dataclass(frozen=True)
+class Ended:
+    """The program has come to an end of its own, as tests do although one of them met a `Stop`."""
+
+    signal: int = 0
+    """If 0, the status of the front end's process is the program's."""
+
+
+class Journal:
+    """A file in a folder of the command's own."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def add(self, entry: object) -> None:
+        with self.path.open("ab") as file:
+            file.write(pickle.dumps(entry))
+
+    def __iter__(self) -> Iterator[Any]:
+        """The last entry may have been cut short."""
+        with suppress(FileNotFoundError, EOFError, pickle.UnpicklingError), self.path.open("rb") as file:
+            while True:
+                yield pickle.load(file)
+
+    @property
+    def pictures(self) -> "Journal":
+        """A second file, of pairs: a launch's number, and its trace or a hazard to be added to that."""
+        return Journal(self.path.with_suffix(".pictures"))

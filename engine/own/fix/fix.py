@@ -1,0 +1,78 @@
+"""What a search for a fix comes to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from html import escape
+from typing import Any
+
+from ...analysis.findings.finding import Finding
+from ...analysis.report import Report
+
+_COLOURS = {"+": "rgba(46, 160, 67, 0.2)", "-": "rgba(248, 81, 73, 0.2)"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fix:
+    summary: str
+    """One sentence: what to change, and why that works."""
+    source: str
+    """The whole mended text, in the form in which it came."""
+    diff: str
+    """Unified; empty where only settings change."""
+    settings: Mapping[str, Any]
+    """The keywords of `check` to add or change. Those under `args` join the user's own."""
+    verified: bool
+    """Whether the answer was compared, and is right. If not, only the hazards are gone."""
+    held: bool
+    """Whether it passed every schedule and the sweep. If not, it has been run only at the user's launch."""
+    evidence: str
+    """A sentence on what it passed."""
+    notes: tuple[str, ...]
+    """What the host code must also do, and where `patch` cannot apply the diff."""
+    report: Report
+    """Of the mended kernel, at the user's launch."""
+
+    @property
+    def options(self) -> list[str]:
+        """The settings, as words to add to the command."""
+        pairs = [(name, value) for name, value in self.settings.items() if name != "args"]
+        pairs += [("arg", f"{name}={value}") for name, value in self.settings.get("args", {}).items()]
+        return [word for name, value in pairs for word in (f"--{name.replace('_', '-')}", str(value))]
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ("summary", "source", "options", "diff", "verified", "evidence")
+        return {key: getattr(self, key) for key in keys} | {"notes": list(self.notes)}
+
+    def _sentences(self) -> list[str]:
+        keywords = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
+        return [*[f"Check it with {keywords}."] * bool(keywords), self.evidence, *self.notes]
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [self.summary, self.diff.rstrip("\n"), *self._sentences()]))
+
+    def _repr_html_(self) -> str:
+        lines = "".join(
+            f'<div style="background: {_COLOURS.get(line[:1], "none")}">{escape(line)}</div>'
+            for line in self.diff.replace("\r\n", "\n").split("\n")[2:-1]
+        )
+        diff = f'<pre style="margin: 6px 0; overflow-x: auto; font-size: 12.5px">{lines}</pre>' * bool(lines)
+        return (
+            f"<div><b>{escape(self.summary)}</b></div>{diff}<div>{escape(' '.join(self._sentences()))}</div>"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Mending:
+    fix: Fix | None
+    why_not: str = ""
+    """Where there is no fix."""
+    tried: int = 0
+    """How many candidates were run."""
+    advice: tuple[tuple[str, int, str], ...] = ()
+    """For each finding, its kind and line, and what the fix does about it."""
+
+    def advised(self, finding: Finding) -> Finding:
+        """With the advice that has held, if any has."""
+        held = (text for kind, line, text in self.advice if (kind, line) == (finding.kind, finding.line))
+        advice = next(held, None)
+        return finding if advice is None else replace(finding, advice=advice, held=bool(advice))

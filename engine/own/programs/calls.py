@@ -1,0 +1,16 @@
+"""The two ways in which a call of the host code can go wrong."""
+
+from ...core.trace.journal import Call as Call
+
+
+class CallFailed(Exception):
+    """It would fail on a GPU too. The finding is made already: the front end only tells the program."""
+
+    def __init__(self, error: str, why: str) -> None:
+        super().__init__(why)
+        self.error = error
+        """The runtime's name for it, such as `cudaErrorInvalidValue`."""
+
+
+class Unfinished(BaseException):
+    """The program needs something that is not modelled. No `except Exception` of its own may hide that."""

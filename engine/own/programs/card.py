@@ -1,0 +1,95 @@
+"""The card that the modelled device says it is. Its limits are those of compute capability 9.0."""
+
+from functools import lru_cache
+
+from ...core.geometry import Geometry, show, trimmed
+from ...core.ptx.flow import leaves
+from ...core.ptx.program import Program, Symbol
+
+NAME = "Reduction Lab CPU model"
+CAPABILITY = 9, 0
+MULTIPROCESSORS = 4
+"""Few, so that a grid which is sized to fill the card stays small."""
+MEMORY_BYTES = 80 << 30
+WARP = 32
+THREADS = 1024
+THREADS_PER_MULTIPROCESSOR = 2048
+BLOCK = 1024, 1024, 64
+GRID = 2**31 - 1, 65535, 65535
+SHARED_BYTES = 48 << 10
+"""In a block, unless the program asks for more."""
+MOST_SHARED_BYTES = 227 << 10
+CONSTANT_BYTES = 64 << 10
+RESERVED_SHARED_BYTES = 1 << 10
+"""What each block takes besides its own."""
+BLOCKS_PER_MULTIPROCESSOR = 32
+REGISTERS = 1 << 16
+"""Of a multiprocessor."""
+
+ATTRIBUTES = {
+    "COMPUTE_CAPABILITY_MAJOR": CAPABILITY[0],
+    "COMPUTE_CAPABILITY_MINOR": CAPABILITY[1],
+    "MULTIPROCESSOR_COUNT": MULTIPROCESSORS,
+    "WARP_SIZE": WARP,
+    "MAX_THREADS_PER_BLOCK": THREADS,
+    "MAX_THREADS_PER_MULTIPROCESSOR": THREADS_PER_MULTIPROCESSOR,
+    "MAX_BLOCKS_PER_MULTIPROCESSOR": BLOCKS_PER_MULTIPROCESSOR,
+    "MAX_REGISTERS_PER_BLOCK": REGISTERS,
+    "MAX_REGISTERS_PER_MULTIPROCESSOR": REGISTERS,
+    "MAX_SHARED_MEMORY_PER_BLOCK": SHARED_BYTES,
+    "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN": MOST_SHARED_BYTES,
+    "MAX_SHARED_MEMORY_PER_MULTIPROCESSOR": MOST_SHARED_BYTES + RESERVED_SHARED_BYTES,
+    "RESERVED_SHARED_MEMORY_PER_BLOCK": RESERVED_SHARED_BYTES,
+    "TOTAL_CONSTANT_MEMORY": CONSTANT_BYTES,
+    "MAX_PITCH": 2**31 - 1,
+    **{f"MAX_BLOCK_DIM_{axis}": most for axis, most in zip("XYZ", BLOCK, strict=True)},
+    **{f"MAX_GRID_DIM_{axis}": most for axis, most in zip("XYZ", GRID, strict=True)},
+    **dict.fromkeys(("CAN_MAP_HOST_MEMORY", "MANAGED_MEMORY", "CONCURRENT_MANAGED_ACCESS"), 1),
+    **dict.fromkeys(("COOPERATIVE_LAUNCH", "MEMORY_POOLS_SUPPORTED", "UNIFIED_ADDRESSING"), 1),
+}
+"""By the driver's names. Every other is 0: the model has no clock, no bus, no cache and no textures."""
+
+
+@lru_cache(maxsize=64)
+def static_shared_bytes(program: Program) -> int:
+    """What the kernel's own shared arrays take, without those of the others in its module."""
+    own = (program.instructions[site] for site in program.entry.sites)
+    named = {each.name for i in own for each in leaves(i.operands) if isinstance(each, Symbol)}
+    return sum(v.size or 0 for v in program.variables.values() if v.space == "shared" and v.name in named)
+
+
+def refusal(size: Geometry, program: Program, most_dynamic: int | None) -> tuple[str, str, str] | None:
+    """Why the card would not launch this: the error, a sentence, and advice."""
+    error = "cudaErrorInvalidValue"  # before CUDA 13, cudaErrorInvalidConfiguration for a grid or block
+    for name, sides, limits in (("grid", size.grid, GRID), ("block", size.block, BLOCK)):
+        if min(sides) < 1:
+            advice = (
+                "Round the number of blocks up, not down." if name == "grid" else "Give it a thread at least."
+            )
+            return error, f"Its {name} of {show(trimmed(sides))} is empty.", advice
+        if name == "block" and size.threads > THREADS:
+            why = f"Its blocks have {size.threads:,} threads, and no GPU allows more than {THREADS:,}."
+            return (
+                error,
+                why,
+                "Use more blocks of fewer threads. The grid comes first in a launch, then the block.",
+            )
+        if any(side > limit for side, limit in zip(sides, limits, strict=True)):
+            return error, f"Its {name} of {show(sides)} is beyond the largest, {show(limits)}.", ""
+    most = SHARED_BYTES - static_shared_bytes(program) if most_dynamic is None else most_dynamic
+    if size.shared_bytes > most:
+        why = f"It asks for {size.shared_bytes:,} bytes of dynamic shared memory, and may have {most:,}."
+        advice = f"Use less; or opt in to more, up to {MOST_SHARED_BYTES:,} bytes on this card."
+        return error, why, advice
+    return None
+
+
+def resident_blocks(threads: int, shared_bytes: int, most_warps: int = THREADS_PER_MULTIPROCESSOR) -> int:
+    """How many blocks fit on one multiprocessor, whose registers suffice for `most_warps` warps."""
+    warps = min(most_warps, THREADS_PER_MULTIPROCESSOR // WARP)
+    shared = shared_bytes + RESERVED_SHARED_BYTES
+    return min(
+        BLOCKS_PER_MULTIPROCESSOR,
+        warps // -(-threads // WARP),
+        (MOST_SHARED_BYTES + RESERVED_SHARED_BYTES) // (shared + -shared % 128),
+    )

@@ -1,0 +1,177 @@
+"""Allocating and freeing: device, pitched, pinned and managed memory."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from cuda.bindings.runtime import cudaMemoryType, cudaPointerAttributes
+
+from ....backends.model.machine.memory import is_host_address
+from ....backends.model.persistent.heap import Kind
+from .. import card
+from ..device import Call
+from .api import INVALID_VALUE, Int, Part, implements
+from .shared_pages import SharedPages
+from .sources import source_of
+from .streams import Streams
+
+_PITCH = 512
+_TYPES = {
+    None: cudaMemoryType.cudaMemoryTypeUnregistered,
+    "pinned": cudaMemoryType.cudaMemoryTypeHost,
+    "device": cudaMemoryType.cudaMemoryTypeDevice,
+    "symbol": cudaMemoryType.cudaMemoryTypeDevice,
+    "managed": cudaMemoryType.cudaMemoryTypeManaged,
+}
+_ORIGINS = {
+    "device": ("device memory", "Free it with cudaFree."),
+    "managed": ("managed memory", "Free it with cudaFree."),
+    "pinned": ("pinned host memory", "Free it with cudaFreeHost."),
+    "symbol": ("a variable that the source declares", "It needs no freeing."),
+}
+
+
+def is_device_address(address: int) -> bool:
+    """Whether it lies where the modelled device keeps its own memory, which no host can reach."""
+    return 0 < address >> 32 < 1 << 31 and not is_host_address(address)
+
+
+def _line(call: Call) -> str:
+    return "".join(source_of(call.file).split("\n")[call.line - 1 : call.line])
+
+
+def _variable(call: Call) -> str:
+    """The one that is to hold the pointer, where the line makes that plain."""
+    found = re.findall(r"\bcuda\w*[Aa]lloc\w*\s*\([^&,;]*&\s*\(?([\w.]+(?:->[\w.]+)*)\)*\s*,", _line(call))
+    return found[0] if len(found) == 1 and call.name in _line(call) else ""
+
+
+@dataclass(eq=False)
+class Allocations(Part):
+    pages: SharedPages
+    streams: Streams
+    _registered: dict[int, int] = field(default_factory=dict)
+    """The sizes of what `cudaHostRegister` was given, by address."""
+
+    def is_registered(self, address: int) -> bool:
+        return any(0 <= address - start < nbytes for start, nbytes in self._registered.items())
+
+    def kind_at(self, address: int) -> Kind | None:
+        """None for the host's ordinary memory, and for what is no longer, or not at all, memory."""
+        if allocation := self.device.find(address):
+            return "managed" if allocation.kind == "symbol" and address in self.pages else allocation.kind
+        return "pinned" if self.is_registered(address) else None
+
+    def _allocate(self, call: Call, result: int, nbytes: int, kind: Kind) -> None:
+        self.give(call, result, "Q", 0)
+        if not nbytes:
+            return
+        if kind == "device" or nbytes > self.device.free_bytes:  # which it refuses
+            allocation = self.device.allocate(call, nbytes, _variable(call))
+        else:
+            address = self.pages.take(nbytes)
+            allocation = self.device.share(
+                call, kind, self.pages.bytes_at(address, nbytes), address, name=_variable(call)
+            )
+        self.give(call, result, "Q", allocation.address)
+
+    @implements("cudaMalloc")
+    def malloc(self, call: Call, result: int, nbytes: int) -> None:
+        self._allocate(call, result, nbytes, "device")
+
+    @implements("cudaMallocAsync")
+    def malloc_async(self, call: Call, result: int, nbytes: int, stream: int) -> None:
+        self.streams.queue(call, stream)
+        self.malloc(call, result, nbytes)
+
+    @implements("cudaMallocPitch")
+    def malloc_pitch(self, call: Call, result: int, pitch: int, width: int, height: int) -> None:
+        padded = width + -width % _PITCH
+        self.malloc(call, result, padded * height)
+        self.give(call, pitch, "Q", padded)
+
+    @implements("cudaMallocManaged")
+    def malloc_managed(self, call: Call, result: int, nbytes: int, flags: Int) -> None:
+        if flags not in (1, 2):
+            self.device.fail(
+                call, INVALID_VALUE, "Its flags are neither cudaMemAttachGlobal nor cudaMemAttachHost."
+            )
+        self._allocate(call, result, nbytes, "managed")
+
+    @implements("cudaMallocHost")
+    def malloc_host(self, call: Call, result: int, nbytes: int) -> None:
+        self._allocate(call, result, nbytes, "pinned")
+
+    @implements("cudaHostAlloc")
+    def host_alloc(self, call: Call, result: int, nbytes: int, flags: Int) -> None:
+        if "cudaMallocHost" in _line(call):  # in C++, that is a template which calls this
+            call = replace(call, name="cudaMallocHost")
+        self.require_flags(call, flags, 7)
+        self.malloc_host(call, result, nbytes)
+
+    def _free(self, call: Call, address: int, *kinds: Kind) -> None:
+        self.streams.synchronize(call)
+        allocation = self.device.find(address)
+        if allocation and allocation.kind not in kinds:
+            what, advice = _ORIGINS[allocation.kind]
+            self.device.fail(call, INVALID_VALUE, f"Its pointer is to {what}.", advice)
+        if address:
+            self.device.free(call, address)
+        if allocation and address in self.pages:
+            self.pages.release(address, allocation.nbytes)
+
+    @implements("cudaFree")
+    def free(self, call: Call, address: int) -> None:
+        self._free(call, address, "device", "managed")
+
+    @implements("cudaFreeAsync")
+    def free_async(self, call: Call, address: int, stream: int) -> None:
+        self.streams.queue(call, stream)
+        self.free(call, address)
+
+    @implements("cudaFreeHost")
+    def free_host(self, call: Call, address: int) -> None:
+        self._free(call, address, "pinned")
+
+    @implements("cudaHostRegister")
+    def register(self, call: Call, address: int, nbytes: int) -> None:
+        if not address:
+            self.device.fail(call, INVALID_VALUE, "Its pointer is null.")
+        if self.kind_at(address):
+            self.device.fail(call, "cudaErrorHostMemoryAlreadyRegistered", "That memory is pinned already.")
+        self._registered[address] = nbytes
+
+    @implements("cudaHostUnregister")
+    def unregister(self, call: Call, address: int) -> None:
+        if self._registered.pop(address, None) is None:
+            why = "Its pointer is not one that cudaHostRegister was given."
+            self.device.fail(call, "cudaErrorHostMemoryNotRegistered", why)
+
+    @implements("cudaHostGetDevicePointer")
+    def device_pointer(self, call: Call, result: int, address: int) -> None:
+        if self.kind_at(address) not in ("pinned", "managed"):
+            self.device.fail(
+                call, INVALID_VALUE, "Its pointer is not to pinned memory.", "Allocate it with cudaHostAlloc."
+            )
+        self.give(call, result, "Q", address)
+
+    @implements("cudaPointerGetAttributes")
+    def attributes(self, call: Call, result: int, address: int) -> None:
+        kind = self.kind_at(address)
+        fields = {
+            "type": _TYPES[kind],
+            "device": 0 if kind else -2,
+            "devicePointer": address if kind else 0,
+            "hostPointer": 0 if kind in ("device", "symbol") else address,
+        }
+        nbytes = self.process.facts.pointer_attributes_bytes
+        self.give_struct(call, result, cudaPointerAttributes, nbytes, fields)
+
+    @implements("cudaMemPrefetchAsync", "cudaMemAdvise", waits=False)
+    def hint(self, call: Call, address: int) -> None:
+        if self.kind_at(address) != "managed":
+            self.device.fail(call, INVALID_VALUE, "Its pointer is not to managed memory.")
+
+    @implements("cudaMemGetInfo")
+    def room(self, call: Call, free: int, total: int) -> None:
+        self.give(call, free, "Q", self.device.free_bytes)
+        self.give(call, total, "Q", card.MEMORY_BYTES)

@@ -1,0 +1,136 @@
+"""The program's kernels, and what the runtime tells and lets it set about them."""
+
+import math
+import re
+from dataclasses import dataclass, field, replace
+
+from cuda.bindings.runtime import cudaFuncAttribute, cudaFuncAttributes
+
+from ....core.ptx.kernel import Kernel
+from .. import card
+from ..device import Call, Loaded
+from . import signatures
+from .api import INVALID_HANDLE, INVALID_VALUE, Int, Part, implements
+from .build import Built
+from .sources import shown, source_of
+
+MODULE = "program"
+"""A program is one file, so all its kernels and variables are of one module."""
+_GRID_WORKSPACE = re.compile(r"%envreg[12]\b")
+"""Where a cooperative launch puts the address of the grid's barrier. Any other launch leaves 0."""
+_REGISTERS_AT_A_TIME = 256
+
+
+class Compiled:
+    """One kernel."""
+
+    def __init__(self, built: Built, entry: str) -> None:
+        self.usage, text = built.usage[entry], built.module.kernels[entry]
+        bound = re.search(r"\.maxntid (.*)", text)
+        self.bound = math.prod(map(int, bound[1].split(","))) if bound else card.THREADS
+        """From `__launch_bounds__`."""
+        self.meets_as_grid = bool(_GRID_WORKSPACE.search(text)) and "trap;" in text
+        self.most_shared_bytes = card.SHARED_BYTES - self.usage.shared_bytes
+        """Of dynamic shared memory."""
+        file, line = re.findall(r"\.loc\s+(\d+) (\d+)", text)[0]
+        self._path = shown(built.module.files[file])
+        self.name, types = signatures.demangled(entry)
+        self.pointers = signatures.pointers(self.name, types, source_of(self._path), int(line))
+        self._cooperative = Kernel(
+            self.name, entry, "cuda", source_of(self._path), built.module.alone(entry, file)
+        )
+        self._plain = replace(self._cooperative, ptx=_GRID_WORKSPACE.sub("0", self._cooperative.ptx))
+
+    def loaded(self, cooperative: bool) -> Loaded:
+        return Loaded(
+            self._cooperative if cooperative else self._plain, self._path, MODULE, self.most_shared_bytes
+        )
+
+    @property
+    def resident_warps(self) -> int:
+        """As many as a multiprocessor has registers for. It has four parts, each with its own."""
+        registers = self.usage.registers * card.WARP
+        return card.REGISTERS // 4 // max(registers + -registers % _REGISTERS_AT_A_TIME, 1) * 4
+
+    @property
+    def most_threads(self) -> int:
+        return min(self.bound, self.resident_warps * card.WARP)
+
+    def resident_blocks(self, threads: int, shared_bytes: int) -> int:
+        """On one multiprocessor."""
+        if threads > card.THREADS or shared_bytes > self.most_shared_bytes:
+            return 0
+        return card.resident_blocks(threads, self.usage.shared_bytes + shared_bytes, self.resident_warps)
+
+
+@dataclass(eq=False)
+class Kernels(Part):
+    built: Built
+    _entries: dict[int, str] = field(default_factory=dict)
+    """By the address of the host's function of that name, which serves as its handle too."""
+    _compiled: dict[int, Compiled] = field(default_factory=dict)
+
+    def find(self, call: Call, function: int) -> Compiled:
+        if function not in self._entries:
+            error = INVALID_HANDLE if function else "cudaErrorInvalidDeviceFunction"
+            self.device.fail(call, error, "Its function is no __global__ kernel.")
+        if function not in self._compiled:
+            self._compiled[function] = Compiled(self.built, self._entries[function])
+        return self._compiled[function]
+
+    @implements("__cudaRegisterFatBinary", "__cudaInitModule")
+    @implements("__cudaRegisterFatBinaryEnd")
+    def load(self, call: Call) -> int:
+        """The PTX is known from the build."""
+        return 1
+
+    @implements("__cudaRegisterFunction")
+    def register(self, call: Call, _module: int, function: int, _: int, name: int) -> None:
+        if (entry := self.process.text(name)) in self.built.usage:
+            self._entries[function] = entry
+
+    @implements("__cudaGetKernel", "cudaGetKernel", waits=False)
+    def handle(self, call: Call, result: int, function: int) -> None:
+        self.give(call, result, "Q", function)
+
+    @implements("cudaFuncGetAttributes")
+    def attributes(self, call: Call, result: int, function: int) -> None:
+        compiled, version = self.find(call, function), 10 * card.CAPABILITY[0] + card.CAPABILITY[1]
+        fields = {
+            "sharedSizeBytes": compiled.usage.shared_bytes,
+            "numRegs": compiled.usage.registers,
+            "maxThreadsPerBlock": compiled.most_threads,
+            "maxDynamicSharedSizeBytes": compiled.most_shared_bytes,
+            "ptxVersion": version,
+            "binaryVersion": version,
+        }
+        self.give_struct(
+            call, result, cudaFuncAttributes, self.process.facts.function_attributes_bytes, fields
+        )
+
+    @implements("cudaFuncSetAttribute")
+    def set_attribute(self, call: Call, function: int, attribute: Int, value: Int) -> None:
+        compiled = self.find(call, function)
+        if attribute == cudaFuncAttribute.cudaFuncAttributeMaxDynamicSharedMemorySize:
+            most = card.MOST_SHARED_BYTES - compiled.usage.shared_bytes
+            if not 0 <= value <= most:
+                why = (
+                    f"It asks for {value:,} bytes of dynamic shared memory, and the kernel can have {most:,}."
+                )
+                self.device.fail(call, INVALID_VALUE, why)
+            compiled.most_shared_bytes = value
+        elif attribute != cudaFuncAttribute.cudaFuncAttributePreferredSharedMemoryCarveout:
+            self.device.lack(call, f"{call.name} with attribute {attribute}")
+
+    @implements("cudaFuncSetCacheConfig", "cudaFuncSetSharedMemConfig")
+    def prefer(self, call: Call, function: int) -> None:
+        """It changes no result."""
+        self.find(call, function)
+
+    @implements("cudaOccupancyMaxActiveBlocksPerMultiprocessor")
+    @implements("cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
+    def occupancy(self, call: Call, result: int, function: int, threads: Int, shared_bytes: int) -> None:
+        compiled = self.find(call, function)
+        if threads < 1:
+            self.device.fail(call, INVALID_VALUE, f"No block has {threads} threads.")
+        self.give(call, result, "i", compiled.resident_blocks(threads, shared_bytes))

@@ -1,0 +1,154 @@
+"""Launches: with chevrons, by `cudaLaunchKernel` and its kin, and cooperative."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from cuda.bindings.runtime import cudaLaunchAttributeID
+
+from ....core.geometry import Dim3, Geometry, dim3
+from ....core.ptx.parser import parse
+from .. import card
+from ..device import Allocation, Call, View
+from .allocations import Allocations
+from .api import INVALID_VALUE, Part, implements
+from .kernels import Compiled, Kernels
+from .shared_pages import Change, SharedPages
+from .streams import Streams
+from .symbols import Symbols
+
+_ATTRIBUTE_BYTES = 72
+_MOST_MULTIPROCESSORS = 256
+"""More than any card has. A grid that was sized for a real one is not held to the modelled card's few."""
+_HINTS = {
+    getattr(cudaLaunchAttributeID, f"cudaLaunchAttribute{name}")
+    for name in ("Ignore", "AccessPolicyWindow", "Priority", "ProgrammaticStreamSerialization")
+}
+"""They change no result."""
+
+
+@dataclass(frozen=True)
+class _Chevrons:
+    call: Call
+    geometry: Geometry
+    stream: int
+
+
+@dataclass(eq=False)
+class Launches(Part):
+    pages: SharedPages
+    streams: Streams
+    allocations: Allocations
+    symbols: Symbols
+    kernels: Kernels
+    _pushed: dict[int, list[_Chevrons]] = field(default_factory=lambda: defaultdict(list))
+    """By host thread. Working out one launch's arguments may make another launch."""
+
+    @implements("__cudaPushCallConfiguration", waits=False)
+    def push(self, call: Call, grid: Dim3, block: Dim3, shared_bytes: int, stream: int) -> None:
+        self._pushed[self.process.thread].append(_Chevrons(call, Geometry(grid, block, shared_bytes), stream))
+
+    @implements("__cudaPopCallConfiguration", waits=False)
+    def pop(self, call: Call) -> None:
+        """Its results only come back in `__cudaLaunchKernel`, which has them already."""
+        if not self._pushed[self.process.thread]:
+            why = "A kernel is called like a function."
+            self.device.fail(call, "cudaErrorMissingConfiguration", why, "Launch it with <<<grid, block>>>.")
+
+    @implements("__cudaLaunchKernel", waits=False)
+    def chevrons(self, call: Call, function: int, _grid: Dim3, _block: Dim3, arguments: int) -> None:
+        pushed = self._pushed[self.process.thread].pop()  # its line is the launch's; `call` has the kernel's
+        self._launch(pushed.call, function, pushed.geometry, arguments, pushed.stream, cooperative=False)
+
+    @implements("cudaLaunchKernel", "cudaLaunchCooperativeKernel", waits=False)
+    def launch(
+        self,
+        call: Call,
+        function: int,
+        grid: Dim3,
+        block: Dim3,
+        arguments: int,
+        shared_bytes: int,
+        stream: int,
+    ) -> None:
+        geometry = Geometry(grid, block, shared_bytes)
+        self._launch(call, function, geometry, arguments, stream, cooperative="Cooperative" in call.name)
+
+    @implements("cudaLaunchKernelExC", waits=False)
+    def launch_configured(self, call: Call, configuration: int, function: int, arguments: int) -> None:
+        *sizes, shared_bytes, stream, first, count = self.process.unpack(configuration, "6I3QI")
+        cooperative = False
+        for address in range(first, first + count * _ATTRIBUTE_BYTES, _ATTRIBUTE_BYTES):
+            attribute, value = self.process.unpack(address, "i4xi")
+            if attribute == cudaLaunchAttributeID.cudaLaunchAttributeCooperative:
+                cooperative = bool(value)
+            elif attribute not in _HINTS:
+                self.device.lack(call, f"a launch with {cudaLaunchAttributeID(attribute).name}")
+        geometry = Geometry(dim3(tuple(sizes[:3])), dim3(tuple(sizes[3:])), shared_bytes)
+        self._launch(call, function, geometry, arguments, stream, cooperative)
+
+    def _launch(
+        self, call: Call, function: int, geometry: Geometry, arguments: int, stream: int, cooperative: bool
+    ) -> None:
+        compiled = self.kernels.find(call, function)
+        call = replace(call, name=compiled.name)
+        self.streams.queue(call, stream)
+        self._check_room(call, compiled, geometry, cooperative)
+        if compiled.meets_as_grid and not cooperative:
+            self.device.note(
+                call, "A grid's sync() aborts, unless cudaLaunchCooperativeKernel launched the kernel."
+            )
+        loaded = compiled.loaded(cooperative)
+        sizes = [each.size or 0 for each in parse(loaded.kernel.ptx, loaded.kernel.entry).entry.parameters]
+        if sizes and not arguments:
+            self.device.fail(call, INVALID_VALUE, "Its list of arguments is a null pointer.")
+        places = self.process.unpack(arguments, f"{len(sizes)}Q")
+        parameters = [self.process.read(*each).tobytes() for each in zip(places, sizes, strict=True)]
+        arrays = {
+            name: View(int.from_bytes(parameters[index], "little"), dtype)
+            for index, (name, dtype) in compiled.pointers.items()
+        }
+        shared = self._shared(call, parameters)
+        before = [self.pages.bytes_at(each.address, each.nbytes).copy() for each in shared]
+        self.streams.printed += self.device.launch(call, loaded, geometry, parameters, arrays)
+        grains = {self.device.find(view.address): view.dtype.itemsize for view in arrays.values()}
+        for allocation, old in zip(shared, before, strict=True):
+            changed = self.pages.bytes_at(allocation.address, allocation.nbytes) != old
+            grain = math.gcd(grains.get(allocation, 1), allocation.nbytes)
+            elements = changed.reshape(-1, grain).any(axis=1)
+            self.pages.watch(Change(call, allocation.address, elements.repeat(grain)))
+
+    def _check_room(self, call: Call, compiled: Compiled, geometry: Geometry, cooperative: bool) -> None:
+        """What depends on the kernel. The device checks what holds for all."""
+        threads = geometry.threads
+        if not 0 < threads <= card.THREADS:
+            return
+        if threads > compiled.bound:
+            why = f"Its blocks have {threads:,} threads, and its __launch_bounds__ allow {compiled.bound}."
+            self.device.fail(call, INVALID_VALUE, why)
+        if threads > compiled.most_threads:
+            why = (
+                f"The kernel takes {compiled.usage.registers} registers a thread, so a block can have "
+                f"{compiled.most_threads} threads, and not {threads:,}."
+            )
+            self.device.fail(call, "cudaErrorLaunchOutOfResources", why)
+        if cooperative and (each := compiled.resident_blocks(threads, geometry.shared_bytes)):
+            needed = -(-geometry.blocks // each)
+            why = f"Its {geometry.blocks:,} blocks must all run at once, on {needed:,} multiprocessors."
+            if needed > _MOST_MULTIPROCESSORS:
+                advice = "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor."
+                self.device.fail(call, "cudaErrorCooperativeLaunchTooLarge", why, advice)
+            if needed > card.MULTIPROCESSORS:
+                self.device.note(call, f"{why} On a card with fewer, the launch fails.")
+
+    def _shared(self, call: Call, parameters: Sequence[bytes]) -> list[Allocation]:
+        """The memory that the kernel is handed and the host can read without a copy."""
+        words = [
+            word for each in parameters for word in np.frombuffer(each, np.uint64, len(each) // 8).tolist()
+        ]
+        if any(map(self.allocations.is_registered, words)):
+            self.device.lack(call, "a kernel on memory from cudaHostRegister")
+        found = (self.device.find(word) for word in words if word in self.pages)
+        return list(dict.fromkeys((*filter(None, found), *self.symbols.managed())))

@@ -1,0 +1,41 @@
+"""The PTX of a program, cut so that each kernel stands alone. With a library's kernels it is megabytes."""
+
+import re
+
+from ....core.ptx.kernel import SOURCE_NAMES
+
+_ENTRY = re.compile(r"^(?:\.\w+ )*\.entry ([^\s(]+)", re.M)
+_FILE = re.compile(r'\.file\s+(\d+)\s+"(.*)"')
+_BRACE = re.compile("[{}]")
+
+
+def _end_of_body(ptx: str, start: int) -> int:
+    depth = 0
+    for brace in _BRACE.finditer(ptx, start):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            return brace.end()
+    return len(ptx)
+
+
+class Module:
+    def __init__(self, ptx: str) -> None:
+        self.kernels: dict[str, str] = {}
+        """The text of each, by its name."""
+        self.common, end = "", 0
+        """Variables, functions and file names."""
+        for entry in _ENTRY.finditer(ptx):
+            self.common += ptx[end : entry.start()]
+            end = _end_of_body(ptx, entry.start())
+            self.kernels[entry[1]] = ptx[entry.start() : end]
+        self.common += ptx[end:].partition(".section")[0]
+        self.files: dict[str, str] = dict(_FILE.findall(self.common))
+        """Their paths, by number."""
+
+    def alone(self, entry: str, file: str) -> str:
+        """With the file of this number as the kernel's own source, and no path of this machine."""
+        own = SOURCE_NAMES["cuda"]
+        common = _FILE.sub(
+            lambda each: f'.file {each[1]} "{own if each[1] == file else "other"}"', self.common
+        )
+        return f"{common}\n{self.kernels[entry]}\n"

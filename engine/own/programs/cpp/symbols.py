@@ -1,0 +1,94 @@
+"""`__device__`, `__constant__` and `__managed__` variables, which the host names by their addresses."""
+
+from dataclasses import dataclass, field
+
+from ....core.ptx.parser import variables_of
+from ....core.ptx.program import Variable
+from ..device import Allocation, Call, View
+from .api import INVALID_VALUE, Int, Part, implements
+from .copies import DIRECTIONS, Copies
+from .kernels import MODULE
+from .module import Module
+from .shared_pages import SharedPages
+
+
+@dataclass(eq=False)
+class Symbols(Part):
+    pages: SharedPages
+    copies: Copies
+    module: Module
+    _variables: dict[int, Variable] = field(default_factory=dict)
+    _managed: list[int] = field(default_factory=list)
+
+    def _allocation(self, address: int) -> Allocation:
+        variable = self._variables[address]
+        if address not in self.pages:
+            return self.device.symbol(MODULE, variable)
+        return self.device.symbol(MODULE, variable, self.pages.bytes_at(address, variable.size or 0), address)
+
+    def managed(self) -> list[Allocation]:
+        """After a reset of the device, this gives them their first values again."""
+        return [self._allocation(address) for address in self._managed]
+
+    def _declared(self, name: int, nbytes: int) -> Variable:
+        """The compiler may have left out one that no kernel uses."""
+        text = self.process.text(name)
+        return variables_of(self.module.common).get(text) or Variable(text, "global", nbytes, 1)
+
+    @implements("__cudaRegisterVar")
+    def register(
+        self, call: Call, _module: int, address: int, _: int, name: int, _ext: int, nbytes: int
+    ) -> None:
+        self._variables[address] = self._declared(name, nbytes)
+
+    @implements("__cudaRegisterManagedVar")
+    def register_managed(
+        self, call: Call, _module: int, pointer: int, _: int, name: int, _ext: int, nbytes: int
+    ) -> None:
+        address = self.pages.take(nbytes)
+        self._variables[address] = self._declared(name, nbytes)
+        self._managed.append(address)
+        self._allocation(address)
+        self.give(call, pointer, "Q", address)
+
+    def _find(self, call: Call, symbol: int) -> Allocation:
+        if symbol not in self._variables:
+            self.device.fail(
+                call,
+                "cudaErrorInvalidSymbol",
+                "Its symbol is no __device__ or __constant__ variable.",
+                "Pass the variable itself, with no & and no quotes.",
+            )
+        return self._allocation(symbol)
+
+    @implements("cudaGetSymbolAddress")
+    def address(self, call: Call, result: int, symbol: int) -> None:
+        self.give(call, result, "Q", self._find(call, symbol).address)
+
+    @implements("cudaGetSymbolSize")
+    def size(self, call: Call, result: int, symbol: int) -> None:
+        self.give(call, result, "Q", self._find(call, symbol).nbytes)
+
+    def _part(self, call: Call, symbol: int, nbytes: int, offset: int, direction: int, usual: str) -> View:
+        allocation = self._find(call, symbol)
+        if offset + nbytes > allocation.nbytes:
+            why = f"It copies up to byte {offset + nbytes:,} of a variable that has {allocation.nbytes:,}."
+            self.device.fail(call, INVALID_VALUE, why)
+        if direction not in map(DIRECTIONS.index, (usual, "DeviceToDevice", "Default")):
+            why = "Its direction puts the symbol on the host."
+            self.device.fail(call, "cudaErrorInvalidMemcpyDirection", why, f"Use cudaMemcpy{usual}.")
+        return View.of_bytes(allocation.address + offset, nbytes)
+
+    @implements("cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync", waits=False)
+    def copy_to(
+        self, call: Call, symbol: int, source: int, nbytes: int, offset: int, direction: Int, stream: int
+    ) -> None:
+        target = self._part(call, symbol, nbytes, offset, direction, "HostToDevice")
+        self.copies.copy(call, target, View.of_bytes(source, nbytes), direction, stream)
+
+    @implements("cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync", waits=False)
+    def copy_from(
+        self, call: Call, target: int, symbol: int, nbytes: int, offset: int, direction: Int, stream: int
+    ) -> None:
+        source = self._part(call, symbol, nbytes, offset, direction, "DeviceToHost")
+        self.copies.copy(call, View.of_bytes(target, nbytes), source, direction, stream)

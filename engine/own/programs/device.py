@@ -1,0 +1,120 @@
+"""The modelled device: all that a front end asks of the core. Every call is done by the time it returns."""
+
+import os
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from ...backends.model import MAX_THREADS
+from ...backends.model.machine.stops import Aborted, OutOfTime
+from ...backends.model.persistent.heap import Allocation, Kind, View
+from ...backends.model.persistent.launch import Ran
+from ...backends.model.persistent.session import Work
+from ...core.errors import LabError
+from ...core.geometry import Geometry
+from ...core.ptx.kernel import Kernel
+from ...core.ptx.parser import parse
+from ...core.trace.hazards import OutOfBounds
+from ...core.trace.journal import Fault
+from . import card
+from .calls import Call, CallFailed, Unfinished
+from .device_memory import DeviceMemory
+
+__all__ = ["Allocation", "Call", "CallFailed", "Device", "Kind", "Loaded", "Unfinished", "View"]
+
+SECONDS = 20
+"""For one launch, and one more for each `_BYTES_A_SECOND` that the program has allocated."""
+_BYTES_A_SECOND = 1 << 21
+_CRASHES = {"wild": "cudaErrorIllegalAddress", "misaligned": "cudaErrorMisalignedAddress"}
+_FAR = {"shared": card.MOST_SHARED_BYTES, "global": 1 << 29}
+"""An overrun by fewer bytes may land in memory that is there, so the program goes on."""
+
+
+def _outside(hazard: OutOfBounds) -> str:
+    offset = hazard.cell * hazard.cell_bytes
+    return "wild" if max(-offset, offset - hazard.array_bytes) > _FAR[hazard.space] else hazard.outside
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """A kernel of the program."""
+
+    kernel: Kernel
+    """Its PTX must call the file of `kernel.source` by the name in `SOURCE_NAMES`."""
+    file: str
+    """What that file is really called."""
+    module: Hashable = None
+    """Kernels with the same share their `__device__` and `__constant__` variables. None: with no other."""
+    most_shared_bytes: int | None = None
+    """Of dynamic shared memory, where the program has asked for more than the default."""
+
+
+class Device(DeviceMemory):
+    failed_assertions = b""
+    """CUDA's own lines about them, for a front end to write to the program's standard error."""
+
+    def launch(
+        self,
+        call: Call,
+        loaded: Loaded,
+        geometry: Geometry,
+        parameters: Sequence[bytes],
+        arrays: Mapping[str, View],
+    ) -> bytes:
+        """Gives what the kernel prints. If it crashes, the next call fails, and not this one.
+
+        `parameters` are those of the PTX entry. `arrays` are the arguments that are arrays or pointers, in
+        order, by the kernel's names for them: they give the report its names and its types.
+        """
+        self.synchronize(call)
+        kernel = loaded.kernel
+        program = parse(kernel.ptx, kernel.entry)
+        if refusal := card.refusal(geometry, program, loaded.most_shared_bytes):
+            self.fail(replace(call, name=f"The launch of {kernel.name}"), *refusal)
+        if (threads := geometry.blocks * geometry.threads) > MAX_THREADS:
+            self.lack(call, f"a launch of {threads:,} threads (its limit is {MAX_THREADS:,})")
+        module = kernel if loaded.module is None else loaded.module
+        seconds = self._seconds or SECONDS + self._heap.used // _BYTES_A_SECOND
+        work = Work(
+            self._heap,
+            kernel,
+            geometry,
+            parameters,
+            arrays,
+            lambda v: self.symbol(module, v),
+            self._name_of,
+            seconds,
+        )
+        try:
+            ran = self._launcher.run(call, loaded.file, work)
+        except Exception as error:  # it must not pass for the program's own
+            if os.environ.get("REDUCTION_LAB_DEBUG") and not isinstance(error, LabError):
+                raise
+            self._stop(
+                f"The launch on {call.place()} could not be modelled ({type(error).__name__}: {error})."
+            )
+        self._after(call, loaded, ran)
+        return ran.printed
+
+    def _name_of(self, allocation: Allocation) -> str:
+        history = self._histories[allocation]
+        return history.name or f"memory_of_line_{history.made.line}"
+
+    def _after(self, call: Call, loaded: Loaded, ran: Ran) -> None:
+        for hazard in ran.hazards:
+            if isinstance(hazard, OutOfBounds) and (outside := _outside(hazard)) in _CRASHES:
+                why = f"The kernel crashed on line {hazard.at.line}, at a {outside} address."
+                self._sticky = CallFailed(_CRASHES[outside], why)
+        if isinstance(stop := ran.stop, Aborted):
+            error = "cudaErrorAssert" if stop.asserted else "cudaErrorLaunchFailure"
+            self._sticky, self.failed_assertions = CallFailed(error, str(stop)), stop.printed
+            here = call.place(loaded.file)
+            what = f"{stop} The launch on {here} ends there, and later calls fail with {error}."
+            number = self._launcher.count - 1
+            self._journal.add(
+                Fault(
+                    "host-call", loaded.file, stop.line, "The kernel aborts", what, "", number, host=(call,)
+                )
+            )
+        elif stop:
+            more = " --seconds allows more time." * isinstance(stop, OutOfTime)
+            self._stop(f"The launch on {call.place()} did not finish. {stop}{more}")

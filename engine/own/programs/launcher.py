@@ -1,0 +1,113 @@
+"""Runs a program's launches, and writes down what each one showed."""
+
+from dataclasses import replace
+from zlib import crc32
+
+from ...backends.model.persistent.dropped import dropped
+from ...backends.model.persistent.launch import Ran
+from ...backends.model.persistent.session import Work
+from ...core.trace.hazards import Hazard, UnwrittenRead
+from ...core.trace.journal import Checked, Fault, Journal, Launched, Recognised
+from .calls import Call
+from .histories import Histories
+from .launch import Launch
+from .program import Wishes
+from .recognise import recognise
+from .totals import Totals
+from .unread import Coverage
+from .unwritten import Unwritten
+
+_MOST_FAULTY_PICTURES = 20
+_MOST_REMEMBERED = 4096
+
+
+class Launcher:
+    """A launch that repeats an earlier one gets its words, and costs no analysis."""
+
+    def __init__(self, journal: Journal, wishes: Wishes, histories: Histories) -> None:
+        self._journal, self._wishes, self._histories = journal, wishes, histories
+        self.unwritten = Unwritten(journal, self._add_to_picture)
+        self.totals = Totals(journal, histories)
+        self._coverage = Coverage(journal, histories)
+        self.count = 0
+        self._recognised: dict[object, tuple[Recognised, tuple[Hazard, ...]]] = {}
+        self._faults: dict[object, list[Fault]] = {}
+        self._pictured: set[int] = set()
+        self._added: set[tuple[int, Hazard]] = set()
+
+    def run(self, call: Call, file: str, work: Work) -> Ran:
+        ran, known = Ran(work), self._doubts
+        launch = Launch(self.count, call, file, ran, self._histories)
+        self.count += 1
+        recognised, lost = (Recognised(None, "stopped early"), ()) if ran.stop else self._recognise(ran)
+        # An integer total may wrap and wrap back, and an infinity may be divided away.
+        hazards = [
+            each for each in (*ran.hazards, *lost) if not (recognised.problem and each.kind == "overflow")
+        ]
+        checked: Checked = "incomplete" if ran.stop else "all" if ran.followed else "bounds-and-barriers"
+        left = () if ran.stop else tuple(self._coverage.unread(launch))
+        self._journal.add(
+            Launched(launch.number, call, work.kernel.name, work.geometry, recognised, left, checked)
+        )
+        for fault in self._faults_of(launch, hazards):
+            self._journal.add(replace(fault, launch=launch.number))
+        garbage = self.unwritten.read_by(launch)
+        for use in ran.uses:
+            if use.is_written and (history := self._histories.get(use.allocation)):
+                history.wrote(call, "wrote", int(use.written.sum()) * use.cell, use.written)
+        self.totals.left_by(launch, recognised)
+        if self._is_pictured(launch, is_news=self._doubts > known):
+            self._pictured.add(launch.number)
+            self._journal.pictures.add((launch.number, launch.picture(hazards, recognised)))
+        ran.finish()
+        self.unwritten.spread(launch, garbage)
+        return ran
+
+    @property
+    def _doubts(self) -> int:
+        """How many different findings there are, with those that a later call may yet bring to light."""
+        return len(self._faults) + self.unwritten.suspicions + len(self.totals.repeats)
+
+    def _recognise(self, ran: Ran) -> tuple[Recognised, tuple[Hazard, ...]]:
+        """What the launch computed; and, if that is nothing known and no hazard says why, inputs it lost."""
+        work, size = ran.work, ran.work.geometry
+        scalars = tuple(p for p in work.parameters if not work.heap.near(int.from_bytes(p[:8], "little")))
+        amounts = tuple((each.reads, each.writes, bool(each.start.any())) for each in ran.arguments)
+        key: object = (
+            work.kernel,
+            size.grid,
+            size.block,
+            scalars,
+            amounts,
+            bool(ran.hazards),
+            bool(ran.garbage),
+        )
+        if len(self._recognised) > _MOST_REMEMBERED:
+            self._recognised.clear()
+        # From another start, the same launch may leave another result.
+        found, _ = self._recognised.get(key, (Recognised(), ()))
+        if found.problem and not found.on_top and any(each.start.any() for each in ran.arguments):
+            key = key, *(crc32(each.start.tobytes()) for each in ran.arguments)
+        if key not in self._recognised:
+            found = recognise(ran)
+            is_unexplained = found == Recognised() and not ran.hazards
+            self._recognised[key] = found, tuple(dropped(ran)) if is_unexplained else ()
+        return self._recognised[key]
+
+    def _faults_of(self, launch: Launch, hazards: list[Hazard]) -> list[Fault]:
+        if not hazards:
+            return []
+        key = launch.call, launch.file, frozenset((type(h), h.at.line, h.array) for h in hazards)
+        if key not in self._faults:
+            self._faults[key] = list(launch.faults(hazards))
+        return self._faults[key]
+
+    def _is_pictured(self, launch: Launch, is_news: bool) -> bool:
+        wished = self._wishes.pictured
+        room = len(self._pictured) < len(wished) + _MOST_FAULTY_PICTURES
+        return launch.ran.followed and (launch.number in wished or bool(wished and is_news and room))
+
+    def _add_to_picture(self, number: int, hazard: UnwrittenRead) -> None:
+        if number in self._pictured and (number, hazard) not in self._added:
+            self._added.add((number, hazard))
+            self._journal.pictures.add((number, hazard))

@@ -1,0 +1,80 @@
+"""A launch, from the words in which Numba hands it to the driver."""
+
+import os
+import struct
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from cuda.core import LaunchConfig
+
+from ....core.geometry import Geometry
+from .. import card
+from ..calls import Call
+from ..device import Device, View
+from .access import Access
+from .host_lines import origin
+from .kernels import Function
+from .memory import Pointer
+
+_ADVICE = "Each size must be a Python int, and 1 at least: round the number of blocks up, not down."
+
+
+def configure(access: Access, is_cooperative: bool, **sizes: Any) -> Geometry:
+    try:
+        config = LaunchConfig(**sizes)
+    except ValueError as error:
+        with access.held() as device:
+            call = origin().call
+            device.fault(call, f"Numba refuses the launch on {call.place(call.file)}: {error}.", _ADVICE)
+        raise
+    return Geometry(config.grid, config.block, config.shmem_size)
+
+
+def launch(access: Access, stream: Any, geometry: Geometry, function: Function, *values: Any) -> None:
+    call = replace(origin().call, name=function.code.name)
+    parameters, arrays = list(map(_packed, values)), dict(_arrays(function.compiled, values))
+    with access.held() as device:
+        if function.maxthreads < geometry.threads <= card.THREADS:
+            why = (
+                f"Its blocks have {geometry.threads} threads; its launch_bounds allow {function.maxthreads}."
+            )
+            device.fail(call, "cudaErrorInvalidValue", why)
+        if function.compiled.cooperative:
+            _note_crowding(device, call, function, geometry)
+        printed = device.launch(call, function.loaded, geometry, parameters, arrays)
+    if printed:
+        sys.stdout.flush()
+        with os.fdopen(1, "wb", closefd=False) as output:  # as on a GPU, whatever sys.stdout is by now
+            output.write(printed)
+
+
+def _note_crowding(device: Device, call: Call, function: Function, geometry: Geometry) -> None:
+    """It is no fault that a grid is too large for our small card."""
+    each = card.resident_blocks(geometry.threads, function.shared + geometry.shared_bytes)
+    if each and geometry.blocks > each * card.MULTIPROCESSORS:
+        device.note(
+            call,
+            f"All {geometry.blocks:,} blocks of {call.name} must run at once. "
+            f"A card with fewer than {-(-geometry.blocks // each)} multiprocessors refuses that launch.",
+        )
+
+
+def _packed(value: Any) -> bytes:
+    """Numba passes truth values, addresses and an array's sizes bare, and all else as ctypes."""
+    if isinstance(value, bool | np.bool_):
+        return struct.pack("?", value)
+    return struct.pack("q", value) if isinstance(value, int | np.integer) else bytes(value)
+
+
+def _arrays(compiled: Any, values: Sequence[Any]) -> Iterator[tuple[str, View]]:
+    """By the kernel's names for them. An argument takes several values, and a tuple may hold arrays."""
+    left = iter(values)
+    for name, kind in zip(compiled.fndesc.args, compiled.argument_types, strict=True):
+        count = len(compiled.target_context.get_arg_packer([kind]).argument_types)
+        views = [value.view for value in islice(left, count) if isinstance(value, Pointer)]
+        for index, view in enumerate(views):
+            yield f"{name}[{index}]" if len(views) > 1 else name, view

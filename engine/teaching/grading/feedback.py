@@ -1,0 +1,72 @@
+"""A student's page: the mark and its reason, the findings, and the run that shows them."""
+
+from ...analysis.findings.finding import Finding
+from ...core.text import counted, visible
+from ...export.offline import KEYS, document, player_html
+from ...figures.summary import panels
+from ...figures.summary.html import tag
+from ...figures.summary.result_panel import result_html
+from .marking import Marking
+from .row import Row
+from .task import Task
+
+_STYLE = """
+.rl-trials { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(330px, 100%), 1fr));
+  gap: 8px 24px; margin: 0; padding: 0; list-style: none; }
+.rl-trials span { display: block; color: var(--rl-muted); font-size: 13.5px; }
+main > p { margin: 0; overflow-wrap: anywhere; }
+"""
+
+
+def feedback_page(task: Task, row: Row, name: str, marking: Marking | None = None) -> str:
+    """It names the file by `name` alone, and holds nothing of the reference but its answers."""
+    tone, verdict = ("good", "✓ Passed") if row.passed else ("bad", "✗ Not passed")
+    parts = [
+        f"<header>{_tag('h1', task.title)}{_tag('p', name)}</header>",
+        f'<div class="rl-result {tone}">{_tag("span", verdict, "rl-verdict")}</div>',
+        _why(marking) if marking else _tag("p", row.reason),
+        *(_run(marking) if marking else ()),
+        "<h2>The task</h2>",
+        _tag("p", task.demands),
+        *(_trials(task, marking) if marking else ()),
+        _tag("footer", f"Marked by Reduction Lab on the CPU model, with the seed {task.seed}."),
+    ]
+    return document(f"{task.title}: {name}", f"<main>{''.join(parts)}</main>", style=_STYLE, plotly=False)
+
+
+def _why(marking: Marking) -> str:
+    """Where the task's own reason says more than the run's findings, it stands in for them."""
+    if not (fault := marking.shown.failure):
+        return _tag("p", f"It is right, and free of faults, on all {counted(len(marking.marks), 'input')}.")
+    report = marking.report
+    own = Finding(
+        fault.kind or "task", fault.line, fault.headline, fault.why, "", block=report.trace.shown.block
+    )
+    cards = [own, *(() if fault.kind else report.findings)] if fault.why else None
+    return panels.findings_html(report, "player", cards)
+
+
+def _run(marking: Marking) -> list[str]:
+    report, shown = marking.report.recorded, marking.shown
+    return [
+        _tag("h2", "The first run" if marking.passed else "The run that shows it"),
+        _tag("p", f"{shown.trial.title}: {shown.launch}."),
+        result_html(report, brief=True),
+        "<noscript><p>The picture needs JavaScript.</p></noscript>",
+        player_html([report], start="finding"),
+        _tag("p", KEYS, "rl-keys"),
+    ]
+
+
+def _trials(task: Task, marking: Marking) -> list[str]:
+    items = (
+        f"<li>{_tag('b', ('✗ ' if mark.fault else '✓ ') + mark.trial.title)}{_tag('span', mark.launch)}</li>"
+        for mark in marking.marks
+    )
+    stopped = not marking.passed and marking.shown.trial is not task.trials[-1]
+    note = _tag("p", "Marking stops at the first input that fails.", "rl-note") * stopped
+    return [f'<ul class="rl-trials">{"".join(items)}</ul>', note]
+
+
+def _tag(name: str, text: str, classes: str = "") -> str:
+    return tag(name, classes, visible(text))

@@ -1,0 +1,109 @@
+"""What is wrong with one run, by a task's rules."""
+
+from dataclasses import replace
+
+from ...analysis.report import Report
+from ...core.data.patterns import Pattern
+from ...core.errors import LabError
+from ...core.text import counted
+from ...core.trace.answer import cell_name
+from ...figures.canvas.numbers import side_by_side
+from ...own.checker.prepare import Prepared
+from .costs import over_limit
+from .fault import Fault
+from .task import Task
+from .tree import no_tree
+from .trials import TELLING
+
+
+def fault_of(task: Task, prepared: Prepared, report: Report) -> Fault | None:
+    if report.trace.unfinished:
+        return _unfinished(prepared, report)
+    findings = report.findings
+    if cause := next((finding for finding in findings if finding.kind != "wrong-result"), None):
+        return Fault(cause.headline, "", cause.line, cause.kind)
+    line = findings[0].line if findings else 0
+    if not report.comparison.correct:
+        return Fault(_gave(report), "", line, "wrong-result")
+    if findings:
+        return Fault(findings[0].headline, "", line, findings[0].kind)
+    if misplaced := _misplaced(task, prepared):
+        return misplaced
+    if task.tree and (slow := no_tree(report.trace, prepared.setup, bool(task.grid or task.most_blocks))):
+        return replace(slow, headline=f"Right, but no tree: {slow.headline}")
+    sizes = prepared.setup.geometry
+    assert report.totals, "the model counts every run that it finishes"
+    return over_limit(task.limits, report.totals, prepared.setup.n, sizes.threads, sizes.blocks)
+
+
+def _unfinished(prepared: Prepared, report: Report) -> Fault:
+    if not prepared.inference.results.trial.endless:
+        return Fault("Did not finish", report.trace.unfinished)
+    return Fault(
+        "Did not finish",
+        "It ran past the time limit. Look for a loop that never ends, or a serial loop over the whole input.",
+    )
+
+
+def _gave(report: Report) -> str:
+    got, wanted, wrong = report.result, report.expected, report.comparison.wrong
+    if not (isinstance(got, tuple) and isinstance(wanted, tuple) and len(got) == len(wanted)):
+        return "Gave {}, not {}".format(*side_by_side(got, wanted, report.trace.dtype))
+    first = int(wrong[0])
+    one, other = side_by_side(got[first], wanted[first], report.trace.dtype)
+    cell = cell_name(report.trace.answer, first)
+    return f"{len(wrong):,} of {len(wanted):,} values wrong: {cell} is {one}, not {other}"
+
+
+def _misplaced(task: Task, prepared: Prepared) -> Fault | None:
+    """A right answer, but not where the task wants it."""
+    setup, use = prepared.setup, prepared.survey.usage
+    assert setup.claim is not None
+    answer, blocks = setup.claim.answer, setup.geometry.blocks
+    in_place = setup.arrays[answer.buffer].role == "input"
+    if task.result == "inplace" and not in_place:
+        return Fault(
+            "Not in place", f"It leaves its answer in {answer.buffer}, and the task wants it in the input."
+        )
+    if answer.kind == "vector":
+        return None
+    if task.result == "first" and in_place:
+        return Fault(
+            "No output",
+            f"It leaves its answer in the input, {answer.buffer}, and the task wants it in an output.",
+        )
+    if task.result != "partials":
+        return None
+    asked = f"The task asks for one partial result from each of the {counted(blocks, 'block')}."
+    if answer.count > blocks * answer.width:
+        return Fault(f"{answer.count:,} partial results from {counted(blocks, 'block')}", asked)
+    if blocks > 1 and "%ctaid" not in use.indexed_by[answer.buffer]:
+        return Fault("One total, where partial results were asked for", asked)
+    return None
+
+
+def explained(fault: Fault, task: Task, prepared: Prepared, seconds: float) -> Fault:
+    """A wrong answer may be the right one to another question. Running the kernel tells."""
+    setup, survey = prepared.setup, prepared.survey
+    if fault.kind != "wrong-result" or setup.n < TELLING:
+        return fault
+    options = replace(survey.options, op=None, result=None, per=None, data=Pattern("digits"), grid=setup.grid)
+    try:
+        unasked = Prepared.of(replace(survey, options=options, readings=[setup.roles]), seconds)
+    except LabError:
+        return fault
+    claim, asked = unasked.inference.recognition.claim, setup.claim
+    assert asked is not None
+    if not unasked.inference.recognition.matched:
+        return fault
+    given = claim.framing.describe(claim.problem) if claim.problem else ""
+    if task.problem and given != (wanted := asked.framing.describe(task.problem)):
+        return Fault(f"It computes the {given}, not the {wanted}", f"{fault.headline}.", kind=fault.kind)
+    if claim.answer.kind == "partials" and asked.answer.kind != "partials":
+        return Fault(
+            "Partial results, where one total was asked for",
+            f"It leaves {claim.answer.count // claim.answer.width:,} partial results in "
+            f"{claim.answer.buffer}, and nothing combines them: host code is never run.",
+            kind=fault.kind,
+        )
+    return fault

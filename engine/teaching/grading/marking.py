@@ -1,0 +1,144 @@
+"""Marks one kernel against a task. The CPU model marks, so that everyone gets the same mark."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from ...analysis.report import Report
+from ...backends.execute import execute
+from ...compiler.numba.built_in import compiler_version
+from ...core.errors import CompileError, InputError, addressing
+from ...core.geometry import show
+from ...core.text import counted
+from ...own.checker.prepare import Prepared
+from ...own.checker.variations import data_is_to_blame
+from .choose_kernel import survey_answer
+from .data import Fresh, require_sign
+from .fault import Fault
+from .judging import explained, fault_of
+from .staging import A_MOMENT, Compiler, Stage
+from .task import Task, Trial
+
+Progress = Callable[..., object]
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    trial: Trial
+    grid: tuple[int, ...]
+    failure: Fault | None
+
+    @property
+    def fault(self) -> str:
+        """Empty if it passed."""
+        return self.failure.headline if self.failure else ""
+
+    @property
+    def launch(self) -> str:
+        return f"n = {show(self.trial.shape)}, {show(self.grid)} × {show(self.trial.block)} threads"
+
+
+@dataclass(frozen=True, eq=False)
+class Marking:
+    marks: tuple[Mark, ...]
+    """They end early at a trial that did not finish."""
+    shown: Mark
+    """The first to fail, or else the first."""
+    report: Report
+    """Of that trial."""
+
+    @property
+    def passed(self) -> bool:
+        return not self.shown.fault
+
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.passed else self.report.exit_status or 1
+
+    @property
+    def summary(self) -> str:
+        if self.passed:
+            return f"Passed: right, and free of faults, on all {counted(len(self.marks), 'input')}."
+        if self.report.trace.unfinished:
+            return "Not yet: it did not finish. Is there a loop that never ends?"
+        failed = sum(bool(mark.fault) for mark in self.marks)
+        return f"Not yet: it fails {failed} of the {counted(len(self.marks), 'input')}."
+
+    def to_json(self) -> dict[str, Any]:
+        rows = [{"input": m.trial.title, "launch": m.launch, "fault": m.fault or None} for m in self.marks]
+        why = self.shown.failure.why if self.shown.failure else ""
+        return {"passed": self.passed, "summary": self.summary, "why": why, "trials": rows}
+
+
+def mark(
+    task: Task,
+    source: str | bytes,
+    *,
+    filename: str = "",
+    backend: str = "auto",
+    progress: Progress | None = None,
+    every: bool = True,
+) -> Marking:
+    """Anybody's Numba or CUDA C++. It is read as any paste is, and is given no folder to include from."""
+    if not compiler_version():
+        advice = " Choose one of the exercise's ready-made edits instead." * bool(task.edits)
+        raise CompileError(
+            "Marking your own code needs the CUDA compiler, numba-cuda, which is not installed: NVIDIA "
+            f"offers it for Linux and Windows only.{advice}"
+        )
+    return mark_compiled(task, partial(survey_answer, source, filename), backend, progress, every)
+
+
+def mark_compiled(
+    task: Task, compiler: Compiler, backend: str, progress: Progress | None, every: bool = True
+) -> Marking:
+    """The run that is shown is on `backend`. Unless `every` trial is wanted, the first failure ends it."""
+    stage = Stage(task, compiler)
+    marks: list[Mark] = []
+    shown: tuple[Mark, Prepared, Report] | None = None
+    with addressing("exercise"):  # the settings are the task's, so advice on changing them is left out
+        for done, trial in enumerate(task.trials):
+            if progress:
+                progress(done / len(task.trials), trial.title)
+            if not (outcome := _tried(stage, trial)):
+                continue
+            fault, prepared, report = outcome
+            first_fault = fault and not (shown and shown[0].fault)
+            if fault and first_fault:
+                fault = explained(fault, task, prepared, task.seconds_for(trial))
+            marks.append(Mark(trial, prepared.setup.grid, fault))
+            shown = (marks[-1], prepared, report) if first_fault or not shown else shown
+            if fault and (report.trace.unfinished or not every):
+                break
+        assert shown is not None
+        chosen, prepared, report = shown
+        if backend != "model" and not report.trace.unfinished:
+            report = _run(prepared, task.seconds_for(chosen.trial), backend)
+    return Marking(tuple(marks), chosen, report)
+
+
+def _tried(stage: Stage, trial: Trial) -> tuple[Fault | None, Prepared, Report] | None:
+    """None where data of our own choosing is more than the kernel's types, or the reference, can take."""
+    for prepared in stage.builds(trial):
+        try:
+            require_sign(trial.data, prepared.setup.dtype)
+            report = _run(prepared, stage.task.seconds_for(trial))
+        except InputError:
+            if trial.optional:
+                return None
+            raise
+        if fault := fault_of(stage.task, prepared, report):
+            break
+    may_overflow = fault and trial.optional and not isinstance(trial.data, Fresh)
+    return None if may_overflow and data_is_to_blame(prepared, report) else (fault, prepared, report)
+
+
+def _run(prepared: Prepared, seconds: float, backend: str = "model") -> Report:
+    endless = prepared.inference.results.trial.endless
+    trace = execute(
+        prepared.plan, backend=backend, shown=None, thorough=True, seconds=A_MOMENT if endless else seconds
+    )
+    if endless and trace.unfinished:
+        trace = replace(trace, unfinished=f"The CPU model stopped it after {seconds:g} s of processor time.")
+    return Report(trace)

@@ -1,0 +1,81 @@
+"""Sets a kernel up for a task's trials: as the task says, and where it is silent, to suit the kernel."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from ...compiler.options import Options
+from ...core.plan import Answer
+from ...own.checker.prepare import Prepared
+from ...own.infer.survey import Survey
+from .task import Task, Trial
+
+Compiler = Callable[..., Survey]
+"""From the keywords of `check` to one source's survey."""
+
+A_MOMENT = 0.2
+"""For a kernel that has already used up its time."""
+_LOOPING_BLOCKS, _TURNS = 32, 8
+
+
+class Stage:
+    """One kernel under one task. Its host code tells neither its launch nor what its arrays start as."""
+
+    def __init__(self, task: Task, compiler: Compiler) -> None:
+        self.task, self.compiler = task, compiler
+        self._surveys: dict[Any, Survey] = {}
+        self._prepared: dict[Any, list[Prepared]] = {}
+
+    def builds(self, trial: Trial) -> Iterator[Prepared]:
+        """One, unless the source has a version for each card."""
+        size = trial.shape, trial.block
+        if size not in self._prepared:
+            self._prepared[size] = [self._prepare(survey, trial) for survey in _versions(self._survey(trial))]
+        return (replace(each, setup=replace(each.setup, data=trial.data)) for each in self._prepared[size])
+
+    def _survey(self, trial: Trial) -> Survey:
+        """Only a template's arguments can make the code depend on n."""
+        settings, launch = self.task.settings(trial), (trial.block, len(trial.shape))
+        found = self._surveys.get(launch)
+        if found is None or (found.compiled.constants and found.options.shape != trial.shape):
+            found = self._surveys[launch] = self.compiler(**settings)
+        return replace(found, options=Options.of(**settings), host=None, host_for=None)
+
+    def _prepare(self, survey: Survey, trial: Trial) -> Prepared:
+        seconds = self.task.seconds_for(trial)
+        prepared = Prepared.of(survey, seconds)
+        if not survey.options.grid and len(prepared.setup.shape) == 1:
+            prepared = _with_fair_grid(prepared, trial.covering, seconds)
+        return prepared if self.task.result == "partials" else _to_the_whole_answer(prepared)
+
+
+def _with_fair_grid(prepared: Prepared, covering: int, seconds: float) -> Prepared:
+    """A block for each value would leave nothing to reduce. A grid-stride loop gets to take some turns."""
+    survey, blocks = prepared.survey, prepared.setup.geometry.blocks
+
+    def with_blocks(count: int) -> Prepared:
+        time = A_MOMENT if prepared.inference.results.trial.endless else seconds
+        return Prepared.of(replace(survey, options=replace(survey.options, grid=(count,))), time)
+
+    fewer = max(_LOOPING_BLOCKS, math.ceil(covering / _TURNS))
+    may_loop = survey.usage.reads_grid_size and prepared.inference.covers
+    if may_loop and fewer < min(blocks, covering) and (looping := with_blocks(fewer)).inference.covers:
+        return looping
+    return with_blocks(covering) if blocks > covering else prepared
+
+
+def _versions(survey: Survey) -> list[Survey]:
+    kernels = [kernel for _, kernel in survey.compiled.branches] or [survey.compiled.kernel]
+    return [replace(survey, compiled=replace(survey.compiled, kernel=kernel)) for kernel in kernels]
+
+
+def _to_the_whole_answer(prepared: Prepared) -> Prepared:
+    """`check` takes a scan or a histogram of each block for a first pass. This task asks for the last."""
+    claim = prepared.setup.claim
+    assert claim is not None
+    if claim.framing.per == "run":
+        claim = replace(claim, framing=replace(claim.framing, per=None, width=0))
+    if claim.answer.kind == "partials":
+        claim = replace(claim, answer=Answer.at(claim.answer.buffer, "vector", claim.answer.width))
+    return replace(prepared, setup=replace(prepared.setup, claim=claim))

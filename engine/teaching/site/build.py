@@ -1,0 +1,77 @@
+"""Run the site's jobs in worker processes, and write what they made."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ...backends import gpu
+from ...core.errors import InputError
+from ...core.worker import Worker
+from ...core.worker.pool import Pool, room_for_workers
+from ...figures.assets import plotly_path
+from . import folder
+from .frame import page_html
+from .pages import PAGES
+from .record import Job, Machine, Made
+
+Progress = Callable[[float, str], object]
+
+
+@dataclass(frozen=True)
+class Built:
+    folder: Path
+    views: int
+    size: int
+    """In bytes."""
+
+
+def all_jobs(backend: str = "auto") -> list[Job]:
+    device = None if backend == "model" else gpu.find_device()
+    if backend == "gpu" and isinstance(device, gpu.Absent):
+        raise InputError(f"No GPU can be used. {device.reason} {device.fix}")
+    machine = Machine(backend, device.name) if isinstance(device, gpu.Device) else Machine("model")
+    return [job for page in PAGES for job in page.jobs(machine)]
+
+
+def build(
+    name: str | Path, jobs: Sequence[Job], repository: str = "", progress: Progress | None = None
+) -> Built:
+    """Write the site into the folder `name`. `repository` is the address at which visitors get the app."""
+    if repository:
+        _require_web_address(repository)
+    target = folder.prepare(name, [page.file for page in PAGES])
+    done = list(zip(jobs, _run(jobs, progress), strict=True))
+    data = Made(files={file: content for _, made in done for file, content in made.files.items()})
+    plotly = data.store(plotly_path().read_text(encoding="utf-8"))
+    views = {
+        page: [view for job, made in done if job.page == page.name for view in made.views] for page in PAGES
+    }
+    pages = {page.file: folder.sealed(page_html(page, views[page], plotly, repository)) for page in PAGES}
+    folder.write(target, pages, data.files)
+    return Built(target, sum(map(len, views.values())), sum(map(len, (data.files | pages).values())))
+
+
+def _require_web_address(text: str) -> None:
+    try:
+        parts = urlsplit(text)
+        fit = parts.scheme in ("http", "https") and parts.hostname and not parts.username
+    except ValueError:
+        fit = False
+    if not fit or not text.isprintable() or " " in text:
+        raise InputError("The repository is not a public web address, such as https://example.org/lab.")
+
+
+def _run(jobs: Sequence[Job], progress: Progress | None) -> list[Made]:
+    made: dict[Job, Made] = {}
+    with Pool([Worker("site builder") for _ in range(room_for_workers())]) as pool:
+        for batch in (*([job] for job in jobs if job.alone), [job for job in jobs if not job.alone]):
+            for job, result in [(job, pool.submit(_perform, job)) for job in batch]:
+                if progress:
+                    progress(len(made) / len(jobs), f"{job.page}: {job.name}")
+                made[job] = result.result()
+    return [made[job] for job in jobs]
+
+
+def _perform(worker: Worker, job: Job) -> Made:
+    return worker.call(job.make, seconds=None)

@@ -1,0 +1,57 @@
+"""A page as a file: the navigation, the list of its views, and the script that loads them."""
+
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+
+from ...export.offline import data_html, document
+from ...figures.assets import icon
+from ..workshop import assets as tour_assets
+from ..workshop.scenes import outline
+from .markup import element, share_button
+from .pages import HOME, PAGES, TOUR, home
+from .record import Page
+
+WEB = Path(__file__).parent / "web"
+SCRIPTS = ("files", "address", "pictures", "share")
+POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; "
+    "img-src data: blob:; connect-src 'self'"
+)
+"""The browser itself then refuses anything from another host."""
+
+
+def page_html(page: Page, views: Sequence[tuple[dict[str, str], str]], plotly: str, repository: str) -> str:
+    data: dict[str, object] = {"settings": page.settings, "views": views, "plotly": plotly}
+    script, style = "".join(_web(f"{name}.js") for name in SCRIPTS), _web("site.css")
+    main = '<div id="notice" role="alert"></div><div id="view" aria-busy="true" tabindex="-1"></div>'
+    if page is TOUR:
+        data["outline"] = outline()
+        main = element("figure", "", element("figcaption", "", share_button()), id="tour")
+        script, style = tour_assets.script() + script + _web("tour.js"), tour_assets.read("tour.css") + style
+    else:
+        script += _web("views.js")
+    if page is HOME:
+        main, style = home.round_picture(main, PAGES[1:], repository), style + _web("home.css")
+    body = _web("frame.html").format(
+        icon=icon(),
+        links="".join(
+            element("a", "", escape(each.title), href=each.file, aria_current=each is page and "page")
+            for each in PAGES[1:]
+        ),
+        name=page.name,
+        main=main,
+    )
+    return document(
+        page.title if page is HOME else f"{page.title} · {HOME.title}",
+        body + data_html(data, "site"),
+        script=f'"use strict";\n{script}',
+        style=style,
+        plotly=False,
+        policy=POLICY,
+        about=page.about,
+    )
+
+
+def _web(name: str) -> str:
+    return (WEB / name).read_text(encoding="utf-8")

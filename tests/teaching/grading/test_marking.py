@@ -1,0 +1,103 @@
+"""Correct kernels of every usual style pass, and each wrong one fails with its reason."""
+
+from pathlib import Path
+
+import pytest
+
+from reduction_lab.engine.compiler.numba.built_in import compiler_version
+from reduction_lab.engine.teaching.grading.marking import mark
+from reduction_lab.engine.teaching.grading.row import Row
+from reduction_lab.tests.teaching.grading.classroom import FAULTS, LOADS, TILES, TREES, Answer
+
+pytestmark = pytest.mark.skipif(not compiler_version(), reason="numba-cuda is not installed")
+
+SUM = 'op = "sum"; result = "first"; block = 256; n = [1, 700]; tree = true; seed = 1; '
+KERNELS = Path(__file__).with_name("kernels.cu").read_text(encoding="utf-8")
+
+
+def reason(task, source):
+    return Row.of("", mark(task, source, backend="model", every=False)).reason
+
+
+@pytest.mark.parametrize("numba", [False, True])
+@pytest.mark.parametrize("style", range(3))
+def test_every_usual_style_passes_whatever_its_host_code_says(task_of, numba, style):
+    load, tree, tile = [*LOADS][style], [*TREES][(style + numba) % 3], [*TILES][style % 2]
+    assert reason(task_of(SUM), Answer(numba, load, tree, tile, host=style > 0, student=style).source) == ""
+
+
+@pytest.mark.parametrize("fault", sorted(FAULTS.keys() - {"typo", "endless"}))
+def test_a_wrong_kernel_fails_with_its_reason(task_of, fault):
+    assert FAULTS[fault] in reason(task_of(SUM), Answer(False, host=True, fault=fault).source)
+
+
+def test_a_grid_stride_loop_takes_turns_where_other_kernels_get_more_blocks(task_of):
+    task = task_of(SUM.replace("[1, 700]", "9000"))
+    markings = [mark(task, Answer(False, load).source, backend="model") for load in LOADS]
+    assert [(each.passed, *each.shown.grid) for each in markings] == [(True, 36), (True, 18), (True, 32)]
+
+
+def test_a_kernel_that_only_clears_the_output_is_passed_over(task_of):
+    assert reason(task_of(SUM), Answer(False).source + "__global__ void clear(float* x) { *x = 0; }") == ""
+
+
+def test_partial_results_are_one_a_block(task_of):
+    task = task_of(SUM.replace("first", "partials"))
+    assert reason(task, Answer(False, fault="partials").source) == ""
+    assert reason(task, Answer(False).source).startswith("One total, where partial results")
+
+
+@pytest.mark.parametrize(
+    ("limits", "says"),
+    [
+        ('barriers = "blocks * (log2(block) + 1)"; global_atomics = 3', ""),
+        ('barriers = "blocks * log2(block)"', "27 barriers (n = 700, 3 × 256 threads). The task allows 24"),
+        ("global_atomics = 2", "too costly: 3 global atomics"),
+    ],
+)
+def test_limits_on_cost(task_of, limits, says):
+    found = reason(task_of(f"{SUM}[limits]; {limits}"), Answer(False).source)
+    assert says in found if says else not found
+
+
+ABS_MAX = "np.abs(x).max()"
+OTHERS = [
+    ("softmax", 'op = "softmax"; n = "3x70"', ("p[c] - top", "p[c]"), "n = 3x70"),
+    ("rows", 'op = "sum"; per = "row"; n = "5x70"', ("c < a;", "c < a - 1;"), "5 of 5 values wrong: q[0]"),
+    ("scan", 'op = "scan"; n = 50', ("out[i] = own", "out[i] = own - x[i]"), "exclusive scan, not the incl"),
+    ("argmax", 'op = "argmax"; n = 50', ("]] > x[", "]] >= x["), "wrong-result"),
+    ("histogram", 'op = "histogram"; bins = 20; n = 200', ("&own[x[i]]", "&counts[x[i]]"), "global atomics"),
+    ("largest_size", 'reference = "right.py"; n = 200', ("i < n ? fabsf", "i < n - 1 ? fabsf"), "Gave 9,"),
+    ("largest_size", 'reference = "right.py"; n = 200', ("fabsf(x[i])", "x[i]"), "Gave 0,"),
+]
+
+
+@pytest.mark.parametrize(("kernel", "text", "change", "says"), OTHERS)
+def test_other_problems(task_of, kernel, text, change, says):
+    task = task_of(f'{text}; kernel = "{kernel}"; block = 64; tree = true; seed = 2', ABS_MAX)
+    assert reason(task, KERNELS) == ""
+    assert says in reason(task, KERNELS.replace(*change))
+
+
+@pytest.mark.parametrize(
+    ("kernel", "text", "says"),
+    [
+        ("scan", 'op = "scan"', "scan of each run of 64, not the inclusive scan"),
+        ("max_by_branch", 'op = "max"; result = "partials"', "one thread reads 64 values"),
+        ("last_block_alone", 'op = "sum"', "no tree: 300 steps in a row"),
+        ("copies", 'op = "sum"; result = "partials"', "300 partial results from 5 blocks"),
+        ("block_a_value", 'op = "sum"; result = "partials"', "wrong-result"),
+    ],
+)
+def test_short_cuts_fail(task_of, kernel, text, says):
+    assert says in reason(task_of(f'{text}; kernel = "{kernel}"; block = 64; n = 300; tree = true'), KERNELS)
+
+
+def test_the_hosts_types_do_not_change_the_data(task_of):
+    source = (
+        Answer(True, host=True)
+        .source.replace("7, np.float32", "7, np.int8")
+        .replace("np.float32", "np.int32")
+    )
+    marking = mark(task_of(SUM), source, backend="model")
+    assert marking.passed and marking.report.trace.dtype == "float32"
