@@ -3,27 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .core.supplied import supply
-
 if TYPE_CHECKING:
     from .analysis.report import Report
+    from .api import lesson, run
     from .core.errors import LabError
-    from .explore import run
-    from .own import check
-    from .teaching.lessons import lesson
+    from .own.api import check
 
 __all__ = ["LabError", "Report", "check", "lesson", "run"]
 
 _HOMES = {
     "LabError": "core.errors",
     "Report": "analysis.report",
-    "check": "own",
-    "lesson": "teaching.lessons",
-    "run": "explore",
+    "check": "own.api",
+    "lesson": "api",
+    "run": "api",
 }
-
-supply("notebook view", f"{__name__}.export:inline_html")
-supply("mending", f"{__name__}.own.fix.offer:mending_of")
 
 
 def __getattr__(name: str) -> Any:

@@ -2,17 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ..core.comparison import Comparison, judge
 from ..core.geometry import trimmed
 from ..core.problems.reference import Number, Result
-from ..core.supplied import supplied
 from ..core.trace.data import Totals, Trace
 from .drawn_cells import MAX_CELLS
 from .findings.finding import Finding
@@ -21,9 +19,6 @@ from .findings.verdict import Standing, Verdict, standing
 from .steps.make_story import tell
 from .story import Step, Story
 from .words import number
-
-if TYPE_CHECKING:
-    from ..own.fix import Fix, Mending
 
 
 def json_number(value: Result) -> Any:
@@ -35,23 +30,11 @@ def json_number(value: Result) -> Any:
     return str(value) if isinstance(value, int) and abs(value) > 2**53 else value
 
 
-@dataclass(frozen=True, eq=False)
-class Request:
-    source: str | bytes
-    filename: str
-    settings: Mapping[str, Any]
-    """Keywords of `check`, as they were given."""
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     trace: Trace
     notes: tuple[str, ...] = ()
     """What the reader should know besides: what was assumed, and what was left unchecked."""
-    request: Request | None = None
-    """For an own kernel, what was asked."""
-    sought: list["Mending"] = field(default_factory=list)
-    """What the search for a fix came to, once there has been one."""
 
     @property
     def recorded(self) -> "Report":
@@ -74,19 +57,8 @@ class Report:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """Causes first, then their consequences. Once a fix has held, that is their advice."""
-        return tuple(map(self.sought[0].advised, self._findings)) if self.sought else self._findings
-
-    @property
-    def mending(self) -> "Mending":
-        """The search for a fix, run when it is first asked for. Its `why_not` says why there is none."""
-        if not self.sought:
-            self.sought.append(supplied("mending")(self))
-        return self.sought[0]
-
-    @property
-    def fix(self) -> "Fix | None":
-        return self.mending.fix
+        """Causes first, then their consequences."""
+        return self._findings
 
     @cached_property
     def standing(self) -> Standing:
@@ -191,10 +163,6 @@ class Report:
             "sectors": step.sectors,
             "caption": step.caption,
         }
-
-    def _repr_html_(self) -> str:
-        """In a notebook: the findings and the player, with no server."""
-        return supplied("notebook view")(self)
 
     def __repr__(self) -> str:
         result, expected = (number(x) if isinstance(x, tuple) else x for x in (self.result, self.expected))

@@ -46,7 +46,7 @@ def time_kernel(
         source, settings = text_of(source, settings)
         tell(0, "Checking")
         given = run.prepare(source, filename, settings)
-        report = run.thorough(given)
+        report: Report = run.thorough(given)
         if report.verdict != "correct":
             raise InputError(
                 f"Only a correct kernel is timed, and its check says: {report.standing.headline}."

@@ -71,7 +71,7 @@ def _ladder(args: argparse.Namespace) -> int:
 
 def _own_kernel(args: argparse.Namespace) -> int:
     from ..bench.own_kernel import time_kernel
-    from ..own import check
+    from ..own.checker.run import check
     from .report import finish
 
     source, settings = read_source(args.file), kernel_settings(args)

@@ -53,9 +53,11 @@ def _mark(args: argparse.Namespace) -> int:
 
 
 def _check(args: argparse.Namespace) -> int:
-    from ..own import check, sweep
     from ..own.checker.ptx_listing import ptx_by_line
+    from ..own.checker.run import check
     from ..own.infer.remarks import KERNEL_ALONE
+    from ..own.report import FixableReport
+    from ..own.sweeps.search import sweep
     from .fix import print_fix, seek_fix, without_advice
     from .report import finish
 
@@ -66,7 +68,7 @@ def _check(args: argparse.Namespace) -> int:
     with progress_bar("Checking") as progress:
         settings["progress"] = progress
         swept = sweep(source, **settings) if args.sweep else None
-        report = swept.report if swept else check(source, **settings)
+        report = FixableReport.of(swept.report if swept else check(source, **settings))
 
     extra: dict[str, Any] = {"sweep": swept.to_json()} if swept else {}
     if args.ptx:

@@ -6,22 +6,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..analysis.findings.finding import Finding
-from ..analysis.report import Report
 from ..core.text import visible
-from ..own.fix import Mending
+from ..own.fix.fix import Mending
 from ..own.fix.offer import mending_of
+from ..own.report import FixableReport
 from .output import progress_bar, say, show, silence_stdout, styled
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def seek_fix(report: Report) -> Mending:
+def seek_fix(report: FixableReport) -> Mending:
     with progress_bar("Looking for a fix") as progress:
         report.sought[:] = [mending_of(report, progress=progress)]
     return report.mending
 
 
-def without_advice(report: Report) -> Report:
+def without_advice(report: FixableReport) -> FixableReport:
     """To print while the search has yet to run, and may find something better."""
     withheld = tuple((finding.kind, finding.line, "") for finding in report.findings)
     return replace(report, sought=[Mending(None, advice=withheld)])

@@ -34,7 +34,7 @@ def main() -> None:
         for recipe, kernel in zip(missing, pool.map(compile_recipe, missing), strict=True):
             known[recipe.key] = kernel.ptx
     shipped.write({key: known[key] for key in recipes})
-    print(f"Wrote {shipped.ARCHIVE}, {numba_shipped.ARCHIVE.stat().st_size:,} bytes.")
+    print(f"Wrote {shipped.ARCHIVE}, {shipped.ARCHIVE.stat().st_size:,} bytes.")
 
 
 if __name__ == "__main__":

@@ -1,20 +1,15 @@
-"""The user's own kernel: from pasted Numba or CUDA C++ to a report."""
+"""The user's own code: checking a kernel, sweeping its sizes, fixing it, and running a whole program."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .checker.prepare import prepare
-    from .checker.run import check
-    from .sweeps.search import sweep
-
-__all__ = ["check", "prepare", "sweep"]
-
-_HOMES = {"check": "checker.run", "prepare": "checker.prepare", "sweep": "sweeps.search"}
+    from .api import sweep as sweep
 
 
 def __getattr__(name: str) -> Any:
-    # On demand: the compiling worker imports this package too, and needs none of these.
-    if name not in _HOMES:
+    # On demand: workers and the programs under `exec` import this package too, and need no checker.
+    if name != "sweep":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    from .api import sweep
+
+    return sweep

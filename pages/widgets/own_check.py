@@ -12,12 +12,12 @@ from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.trace.data import Shown
 from reduction_lab.engine.figures.summary.panels import lines_html
-from reduction_lab.engine.own import check, sweep
 from reduction_lab.engine.own.checker.prepare import roles_of
 from reduction_lab.engine.own.checker.ptx_listing import ptx_by_line
-from reduction_lab.engine.own.fix import Mending
+from reduction_lab.engine.own.checker.run import check
+from reduction_lab.engine.own.fix.fix import Mending
 from reduction_lab.engine.own.planning.setup import Role
-from reduction_lab.engine.own.sweeps.search import Sweep
+from reduction_lab.engine.own.sweeps.search import Sweep, sweep
 from reduction_lab.engine.server.jobs import Request
 
 from .jobs import attempt, show_error

@@ -13,8 +13,9 @@ from reduction_lab.engine.core.data.patterns import PATTERNS
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.figures.summary.html import tag
 from reduction_lab.engine.figures.summary.panels import findings_html, patch_html
-from reduction_lab.engine.own import check
-from reduction_lab.engine.own.fix import Fix, Mending, mend, mend_at_launch
+from reduction_lab.engine.own.checker.run import check
+from reduction_lab.engine.own.fix.fix import Fix, Mending
+from reduction_lab.engine.own.fix.offer import mend, mend_at_launch
 
 from .jobs import attempt
 from .own_check import Outcome

@@ -8,7 +8,7 @@ import sys
 import time
 import uuid
 
-from reduction_lab.engine.own.fix import mend, mend_at_launch
+from reduction_lab.engine.own.fix.offer import mend, mend_at_launch
 from reduction_lab.tests.own.fix.faulty import FAULTY
 
 TARGET_SECONDS = 5.0

@@ -1,6 +1,6 @@
 """The page Your kernel on a real GPU."""
 
-from reduction_lab.engine.own.fix import mend_at_launch
+from reduction_lab.engine.own.fix.offer import mend_at_launch
 from reduction_lab.tests.pages.test_your_kernel_page import DYNAMIC_SUM, html, press, with_mending
 
 

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from reduction_lab.engine.backends import gpu
-from reduction_lab.engine.own import check, prepare
+from reduction_lab.engine.own.checker.prepare import prepare
+from reduction_lab.engine.own.checker.run import check
 from reduction_lab.tests.gpu.cases import CASES, read
 
 PASTED = Path(__file__).with_name("pasted")

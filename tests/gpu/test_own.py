@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine.own import check
+from reduction_lab.engine.own.checker.run import check
 
 CASES = Path(__file__).parents[1] / "cases"
 PROGRAM = Path(__file__).parents[1] / "own" / "kernels.cu"

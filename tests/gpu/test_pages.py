@@ -12,7 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.core.errors import CompileError
-from reduction_lab.engine.own import check
+from reduction_lab.engine.own.checker.run import check
 from reduction_lab.pages.widgets import benchmark, jobs
 
 PAGES = Path(__file__).parents[2] / "pages"

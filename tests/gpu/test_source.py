@@ -2,7 +2,7 @@
 
 import pytest
 
-from reduction_lab.engine.own import check
+from reduction_lab.engine.own.checker.run import check
 
 VALUES = [k % 7 for k in range(64)]
 NUMBA = """from numba import cuda, float32

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine.own import prepare
+from reduction_lab.engine.own.checker.prepare import prepare
 from reduction_lab.engine.teaching import starters
 
 KERNELS = sorted(p for p in (Path(__file__).parents[1] / "cases").iterdir() if p.suffix in (".py", ".cu"))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine.core.errors import CompileError, InputError, UnsupportedError
-from reduction_lab.engine.own import prepare
+from reduction_lab.engine.own.checker.prepare import prepare
 
 PROGRAM = Path(__file__).with_name("kernels.cu").read_text(encoding="utf-8")
 VALUES = np.arange(1, 201)

@@ -6,7 +6,7 @@ from reduction_lab.engine.compiler.cpp import includes
 from reduction_lab.engine.compiler.options import Options
 from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import CompileError, InputError
-from reduction_lab.engine.own import prepare
+from reduction_lab.engine.own.checker.prepare import prepare
 
 KERNEL = "__global__ void k(const int* x, int* out) {\n  add(out, x[threadIdx.x]);\n}\n"
 ADD = "__device__ void add(int* total, int value) { atomicAdd(total, value); }\n"

@@ -3,7 +3,7 @@ import pytest
 
 from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import CompileError, InputError
-from reduction_lab.engine.own import prepare
+from reduction_lab.engine.own.checker.prepare import prepare
 
 SCRIPT = """
 import matplotlib.pyplot as plt

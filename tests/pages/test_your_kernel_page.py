@@ -9,8 +9,9 @@ from reduction_lab.engine.analysis.findings.finding import Finding
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.compiler.outline import HostLaunch
 from reduction_lab.engine.compiler.paste.several_files import source_among
-from reduction_lab.engine.own import check
-from reduction_lab.engine.own.fix import Mending, mend_at_launch
+from reduction_lab.engine.own.checker.run import check
+from reduction_lab.engine.own.fix.fix import Mending
+from reduction_lab.engine.own.fix.offer import mend_at_launch
 from reduction_lab.engine.teaching import starters
 from reduction_lab.pages.widgets.editor import marks
 from reduction_lab.pages.widgets.own_draft import Draft, Work

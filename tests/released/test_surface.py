@@ -1,4 +1,4 @@
-"""What has been released keeps working. surface.json only ever grows."""
+"""What the user docs show keeps working. surface.json lists it."""
 
 import argparse
 import json

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from ...analysis.report import Report, Request
+from ...analysis.report import Report
 from ...backends import gpu
 from ...backends.execute import execute
 from ...backends.model.schedule import Schedule
@@ -18,6 +18,7 @@ from ...core.wording import Audience, Message, Option, give, worded
 from ..infer import remarks
 from ..infer.attempts import Outcome
 from .prepare import Prepared, prepare, text_of
+from .report import CheckReport, Request
 from .variations import branches_note, data_is_to_blame, other_cards, other_data
 
 REPEATS = 200
@@ -36,7 +37,7 @@ def check(
     schedule: Schedule | str = "lock-step",
     progress: Callable[..., None] | None = None,
     **settings: Any,
-) -> Report:
+) -> CheckReport:
     """Compile a reduction kernel, run it, and report what is wrong with it.
 
     `source` is Numba or CUDA C++ text (a whole program will do: its host code is never run), or a
@@ -88,7 +89,7 @@ class Run:
             settings = {"architecture": 10 * device.capability[0] + device.capability[1]} | settings
         return prepare(source, filename=filename, seconds=self.seconds, **settings)
 
-    def thorough(self, prepared: Prepared, progress: Callable[..., None] | None = None) -> Report:
+    def thorough(self, prepared: Prepared, progress: Callable[..., None] | None = None) -> CheckReport:
         """Of the run that was asked for, unless a variation of it finds a fault that this one hides."""
         report = self.report(prepared, progress)
         if report.exit_status:
@@ -117,7 +118,7 @@ class Run:
                     doubts += _other_results(varied, trace)
         return replace(report, trace=replace(report.trace, doubts=tuple(dict.fromkeys(doubts))))
 
-    def report(self, prepared: Prepared, progress: Callable[..., None] | None = None) -> Report:
+    def report(self, prepared: Prepared, progress: Callable[..., None] | None = None) -> CheckReport:
         """Of that one run."""
         chosen, inference = self.show_pass is not None or self.show_block is not None, prepared.inference
         shown = prepared.plan.shown(self.show_pass or 0, self.show_block or 0) if chosen else None
@@ -137,7 +138,7 @@ class Run:
             _shared_note(prepared, trace),
             remarks.unchecked(inference),
         ]
-        return Report(trace, tuple(worded(note, self.audience) for note in notes if note))
+        return CheckReport(trace, tuple(worded(note, self.audience) for note in notes if note))
 
     def _trace(
         self, prepared: Prepared, shown: Shown | None, progress: Callable[..., None] | None = None

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from ...analysis.findings.finding import Finding
-from ...analysis.report import Report
+from ..checker.report import CheckReport
 
 _COLOURS = {"+": "rgba(46, 160, 67, 0.2)", "-": "rgba(248, 81, 73, 0.2)"}
 
@@ -29,7 +29,7 @@ class Fix:
     """A sentence on what it passed."""
     notes: tuple[str, ...]
     """What the host code must also do, and where `patch` cannot apply the diff."""
-    report: Report
+    report: CheckReport
     """Of the mended kernel, at the user's launch."""
 
     @property

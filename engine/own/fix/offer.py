@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ...analysis.report import Report, Request
+from ...analysis.report import Report
 from ...backends.model.schedule import SCHEDULES
 from ...compiler.paste.repair import clean, decode
 from ...core.errors import addressing
 from ...core.text import counted
-from .. import check
 from ..checker.compile_paste import in_worker
+from ..checker.report import CheckReport, Request
+from ..checker.run import check
 from .candidate import Candidate, joined
 from .fix import Fix, Mending
 from .patch import patch_for
@@ -52,7 +53,9 @@ def _from_source(source: Any, settings: dict[str, Any], goal: Stage, progress: P
     return mending
 
 
-def mending_of(report: Report, goal: Stage = Stage.SCHEDULES, progress: Progress | None = None) -> Mending:
+def mending_of(
+    report: CheckReport, goal: Stage = Stage.SCHEDULES, progress: Progress | None = None
+) -> Mending:
     """For a report from `check` or from `sweep`."""
     if (request := report.request) is None:
         return Mending(None, "Only a kernel that was given to `check` can be mended.")

@@ -16,9 +16,10 @@ from ...compiler.paste.repair import Paste
 from ...core.errors import CompileError, InputError, LimitError, UnsupportedError, WorkerError
 from ...core.geometry import trimmed
 from ...core.trace.hazards import Access, DroppedInput, Hazard, WrongAnswerStored
-from .. import check, prepare, sweep
 from ..checker.compile_paste import in_worker
-from ..checker.prepare import Prepared
+from ..checker.prepare import Prepared, prepare
+from ..checker.run import check
+from ..sweeps.search import sweep
 from .candidate import Candidate, Step, joined
 from .edits.edit import Edit, Symptoms
 from .edits.propose import propose

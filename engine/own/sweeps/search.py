@@ -18,6 +18,7 @@ from ...core.number_types import number_type
 from ...core.text import counted
 from ...core.wording import Audience
 from ..checker.prepare import Prepared, survey, text_of
+from ..checker.report import CheckReport
 from ..checker.run import REPEATS, Run
 from ..checker.variations import data_is_to_blame
 from ..planning.setup import Setup
@@ -52,7 +53,7 @@ class Sweep:
     trials: tuple[Trial, ...]
     smallest: Trial | None
     """The smallest input that was found to fail."""
-    report: Report
+    report: CheckReport
     """Of that input; if none failed, of the user's own."""
     complete: bool
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...own.fix import Mending, mend_at_launch
-from ...own.fix.offer import Progress
+from ...own.fix.fix import Mending
+from ...own.fix.offer import Progress, mend_at_launch
 from ...own.fix.patch import diff_from
 from ..grading.marking import Marking, mark
 from ..grading.task import Task

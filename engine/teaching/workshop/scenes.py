@@ -16,7 +16,7 @@ from ...core.errors import InputError
 from ...figures.payload import Json, overview_payload, player_payload
 from ...figures.summary import panels
 from ...figures.summary.result_panel import result_html
-from ...own.fix import Mending
+from ...own.fix.fix import Mending
 from ..grading.marking import Marking, mark
 from ..grading.task import Edit
 from . import served

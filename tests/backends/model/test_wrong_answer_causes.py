@@ -3,7 +3,7 @@
 import pytest
 
 from reduction_lab.engine.compiler.numba.built_in import compiler_version
-from reduction_lab.engine.own import check
+from reduction_lab.engine.own.checker.run import check
 
 pytestmark = pytest.mark.skipif(not compiler_version(), reason="needs NVRTC")
 

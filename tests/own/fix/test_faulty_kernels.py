@@ -8,9 +8,10 @@ import os
 import pytest
 
 from reduction_lab.engine.backends import model
-from reduction_lab.engine.own import check, sweep
-from reduction_lab.engine.own.fix import mend
+from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.candidate import joined
+from reduction_lab.engine.own.fix.offer import mend
+from reduction_lab.engine.own.sweeps.search import sweep
 from reduction_lab.engine.teaching.lessons.case import Case
 from reduction_lab.engine.teaching.lessons.record import Lesson
 from reduction_lab.tests.own.fix.faulty import FAULTY

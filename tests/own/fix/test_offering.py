@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from reduction_lab.engine import check, run
-from reduction_lab.engine.own.fix import mend_at_launch, search
+from reduction_lab.engine.own.fix import search
+from reduction_lab.engine.own.fix.offer import mend_at_launch
 
 TREE = """\
 __global__ void total(const float *x, float *out, int n) {

@@ -9,8 +9,7 @@ import numpy as np
 
 from ....core.ptx.flow import reachable
 from ....core.ptx.program import Group, Immediate, Program, Register, Symbol
-from . import atomics, compute, library_calls, load_store, pairs, printing, warp
-from . import branch_choices
+from . import atomics, branch_choices, compute, library_calls, load_store, pairs, printing, warp
 from .arithmetic import BOOL, U32
 from .batch import Batch, Lanes
 from .graph import NOTHING

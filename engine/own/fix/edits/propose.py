@@ -18,22 +18,22 @@ from . import (
     identities,
     launch,
     masks,
+    mutations,
     trees,
     types,
 )
-from . import mutations
 from .edit import Edit, Symptoms
 from .scene import Scene
 
 Proposer = Callable[[Scene, Any], Iterator[Edit]]
 
-_SLIPS: tuple[Proposer, ...] = (mutations.right_bound, slips.right_index)
+_MUTATIONS: tuple[Proposer, ...] = (mutations.right_bound, mutations.right_index)
 _ANSWER: tuple[Proposer, ...] = (
     trees.any_width, trees.accumulate, trees.store_the_result, identities.right_identity,
     identities.start_from_identity, identities.start_variable,
     atomics.right_atomic, formulas.break_ties, formulas.shift_the_data,
     formulas.rescale, trees.missing_step, types.keep_precision, launch.right_start,
-    *_SLIPS,
+    *_MUTATIONS,
 )  # fmt: skip
 _LANES: tuple[Proposer, ...] = (
     branches.even_out,
@@ -46,12 +46,12 @@ _PROPOSERS: dict[type, tuple[Proposer, ...]] = {
         barriers.call_the_barrier, barriers.add_barrier,
         barriers.split_read_from_write, atomics.make_atomic, atomics.start_on_the_host,
         guards.one_thread_stores, between_blocks.widen_scope, between_blocks.add_fence,
-        between_blocks.grid_barrier, launch.separate_passes, *_SLIPS,
+        between_blocks.grid_barrier, launch.separate_passes, *_MUTATIONS,
     ),
-    hazards.OutOfBounds: (launch.more_shared_memory, guards.guard_access, *_SLIPS),
+    hazards.OutOfBounds: (launch.more_shared_memory, guards.guard_access, *_MUTATIONS),
     hazards.UnwrittenRead: (
         identities.fill_tail, identities.start_shared, branches.stay_to_the_end, guards.guard_read,
-        identities.start_variable, *_SLIPS,
+        identities.start_variable, *_MUTATIONS,
     ),
     hazards.UnsetVariable: (identities.start_variable,),
     hazards.DivergentBarrier: (branches.even_out, branches.stay_to_the_end),

@@ -1,0 +1,8 @@
+"""`run` and `lesson` as users call them: their reports can show themselves in a notebook."""
+
+from . import explore
+from .own.report import for_users
+from .teaching import lessons
+
+run = for_users(explore.run)
+lesson = for_users(lessons.lesson)
