@@ -15,7 +15,7 @@ from urllib.parse import quote
 import plotly.graph_objects as go
 
 from ..analysis.report import Report
-from ..core.text import visible
+from ..core.markup import text_html
 from ..figures import assets
 from ..figures.canvas.palette import Theme
 from ..figures.payload import overview_payload, player_payload
@@ -53,7 +53,8 @@ def document(
         f'<!doctype html>\n<html lang="en" style="color-scheme:{theme or "light dark"}">\n<head>\n'
         '<meta charset="utf-8">\n<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        f'<title>{_text(title)}</title>\n<meta name="description" content="{_text(about or title)}">\n'
+        f"<title>{text_html(title)}</title>\n"
+        f'<meta name="description" content="{text_html(about or title)}">\n'
         f'<link rel="icon" href="data:image/svg+xml,{quote(assets.icon())}">\n'
         f"<style>\n{assets.style()}{_web('page.css')}{style}</style>\n</head>\n<body>\n{_encodable(body)}\n"
         + "".join(f"<script>\n{each}\n</script>\n" for each in scripts if each)
@@ -104,13 +105,13 @@ def run_page(
     parted = [settings_text(report).split(" · ") for report in reports]
     settings = " · ".join(dict.fromkeys(chain(*zip_longest(*parted, fillvalue=parted[0][0]))))
     parts = [
-        f"<header><h1>{_text(title)}</h1><p>{_text(settings)}</p></header>",
+        f"<header><h1>{text_html(title)}</h1><p>{text_html(settings)}</p></header>",
         result_html(reports[0]) if alone else "",
         player_html(reports, titles=names, **options),
         f'<p class="rl-keys">{KEYS}</p>',
     ]
     for name, report in zip(names, reports, strict=True):
-        head = "Findings" if alone else _text(name)
+        head = "Findings" if alone else text_html(name)
         result = "" if alone else result_html(report)
         parts += [f"<h2>{head}</h2>", result, panels.findings_html(report, "player")]
     if alone:
@@ -137,14 +138,14 @@ def inline_html(report: Report) -> str:
     """
     player = player_html([report], start="finding", phone=False)
     body = (
-        f'<main class="rl-inline"><h1>{_text(report.trace.title)}</h1>{result_html(report)}'
+        f'<main class="rl-inline"><h1>{text_html(report.trace.title)}</h1>{result_html(report)}'
         f'{panels.findings_html(report, "player")}{player}<p class="rl-keys">{totals_text(report)}</p></main>'
     )
     page = document(report.trace.title, body, script=_web("notebook.js"), plotly=False)
     source = page.replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;")
     return (
-        f'<div><pre style="white-space:pre-wrap">{_text(repr(report))}</pre>'
-        f'<iframe title="{_text(report.trace.title)}" allow="fullscreen" '
+        f'<div><pre style="white-space:pre-wrap">{text_html(repr(report))}</pre>'
+        f'<iframe title="{text_html(report.trace.title)}" allow="fullscreen" '
         f'style="width:100%;height:720px;border:0" srcdoc="{source}"></iframe></div>'
     )
 
@@ -153,10 +154,6 @@ def main_html(*parts: str) -> str:
     notice = "<noscript><p>The pictures on this page need JavaScript.</p></noscript>"
     footer = "<footer>Made with Reduction Lab. This file works offline.</footer>"
     return "\n".join(["<main>", notice, *parts, footer, "</main>"])
-
-
-def _text(text: str) -> str:
-    return escape(visible(text))
 
 
 def _encodable(markup: str) -> str:

@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.data.patterns import PATTERNS
 from reduction_lab.engine.core.errors import LabError
-from reduction_lab.engine.figures.summary.html import tag
+from reduction_lab.engine.core.markup import tag
 from reduction_lab.engine.figures.summary.panels import findings_html, patch_html
 from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.fix import Fix, Mending

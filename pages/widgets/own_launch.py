@@ -11,10 +11,10 @@ from reduction_lab.engine.compiler import limits
 from reduction_lab.engine.compiler.options import PER, number, operations
 from reduction_lab.engine.compiler.outline import HostLaunch
 from reduction_lab.engine.core.data.patterns import PATTERNS
+from reduction_lab.engine.core.markup import tag
 from reduction_lab.engine.core.number_types import INPUT_TYPES
 from reduction_lab.engine.core.problems import problems
 from reduction_lab.engine.core.wording import LABELS
-from reduction_lab.engine.figures.summary.html import tag
 from reduction_lab.engine.own.checker.compile_paste import Reading
 
 from .numbers import own_numbers

@@ -12,10 +12,10 @@ from ...analysis.costs import totals
 from ...analysis.findings.finding import Finding
 from ...analysis.report import Report
 from ...analysis.timings.results import Timed
+from ...core.markup import tag
 from ..canvas.source import Tokens, highlighted, text_of
 from . import vector
 from .counts import COUNTS
-from .html import tag
 
 _CONTEXT_LINES = 2
 

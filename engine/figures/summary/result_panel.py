@@ -6,9 +6,9 @@ import numpy as np
 
 from ...analysis.findings.verdict import MARKS, sources_text
 from ...analysis.report import Report
+from ...core.markup import tag
 from ...core.trace.answer import cell_name
 from ..canvas.numbers import result_text, rounded, side_by_side
-from .html import tag
 from .vector import ALWAYS_WHOLE, is_vector, values_of, vector_html
 
 TONES = {"correct": "good", "faulty": "bad", "unverified": "open", "incomplete": "unfinished"}

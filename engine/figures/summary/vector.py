@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis.report import Report
+from ...core.markup import tag
 from ...core.problems.reference import Number, Result
 from ...core.text import counted
 from ...core.trace.answer import cell_name
 from ..canvas.drawing import Box, Label, first_fitting, text_width
 from ..canvas.numbers import rounded
 from ..canvas.scene import SMALLEST_TYPE, Patch, Scene
-from .html import tag
 
 MOST_IN_TABLE = 256
 ALWAYS_WHOLE = 16

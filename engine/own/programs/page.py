@@ -1,16 +1,15 @@
 """The offline page of a whole program: its findings, its calls in order, and each launch in the player."""
 
 from collections.abc import Mapping
-from html import escape
 from pathlib import Path
 
 from ...analysis.findings.verdict import MARKS
 from ...analysis.report import Report
-from ...core.text import counted, visible
+from ...core.markup import tag, text_html
+from ...core.text import counted
 from ...core.trace.data import Trace
 from ...core.trace.journal import Fault
 from ...export.offline import KEYS, document, main_html, player_html
-from ...figures.summary.html import tag
 from ...figures.summary.result_panel import TONES
 from .report import ProgramReport, Row, quoted_lines
 
@@ -26,7 +25,7 @@ def program_page(report: ProgramReport, drawn: Mapping[int, Trace]) -> str:
     rows = [*report.rows(_EACH_LINE, _MOST_ROWS, always=drawn)]
     several = len({row.call.file for row in rows if row.call.line}) > 1
     parts = [
-        f"<header>{_tag('h1', '', Path(report.name).name)}</header>",
+        f"<header>{tag('h1', '', Path(report.name).name)}</header>",
         _verdict(report),
         f'<div class="rl-findings">{"".join(_finding(*each, drawn) for each in report.findings)}</div>',
         "<h2>What the program did</h2>",
@@ -36,38 +35,34 @@ def program_page(report: ProgramReport, drawn: Mapping[int, Trace]) -> str:
     return document(Path(report.name).name, main_html(*parts), style=style, plotly=False)
 
 
-def _tag(name: str, classes: str, text: str) -> str:
-    return tag(name, classes, visible(text))
-
-
 def _verdict(report: ProgramReport) -> str:
     mark = "" if report.verdict == "unverified" else f"{MARKS[report.verdict]} "
-    parts = [_tag("span", "rl-verdict", mark + report.headline), tag("span", "rl-origin", "CPU model")]
-    parts += [_tag("p", "rl-note bad", why) for why in report.stops]
-    parts += [_tag("p", "rl-note", note) for note in report.notes.values()]
+    parts = [tag("span", "rl-verdict", mark + report.headline), tag("span", "rl-origin", "CPU model")]
+    parts += [tag("p", "rl-note bad", why) for why in report.stops]
+    parts += [tag("p", "rl-note", note) for note in report.notes.values()]
     return f'<div class="rl-result {TONES[report.verdict]}" role="status">{"".join(parts)}</div>'
 
 
 def _finding(fault: Fault, times: int, drawn: Mapping[int, Trace]) -> str:
     place = [f"{Path(fault.file).name}, line {fault.line}"] if fault.line else []
     place += [counted(times, "time")] if times > 1 else []
-    head = _tag("b", "", fault.headline) + tag("code", "", fault.kind) + _tag("span", "", " · ".join(place))
+    head = tag("b", "", fault.headline) + tag("code", "", fault.kind) + tag("span", "", " · ".join(place))
     if fault.launch in drawn:  # a browser opens the details that a link leads into
         head += f'<a href="#launch-{fault.launch}">Launch {fault.launch}</a>'
     lines = "".join(
-        _tag("span", "", str(line) if file == fault.file else f"{Path(file).name}:{line}")
-        + _tag("pre", "", text)
+        tag("span", "", str(line) if file == fault.file else f"{Path(file).name}:{line}")
+        + tag("pre", "", text)
         for file, line, text in quoted_lines(fault)
     )
-    advice = f"<p><b>Something to try.</b> {escape(visible(fault.advice))}</p>" if fault.advice else ""
-    body = f'<div class="rl-quoted">{lines}</div>{_tag("p", "", fault.what)}{advice}'
+    advice = f"<p><b>Something to try.</b> {text_html(fault.advice)}</p>" if fault.advice else ""
+    body = f'<div class="rl-quoted">{lines}</div>{tag("p", "", fault.what)}{advice}'
     return f'<div class="rl-finding"><div class="rl-head">{head}</div>{body}</div>'
 
 
 def _row(row: Row, several: bool, drawn: Mapping[int, Trace], opened: int | None) -> str:
-    words = _tag("b", "", row.name) + " " + escape(visible(row.words))
-    words += "".join(_tag("em", "", remark) for remark in row.remarks)
-    head = f"{_tag('span', 'rl-place', row.place(several))}<div>{words}</div>"
+    words = tag("b", "", row.name) + " " + text_html(row.words)
+    words += "".join(tag("em", "", remark) for remark in row.remarks)
+    head = f"{tag('span', 'rl-place', row.place(several))}<div>{words}</div>"
     if row.launch is None:
         return f'<li class="rl-call">{head}</li>'
     if row.launch not in drawn:

@@ -1,10 +1,10 @@
 """A student's page: the mark and its reason, the findings, and the run that shows them."""
 
 from ...analysis.findings.finding import Finding
-from ...core.text import counted, visible
+from ...core.markup import element, tag
+from ...core.text import counted
 from ...export.offline import KEYS, document, player_html
 from ...figures.summary import panels
-from ...figures.summary.html import tag
 from ...figures.summary.result_panel import result_html
 from .marking import Marking
 from .row import Row
@@ -22,14 +22,14 @@ def feedback_page(task: Task, row: Row, name: str, marking: Marking | None = Non
     """It names the file by `name` alone, and holds nothing of the reference but its answers."""
     tone, verdict = ("good", "✓ Passed") if row.passed else ("bad", "✗ Not passed")
     parts = [
-        f"<header>{_tag('h1', task.title)}{_tag('p', name)}</header>",
-        f'<div class="rl-result {tone}">{_tag("span", verdict, "rl-verdict")}</div>',
-        _why(marking) if marking else _tag("p", row.reason),
+        f"<header>{tag('h1', '', task.title)}{tag('p', '', name)}</header>",
+        f'<div class="rl-result {tone}">{tag("span", "rl-verdict", verdict)}</div>',
+        _why(marking) if marking else tag("p", "", row.reason),
         *(_run(marking) if marking else ()),
         "<h2>The task</h2>",
-        _tag("p", task.demands),
+        tag("p", "", task.demands),
         *(_trials(task, marking) if marking else ()),
-        _tag("footer", f"Marked by Reduction Lab on the CPU model, with the seed {task.seed}."),
+        tag("footer", "", f"Marked by Reduction Lab on the CPU model, with the seed {task.seed}."),
     ]
     return document(f"{task.title}: {name}", f"<main>{''.join(parts)}</main>", style=_STYLE, plotly=False)
 
@@ -37,7 +37,9 @@ def feedback_page(task: Task, row: Row, name: str, marking: Marking | None = Non
 def _why(marking: Marking) -> str:
     """Where the task's own reason says more than the run's findings, it stands in for them."""
     if not (fault := marking.shown.failure):
-        return _tag("p", f"It is right, and free of faults, on all {counted(len(marking.marks), 'input')}.")
+        return tag(
+            "p", "", f"It is right, and free of faults, on all {counted(len(marking.marks), 'input')}."
+        )
     report = marking.report
     own = Finding(
         fault.kind or "task", fault.line, fault.headline, fault.why, "", block=report.trace.shown.block
@@ -49,24 +51,25 @@ def _why(marking: Marking) -> str:
 def _run(marking: Marking) -> list[str]:
     report, shown = marking.report.recorded, marking.shown
     return [
-        _tag("h2", "The first run" if marking.passed else "The run that shows it"),
-        _tag("p", f"{shown.trial.title}: {shown.launch}."),
+        tag("h2", "", "The first run" if marking.passed else "The run that shows it"),
+        tag("p", "", f"{shown.trial.title}: {shown.launch}."),
         result_html(report, brief=True),
         "<noscript><p>The picture needs JavaScript.</p></noscript>",
         player_html([report], start="finding"),
-        _tag("p", KEYS, "rl-keys"),
+        tag("p", "rl-keys", KEYS),
     ]
 
 
 def _trials(task: Task, marking: Marking) -> list[str]:
     items = (
-        f"<li>{_tag('b', ('✗ ' if mark.fault else '✓ ') + mark.trial.title)}{_tag('span', mark.launch)}</li>"
+        element(
+            "li",
+            "",
+            tag("b", "", ("✗ " if mark.fault else "✓ ") + mark.trial.title),
+            tag("span", "", mark.launch),
+        )
         for mark in marking.marks
     )
     stopped = not marking.passed and marking.shown.trial is not task.trials[-1]
-    note = _tag("p", "Marking stops at the first input that fails.", "rl-note") * stopped
+    note = tag("p", "rl-note", "Marking stops at the first input that fails.") if stopped else ""
     return [f'<ul class="rl-trials">{"".join(items)}</ul>', note]
-
-
-def _tag(name: str, text: str, classes: str = "") -> str:
-    return tag(name, classes, visible(text))

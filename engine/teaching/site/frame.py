@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from ...core.markup import element
 from ...export.offline import data_html, document
 from ...figures.assets import icon
 from ..workshop import assets as tour_assets
 from ..workshop.scenes import outline
-from .markup import element, share_button
+from .markup import share_button
 from .pages import HOME, PAGES, TOUR, home
 from .record import Page
 

@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 from markdown_it import MarkdownIt
 
 from ...analysis.timings.tables import Table
+from ...core.markup import element, tag
 from ...export.offline import chart_html
 from ...figures.canvas.palette import Theme
-from ...figures.summary.html import tag
 from .record import Settings
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
@@ -23,13 +23,6 @@ class Choice(NamedTuple):
     """Where it leads. The page shows the view nearest to them."""
     chosen: bool
     group: str = ""
-
-
-def element(name: str, classes: str, /, *markup: str, **attributes: object) -> str:
-    """An attribute's `_` stands for `-`. One that is empty or False is left out."""
-    given = {"class": classes} | {key.replace("_", "-"): value for key, value in attributes.items()}
-    written = "".join(f' {key}="{escape(str(value))}"' for key, value in given.items() if value)
-    return f"<{name}{written}>{''.join(markup)}</{name}>"
 
 
 def prose(markdown: str, classes: str = "") -> str:

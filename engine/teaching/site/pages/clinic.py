@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 from html import escape
 
-from ....figures.summary.html import tag
+from ....core.markup import element, tag
 from ...lessons import LESSONS, SYMPTOMS, Symptom, words
 from .. import markup
-from ..markup import element, heading, link, prose
+from ..markup import heading, link, prose
 from ..record import Job, Machine, Made, Page
 from . import lesson
 

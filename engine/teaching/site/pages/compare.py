@@ -8,6 +8,7 @@ from itertools import permutations
 from .... import bench, explore
 from ....analysis.report import Report
 from ....bench.suite import BLOCK
+from ....core.markup import element
 from ....explore import words
 from ....figures.summary import panels
 from ....kernels import CATALOGUE, Algorithm
@@ -80,7 +81,7 @@ def _view(left: Side, right: Side, size: Size, pairing: Pairing) -> Iterator[str
     yield heading("What each one costs") + prose(words.COSTS, "site-quiet")
     yield panels.costs_html({name: side.report for name, side in sides.items()})
     yield heading("Measured times")
-    yield markup.element("div", "", panels.times_html({name: side.timed for name, side in sides.items()}))
+    yield element("div", "", panels.times_html({name: side.timed for name, side in sides.items()}))
     yield heading("What differs in the source")
     titles = left.algorithm.title, right.algorithm.title
     yield panels.difference_html(left.report.trace.source, right.report.trace.source, titles=titles)

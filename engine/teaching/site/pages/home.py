@@ -5,11 +5,11 @@ from functools import partial
 from html import escape
 
 from .... import explore
+from ....core.markup import element, tag
 from ....export.offline import KEYS, player_html
-from ....figures.summary.html import tag
 from ....figures.summary.result_panel import result_html
 from .. import markup
-from ..markup import element, heading, prose
+from ..markup import heading, prose
 from ..record import Job, Machine, Made, Page
 
 N = 16

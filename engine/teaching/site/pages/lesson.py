@@ -5,15 +5,15 @@ from functools import cache, cached_property, lru_cache, partial
 from html import escape
 
 from ....analysis.report import Report
+from ....core.markup import element, tag
 from ....figures.charts.float_order import error_figure
 from ....figures.charts.histogram import Runs, answer_label, histogram_figure
 from ....figures.charts.race import first_race, race_figure
 from ....figures.summary import panels
-from ....figures.summary.html import tag
 from ...lessons import LESSONS, Lesson, guesses, rounding, words
 from ...lessons.recordings import recordings
 from .. import markup
-from ..markup import Choice, element, heading, link, note, prose
+from ..markup import Choice, heading, link, note, prose
 from ..pairing import Pairing
 from ..record import Machine, Made
 from .lesson_runs import Pair, run_pairs

@@ -6,13 +6,13 @@ from functools import partial
 from .... import bench
 from ....analysis.timings import ladder, tables, words
 from ....analysis.timings.contests import contest_table, contests
+from ....core.markup import element, tag
 from ....figures.charts.contests import contests_figure
 from ....figures.charts.speed import UNITS, Unit, block_figure, ladder_figure, size_figure
-from ....figures.summary.html import tag
 from ....figures.summary.panels import listing_html
 from ....kernels.tuned import TUNED
 from .. import markup
-from ..markup import element, heading, note, prose
+from ..markup import heading, note, prose
 from ..record import Job, Machine, Made, Page, Settings
 
 FURTHER = "With a GPU, the app measures all of this on your own card."
