@@ -4,14 +4,16 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine import own
+from reduction_lab.engine.own.checker import run as checker
 from reduction_lab.tests.figures import truth
 
 SOURCE = Path(__file__).with_name("choices.cu").read_text(encoding="utf-8")
 
 
 def checked(kernel, n=32, block=32):
-    report = own.check(SOURCE, kernel=kernel, n=n, block=block, data="digits", backend="model", seconds=120)
+    report = checker.check(
+        SOURCE, kernel=kernel, n=n, block=block, data="digits", backend="model", seconds=120
+    )
     truth.check(report)
     return report
 

@@ -3,7 +3,8 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from reduction_lab.engine import own, run
+from reduction_lab.engine import run
+from reduction_lab.engine.own.checker import run as checker
 from reduction_lab.tests.analysis.test_steps import told
 
 
@@ -114,5 +115,5 @@ __global__ void add(const float* x, float* total) {
         old = atomicCAS((unsigned*)total, seen, __float_as_uint(__uint_as_float(seen) + x[threadIdx.x]));
     } while (old != seen);
 }"""
-    totals = own.check(source, n=8, block=8, grid=1, data="ones", backend="model", seconds=120).totals
+    totals = checker.check(source, n=8, block=8, grid=1, data="ones", backend="model", seconds=120).totals
     assert (totals.global_atomics, totals.additions) == (8, 8 * 9 // 2)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reduction_lab.engine import own
+from reduction_lab.engine.own.checker import run as checker
 from reduction_lab.tests.figures import truth
 
 TREE = """
@@ -22,7 +22,7 @@ PLAIN = "struct Pair { float x, y; };"
 def checked(pair=PLAIN, cells=8, wait="__syncthreads()"):
     source = pair + TREE.replace("CELLS", str(cells)).replace("WAIT", wait)
     source = source if pair else source.replace("Pair", "float2")
-    return own.check(source, n=8, block=8, op="sum", data="arange", backend="model", seconds=120)
+    return checker.check(source, n=8, block=8, op="sum", data="arange", backend="model", seconds=120)
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from reduction_lab.engine import own
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.backends.gpu.runner import run_here
+from reduction_lab.engine.own.checker import run as checker
 from reduction_lab.tests.gpu.cases import CASES, read
 
 REPEATS = 50
@@ -41,7 +42,7 @@ def plan_of(name):
 
 def row(name, plan, outputs):
     source, options, _ = read(name)
-    report = own.check(source, backend="model", **options)
+    report = checker.check(source, backend="model", **options)
     kinds = list(dict.fromkeys(finding.kind for finding in report.findings))
     flagged = [tool for tool, output in outputs.items() if re.search(TOOLS[tool][0], output)]
     missed = [tool for tool in flagged if not TOOLS[tool][1] & {*kinds}]

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reduction_lab.engine import explore, own
+from reduction_lab.engine import explore
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.backends.execute import execute
 from reduction_lab.engine.backends.model.schedule import SCHEDULES, Schedule
@@ -15,6 +15,7 @@ from reduction_lab.engine.core.trace.data import Origin
 from reduction_lab.engine.figures.block.step_scenes import VIEWS, StepScenes
 from reduction_lab.engine.figures.payload import ALONE
 from reduction_lab.engine.kernels import CATALOGUE
+from reduction_lab.engine.own.checker import run as checker
 from reduction_lab.engine.teaching.lessons import lesson
 from reduction_lab.engine.teaching.lessons.case import opening_cases
 from reduction_lab.tests.figures import truth
@@ -70,7 +71,7 @@ def test_lessons(case, schedule):
 @pytest.mark.parametrize("name", CASES)
 def test_pasted_kernels(name):
     source, settings, _ = read(name)
-    truth.check(own.check(source, backend="model", seconds=120, **settings))
+    truth.check(checker.check(source, backend="model", seconds=120, **settings))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_pasted_kernels(name):
 )
 def test_a_caption_names_only_an_operation_that_was_done(kernel, said, unsaid):
     source = KERNELS.read_text(encoding="utf-8")
-    report = own.check(source, kernel=kernel, n=256, block=32, grid=1, backend="model", seconds=120)
+    report = checker.check(source, kernel=kernel, n=256, block=32, grid=1, backend="model", seconds=120)
     truth.check(report)
     text = " ".join(captions(report))
     assert all(words in text for words in said) and not re.search(unsaid, text), text
@@ -94,7 +95,9 @@ def test_a_caption_names_only_an_operation_that_was_done(kernel, said, unsaid):
 
 def pasted(kernel, n=32, **settings):
     source = KERNELS.read_text(encoding="utf-8")
-    report = own.check(source, kernel=kernel, n=n, block=32, grid=1, backend="model", seconds=120, **settings)
+    report = checker.check(
+        source, kernel=kernel, n=n, block=32, grid=1, backend="model", seconds=120, **settings
+    )
     assert truth.check(report)[1] and not any(step.odd_reads for step in report.story.steps)
     return report.story
 
@@ -138,7 +141,7 @@ def argmax(x, out):
 
 
 def test_a_choice_between_lanes_that_is_compiled_to_branches():
-    report = own.check(BRANCHING, n=32, block=32, grid=1, data="digits", backend="model", seconds=120)
+    report = checker.check(BRANCHING, n=32, block=32, grid=1, data="digits", backend="model", seconds=120)
     assert truth.check(report)[1]
     levels = report.story.steps[1:5]
     assert [step.stride for step in levels] == [16, 8, 4, 2] and levels[-1].name == "keep larger"
@@ -212,7 +215,7 @@ def test_an_atomic_that_adds_a_count_of_lanes_is_a_step():
         unsigned same = __match_any_sync(~0u, x[threadIdx.x]);
         if (threadIdx.x == __ffs(same) - 1) atomicAdd(out + x[threadIdx.x], __popc(same));
     }"""
-    report = own.check(source, n=32, block=32, data="digits", backend="model", seconds=120)
+    report = checker.check(source, n=32, block=32, data="digits", backend="model", seconds=120)
     step = report.story.steps[-1]
     assert (step.kind, step.active_threads) == ("atomic", len(set(report.trace.inputs)))
 
@@ -222,6 +225,6 @@ def test_exp_of_a_negated_double_is_one_step_whose_insides_cannot_overflow():
         double large = 80 * x[threadIdx.x] - 719;
         atomicAdd(out, 1 / (1 + exp(-large)));
     }"""
-    report = own.check(source, n=32, block=32, data="digits", backend="model", seconds=120)
+    report = checker.check(source, n=32, block=32, data="digits", backend="model", seconds=120)
     names = [step.name for step in report.story.steps]
     assert "exp" in names and "compute" not in names and not report.findings

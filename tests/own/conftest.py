@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine import own
+from reduction_lab.engine.own.checker import run as checker
 
 
 @pytest.fixture
 def check():
-    return partial(own.check, backend="model", seconds=120)
+    return partial(checker.check, backend="model", seconds=120)
 
 
 @pytest.fixture
