@@ -6,7 +6,7 @@ from typing import Any
 
 from ..analysis.report import Report
 from ..analysis.timings.placing import YOURS, Placing
-from ..analysis.timings.results import Case
+from ..analysis.timings.results import BenchmarkCase
 from ..backends import gpu
 from ..compiler import limits
 from ..core.choices import whole
@@ -19,7 +19,7 @@ from ..core.text import counted
 from ..core.wording import Audience
 from ..own.checker.prepare import Prepared, text_of
 from ..own.checker.run import Run
-from .contest import WrongAnswer, time_plan
+from .check_and_time import WrongAnswer, time_plan
 from .rivals import rivals
 from .suite import CASE_SECONDS, Progress, installed_peers, measure_all, require_gpu
 
@@ -80,11 +80,11 @@ def _enlarged(run: Run, given: Prepared, report: Report, most: int) -> tuple[Pre
     return given, report, f"{note} On a short input, most of any kernel's time is its start."
 
 
-def _case(plan: Plan) -> Case:
+def _case(plan: Plan) -> BenchmarkCase:
     assert plan.problem
     values, columns = plan.inputs[0], plan.framing.width if plan.framing.per == "row" else 0
     whole_row = values.size if plan.problem.per_row and not plan.framing.per else 0
-    return Case(
+    return BenchmarkCase(
         YOURS, values.size, plan.launches[0].threads, values.dtype, plan.problem.name, columns or whole_row
     )
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..analysis.timings.results import CUB, NUMBA, TORCH
 from ..backends.gpu.device import current
-from ..kernels import Variant
-from .answers import BINS
+from ..kernels import KernelVariant
+from .solved_input import BINS
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def _numba(array: DeviceArray, op: str) -> Contender:
     values = cuda.as_cuda_array(array, sync=False)
     result = cuda.device_array(1, values.dtype)
     reduce = cuda.reduce({"sum": _total, "max": _larger, "min": _smaller}[op])
-    identity = Variant(values.dtype.name, op).identity
+    identity = KernelVariant(values.dtype.name, op).identity
 
     def queue() -> None:
         reduce(values, res=result, init=identity, stream=cuda.default_stream())

@@ -8,7 +8,7 @@ import numpy as np
 from .. import explore
 from ..analysis.timings.contests import work_of
 from ..analysis.timings.ladder import FASTEST
-from ..analysis.timings.results import Case
+from ..analysis.timings.results import BenchmarkCase
 from ..core.number_types import DTYPES
 from ..core.plan import Buffer, Plan
 from ..core.problems import problems
@@ -16,7 +16,7 @@ from ..kernels import Algorithm, algorithm_named
 from ..kernels.catalogue import ALGORITHMS
 from ..kernels.launches.tuned import KEPT
 from ..kernels.tuned import TUNED
-from .contest import input_of
+from .check_and_time import input_of
 from .peers import PEERS
 
 BLOCK = 256
@@ -24,8 +24,8 @@ FASTEST_BLOCK = 512
 SHORT = 2**12
 
 
-def rivals(problem: Case, peers: Iterable[str]) -> list[Case]:
-    """The case once for each contender."""
+def rivals(problem: BenchmarkCase, peers: Iterable[str]) -> list[BenchmarkCase]:
+    """One copy of the case for each algorithm and library that solves its problem."""
     op = work_of(problem.op)
     plain = problems()[op].plain and not problem.columns
     ours = (
@@ -41,7 +41,7 @@ def rivals(problem: Case, peers: Iterable[str]) -> list[Case]:
     return [*ours, *theirs]
 
 
-def plan_of(case: Case) -> Plan:
+def plan_of(case: BenchmarkCase) -> Plan:
     """The benchmark checks arrays where they lie, so Explore's limit on results does not hold."""
     algorithm = algorithm_named(case.name)
     if algorithm.vectors or not algorithm.problem:
@@ -54,13 +54,13 @@ def plan_of(case: Case) -> Plan:
     )
 
 
-def _fits(algorithm: Algorithm, problem: Case) -> bool:
+def _fits(algorithm: Algorithm, problem: BenchmarkCase) -> bool:
     too_long = algorithm.name == "tuned-softmax" and problem.columns > KEPT * algorithm.blocks[-1]
     return problem.dtype in algorithm.dtypes and bool(algorithm.per) == bool(problem.columns) and not too_long
 
 
-def _block(algorithm: Algorithm, problem: Case) -> int:
-    """Tuned on an H100. A short array is done sooner by fewer threads."""
+def _block(algorithm: Algorithm, problem: BenchmarkCase) -> int:
+    """The block size to time, tuned on an H100. Fewer threads finish a short array sooner."""
     if algorithm.name in TUNED and problem.columns:
         return next(
             (size for size in algorithm.blocks if KEPT * size >= problem.columns), algorithm.blocks[-1]

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from .. import explore
 from ..analysis.timings.ladder import FASTEST
-from ..analysis.timings.results import COPY, ON_VECTORS, Case, Measurement, Results, Timed
+from ..analysis.timings.results import COPY, ON_VECTORS, BenchmarkCase, BenchmarkResults, Measurement, Timed
 from ..backends import gpu
 from ..core.choices import whole
 from ..core.data.counts import Size
@@ -23,7 +23,7 @@ from ..explore.inputs import as_size, shape_of
 from ..kernels import OPS, Algorithm, algorithm_named
 from ..kernels.algorithm import WHOLE_WARPS
 from ..kernels.catalogue import ALGORITHMS
-from .contest import WrongAnswer, time_case, usable_bytes
+from .check_and_time import WrongAnswer, time_case, usable_bytes
 from .peers import CUB, PEERS
 from .rivals import BLOCK, plan_of, rivals
 
@@ -43,7 +43,7 @@ PROBLEMS = (
     ("scan", 0),
     ("histogram", 0),
 )
-"""Beyond the sum: each operation, with the length of its rows."""
+"""The problems other than the plain sum: each operation, with the length of its rows."""
 CASE_SECONDS = 180
 """Long enough for a library's first import, from a slow disk."""
 
@@ -52,11 +52,11 @@ Progress = Callable[[float, str], object]
 
 @dataclass(frozen=True)
 class Suite:
-    by_size: tuple[Case, ...]
-    by_block: tuple[Case, ...]
-    by_type: tuple[Case, ...]
-    by_problem: tuple[Case, ...]
-    copy: Case
+    by_size: tuple[BenchmarkCase, ...]
+    by_block: tuple[BenchmarkCase, ...]
+    by_type: tuple[BenchmarkCase, ...]
+    by_problem: tuple[BenchmarkCase, ...]
+    copy: BenchmarkCase
 
     @classmethod
     def of(cls, dtype: str, op: str, most: int, usable: int, peers: list[str]) -> "Suite":
@@ -65,37 +65,37 @@ class Suite:
         if not sizes:
             raise LimitError("The GPU has too little free memory. Close the programs that nvidia-smi lists.")
         swept, largest = min(BLOCK_SWEEP_N, sizes[-1]), sizes[-1]
-        by_size = [case for n in sizes for case in rivals(Case("", n, None, dtype, op), peers)]
+        by_size = [case for n in sizes for case in rivals(BenchmarkCase("", n, None, dtype, op), peers)]
         ours = [case for case in by_size if case.n == largest and case.block]
         if op == "sum":
             counts = (n for n in sizes if n * explore.DEFAULT_WIDTH <= largest)
-            by_size += [Case(name, n, BLOCK, dtype) for n, name in product(counts, ON_VECTORS)]
-        typed = (rivals(Case("", largest, None, t, o), peers) for t, o in product(DTYPES, OPS))
+            by_size += [BenchmarkCase(name, n, BLOCK, dtype) for n, name in product(counts, ON_VECTORS)]
+        typed = (rivals(BenchmarkCase("", largest, None, t, o), peers) for t, o in product(DTYPES, OPS))
         # A problem may need three further arrays as large as its input.
         n = max(size for size in (0, *SIZES) if size <= min(PROBLEMS_N, largest, usable // 16))
-        beyond = (Case("", n, None, "float32", o, columns) for o, columns in PROBLEMS if n > columns)
+        beyond = (BenchmarkCase("", n, None, "float32", o, columns) for o, columns in PROBLEMS if n > columns)
         return cls(
             tuple(by_size),
             tuple(replace(case, n=swept, block=block) for case, block in product(ours, WHOLE_WARPS)),
             tuple(case for cases in typed for case in cases if case.name in (FASTEST, CUB)),
             tuple(case for problem in beyond for case in rivals(problem, peers)),
-            Case(COPY, largest),
+            BenchmarkCase(COPY, largest),
         )
 
     @property
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[BenchmarkCase]:
         return list(
             dict.fromkeys((self.copy, *self.by_size, *self.by_block, *self.by_type, *self.by_problem))
         )
 
 
 @cache
-def recording() -> Results:
-    return Results.recorded(json.loads(RECORDING.read_text(encoding="utf-8")))
+def recording() -> BenchmarkResults:
+    return BenchmarkResults.recorded(json.loads(RECORDING.read_text(encoding="utf-8")))
 
 
-def measure(case: Case) -> Measurement:
-    """On the GPU, which must be there."""
+def measure(case: BenchmarkCase) -> Measurement:
+    """Time one case on the GPU, which must be present."""
     return gpu.call(time_case, case, plan_of(case) if case.name in ALGORITHMS else None, seconds=CASE_SECONDS)
 
 
@@ -112,16 +112,16 @@ def installed_peers() -> list[str]:
 
 @dataclass(frozen=True)
 class Measured:
-    times: dict[Case, Measurement]
+    times: dict[BenchmarkCase, Measurement]
     skipped: tuple[str, ...]
     wrong: tuple[str, ...]
 
-    def of(self, cases: Iterable[Case]) -> tuple[Measurement, ...]:
+    def of(self, cases: Iterable[BenchmarkCase]) -> tuple[Measurement, ...]:
         return tuple(self.times[case] for case in cases if case in self.times)
 
 
-def measure_all(cases: Sequence[Case], progress: Progress | None) -> Measured:
-    """`progress` may raise to cancel."""
+def measure_all(cases: Sequence[BenchmarkCase], progress: Progress | None) -> Measured:
+    """Time every case. `progress` may raise an exception to cancel."""
     measured, wrong, installed = {}, [], installed_peers()
     skipped = {name: f"{name} is not installed." for name in PEERS if name not in installed}
     for done, case in enumerate(cases):
@@ -144,14 +144,14 @@ def measure_all(cases: Sequence[Case], progress: Progress | None) -> Measured:
 
 def benchmark(
     dtype: str = "float32", op: str = "sum", max_n: int = explore.MAX_VALUES, progress: Progress | None = None
-) -> Results:
+) -> BenchmarkResults:
     """Measure the ladder, and the problems beyond the sum, on this machine's GPU."""
     explore.plan(FASTEST, dtype=dtype, op=op)
     most = whole(max_n, "The largest size", SIZES[0], explore.MAX_VALUES)
     origin = require_gpu()
     suite = Suite.of(dtype, op, most, gpu.call(usable_bytes), installed_peers())
     found = measure_all(suite.cases, progress)
-    return Results(
+    return BenchmarkResults(
         origin,
         _command(dtype, op, most),
         dtype,
@@ -174,7 +174,7 @@ def _command(dtype: str, op: str, most: int) -> str:
 def time_of(
     algorithm: str, n: Size, block: int, dtype: str = "float32", op: str = "sum", backend: str = "auto"
 ) -> Timed | None:
-    """Its time on this GPU; without one, or for the backend `model`, the recording's nearest."""
+    """An algorithm's time on this GPU. With no GPU, or on the model, it is the nearest recorded time."""
     asked = _case(algorithm_named(algorithm), n, block, dtype, op)
     if backend not in ("auto", "gpu", "model"):
         raise InputError(f"There is no backend {backend!r}. Choose auto, gpu or model.")
@@ -186,18 +186,18 @@ def time_of(
     return nearest(recording(), asked)
 
 
-def _case(algorithm: Algorithm, n: Size, block: int, dtype: str, op: str) -> Case:
+def _case(algorithm: Algorithm, n: Size, block: int, dtype: str, op: str) -> BenchmarkCase:
     """A count that is long enough is timed in rows of `ROW`, where rows matter."""
     checked = explore.plan(algorithm.name, None, block, dtype, op)
     shape = shape_of(algorithm, as_size(n))
     if algorithm.vectors:
-        return Case(algorithm.name, shape[0], block, dtype)
+        return BenchmarkCase(algorithm.name, shape[0], block, dtype)
     columns = 0 if not algorithm.per else ROW if isinstance(n, int) and n % ROW == 0 else shape[1]
-    return Case(algorithm.name, math.prod(shape), block, dtype, str(checked.settings["op"]), columns)
+    return BenchmarkCase(algorithm.name, math.prod(shape), block, dtype, str(checked.settings["op"]), columns)
 
 
-def nearest(results: Results, asked: Case) -> Timed | None:
-    """Short of an exact match, only the sweep over n counts: there, any two algorithms have the same n."""
+def nearest(results: BenchmarkResults, asked: BenchmarkCase) -> Timed | None:
+    """The closest measurement. With no exact match, it comes from a sweep that all algorithms share."""
     exact = [m for m in results.measurements if m.case == asked]
     same_n = [m for m in results.by_block if replace(asked, block=m.block) == m.case]
     close = exact or same_n or [m for m in (*results.by_size, *results.by_problem) if m.name == asked.name]

@@ -100,7 +100,7 @@ def _deliver(args: argparse.Namespace, document: dict[str, Any], csv: str) -> No
         write_file(args.output, (csv if is_csv else json.dumps(document, indent=1) + "\n").encode())
 
 
-def _print(results: bench.Results, why: str) -> None:
+def _print(results: bench.BenchmarkResults, why: str) -> None:
     show(styled(f"{results.origin.label} · {results.command}", "bold"))
     if why:
         say(why)

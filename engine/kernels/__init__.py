@@ -6,6 +6,6 @@ both compiled and shown.
 
 from .algorithm import Algorithm
 from .catalogue import CATALOGUE, algorithm_named
-from .variant import OPS, Variant
+from .variant import OPS, KernelVariant
 
-__all__ = ["CATALOGUE", "OPS", "Algorithm", "Variant", "algorithm_named"]
+__all__ = ["CATALOGUE", "OPS", "Algorithm", "KernelVariant", "algorithm_named"]

@@ -13,7 +13,7 @@ from ..core.problems.framing import Per
 from ..core.ptx.kernel import Kernel
 from .launches.reductions import WARP
 from .passes import Compile, Launcher, Passes
-from .variant import OPS, Variant
+from .variant import OPS, KernelVariant
 
 BLOCKS = tuple(2**k for k in range(1, 11))
 WHOLE_WARPS = tuple(size for size in BLOCKS if size >= WARP)
@@ -29,11 +29,11 @@ class Algorithm:
     blocks: tuple[int, ...] = BLOCKS
     """The block sizes that it allows."""
     problem: str = ""
-    """What it computes. With none, it computes any of `OPS`."""
+    """The problem that it solves. If this is empty, it computes any of `OPS`."""
     family: str = "Reduce"
     """Its heading in a menu."""
     per: Per | None = None
-    """With one, its input has rows and columns."""
+    """Whether it gives an answer per row or per column. If it is set, the input is 2-D."""
     fractions: bool = False
     """Whether it makes fractions, and so works on integers in float64."""
     dtypes: tuple[str, ...] = INPUT_TYPES
@@ -44,7 +44,7 @@ class Algorithm:
 
     @property
     def label(self) -> str:
-        """In a menu."""
+        """The name that a menu shows."""
         return f"{self.family} · {self.title}"
 
     @property
@@ -68,7 +68,7 @@ class Algorithm:
         """Every kernel that some choice of settings needs, found by planning without compiling."""
         found = set()
 
-        def note(function: str, variant: Variant, types: tuple[str, ...]) -> Kernel:
+        def note(function: str, variant: KernelVariant, types: tuple[str, ...]) -> Kernel:
             found.add(Recipe(variant.rewrite(_text(function)), variant.name(function), types))
             return Kernel(function, "", "numba", "", "")
 
@@ -78,18 +78,18 @@ class Algorithm:
                 self._passes(values, self._variant(dtype, op, block, all_nan), note)
         return found
 
-    def _passes(self, values: Buffer, variant: Variant, compile_for: Compile) -> Passes:
+    def _passes(self, values: Buffer, variant: KernelVariant, compile_for: Compile) -> Passes:
         passes = Passes(self.function, variant, compile_for)
         self.launcher(passes, values)
         return passes
 
-    def _variant(self, dtype: str, op: str, block: int, all_nan: bool = False) -> Variant:
+    def _variant(self, dtype: str, op: str, block: int, all_nan: bool = False) -> KernelVariant:
         if self.fractions and not number_type(dtype).is_float:
             dtype = "float64"
-        return Variant("float32" if dtype in HALVES else dtype, op, block, all_nan and not self.problem)
+        return KernelVariant("float32" if dtype in HALVES else dtype, op, block, all_nan and not self.problem)
 
 
-def _compiled(function: str, variant: Variant, types: tuple[str, ...]) -> Kernel:
+def _compiled(function: str, variant: KernelVariant, types: tuple[str, ...]) -> Kernel:
     return compile_numba(variant.rewrite(_text(function)), variant.name(function), types)
 
 

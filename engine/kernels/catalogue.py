@@ -15,35 +15,35 @@ _ALGORITHMS = (
         "Interleaved, divergent",
         "Neighbours pair up, and the stride doubles at each step. The working threads are scattered, so "
         "every warp runs for the sake of a few of its lanes.",
-        reductions.tree(values_a_thread=1, cells_a_thread=1),
+        reductions.tree(values_per_thread=1, cells_per_thread=1),
     ),
     Algorithm(
         "interleaved-strided",
         "Interleaved, strided",
         "The same pairs, given to the first threads, so that whole warps can rest. But a warp's cells now "
         "crowd into a few banks of shared memory, and wait for each other.",
-        reductions.tree(values_a_thread=1, cells_a_thread=1),
+        reductions.tree(values_per_thread=1, cells_per_thread=1),
     ),
     Algorithm(
         "sequential",
         "Sequential addressing",
         "Each step folds the upper half of the cells onto the lower half. Neighbouring threads use "
         "neighbouring cells, so no bank is asked twice.",
-        reductions.tree(values_a_thread=1, cells_a_thread=1),
+        reductions.tree(values_per_thread=1, cells_per_thread=1),
     ),
     Algorithm(
         "first-add",
         "First add during load",
         "Each thread combines two values as it loads them. No thread is there only to load, and half as "
         "many blocks are needed.",
-        reductions.tree(values_a_thread=2, cells_a_thread=1),
+        reductions.tree(values_per_thread=2, cells_per_thread=1),
     ),
     Algorithm(
         "unrolled-warp",
         "Last warp unrolled",
         "Once a single warp is left, it finishes alone. A cheap warp barrier replaces the block barrier, "
         "and the other warps are free to go.",
-        reductions.tree(values_a_thread=2, cells_a_thread=1),
+        reductions.tree(values_per_thread=2, cells_per_thread=1),
         WHOLE_WARPS,
     ),
     Algorithm(
@@ -51,7 +51,7 @@ _ALGORITHMS = (
         "Fully unrolled",
         "The block size is a constant in the source, so the compiler writes out every step and drops the "
         "loop's counting and testing.",
-        reductions.tree(values_a_thread=2, cells_a_thread=0),
+        reductions.tree(values_per_thread=2, cells_per_thread=0),
         WHOLE_WARPS,
     ),
     Algorithm(
@@ -59,7 +59,7 @@ _ALGORITHMS = (
         "Grid-stride loop",
         "Each thread first combines many values in a register, a whole grid apart. The tree then runs once "
         "for all of them.",
-        reductions.looping(fewest_a_thread=4, cells_a_warp=0),
+        reductions.looping(fewest_per_thread=4, cells_per_warp=0),
         WHOLE_WARPS,
     ),
     Algorithm(
@@ -67,7 +67,7 @@ _ALGORITHMS = (
         "Warp shuffles",
         "The lanes of a warp read each other's registers. Shared memory holds just one result a warp, and "
         "one barrier is enough.",
-        reductions.looping(fewest_a_thread=1, cells_a_warp=1),
+        reductions.looping(fewest_per_thread=1, cells_per_warp=1),
         WHOLE_WARPS,
     ),
     Algorithm(
@@ -83,7 +83,7 @@ _ALGORITHMS = (
         "Up-sweep",
         "The first half of a prefix sum. Each thread loads two values, pairs combine to the right, and the "
         "result ends in the last cell.",
-        reductions.tree(values_a_thread=2, cells_a_thread=2),
+        reductions.tree(values_per_thread=2, cells_per_thread=2),
     ),
     Algorithm(
         "atomic",
@@ -159,7 +159,7 @@ _ALGORITHMS = (
         "Kogge-Stone scan",
         "An inclusive scan: every cell adds the one a stride to its left, and the stride doubles. It takes "
         "few steps, but about n log n additions. Later passes carry each block's total to those after it.",
-        scans.scan(values_a_thread=1, adding="add_carries", carry=-1),
+        scans.scan(values_per_thread=1, adding="add_carries", carry=-1),
         problem="scan",
         family="Scan",
     ),
@@ -168,7 +168,7 @@ _ALGORITHMS = (
         "Blelloch scan",
         "An exclusive scan: the way up builds a tree of totals, and the way down hands each cell the total "
         "of all to its left. It takes twice the steps of Kogge-Stone, but only about 2n additions.",
-        scans.scan(values_a_thread=2, adding="add_offsets", carry=0),
+        scans.scan(values_per_thread=2, adding="add_offsets", carry=0),
         problem="exclusive-scan",
         family="Scan",
     ),
@@ -185,7 +185,7 @@ _ALGORITHMS = (
 
 CATALOGUE = {algorithm.name: algorithm for algorithm in _ALGORITHMS}
 ALGORITHMS = CATALOGUE | TUNED
-"""With those that are in no menu."""
+"""Every algorithm, including the tuned ones, which no menu shows."""
 
 
 def algorithm_named(name: str) -> Algorithm:

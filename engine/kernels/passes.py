@@ -8,15 +8,15 @@ from ..core.geometry import dim3
 from ..core.number_types import number_type
 from ..core.plan import ArrayArg, Buffer, Launch, ScalarArg
 from ..core.ptx.kernel import Kernel
-from .variant import Variant
+from .variant import KernelVariant
 
-Compile = Callable[[str, Variant, tuple[str, ...]], Kernel]
+Compile = Callable[[str, KernelVariant, tuple[str, ...]], Kernel]
 """From a kernel's name, variant and argument types to the kernel."""
 Size = int | tuple[int, ...]
 
 
 class Passes:
-    def __init__(self, function: str, variant: Variant, compile_for: Compile) -> None:
+    def __init__(self, function: str, variant: KernelVariant, compile_for: Compile) -> None:
         self.function, self.variant, self._compile = function, variant, compile_for
         self.launches: tuple[Launch, ...] = ()
         self.depth = 0
@@ -30,12 +30,12 @@ class Passes:
 
     @property
     def levels(self) -> int:
-        """Of a tree over one cell a thread."""
+        """The levels of a tree over one cell per thread."""
         return self.block.bit_length() - 1
 
     @property
     def buffers(self) -> tuple[Buffer, ...]:
-        """All but the input. The last one holds the answer."""
+        """Every array except the input. The last one holds the answer."""
         return tuple(sorted(self._buffers, key=lambda buffer: buffer.role == "output"))
 
     def array(
@@ -78,7 +78,7 @@ the very same grids, and a float sum has the same bits on every machine."""
 
 
 def pieces(count: int, size: int) -> int:
-    """How many of that size it takes to hold them all."""
+    """How many pieces of `size` it takes to hold `count` items."""
     return -(-count // size)
 
 

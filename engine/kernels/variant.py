@@ -16,7 +16,7 @@ OPS = tuple(name for name, problem in problems().items() if problem.plain)
 
 
 @dataclass(frozen=True)
-class Variant:
+class KernelVariant:
     dtype: str = "float32"
     op: str = "sum"
     block: int = 256
@@ -25,7 +25,7 @@ class Variant:
     narrow: bool = False
     """Whether the input is of a 16-bit type, and each value is widened as it is loaded."""
 
-    def reading(self, dtype: str) -> "Variant":
+    def reading(self, dtype: str) -> "KernelVariant":
         return replace(self, narrow=dtype in HALVES)
 
     def name(self, function: str) -> str:

@@ -32,7 +32,7 @@ def _ask() -> None:
     state[_REQUEST] = {"dtype": state["speed-dtype"], "op": state["speed-op"], "again": uuid4().hex}
 
 
-def latest_results() -> bench.Results:
+def latest_results() -> bench.BenchmarkResults:
     """Finish the benchmark that was asked for, if any. Gives this reader's latest, or else the recording."""
     state = st.session_state
     if request := state.get(_REQUEST):
@@ -47,7 +47,7 @@ def latest_results() -> bench.Results:
     return state.get(_RESULTS) or bench.recording()
 
 
-def downloads(results: bench.Results) -> None:
+def downloads(results: bench.BenchmarkResults) -> None:
     files = {"csv": results.to_csv(), "json": json.dumps(results.to_json(), indent=1)}
     for kind, text in files.items():
         name = f"reduction-speed.{kind}"

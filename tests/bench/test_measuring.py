@@ -10,8 +10,8 @@ from reduction_lab.engine import bench
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.backends.gpu.driver import CudaError, GpuError
 from reduction_lab.engine.bench import rivals, suite, timer
-from reduction_lab.engine.bench.contest import WrongAnswer
-from reduction_lab.engine.bench.data import PERIOD, Input
+from reduction_lab.engine.bench.check_and_time import WrongAnswer
+from reduction_lab.engine.bench.exact_input import PERIOD, Input
 from reduction_lab.engine.bench.peers import CUB, Peer
 from reduction_lab.engine.core.errors import InputError, LimitError
 
@@ -126,7 +126,7 @@ def test_progress_can_cancel(scripted):
 def test_with_a_gpu_a_time_is_measured_not_looked_up(scripted):
     timed = bench.time_of("first-add", 1000, 64, "int32", "max")
     assert (timed.origin.kind, timed.exact) == ("gpu", True)
-    assert scripted == [bench.Case("first-add", 1000, 64, "int32", "max")]
+    assert scripted == [bench.BenchmarkCase("first-add", 1000, 64, "int32", "max")]
 
 
 @pytest.mark.parametrize("options", [{"dtype": "int8"}, {"op": "dot"}, {"max_n": 3}, {"max_n": 2**29}])

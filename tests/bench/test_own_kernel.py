@@ -12,7 +12,7 @@ from reduction_lab.engine.analysis.timings.ladder import LADDER
 from reduction_lab.engine.backends import gpu, model
 from reduction_lab.engine.backends.model.schedule import Schedule
 from reduction_lab.engine.bench import own_kernel, rivals, suite
-from reduction_lab.engine.bench.contest import WrongAnswer, input_of
+from reduction_lab.engine.bench.check_and_time import WrongAnswer, input_of
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.trace.data import Origin
 from reduction_lab.engine.figures.charts.contests import contests_figure, placing_figure
@@ -84,7 +84,7 @@ def test_the_command_never_times_the_model(no_gpu, command):
 
 @pytest.mark.parametrize(("op", "columns"), [(op, min(columns, 50)) for op, columns in suite.PROBLEMS])
 def test_the_benchmark_takes_what_the_kernels_compute_and_not_one_wrong_element(op, columns):
-    for case in rivals.rivals(bench.Case("", 300, None, "float32", op, columns), []):
+    for case in rivals.rivals(bench.BenchmarkCase("", 300, None, "float32", op, columns), []):
         data = input_of(case)
         values = np.append(data.period[:-1], data.last).reshape(-1, columns or 300)
         plan = explore.plan(case.name, values.shape, case.block, data=values)

@@ -1,4 +1,4 @@
-"""Results as people get them: the ladder, the recording, the command and the Speed page."""
+"""BenchmarkResults as people get them: the ladder, the recording, the command and the Speed page."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ def results_of(times, spread=0.01):
         bench.Measurement(name, 1000, 256, "float32", "sum", 4000, us, us - spread, us + spread, 9, 5.0)
         for name, us in zip(ladder.LADDER, times, strict=False)
     )
-    return bench.Results(
+    return bench.BenchmarkResults(
         Origin("gpu", "Test card", "2030-01-02"), "bench", "float32", "sum", rows, (), (), None
     )
 
@@ -47,7 +47,7 @@ def test_a_gain_within_the_spread_is_no_gain():
 
 def test_saved_results_come_back_as_a_recording():
     results = results_of([8.0, 4.0])
-    again = bench.Results.recorded(json.loads(json.dumps(results.to_json())))
+    again = bench.BenchmarkResults.recorded(json.loads(json.dumps(results.to_json())))
     assert again == replace(results, origin=Origin("recording", "Test card", "2030-01-02"))
 
 
@@ -61,7 +61,7 @@ def test_without_a_gpu_a_time_is_the_nearest_recorded_one(no_gpu, name):
 
 def test_a_recorded_case_is_found_exactly(no_gpu):
     timed = bench.time_of("sequential", 2**24, 64)
-    assert timed.exact and timed.measurement.case == bench.Case("sequential", 2**24, 64)
+    assert timed.exact and timed.measurement.case == bench.BenchmarkCase("sequential", 2**24, 64)
 
 
 def test_the_charts_draw_the_measurements_and_name_their_origin():

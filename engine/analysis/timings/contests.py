@@ -1,29 +1,29 @@
-"""Those that were timed on one problem, side by side."""
+"""The kernels and libraries that were timed on one problem, side by side."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...core.problems import problems
-from .results import TORCH, Measurement, Results
+from .results import TORCH, BenchmarkResults, Measurement
 from .tables import Table, size_text, times_text, timing
 
 
 def work_of(op: str | None) -> str:
-    """An exclusive scan is the work of an inclusive one, so the two meet."""
+    """The operation under which `op` is compared: an exclusive scan does the work of an inclusive one."""
     return (op or "").removeprefix("exclusive-")
 
 
 @dataclass(frozen=True)
 class Contest:
     measurements: tuple[Measurement, ...]
-    """The slowest first."""
+    """The measurements, with the slowest first."""
     problem: str
     values: str
-    """Such as “2²⁶ float32 values”."""
+    """The input in words, such as “2²⁶ float32 values”."""
 
     @classmethod
     def of(cls, measurements: Iterable[Measurement]) -> "Contest":
-        """The first names the problem."""
+        """A contest of these measurements, named after the problem of the first one."""
         first, *_ = every = tuple(measurements)
         work = work_of(first.op)
         problem = problems()[work].title.removeprefix("inclusive ") if work in problems() else work
@@ -40,8 +40,8 @@ class Contest:
         return theirs.median_us / measurement.median_us if theirs else None
 
 
-def contests(results: Results) -> list[Contest]:
-    """Of the problems beyond the sum."""
+def contests(results: BenchmarkResults) -> list[Contest]:
+    """One contest for each problem other than the plain sum."""
     groups: dict[tuple[str, int], list[Measurement]] = {}
     for m in results.by_problem:
         groups.setdefault((work_of(m.op), m.columns), []).append(m)
@@ -56,4 +56,4 @@ def contest_table(*shown: Contest) -> Table:
         for m in contest.measurements
     )
     columns = slice(0 if len(shown) > 1 else 1, None if any(row[-1] for row in rows) else -1)
-    return Table(header[columns], tuple(row[columns] for row in rows), names=1 + (len(shown) > 1))
+    return Table(header[columns], tuple(row[columns] for row in rows), names=2 if len(shown) > 1 else 1)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .results import CUB, Measurement, Results
+from .results import CUB, BenchmarkResults, Measurement
 
 HARRIS_CREDIT = "Mark Harris, “Optimizing Parallel Reduction in CUDA”, NVIDIA, 2007: 2²² integers on a G80"
 HARRIS_URL = "https://developer.download.nvidia.com/assets/cuda/files/reduction.pdf"
@@ -38,7 +38,7 @@ class Rung:
     helps: bool | None
 
 
-def rungs(results: Results, n: int) -> list[Rung]:
+def rungs(results: BenchmarkResults, n: int) -> list[Rung]:
     measured, climbed = results.at(n), []
     names = [name for name in LADDER if name in measured]
     for index, name in enumerate(names):
@@ -64,7 +64,7 @@ def against_cub(measurements: tuple[Measurement, ...]) -> list[tuple[Measurement
     return [(m, theirs.get((m.n, m.dtype, m.op))) for m in measurements if m.name == FASTEST]
 
 
-def remarks(results: Results, n: int) -> list[str]:
+def remarks(results: BenchmarkResults, n: int) -> list[str]:
     """A sentence for each rung that does not help on this card at this size."""
     said = []
     for rung in rungs(results, n):

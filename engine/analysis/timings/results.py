@@ -16,7 +16,7 @@ ON_VECTORS = ("column-mean",)
 
 
 @dataclass(frozen=True)
-class Case:
+class BenchmarkCase:
     name: str
     """An algorithm, a library or `COPY`."""
     n: int
@@ -25,7 +25,7 @@ class Case:
     dtype: str = "float32"
     op: str = "sum"
     columns: int = 0
-    """Where each row has an answer of its own, its length. `n` counts the values of all rows."""
+    """The length of a row, if each row has its own answer. `n` counts the values of all rows."""
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Measurement:
     columns: int = 0
 
     @property
-    def case(self) -> Case:
-        return Case(self.name, self.n, self.block, self.dtype, self.op, self.columns)
+    def case(self) -> BenchmarkCase:
+        return BenchmarkCase(self.name, self.n, self.block, self.dtype, self.op, self.columns)
 
     @property
     def gb_per_s(self) -> float:
@@ -67,10 +67,10 @@ class Timed:
 
 
 @dataclass(frozen=True)
-class Results:
+class BenchmarkResults:
     origin: Origin
     command: str
-    """What measures the same again."""
+    """The command that repeats these measurements."""
     dtype: str
     op: str
     by_size: tuple[Measurement, ...]
@@ -82,7 +82,7 @@ class Results:
     wrong: tuple[str, ...] = ()
     """The contenders whose answer was wrong, and which were therefore not timed."""
     by_problem: tuple[Measurement, ...] = ()
-    """Of the problems beyond the sum."""
+    """The measurements of problems other than the plain sum."""
 
     @property
     def sizes(self) -> list[int]:
@@ -111,8 +111,8 @@ class Results:
         }
 
     @classmethod
-    def recorded(cls, document: dict[str, Any]) -> "Results":
-        """What `to_json` wrote, which from now on is a recording."""
+    def recorded(cls, document: dict[str, Any]) -> "BenchmarkResults":
+        """Read what `to_json` wrote. The results are labelled as a recording."""
         by_size, by_block, by_type, by_problem = (
             tuple(map(_measurement, document.get(sweep, ()))) for sweep in _SWEEPS
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .ladder import FASTEST, LADDER, against_cub, rungs
-from .results import CUB, ON_VECTORS, Measurement, Results
+from .results import CUB, ON_VECTORS, BenchmarkResults, Measurement
 
 METHOD = (
     "Each answer is checked before it is timed. A time is the median GPU time of all passes, on a cold L2 "
@@ -21,7 +21,7 @@ class Table:
 
 
 def size_text(n: int) -> str:
-    """2²² for a power of two."""
+    """A size in words: 2²² for a power of two, and 1,000 for any other."""
     if n & (n - 1):
         return f"{n:,}"
     return "2" + str(n.bit_length() - 1).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
@@ -32,7 +32,7 @@ def size_label(n: int) -> str:
 
 
 def figure_text(value: float) -> str:
-    """Three digits or more, and never an exponent."""
+    """A number with at least three digits, and never an exponent."""
     return f"{value:,.{0 if value >= 1000 else 1 if value >= 10 else 2 if value >= 0.1 else 3}f}"
 
 
@@ -45,7 +45,7 @@ def timing(m: Measurement) -> tuple[str, ...]:
     return figure_text(m.median_us), spread, figure_text(m.gb_per_s)
 
 
-def ladder_table(results: Results, n: int) -> Table:
+def ladder_table(results: BenchmarkResults, n: int) -> Table:
     """The rungs, then whatever else was timed at this size."""
     header = (
         "Kernel",
@@ -76,8 +76,8 @@ def ladder_table(results: Results, n: int) -> Table:
     return Table(header, tuple(rows))
 
 
-def comparable(results: Results, n: int) -> list[Measurement]:
-    """Those that reduce n numbers to one: the rungs in order, then libraries, then the rest."""
+def comparable(results: BenchmarkResults, n: int) -> list[Measurement]:
+    """The measurements that reduce n numbers to one: the rungs in order, then libraries, then the rest."""
     numbers = [m for m in results.at(n).values() if m.name not in ON_VECTORS]
     return sorted(numbers, key=lambda m: (m.name not in LADDER, m.block is not None))
 
@@ -103,7 +103,7 @@ def sweep_table(measurements: list[Measurement], by: str) -> Table:
     return Table(("Kernel", *map(size_text if by == "n" else str, places)), rows)
 
 
-def headlines(results: Results, n: int) -> dict[str, str]:
+def headlines(results: BenchmarkResults, n: int) -> dict[str, str]:
     """The few figures to remember, by their labels. What was not measured is left out."""
     said = {}
     if fastest := next((rung for rung in rungs(results, n) if rung.measurement.name == FASTEST), None):

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from ...analysis.timings.contests import Contest
 from ...analysis.timings.ladder import LADDER
 from ...analysis.timings.placing import YOURS, Placing
-from ...analysis.timings.results import LIBRARIES, Measurement, Results
+from ...analysis.timings.results import LIBRARIES, BenchmarkResults, Measurement
 from ...analysis.timings.tables import figure_text, times_text
 from ..canvas.palette import PALETTES, Theme, chart_layout
 from .speed import bandwidth_line, hover, in_unit
@@ -28,7 +28,7 @@ def _kind(measurement: Measurement) -> str:
     return next((kind for kind, fits in kinds.items() if fits), "built-in")
 
 
-def contests_figure(results: Results, shown: Sequence[Contest], theme: Theme = "light") -> go.Figure:
+def contests_figure(results: BenchmarkResults, shown: Sequence[Contest], theme: Theme = "light") -> go.Figure:
     figure = _bars(shown, theme, results.copy.gb_per_s if results.copy else 0)
     if results.copy:
         figure.add_vline(results.copy.gb_per_s, **bandwidth_line(results, theme))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import plotly.graph_objects as go
 
 from ...analysis.timings.ladder import FASTEST, LADDER, Rung, rungs
-from ...analysis.timings.results import LIBRARIES, Measurement, Results
+from ...analysis.timings.results import LIBRARIES, BenchmarkResults, Measurement
 from ...analysis.timings.tables import comparable, figure_text, size_text
 from ..canvas.palette import PALETTES, Theme, chart_layout
 from .titles import titled
@@ -41,11 +41,11 @@ def hover(measurements: Sequence[Measurement]) -> dict[str, Any]:
     return {"hovertext": texts, "hovertemplate": "%{hovertext}<extra></extra>"}
 
 
-def _title(results: Results, text: str, theme: Theme) -> dict[str, Any]:
+def _title(results: BenchmarkResults, text: str, theme: Theme) -> dict[str, Any]:
     return titled(text, f"{results.origin.label} · {results.command}", theme)
 
 
-def bandwidth_line(results: Results, theme: Theme) -> dict[str, Any]:
+def bandwidth_line(results: BenchmarkResults, theme: Theme) -> dict[str, Any]:
     """The style of the line that marks the memory's bandwidth."""
     assert results.copy
     return {
@@ -56,7 +56,7 @@ def bandwidth_line(results: Results, theme: Theme) -> dict[str, Any]:
     }
 
 
-def ladder_figure(results: Results, n: int, theme: Theme = "light") -> go.Figure:
+def ladder_figure(results: BenchmarkResults, n: int, theme: Theme = "light") -> go.Figure:
     colours, climbed = PALETTES[theme], rungs(results, n)
     libraries = [m for m in comparable(results, n) if m.name in LIBRARIES]
     kinds = (
@@ -152,7 +152,12 @@ def _style(name: str, theme: Theme) -> dict[str, Any]:
 
 
 def _sweep(
-    results: Results, measurements: Sequence[Measurement], by: str, title: str, unit: Unit, theme: Theme
+    results: BenchmarkResults,
+    measurements: Sequence[Measurement],
+    by: str,
+    title: str,
+    unit: Unit,
+    theme: Theme,
 ) -> go.Figure:
     figure = go.Figure(layout=chart_layout(theme))
     for name in dict.fromkeys(m.name for m in measurements):
@@ -177,13 +182,13 @@ def _sweep(
     )
 
 
-def size_figure(results: Results, unit: Unit = "GB/s", theme: Theme = "light") -> go.Figure:
+def size_figure(results: BenchmarkResults, unit: Unit = "GB/s", theme: Theme = "light") -> go.Figure:
     measurements = [m for n in results.sizes for m in comparable(results, n)]
     title = f"Against array size: {results.dtype} {results.op}"
     return _sweep(results, measurements, "n", title, unit, theme)
 
 
-def block_figure(results: Results, unit: Unit = "GB/s", theme: Theme = "light") -> go.Figure:
+def block_figure(results: BenchmarkResults, unit: Unit = "GB/s", theme: Theme = "light") -> go.Figure:
     size = "".join(f" of {size_text(m.n)} values" for m in results.by_block[:1])
     title = f"Against block size: {results.dtype} {results.op}{size}"
     return _sweep(results, results.by_block, "block", title, unit, theme)

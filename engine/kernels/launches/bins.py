@@ -1,4 +1,4 @@
-"""From n values to a count for each whole number."""
+"""The launch of a histogram, which counts how often each whole number occurs."""
 
 import numpy as np
 

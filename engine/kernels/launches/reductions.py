@@ -1,4 +1,4 @@
-"""From n values to one."""
+"""The launches that reduce n values to one."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,7 @@ RESIDENT_THREADS = 1 << 18
 """About as many threads as a large card runs at once. More would only wait their turn."""
 
 WARP = 32
-_TILE_BYTES_A_THREAD = 4 * 16
+_TILE_BYTES_PER_THREAD = 4 * 16
 
 Found = tuple[Buffer, ...]
 """The arrays that one pass leaves for the next."""
@@ -27,50 +27,50 @@ def _until_one_block(passes: Passes, source: Buffer, grid_for: Callable[[Buffer]
         source = partials
 
 
-def tree(values_a_thread: int, cells_a_thread: int) -> Launcher:
-    """A block for every so many values. `cells_a_thread` is 0 where the kernel sizes its shared array."""
+def tree(values_per_thread: int, cells_per_thread: int) -> Launcher:
+    """A block for every so many values. `cells_per_thread` is 0 where the kernel sizes its shared array."""
 
     def launch(passes: Passes, values: Buffer) -> None:
         def grid_for(source: Buffer) -> int:
-            return pieces(source.size, values_a_thread * passes.block)
+            return pieces(source.size, values_per_thread * passes.block)
 
-        _until_one_block(passes, values, grid_for, cells_a_thread * passes.block)
+        _until_one_block(passes, values, grid_for, cells_per_thread * passes.block)
 
     return launch
 
 
-def looping(fewest_a_thread: int, cells_a_warp: int) -> Launcher:
+def looping(fewest_per_thread: int, cells_per_warp: int) -> Launcher:
     """A grid that fills a card and no more, whose threads loop; then one block over the partial results."""
 
     def launch(passes: Passes, values: Buffer) -> None:
         def grid_for(source: Buffer) -> int:
-            return resident_grid(source.size, fewest_a_thread, passes.block) if source is values else 1
+            return resident_grid(source.size, fewest_per_thread, passes.block) if source is values else 1
 
-        _until_one_block(passes, values, grid_for, cells_a_warp * passes.block // WARP)
+        _until_one_block(passes, values, grid_for, cells_per_warp * passes.block // WARP)
 
     return launch
 
 
-def resident_grid(count: int, fewest_a_thread: int, block: int) -> int:
-    return min(pieces(count, fewest_a_thread * block), RESIDENT_THREADS // block)
+def resident_grid(count: int, fewest_per_thread: int, block: int) -> int:
+    return min(pieces(count, fewest_per_thread * block), RESIDENT_THREADS // block)
 
 
 def tiled_grid(values: Buffer, block: int, most_threads: int) -> tuple[int, int]:
-    """For threads that load four times 16 bytes at once: the blocks, and the most values a thread."""
-    tiles = pieces(values.nbytes, _TILE_BYTES_A_THREAD * block)
+    """For threads that load four times 16 bytes at once: the blocks, and the most values per thread."""
+    tiles = pieces(values.nbytes, _TILE_BYTES_PER_THREAD * block)
     grid = min(tiles, most_threads // block)
     return grid, min(
-        pieces(tiles, grid) * _TILE_BYTES_A_THREAD // number_type(values.dtype).size, values.size
+        pieces(tiles, grid) * _TILE_BYTES_PER_THREAD // number_type(values.dtype).size, values.size
     )
 
 
 def single_pass(passes: Passes, values: Buffer) -> None:
     # Tuned on an H100: few blocks finish a short array soonest, and more keep a long one evenly shared out.
     most_threads = RESIDENT_THREADS // 2 if values.nbytes < 1 << 27 else RESIDENT_THREADS * 2
-    grid, values_a_thread = tiled_grid(values, passes.block, most_threads)
+    grid, values_per_thread = tiled_grid(values, passes.block, most_threads)
     partials, finished = passes.array("partials", grid), passes.array("finished", 1, dtype="uint32", start=0)
     result = passes.array("result", 1, answer=True)
-    depth = values_a_thread + pieces(grid, passes.block) + 2 * passes.levels
+    depth = values_per_thread + pieces(grid, passes.block) + 2 * passes.levels
     passes.launch(grid, values, partials, finished, result, cells=passes.block // WARP, depth=depth)
 
 
@@ -95,7 +95,7 @@ def welford_pass(passes: Passes, grid: int, given: Found, block: int) -> Found:
 
 
 def together(one_pass: OnePass) -> Launcher:
-    """A thread a value, and passes until one block is left, where a block's result is several values."""
+    """One thread per value, in passes until one block is left. Each block's result is several values."""
 
     def launch(passes: Passes, values: Buffer) -> None:
         found: Found = (values,)

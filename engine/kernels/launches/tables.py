@@ -1,10 +1,10 @@
-"""Over the rows or the columns of a 2-D array."""
+"""The launches that work on the rows or the columns of a 2-D array."""
 
 from ...core.plan import Buffer, ScalarArg
 from ..passes import Passes, pieces
 from .reductions import WARP
 
-MOST_A_THREAD = 16
+MOST_PER_THREAD = 16
 """A row with more values than this for each thread is shared out among several blocks."""
 
 
@@ -32,7 +32,7 @@ def row_sum(passes: Passes, rows: Buffer) -> None:
 def softmax(passes: Passes, rows: Buffer) -> None:
     """Only a launch makes blocks wait for each other, so on long rows each phase has passes of its own."""
     if _parts(passes, rows) == 1:
-        _a_block_a_row(passes, rows)
+        _one_block_per_row(passes, rows)
         return
     tops = _each_row(passes, rows, "tops", "row_sum", cells=passes.block, op="max")
     powers = _each_value(passes, rows, tops, "exp_of_rows", answer=False)
@@ -42,20 +42,20 @@ def softmax(passes: Passes, rows: Buffer) -> None:
 
 def online_softmax(passes: Passes, rows: Buffer) -> None:
     if _parts(passes, rows) == 1:
-        _a_block_a_row(passes, rows)
+        _one_block_per_row(passes, rows)
         return
     _each_value(passes, rows, _each_row(passes, rows, "logs", "log_sum_exp"), "exp_of_rows", answer=True)
 
 
 def _parts(passes: Passes, rows: Buffer) -> int:
-    return pieces(rows.shape[1], MOST_A_THREAD * passes.block)
+    return pieces(rows.shape[1], MOST_PER_THREAD * passes.block)
 
 
 def _depth(passes: Passes, rows: Buffer) -> int:
     return pieces(rows.shape[1], _parts(passes, rows) * passes.block) + passes.levels
 
 
-def _a_block_a_row(passes: Passes, rows: Buffer) -> None:
+def _one_block_per_row(passes: Passes, rows: Buffer) -> None:
     result = passes.array("result", *rows.shape, answer=True)
     passes.launch(rows.shape[0], rows, result, depth=_depth(passes, rows))
 
@@ -63,7 +63,7 @@ def _a_block_a_row(passes: Passes, rows: Buffer) -> None:
 def _each_row(
     passes: Passes, rows: Buffer, name: str, function: str, cells: int = 0, op: str = "", answer: bool = False
 ) -> Buffer:
-    """Repeat a kernel until one value a row is left."""
+    """Repeat a kernel until one value per row is left."""
     parts = _parts(passes, rows)
     partials = passes.array(name, rows.shape[0], parts, answer=answer and parts == 1)
     depth = _depth(passes, rows)
@@ -71,7 +71,7 @@ def _each_row(
     return partials if parts == 1 else _each_row(passes, partials, name, function, cells, op, answer)
 
 
-def _each_value(passes: Passes, rows: Buffer, one_a_row: Buffer, function: str, answer: bool) -> Buffer:
+def _each_value(passes: Passes, rows: Buffer, one_per_row: Buffer, function: str, answer: bool) -> Buffer:
     result = passes.array("powers", *rows.shape, answer=answer)
-    passes.launch(pieces(rows.size, passes.block), rows, one_a_row, result, function=function)
+    passes.launch(pieces(rows.size, passes.block), rows, one_per_row, result, function=function)
     return result

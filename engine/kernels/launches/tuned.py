@@ -1,4 +1,4 @@
-"""For the tuned kernels, whose threads each take many values."""
+"""The launches of the tuned kernels, whose threads each take many values."""
 
 from functools import partial
 
@@ -13,11 +13,11 @@ _LARGEST_BLOCK = 1024
 
 
 def _then_one_block(passes: Passes, values: Buffer, one_pass: reductions.OnePass) -> None:
-    """Tuned on an H100: about a thousand threads a multiprocessor, all resident at once."""
+    """Tuned on an H100: about a thousand threads per multiprocessor, all resident at once."""
     threads = min(reductions.RESIDENT_THREADS // 2, _LARGEST_BLOCK * passes.block)
-    grid, values_a_thread = reductions.tiled_grid(values, passes.block, threads)
+    grid, values_per_thread = reductions.tiled_grid(values, passes.block, threads)
     found = one_pass(passes, grid, (values,), passes.block)
-    passes.depth += values_a_thread
+    passes.depth += values_per_thread
     if grid > 1:
         one_pass(passes, 1, found, 1 << (grid - 1).bit_length())
 

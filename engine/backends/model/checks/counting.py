@@ -1,4 +1,4 @@
-"""The totals of a run, as textbooks argue: its work, its depth, and its traffic. They find no fault."""
+"""Count a run's work, depth and memory traffic. These totals never make a finding."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _COUNTED_AS = {"add": "additions", "subtract": "additions", "max": "comparisons"
 
 class _Compared(NamedTuple):
     place: tuple[int, int]
-    """Its launch and its site."""
+    """The launch and the instruction's site."""
     left: Column
     right: Column
 
@@ -35,7 +35,7 @@ class Counts:
     requests: int = 0
     sectors: int = 0
     programs: dict[int, Program] = field(default_factory=dict)
-    """By launch."""
+    """The program of each launch."""
     decided: dict[int, list[_Compared]] = field(default_factory=lambda: defaultdict(list))
     """The comparisons that have no tick, by how many ticks had gone before."""
     picked_by: dict[int, Column] = field(default_factory=dict)
@@ -62,7 +62,7 @@ class Counts:
         )
 
     def _leave_out_indices(self, graph: Graph, names: list[str]) -> None:
-        """To break a tie is part of comparing two values. Such an instruction never meets an input."""
+        """Do not count comparisons of indices, which only break ties. No input value ever reaches them."""
         choosing = {
             index: _Compared((tick.place.launch, tick.instruction.site), tick.left, tick.right)
             for index, tick in enumerate(graph.ticks)
@@ -81,7 +81,7 @@ class Counts:
             some[:] = [each for each in some if each.place in of_data]
 
     def _depths(self, graph: Graph, names: list[str]) -> Iterator[int]:
-        """The greatest of each tick."""
+        """Yield the greatest depth that each tick reaches."""
         depth = np.zeros(graph.size, np.int32)
         # A value that wins a comparison may stay in its cell, so a load passes its depth back to the store.
         # Where an index stands for the value, it goes back to the index's load, and on to its store.
@@ -94,7 +94,7 @@ class Counts:
                 starts = np.repeat(chain.starts, chain.lengths)
                 turn, apart = np.arange(len(own)) - starts, starts.astype(np.int64) << 32
                 latest = np.maximum.accumulate(own[chain.order] - turn + apart) - apart
-                own[chain.order] = latest + turn - (tick.kind == Kind.COMBINE)
+                own[chain.order] = latest + turn - (1 if tick.kind == Kind.COMBINE else 0)
             depth[tick.nodes] = own + 1 if name else own
             if name:
                 yield int(own.max()) + 1
@@ -110,7 +110,7 @@ class Counts:
 
 
 def _operation(program: Program, tick: Tick) -> str:
-    """Empty for a tick that only moves a value, converts it, or works out an address."""
+    """The name of a tick's operation. It is empty for a move, a conversion or address arithmetic."""
     instruction = tick.instruction
     if tick.kind == Kind.ATOMIC:
         failed = "cas" in instruction.modifiers and not np.any(tick.right)

@@ -50,7 +50,7 @@ def _make(machine: Machine) -> Made:
     return made
 
 
-def _ladder(results: bench.Results, n: int) -> str:
+def _ladder(results: bench.BenchmarkResults, n: int) -> str:
     origin, remarks = results.origin, ladder.remarks(results, n)
     figures = (
         element("div", "", tag("dt", "", label), tag("dd", "", figure))
@@ -69,7 +69,7 @@ def _ladder(results: bench.Results, n: int) -> str:
     return "".join(parts)
 
 
-def _beyond(results: bench.Results) -> str:
+def _beyond(results: bench.BenchmarkResults) -> str:
     if not (beyond := contests(results)):
         return ""
     kernels = (
@@ -84,7 +84,7 @@ def _beyond(results: bench.Results) -> str:
     )
 
 
-def _sweeps(results: bench.Results, unit: Unit) -> str:
+def _sweeps(results: bench.BenchmarkResults, unit: Unit) -> str:
     return (
         markup.chart("by-size", "Against array size", partial(size_figure, results, unit))
         + note(words.SIZES)
@@ -92,7 +92,7 @@ def _sweeps(results: bench.Results, unit: Unit) -> str:
     )
 
 
-def _against_cub(results: bench.Results) -> str:
+def _against_cub(results: bench.BenchmarkResults) -> str:
     return (
         heading(words.CUB_TITLE)
         + markup.table(tables.cub_table(results.by_size))

@@ -11,7 +11,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..analysis.timings.results import COPY, Case, Measurement
+from ..analysis.timings.results import COPY, BenchmarkCase, Measurement
 from ..backends.gpu import driver
 from ..backends.gpu.device import current
 from ..backends.gpu.driver import GpuError
@@ -21,9 +21,9 @@ from ..core.plan import Buffer, Plan
 from ..core.problems import Problem, problems
 from ..core.problems.reference import Result
 from ..core.trace.answer import Cells
-from .answers import solved
-from .data import Input
+from .exact_input import Input
 from .peers import PEERS, Contender, DeviceArray
+from .solved_input import solved
 from .timer import Samples, Timer, flush_bytes
 
 SAMPLING_SECONDS = 0.06
@@ -43,7 +43,7 @@ def usable_bytes() -> int:
     return int(0.75 * driver.free_memory()) - flush
 
 
-def time_case(case: Case, plan: Plan | None) -> Measurement:
+def time_case(case: BenchmarkCase, plan: Plan | None) -> Measurement:
     """`plan` is that of an algorithm of ours, and None for a library or the copy."""
     op = plan.problem.name if plan and plan.problem else case.op
     data = input_of(case, plan.inputs[0].size // case.n if plan else 1)
@@ -55,7 +55,7 @@ def time_case(case: Case, plan: Plan | None) -> Measurement:
     return _measurement(case, data.nbytes + written, samples)
 
 
-def time_plan(case: Case, plan: Plan) -> tuple[Measurement, Result]:
+def time_plan(case: BenchmarkCase, plan: Plan) -> tuple[Measurement, Result]:
     """A plan on its own data, with its last answer. Its arrays are set afresh before each sample, untimed."""
     with Loaded(plan) as loaded, Timer() as timer:
         loaded.reset()
@@ -68,7 +68,7 @@ def time_plan(case: Case, plan: Plan) -> tuple[Measurement, Result]:
         ), loaded.result()
 
 
-def input_of(case: Case, width: int = 1) -> Input:
+def input_of(case: BenchmarkCase, width: int = 1) -> Input:
     if case.columns or not problems()[case.op].plain:
         return solved(case.n, case.dtype, case.op, case.columns)
     return Input.of(case.n, case.dtype, case.op, width)
@@ -78,13 +78,13 @@ def _written(problem: Problem | None, read: int) -> int:
     return read if problem and problem.answer == "each" else 0
 
 
-def _measurement(case: Case, nbytes: int, samples: Samples) -> Measurement:
+def _measurement(case: BenchmarkCase, nbytes: int, samples: Samples) -> Measurement:
     low, median, high = (round(float(t), 3) for t in np.percentile(samples.gpu_us, (25, 50, 75)))
     times = median, low, high, len(samples.gpu_us), round(float(np.median(samples.host_us)), 1)
     return Measurement(case.name, case.n, case.block, case.dtype, case.op, nbytes, *times, case.columns)
 
 
-def _check(case: Case, contender: Contender, data: Input, op: str) -> None:
+def _check(case: BenchmarkCase, contender: Contender, data: Input, op: str) -> None:
     result = contender.answer()
     op = "max" if case.name == COPY else op  # a copy answers with its last value
     if not data.accepts(result, op):
@@ -96,7 +96,7 @@ def _check(case: Case, contender: Contender, data: Input, op: str) -> None:
 
 
 @contextmanager
-def _contender(case: Case, plan: Plan | None, data: Input) -> Iterator[Contender]:
+def _contender(case: BenchmarkCase, plan: Plan | None, data: Input) -> Iterator[Contender]:
     if plan is None:
         names = ("values", "copy") if case.name == COPY else ("values",)
         plan = Plan("", tuple(Buffer(name, case.dtype, (case.n,), "input") for name in names), (), None, None)

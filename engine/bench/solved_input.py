@@ -6,12 +6,12 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from ..core.problems import problems
-from .data import PERIOD, Input
+from .exact_input import PERIOD, Input
 
 BINS = 256
 _CHUNK = 1 << 22
 _ROUNDING = 2e-5
-"""Of an answer that is a fraction. All others must be exact."""
+"""The relative error allowed in an answer that is a fraction. All other answers must be exact."""
 
 
 @dataclass(frozen=True, eq=False)

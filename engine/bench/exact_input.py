@@ -36,7 +36,7 @@ class Input:
         return self.n * self.last.nbytes
 
     def expected(self, op: str) -> np.ndarray:
-        """An answer for each column."""
+        """The right answer for each column."""
         if problems()[op].picks:
             return self.last
         repeats, rest = divmod(self.n - 1, len(self.period))
@@ -45,6 +45,6 @@ class Input:
         return total / self.n if op == "mean" else total
 
     def accepts(self, result: object, op: str) -> bool:
-        """Only a mean may be rounded."""
+        """Whether `result` is right. Only a mean may be rounded."""
         answer, tolerance = np.asarray(result, np.float64), 1e-6 if op == "mean" else 0
         return bool(np.allclose(answer, self.expected(op), rtol=tolerance, atol=0))
