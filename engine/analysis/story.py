@@ -14,7 +14,6 @@ from ..core.problems.reference import Number
 from .operations import Operation
 from .words import indexed
 
-WARP = 32
 BANKS = 32
 MADE_HERE = -2
 """In place of a value that a step read from a cell, having put it there itself."""

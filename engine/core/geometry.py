@@ -6,6 +6,11 @@ from dataclasses import dataclass
 
 Dim3 = tuple[int, int, int]
 
+WARP = 32
+"""Threads per warp."""
+SECTOR = 32
+"""Global memory is moved in pieces of this many bytes."""
+
 
 def dim3(size: int | tuple[int, ...]) -> Dim3:
     x, y, z = (*((size,) if isinstance(size, int) else size), 1, 1)[:3]

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..compiler.numba.built_in import compile_numba
 from ..compiler.numba.recipe import Recipe
+from ..core.geometry import WARP
 from ..core.number_types import HALVES, INPUT_TYPES, number_type
 from ..core.plan import Buffer
 from ..core.problems.framing import Per
 from ..core.ptx.kernel import Kernel
-from .launches.reductions import WARP
 from .passes import Compile, Launcher, Passes
 from .variant import OPS, KernelVariant
 

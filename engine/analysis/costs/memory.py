@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ...core.geometry import SECTOR, WARP
 from ...core.trace.data import HIGH_HALF, Kind, Trace
 from ..rounds import Round
-from ..story import BANKS, WARP
-
-SECTOR = 32
+from ..story import BANKS
 
 
 @dataclass

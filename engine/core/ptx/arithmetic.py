@@ -19,7 +19,7 @@ NAMES = {
 
 
 def operation_name(program: Program, site: int, part: int) -> str:
-    """Empty where it has none. A `mov` is named for the only event that it has: see `decisions`."""
+    """What a site's operation is called, or "". A `mov` is named for its only event: see `decisions`."""
     instruction, call = program.instructions[site], library_calls(program).get(site)
     if call and part == (PRODUCT if call.fused else 0):
         return call.name
@@ -44,7 +44,7 @@ def followed_registers(program: Program) -> frozenset[str]:
 
 @lru_cache(maxsize=64)
 def value_sites(program: Program) -> frozenset[int]:
-    """Those whose result may be stored or sent to another lane, and not just choose a cell or a branch."""
+    """The sites whose result may be stored or sent to another lane, not only choose a cell or a branch."""
     needs: dict[str, list[str]] = defaultdict(list)
     sent: list[str] = []
     for instruction in program.instructions:

@@ -16,7 +16,7 @@ _LEAVING = ("ret", "exit", "call", "trap", "brx", "bar", "barrier", "shfl", "ato
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenRegister:
     """A register that the ways leave with different values."""
 
     move: Instruction
@@ -28,7 +28,7 @@ class Choice:
 class Decision:
     branch: int
     meeting: int
-    choices: tuple[Choice, ...]
+    choices: tuple[ChosenRegister, ...]
 
 
 @lru_cache(maxsize=64)
@@ -54,7 +54,7 @@ def deciding_sites(program: Program) -> frozenset[int]:
 
 @lru_cache(maxsize=64)
 def bare_comparisons(program: Program) -> frozenset[int]:
-    """Those that steer or select, where no instruction keeps one of the two values themselves."""
+    """The comparisons that steer or select, where no instruction keeps one of the two values themselves."""
     choosing = [i for i in program.instructions if i.opcode in ("selp", "max", "min")]
     pairs = {frozenset(i.operands[1:3]) for i in choosing}
     guards = [i.guard for i in program.instructions if i.guard]
@@ -92,7 +92,8 @@ def _next_sites(program: Program, site: int) -> list[int]:
     instruction = program.instructions[site]
     if instruction.opcode != "bra" or not isinstance(label := instruction.operands[0], Symbol):
         return [site + 1]
-    return [program.labels.get(label.name, site), *[site + 1] * bool(instruction.guard)]
+    target = program.labels.get(label.name, site)
+    return [target, site + 1] if instruction.guard else [target]
 
 
 def _parted(program: Program, branch: int) -> tuple[set[int], int] | None:
@@ -119,7 +120,7 @@ def _parted(program: Program, branch: int) -> tuple[set[int], int] | None:
     return None
 
 
-def _choices(program: Program, between: set[int]) -> tuple[Choice, ...]:
+def _choices(program: Program, between: set[int]) -> tuple[ChosenRegister, ...]:
     setters: dict[Register, list[Instruction]] = defaultdict(list)
     for site in sorted(between):
         for register in results(program.instructions[site]):
@@ -130,5 +131,5 @@ def _choices(program: Program, between: set[int]) -> tuple[Choice, ...]:
         matters = register.name in followed_registers(program) and moves[0].site in value_sites(program)
         if matters and register in outlasting and all(i.opcode in ("mov", "selp") for i in moves):
             offered = (o for i in moves for o in i.operands[1:3] if o not in setters)
-            choices.append(Choice(moves[0], tuple(dict.fromkeys(offered))))
+            choices.append(ChosenRegister(moves[0], tuple(dict.fromkeys(offered))))
     return tuple(choices)

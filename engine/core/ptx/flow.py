@@ -69,7 +69,7 @@ def reachable(start: Iterable[T], edges: dict[T, list[T]]) -> frozenset[T]:
 
 @lru_cache(maxsize=64)
 def data_registers(program: Program) -> frozenset[str]:
-    """Those that memory or another lane feeds, and those that nothing ever sets."""
+    """The registers that memory or another lane feeds, and those that nothing ever sets."""
     feeds: dict[str, list[str]] = defaultdict(list)
     seeds, written = [], set()
     for instruction in program.instructions:

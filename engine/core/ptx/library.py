@@ -31,7 +31,7 @@ _LONGEST = 256
 
 
 @dataclass(frozen=True)
-class Call:
+class LibraryCall:
     name: str
     arguments: tuple[Register, ...]
     insides: frozenset[int]
@@ -41,9 +41,9 @@ class Call:
 
 
 @lru_cache(maxsize=64)
-def library_calls(program: Program) -> dict[int, Call]:
-    """By each site that gives a result. A function with special cases has several."""
-    flow, calls, taken = _Flow(program), dict[int, Call](), set[int]()
+def library_calls(program: Program) -> dict[int, LibraryCall]:
+    """The calls, keyed by each site that gives a result. A function with special cases has several."""
+    flow, calls, taken = _Flow(program), dict[int, LibraryCall](), set[int]()
     for name, opening, core in _FUNCTIONS:
         for first in (i for i in program.instructions if re.fullmatch(opening, flow.spelt[i.site])):
             if first.site not in taken and (found := flow.call(name, first, core)):
@@ -101,7 +101,7 @@ class _Flow:
     def _variables(self, instruction: Instruction) -> list[Register]:
         return [r for r in sources(instruction) if not self._constant(r, instruction.site)]
 
-    def call(self, name: str, first: Instruction, core: str) -> tuple[Call, set[int]] | None:
+    def call(self, name: str, first: Instruction, core: str) -> tuple[LibraryCall, set[int]] | None:
         """The least code around `first` and `core` from which only one value comes out, and where it does."""
         if not (arguments := tuple(self._variables(first)[:1])):
             return None
@@ -153,7 +153,7 @@ class _Flow:
 
     def _closed(
         self, name: str, arguments: tuple[Register, ...], first: Instruction, core: str
-    ) -> tuple[Call, set[int]] | None:
+    ) -> tuple[LibraryCall, set[int]] | None:
         twins = self._twins(arguments[0], first)
         # In exp(-x), a special case takes x itself.
         negated = [r for i in self.setters[arguments[0]] if i.opcode == "neg" for r in sources(i)]
@@ -184,5 +184,5 @@ class _Flow:
                 again = {
                     site for r, site in twins.items() if {i.site for i in self.users[r]} <= insides | ends
                 }
-                found.append((Call(name, arguments, insides | again, fused), ends))
+                found.append((LibraryCall(name, arguments, insides | again, fused), ends))
         return min(found, key=lambda each: (len(each[0].insides), not each[0].fused), default=None)

@@ -54,13 +54,13 @@ def parse(text: str, entry: str | None = None) -> Program:
 
 
 def variables_of(text: str) -> dict[str, Variable]:
-    """Of a module, which need have no kernel."""
+    """The variables of a module, which need have no kernel."""
     return _parsed(text).variables
 
 
 @lru_cache(maxsize=2)
 def _parsed(text: str) -> "_Parser":
-    """Once for all the kernels of a module."""
+    """A module is parsed once for all its kernels."""
     parser = _Parser(text)
     parser.module()
     return parser

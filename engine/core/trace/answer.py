@@ -43,12 +43,12 @@ class WrongValue:
     made_of: tuple[Span, ...] | None = None
     """The first few spans of the inputs that went into it, where those are not the right ones."""
     inputs: int = 0
-    """How many there are."""
+    """How many inputs went into it."""
     should_be: Span | None = None
 
 
 def cell_name(places: tuple[Cells, ...], index: int) -> str:
-    """Of the answer's value at this index."""
+    """The name of the cell that holds the answer's value at this index, such as `out[3]`."""
     for place in places:
         if index < place.count:
             return f"{place.buffer}[{place.start + place.step * index}]"

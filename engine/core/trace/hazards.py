@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from ..geometry import WARP
 from ..problems.reference import Number
 
 Lack = Literal["", "fence", "device-fence", "acquire", "device-atomic"]
@@ -69,7 +70,7 @@ class Hazard:
     def reach(self) -> int:
         """How far apart its two threads are: 0 in one warp, 1 in one block, 2 in different blocks."""
         other = self.other or self.at
-        return 2 if other.block != self.at.block else int(other.thread // 32 != self.at.thread // 32)
+        return 2 if other.block != self.at.block else int(other.thread // WARP != self.at.thread // WARP)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from ...analysis.report import Report
-from ...analysis.story import WARP, Step, Story, Strip
+from ...analysis.story import Step, Story, Strip
+from ...core.geometry import WARP
 from ...core.problems.reference import Number
 from ...core.text import counted
 from ..canvas.drawing import SHADES, rectangle, text_width

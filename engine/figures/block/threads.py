@@ -5,7 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...analysis.story import BANKS, WARP, Step
+from ...analysis.story import BANKS, Step
+from ...core.geometry import WARP
 from ...core.trace.data import Trace
 from ..canvas.drawing import Box, Label, first_fitting, line, text_width
 from ..canvas.scene import SMALLEST_TYPE, Patch, Scene, Spot

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ...core.geometry import WARP
 from ...core.number_types import number_type
 from ...core.plan import Buffer
 from ..passes import Launcher, Passes, pieces
@@ -9,7 +10,6 @@ from ..passes import Launcher, Passes, pieces
 RESIDENT_THREADS = 1 << 18
 """About as many threads as a large card runs at once. More would only wait their turn."""
 
-WARP = 32
 _TILE_BYTES_PER_THREAD = 4 * 16
 
 Found = tuple[Buffer, ...]

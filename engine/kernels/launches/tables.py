@@ -1,8 +1,8 @@
 """The launches that work on the rows or the columns of a 2-D array."""
 
+from ...core.geometry import WARP
 from ...core.plan import Buffer, ScalarArg
 from ..passes import Passes, pieces
-from .reductions import WARP
 
 MOST_PER_THREAD = 16
 """A row with more values than this for each thread is shared out among several blocks."""

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ...core.geometry import Geometry, show, trimmed
+from ...core.geometry import WARP, Geometry, show, trimmed
 from ...core.ptx.flow import leaves
 from ...core.ptx.program import Program, Symbol
 
@@ -11,7 +11,6 @@ CAPABILITY = 9, 0
 MULTIPROCESSORS = 4
 """Few, so that a grid which is sized to fill the card stays small."""
 MEMORY_BYTES = 80 << 30
-WARP = 32
 THREADS = 1024
 THREADS_PER_MULTIPROCESSOR = 2048
 BLOCK = 1024, 1024, 64

@@ -11,6 +11,7 @@ from ...backends.model.persistent.usage import Argument
 from ...core.comparison import judge
 from ...core.data.patterns import Pattern
 from ...core.errors import InputError
+from ...core.geometry import WARP
 from ...core.number_types import is_float
 from ...core.plan import Answer
 from ...core.problems import Problem, problems
@@ -20,7 +21,6 @@ from ...core.trace.journal import Recognised
 MOST_VALUES = 1 << 23
 _MOST_TRIED = 1 << 20
 """Above so many values, a launch is not run again on other data."""
-_WARP = 32
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _guesses(ran: Ran, problem: Problem, shape: tuple[int, ...], left: int, in_p
     """Each way in which so many results can be a problem's answer; the plainest first."""
     n, size = int(np.prod(shape)), ran.work.geometry
     rows = [Framing("row", shape[-1])] if 1 < shape[-1] < n else []
-    widths = [size.threads << k for k in range(4)] + [_WARP, -(-n // size.blocks), n // left]
+    widths = [size.threads << k for k in range(4)] + [WARP, -(-n // size.blocks), n // left]
     runs = [Framing("run", width) for width in dict.fromkeys(widths) if 1 < width < n]
     columns = [Framing("column", shape[-1] if rows else left)] if rows or (n % left == 0 and left < n) else []
     if problem.answer == "bins":
@@ -89,7 +89,7 @@ def _guesses(ran: Ran, problem: Problem, shape: tuple[int, ...], left: int, in_p
             yield _Fit(problem, framing)
     if problem.answer == "one" and in_place and size.blocks == 1 < left:
         yield _Fit(problem, first_cell=True)
-    sharers = size.blocks, size.blocks * -(-size.threads // _WARP), size.blocks * size.threads
+    sharers = size.blocks, size.blocks * -(-size.threads // WARP), size.blocks * size.threads
     if (
         problem.answer == "one"
         and problem.join

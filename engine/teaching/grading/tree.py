@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...analysis.story import WARP
+from ...core.geometry import WARP
 from ...core.ptx.parser import parse
 from ...core.trace.data import Kind, Trace
 from ...own.planning.setup import Setup

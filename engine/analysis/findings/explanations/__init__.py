@@ -7,9 +7,9 @@ from ....core.trace import hazards
 from ....core.trace.data import Trace
 from ...words import capitalised
 from . import dropped, memory, numbers, races, waiting, wrong_result
-from .explanation import Teller, Words
+from .wording import Wording, Words
 
-_EXPLAIN: dict[type, Callable[[Any, Teller], Words]] = {
+_EXPLAIN: dict[type, Callable[[Any, Wording], Words]] = {
     hazards.Race: races.race,
     hazards.OutOfBounds: memory.out_of_bounds,
     hazards.UnwrittenRead: memory.unwritten_read,
@@ -35,5 +35,5 @@ _EXPLAIN: dict[type, Callable[[Any, Teller], Words]] = {
 
 
 def explain(hazard: hazards.Hazard, trace: Trace) -> Words:
-    words = _EXPLAIN[type(hazard)](hazard, Teller(trace))
+    words = _EXPLAIN[type(hazard)](hazard, Wording(trace))
     return words._replace(what=capitalised(words.what))

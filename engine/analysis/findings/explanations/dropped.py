@@ -1,12 +1,12 @@
 """The words for inputs that never reach the answer."""
 
 from ....core.trace.hazards import DroppedInput
-from .explanation import Teller, Words
+from .wording import Wording, Words
 
 _ASSIGNS = "If this line is in a loop, it may assign with = where it should combine, as += does"
 
 
-def dropped_input(hazard: DroppedInput, tell: Teller) -> Words:
+def dropped_input(hazard: DroppedInput, tell: Wording) -> Words:
     at, other, source = hazard.at, hazard.other or hazard.at, f"{hazard.array}[{hazard.cell}]"
     lost = f"{hazard.count:,} of the inputs never {'reaches' if hazard.count == 1 else 'reach'} the answer"
     if {other.kind for other in tell.trace.hazards} - {"wrong-result", "overflow"}:  # which say why

@@ -3,10 +3,10 @@
 from ....core.text import counted
 from ....core.trace.hazards import OutOfBounds, UnsetVariable, UnwrittenRead
 from ...struct_arrays import element_bytes, located
-from .explanation import DOES, Teller, Words
+from .wording import DOES, Wording, Words
 
 
-def out_of_bounds(hazard: OutOfBounds, tell: Teller) -> Words:
+def out_of_bounds(hazard: OutOfBounds, tell: Wording) -> Words:
     nbytes, size, width = hazard.array_bytes, hazard.cell_bytes, hazard.access_bytes
     element = element_bytes(tell.trace, hazard)
     does = f"{tell.who(hazard.at)} {DOES[hazard.at.action]}"
@@ -41,7 +41,7 @@ def out_of_bounds(hazard: OutOfBounds, tell: Teller) -> Words:
     return Words("An index outside its array", what, _keeping_inside(hazard, tell))
 
 
-def _keeping_inside(hazard: OutOfBounds, tell: Teller) -> str:
+def _keeping_inside(hazard: OutOfBounds, tell: Wording) -> str:
     at, threads = hazard.at, tell.threads(hazard.at)
     _, index = located(tell.trace, hazard)
     if hazard.space == "shared" and at.block and index == at.block * threads + at.thread:
@@ -54,7 +54,7 @@ def _keeping_inside(hazard: OutOfBounds, tell: Teller) -> str:
     return "Check the index. If it is right, guard it, so that only threads inside the array come here."
 
 
-def unset_variable(hazard: UnsetVariable, tell: Teller) -> Words:
+def unset_variable(hazard: UnsetVariable, tell: Wording) -> Words:
     what = (
         f"{tell.who(hazard.at)} uses a variable that it never set, which holds whatever its register "
         "held before."
@@ -62,7 +62,7 @@ def unset_variable(hazard: UnsetVariable, tell: Teller) -> Words:
     return Words("A variable is never set", what, f"Give it a starting value on every path: {tell.identity}.")
 
 
-def unwritten_read(hazard: UnwrittenRead, tell: Teller) -> Words:
+def unwritten_read(hazard: UnwrittenRead, tell: Wording) -> Words:
     effect = "goes into the result" if hazard.reaches_output else "decides a branch or an address"
     cell = tell.cell(hazard) if hazard.space != "local" else f"a cell of {hazard.array}"
     what = (

@@ -11,7 +11,7 @@ from ....core.trace.hazards import (
     Wraparound,
 )
 from ...words import number
-from .explanation import Teller, Words
+from .wording import Wording, Words
 
 _WIDEN = "Use a wider type for the running total, the shared array and the output, or scale the data down."
 
@@ -21,7 +21,7 @@ def _exact(value: int | float) -> str:
     return number(value) if isinstance(value, int) else f"{value:,.10g}"
 
 
-def narrowing(hazard: Narrowing, tell: Teller) -> Words:
+def narrowing(hazard: Narrowing, tell: Wording) -> Words:
     before, after, bits = hazard.before, hazard.after, hazard.bits
     target = f"a {bits}-bit {'float' if hazard.loses == 'digits' else 'integer'}"
     advice = (
@@ -38,7 +38,7 @@ def narrowing(hazard: Narrowing, tell: Teller) -> Words:
     return Words(f"A value loses {'' if hazard.loses == 'digits' else 'its '}{hazard.loses}", what, advice)
 
 
-def absorbed(hazard: Absorbed, tell: Teller) -> Words:
+def absorbed(hazard: Absorbed, tell: Wording) -> Words:
     small = hazard.right if hazard.result == hazard.left else hazard.left
     what = (
         f"{tell.who(hazard.at)} adds {number(small)} to {number(hazard.result)}, and a {hazard.bits}-bit "
@@ -48,7 +48,7 @@ def absorbed(hazard: Absorbed, tell: Teller) -> Words:
     return Words("Precision was lost", what, "Keep the running total in a wider type, or add in a tree.")
 
 
-def cancellation(hazard: Cancellation, tell: Teller) -> Words:
+def cancellation(hazard: Cancellation, tell: Wording) -> Words:
     form = ",.17g" if hazard.bits == 64 else ",.12g"
     what = (
         f"{tell.who(hazard.at)} subtracts {hazard.right:{form}} from {hazard.left:{form}}, which leaves "
@@ -59,7 +59,7 @@ def cancellation(hazard: Cancellation, tell: Teller) -> Words:
     return Words("Two large numbers cancel", what, advice)
 
 
-def float_overflow(hazard: FloatOverflow, tell: Teller) -> Words:
+def float_overflow(hazard: FloatOverflow, tell: Wording) -> Words:
     what = (
         f"{tell.who(hazard.at)} combines {number(hazard.left)} and {number(hazard.right)}, which is more "
         "than the type can hold, and gets infinity."
@@ -67,7 +67,7 @@ def float_overflow(hazard: FloatOverflow, tell: Teller) -> Words:
     return Words("The total overflows to infinity", what, _WIDEN)
 
 
-def function_overflow(hazard: FunctionOverflow, tell: Teller) -> Words:
+def function_overflow(hazard: FunctionOverflow, tell: Wording) -> Words:
     what = (
         f"{tell.who(hazard.at)} takes {hazard.function} of {number(hazard.argument)}. The result is more "
         f"than a {hazard.bits}-bit float can hold, so it becomes infinity."
@@ -78,7 +78,7 @@ def function_overflow(hazard: FunctionOverflow, tell: Teller) -> Words:
     return Words(f"{hazard.function} overflows to infinity", what, advice)
 
 
-def does_not_fit(hazard: DoesNotFit, tell: Teller) -> Words:
+def does_not_fit(hazard: DoesNotFit, tell: Wording) -> Words:
     what = (
         f"{tell.who(hazard.at)} puts {number(hazard.before)} into {hazard.bits} bits, which cannot hold it "
         f"and make it {number(hazard.after)}."
@@ -86,7 +86,7 @@ def does_not_fit(hazard: DoesNotFit, tell: Teller) -> Words:
     return Words("The total does not fit its type", what, _WIDEN)
 
 
-def wraparound(hazard: Wraparound, tell: Teller) -> Words:
+def wraparound(hazard: Wraparound, tell: Wording) -> Words:
     a, b = hazard.left, hazard.right
     sign, exact = {"add": ("+", a + b), "sub": ("-", a - b), "mul": ("x", a * b)}[hazard.operation]
     what = (

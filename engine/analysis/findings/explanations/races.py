@@ -1,8 +1,8 @@
 """The words for two accesses that nothing puts in order."""
 
+from ....core.geometry import WARP
 from ....core.trace.hazards import Race
-from ...story import WARP
-from .explanation import DOES, Teller, Words
+from .wording import DOES, Wording, Words
 
 _LACKS = {
     "fence": (
@@ -37,7 +37,7 @@ def was_lost(race: Race) -> bool:
     return any(touch.lost for touch in race.timeline)
 
 
-def race(hazard: Race, tell: Teller) -> Words:
+def race(hazard: Race, tell: Wording) -> Words:
     a, b, cell = hazard.other, hazard.at, tell.cell(hazard)
     a, b = (b, a) if a.action == "read" else (a, b)
     also = " also" if a.action == b.action else ""
@@ -77,7 +77,7 @@ def _between_blocks(hazard: Race) -> tuple[str, str]:
     )
 
 
-def _in_a_block(hazard: Race, tell: Teller) -> tuple[str, str]:
+def _in_a_block(hazard: Race, tell: Wording) -> tuple[str, str]:
     # In a block of one warp every race is between lanes, and a warp barrier would fail in a larger block.
     in_warp = hazard.reach == 0 and tell.threads(hazard.at) > WARP
     barrier = tell.spelling["syncwarp" if in_warp else "barrier"]
@@ -85,7 +85,8 @@ def _in_a_block(hazard: Race, tell: Teller) -> tuple[str, str]:
     if hazard.one_statement:
         advice = f"Split it: read into a variable, {barrier}, write, and {barrier} again, {where}."
         return "Both are in one statement, and nothing makes all its reads come before its writes", advice
-    advice = f"Put {barrier} between the two, {where}{', or pass the value with a shuffle' * in_warp}."
+    or_shuffle = ", or pass the value with a shuffle" if in_warp else ""
+    advice = f"Put {barrier} between the two, {where}{or_shuffle}."
     if hazard.reach:
         return "No barrier lies between the two, and warps run in any order", advice
     why = (
@@ -95,7 +96,7 @@ def _in_a_block(hazard: Race, tell: Teller) -> tuple[str, str]:
     return why, advice
 
 
-def _lost_update(hazard: Race, tell: Teller, what: str) -> Words:
+def _lost_update(hazard: Race, tell: Wording, what: str) -> Words:
     advice = (
         f"Use an atomic such as {tell.spelling['atomic']}, or give each "
         f"{'block' if hazard.reach == 2 else 'thread'} a cell of its own and combine those afterwards."

@@ -1,11 +1,11 @@
 """The words for barriers and shuffles at which the threads do not all meet."""
 
+from ....core.geometry import WARP
 from ....core.trace.hazards import AbsentLane, Access, DivergentBarrier, LanesNeverCome, MaskOmitsLane
-from ...story import WARP
-from .explanation import Teller, Words
+from .wording import Wording, Words
 
 
-def divergent_barrier(hazard: DivergentBarrier, tell: Teller) -> Words:
+def divergent_barrier(hazard: DivergentBarrier, tell: Wording) -> Words:
     does = (
         "has gone round it and left the kernel"
         if hazard.other_exited
@@ -23,11 +23,11 @@ def divergent_barrier(hazard: DivergentBarrier, tell: Teller) -> Words:
     return Words("Only some threads reach the barrier", what, advice)
 
 
-def _lane(access: Access, tell: Teller) -> str:
+def _lane(access: Access, tell: Wording) -> str:
     return f"{tell.who(access)} (lane {access.thread % WARP})"
 
 
-def absent_lane(hazard: AbsentLane, tell: Teller) -> Words:
+def absent_lane(hazard: AbsentLane, tell: Wording) -> Words:
     effect = "goes into the result" if hazard.reaches_output else "decides a branch or an address"
     return Words(
         "A value from an absent lane",
@@ -38,7 +38,7 @@ def absent_lane(hazard: AbsentLane, tell: Teller) -> Words:
     )
 
 
-def mask_omits_lane(hazard: MaskOmitsLane, tell: Teller) -> Words:
+def mask_omits_lane(hazard: MaskOmitsLane, tell: Wording) -> Words:
     return Words(
         "The mask leaves out a lane",
         f"{_lane(hazard.at, tell)} takes part, but the mask {hazard.mask:#x} does not name it, which CUDA "
@@ -47,7 +47,7 @@ def mask_omits_lane(hazard: MaskOmitsLane, tell: Teller) -> Words:
     )
 
 
-def lanes_never_come(hazard: LanesNeverCome, tell: Teller) -> Words:
+def lanes_never_come(hazard: LanesNeverCome, tell: Wording) -> Words:
     return Words(
         "The mask names lanes that never come",
         f"{_lane(hazard.at, tell)} waits for the lanes in the mask {hazard.mask:#x}, but {hazard.missing} of "

@@ -2,10 +2,10 @@
 
 from ....core.trace.hazards import AnswerNeverStored, LostTie, RepeatedInput, StrayConstant, WrongAnswerStored
 from ...words import number
-from .explanation import Teller, Words
+from .wording import Wording, Words
 
 
-def stray_constant(hazard: StrayConstant, tell: Teller) -> Words:
+def stray_constant(hazard: StrayConstant, tell: Wording) -> Words:
     return Words(
         "The wrong starting value",
         f"the constant {number(hazard.value)}, which is not an input, enters on this line and reaches the "
@@ -16,7 +16,7 @@ def stray_constant(hazard: StrayConstant, tell: Teller) -> Words:
     )
 
 
-def lost_tie(hazard: LostTie, tell: Teller) -> Words:
+def lost_tie(hazard: LostTie, tell: Wording) -> Words:
     array, value = hazard.array, number(hazard.value)
     what = (
         f"of equal values the first should win, and {array}[{hazard.cell}] and {array}[{hazard.chosen}] are "
@@ -31,7 +31,7 @@ def lost_tie(hazard: LostTie, tell: Teller) -> Words:
     return Words("A tie goes to the wrong index", what, advice, has_moment=hazard.compared)
 
 
-def answer_never_stored(hazard: AnswerNeverStored, tell: Teller) -> Words:
+def answer_never_stored(hazard: AnswerNeverStored, tell: Wording) -> Words:
     return Words(
         "The answer is never written",
         "no thread writes the cell that should hold the answer.",
@@ -40,12 +40,12 @@ def answer_never_stored(hazard: AnswerNeverStored, tell: Teller) -> Words:
     )
 
 
-def wrong_answer_stored(hazard: WrongAnswerStored, tell: Teller) -> Words:
+def wrong_answer_stored(hazard: WrongAnswerStored, tell: Wording) -> Words:
     advice = "Check that the kernel computes the operation that was asked for."
     return Words("The answer is wrong", f"{tell.who(hazard.at)} writes it here.", advice, has_moment=False)
 
 
-def repeated_input(hazard: RepeatedInput, tell: Teller) -> Words:
+def repeated_input(hazard: RepeatedInput, tell: Wording) -> Words:
     at, other = hazard.at, hazard.other or hazard.at
     return Words(
         "Inputs are counted twice",

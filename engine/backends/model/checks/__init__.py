@@ -38,7 +38,7 @@ class Checks:
         return [*checks, Counter(batch, self.counts)]
 
     def audit(self, result: Result, expected: Result) -> None:
-        """For a run that reached its end."""
+        """Once the run has reached its end, decide which suspects were used and which inputs were lost."""
         session, found = self.session, list(used_suspects(self.session, self.evidence))
         if session.plan.problem and session.plan.answer and not session.replay:
             found += contributions(session, self.evidence, result, expected)
@@ -46,7 +46,7 @@ class Checks:
             self.evidence.add(hazard)
 
     def explain(self, comparison: Comparison, result: Result, expected: Result, depth: int) -> None:
-        """For an answer that is wrong."""
+        """Look for a lost tie or lost digits that would explain a wrong answer."""
         session, problem = self.session, self.session.plan.problem
         if problem and problem.gives_index:
             found = lost_tie(session, self.evidence, int(comparison.wrong[0]), result, expected)

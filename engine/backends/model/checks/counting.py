@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....analysis.costs.memory import SECTOR
+from ....core.geometry import SECTOR
 from ....core.ptx.arithmetic import operation_name, value_sites
 from ....core.ptx.decisions import KEPT, bare_comparisons
 from ....core.ptx.program import Instruction, Program

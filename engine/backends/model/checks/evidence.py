@@ -25,7 +25,7 @@ class Suspect:
     hazard: Callable[[int, int, bool], Hazard]
     """From the position of the first that is used, how many are, and whether that one reaches an output."""
     garbage: bool
-    """Then a branch or an address is a use too."""
+    """Whether the values are garbage. If so, deciding a branch or an address counts as using them."""
 
 
 @dataclass

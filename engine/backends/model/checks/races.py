@@ -25,7 +25,7 @@ _ATOMIC = ("atomic", "block-atomic")
 """Two of these conflict only across blocks."""
 
 
-class History:
+class AccessHistory:
     """For each grain, the last two different threads that accessed it in one way.
 
     Accesses wait in a list until another kind of access asks, so an array that is only read costs nothing.
@@ -67,7 +67,7 @@ class LaunchHistory:
 
     launch: int
     flags: Flags
-    accesses: dict[Region, dict[str, History]] = field(default_factory=dict)
+    accesses: dict[Region, dict[str, AccessHistory]] = field(default_factory=dict)
 
 
 class RaceCheck(Ordering):
@@ -114,7 +114,7 @@ class RaceCheck(Ordering):
                         same = rewrites and bool((region.words(size)[words[racing]] == bits[racing]).all())
                         self._report(tick, region, words, size, racing, stamps[racing], same)
             if action not in histories:
-                histories[action] = History(region)
+                histories[action] = AccessHistory(region)
             histories[action].add(grains, tick.ids, self.batch.first_thread, self.now)
         if action in _CONFLICTS[action]:
             self._within_one_instruction(tick, region, words, bits)

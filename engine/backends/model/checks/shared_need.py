@@ -13,7 +13,7 @@ Place = tuple[int, int]
 
 
 class Filling:
-    """In one batch of blocks."""
+    """How far one batch of blocks has filled its dynamic shared memory."""
 
     def __init__(self, blocks: int) -> None:
         self.spans: dict[Place, np.ndarray] = {}

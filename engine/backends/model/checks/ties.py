@@ -16,7 +16,7 @@ from .input_trail import last_access
 def lost_tie(
     session: Session, evidence: Evidence, place: int, result: Result, expected: Result
 ) -> Iterator[Hazard]:
-    """For the wrong value at this place of the answer."""
+    """The tie that explains the wrong value at this place of the answer, if there is one."""
     plan, values = session.plan, session.inputs[0].reshape(-1)
     got, wanted = np.ravel(np.array(result)), np.ravel(np.array(expected))
     if len(got) != len(wanted) or not 0 <= got[place] < values.size:

@@ -28,7 +28,7 @@ def _position(tick: Tick, block: int, thread: int) -> int | None:
 
 
 def _stores_and_loads(graph: Graph, access: Access, time: int) -> list[Tick]:
-    """A thread's, from its last barrier up to this access."""
+    """The memory accesses of one thread, from its last barrier up to this access."""
     own = (t for t in graph.ticks[:time] if t.region and t.place.launch == access.launch)
     return [
         t

@@ -8,7 +8,7 @@ from ....core.ptx.program import Instruction
 from ....core.trace.data import HIGH_HALF, Kind
 from .addressing import Locator
 from .batch import Batch, Lanes
-from .events import Told
+from .events import EventOperands
 from .float_arithmetic import flushed
 from .graph import NOTHING, Chain, Tick
 from .load_store import held_tags, words_of
@@ -101,7 +101,7 @@ def _update(
         unwritten = None
     if unwritten is not None:
         unwritten &= old_tags == NOTHING
-    nodes = batch.emit(tick, part, unwritten, Told([tick.left, tags], [operands], Kind.ATOMIC))
+    nodes = batch.emit(tick, part, unwritten, EventOperands([tick.left, tags], [operands], Kind.ATOMIC))
     if unwritten is not None:
         batch.watcher.read_unwritten(region, nodes[unwritten], target.offsets[unwritten] // size, size)
     if name == "add":

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....core.trace.data import Kind
 from .batch import Batch, Lanes
-from .instructions import Code
+from .instructions import DecodedProgram
 from .operands import spread
 from .run_queue import RunQueue, merged
 from .stops import Stopped
@@ -16,7 +16,7 @@ from .warp import Offers, WarpOperation
 class Barriers:
     """A block's barrier opens when all its live threads wait at one, whichever that is."""
 
-    def __init__(self, batch: Batch, code: Code, queue: RunQueue) -> None:
+    def __init__(self, batch: Batch, code: DecodedProgram, queue: RunQueue) -> None:
         self.batch, self.code, self.queue = batch, code, queue
         self.waiting_at = np.full(batch.size, -1)
         self.at_grid_barrier: list[tuple[int, np.ndarray]] = []
@@ -79,7 +79,7 @@ class Warps:
     Those may be at another instruction, in the other arm of a branch, if it has the same name and mask.
     """
 
-    def __init__(self, batch: Batch, code: Code, queue: RunQueue) -> None:
+    def __init__(self, batch: Batch, code: DecodedProgram, queue: RunQueue) -> None:
         self.batch, self.code, self.queue = batch, code, queue
         self.waiting: dict[int, list[np.ndarray]] = defaultdict(list)
 

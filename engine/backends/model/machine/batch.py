@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....core.geometry import WARP
 from ....core.plan import Launch
 from ....core.ptx.names import array_name
 from ....core.ptx.program import TYPE_BYTES, Instruction, Program, Register, Symbol
 from ....core.trace.data import Kind
 from ....core.trace.hazards import Access
-from .events import Told
+from .events import EventOperands
 from .graph import UNSET, Graph, Place, Tick
 from .memory import UNSIGNED, AddressMap, Region
 from .session import Session
@@ -41,8 +42,8 @@ class Batch:
         self.everyone = np.arange(self.size)
         self.block_of: np.ndarray = self.everyone // self.threads
         self.tid: np.ndarray = self.everyone - self.block_of * self.threads
-        self.lane: np.ndarray = self.tid & 31
-        self.warp_of = self.block_of * -(-self.threads // 32) + (self.tid >> 5)
+        self.lane: np.ndarray = self.tid % WARP
+        self.warp_of = self.block_of * -(-self.threads // WARP) + self.tid // WARP
         self.alive_lanes = self.lanes_by_warp(self.everyone)
         self.alive = np.ones(self.size, bool)
 
@@ -108,7 +109,7 @@ class Batch:
         return (self.block_of[ids] if region.space == "shared" else ids) * region.pitch
 
     def emit(
-        self, tick: Tick, part: int = 0, garbage: np.ndarray | None = None, told: Told | None = None
+        self, tick: Tick, part: int = 0, garbage: np.ndarray | None = None, told: EventOperands | None = None
     ) -> np.ndarray:
         """Add a tick to the graph, and to the events if the shown block takes part. Gives its tags."""
         tick.part = part

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from ....core.ptx.decisions import KEPT, Choice, Decision, bare_comparisons, deciding_sites, decisions
+from ....core.ptx.decisions import KEPT, ChosenRegister, Decision, bare_comparisons, deciding_sites, decisions
 from ....core.ptx.program import Program, Register
 from ....core.trace.data import Kind
 from .batch import Batch, Lanes
-from .events import Told
+from .events import EventOperands
 from .graph import FIRST_LEAF, NOTHING, UNSET, Tick
 from .operands import Action, Decoder, bits_of, edges, spread
 from .packed import whole
@@ -56,7 +56,7 @@ def _meet(kept: list["_Kept"], batch: Batch, lanes: Lanes) -> None:
 
 
 class _Kept:
-    def __init__(self, program: Program, decision: Decision, choice: Choice) -> None:
+    def __init__(self, program: Program, decision: Decision, choice: ChosenRegister) -> None:
         self.instruction = replace(choice.move, line=program.instructions[decision.branch].line)
         decoder, register = Decoder(program, self.instruction), choice.move.operands[0]
         assert isinstance(register, Register)
@@ -93,6 +93,6 @@ class _Kept:
             other &= (rival > UNSET) & (loser < FIRST_LEAF)
             loser, lost = np.where(other, rival, loser), np.where(other, held, lost)
         if (same := winner.tobytes() + value.tobytes()) not in nodes:
-            told = Told([winner, loser], [value, lost])
+            told = EventOperands([winner, loser], [value, lost])
             nodes[same] = passed_on(batch, lanes, self.instruction, KEPT, tags, told, value)
         self.write_tags(batch, lanes, nodes[same])

@@ -58,7 +58,7 @@ def _search(
 
 @lru_cache(maxsize=64)
 def sites_before_barriers(program: Program) -> frozenset[int]:
-    """Those from which a block barrier can still be reached."""
+    """The sites from which a block barrier can still be reached."""
     before: dict[int, list[int]] = defaultdict(list)
     for instruction in program.instructions:
         callees = (program.functions.get(o.name) for o in instruction.operands if isinstance(o, Symbol))

@@ -24,16 +24,16 @@ _PER_THREAD = ("thread", "offset", "bits", "left", "right", "constant", "chooser
 _EXACT = 2.0**53
 
 
-class Told(NamedTuple):
+class EventOperands(NamedTuple):
     """The operands of arithmetic as its events have them. The graph may know it by fewer."""
 
     tags: Sequence[np.ndarray]
     values: Sequence[np.ndarray]
-    """Of the last of them."""
+    """The values of the last operands: there may be fewer of these than there are tags."""
     kind: Kind = Kind.COMBINE
 
 
-def _constants(told: Told, count: int, own: slice) -> np.ndarray:
+def _constants(told: EventOperands, count: int, own: slice) -> np.ndarray:
     found, how_many = np.array(np.nan), np.array(0)
     for tags, values in zip(told.tags[::-1], told.values[::-1], strict=False):
         if (constant := (tags[own] > UNSET) & (tags[own] < FIRST_LEAF)).any():
@@ -66,7 +66,7 @@ class EventLog:
         base: int,
         shown: tuple[int, int],
         garbage: np.ndarray | None,
-        told: Told | None,
+        told: EventOperands | None,
         tags: Mapping[str, np.ndarray],
     ) -> None:
         """`base` is its first node, and `tags` are those of the registers."""

@@ -85,7 +85,7 @@ class Tick:
     counts: bool = True
     """False for a product with zero, which adds nothing to a sum, although garbage may get through it."""
     part: int | None = None
-    """As in its events. None if it has none."""
+    """The `part` column of the tick's events, or None if the tick has no events."""
 
     @property
     def nodes(self) -> slice:
@@ -103,7 +103,7 @@ class Graph:
     size: int = FIRST_LEAF
     ticks: list[Tick] = field(default_factory=list)
     constants: dict[Constant, int] = field(default_factory=dict)
-    """The tag of each."""
+    """The tag of each constant."""
 
     def leaves(self, count: int) -> int:
         self.size += count

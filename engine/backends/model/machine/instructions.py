@@ -58,7 +58,7 @@ class Decoded:
     together: warp.WarpOperation | None = None
 
 
-class Code(dict[int, Decoded]):
+class DecodedProgram(dict[int, Decoded]):
     def __init__(self, program: Program) -> None:
         self.program, self.before = program, branch_choices.around_decisions(program)
 
@@ -72,8 +72,8 @@ class Code(dict[int, Decoded]):
 
 
 @lru_cache(maxsize=64)
-def code_of(program: Program) -> Code:
-    return Code(program)
+def code_of(program: Program) -> DecodedProgram:
+    return DecodedProgram(program)
 
 
 def _decode(decoder: Decoder) -> Decoded:

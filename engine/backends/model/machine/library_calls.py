@@ -7,11 +7,11 @@ import numpy as np
 
 from ....core.number_types import number_type, sized
 from ....core.ptx.arithmetic import PRODUCT
-from ....core.ptx.library import Call, library_calls
+from ....core.ptx.library import LibraryCall, library_calls
 from ....core.ptx.program import TYPE_BYTES
 from ....core.trace.data import Kind
 from .batch import Batch, Lanes
-from .events import Told
+from .events import EventOperands
 from .graph import Tick
 from .operands import Action, Decoder, bits_of, edges, spread
 
@@ -34,11 +34,11 @@ def with_call(decoder: Decoder, action: Action) -> Action:
     return run
 
 
-def _argument_type(call: Call) -> np.dtype:
+def _argument_type(call: LibraryCall) -> np.dtype:
     return sized("float", TYPE_BYTES[call.arguments[0].type]).dtype
 
 
-def applier(decoder: Decoder, call: Call) -> Callable[[Batch, Lanes, np.ndarray], np.ndarray]:
+def applier(decoder: Decoder, call: LibraryCall) -> Callable[[Batch, Lanes, np.ndarray], np.ndarray]:
     dtype = _argument_type(call)
     reads = [(decoder.tag_reader(each, dtype), decoder.reader(each, dtype)) for each in call.arguments]
     instruction = replace(decoder.instruction, modifiers=(number_type(dtype).ptx,))
@@ -48,7 +48,7 @@ def applier(decoder: Decoder, call: Call) -> Callable[[Batch, Lanes, np.ndarray]
         values, result = [spread(read(batch, lanes), lanes) for _, read in reads], spread(result, lanes)
         kind, right = (Kind.COMBINE, tags[1]) if tags[1:] else (Kind.CONVERT, None)
         tick = Tick(kind, instruction, batch.place, lanes.ids, tags[0], right, bits_of(result))
-        nodes = batch.emit(tick, PRODUCT * call.fused, told=Told(tags, values))
+        nodes = batch.emit(tick, PRODUCT * call.fused, told=EventOperands(tags, values))
         batch.watcher.applied(call.name, nodes, values[0], result)
         return nodes
 

@@ -33,7 +33,7 @@ def is_host_address(address: int) -> bool:
 
 
 def far_address(index: int) -> int:
-    """Of the global array with this number."""
+    """The address of the global array with this number."""
     return (_NEAR_SLOTS + 1 + index << _FAR_BITS) + (1 << _FAR_BITS - 1)
 
 
@@ -57,7 +57,7 @@ class Region:
     """For an input, the tag of its first element."""
     address: int = 0
     data: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint8))
-    """Given where the bytes outlive the run."""
+    """The array's bytes. A caller passes them in if they must outlive the run."""
     garbage: np.ndarray | None = None
     """For an array that earlier work has written in part: not 0 at each byte that holds no proper value."""
     grain: int = 0
@@ -142,7 +142,7 @@ class Target:
     region: Region | None
     inside: bool
     where: slice | np.ndarray
-    """Their positions among the instruction's lanes."""
+    """The positions of these lanes among the instruction's lanes."""
     ids: np.ndarray
     offsets: np.ndarray
 

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 import numpy as np
 
+from ....core.geometry import WARP
 from ....core.number_types import IN_PTX, is_float
 from ....core.ptx.arithmetic import followed_registers
 from ....core.ptx.flow import split_registers
@@ -34,11 +35,11 @@ DTYPES = {name: each.dtype for name, each in IN_PTX.items()}
 
 _SPECIAL: dict[str, Callable[[Batch], np.ndarray | int]] = {
     "%laneid": lambda b: b.lane,
-    "%warpid": lambda b: b.tid >> 5,
+    "%warpid": lambda b: b.tid // WARP,
     "%clock": lambda b: len(b.graph.ticks),
     "%clock64": lambda b: len(b.graph.ticks),
     "%globaltimer": lambda b: len(b.graph.ticks),
-    "WARP_SZ": lambda b: 32,
+    "WARP_SZ": lambda b: WARP,
     "%dynamic_smem_size": lambda b: b.launch.shared_bytes,
     # Where a cooperative launch keeps the counter of its grid barrier.
     "%envreg1": lambda b: b.session.grid_barrier.address >> 32,
@@ -156,12 +157,12 @@ class Decoder:
         return write
 
     def tag_reader(self, operand: Operand, dtype: np.dtype) -> Read:
-        """Of the operand as one value."""
+        """Reads the operand's tags, taking the operand as one value."""
         read = self.packed_tag_reader(operand, dtype)
         return lambda b, lanes: tags if (tags := read(b, lanes)).ndim < 2 else packed.whole(tags)
 
     def packed_tag_reader(self, operand: Operand, dtype: np.dtype) -> Read:
-        """With a row a piece, if it holds several values. Whatever is not data is a constant of this line."""
+        """Reads the operand's tags, with one row per packed value. What is not data gets a constant's tag."""
         if isinstance(operand, Register) and self.is_data(operand):
             register, sizes = operand, (TYPE_BYTES[operand.type], dtype.itemsize)
 

@@ -19,7 +19,7 @@ def in_pieces(tags: np.ndarray, count: int) -> np.ndarray:
 
 
 def aligned(*tags: np.ndarray) -> Sequence[np.ndarray]:
-    """Cut so that they broadcast together."""
+    """The tags, split into equally many pieces so that they broadcast together."""
     count = max(len(each) if each.ndim == 2 else 0 for each in tags)
     return [in_pieces(each, count) if each.ndim == 2 else each for each in tags] if count else tags
 

@@ -26,7 +26,7 @@ class _Thread:
         return int(np.ravel(self.batch.copy_of(region, np.array([self.thread])))[0])
 
     def coordinates(self) -> tuple[int, ...]:
-        """Of its block, and then its own: x, y and z."""
+        """The x, y and z of the thread's block, and then those of the thread."""
         batch = self.batch
         block = batch.block_of[self.thread] + batch.place.first_block
         places = (block, batch.launch.grid), (batch.tid[self.thread], batch.launch.block)

@@ -4,6 +4,7 @@ import heapq
 
 import numpy as np
 
+from ....core.geometry import WARP
 from ..schedule import Schedule
 from .batch import Batch
 from .control_flow import Ranks
@@ -24,7 +25,7 @@ def _units(batch: Batch, schedule: Schedule) -> np.ndarray | None:
     small = batch.launch.blocks * batch.threads <= _TAKE_TURNS_UP_TO
     if schedule.name == "one-at-a-time":
         return batch.everyone if small else batch.tid
-    warps = batch.warp_of if small else batch.tid >> 5
+    warps = batch.warp_of if small else batch.tid // WARP
     return warps.max() - warps
 
 

@@ -14,7 +14,7 @@ from ....core.trace.data import HIGH_HALF, Kind
 from . import packed
 from .arithmetic import BOOL, Operation, lost_range
 from .batch import Batch, Lanes
-from .events import Told
+from .events import EventOperands
 from .graph import FIRST_LEAF, NOTHING, Tick
 from .library_calls import applier
 from .operands import Decoder, bits_of, edges, immediate, spread
@@ -48,7 +48,7 @@ def passed_on(
     instruction: Instruction,
     part: int,
     tags: np.ndarray,
-    told: Told,
+    told: EventOperands,
     result: np.ndarray,
 ) -> np.ndarray:
     """A node for a result that the checks may take for one of its operands, whose `tags` are given."""
@@ -104,24 +104,30 @@ class _Tagging:
         result: np.ndarray,
         *made_of: np.ndarray,
         part: int = 0,
-        told: Told | None = None,
+        told: EventOperands | None = None,
     ) -> np.ndarray:
         tags, bits = [edges(each, lanes) for each in made_of], bits_of(spread(result, lanes))
         kind, right = (Kind.COMBINE, tags[1]) if made_of[1:] else (Kind.CONVERT, None)
         tick = Tick(kind, self.decoder.instruction, batch.place, lanes.ids, tags[0], right, bits)
         if told and not self.is_value:  # to a picture, working out an address only passes the data on
-            told = Told([np.maximum(*tags)], (), Kind.CONVERT)
+            told = EventOperands([np.maximum(*tags)], (), Kind.CONVERT)
         return batch.emit(tick, part + self.decoder.piece * HIGH_HALF, told=told)
 
     def _passed_on(
-        self, batch: Batch, lanes: Lanes, tags: np.ndarray, told: Told, result: np.ndarray, part: int = 0
+        self,
+        batch: Batch,
+        lanes: Lanes,
+        tags: np.ndarray,
+        told: EventOperands,
+        result: np.ndarray,
+        part: int = 0,
     ) -> np.ndarray:
         part += self.decoder.piece * HIGH_HALF
         return passed_on(batch, lanes, self.decoder.instruction, part, tags, told, result)
 
     def noted(self, passing: Tagger) -> Tagger:
         def note(batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
-            told = Told([tag(batch, lanes) for tag in self.tags[:2]], values[:2])
+            told = EventOperands([tag(batch, lanes) for tag in self.tags[:2]], values[:2])
             return self._passed_on(batch, lanes, passing(batch, lanes, values, result), told, result)
 
         return note
@@ -143,7 +149,7 @@ class _Tagging:
         chosen = np.where(values[2], a, b)
         both = (predicate >= FIRST_LEAF) & (result == result)
         made_of = np.where(both, a, chosen), np.where(both, b, NOTHING)
-        return self.node(batch, lanes, result, *made_of, told=Told([a, b], values[:2]))
+        return self.node(batch, lanes, result, *made_of, told=EventOperands([a, b], values[:2]))
 
     def bound_by_select(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
         a, b = (tag(batch, lanes) for tag in self.tags[:2])
@@ -182,10 +188,12 @@ class _Tagging:
             term = self.function(batch, lanes, product)
         elif {0, 1} <= {*self.fed}:
             made_of = [tag(batch, lanes) for tag in self.tags[:2]]
-            term = self.node(batch, lanes, product, *made_of, part=PRODUCT, told=Told(made_of, factors))
+            term = self.node(
+                batch, lanes, product, *made_of, part=PRODUCT, told=EventOperands(made_of, factors)
+            )
             batch.watcher.combined("mul", term, values[0], values[1], product)
         elif {0, 1} & {*self.fed} and self.is_value:
-            told = Told([tag(batch, lanes) for tag in self.tags[:2]], factors)
+            told = EventOperands([tag(batch, lanes) for tag in self.tags[:2]], factors)
             term = self._passed_on(
                 batch, lanes, self.scale(batch, lanes, values, product), told, product, PRODUCT
             )
@@ -194,12 +202,14 @@ class _Tagging:
         made_of, terms = [self.tags[2](batch, lanes), term], [values[2], product]
         if self.combines:
             return self._combined(batch, lanes, "add", made_of, terms, result)
-        return self._passed_on(batch, lanes, made_of[2 not in self.fed], Told(made_of, terms), result)
+        return self._passed_on(
+            batch, lanes, made_of[2 not in self.fed], EventOperands(made_of, terms), result
+        )
 
     def _combined(
         self, batch: Batch, lanes: Lanes, name: str, made_of: Values, values: Values, result: np.ndarray
     ) -> np.ndarray:
-        nodes = self.node(batch, lanes, result, *made_of, told=Told(made_of, values))
+        nodes = self.node(batch, lanes, result, *made_of, told=EventOperands(made_of, values))
         if name in ("add", "sub", "mul") and not self.decoder.has("hi"):
             a, b = (np.broadcast_to(value, lanes.size) for value in values)
             batch.watcher.combined(name, nodes, a, b, result)

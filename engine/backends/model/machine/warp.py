@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....core.geometry import WARP
 from ....core.number_types import is_float
 from ....core.trace.data import HIGH_HALF, Kind
 from . import packed
@@ -136,10 +137,12 @@ def _match(decoder: Decoder) -> Exchange:
     writes = [(decoder.writer(operand), decoder.tag_writer(operand)) for operand in elements(target)]
 
     def run(batch: Batch, lanes: Lanes, present: np.ndarray, offers: Offers) -> None:
-        table = np.zeros((len(batch.alive_lanes), 32), offers.values.dtype)
+        table = np.zeros((len(batch.alive_lanes), WARP), offers.values.dtype)
         table[batch.warp_of[offers.ids], batch.lane[offers.ids]] = offers.values
         warps = batch.warp_of[lanes.at]
-        same = (table[warps] == table[warps, batch.lane[lanes.at]][:, None]) @ (1 << np.arange(32)) & present
+        same = (table[warps] == table[warps, batch.lane[lanes.at]][:, None]) @ (
+            1 << np.arange(WARP)
+        ) & present
         outcomes = (
             (same if decoder.has("any") else np.where(same == present, same, 0)).astype(U32),
             same == present,

@@ -27,13 +27,13 @@ class Watcher:
         """A function of the math library, whose own workings nobody hears of."""
 
     def converted(self, nodes: Column, before: Column, after: Column) -> None:
-        """To or from a float type."""
+        """Values are converted to or from a float type."""
 
     def truncated(self, nodes: Column, before: Column, size: int) -> None:
         """Integers are cut to `size` bytes."""
 
     def compared(self, instruction: Instruction, left: Column, right: Column, a: Column, b: Column) -> None:
-        """The tags, and then the values."""
+        """Two values are compared: `left` and `right` are their tags, and `a` and `b` the values."""
 
     def decided(self, instruction: Instruction, left: Column, right: Column) -> None:
         """The tags of two values that are put in order, but by no instruction that keeps one."""
@@ -50,7 +50,7 @@ class Watcher:
     def fenced(self, instruction: Instruction, ids: Column) -> None: ...
 
     def passed_barrier(self, blocks: Column) -> None:
-        """`blocks` is a mask."""
+        """The blocks in this mask have passed a block barrier."""
 
     def passed_grid_barrier(self) -> None: ...
 
@@ -78,7 +78,7 @@ def _in_turn(hooks: list[Callable[..., None]]) -> Callable[..., None]:
 
 
 def together(watchers: Sequence[Watcher]) -> Watcher:
-    """One that passes each piece of news to those that want it."""
+    """One watcher that passes each call on to those of `watchers` that override it."""
     joined = Watcher()
     for name, deaf in vars(Watcher).items():
         if not name.startswith("_"):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from cuda.bindings.runtime import cudaFuncAttribute, cudaFuncAttributes
 
+from ....core.geometry import WARP
 from ....core.ptx.kernel import Kernel
 from .. import card
 from ..device import Call, Loaded
@@ -49,12 +50,12 @@ class Compiled:
     @property
     def resident_warps(self) -> int:
         """As many as a multiprocessor has registers for. It has four parts, each with its own."""
-        registers = self.usage.registers * card.WARP
+        registers = self.usage.registers * WARP
         return card.REGISTERS // 4 // max(registers + -registers % _REGISTERS_AT_A_TIME, 1) * 4
 
     @property
     def most_threads(self) -> int:
-        return min(self.bound, self.resident_warps * card.WARP)
+        return min(self.bound, self.resident_warps * WARP)
 
     def resident_blocks(self, threads: int, shared_bytes: int) -> int:
         """On one multiprocessor."""

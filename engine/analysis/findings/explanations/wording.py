@@ -36,7 +36,7 @@ _IDENTITY = {
 }
 
 
-class Teller:
+class Wording:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.spelling = trace, _SPELLING[trace.language]
         self.identity = _IDENTITY.get(trace.op or "", "0")
