@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from ..compiler import limits
-from ..compiler.options import PASSES, PER, RESULTS, operations
 from ..core.errors import InputError
 from ..core.text import quoted
+from ..own.options import PASSES, PER, RESULTS, operations
 from ..own.reference_file import reference_in
 from .options import add_data, count, data_arguments, given
 

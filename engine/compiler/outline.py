@@ -1,4 +1,4 @@
-"""What either language's reader tells the rest about a source."""
+"""What a language's reader tells the rest about a source."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from ..core.geometry import show
 from ..core.problems.reference import Number
 from ..core.ptx.kernel import Kernel
-from .options import OpenLaunch
 
 
 @dataclass(frozen=True)
@@ -47,13 +46,19 @@ class Fill:
 
 
 @dataclass(frozen=True, kw_only=True)
-class HostLaunch(OpenLaunch):
+class HostLaunch:
     """A launch in the host code, as far as it can be read without running that code.
 
     A grid or shared size is None where it cannot be told, or was written for other sizes than the given ones.
     """
 
     line: int
+    shape: tuple[int, ...] | None = None
+    """The shape of the input."""
+    block: tuple[int, ...] | None = None
+    grid: tuple[int, ...] | None = None
+    shared_bytes: int | None = None
+    dtype: str | None = None
     scalars: Mapping[str, Number] = field(default_factory=dict)
     """By the kernel's parameter names."""
     template: tuple[str, ...] = ()

@@ -3,25 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 from ..core.errors import CompileError, InputError
 from ..core.wording import Advice, Message, Option
-from .cpp.build import CudaSource
-from .numba.build import NumbaSource
-from .options import Options
+from .language import Reader
+from .languages import LANGUAGES
 from .outline import Candidate, Compiled, Given, HostLaunch
 from .paste.repair import Paste, clean
+from .settings import CompileSettings
 
 _TOO_DEEP = "This code is nested too deeply to be read."
-
-
-class _Reader(Protocol):
-    kernels: tuple[Candidate, ...]
-
-    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None: ...
-
-    def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled: ...
 
 
 @dataclass(frozen=True)
@@ -42,11 +33,9 @@ class Source:
         return cls(clean(text, filename), headers or {}, folders)
 
     @cached_property
-    def _reader(self) -> _Reader:
+    def _reader(self) -> Reader:
         try:
-            if self.paste.language == "numba":
-                return NumbaSource(self.paste.text)
-            return CudaSource(self.paste.text, self.headers, self.folders)
+            return LANGUAGES[self.paste.language].read(self.paste.text, self.headers, self.folders)
         except RecursionError:
             raise CompileError(_TOO_DEEP) from None
 
@@ -54,17 +43,9 @@ class Source:
     def kernels(self) -> tuple[Candidate, ...]:
         if self._reader.kernels:
             return self._reader.kernels
-        if isinstance(self._reader, CudaSource) and (holders := self._reader.headers_with_kernels):
-            raise InputError(
-                f"This file has no kernel of its own. Check {' or '.join(holders)}, which it includes."
-            )
-        if "cuda.reduce" in self.paste.text:
-            raise InputError(
-                "@cuda.reduce hands the work to Numba's own kernel, so there is none of yours to check. "
-                "Paste a @cuda.jit kernel."
-            )
         raise InputError(
-            "No kernel was found. It takes a function marked @cuda.jit (Numba) or __global__ (CUDA C++), "
+            self._reader.why_no_kernel()
+            or "No kernel was found. It takes a function marked @cuda.jit (Numba) or __global__ (CUDA C++), "
             "with its body. A device function needs a kernel that calls it."
         )
 
@@ -83,8 +64,8 @@ class Source:
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
         return self._reader.launch(kernel, given)
 
-    def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled:
+    def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled:
         try:
-            return self._reader.compile(kernel, options, host)
+            return self._reader.compile(kernel, settings, host)
         except RecursionError:
             raise CompileError(_TOO_DEEP, kernel.line) from None

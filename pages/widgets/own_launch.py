@@ -8,7 +8,7 @@ import streamlit as st
 
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.compiler import limits
-from reduction_lab.engine.compiler.options import PER, number, operations
+from reduction_lab.engine.compiler.arguments import number
 from reduction_lab.engine.compiler.outline import HostLaunch
 from reduction_lab.engine.core.data.patterns import PATTERNS
 from reduction_lab.engine.core.markup import tag
@@ -16,6 +16,7 @@ from reduction_lab.engine.core.number_types import INPUT_TYPES
 from reduction_lab.engine.core.problems import problems
 from reduction_lab.engine.core.wording import LABELS
 from reduction_lab.engine.own.checker.compile_paste import Reading
+from reduction_lab.engine.own.options import PER, operations
 
 from .numbers import own_numbers
 from .own_draft import Draft, ask

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from reduction_lab.engine.compiler.options import ARRAY_ROLES, SCALAR_ROLES
+from reduction_lab.engine.compiler.arguments import ARRAY_ROLES
+from reduction_lab.engine.own.options import SCALAR_ROLES
 from reduction_lab.engine.own.planning.setup import Role
 
 from .own_draft import Draft

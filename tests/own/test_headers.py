@@ -3,10 +3,10 @@
 import pytest
 
 from reduction_lab.engine.compiler.cpp import includes
-from reduction_lab.engine.compiler.options import Options
 from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import CompileError, InputError
 from reduction_lab.engine.own.checker.prepare import prepare
+from reduction_lab.engine.own.options import Options
 
 KERNEL = "__global__ void k(const int* x, int* out) {\n  add(out, x[threadIdx.x]);\n}\n"
 ADD = "__device__ void add(int* total, int value) { atomicAdd(total, value); }\n"
@@ -85,4 +85,4 @@ def test_headers_past_the_limit_are_left_unread():
 def test_the_compiler_takes_no_header_from_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(written(tmp_path, {"header1.h": "#error read", "prelude.cuh": "#error read"}))
     source = Source.of(f'#include "here.h"\n{KERNEL}', headers={"here.h": ADD})
-    assert "atom" in source.compile(source.kernels[0], Options(), None).kernel.ptx
+    assert "atom" in source.compile(source.kernels[0], Options().for_compiler, None).kernel.ptx

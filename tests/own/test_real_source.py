@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reduction_lab.engine.compiler.options import Options
 from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import CompileError, UnsupportedError
+from reduction_lab.engine.own.options import Options
 
 SUM = "atomicAdd(out, x[threadIdx.x]);"
 BRANCHING = """__device__ int total(int v) {
@@ -28,7 +28,7 @@ def compiled(text, **settings):
     options = Options(**{"shape": (1024,), "block": (128,)} | settings)
     source = Source.of(text)
     kernel = source.choose(options.kernel)
-    return source.compile(kernel, options, source.launch(kernel))
+    return source.compile(kernel, options.for_compiler, source.launch(kernel))
 
 
 def types(result):

@@ -9,8 +9,8 @@ from ...core.ptx.kernel import Kernel
 from ...core.wording import Message, Option
 from ..host.launch import Site, work_out
 from ..nvrtc import Output, compile_cuda
-from ..options import Options
 from ..outline import Candidate, Compiled, Given, HostLaunch
+from ..settings import CompileSettings
 from ..targets import oldest_target
 from . import architectures, declarations, headers, parameter_types, templates
 from .chunks import DEVICE, Chunk
@@ -29,9 +29,11 @@ class CudaSource:
         self.chunks = self.program.kernels(self.program.source)
         self.kernels = tuple(self.chunks)
 
-    @property
-    def headers_with_kernels(self) -> list[str]:
-        return [file.name for file in self.program.files[1:] if self.program.kernels(file)]
+    def why_no_kernel(self) -> str | None:
+        holders = [file.name for file in self.program.files[1:] if self.program.kernels(file)]
+        if not holders:
+            return None
+        return f"This file has no kernel of its own. Check {' or '.join(holders)}, which it includes."
 
     @cached_property
     def _sites(self) -> dict[str, list[Site]]:
@@ -41,14 +43,16 @@ class CudaSource:
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
         return work_out(self._sites.get(kernel.name, ()), given)
 
-    def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled:
+    def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled:
         chunk = self.chunks[kernel]
         template = declarations.template_parameters(chunk)
-        launch = self.launch(kernel, Given(block=options.block, constants=options.args)) if template else None
-        arguments = templates.instantiate(template, options, host, launch)
+        launch = (
+            self.launch(kernel, Given(block=settings.block, constants=settings.args)) if template else None
+        )
+        arguments = templates.instantiate(template, settings, host, launch)
         expression = "::".join((*chunk.scope, kernel.name))
         expression += f"<{', '.join(arguments.values())}>" if template else ""
-        unit = _Unit(self.program, chunk, expression, options)
+        unit = _Unit(self.program, chunk, expression, settings)
         if "<<<" in re.sub(r"#\s*define(.*\\\n)*.*", "", unit.code):  # the host's macros are kept too
             raise UnsupportedError(
                 f"{kernel.name} launches kernels itself (dynamic parallelism), which the check cannot run.",
@@ -69,16 +73,16 @@ class CudaSource:
             ptx = parameter_types.IN_PTX.sub("", output.ptx)
             version = (capability, Kernel(kernel.name, output.entry, "cuda", self.text, ptx))
             version = branches.setdefault(_instructions(ptx), version)
-            if not own or capability <= (options.architecture or 0):
+            if not own or capability <= (settings.architecture or 0):
                 own = version[1]
                 listed = parameter_types.IN_PTX.findall(output.ptx)[0]
         assert own
-        parameters, variables = unit.probe.read(listed, options.dtype or "float32", kernel.line)
+        parameters, variables = unit.probe.read(listed, settings.dtype or "float32", kernel.line)
         notes = [*unit.notes(), *(_no_branch(c, output) for c, output in outputs.items() if not output.ptx)]
         if template:
             setting = Option("arg", "VALUE", template[-1].name)
             notes.insert(0, Message(f"Compiled as {expression}. To change that, set ", setting, "."))
-        fitted = (p.name for p in template if templates.is_fitted(p) and p.name not in options.args)
+        fitted = (p.name for p in template if templates.is_fitted(p) and p.name not in settings.args)
         return Compiled(
             own,
             parameters,
@@ -93,18 +97,16 @@ class CudaSource:
 class _Unit:
     """What is handed to the compiler: the kernel, and all that it seems to need."""
 
-    def __init__(self, program: Program, kernel: Chunk, expression: str, options: Options) -> None:
-        settings = options.args
+    def __init__(self, program: Program, kernel: Chunk, expression: str, settings: CompileSettings) -> None:
+        args = settings.args
         self.program, self.kernel, self.expression = program, kernel, expression
-        self.kept = program.needed(kernel, WORD.findall(" ".join([expression, *settings.values()])))
+        self.kept = program.needed(kernel, WORD.findall(" ".join([expression, *args.values()])))
         self.code = "\n".join(program.device_code(self.kept).values())
-        self.oldest_target = oldest_target(self.code + expression, options.architecture)
+        self.oldest_target = oldest_target(self.code + expression, settings.architecture)
         declared = declarations.parameters(kernel)
         own = {p.name for p in (*declared, *declarations.template_parameters(kernel))}
-        words = set(WORD.findall(self.code)) - own if settings else set()
-        self.macros = {
-            name: templates.as_code(name, value) for name, value in settings.items() if name in words
-        }
+        words = set(WORD.findall(self.code)) - own if args else set()
+        self.macros = {name: templates.as_code(name, value) for name, value in args.items() if name in words}
         body = next(token for token in kernel.outside if token.text == "{")
         used = program.expanded(token.text for token in kernel.tokens if token.start > body.start)
         self.unused = [p for p in declared if p.name not in used]

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from ...core.number_types import NAMED, TYPES
+from ..arguments import number
 from ..constant_arithmetic import Unknown
 from ..host.terms import FUNCTIONS, ITEMSIZE, MOST_STEPS, UNKNOWN, Term, apply, fixed, literal, named
-from ..options import number
 from .syntax import children, expression, field, text
 
 _SIZES = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.errors import UnsupportedError
 from ...core.number_types import NAMED
-from ..options import number
+from ..arguments import number
 from ..outline import Parameter
 from . import declarations
 from .chunks import Chunk

@@ -7,8 +7,9 @@ from ...core.errors import InputError
 from ...core.geometry import dim3
 from ...core.number_types import NAMED
 from ...core.wording import Advice, Message, Option
-from ..options import Options, number
+from ..arguments import number
 from ..outline import HostLaunch
+from ..settings import CompileSettings
 from .declarations import Declared
 
 _CPP = {name: each.cpp for name, each in NAMED.items()}
@@ -30,7 +31,7 @@ def as_code(name: str, value: str) -> str:
 
 
 def instantiate(
-    template: list[Declared], options: Options, written: HostLaunch | None, launch: HostLaunch | None
+    template: list[Declared], settings: CompileSettings, written: HostLaunch | None, launch: HostLaunch | None
 ) -> dict[str, str]:
     """`launch` is the host code's for the user's block, and `written` the one that it has."""
     chosen: dict[str, str] = {}
@@ -38,19 +39,19 @@ def instantiate(
     first_type = next((p for p in template if p.is_type and not _OPERATION.search(p.name)), None)
     old_block = math.prod(written.block) if written and written.block else None
     n, old_n = (
-        math.prod(options.shape or (1,)),
+        math.prod(settings.shape or (1,)),
         math.prod(written.shape) if written and written.shape else None,
     )
     for parameter in template:
         name, given = parameter.name, launched.get(parameter, "")
         default = re.sub(r"\w+", lambda word: chosen.get(word[0], word[0]), parameter.default)
-        if name in options.args:
-            chosen[name] = as_code(name, options.args[name])
+        if name in settings.args:
+            chosen[name] = as_code(name, settings.args[name])
         elif parameter.is_type:
-            chosen[name] = _type(name, given, default, options.dtype, parameter is first_type)
+            chosen[name] = _type(name, given, default, settings.dtype, parameter is first_type)
         elif "bool" in parameter.words:
             if is_fitted(parameter) and (not given or n != old_n):
-                given = str(int(_fills_blocks_exactly(options)))
+                given = str(int(_fills_blocks_exactly(settings)))
             chosen[name] = default or "false" if number(given) is None else str(bool(number(given))).lower()
         elif not _WHOLE_TYPE.fullmatch(parameter.element):  # an enum
             known_by_name = re.fullmatch(r"[A-Za-z_][\w:]*", given)
@@ -62,10 +63,10 @@ def instantiate(
         elif number(given) is not None and number(given) == old_n != old_block:
             chosen[name] = str(n)
         else:
-            threads = math.prod(options.block or (1,))
+            threads = math.prod(settings.block or (1,))
             if number(given) is None or number(given) == old_block != threads:
                 given = "" if given or _is_named(name, _BLOCK) else default
-            chosen[name] = given or _suitable(parameter, options)
+            chosen[name] = given or _suitable(parameter, settings)
     return chosen
 
 
@@ -73,10 +74,10 @@ def is_fitted(parameter: Declared) -> bool:
     return "bool" in parameter.words and bool(_POWER_OF_TWO.search(parameter.name))
 
 
-def _fills_blocks_exactly(options: Options) -> bool:
+def _fills_blocks_exactly(settings: CompileSettings) -> bool:
     """Kernels take "n is a power of two" to mean that each thread's two loads need no test."""
-    n = math.prod(options.shape or (1,))
-    return n.bit_count() == 1 and n >= 2 * math.prod(options.block or (1,))
+    n = math.prod(settings.shape or (1,))
+    return n.bit_count() == 1 and n >= 2 * math.prod(settings.block or (1,))
 
 
 def _type(name: str, given: str, default: str, dtype: str | None, first: bool) -> str:
@@ -94,9 +95,9 @@ def _type(name: str, given: str, default: str, dtype: str | None, first: bool) -
     return (data or given or default if first else default or given or data) or "float"
 
 
-def _suitable(parameter: Declared, options: Options) -> str:
+def _suitable(parameter: Declared, settings: CompileSettings) -> str:
     """For a whole number, going by its name. The report says which instance was compiled."""
-    shape, block = options.shape or (1,), dim3(options.block or 1)
+    shape, block = settings.shape or (1,), dim3(settings.block or 1)
     meanings = {
         r"(block|threads)(dim|size)?x": block[0],
         r"(block|threads)(dim|size)?y": block[1],

@@ -7,8 +7,8 @@ from itertools import combinations
 from typing import Any
 
 from ...core.number_types import DTYPES, number_type
+from ..arguments import number
 from ..constant_arithmetic import dimensions
-from ..options import number
 from ..outline import Fill, Given, HostLaunch
 from ..parameter_names import count_among
 from .terms import ITEMSIZE, Term, Values, within

@@ -9,11 +9,12 @@ from ...core.errors import CompileError, InputError
 from ...core.number_types import INPUT_TYPES, NAMED
 from ...core.ptx.kernel import Kernel
 from .. import cache
+from ..arguments import ArraySetting, number
 from ..host.launch import work_out
 from ..nvrtc import NO_COMPILER
-from ..options import ArraySetting, Options, number
 from ..outline import Candidate, Compiled, Given, HostLaunch, Parameter, candidates
 from ..parameter_names import suggests
+from ..settings import CompileSettings
 from ..targets import oldest_target
 from .built_in import compiler_version
 from .compile_pasted import compile_device_code, written
@@ -37,28 +38,36 @@ class NumbaSource:
         }
         self.kernels = tuple(self.functions)
 
+    def why_no_kernel(self) -> str | None:
+        if "cuda.reduce" not in self.text:
+            return None
+        return (
+            "@cuda.reduce hands the work to Numba's own kernel, so there is none of yours to check. "
+            "Paste a @cuda.jit kernel."
+        )
+
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
         return work_out(list(launches(self.reader, self.functions[kernel])), given)
 
-    def parameters(self, kernel: Candidate, options: Options) -> tuple[Parameter, ...]:
+    def parameters(self, kernel: Candidate, settings: CompileSettings) -> tuple[Parameter, ...]:
         """As they are with no host code."""
         function = self.functions[kernel]
-        return _parameters(self.reader.device_code(function, self.reader.first_use(function)), options, None)
+        return _parameters(self.reader.device_code(function, self.reader.first_use(function)), settings, None)
 
-    def compile(self, kernel: Candidate, options: Options, host: HostLaunch | None) -> Compiled:
+    def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled:
         function = self.functions[kernel]
         overrides = {
             name: Ref(f"numba.{dtype_of(text)}") if dtype_of(text) else number(text)
-            for name, text in options.args.items()
+            for name, text in settings.args.items()
             if name not in defaults(function) and (dtype_of(text) or number(text) is not None)
         }
         constants = Constants(overrides)
         code = Reader(self.script, constants).device_code(
             function, host.line if host else self.reader.first_use(function)
         )
-        parameters = _parameters(code, options, host)
+        parameters = _parameters(code, settings, host)
         types = arg_types(parameters)
-        target = oldest_target(" ".join([self.text, *types]), options.architecture)
+        target = oldest_target(" ".join([self.text, *types]), settings.architecture)
         return Compiled(
             _compile(code, types, self.text, target), parameters, constants=tuple(constants.overridden)
         )
@@ -79,10 +88,12 @@ def _compile(code: DeviceCode, types: tuple[str, ...], source: str, target: int)
     return kernel
 
 
-def _parameters(code: DeviceCode, options: Options, host: HostLaunch | None) -> tuple[Parameter, ...]:
+def _parameters(
+    code: DeviceCode, settings: CompileSettings, host: HostLaunch | None
+) -> tuple[Parameter, ...]:
     kernel, found = code.functions[-1], uses(code)
-    host = replace(host, dtype=None) if host and not options.host_types else host
-    dtype = options.dtype or (host and host.dtype) or _shared_dtype(code) or "float32"
+    host = replace(host, dtype=None) if host and not settings.host_types else host
+    dtype = settings.dtype or (host and host.dtype) or _shared_dtype(code) or "float32"
     signatures = sorted(
         kernel.jit.signatures, key=lambda s: not any(t.ndim and t.dtype == dtype for t in s.parameters)
     )
@@ -92,14 +103,14 @@ def _parameters(code: DeviceCode, options: Options, host: HostLaunch | None) -> 
             kernel.tree.lineno,
         )
     # The script's own types hold while its input's does. Further passes need one type throughout.
-    written_types = host.dtypes if host and host.dtype == dtype and not options.passes else {}
+    written_types = host.dtypes if host and host.dtype == dtype and not settings.one_type else {}
     parameters, slot = [], 0
     for position, (name, use) in enumerate(found.items()):
         default = kernel.defaults.get(name)
         default = default if isinstance(default, int | float) else None
         value = (
-            number(options.args[name])
-            if name in options.args
+            number(settings.args[name])
+            if name in settings.args
             else host.scalars.get(name, default)
             if host
             else default
@@ -107,7 +118,7 @@ def _parameters(code: DeviceCode, options: Options, host: HostLaunch | None) -> 
         kind = (
             signatures[0].parameters[position]
             if signatures
-            else _type(name, replace(use, dtype=written_types.get(name, use.dtype)), dtype, options, value)
+            else _type(name, replace(use, dtype=written_types.get(name, use.dtype)), dtype, settings, value)
         )
         if kind.ndim > 3:
             raise InputError(
@@ -122,8 +133,8 @@ def _parameters(code: DeviceCode, options: Options, host: HostLaunch | None) -> 
     return tuple(parameters)
 
 
-def _type(name: str, use: Use, dtype: str, options: Options, value: object) -> Type:
-    text = options.args.get(name, "")
+def _type(name: str, use: Use, dtype: str, settings: CompileSettings, value: object) -> Type:
+    text = settings.args.get(name, "")
     named_array = text.startswith(("input", "output", "scratch"))
     unused_array = not use.used and not text and any(suggests(name, role) for role in ("input", "output"))
     if not (use.ndim or named_array or unused_array):

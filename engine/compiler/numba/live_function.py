@@ -15,11 +15,11 @@ from ...core.errors import InputError
 from .allowed import DTYPES, NAMES, PREFIXES
 
 
-def source_of(kernel: Any) -> tuple[str, str]:
-    """The text, and the kernel's name in it."""
+def source_of(kernel: Any) -> tuple[str, str] | None:
+    """The text, and the kernel's name in it. None if `kernel` is no Python function."""
     function = _plain(kernel)
     if function is None:
-        raise InputError(f"check takes source text or a @cuda.jit function, not {type(kernel).__name__}.")
+        return None
     placed: dict[int, str] = {}
     below: list[str] = []
     todo, seen = [kernel], {function}

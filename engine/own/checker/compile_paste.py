@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ...compiler import limits
-from ...compiler.cpp.variables import with_variables_as_parameters
-from ...compiler.numba.compile_pasted import warm_numba
-from ...compiler.options import Options
+from ...compiler.languages import warm_compilers, with_variables_as_parameters
 from ...compiler.outline import Compiled, Given, HostLaunch
 from ...compiler.paste.repair import Paste
 from ...compiler.source import Source
@@ -19,6 +17,7 @@ from ..infer.launch import require_launch
 from ..infer.roles import assign
 from ..infer.survey import Survey
 from ..infer.usage import usage
+from ..options import Options
 
 T = TypeVar("T")
 
@@ -43,7 +42,7 @@ def survey_text(text: str, filename: str, options: Options) -> Survey:
     kernel = source.choose(options.kernel)
     host = source.launch(kernel)
     require_launch(options, host)
-    found = surveyed(source.compile(kernel, options, host), options, host, source.paste.repairs)
+    found = surveyed(source.compile(kernel, options.for_compiler, host), options, host, source.paste.repairs)
     if (use := found.usage).static_shared > limits.STATIC_SHARED_BYTES:
         raise CompileError(
             f"The kernel declares {use.static_shared:,} bytes of shared memory, and CUDA allows "
@@ -86,5 +85,5 @@ def _read(text: str, headers: Mapping[str, str]) -> Reading:
 
 def warm_up() -> None:
     """Has the worker load Numba, which takes seconds, while the reader is still pasting."""
-    worker.PASTED.warm = warm_numba
+    worker.PASTED.warm = warm_compilers
     worker.PASTED.start()

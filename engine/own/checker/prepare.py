@@ -7,8 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from ...compiler import limits
-from ...compiler.numba.live_function import source_of
-from ...compiler.options import Options
+from ...compiler.languages import source_of
 from ...compiler.paste.repair import decode
 from ...core.data.patterns import Pattern
 from ...core.errors import InputError, addressing
@@ -18,6 +17,7 @@ from ..infer import remarks
 from ..infer.doubts import doubts
 from ..infer.infer_setup import Inference, infer_setup
 from ..infer.survey import Survey
+from ..options import Options
 from ..planning.make_plan import make_plan
 from ..planning.setup import Role, Setup, Shape
 from .compile_paste import in_worker, launch_for, survey_text

@@ -1,29 +1,18 @@
-"""The package's own Numba kernels, set up as a paste is. Their PTX ships, so they need no compiler."""
+"""The package's own kernels, set up as a paste is. Their PTX ships, so they need no compiler."""
 
 from typing import Any
 
-from ...compiler.numba.build import NumbaSource, arg_types
-from ...compiler.numba.built_in import kernel_of
-from ...compiler.numba.recipe import Recipe
-from ...compiler.options import Options
-from ...compiler.outline import Compiled, Parameter
+from ...compiler.shipped import Recipe, compile_shipped, recipe_of
 from ..infer.survey import Survey
+from ..options import Options
 from .compile_paste import surveyed
 
 
 def recipe_for(text: str, **settings: Any) -> Recipe:
-    return _read(text, Options.of(**settings))[0]
+    return recipe_of(text, Options.of(**settings).for_compiler)
 
 
 def survey_shipped(text: str, **settings: Any) -> Survey:
     """`text` is executed if it has to be compiled after all, so it must be trusted."""
     options = Options.of(**settings)
-    recipe, parameters = _read(text, options)
-    return surveyed(Compiled(kernel_of(recipe), parameters), options)
-
-
-def _read(text: str, options: Options) -> tuple[Recipe, tuple[Parameter, ...]]:
-    source = NumbaSource(text)
-    (kernel,) = source.kernels
-    parameters = source.parameters(kernel, options)
-    return Recipe.of(text, kernel.name, arg_types(parameters)), parameters
+    return surveyed(compile_shipped(text, options.for_compiler), options)

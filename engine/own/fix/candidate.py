@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ...compiler.cpp.chunks import line_of
 from ...compiler.syntax.changes import Change, applied, before
 from .edits.edit import Edit
 
@@ -52,7 +51,7 @@ class Candidate:
         position = edit.at
         for step in reversed(self.steps[:index]):
             position, _ = before(step.edit.changes, position)
-        line = line_of(self.original, position)
+        line = self.original.count("\n", 0, position) + 1
         return f"{edit.advice.replace('@', f'line {line}')}, {edit.why}"
 
     def shorter(self) -> Iterator["Candidate"]:

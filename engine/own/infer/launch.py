@@ -4,12 +4,12 @@ import math
 from dataclasses import replace
 
 from ...compiler import limits
-from ...compiler.options import Options
 from ...compiler.outline import Given, HostLaunch
 from ...core.errors import InputError
 from ...core.geometry import dim3, show
 from ...core.settings import Setting
 from ...core.wording import Advice, Give, Message, Option, give
+from ..options import Options
 from ..planning.make_plan import scalar_values
 from ..planning.setup import Role, Setup, Shape
 from .survey import Survey

@@ -1,12 +1,12 @@
 """Settings that cannot work with this kernel."""
 
-from ...compiler.options import Options
 from ...core.data.arrays import held_as
 from ...core.data.patterns import NEGATIVE, Pattern
 from ...core.errors import InputError
 from ...core.number_types import number_type
 from ...core.problems import problems
 from ...core.wording import Advice, Message, Option, give
+from ..options import Options
 from ..planning.setup import Role, Setup
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from ...analysis.words import number
 from ...compiler import limits
-from ...compiler.options import Options
 from ...core.geometry import show
 from ...core.settings import Source
 from ...core.text import counted
 from ...core.trace.answer import cell_name
 from ...core.wording import Message, Option, give
+from ..options import Options
 from ..planning.setup import Claim, Role, Setup
 from .infer_setup import Inference
 from .launch import launch_options

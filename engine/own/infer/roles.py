@@ -1,9 +1,10 @@
 """Which parameters are inputs, the output and the count."""
 
-from ...compiler.options import ArraySetting, Options
+from ...compiler.arguments import ArraySetting
 from ...compiler.outline import Compiled, HostLaunch, Parameter
 from ...compiler.parameter_names import suggests
 from ...core.errors import InputError
+from ..options import Options
 from ..planning.setup import Role
 from .scalars import readings
 from .usage import Usage

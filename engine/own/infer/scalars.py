@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 
-from ...compiler.options import SCALAR_ROLES, Options, number
+from ...compiler.arguments import number
 from ...compiler.outline import HostLaunch, Parameter
 from ...compiler.parameter_names import count_among, suggests
 from ...core.errors import InputError
+from ..options import SCALAR_ROLES, Options
 from ..planning.setup import Role
 from .usage import Usage
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ...compiler.options import Options
 from ...compiler.outline import Compiled, Given, HostLaunch
+from ..options import Options
 from ..planning.setup import Role
 from .usage import Usage
 

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ...compiler.options import Options
 from ...core.plan import Answer
 from ...own.checker.prepare import Prepared
 from ...own.infer.survey import Survey
+from ...own.options import Options
 from .task import Task, Trial
 
 Compiler = Callable[..., Survey]

@@ -14,7 +14,6 @@ import numpy as np
 
 from ...backends.model import MAX_ELEMENTS
 from ...compiler import limits
-from ...compiler.options import PER, RESULTS, Options
 from ...core.choices import either, quoted, whole
 from ...core.data.counts import parse_size
 from ...core.errors import InputError, LabError, addressing
@@ -24,6 +23,7 @@ from ...core.problems import problems
 from ...core.problems.problem import MOST_BINS
 from ...core.problems.user_reference import outputs_of
 from ...core.text import text_of
+from ...own.options import PER, RESULTS, Options
 from .costs import COSTS, allowed
 from .data import KINDS
 from .task import Edit, Shape, Task, Trial

@@ -2,50 +2,41 @@
 
 import math
 import numbers
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
 
 import numpy as np
 
+from ..compiler import limits
+from ..compiler.arguments import choice, number
+from ..compiler.settings import CompileSettings
 from ..core.data.arrays import as_numbers, require_count
 from ..core.data.counts import Size, parse_count, parse_size
 from ..core.data.patterns import Pattern
 from ..core.errors import InputError, LimitError
 from ..core.geometry import show
-from ..core.number_types import INPUT_TYPES, NAMED
+from ..core.number_types import INPUT_TYPES
 from ..core.problems import problems
 from ..core.problems.framing import Per
-from ..core.problems.reference import Number
 from ..core.problems.user_reference import Function
 from ..core.text import quoted
 from ..core.wording import Message, Option
-from . import limits
 
 RESULTS = ("first", "partials", "inplace")
 PASSES = ("separate", "inplace")
-ARRAY_ROLES = ("input", "output", "scratch")
 SCALAR_ROLES = ("count", "block", "blocks", "rows", "columns", "vectors", "bins", "epsilon")
 PER = ("row", "column")
 
-_ARRAY = re.compile(r"(?P<role>[a-z]+)?(:(?P<dtype>\w+))?(\[(?P<shape>[^\]]*)\])?(=(?P<fill>.+))?")
-
 
 @dataclass(frozen=True, eq=False)
-class OpenLaunch:
-    """A launch and its input, as far as they are known."""
-
+class Options:
     shape: tuple[int, ...] | None = None
-    """Of the input."""
+    """The shape of the input."""
     block: tuple[int, ...] | None = None
     grid: tuple[int, ...] | None = None
     shared_bytes: int | None = None
     dtype: str | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class Options(OpenLaunch):
     op: str | None = None
     data: Pattern | np.ndarray = Pattern("digits")
     data_was_given: bool = False
@@ -64,6 +55,21 @@ class Options(OpenLaunch):
     reference: Function | None = None
     host_types: bool = True
     """Whether a script's own arrays give the types that a Numba kernel leaves open."""
+
+    @property
+    def for_compiler(self) -> CompileSettings:
+        return CompileSettings(
+            shape=self.shape,
+            block=self.block,
+            dtype=self.dtype,
+            args=self.args,
+            kernel=self.kernel,
+            headers=self.headers,
+            include=self.include,
+            architecture=self.architecture,
+            host_types=self.host_types,
+            one_type=bool(self.passes),
+        )
 
     @classmethod
     def of(
@@ -118,66 +124,26 @@ class Options(OpenLaunch):
             None if block is None else _within("block", parse_size("block", block), limits.BLOCK),
             None if grid is None else _within("grid", parse_size("grid", grid), limits.GRID),
             None if shared_bytes is None else int(shared_bytes),
-            _choice("dtype", getattr(dtype, "__name__", dtype), INPUT_TYPES),
-            _choice("op", op, operations()),
+            choice("dtype", getattr(dtype, "__name__", dtype), INPUT_TYPES),
+            choice("op", op, operations()),
             values,
             data is not None,
-            _choice("result", result, RESULTS),
+            choice("result", result, RESULTS),
             kernel,
             {name: str(value).strip() for name, value in (args or {}).items()},
-            _choice("passes", passes, PASSES),
+            choice("passes", passes, PASSES),
             dict(headers or {}),
             tuple(map(str, include)),
             architecture,
-            cast(Per | None, _choice("per", per, PER)),
+            cast(Per | None, choice("per", per, PER)),
             None if epsilon is None else _epsilon(epsilon),
             reference,
             host_types,
         )
 
 
-@dataclass(frozen=True)
-class ArraySetting:
-    """`--arg` for an array: a number to fill it with, or `role:dtype[shape]=fill` with any part left out."""
-
-    role: str | None = None
-    dtype: str | None = None
-    shape: tuple[int, ...] | None = None
-    fill: Number | None = None
-
-    @classmethod
-    def of(cls, name: str, text: str) -> "ArraySetting":
-        if (fill := number(text)) is not None:
-            return cls(fill=fill)
-        parts = _ARRAY.fullmatch(text)
-        if not parts or parts["role"] not in (None, *ARRAY_ROLES) or number(parts["fill"] or "0") is None:
-            raise InputError(
-                f"{name} is an array, so it cannot be {text!r}. Give its role ({', '.join(ARRAY_ROLES)}), a "
-                "number to fill it with, or a role with type, size and fill, as in scratch:int32[64]=0."
-            )
-        return cls(
-            parts["role"],
-            _choice(f"The type of {name}", parts["dtype"], tuple(NAMED)),
-            None if parts["shape"] is None else parse_size(f"The size of {name}", parts["shape"]),
-            number(parts["fill"] or ""),
-        )
-
-
 def operations() -> tuple[str, ...]:
     return (*problems(), "none")
-
-
-def number(text: str) -> Number | None:
-    if len(text) > 100:
-        return None
-    if text.lower() in ("true", "false"):
-        return int(text.lower() == "true")
-    for read in (int, lambda t: int(t, 0), float, lambda t: float(t.removesuffix("f"))):
-        try:
-            return read(text)
-        except ValueError:
-            continue
-    return None
 
 
 def _within(what: str, dimensions: tuple[int, ...], most: tuple[int, ...]) -> tuple[int, ...]:
@@ -196,9 +162,3 @@ def _epsilon(given: float | str) -> float:
     if value is None or not 0 <= value < math.inf:
         raise InputError(f"Epsilon must be a number from 0 up, such as 1e-5; not {quoted(str(given))}.")
     return float(value)
-
-
-def _choice(what: str, value: object, allowed: Sequence[str]) -> str | None:
-    if value is not None and str(value) not in allowed:
-        raise InputError(f"{what} cannot be {str(value)!r}. Choose from {', '.join(allowed)}.")
-    return None if value is None else str(value)
