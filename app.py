@@ -28,7 +28,7 @@ def register_package() -> None:
 
 
 def main() -> None:
-    from reduction_lab.pages.widgets.theme import dress_page
+    from reduction_lab.pages.widgets.frame.theme import dress_page
 
     files = {ROOT / "pages" / f"{name}.py": title for name, title in PAGES.items()}
     pages = [st.Page(file, title=title) for file, title in files.items()]

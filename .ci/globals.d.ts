@@ -1,4 +1,4 @@
-// Names that Python puts in scope as it joins the scripts (figures/assets.py, workshop/assets.py, widgets/tour.py).
+// Names that Python puts in scope as it joins the scripts (figures/assets.py, workshop/assets.py, widgets/editor/assets.py).
 
 declare var Plotly: any;
 declare var ReductionLab: any;

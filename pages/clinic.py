@@ -4,11 +4,12 @@ import streamlit as st
 
 from reduction_lab.engine.teaching.lessons import LESSONS
 from reduction_lab.engine.teaching.lessons.words import headings
-from reduction_lab.pages.widgets import lesson_entry, lesson_sections
-from reduction_lab.pages.widgets.export import export_menu
-from reduction_lab.pages.widgets.lesson_settings import Settings
+from reduction_lab.pages.widgets.clinic import navigation as lesson_entry
+from reduction_lab.pages.widgets.clinic import sections as lesson_sections
+from reduction_lab.pages.widgets.clinic.settings import Settings
 from reduction_lab.pages.widgets.panels import findings_list
-from reduction_lab.pages.widgets.player import paired_player
+from reduction_lab.pages.widgets.pictures.export import export_menu
+from reduction_lab.pages.widgets.pictures.player import paired_player
 
 link, name = lesson_entry.arrive()
 if not name:

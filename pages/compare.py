@@ -5,12 +5,12 @@ import streamlit as st
 from reduction_lab.engine import bench, explore
 from reduction_lab.engine.explore.words import COSTS
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.pages.widgets import settings
-from reduction_lab.pages.widgets.export import export_menu
+from reduction_lab.pages.widgets.explore import settings
 from reduction_lab.pages.widgets.jobs import compute
 from reduction_lab.pages.widgets.link import Link
 from reduction_lab.pages.widgets.panels import costs_tables, findings_list, source_difference, times_panel
-from reduction_lab.pages.widgets.player import paired_player
+from reduction_lab.pages.widgets.pictures.export import export_menu
+from reduction_lab.pages.widgets.pictures.player import paired_player
 
 TIMED_SIZES = {2**22: "2^22 values", 2**26: "2^26 values", 0: "the size above"}
 

@@ -8,13 +8,13 @@ from reduction_lab.engine.figures.sheets.sheet import settings_text
 from reduction_lab.engine.figures.summary.overview import heading
 from reduction_lab.engine.figures.summary.vector import is_vector
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.pages.widgets import settings
-from reduction_lab.pages.widgets.export import export_menu
+from reduction_lab.pages.widgets.explore import settings
 from reduction_lab.pages.widgets.link import Link
-from reduction_lab.pages.widgets.overview import ShownBlock, overview
 from reduction_lab.pages.widgets.panels import findings_list, result_panel, totals_table
-from reduction_lab.pages.widgets.player import player
-from reduction_lab.pages.widgets.saved_runs import OpenedRun, download_run
+from reduction_lab.pages.widgets.pictures.export import export_menu
+from reduction_lab.pages.widgets.pictures.overview import ShownBlock, overview
+from reduction_lab.pages.widgets.pictures.player import player
+from reduction_lab.pages.widgets.pictures.saved_runs import OpenedRun, download_run
 from reduction_lab.pages.widgets.text import plain
 
 link, opened = Link("explore"), OpenedRun()

@@ -8,11 +8,16 @@ from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.figures.charts.contests import contests_figure
 from reduction_lab.engine.figures.charts.speed import UNITS, block_figure, ladder_figure, size_figure
 from reduction_lab.engine.kernels.tuned import TUNED
-from reduction_lab.pages.widgets.benchmark import downloads, latest_results, measure_controls, show_table
-from reduction_lab.pages.widgets.export import export_menu
-from reduction_lab.pages.widgets.small_chart import small_chart
+from reduction_lab.pages.widgets.frame.theme import current_theme
+from reduction_lab.pages.widgets.pictures.export import export_menu
+from reduction_lab.pages.widgets.pictures.small_chart import small_chart
+from reduction_lab.pages.widgets.speed.benchmark import (
+    downloads,
+    latest_results,
+    measure_controls,
+    show_table,
+)
 from reduction_lab.pages.widgets.text import plain
-from reduction_lab.pages.widgets.theme import current_theme
 
 device, theme = gpu.find_device(), current_theme()
 

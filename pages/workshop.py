@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from reduction_lab.pages.widgets.export import export_menu
-from reduction_lab.pages.widgets.tour import answer_request, offline_copy, run_ahead, tour
+from reduction_lab.pages.widgets.pictures.export import export_menu
+from reduction_lab.pages.widgets.workshop.tour import answer_request, offline_copy, run_ahead, tour
 
 stage = st.container()
 files = st.container(key="tour-files", horizontal=True, horizontal_alignment="right", gap="xsmall")

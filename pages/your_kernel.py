@@ -6,29 +6,34 @@ from reduction_lab.engine.figures.charts.histogram import Runs
 from reduction_lab.engine.figures.charts.race import first_race, race_figure
 from reduction_lab.engine.own.checker.compile_paste import Reading, read, warm_up
 from reduction_lab.engine.server.access import own_kernels_allowed
-from reduction_lab.pages.widgets.editor import editor, mark_lines
-from reduction_lab.pages.widgets.export import export_menu
+from reduction_lab.pages.widgets.frame.theme import current_theme
 from reduction_lab.pages.widgets.jobs import compute
-from reduction_lab.pages.widgets.overview import overview
-from reduction_lab.pages.widgets.own_check import (
+from reduction_lab.pages.widgets.panels import result_panel, totals_table
+from reduction_lab.pages.widgets.pictures.export import export_menu
+from reduction_lab.pages.widgets.pictures.overview import overview
+from reduction_lab.pages.widgets.pictures.player import paired_player, player
+from reduction_lab.pages.widgets.pictures.small_chart import small_chart
+from reduction_lab.pages.widgets.runs import gpu_runs
+from reduction_lab.pages.widgets.your_kernel.check import (
     move_to,
     ptx_listing,
     refusal,
     run_check,
     sweep_summary,
 )
-from reduction_lab.pages.widgets.own_draft import current_draft
-from reduction_lab.pages.widgets.own_fix import fault_and_fix, findings_beside_fix, fix_card, search_for_fix
-from reduction_lab.pages.widgets.own_launch import LaunchForm
-from reduction_lab.pages.widgets.own_outputs import output_arrays
-from reduction_lab.pages.widgets.own_parameters import parameter_table
-from reduction_lab.pages.widgets.own_source import header_list, repair_offer, source_bar
-from reduction_lab.pages.widgets.own_timing import timing
-from reduction_lab.pages.widgets.panels import result_panel, totals_table
-from reduction_lab.pages.widgets.player import paired_player, player
-from reduction_lab.pages.widgets.runs import gpu_runs
-from reduction_lab.pages.widgets.small_chart import small_chart
-from reduction_lab.pages.widgets.theme import current_theme
+from reduction_lab.pages.widgets.your_kernel.draft import current_draft
+from reduction_lab.pages.widgets.your_kernel.editor import editor, mark_lines
+from reduction_lab.pages.widgets.your_kernel.fix import (
+    fault_and_fix,
+    findings_beside_fix,
+    fix_card,
+    search_for_fix,
+)
+from reduction_lab.pages.widgets.your_kernel.launch import LaunchForm
+from reduction_lab.pages.widgets.your_kernel.outputs import output_arrays
+from reduction_lab.pages.widgets.your_kernel.parameters import parameter_table
+from reduction_lab.pages.widgets.your_kernel.source import header_list, repair_offer, source_bar
+from reduction_lab.pages.widgets.your_kernel.timing import timing
 
 if not own_kernels_allowed(st.get_option("server.address"), st.context.headers):
     st.subheader("This page is off", anchor=False)

@@ -4,9 +4,9 @@ import streamlit as st
 
 from reduction_lab.engine.figures.charts.histogram import Runs, histogram_figure
 
-from .small_chart import small_chart
+from .frame.theme import current_theme
+from .pictures.small_chart import small_chart
 from .text import plain
-from .theme import current_theme
 
 
 def gpu_runs(runs: Runs | None, *, key: str) -> None:

@@ -1,4 +1,4 @@
-"""The scripts, styles and icon that lie beside the widgets."""
+"""The scripts and styles of the widgets."""
 
 from functools import cache
 from pathlib import Path
@@ -6,5 +6,5 @@ from pathlib import Path
 
 @cache
 def read(*names: str) -> str:
-    """Their texts, one after another."""
-    return "\n".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
+    """The texts of these files, one after another. A name is a path from this folder."""
+    return "\n".join(Path(__file__).parent.joinpath(name).read_text(encoding="utf-8") for name in names)

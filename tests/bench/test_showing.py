@@ -15,7 +15,7 @@ from reduction_lab.engine.core.errors import LimitError
 from reduction_lab.engine.core.trace.data import Origin
 from reduction_lab.engine.figures.charts import speed
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.pages.widgets import benchmark as widgets
+from reduction_lab.pages.widgets.speed import benchmark as widgets
 
 PAGE = Path(__file__).parents[2] / "pages" / "speed.py"
 

@@ -13,7 +13,8 @@ from streamlit.testing.v1 import AppTest
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.core.errors import CompileError
 from reduction_lab.engine.own.checker.run import check
-from reduction_lab.pages.widgets import benchmark, jobs
+from reduction_lab.pages.widgets import jobs
+from reduction_lab.pages.widgets.speed import benchmark
 
 PAGES = Path(__file__).parents[2] / "pages"
 PATIENCE = 180

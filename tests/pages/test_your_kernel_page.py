@@ -13,10 +13,10 @@ from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.fix import Mending
 from reduction_lab.engine.own.fix.offer import mend_at_launch
 from reduction_lab.engine.teaching import starters
-from reduction_lab.pages.widgets.editor import marks
-from reduction_lab.pages.widgets.own_draft import Draft, Work
-from reduction_lab.pages.widgets.own_origins import overridden, taken
-from reduction_lab.pages.widgets.own_outputs import table
+from reduction_lab.pages.widgets.editor.marks import marks
+from reduction_lab.pages.widgets.your_kernel.draft import Draft, Work
+from reduction_lab.pages.widgets.your_kernel.origins import overridden, taken
+from reduction_lab.pages.widgets.your_kernel.outputs import table
 
 PAGE = Path(__file__).parents[2] / "pages" / "your_kernel.py"
 KERNEL = "__global__ void k(float *x) {}"

@@ -62,12 +62,17 @@ COMPARED_CLASSIC = Size(1024, 256)
 
 def explored(algorithm: Algorithm) -> list[Size]:
     sizes = [*(ROWS if algorithm.per == "row" else FLAT)]
-    sizes += CLASSIC * (not algorithm.problem) + (MILLION,) * (algorithm.name in WITH_MILLION)
+    if not algorithm.problem:
+        sizes += CLASSIC
+    if algorithm.name in WITH_MILLION:
+        sizes.append(MILLION)
     return [size for size in sizes if size.block in algorithm.blocks]
 
 
 def compared(algorithm: Algorithm) -> list[Size]:
-    sizes = ROWS[:2] if algorithm.per == "row" else COMPARED + (COMPARED_CLASSIC,) * (not algorithm.problem)
+    sizes = [*(ROWS[:2] if algorithm.per == "row" else COMPARED)]
+    if not algorithm.problem:
+        sizes.append(COMPARED_CLASSIC)
     return [size for size in sizes if size.block in algorithm.blocks]
 
 

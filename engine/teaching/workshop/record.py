@@ -26,7 +26,7 @@ class Evidence:
     def card(self) -> str:
         """Where the times were measured, for the middle of a sentence."""
         origin = next(iter(self.times.values())).origin
-        return f"the {origin.device}" + " (a recording)" * (origin.kind == "recording")
+        return f"the {origin.device} (a recording)" if origin.kind == "recording" else f"the {origin.device}"
 
     @property
     def recorded(self) -> "Evidence":

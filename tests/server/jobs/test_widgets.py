@@ -69,7 +69,7 @@ def test_opening_a_saved_run(keep, words):
     def script():
         import streamlit as st
 
-        from reduction_lab.pages.widgets.saved_runs import OpenedRun
+        from reduction_lab.pages.widgets.pictures.saved_runs import OpenedRun
 
         opened = OpenedRun()
         opened.uploader()

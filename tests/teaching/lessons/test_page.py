@@ -8,7 +8,8 @@ from streamlit.testing.v1 import AppTest
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.core.trace.device import DeviceRun
 from reduction_lab.engine.teaching.lessons.recordings import COMMAND
-from reduction_lab.pages.widgets import lesson_sections, lesson_settings
+from reduction_lab.pages.widgets.clinic import sections as lesson_sections
+from reduction_lab.pages.widgets.clinic import settings as lesson_settings
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def open_lesson(monkeypatch):
         return function(**arguments)
 
     monkeypatch.setattr(lesson_settings, "compute", in_this_process)
-    monkeypatch.setattr("reduction_lab.pages.widgets.player.paired_player", lambda *_, **__: None)
+    monkeypatch.setattr("reduction_lab.pages.widgets.pictures.player.paired_player", lambda *_, **__: None)
 
     def run(name, **link):
         page = AppTest.from_file(str(Path(__file__).parents[3] / "pages" / "clinic.py"), default_timeout=60)

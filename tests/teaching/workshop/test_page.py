@@ -8,7 +8,7 @@ import pytest
 from reduction_lab.engine.server.access import SWITCH
 from reduction_lab.engine.teaching.workshop import EXERCISES, served
 from reduction_lab.engine.teaching.workshop.scenes import outline
-from reduction_lab.pages.widgets import tour
+from reduction_lab.pages.widgets.workshop import tour
 
 STARTER = EXERCISES["one-total"].starter
 

@@ -9,8 +9,8 @@ from reduction_lab.engine.compiler.arguments import ARRAY_ROLES
 from reduction_lab.engine.own.options import SCALAR_ROLES
 from reduction_lab.engine.own.planning.setup import Role
 
-from .own_draft import Draft
-from .text import plain
+from ..text import plain
+from .draft import Draft
 
 _ROLES_HELP = (
     "Worked out from what the compiled kernel reads and writes. Choose another role, or type a value. "

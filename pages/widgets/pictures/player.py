@@ -7,8 +7,8 @@ from reduction_lab.engine.figures.block.cells import Overlay
 from reduction_lab.engine.figures.block.step_scenes import View
 from reduction_lab.engine.figures.payload import Start, packed_player
 
+from ..jobs import compute
 from .component import on_phone, show
-from .jobs import compute
 
 
 def player(

@@ -17,10 +17,10 @@ from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.fix import Fix, Mending
 from reduction_lab.engine.own.fix.offer import mend, mend_at_launch
 
-from .jobs import attempt
-from .own_check import Outcome
-from .own_draft import Draft, Work, current_draft
-from .own_launch import listed
+from ..jobs import attempt
+from .check import Outcome
+from .draft import Draft, Work, current_draft
+from .launch import listed
 
 _PAUSE = 0.3
 
@@ -40,7 +40,7 @@ def applied_to(draft: Draft) -> Applied | None:
 
 
 def findings_beside_fix(outcome: Outcome) -> None:
-    """Once a fix has held, their advice is what it does."""
+    """Lists the findings. Once a fix has passed its tests, their advice describes that fix."""
     if report := outcome.report:
         mending = outcome.kept.mending if outcome.kept.searched else None
         advised = [mending.advised(finding) for finding in report.findings] if mending else None
@@ -51,7 +51,7 @@ def fix_card(draft: Draft, outcome: Outcome) -> None:
     mending, applied = outcome.kept.mending, applied_to(draft)
     if applied:
         undo = {"label": "Undo", "icon": ":material/undo:", "on_click": partial(_undo, applied)}
-        card = _card("applied", "Fix applied", "before it was swept" * (not applied.fix.held), **undo)
+        card = _card("applied", "Fix applied", "" if applied.fix.held else "before it was swept", **undo)
         card.html(_patch(applied.before.text, applied.fix))
     if mending and mending.fix:
         _offer(draft, outcome, mending.fix)
@@ -169,5 +169,7 @@ def _patch(source: str, fix: Fix) -> str:
         listed(_fields(fix)),
         *(f"{name}={value}" for name, value in fix.settings.get("args", {}).items()),
     ]
-    settings = tag("p", "rl-fix-settings", f"Settings: {', '.join(filter(None, given))}") * any(given)
+    settings = (
+        tag("p", "rl-fix-settings", f"Settings: {', '.join(filter(None, given))}") if any(given) else ""
+    )
     return _paragraphs(fix.summary) + code + settings + _paragraphs(*fix.notes)

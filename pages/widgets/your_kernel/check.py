@@ -20,10 +20,10 @@ from reduction_lab.engine.own.planning.setup import Role
 from reduction_lab.engine.own.sweeps.search import Sweep, sweep
 from reduction_lab.engine.server.jobs import Request
 
-from .jobs import attempt, show_error
-from .own_draft import Draft
-from .own_parameters import corrections
-from .text import plain
+from ..jobs import attempt, show_error
+from ..text import plain
+from .draft import Draft
+from .parameters import corrections
 
 MOST_PTX_PARTS = 600
 
@@ -44,7 +44,7 @@ class Kept:
 
 @dataclass(frozen=True)
 class Outcome:
-    """As far as the check came."""
+    """The results of a check, as far as it came before any error."""
 
     request: Mapping[str, Any] = field(default_factory=dict)
     """The keywords of `check` that give the report."""
@@ -111,7 +111,7 @@ def sweep_summary(draft: Draft, outcome: Outcome) -> None:
 
 
 def source_lines(source: str, language: str) -> list[str]:
-    """Each as HTML."""
+    """Each line of the source, as HTML."""
     return re.findall("<div.*?</div>", lines_html(source, language))
 
 

@@ -15,11 +15,11 @@ from reduction_lab.engine.server.access import own_kernels_allowed
 from reduction_lab.engine.teaching.workshop import TOUR, assets, tour_html
 from reduction_lab.engine.teaching.workshop.scenes import Scene, outline, scene
 
-from .component import LOADER, plotly_url
-from .editor import SCRIPT as EDITOR
-from .editor import marks
-from .jobs import attempt, compute
-from .web_files import read
+from ..editor import assets as editor_assets
+from ..editor.marks import marks
+from ..jobs import attempt, compute
+from ..pictures.component import LOADER, plotly_url
+from ..web_files import read
 
 KEY = "tour"
 
@@ -107,9 +107,9 @@ def _outline() -> str:
 
 @cache
 def _script() -> str:
-    return player_assets.script() + LOADER + EDITOR + assets.script() + read("tour.js")
+    return player_assets.script() + LOADER + editor_assets.SCRIPT + assets.script() + read("workshop/tour.js")
 
 
 @cache
 def _style() -> str:
-    return read("editor.css") + assets.read("tour.css") + read("tour.css")
+    return editor_assets.STYLE + assets.read("tour.css") + read("workshop/tour.css")

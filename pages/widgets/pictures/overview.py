@@ -11,9 +11,9 @@ from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.trace.data import Shown
 from reduction_lab.engine.figures.payload import overview_payload, packed
 
+from ..jobs import attempt, compute
+from ..link import Link
 from .component import show
-from .jobs import attempt, compute
-from .link import Link
 
 
 class ShownBlock:

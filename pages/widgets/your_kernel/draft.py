@@ -1,4 +1,4 @@
-"""The reader's work on Your kernel, as the session holds it. The browser keeps it too (own_editor.js).
+"""The reader's work on Your kernel, as the session holds it. The browser keeps it too (desk.js).
 
 Within one draft, the browser owns the text and the session owns the rest. Either may begin another draft, by
 taking a later turn: the browser's are odd and the session's even, so both agree on which is the latest.

@@ -9,8 +9,8 @@ from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.trace.file import MOST_BYTES, SUFFIX, dumps
 
-from .jobs import attempt, show_error
-from .uploads import uploaded, uploader
+from ..jobs import attempt, show_error
+from ..uploads import uploaded, uploader
 
 
 def download_run(report: Report, key: str = "save-run") -> None:

@@ -9,12 +9,12 @@ from reduction_lab.engine.bench.own_kernel import time_kernel
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.figures.charts.contests import placing_figure
 
-from .benchmark import show_table
-from .jobs import attempt, show_error
-from .own_check import Outcome
-from .small_chart import small_chart
-from .text import plain
-from .theme import current_theme
+from ..frame.theme import current_theme
+from ..jobs import attempt, show_error
+from ..pictures.small_chart import small_chart
+from ..speed.benchmark import show_table
+from ..text import plain
+from .check import Outcome
 
 
 def timing(outcome: Outcome) -> None:

@@ -1,4 +1,4 @@
-// The editor of Your kernel. It saves every keystroke, and agrees with the session on the open draft (own_draft.py).
+// The editor of Your kernel. It saves every keystroke, and agrees with the session on the open draft (draft.py).
 
 /**
  * @typedef {object} Component

@@ -7,14 +7,14 @@ from streamlit.components.v1 import declare_component
 
 from reduction_lab.engine.figures import assets
 
-from .web_files import read
+from ..web_files import read
 
-LOADER = read("load_plotly.js")
+LOADER = read("pictures/load_plotly.js")
 """Defines `loadPlotly(url)`."""
 
 _component = st.components.v2.component(
     "reduction_lab_player",
-    js=assets.script() + LOADER + read("bridge.js"),
+    js=assets.script() + LOADER + read("pictures/bridge.js"),
     isolate_styles=False,  # Plotly's own styles live in the document
 )
 

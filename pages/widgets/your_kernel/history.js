@@ -1,7 +1,7 @@
 // The drafts of Your kernel, in the browser's storage: an entry each, so that two tabs never write over each other.
 
 /**
- * What is checked, as own_draft.py has it.
+ * What is checked, as draft.py has it.
  * @typedef {object} Work
  * @property {string} text
  * @property {Record<string, string>} fields

@@ -10,9 +10,9 @@ from reduction_lab.engine.compiler.paste.several_files import source_among
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.teaching import starters
 
-from .jobs import show_error
-from .own_draft import Draft, Work, current_draft
-from .text import plain
+from ..jobs import show_error
+from ..text import plain
+from .draft import Draft, Work, current_draft
 
 _EDIT, _REMOVE = "Open it in the editor", "Remove it"
 

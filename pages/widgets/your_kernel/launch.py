@@ -18,10 +18,10 @@ from reduction_lab.engine.core.wording import LABELS
 from reduction_lab.engine.own.checker.compile_paste import Reading
 from reduction_lab.engine.own.options import PER, operations
 
-from .numbers import own_numbers
-from .own_draft import Draft, ask
-from .own_origins import Origin, origins, overridden, taken
-from .text import plain
+from ..numbers import own_numbers
+from ..text import plain
+from .draft import Draft, ask
+from .origins import Origin, origins, overridden, taken
 
 OWN_NUMBERS = "own numbers"
 

@@ -11,7 +11,7 @@ from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.kernels import OPS
 
-from .jobs import attempt, show_error
+from ..jobs import attempt, show_error
 
 _REQUEST, _RESULTS, _ERROR = "speed-request", "speed-results", "speed-error"
 

@@ -9,7 +9,7 @@ import streamlit as st
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.text import counted
 
-from .text import plain
+from ..text import plain
 
 MOST_ROWS = 10_000
 
@@ -18,7 +18,9 @@ def output_arrays(report: Report) -> None:
     outputs = report.outputs
     for tab, (name, values) in zip(st.tabs([plain(name) for name in outputs]), outputs.items(), strict=True):
         with tab:
-            cut = f" These are the first {MOST_ROWS:,}; a download has all." * (len(values) > MOST_ROWS)
+            cut = (
+                f" These are the first {MOST_ROWS:,}; a download has all." if len(values) > MOST_ROWS else ""
+            )
             st.caption(f"{counted(len(values), 'value')}, as the run left them.{cut}")
             st.dataframe(
                 table(report, name),
@@ -51,7 +53,7 @@ def table(report: Report, name: str) -> dict[str, list[object]]:
         for position, index in enumerate(cells.indices[:MOST_ROWS].tolist(), first):
             if cells.buffer == name and index < len(values) and position < len(expected):
                 references[index] = str(expected[position])
-                marks[index] = "✗ wrong" * (position in wrong)
+                marks[index] = "✗ wrong" if position in wrong else ""
         first += cells.count
     return columns | {"Reference": references, "Compared": marks}
 

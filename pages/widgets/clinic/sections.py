@@ -14,13 +14,13 @@ from reduction_lab.engine.teaching.lessons.recordings import COMMAND, recordings
 from reduction_lab.engine.teaching.lessons.rounding import METHOD, survey
 from reduction_lab.engine.teaching.lessons.running import REPEATS, answers_by_schedule
 
-from .jobs import compute
-from .lesson_settings import Settings
-from .panels import source_difference, source_listing
-from .runs import gpu_runs
-from .small_chart import small_chart
-from .text import plain
-from .theme import current_theme
+from ..frame.theme import current_theme
+from ..jobs import compute
+from ..panels import source_difference, source_listing
+from ..pictures.small_chart import small_chart
+from ..runs import gpu_runs
+from ..text import plain
+from .settings import Settings
 
 SIDES = ("fault", "fix")
 

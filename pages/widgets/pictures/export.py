@@ -16,12 +16,12 @@ from reduction_lab.engine.export.offline import chart_page
 from reduction_lab.engine.figures.block.step_scenes import OVERLAYS, VIEWS
 from reduction_lab.engine.figures.sheets.sheet import joint_title, step_heading
 
+from ..frame.theme import current_theme
+from ..jobs import compute
+from ..text import plain
+from ..web_files import read
 from .component import LOADER, plotly_url
-from .jobs import compute
 from .saved_runs import download_run
-from .text import plain
-from .theme import current_theme
-from .web_files import read
 
 Charts = Mapping[str, go.Figure]
 
@@ -34,7 +34,7 @@ VIEW_NAMES = {view: (view or "best fit").capitalize() for view in (None, *VIEWS)
 COLUMNS = (5, 9)
 PREVIEW_HEIGHT = 440
 
-_browser = st.components.v2.component("reduction_lab_export", js=LOADER + read("export.js"))
+_browser = st.components.v2.component("reduction_lab_export", js=LOADER + read("pictures/export.js"))
 
 
 @st.fragment

@@ -15,9 +15,9 @@ from reduction_lab.engine.teaching.lessons import Case, Lesson, Variant
 from reduction_lab.engine.teaching.lessons.running import beside
 from reduction_lab.engine.teaching.lessons.words import ON_GPU, SCHEDULE_TITLES, fault_label
 
-from .jobs import compute
-from .link import Link, control
-from .settings import MOST_SEED
+from ..explore.settings import MOST_SEED
+from ..jobs import compute
+from ..link import Link, control
 
 SCHEDULE_HELP = (
     "The order in which the CPU model runs the threads. A correct kernel does not care.\n"

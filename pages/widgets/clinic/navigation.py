@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.teaching.lessons import LESSONS, SYMPTOMS, Lesson, words
 
-from .link import Link, control
+from ..link import Link, control
 
 PAGE = "clinic"
 NO_LESSON = "the list of symptoms"

@@ -15,9 +15,9 @@ from reduction_lab.engine.core.number_types import INPUT_TYPES
 from reduction_lab.engine.core.trace.data import Trace
 from reduction_lab.engine.kernels import CATALOGUE, OPS
 
-from .jobs import show_error
-from .link import Link, control
-from .numbers import own_numbers
+from ..jobs import show_error
+from ..link import Link, control
+from ..numbers import own_numbers
 
 OWN = "own"
 BLOCKS = tuple(sorted({block for algorithm in CATALOGUE.values() for block in algorithm.blocks}))

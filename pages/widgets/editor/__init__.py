@@ -1,0 +1,1 @@
+"""The code editor of Your kernel and of the Workshop's exercises."""

@@ -1,0 +1,1 @@
+"""What surrounds every page: its style, its address and its watch on the server."""

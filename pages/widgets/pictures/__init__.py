@@ -1,0 +1,1 @@
+"""The player, the overview and charts on a page, and their export."""
