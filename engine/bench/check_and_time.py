@@ -15,7 +15,7 @@ from ..analysis.timings.results import COPY, BenchmarkCase, Measurement
 from ..backends.gpu import driver
 from ..backends.gpu.device import current
 from ..backends.gpu.driver import GpuError
-from ..backends.gpu.launch import Loaded
+from ..backends.gpu.launch import LoadedPlan
 from ..core.errors import LabError
 from ..core.plan import Buffer, Plan
 from ..core.problems import Problem, problems
@@ -57,7 +57,7 @@ def time_case(case: BenchmarkCase, plan: Plan | None) -> Measurement:
 
 def time_plan(case: BenchmarkCase, plan: Plan) -> tuple[Measurement, Result]:
     """A plan on its own data, with its last answer. Its arrays are set afresh before each sample, untimed."""
-    with Loaded(plan) as loaded, Timer() as timer:
+    with LoadedPlan(plan) as loaded, Timer() as timer:
         loaded.reset()
         for call in loaded.calls:
             loaded.run(call, HUNG_SECONDS)
@@ -102,7 +102,7 @@ def _contender(case: BenchmarkCase, plan: Plan | None, data: Input) -> Iterator[
         plan = Plan("", tuple(Buffer(name, case.dtype, (case.n,), "input") for name in names), (), None, None)
     # As unwritten scratch, the input is allocated but not made on the host.
     buffers = [replace(b, role="scratch", contents=None) if b.role == "input" else b for b in plan.buffers]
-    with Loaded(replace(plan, buffers=tuple(buffers))) as loaded:
+    with LoadedPlan(replace(plan, buffers=tuple(buffers))) as loaded:
         address = loaded.addresses[plan.inputs[0].name]
         loaded.reset()
         _fill(address, data)
@@ -133,7 +133,7 @@ def _fill(address: int, data: Input) -> None:
     driver.upload(address + data.nbytes - data.last.nbytes, data.last)
 
 
-def _ours(loaded: Loaded) -> Contender:
+def _ours(loaded: LoadedPlan) -> Contender:
     output = loaded.plan.buffers[-1]
     address = loaded.addresses[output.name]
     words = [] if output.contents is None else output.values().view(np.uint32).tolist()

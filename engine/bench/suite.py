@@ -19,7 +19,7 @@ from ..core.data.counts import Size
 from ..core.errors import InputError, LabError, LimitError
 from ..core.number_types import DTYPES
 from ..core.trace.data import Origin
-from ..explore.inputs import as_size, shape_of
+from ..explore.inputs import MAX_VALUES, as_size, shape_of
 from ..kernels import OPS, Algorithm, algorithm_named
 from ..kernels.algorithm import WHOLE_WARPS
 from ..kernels.catalogue import ALGORITHMS
@@ -143,11 +143,11 @@ def measure_all(cases: Sequence[BenchmarkCase], progress: Progress | None) -> Me
 
 
 def benchmark(
-    dtype: str = "float32", op: str = "sum", max_n: int = explore.MAX_VALUES, progress: Progress | None = None
+    dtype: str = "float32", op: str = "sum", max_n: int = MAX_VALUES, progress: Progress | None = None
 ) -> BenchmarkResults:
     """Measure the ladder, and the problems beyond the sum, on this machine's GPU."""
     explore.plan(FASTEST, dtype=dtype, op=op)
-    most = whole(max_n, "The largest size", SIZES[0], explore.MAX_VALUES)
+    most = whole(max_n, "The largest size", SIZES[0], MAX_VALUES)
     origin = require_gpu()
     suite = Suite.of(dtype, op, most, gpu.call(usable_bytes), installed_peers())
     found = measure_all(suite.cases, progress)
@@ -167,7 +167,7 @@ def benchmark(
 
 
 def _command(dtype: str, op: str, most: int) -> str:
-    options = ("dtype", dtype, "float32"), ("op", op, "sum"), ("max-n", most, explore.MAX_VALUES)
+    options = ("dtype", dtype, "float32"), ("op", op, "sum"), ("max-n", most, MAX_VALUES)
     return "reduction-lab bench" + "".join(f" --{name} {v}" for name, v, usual in options if v != usual)
 
 

@@ -13,9 +13,11 @@ from ..analysis.timings.results import as_csv
 from ..backends import gpu
 from ..bench.suite import require_gpu
 from ..core.errors import InputError
+from ..core.files import write_file
 from . import options
 from .kernel_options import add_kernel_options, kernel_settings
-from .output import complain, print_json, progress_bar, say, show, styled, table, write_file
+from .output import complain, print_json, progress_bar, say, show, styled, table
+from .overwriting import output_file
 from .source_file import blaming_lines, name_of, read_source
 
 SWEEP_COLUMNS = 7
@@ -38,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the largest size (default: 2^28, memory allowing; 2^22 with FILE)",
     )
     parser.add_argument(
-        "-o", "--output", type=options.output_file, metavar="FILE", help="also write a .csv or .json file"
+        "-o", "--output", type=output_file, metavar="FILE", help="also write a .csv or .json file"
     )
     options.add_json(parser)
 

@@ -1,4 +1,4 @@
-"""`reduction-lab doctor`: try each part for real, and say how to mend what is missing."""
+"""`reduction-lab doctor`: try each part for real, and say how to fix what is missing."""
 
 import argparse
 import platform
@@ -45,7 +45,7 @@ int main() { trial<<<1, 1>>>(); return cudaDeviceSynchronize() || out != 1; }
 
 
 @dataclass(frozen=True)
-class Check:
+class PartStatus:
     name: str
     status: Status
     found: str
@@ -57,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    """1 if anything is broken. A machine with no GPU is not."""
+    """The exit status is 1 if anything is broken. Having no GPU does not count as broken."""
     device = gpu.find_device()
     checks = [_python(), *_gpu(device), _model(), _numba(), _nvrtc(), _nvcc(), _cache(), _peers()]
     broken = [check.name for check in checks if check.status == "broken"]
@@ -77,7 +77,7 @@ def main(args: argparse.Namespace) -> int:
     return 1 if broken else 0
 
 
-def _print(checks: list[Check]) -> None:
+def _print(checks: list[PartStatus]) -> None:
     grid = Table.grid(padding=(0, 2))
     for overflow in ("ignore", "ignore", "fold"):
         grid.add_column(overflow=overflow, no_wrap=overflow == "ignore")  # type: ignore[arg-type]
@@ -97,16 +97,16 @@ def _version(distribution: str) -> str:
         return ""
 
 
-def _tried(name: str, trial: Callable[[], str], fix: str) -> Check:
+def _tried(name: str, trial: Callable[[], str], fix: str) -> PartStatus:
     try:
-        return Check(name, "ok", trial())
+        return PartStatus(name, "ok", trial())
     except LabError as error:
-        return Check(name, "broken", str(error).strip().partition("\n")[0], fix)
+        return PartStatus(name, "broken", str(error).strip().partition("\n")[0], fix)
 
 
-def _python() -> Check:
+def _python() -> PartStatus:
     system = f"{platform.system()} {platform.machine()}"
-    return Check("Python", "ok", f"{platform.python_version()} on {system}, with NumPy {np.__version__}")
+    return PartStatus("Python", "ok", f"{platform.python_version()} on {system}, with NumPy {np.__version__}")
 
 
 def _sum(backend: str) -> str:
@@ -121,12 +121,12 @@ def _sum(backend: str) -> str:
     return f"summed 0 to 63 and got {report.result:g}"
 
 
-def _gpu(device: gpu.Device | gpu.Absent) -> list[Check]:
+def _gpu(device: gpu.Device | gpu.Absent) -> list[PartStatus]:
     if isinstance(device, gpu.Absent):
-        return [Check("GPU", "absent", f"{device.reason} The CPU model stands in for it.", device.fix)]
+        return [PartStatus("GPU", "absent", f"{device.reason} The CPU model stands in for it.", device.fix)]
     card = "{}, compute capability {}.{}".format(device.name, *device.capability)
     return [
-        Check("Driver", "ok", "supports CUDA {}.{}".format(*device.driver)),
+        PartStatus("Driver", "ok", "supports CUDA {}.{}".format(*device.driver)),
         _tried(
             "GPU",
             lambda: f"{card}, {device.memory / 1e9:.0f} GB: {_sum('gpu')}",
@@ -135,34 +135,34 @@ def _gpu(device: gpu.Device | gpu.Absent) -> list[Check]:
     ]
 
 
-def _model() -> Check:
+def _model() -> PartStatus:
     return _tried("CPU model", lambda: _sum("model"), _REINSTALL)
 
 
-def _compiler(name: str, package: str, trial: Callable[[], str]) -> Check:
+def _compiler(name: str, package: str, trial: Callable[[], str]) -> PartStatus:
     install = f'"{sys.executable}" -m pip install "numba-cuda[cu13]>=0.30.4,<0.31" "numpy<2.5"'
     if _version(package):
         return _tried(name, trial, f"Run: {install}")
     loss = "Built-in kernels and lessons work; checking your own kernel does not."
     if sys.platform in ("linux", "win32"):
-        return Check(name, "absent", f"{package} is not installed. {loss}", f"Run: {install}")
+        return PartStatus(name, "absent", f"{package} is not installed. {loss}", f"Run: {install}")
     elsewhere = "Check your own kernels on Linux or Windows, or in an online notebook. No GPU is needed."
-    return Check(name, "absent", f"NVIDIA makes it for Linux and Windows only. {loss}", elsewhere)
+    return PartStatus(name, "absent", f"NVIDIA makes it for Linux and Windows only. {loss}", elsewhere)
 
 
-def _numba() -> Check:
+def _numba() -> PartStatus:
     def trial() -> str:
         if np.lib.NumpyVersion(np.__version__) >= "2.5.0.dev0":
             raise CompileError(f"numba-cuda compiles nothing under NumPy {np.__version__}.")
-        worker.call(compile_recipe, Recipe.of(_NUMBA_TRIAL, "trial", ("int32[::1]",), None))
+        worker.COMPILER.call(compile_recipe, Recipe.of(_NUMBA_TRIAL, "trial", ("int32[::1]",), None))
         return f"numba-cuda {compiler_version()} compiled a kernel"
 
     return _compiler("Numba compiler", "numba-cuda", trial)
 
 
-def _nvrtc() -> Check:
+def _nvrtc() -> PartStatus:
     def trial() -> str:
-        output = worker.call(compile_cuda, {SOURCE_NAMES["cuda"]: _CUDA_TRIAL}, "trial", "", 75)
+        output = worker.COMPILER.call(compile_cuda, {SOURCE_NAMES["cuda"]: _CUDA_TRIAL}, "trial", "", 75)
         if not output.ptx:
             raise CompileError(output.log)
         version = _version("nvidia-cuda-nvrtc") or _version("nvidia-cuda-nvrtc-cu12") or "of the toolkit"
@@ -171,12 +171,12 @@ def _nvrtc() -> Check:
     return _compiler("C++ compiler", "cuda-bindings", trial)
 
 
-def _nvcc() -> Check:
+def _nvcc() -> PartStatus:
     name = "C++ programs"
     try:
         _, version = find_nvcc()
     except MissingToolError as missing:
-        return Check(name, "absent", f"{missing.what} Only exec of a .cu file is affected.", missing.fix)
+        return PartStatus(name, "absent", f"{missing.what} Only exec of a .cu file is affected.", missing.fix)
 
     def trial() -> str:
         with tempfile.TemporaryDirectory() as folder:
@@ -191,22 +191,22 @@ def _nvcc() -> Check:
     return _tried(name, trial, fix)
 
 
-def _cache() -> Check:
+def _cache() -> PartStatus:
     folder = cache.directory()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         found = f"{folder} cannot be written ({error.strerror}), so kernels are compiled after every restart."
-        return Check("Kernel cache", "absent", found, "Set REDUCTION_LAB_CACHE to a folder of your own.")
-    return Check("Kernel cache", "ok", str(folder))
+        return PartStatus("Kernel cache", "absent", found, "Set REDUCTION_LAB_CACHE to a folder of your own.")
+    return PartStatus("Kernel cache", "ok", str(folder))
 
 
-def _peers() -> Check:
+def _peers() -> PartStatus:
     names = ("cupy-cuda13x", "cupy-cuda12x", "cupy", "torch")
     if found := [f"{name} {version}" for name in names if (version := _version(name))]:
-        return Check("Speed peers", "ok", ", ".join(found))
-    return Check(
+        return PartStatus("Speed peers", "ok", ", ".join(found))
+    return PartStatus(
         "Speed peers",
         "absent",
         "Neither CuPy nor PyTorch is installed. Only the benchmark uses them, for comparison.",

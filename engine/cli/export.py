@@ -9,14 +9,25 @@ from contextlib import contextmanager
 
 from ..analysis.report import Report
 from ..core.errors import InputError
+from ..core.files import write_file
 from ..core.text import counted, visible
-from ..export import FORMATS, PICTURES, Options, render
-from ..export.formats import SIZES, Progress, count_steps, format_of, size_text
+from ..export.formats import (
+    FORMATS,
+    PICTURES,
+    SIZES,
+    ExportOptions,
+    Progress,
+    count_steps,
+    format_of,
+    render,
+    size_text,
+)
 from ..figures.block.step_scenes import OVERLAYS, VIEWS
 from ..figures.canvas.palette import PALETTES
 from ..figures.sheets.sheet import joint_title
 from . import options, run
-from .output import progress_bar, say, write_file
+from .output import progress_bar, say
+from .overwriting import output_file
 
 LOG_SECONDS = 2
 
@@ -45,7 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     where.add_argument(
         "-o",
         "--output",
-        type=options.output_file,
+        type=output_file,
         metavar="FILE",
         help=f"the file to write; its ending picks the format: {endings}",
     )
@@ -91,7 +102,7 @@ def main(args: argparse.Namespace) -> int:
     _refuse_misfits(args)
     if args.site is not None:
         return _export_site(args)
-    kind, chosen = format_of(args.output), Options(**options.given(args, *LOOK))
+    kind, chosen = format_of(args.output), ExportOptions(**options.given(args, *LOOK))
     if args.workshop and kind != "html":
         raise InputError(
             f"The workshop is exported as one offline page. End the name with .html, not .{kind}."
@@ -131,7 +142,7 @@ def _progress() -> Iterator[Progress]:
 
 
 def _progress_in_lines() -> Progress:
-    """For a log, where a bar cannot be drawn."""
+    """Progress as a line every few seconds, for a log, where a bar cannot be drawn."""
     last = time.monotonic()
 
     def progress(fraction: float, text: str = "") -> None:
@@ -180,7 +191,7 @@ def _reports(args: argparse.Namespace) -> list[Report]:
         ]
 
 
-def _described(reports: list[Report], kind: str, chosen: Options) -> str:
+def _described(reports: list[Report], kind: str, chosen: ExportOptions) -> str:
     if not reports:
         return "the workshop's tour, which works offline"
     count = count_steps(reports)

@@ -9,6 +9,7 @@ from ..compiler.numba.built_in import compiler_version
 from ..compiler.nvrtc import NO_COMPILER
 from ..core.choices import whole
 from ..core.errors import CompileError, InputError
+from ..core.files import write_file
 from ..core.text import counted, visible
 from ..teaching.grading.batch import MOST_JOBS, grade
 from ..teaching.grading.marks_file import as_json, writer_for
@@ -17,7 +18,7 @@ from ..teaching.grading.submissions import gather
 from ..teaching.grading.task import Task
 from ..teaching.grading.task_file import read_task
 from .options import add_json
-from .output import complain, print_json, progress_bar, say, show, styled, table, write_file
+from .output import complain, print_json, progress_bar, say, show, styled, table
 from .overwriting import output_file
 
 _MOST_LISTED = 10

@@ -9,12 +9,14 @@ from rich.padding import Padding
 
 from ..backends.model.schedule import SCHEDULES
 from ..core.errors import InputError
+from ..core.files import write_file
 from ..figures.canvas.numbers import result_text
 from ..figures.charts.histogram import Runs
 from ..teaching.lessons import LESSONS, Case, lesson
 from ..teaching.lessons.recordings import record, result_of
 from . import options
-from .output import print_json, progress_bar, say, show, styled, table, write_file
+from .output import print_json, progress_bar, say, show, styled, table
+from .overwriting import output_file
 from .report import finish
 
 CASE = "variant", "n", "block", "data"
@@ -40,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
     parser.add_argument(
         "--record",
-        type=options.output_file,
+        type=output_file,
         metavar="FILE",
         help="run every lesson on the GPU, and write the histograms that the app shows where there is none",
     )
@@ -88,8 +90,8 @@ def _explain(case: Case) -> None:
 
 
 def _unused(args: argparse.Namespace) -> str | None:
-    """The first option given that only makes sense for one lesson."""
-    names = [*["fixed"] * args.fixed, *options.given(args, *CASE, *RUN, "save")]
+    """The first of the given options that needs a lesson's name."""
+    names = ["fixed"] if args.fixed else list(options.given(args, *CASE, *RUN, "save"))
     return f"--{names[0].replace('_', '-')}" if names else None
 
 

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core.data.counts import parse_count, parse_count_or_table
-from ..core.data.numbers import ALL, MOST_BYTES, Unclear, read_file, read_numbers
+from ..core.data.numbers.cells import ALL, Unclear
+from ..core.data.numbers.reader import MOST_BYTES, read_file, read_numbers
 from ..core.data.patterns import PATTERNS
 from ..core.errors import InputError
 from ..core.number_types import INPUT_TYPES
 from ..core.text import counted
-from .overwriting import output_file as output_file
+from .overwriting import output_file
 
 
 def _argparse_type(parse: Callable[[str], Any]) -> Callable[[str], Any]:

@@ -1,4 +1,4 @@
-"""Everything that a command writes: text, tables, JSON, a progress bar, files."""
+"""Everything that a command writes: text, tables, JSON, a progress bar."""
 
 import json
 import os
@@ -14,7 +14,6 @@ from rich.table import Table
 from rich.text import Text
 
 from ..core.errors import InputError
-from ..core.files import write_file as write_file
 from ..core.text import visible
 
 WIDEST = 110

@@ -52,7 +52,7 @@ def _real(name: str) -> Path:
 
 
 def _identity(name: str) -> tuple[int, int] | None:
-    """The same for every link to a file and every spelling of its path. None for a pipe or a device."""
+    """A file's device and inode, which all its links and spellings share. None for a pipe or a device."""
     try:
         status = os.fstat(sys.stdin.fileno()) if name == "-" else _real(name).stat()
     except (OSError, ValueError, AttributeError):  # the command reports what it cannot read

@@ -62,14 +62,14 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _serve_tasks(files: list[str]) -> list[str]:
-    """The link to each, from the server's address on."""
+    """Add the tasks to the Workshop, and return the path of each one's page."""
     from ..teaching.workshop.served import serve
 
     return [f"/workshop?stop={quote(name)}" for name in serve(files)]
 
 
 def streamlit_flags(host: str, port: int) -> list[str]:
-    """Flags outrank a user's own Streamlit settings, which were made for other apps."""
+    """Our settings as flags, which outrank the Streamlit settings that a user made for other apps."""
     settings = {
         "server.address": host,
         "server.port": port,
@@ -121,7 +121,7 @@ def _free_port(host: str, wanted: int | None) -> int:
 
 
 def _has_screen() -> bool:
-    """Without one, Python would open a text-mode browser over the command's own output."""
+    """Whether there is a screen. Without one, Python would open a text-mode browser over our output."""
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
 
 

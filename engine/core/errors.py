@@ -42,7 +42,7 @@ class WorkerError(LabError):
 
 @contextmanager
 def addressing(audience: Audience) -> Iterator[None]:
-    """Words a refusal on its way out."""
+    """Reword any LabError raised inside, with the names that this audience has for settings."""
     try:
         yield
     except LabError as error:

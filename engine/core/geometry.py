@@ -18,7 +18,7 @@ def dim3(size: int | tuple[int, ...]) -> Dim3:
 
 
 def trimmed(size: Sequence[int]) -> tuple[int, ...]:
-    """Without its trailing ones."""
+    """The size without its trailing ones: (16, 1, 1) becomes (16,)."""
     return trimmed(size[:-1]) if len(size) > 1 and size[-1] == 1 else tuple(size)
 
 
@@ -41,5 +41,5 @@ class Geometry:
 
     @property
     def threads(self) -> int:
-        """In one block."""
+        """The number of threads in one block."""
         return math.prod(self.block)

@@ -14,9 +14,9 @@ class NumberType:
     name: str
     kind: Literal["float", "signed", "unsigned", "bool"]
     size: int
-    """In bytes."""
+    """The size of one value, in bytes."""
     precision: int
-    """Significant bits."""
+    """The number of significant bits."""
     ptx: str
     cpp: str
 
@@ -26,7 +26,7 @@ class NumberType:
 
     @cached_property
     def code(self) -> int:
-        """Its row in `TYPES`, which is how an event records it."""
+        """The type's row in `TYPES`, which is how an event records it."""
         return TYPES.index(self)
 
     @property
@@ -47,7 +47,7 @@ class NumberType:
 
     @property
     def smallest_normal(self) -> float:
-        """Of a float. Below it, digits are lost."""
+        """The smallest positive float that keeps all its digits."""
         return 2.0 ** (2 - 2 ** (8 * self.size - self.precision - 1))
 
     @property
@@ -65,7 +65,7 @@ class NumberType:
         return np.asarray(bits, np.uint64).astype(f"u{self.size}").view(self.dtype)
 
     def changes(self, values: np.ndarray) -> np.ndarray:
-        """Which values it cannot hold. A float may round them, but not to infinity."""
+        """Which of the values this type cannot hold. A float may round them, but not to infinity."""
         with np.errstate(all="ignore"):
             held = values.astype(self.dtype, copy=False)
         return np.isinf(held) & np.isfinite(values) if self.is_float else held != values
@@ -99,7 +99,7 @@ INPUT_TYPES = (*DTYPES, *HALVES)
 
 
 def number_type(dtype: DTypeLike) -> NumberType:
-    """From a name or a NumPy type."""
+    """The record of the type that has this name or NumPy type."""
     return _OF_DTYPE[np.dtype(dtype)]
 
 

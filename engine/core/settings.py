@@ -5,7 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 T = TypeVar("T")
 Source = Literal["given", "read", "assumed"]
-"""By the user; from the host code; or by us."""
+"""Whether the user gave a value, it was read from the host code, or it was assumed."""
 
 
 @dataclass(frozen=True)

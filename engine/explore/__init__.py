@@ -19,7 +19,6 @@ from ..core.problems import problems
 from ..core.problems.framing import Framing
 from ..kernels import Algorithm, algorithm_named
 from .inputs import DEFAULT_WIDTH, input_for
-from .inputs import MAX_VALUES as MAX_VALUES
 
 
 def default_block(algorithm: Algorithm, shape: tuple[int, ...]) -> int:

@@ -17,7 +17,7 @@ from ..kernels import Algorithm
 
 MAX_VALUES = 1 << 28
 MAX_RESULTS = 1 << 22
-"""Each value of an answer is fetched, compared and kept."""
+"""The most values in an answer, since each one is fetched, compared and kept."""
 MAX_WIDTH = 1024
 DEFAULT_N = 64
 DEFAULT_TABLE = (4, 32)
@@ -48,7 +48,7 @@ def as_size(n: Any) -> Any:
 
 
 def shape_of(algorithm: Algorithm, n: Any, width: Any = DEFAULT_WIDTH) -> tuple[int, ...]:
-    """A count is one row. An algorithm that knows no rows takes a table whole."""
+    """The input's shape. A plain count is one row, and an algorithm without rows takes a table flat."""
     if isinstance(n, tuple | list):
         if len(n) != 2:
             raise InputError(

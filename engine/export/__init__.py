@@ -1,6 +1,5 @@
 """Runs and charts as files: pictures, an animation, slides, an offline page."""
 
-from .formats import FORMATS, PICTURES, Options, render, save
-from .offline import inline_html
+from .formats import save
 
-__all__ = ["FORMATS", "PICTURES", "Options", "inline_html", "render", "save"]
+__all__ = ["save"]

@@ -13,7 +13,7 @@ from .formats import SIZES, Size, picture
 
 NAMESPACE = "http://www.w3.org/2000/svg"
 MARGIN = 0.02
-"""Round the chart, as a share of its size."""
+"""The space around a chart, as a share of its size."""
 MOST_BYTES = 8 * 2**20
 _DRAWN = {
     f"{{{NAMESPACE}}}{tag}"
@@ -58,7 +58,7 @@ def chart_picture(svg: str, pixels: tuple[int, int], kind: str, size: Size) -> b
 
 
 def _shapes_and_text(svg: str) -> ElementTree.Element:
-    """It comes from a browser. Images and links are dropped, or the converter would read what they name."""
+    """Parse a browser's SVG, without its images and links: the converter would read what they name."""
     require_size(len(svg), MOST_BYTES, "a chart")
     try:
         root = None if re.search("<!(DOCTYPE|ENTITY)", svg) else ElementTree.fromstring(svg)

@@ -55,18 +55,18 @@ NEEDS = {
 
 class Paper(NamedTuple):
     inches: float
-    """Its width."""
-    dots_an_inch: int
+    """The paper's width."""
+    dots_per_inch: int
 
 
 SIZES: dict[Size, Paper] = {"slide": Paper(40 / 3, 144), "print": Paper(7, 300)}
 LANDSCAPE = Paper(10, 300)
-"""For two runs side by side in print."""
+"""The paper for two runs side by side in print."""
 GIF_WIDTH = 1280
 
 
 @dataclass(frozen=True)
-class Options:
+class ExportOptions:
     step: int | None = None
     """One step, from 0; None is all of them. An offline page has every step, and opens at this one."""
     overview: bool = False
@@ -97,7 +97,7 @@ class Options:
 
 
 def require_packages(kind: str) -> None:
-    """They are all in requirements.txt, but a stripped-down install may lack them."""
+    """Refuse a format whose packages are missing, as they may be in a stripped-down install."""
     missing = [PACKAGES[module] for module in NEEDS.get(kind, ()) if find_spec(module) is None]
     if missing:
         raise LabError(
@@ -128,7 +128,7 @@ def size_text(count: int) -> str:
 
 
 def full_titles(reports: Sequence[Report], titles: Sequence[str] | None) -> list[str]:
-    """A page's short titles, such as "Fault", say too little in a file: they only tell equal runs apart."""
+    """The runs' own titles. A page's short `titles`, such as "Fault", are added only if those are equal."""
     own = [report.trace.title for report in reports]
     if titles is None or len(set(own)) == len(own):
         return own
@@ -136,19 +136,19 @@ def full_titles(reports: Sequence[Report], titles: Sequence[str] | None) -> list
 
 
 def count_steps(reports: Sequence[Report]) -> int:
-    """A run with no steps still has one picture, which says so."""
+    """The number of steps in the longest run. A run with none still has one picture, which says so."""
     return max(1, *(len(report.story.steps) for report in reports))
 
 
 def render(
     reports: Sequence[Report],
     kind: str,
-    options: Options | None = None,
+    options: ExportOptions | None = None,
     titles: Sequence[str] | None = None,
     progress: Progress | None = None,
 ) -> bytes:
     """One run, or two side by side, in one of the `FORMATS`."""
-    options, progress = options or Options(), progress or (lambda *_: None)
+    options, progress = options or ExportOptions(), progress or (lambda *_: None)
     titles = titles or [report.trace.title for report in reports]
     step, count, theme = options.step, count_steps(reports), options.theme or "light"
     options.check(kind)
@@ -181,12 +181,12 @@ def render(
 
 
 def picture(drawn: Callable[[float], str], kind: str, paper: Paper) -> bytes:
-    """`drawn(width)` gives the SVG at that width."""
+    """A PNG, SVG or PDF file. `drawn(width)` gives the picture as SVG at that width."""
     require_packages(kind)
     if kind == "pdf":
         return svg.to_pdf(drawn(paper.inches * 72))
     if kind == "png":
-        return svg.to_png(drawn(round(paper.inches * paper.dots_an_inch)), paper.dots_an_inch)
+        return svg.to_png(drawn(round(paper.inches * paper.dots_per_inch)), paper.dots_per_inch)
     return drawn(paper.inches * 96).encode()
 
 
@@ -198,7 +198,7 @@ def save(
     progress: Progress | None = None,
     **options: Any,
 ) -> None:
-    """Write one run, or two side by side, in the format that the name ends with. See `Options`.
+    """Write one run, or two side by side, in the format that the name ends with. See `ExportOptions`.
 
     Nothing is written until the whole file is made, so a failure leaves an older one as it was.
     """
@@ -207,4 +207,4 @@ def save(
         raise InputError("Give one run or two, and if you give titles, one for each.")
     kind = format_of(path)
     require_writable(path)
-    write_file(path, render(reports, kind, Options(**options), titles, progress))
+    write_file(path, render(reports, kind, ExportOptions(**options), titles, progress))

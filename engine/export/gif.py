@@ -19,9 +19,9 @@ SECOND_STREAM = 0.6
 BEFORE_MS = 500
 REST_MS = 1400
 END_MS = 3000
-FRAMES_A_STEP = 16
+FRAMES_PER_STEP = 16
 MOST_FRAMES = 360
-"""Pillow holds them all until it writes, so a long run gets fewer frames a step."""
+"""Pillow holds every frame in memory until it writes, so a long run gets fewer frames per step."""
 
 
 def animation(
@@ -40,7 +40,7 @@ def _frames(
     samples = dict.fromkeys(steps[index] for index in (0, len(steps) // 2, -1))
     stills = {step: camera.shoot(reel.scene(step)) for step in samples}
     palette = _Palette(list(stills.values()), camera.theme)
-    travelling = min(FRAMES_A_STEP, MOST_FRAMES // len(steps) - 3)
+    travelling = min(FRAMES_PER_STEP, MOST_FRAMES // len(steps) - 3)
     for done, step in enumerate(steps):
         progress((done + 1) / (len(steps) + 1), f"Drawing step {step}")
         scene = reel.scene(step)

@@ -82,7 +82,7 @@ def chart_html(figure: go.Figure, dark: go.Figure | None = None) -> str:
 
 
 def embed_html(kind: str, value: Any) -> str:
-    """What embed.js brings to life."""
+    """An element that holds `value`, which embed.js turns into a player, an overview or a chart."""
     return f'<div class="rl-embed" data-kind="{kind}">{data_html(value)}</div>'
 
 
@@ -157,7 +157,7 @@ def main_html(*parts: str) -> str:
 
 
 def _encodable(markup: str) -> str:
-    """A file's name can hold a lone surrogate, which UTF-8 cannot."""
+    """The markup without lone surrogates, which a file's name can hold and UTF-8 cannot."""
     return markup.encode("utf-8", "replace").decode("utf-8")
 
 

@@ -26,22 +26,22 @@ from ..figures.canvas.scene import SMALLEST_TYPE
 from ..figures.sheets import sheet
 from ..figures.sheets.still import Design
 from ..figures.summary.vector import is_vector
-from .shapes import TYPEFACES, Group
+from .slide_shapes import TYPEFACES, ShapeGroup
 from .svg import writable
 
 SLIDE = Box(0, 0, 960, 540)
 INSIDE = Box(24, 12, 912, 520)
 SMALL = 14
-"""No type is smaller."""
+"""The smallest type on a slide."""
 ZOOMS = (2.0, 1.8, 1.6, 1.5, SMALL / SMALLEST_TYPE)
-"""Points to one of the picture's pixels."""
+"""The scales to try, in points per pixel of the picture."""
 LEAST_PICTURE = 225
 ARROW_ROOM = 14
-"""These two are in the picture's pixels."""
+"""The least height of a picture, and the least gap between its rows, in the picture's pixels."""
 LEADING = 1.2
 SOURCE_ROWS = 3
 TITLE_ONLY = 5
-"""Among the layouts of python-pptx's template."""
+"""The index of the layout with only a title, in python-pptx's template."""
 
 
 def deck(
@@ -52,7 +52,7 @@ def deck(
     theme: Theme,
     progress: Callable[[float, str], object],
 ) -> bytes:
-    """One run's slides follow the other's. `only` picks a single step."""
+    """The .pptx file. A second run's slides follow the first's. `only` picks a single step."""
     presentation = _blank(sheet.joint_title(titles))
     for place, (report, title) in enumerate(zip(reports, titles, strict=True)):
         slides, count = _RunSlides(report, title, design, theme), max(len(report.story.steps), 1)
@@ -82,7 +82,7 @@ def _blank(title: str) -> Any:
 
 
 def _list_notes_master(presentation: Any) -> None:
-    """python-pptx leaves it out of the presentation's list, where stricter readers look for it."""
+    """List the notes master in the presentation. python-pptx does not, and stricter readers need it."""
     link = presentation.part.relate_to(presentation.notes_master.part, RELATIONSHIP_TYPE.NOTES_MASTER)
     masters = f'<p:notesMasterIdLst {nsdecls("p", "r")}><p:notesMasterId r:id="{link}"/></p:notesMasterIdLst>'
     presentation.element.sldMasterIdLst.addnext(parse_xml(masters))
@@ -113,7 +113,8 @@ class _RunSlides:
         self.foot = foot._replace(y=INSIDE.bottom - foot.height)
         self.listing = Listing(report, INSIDE.width, SMALL, 16) if design.source else None
         under = self.listing.height(SOURCE_ROWS) if self.listing else 0
-        self.source = INSIDE._replace(y=self.foot.y - under - 4 * bool(under), height=under)
+        gap = 4 if under else 0
+        self.source = INSIDE._replace(y=self.foot.y - under - gap, height=under)
         top = self.caption.bottom + 4
         self.picture = INSIDE._replace(y=top, height=self.source.y - top - 4)
         story = report.story
@@ -122,9 +123,10 @@ class _RunSlides:
         self.last_layout = self._lay_out(band=True) if is_vector(report) else self.layout
 
     def _lay_out(self, band: bool) -> tuple[StepScenes, View]:
-        """The largest zoom that keeps the whole tree with its numbers, or else the smallest."""
+        """The pictures at the largest zoom that fits the whole tree with its numbers, else the smallest."""
+        least_height = LEAST_PICTURE + threads.HEIGHT if band else LEAST_PICTURE
         for zoom in ZOOMS:
-            zoom = min(zoom, self.picture.height / (LEAST_PICTURE + threads.HEIGHT * band))
+            zoom = min(zoom, self.picture.height / least_height)
             area = Box(0, 0, self.picture.width / zoom, self.picture.height / zoom)
             scenes = StepScenes(self.report, area, band=band)
             if scenes.blank:
@@ -208,7 +210,7 @@ class _RunSlides:
 
     def _draw(self, slide: Any, name: str, drawing: Drawing, area: Box, place: Box, description: str) -> None:
         shapes = slide.shapes.element
-        group = Group(area, place, self.theme, shapes.max_shape_id + 1)
+        group = ShapeGroup(area, place, self.theme, shapes.max_shape_id + 1)
         shapes.append(parse_xml(group.xml(drawing, name, description)))
 
 

@@ -22,7 +22,7 @@ _MONO = f"{MONO}, 'Liberation Sans'"
 
 
 def writable(text: str) -> str:
-    """XML has no way to write most control characters, so they are spelled out."""
+    """The text with its control characters spelled out, since XML cannot hold most of them."""
     return re.sub("[\ufffe\uffff]", "\ufffd", visible(text))
 
 
@@ -61,21 +61,21 @@ def painted(drawing: Drawing) -> list[tuple[str, str]]:
 
 
 def to_image(svg: str) -> "Image.Image":
-    """A pixel for each unit of the SVG's width."""
+    """The SVG as an image, with one pixel per unit."""
     import vl_convert
     from PIL import Image
 
     return Image.open(io.BytesIO(vl_convert.svg_to_png(_for_converter(svg))))
 
 
-def to_png(svg: str, dots_an_inch: int) -> bytes:
+def to_png(svg: str, dots_per_inch: int) -> bytes:
     file = io.BytesIO()
-    to_image(svg).convert("RGB").save(file, "PNG", dpi=(dots_an_inch, dots_an_inch))
+    to_image(svg).convert("RGB").save(file, "PNG", dpi=(dots_per_inch, dots_per_inch))
     return file.getvalue()
 
 
 def to_pdf(svg: str) -> bytes:
-    """A point for each unit of the SVG's width."""
+    """The SVG as a PDF file, with one point per unit."""
     import vl_convert
 
     return vl_convert.svg_to_pdf(_for_converter(svg))
@@ -108,7 +108,10 @@ def _text(label: Label, colours: dict[str, str]) -> str:
 
 
 def _for_converter(svg: str) -> str:
-    """Arial lacks most raised digits, and for one the converter may change the whole line's font."""
+    """The SVG with superscripts as small raised digits.
+
+    Arial lacks most superscripts, and for one of them the converter may change the whole line's font.
+    """
 
     def raised(digits: re.Match[str]) -> str:
         level = unicodedata.normalize("NFKC", digits[0])

@@ -27,7 +27,7 @@ ALONE = Box(0, 0, 776, 444)
 PAIRED = Box(0, 0, 604, 372)
 """A picture's pixels on a 1280x720 screen. The browser scales it to fit any other."""
 PHONE = Box(0, 0, 340, 500)
-"""And on a screen 390 pixels wide, where two runs go one above the other."""
+"""A picture's pixels on a screen 390 pixels wide, where two runs go one above the other."""
 EDGE = 4
 BUTTONS = 28
 """The width of the magnifier's buttons."""
@@ -42,7 +42,7 @@ class Above(NamedTuple):
     caption: float
 
 
-class Pool(dict[T, int]):
+class Numbering(dict[T, int]):
     """Numbers the different things put into it, so that each is sent once."""
 
     def add(self, item: T) -> int:
@@ -51,8 +51,8 @@ class Pool(dict[T, int]):
 
 class Pieces:
     def __init__(self) -> None:
-        self.paths: Pool[tuple[str, str]] = Pool()
-        self.labels: Pool[tuple[Label, ...]] = Pool()
+        self.paths: Numbering[tuple[str, str]] = Numbering()
+        self.labels: Numbering[tuple[Label, ...]] = Numbering()
 
     def add(self, drawing: Drawing) -> Json:
         return {
@@ -62,8 +62,8 @@ class Pieces:
 
     def to_json(self) -> Json:
         """A cell has the same outline in every ink, and often the same label: those too are sent once."""
-        outlines: Pool[str] = Pool()
-        words: Pool[Label] = Pool()
+        outlines: Numbering[str] = Numbering()
+        words: Numbering[Label] = Numbering()
         paths = [[ink, [outlines.add(part) for part in data.split("M")[1:]]] for ink, data in self.paths]
         labels = [[words.add(label) for label in group] for group in self.labels]
         spelled = [[round(word.x, 1), word.plotted_y, escape(word.text), *word[3:]] for word in words]
@@ -79,7 +79,7 @@ def player_payload(
     source: bool = True,
     phone: bool = True,
 ) -> Json:
-    """For one run, or for two that step together. Of more, any two of the payload's `runs` can.
+    """The player's data for one run, or for two that step together. A page may pick any two of more `runs`.
 
     Without `phone`, a phone gets the wide picture, shrunk.
     """
@@ -114,7 +114,7 @@ def first_finding_step(reports: Sequence[Report]) -> int:
 
 
 def _level(reports: Sequence[Report], area: Box) -> list[StepScenes]:
-    """With legends of one height, so that two runs' pictures stay level."""
+    """The runs' pictures, with legends of the same height so that they stay level."""
     layouts = [StepScenes(report, area.grown(-EDGE), buttons=BUTTONS) for report in reports]
     lines = max(scenes.legend_lines for scenes in layouts)
     return [
@@ -171,9 +171,9 @@ def _run(
 ) -> Json:
     report, story, area = scenes.cells.report, scenes.cells.story, scenes.area.grown(EDGE)
     pieces = Pieces()
-    spots: Pool[Spot] = Pool()
-    flights: Pool[tuple[Flight, ...]] = Pool()
-    boxes: Pool[Box] = Pool()
+    spots: Numbering[Spot] = Numbering()
+    flights: Numbering[tuple[Flight, ...]] = Numbering()
+    boxes: Numbering[Box] = Numbering()
     steps = range(max(len(story.steps), 1))
 
     def frame(scene: Scene) -> Json:

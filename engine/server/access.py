@@ -11,15 +11,15 @@ _FORWARDING = re.compile(r"(.*-)?(forwarded|(real|client|connecting)-ip)(-.*)?|v
 
 
 def own_kernels_allowed(address: str | None, headers: Mapping[str, str]) -> bool:
-    """`address` is what the server listens on; Streamlit takes none to mean every interface.
+    """Whether the visitor whose request has these `headers` may run their own kernels.
 
-    `headers` are those of the browser's request.
+    `address` is what the server listens on; Streamlit takes none to mean every interface.
     """
     return os.environ.get(SWITCH) == "1" or (_is_loopback(address or "") and _is_from_here(headers))
 
 
 def _is_from_here(headers: Mapping[str, str]) -> bool:
-    """Others reach a loopback address too.
+    """Whether the request comes from this machine's own browser. Others can reach a loopback address too.
 
     A tunnel or a rebound DNS name does so under another host name, a proxy adds a header, and another
     site's script, in the user's own browser, sends that site as its Origin.

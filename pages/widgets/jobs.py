@@ -7,7 +7,8 @@ import streamlit as st
 
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.text import counted, visible
-from reduction_lab.engine.server.jobs import Request, Room, Status
+from reduction_lab.engine.server.jobs.request import JobRequest
+from reduction_lab.engine.server.jobs.room import Room, Status
 
 from .text import plain
 
@@ -37,7 +38,7 @@ def attempt(function: Callable[..., T], /, *, doing: str = "Running", again: obj
     """
     # Always there, bar or no bar, so that the elements below keep their places and their state.
     place = st.empty()
-    with ROOM.ask(Request(function, kwargs, again)) as ticket:
+    with ROOM.ask(JobRequest(function, kwargs, again)) as ticket:
         shown, pause = None, PATIENCE
         while not ticket.wait(pause):
             pause = TICK

@@ -6,7 +6,8 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from reduction_lab.engine.core.data.numbers import ALL, Numbers, Unclear, read_numbers
+from reduction_lab.engine.core.data.numbers.cells import ALL, Unclear
+from reduction_lab.engine.core.data.numbers.reader import Numbers, read_numbers
 from reduction_lab.engine.core.errors import LabError
 
 from .jobs import attempt, show_error

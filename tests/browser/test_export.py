@@ -10,7 +10,8 @@ from pptx import Presentation
 from pypdf import PdfReader
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.export import inline_html, save
+from reduction_lab.engine.export import save
+from reduction_lab.engine.export.offline import inline_html
 from reduction_lab.engine.teaching import lessons
 
 

@@ -71,7 +71,7 @@ def test_a_fresh_compilation_gives_a_kernel_that_works(monkeypatch):
 @needs_compiler
 def test_compiling_twice_gives_the_same_text():
     recipe = min(CATALOGUE["single-pass"].recipes(), key=lambda each: each.key)
-    first, second = (worker.call(compile_recipe, recipe) for _ in range(2))
+    first, second = (worker.COMPILER.call(compile_recipe, recipe) for _ in range(2))
     assert first == second
 
 

@@ -14,8 +14,10 @@ from pypdf import PdfReader
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.core.errors import InputError, LabError
-from reduction_lab.engine.export import Options, formats, gif, inline_html, render
+from reduction_lab.engine.export import formats, gif
 from reduction_lab.engine.export.charts import chart_picture
+from reduction_lab.engine.export.formats import ExportOptions, render
+from reduction_lab.engine.export.offline import inline_html
 from reduction_lab.engine.figures.canvas.palette import PALETTES
 from reduction_lab.engine.figures.sheets import still
 
@@ -44,7 +46,7 @@ class Page(HTMLParser):
 
 
 def test_svg_is_paths_and_text(small):
-    content = render([small], "svg", Options(step=2, source=True))
+    content = render([small], "svg", ExportOptions(step=2, source=True))
     tags = {element.tag.removeprefix(SVG) for element in ElementTree.fromstring(content).iter()}
     assert tags == {"svg", "title", "rect", "path", "text", "tspan"}
     texts = svg_texts(content)
@@ -52,14 +54,14 @@ def test_svg_is_paths_and_text(small):
     assert {small.story.steps[2].caption, "shared[t] += shared[t + stride]", "12", "16"} <= set(texts)
     assert any("n 8 · block 8" in text for text in texts)
     assert "28" not in texts and "28" in svg_texts(render([small], "svg"))
-    assert b'class="lit"' in content and b'class="lit"' not in render([small], "svg", Options(step=2))
+    assert b'class="lit"' in content and b'class="lit"' not in render([small], "svg", ExportOptions(step=2))
 
 
 @pytest.mark.parametrize(
     ("size", "theme", "width", "dpi"), [("slide", "light", 1920, 144), ("print", "dark", 2100, 300)]
 )
 def test_png_has_its_size_and_its_cells(small, size, theme, width, dpi):
-    image = Image.open(io.BytesIO(render([small], "png", Options(step=1, size=size, theme=theme))))
+    image = Image.open(io.BytesIO(render([small], "png", ExportOptions(step=1, size=size, theme=theme))))
     assert (image.format, image.width, round(image.info["dpi"][0])) == ("PNG", width, dpi)
     assert size == "print" or image.height == 1080
     background = mask(image, "background", theme)
@@ -78,7 +80,7 @@ def test_png_has_its_size_and_its_cells(small, size, theme, width, dpi):
 
 
 def test_pdf_is_one_page_of_vectors_and_text(fault, tmp_path):
-    content = render([fault], "pdf", Options(size="print", source=True))
+    content = render([fault], "pdf", ExportOptions(size="print", source=True))
     (page,) = PdfReader(io.BytesIO(content)).pages
     assert page.mediabox.width == 7 * 72 and not page.images
     text = page.extract_text()
@@ -146,7 +148,7 @@ def test_a_notebook_output_is_small_and_has_plain_text_too(fault):
 
 
 def test_users_text_stays_text(hostile, markup):
-    assert any(markup in text for text in svg_texts(render([hostile], "svg", Options(source=True))))
+    assert any(markup in text for text in svg_texts(render([hostile], "svg", ExportOptions(source=True))))
     assert "onerror" in PdfReader(io.BytesIO(render([hostile], "pdf"))).pages[0].extract_text()
     output = Page(inline_html(hostile).encode().decode())
     for page in (Page(render([hostile], "html").decode()), output, Page(output.elements[-1][1]["srcdoc"])):
@@ -188,7 +190,7 @@ def test_a_missing_package_is_named_with_its_command(small, monkeypatch):
 def test_stacks_phases_and_queues_go_into_every_format(name, n):
     report = explore.run(name, n=n, block=4, backend="model")
     for kind in formats.FORMATS:
-        assert len(render([report], kind, Options(step=len(report.story.steps) - 1))) > 1000
+        assert len(render([report], kind, ExportOptions(step=len(report.story.steps) - 1))) > 1000
     page = render([report], "html").decode()
     assert f"<th>Additions</th><td>{report.trace.totals.additions}</td>" in page
     assert '<div class="rl-vector"' in page

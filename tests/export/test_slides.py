@@ -7,12 +7,12 @@ from pptx import Presentation
 from pptx.enum.shapes import MSO_SHAPE_TYPE
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.export import Options, render
-from reduction_lab.engine.export.shapes import segments
+from reduction_lab.engine.export.formats import ExportOptions, render
+from reduction_lab.engine.export.slide_shapes import segments
 
 
 def deck(*reports, **options):
-    return Presentation(io.BytesIO(render(reports, "pptx", Options(**options))))
+    return Presentation(io.BytesIO(render(reports, "pptx", ExportOptions(**options))))
 
 
 def leaves(shapes):

@@ -15,8 +15,8 @@ from .runner import run_here
 __all__ = ["WORKER", "Absent", "Device", "GpuError", "call", "find_device", "run"]
 
 KERNEL_SECONDS = 4.0
-"""After which a launch counts as hung. Each gigabyte of buffers adds `SECONDS_A_GIGABYTE`."""
-SECONDS_A_GIGABYTE = 20.0
+"""The time after which a launch counts as hung. Each gigabyte of buffers adds `SECONDS_PER_GIGABYTE`."""
+SECONDS_PER_GIGABYTE = 20.0
 
 WORKER = Worker.shared("GPU worker", warm=current)
 
@@ -24,7 +24,7 @@ _found: Device | Absent | None = None
 
 
 def find_device() -> Device | Absent:
-    """Never raises. Where there is a driver, the first call waits for the GPU worker to start."""
+    """The GPU, or why there is none. It never raises. With a driver, the first call waits for the worker."""
     global _found
     if _found is not None:
         return _found
@@ -72,7 +72,7 @@ def run(
     if isinstance(found, Absent):
         raise GpuError(f"{found.reason} {found.fix}")
     shown = shown and plan.shown(shown.launch, shown.block)
-    for_data = SECONDS_A_GIGABYTE * sum(buffer.nbytes for buffer in plan.buffers) / 1e9
+    for_data = SECONDS_PER_GIGABYTE * sum(buffer.nbytes for buffer in plan.buffers) / 1e9
     seconds = seconds or KERNEL_SECONDS + for_data
     # The worker watches its own kernels. This deadline is for a driver that has stopped answering.
     deadline = 60 + for_data + 8 * seconds

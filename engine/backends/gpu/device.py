@@ -1,4 +1,4 @@
-"""Which GPU there is, or why there is none and what would mend that."""
+"""Which GPU there is, or why there is none and how to fix that."""
 
 import ctypes
 import functools
@@ -36,7 +36,7 @@ class Device:
     multiprocessors: int
     l2_bytes: int
     shared_bytes: int
-    """The most that one block can have."""
+    """The most shared memory that one block can have."""
     driver: tuple[int, int]
     """The newest CUDA version that the driver supports."""
     ordinal: int = 0
@@ -51,7 +51,7 @@ class Absent:
 
 
 def missing_driver() -> Absent | None:
-    """The part of the search that is safe in any process: it starts nothing on a GPU."""
+    """Why there is no driver, if there is none. This is safe in any process: it starts nothing on a GPU."""
     if sys.platform == "darwin":
         return Absent("macOS has no driver for NVIDIA GPUs.", _REMOTE)
     try:
@@ -80,7 +80,7 @@ def current() -> Device:
 
 
 def in_live_context(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
-    """A job of the GPU worker. Looking first keeps a context that died idle from being blamed on a kernel."""
+    """Call `function` in the GPU worker, after checking the context: an idle death is no kernel's fault."""
     try:
         current()
         driver.call("cuCtxSynchronize")

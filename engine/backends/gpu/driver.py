@@ -26,12 +26,12 @@ class CudaError(GpuError):
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    """Raises OSError where no driver is installed."""
+    """The driver's library. Raises OSError where no driver is installed."""
     return ctypes.CDLL(LIBRARY)
 
 
 def call(function: str, *args: object) -> None:
-    """A plain int passes as a C int: wrap pointers and sizes in their ctypes."""
+    """Call a function of the driver. A plain int passes as a C int, so wrap pointers and sizes."""
     if status := getattr(library(), function)(*args):
         name, text = c_char_p(), c_char_p()
         library().cuGetErrorName(status, byref(name))
@@ -67,7 +67,7 @@ def allocate(nbytes: int) -> int:
 
 
 def free(address: int) -> None:
-    """Never fails: after a fault, memory goes with the process."""
+    """Free GPU memory, ignoring errors: after a fault, the memory is freed when the process ends."""
     library().cuMemFree_v2(c_uint64(address))
 
 

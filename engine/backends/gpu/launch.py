@@ -20,7 +20,7 @@ from . import driver
 from .device import current
 from .driver import CudaError, GpuError
 from .grid_barrier import with_grid_barrier
-from .module import Module, allow_shared, load
+from .module import LoadedModule, allow_shared, load
 from .scrub import scrub_shared_memory
 
 MAX_GRID = (2**31 - 1, 65535, 65535)
@@ -34,10 +34,10 @@ class KernelFailure(GpuError):
     """A kernel faulted or hung, or waits for a grid that the card cannot hold all at once."""
 
 
-class Call:
+class PackedLaunch:
     """One launch with its arguments packed. Calling it queues the kernel, and does not wait."""
 
-    def __init__(self, launch: Launch, module: Module, parameters: list[bytes]) -> None:
+    def __init__(self, launch: Launch, module: LoadedModule, parameters: list[bytes]) -> None:
         self.module = module
         self.function = module.function(launch.kernel.entry)
         _admit(launch, self.function)
@@ -54,7 +54,7 @@ class Call:
             driver.call("cuLaunchKernel", *arguments, None)
 
 
-class Loaded:
+class LoadedPlan:
     """A plan's buffers in GPU memory, for the length of a `with` block. `reset` gives them their contents."""
 
     def __init__(self, plan: Plan) -> None:
@@ -105,10 +105,10 @@ class Loaded:
                 driver.call("cuCtxSynchronize")
         driver.free(address)
 
-    def prepare(self, launch: Launch, module: Module) -> Call:
-        return Call(launch, module, self.plan.parameters(launch, self.addresses.__getitem__))
+    def prepare(self, launch: Launch, module: LoadedModule) -> PackedLaunch:
+        return PackedLaunch(launch, module, self.plan.parameters(launch, self.addresses.__getitem__))
 
-    def reset(self, calls: list[Call] | None = None) -> None:
+    def reset(self, calls: list[PackedLaunch] | None = None) -> None:
         """Set every buffer that has contents, and the __device__ variables of these calls."""
         for buffer in self.plan.buffers:
             if buffer.name in self.values:
@@ -119,11 +119,11 @@ class Loaded:
             module.reset()
 
     def queue(self) -> None:
-        """Every launch, without waiting."""
+        """Queue every launch, without waiting for any."""
         for call in self.calls:
             call()
 
-    def run(self, call: Call, seconds: float) -> None:
+    def run(self, call: PackedLaunch, seconds: float) -> None:
         """Launch on the default stream, and wait."""
         try:
             call()
@@ -135,7 +135,7 @@ class Loaded:
         self.wait(seconds)
 
     def wait(self, seconds: float, stream: int = 0) -> None:
-        """Until the stream is idle. The driver's own waits have no time limit, so this one asks."""
+        """Wait until the stream is idle. This polls, since the driver's own waits have no time limit."""
         start = time.monotonic()
         while True:
             try:
@@ -153,7 +153,7 @@ class Loaded:
                 time.sleep(0.001)
 
     def read(self, array: ArrayArg, count: int) -> np.ndarray:
-        """Its first `count` cells, or as many as it has."""
+        """The array's first `count` cells, or as many as it has."""
         buffer = self.plan.buffer(array.buffer)
         address = self.addresses[buffer.name] + array.start * np.dtype(buffer.dtype).itemsize
         return driver.download(address, min(count, buffer.size - array.start), buffer.dtype)
@@ -166,7 +166,7 @@ class Loaded:
 
 
 def syncs_grid(kernel: Kernel) -> bool:
-    """A barrier for the whole grid finds its workspace through %envreg. Other kernels' use is no sign."""
+    """Whether the kernel has a barrier for the whole grid, which finds its workspace through %envreg."""
     functions = re.split(r"(?=\.(?:entry|func)\s)", with_grid_barrier(kernel.ptx))
     others = re.compile(rf"\.entry\s+(?!{re.escape(kernel.entry)}\s*\()\S")
     return any("%envreg" in text and not others.match(text) for text in functions)

@@ -8,23 +8,23 @@ from ...core.trace.device import DeviceLog
 from .instrument import CURSOR, OVERHANG, RECORD
 
 FIRST_RECORDS = 1 << 17
-"""Shared out evenly for the first try."""
+"""The records that the threads share evenly in the first try."""
 MAX_RECORDS = 1 << 22
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class LogLayout:
     capacity: np.ndarray
     """How many records each thread has room for."""
 
     @staticmethod
-    def even(threads: int) -> "Layout":
-        return Layout(np.full(threads, min(FIRST_RECORDS // threads, 1024), np.int64))
+    def even(threads: int) -> "LogLayout":
+        return LogLayout(np.full(threads, min(FIRST_RECORDS // threads, 1024), np.int64))
 
     @staticmethod
-    def fitting(counts: np.ndarray) -> "Layout | None":
-        """With room to spare, since a thread that spins or retries logs more in some runs than in others."""
-        return Layout(counts + counts // 2 + 64) if counts.sum() <= MAX_RECORDS else None
+    def fitting(counts: np.ndarray) -> "LogLayout | None":
+        """A layout for these counts with room to spare: a thread that spins logs more in some runs."""
+        return LogLayout(counts + counts // 2 + 64) if counts.sum() <= MAX_RECORDS else None
 
     @property
     def records_at(self) -> int:
@@ -44,7 +44,7 @@ class Layout:
         return np.cumsum(sizes) - sizes
 
     def cursors(self, address: int) -> np.ndarray:
-        """Their first values, for a log at this address."""
+        """The cursors' first values, for a log at this address."""
         cursors = np.empty(len(self.capacity), CURSOR)
         cursors["next"] = address + self.records_at + self._starts * RECORD.itemsize
         cursors["end"] = cursors["next"] + (self.capacity * RECORD.itemsize).astype(np.uint64)
@@ -56,7 +56,7 @@ class Layout:
         return (moved // RECORD.itemsize).clip(max=MAX_RECORDS + 1).astype(np.int64)
 
     def decode(self, counts: np.ndarray, records: np.ndarray, slots: np.ndarray) -> DeviceLog | None:
-        """None if a stray store of the kernel has damaged the log."""
+        """The records that were used. None if a stray store of the kernel has damaged the log."""
         thread = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
         used = records[np.arange(len(thread)) + (self._starts - (np.cumsum(counts) - counts))[thread]]
         if ((used["slot"] == 0) | (used["slot"] >= len(slots))).any():

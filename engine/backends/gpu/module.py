@@ -22,7 +22,7 @@ _MAX_REGISTERS, _ERROR_LOG, _ERROR_LOG_SIZE = 0, 5, 6
 # A value of CUfunction_attribute.
 _MAX_DYNAMIC_SHARED_BYTES = 8
 
-_loaded: OrderedDict[tuple[str, int | None], "Module"] = OrderedDict()
+_loaded: OrderedDict[tuple[str, int | None], "LoadedModule"] = OrderedDict()
 
 
 def newest_ptx(cuda: tuple[int, int]) -> tuple[int, int]:
@@ -50,7 +50,7 @@ def global_variables(ptx: str) -> dict[str, bool]:
     return {name: end == "=" for name, end in _VARIABLE.findall(ptx)}
 
 
-class Module:
+class LoadedModule:
     def __init__(self, ptx: str, max_registers: int | None) -> None:
         self.handle = _assemble(with_grid_barrier(ptx), current(), max_registers)
         self._initial = []
@@ -62,7 +62,7 @@ class Module:
         return driver.handle("cuModuleGetFunction", self.handle, entry.encode())
 
     def variable(self, name: str) -> tuple[int, int] | None:
-        """Its address and size; None if the assembler dropped it as unused."""
+        """A variable's address and size; None if the assembler dropped it as unused."""
         address, size = c_uint64(), c_size_t()
         try:
             driver.call("cuModuleGetGlobal_v2", byref(address), byref(size), self.handle, name.encode())
@@ -81,10 +81,10 @@ class Module:
                 driver.upload(address, value)
 
 
-def load(ptx: str, max_registers: int | None = None) -> Module:
+def load(ptx: str, max_registers: int | None = None) -> LoadedModule:
     key = (ptx, max_registers)
     if key not in _loaded:
-        _loaded[key] = Module(ptx, max_registers)
+        _loaded[key] = LoadedModule(ptx, max_registers)
     _loaded.move_to_end(key)
     if len(_loaded) > KEPT:
         driver.call("cuModuleUnload", _loaded.popitem(last=False)[1].handle)
@@ -92,7 +92,7 @@ def load(ptx: str, max_registers: int | None = None) -> Module:
 
 
 def allow_shared(function: c_void_p, nbytes: int) -> None:
-    """Without this, a launch can have 48 kB of dynamic shared memory at most."""
+    """Raise the function's limit on dynamic shared memory, which is otherwise 48 kB."""
     driver.call("cuFuncSetAttribute", function, _MAX_DYNAMIC_SHARED_BYTES, nbytes)
 
 

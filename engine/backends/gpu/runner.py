@@ -15,12 +15,12 @@ from ...core.trace.device import DeviceLog, DeviceRun
 from . import driver
 from .device import current
 from .instrument import CURSOR, RECORD, SETTINGS, instrument
-from .launch import KernelFailure, Loaded
-from .log import Layout
+from .launch import KernelFailure, LoadedPlan
+from .log import LogLayout
 from .module import load
 
 LOGGING_REGISTERS = 64
-"""A thread's share in a block of 1,024: logging must not make a kernel too large to launch."""
+"""The registers per thread in a block of 1,024. Logging must not make a kernel too large to launch."""
 LOGGING_TRIES = 3
 _NO_BLOCK = 2**64 - 1
 
@@ -33,7 +33,7 @@ def run_here(
     progress: Callable[[float], object] = lambda fraction: None,
 ) -> DeviceRun:
     """`gpu.run`, in the process that holds the GPU."""
-    with Loaded(plan) as loaded:
+    with LoadedPlan(plan) as loaded:
         inputs = [loaded.values[buffer.name] for buffer in plan.inputs]
         head = inputs[0].reshape(-1)[:HEAD].copy() if inputs else np.empty(0)
         outcome = DeviceRun(current().name, plan.reference(inputs), head)
@@ -58,7 +58,7 @@ def run_here(
         return outcome
 
 
-def _first_run(loaded: Loaded, seconds: float) -> tuple[np.ndarray, ...]:
+def _first_run(loaded: LoadedPlan, seconds: float) -> tuple[np.ndarray, ...]:
     loaded.reset()
     partials = []
     for launch, call in zip(loaded.plan.launches, loaded.calls, strict=True):
@@ -69,14 +69,14 @@ def _first_run(loaded: Loaded, seconds: float) -> tuple[np.ndarray, ...]:
     return tuple(partials)
 
 
-def _repeat(loaded: Loaded, seconds: float) -> Result:
+def _repeat(loaded: LoadedPlan, seconds: float) -> Result:
     loaded.reset()
     for call in loaded.calls:
         loaded.run(call, seconds)
     return loaded.result()
 
 
-def _logged_run(loaded: Loaded, shown: Shown, seconds: float) -> DeviceLog | None:
+def _logged_run(loaded: LoadedPlan, shown: Shown, seconds: float) -> DeviceLog | None:
     """Run the whole plan again with the shown block logging. None if that block does too much to keep."""
     launches = loaded.plan.launches
     kernel = launches[shown.launch].kernel
@@ -89,7 +89,7 @@ def _logged_run(loaded: Loaded, shown: Shown, seconds: float) -> DeviceLog | Non
     ]
     settings = module.variable(SETTINGS)
 
-    layout: Layout | None = Layout.even(launches[shown.launch].threads)
+    layout: LogLayout | None = LogLayout.even(launches[shown.launch].threads)
     for _ in range(LOGGING_TRIES):
         if layout is None:
             break
@@ -109,5 +109,5 @@ def _logged_run(loaded: Loaded, shown: Shown, seconds: float) -> DeviceLog | Non
                 return layout.decode(counts, records, instrumented.slots)
         finally:
             loaded.free(address)
-        layout = Layout.fitting(counts)
+        layout = LogLayout.fitting(counts)
     return None

@@ -31,7 +31,7 @@ ret;
 
 
 def scrub_shared_memory() -> None:
-    """Each block takes all that a multiprocessor has, so the blocks must spread over every one."""
+    """Zero all shared memory. Each block takes a whole multiprocessor's, so the blocks reach every one."""
     device, function = current(), load(_PTX).function("scrub")
     allow_shared(function, device.shared_bytes)
     grid, block = (_WAVES * device.multiprocessors, 1, 1), (_THREADS, 1, 1)

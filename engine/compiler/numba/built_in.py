@@ -42,8 +42,8 @@ def kernel_of(recipe: Recipe) -> Kernel:
         )
     key = hashlib.sha256(f"{recipe.key} {version}".encode()).hexdigest()
     if not (kernel := disk.load(key)):
-        from ...core.worker import call
+        from ...core.worker import COMPILER
 
-        kernel = call(compile_recipe, recipe, seconds=COMPILE_SECONDS)
+        kernel = COMPILER.call(compile_recipe, recipe, seconds=COMPILE_SECONDS)
         disk.store(key, kernel)
     return kernel

@@ -3,10 +3,10 @@
 Each kind of work has a process of its own, so that a faulting kernel does not cost the warm compiler.
 """
 
-from .job import inside, retire
+from .child import inside, retire
 from .worker import Worker
 
-__all__ = ["COMPILER", "PASTED", "Worker", "call", "inside", "retire"]
+__all__ = ["COMPILER", "PASTED", "Worker", "inside", "retire"]
 
 GIGABYTE = 2**30
 
@@ -15,5 +15,3 @@ COMPILER = Worker.shared("compiler", memory=3 * GIGABYTE, computes=True)
 
 PASTED = Worker.shared("compiler for your kernel", memory=2 * GIGABYTE, computes=True)
 """Compiles what users paste, apart from everything else."""
-
-call = COMPILER.call

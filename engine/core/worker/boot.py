@@ -24,7 +24,7 @@ def main() -> None:
     root = ModuleSpec(package.partition(".")[0], None, is_package=True)
     root.submodule_search_locations = folders
     sys.modules[root.name] = importlib.util.module_from_spec(root)
-    importlib.import_module(f"{package}.job").serve(name, jobs, replies)
+    importlib.import_module(f"{package}.child").serve(name, jobs, replies)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ TICK = 0.05
 _HEADER = struct.Struct("<BQ")
 
 
-class Message(IntEnum):
+class MessageKind(IntEnum):
     JOB = 0
     CANCEL = 1
     READY = 2
@@ -29,16 +29,16 @@ class Message(IntEnum):
     """Never sent: what `receive` gives when the other side has gone."""
 
 
-def send(pipe: IO[bytes], kind: Message, body: bytes = b"") -> None:
+def send(pipe: IO[bytes], kind: MessageKind, body: bytes = b"") -> None:
     pipe.write(_HEADER.pack(kind, len(body)))
     pipe.write(body)
     pipe.flush()
 
 
-def receive(pipe: IO[bytes]) -> tuple[Message, bytes]:
+def receive(pipe: IO[bytes]) -> tuple[MessageKind, bytes]:
     header = pipe.read(_HEADER.size)
     if len(header) < _HEADER.size:
-        return Message.CLOSED, b""
+        return MessageKind.CLOSED, b""
     kind, length = _HEADER.unpack(header)
     body = pipe.read(length)
-    return (Message(kind), body) if len(body) == length else (Message.CLOSED, b"")
+    return (MessageKind(kind), body) if len(body) == length else (MessageKind.CLOSED, b"")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import psutil
 
-from .channel import GREETING, Message, receive, send
+from .channel import GREETING, MessageKind, receive, send
 from .relay import Switchboard
 
 _BOOT = Path(__file__).with_name("boot.py")
@@ -21,7 +21,7 @@ _BOOT = Path(__file__).with_name("boot.py")
 
 class Process:
     def __init__(self, name: str) -> None:
-        self.messages: queue.SimpleQueue[tuple[Message, bytes]] = queue.SimpleQueue()
+        self.messages: queue.SimpleQueue[tuple[MessageKind, bytes]] = queue.SimpleQueue()
         self._sending = threading.Lock()
         self._calls = Switchboard(self.send)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `end`
@@ -53,23 +53,23 @@ class Process:
                     pass
         finally:
             self._calls.close()
-            self.messages.put((Message.CLOSED, b""))
+            self.messages.put((MessageKind.CLOSED, b""))
 
-    def _take(self, kind: Message, body: bytes) -> bool:
-        """Whether more may come."""
-        if kind == Message.READY:
+    def _take(self, kind: MessageKind, body: bytes) -> bool:
+        """Handle one message from the worker, and return whether more may come."""
+        if kind == MessageKind.READY:
             # In a Windows virtual environment, the process that we started is only a launcher.
             self.pid = pickle.loads(body)
-        elif kind == Message.CALL:
+        elif kind == MessageKind.CALL:
             self._calls.connect(body)
-        elif kind == Message.HANG_UP:
+        elif kind == MessageKind.HANG_UP:
             self._calls.hang_up(body)
-        elif kind != Message.CLOSED:
+        elif kind != MessageKind.CLOSED:
             self.messages.put((kind, body))
-        return kind != Message.CLOSED
+        return kind != MessageKind.CLOSED
 
-    def send(self, kind: Message, body: bytes = b"") -> None:
-        """A failure needs no report here: `messages` ends with CLOSED."""
+    def send(self, kind: MessageKind, body: bytes = b"") -> None:
+        """Send a message to the worker. A failure is ignored here, since `messages` then ends with CLOSED."""
         with self._sending, contextlib.suppress(OSError, ValueError):
             send(self._jobs, kind, body)
 
@@ -87,7 +87,7 @@ class Process:
 
     @property
     def processor_seconds(self) -> float:
-        """Its own, and that of the programs that it has run."""
+        """The worker's processor time, with that of the programs that it has run."""
         try:
             return sum(psutil.Process(self.pid).cpu_times()[:4])
         except psutil.Error:

@@ -8,21 +8,21 @@ import threading
 from collections.abc import Callable
 
 from ..errors import LabError
-from .channel import TICK, Message
+from .channel import TICK, MessageKind
 
-Reply = tuple[Message, bytes]
+Reply = tuple[MessageKind, bytes]
 Submit = Callable[[Callable[[bytes], object], Callable[[], object]], Reply]
 """A job bound to its worker. It takes the callbacks for progress and heartbeat."""
 
 
 class Cancelled(BaseException):
-    """Not an Exception, so that a job's own error handling lets it pass."""
+    """The caller has cancelled the job. This is no Exception, so the job's own handlers let it pass."""
 
 
 class Uplink:
-    """The end in the job's process."""
+    """The relay's end in the job's process."""
 
-    def __init__(self, reply: Callable[[Message, object], None], cancelled: threading.Event) -> None:
+    def __init__(self, reply: Callable[[MessageKind, object], None], cancelled: threading.Event) -> None:
         self._reply, self._cancelled = reply, cancelled
         self._numbers = itertools.count()
         self._open: dict[int, queue.SimpleQueue[Reply]] = {}
@@ -37,7 +37,7 @@ class Uplink:
     ) -> Reply:
         number = next(self._numbers)
         answers = self._open[number] = queue.SimpleQueue()
-        self._reply(Message.CALL, (number, submit))
+        self._reply(MessageKind.CALL, (number, submit))
         try:
             while not self._cancelled.is_set():
                 heartbeat()
@@ -45,19 +45,19 @@ class Uplink:
                     kind, body = answers.get(timeout=TICK)
                 except queue.Empty:
                     continue
-                if kind != Message.PROGRESS:
+                if kind != MessageKind.PROGRESS:
                     return kind, body
                 progress(body)
             raise Cancelled
         finally:
             del self._open[number]
-            self._reply(Message.HANG_UP, number)
+            self._reply(MessageKind.HANG_UP, number)
 
 
 class Switchboard:
-    """The end in the parent: a thread for each call that is open."""
+    """The relay's end in the parent, with a thread for each call that is open."""
 
-    def __init__(self, send: Callable[[Message, bytes], None]) -> None:
+    def __init__(self, send: Callable[[MessageKind, bytes], None]) -> None:
         self._send = send
         self._open: set[int] = set()
 
@@ -73,8 +73,8 @@ class Switchboard:
         self._open.clear()
 
     def _serve(self, number: int, submit: Submit) -> None:
-        def answer(kind: Message, body: bytes) -> None:
-            self._send(Message.ANSWER, pickle.dumps((number, kind, body), pickle.HIGHEST_PROTOCOL))
+        def answer(kind: MessageKind, body: bytes) -> None:
+            self._send(MessageKind.ANSWER, pickle.dumps((number, kind, body), pickle.HIGHEST_PROTOCOL))
 
         def heartbeat() -> None:
             if number not in self._open:
@@ -82,6 +82,6 @@ class Switchboard:
 
         with contextlib.suppress(Cancelled):
             try:
-                answer(*submit(lambda body: answer(Message.PROGRESS, body), heartbeat))
+                answer(*submit(lambda body: answer(MessageKind.PROGRESS, body), heartbeat))
             except LabError as error:
-                answer(Message.ERROR, pickle.dumps(error))
+                answer(MessageKind.ERROR, pickle.dumps(error))

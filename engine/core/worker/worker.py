@@ -13,15 +13,15 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ..errors import LimitError, WorkerError
-from .channel import TICK, Message
-from .job import inside, uplink
+from .channel import TICK, MessageKind
+from .child import inside, uplink
 from .process import Process
 from .relay import Reply
 
 T = TypeVar("T")
 
 START_SECONDS = 120.0
-"""For starting the process, warming it and importing the job's module. No deadline counts these."""
+"""The time allowed for starting and warming a process. It does not count against a job's deadline."""
 CANCEL_SECONDS = 0.5
 """How long a cancelled job has to stop by itself, which keeps the process warm."""
 PATIENCE = 10
@@ -36,7 +36,7 @@ class _Died(Exception):
 
 
 class Worker:
-    """Starts with its first job. Threads may share it, and are served in the order that they came.
+    """A process that starts with its first job. Threads may share it, and are served in turn.
 
     `memory` limits its resident bytes. `warm` runs first in each new process; a worker that has one is
     replaced as soon as it is lost, not when it is next needed. If it `computes`, a job's `seconds` are of
@@ -119,7 +119,7 @@ class Worker:
         kind, body = self._submit(
             job, seconds, lambda body: progress and progress(*pickle.loads(body)), heartbeat or _nothing
         )
-        if kind == Message.ERROR:
+        if kind == MessageKind.ERROR:
             raise pickle.loads(body)
         return pickle.loads(body)
 
@@ -176,7 +176,7 @@ class Worker:
             raise WorkerError(f"The worker process ({self.name}) could not start: {error}") from None
         self._warming = self.warm is not None
         if self._warming:
-            process.send(Message.JOB, pickle.dumps((self.warm, (), {}, START_SECONDS, False)))
+            process.send(MessageKind.JOB, pickle.dumps((self.warm, (), {}, START_SECONDS, False)))
         return process
 
     def _replace(self) -> None:
@@ -199,7 +199,7 @@ class Worker:
             if self._process is not process:
                 raise _Died(True, "it could not warm up")
         process.clear_log()
-        process.send(Message.JOB, job)
+        process.send(MessageKind.JOB, job)
         return self._await(process, seconds, progress, heartbeat)
 
     def _await(
@@ -216,26 +216,26 @@ class Worker:
         try:
             while True:
                 kind, body = _next(process, TICK)
-                if kind in (Message.RESULT, Message.ERROR):
+                if kind in (MessageKind.RESULT, MessageKind.ERROR):
                     # What earlier jobs leaked must not count against the next one.
                     idle = not retired and process.memory < 0.6 * (self.memory or math.inf)
                     return kind, body
-                if kind == Message.CLOSED:
+                if kind == MessageKind.CLOSED:
                     outside, how = process.death()
                     if self._process is not process:
                         raise WorkerError(f"The {self.name} was stopped.")
                     raise _Died(outside or not started, how)
-                if kind == Message.STARTED:
+                if kind == MessageKind.STARTED:
                     started, patience = True, self._on_the_clock(seconds)
                     deadline = math.inf if patience is None else time.monotonic() + patience
                     budget = process.processor_seconds + seconds if seconds and self.computes else math.inf
-                retired |= kind == Message.RETIRED
+                retired |= kind == MessageKind.RETIRED
                 look = time.monotonic() >= next_look
                 if look:
                     next_look = time.monotonic() + TICK
                     self._enforce(process, deadline, budget, seconds if started else START_SECONDS)
                 try:
-                    if kind == Message.PROGRESS:
+                    if kind == MessageKind.PROGRESS:
                         progress(body)
                     if look:
                         heartbeat()
@@ -259,7 +259,7 @@ def _nothing(*_: object) -> None:
     pass
 
 
-def _next(process: Process, seconds: float) -> tuple[Message | None, bytes]:
+def _next(process: Process, seconds: float) -> tuple[MessageKind | None, bytes]:
     try:
         return process.messages.get(timeout=seconds)
     except queue.Empty:
@@ -267,11 +267,11 @@ def _next(process: Process, seconds: float) -> tuple[Message | None, bytes]:
 
 
 def _cancel(process: Process) -> bool:
-    """Whether the job stopped in time, and left the process fit for another."""
-    process.send(Message.CANCEL)
+    """Cancel the running job. Returns whether it stopped in time, and left the process fit for another."""
+    process.send(MessageKind.CANCEL)
     deadline = time.monotonic() + CANCEL_SECONDS
     while (left := deadline - time.monotonic()) > 0:
         kind, _ = _next(process, left)
-        if kind not in (Message.STARTED, Message.PROGRESS):
-            return kind in (Message.RESULT, Message.ERROR)
+        if kind not in (MessageKind.STARTED, MessageKind.PROGRESS):
+            return kind in (MessageKind.RESULT, MessageKind.ERROR)
     return False

@@ -7,7 +7,7 @@ OVERHEAD = 256
 
 
 class ByteCache:
-    """Drops what was used longest ago. The caller locks."""
+    """A cache that drops the entry used longest ago. The caller must hold a lock."""
 
     def __init__(self, budget: int) -> None:
         self.budget = budget
@@ -20,7 +20,7 @@ class ByteCache:
         return self._entries.get(key)
 
     def put(self, key: bytes, value: bytes) -> None:
-        """A value that would push out nearly all others is not kept."""
+        """Keep a value, unless it would push out nearly all others."""
         if key in self._entries or len(value) > self.budget * 3 // 4:
             return
         self._entries[key] = value

@@ -16,14 +16,14 @@ from ...core.errors import CompileError, InputError, LabError, UnsupportedError
 
 
 @dataclass(frozen=True)
-class Request:
+class JobRequest:
     function: Callable[..., Any]
     arguments: Mapping[str, Any]
     again: object = 0
     """Tells apart requests that are otherwise equal, as when the user asks to run once more."""
 
     def key(self) -> bytes:
-        """A digest of all of it, data included: only who already has the input can reach its result."""
+        """A digest of the request with its data, so only someone who has the input can reach its result."""
         digest = hashlib.sha256()
         pickler = pickle.Pickler(SimpleNamespace(write=digest.update), pickle.HIGHEST_PROTOCOL)
         pickler.fast = True  # otherwise the bytes depend on which equal values are one object
@@ -31,8 +31,8 @@ class Request:
         return digest.digest()
 
 
-def perform(request: Request, progress: Callable[..., object]) -> bytes:
-    """In the worker. A refusal that would only come again is an outcome like any other."""
+def perform(request: JobRequest, progress: Callable[..., object]) -> bytes:
+    """Run the request in a worker, and pickle its outcome. A refusal that would recur is an outcome too."""
     from ...analysis.report import Report
 
     reports = "progress" in inspect.signature(request.function).parameters

@@ -14,7 +14,7 @@ import psutil
 from ...core.errors import LabError, WorkerError
 from ...core.worker import GIGABYTE, Worker
 from .cache import ByteCache
-from .request import Request, pack, perform, unpack, warm
+from .request import JobRequest, pack, perform, unpack, warm
 
 _CORES = os.cpu_count() or 2
 _log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Status:
 @dataclass(eq=False)
 class _Job:
     key: bytes
-    request: Request
+    request: JobRequest
     tickets: int = 0
     abandoned: float = 0.0
     """When its last ticket was handed back."""
@@ -62,7 +62,7 @@ class _Interrupted(Exception):
 
 
 class _Demoted(_Interrupted):
-    """The same, but into the queue for long jobs."""
+    """The job leaves its lane unfinished, and goes into the queue for long jobs."""
 
 
 def _clocks(worker: Worker) -> tuple[float, float]:
@@ -93,7 +93,7 @@ class Ticket:
 
 
 class Room:
-    """First come, first served. A session waits for one job at a time, so nobody can fill the queue."""
+    """The queue and its workers. A session waits for one job at a time, so nobody can fill the queue."""
 
     def __init__(self, limits: Limits | None = None) -> None:
         self.limits = limits = limits or Limits()
@@ -108,7 +108,7 @@ class Room:
         self._lock = threading.Lock()
 
     @contextmanager
-    def ask(self, request: Request) -> Iterator[Ticket]:
+    def ask(self, request: JobRequest) -> Iterator[Ticket]:
         """A ticket for the request's outcome. A job is cancelled soon after its last ticket is left."""
         key = request.key()
         with self._lock:
@@ -157,7 +157,7 @@ class Room:
                 threading.Thread(target=self._run, args=(job, self._idle.pop()), daemon=True).start()
 
     def _supervise(self, job: _Job, worker: Worker) -> None:
-        """Many times a second while the job runs; not while its process starts, which is no fault of its."""
+        """Move a slow job to a long lane, or stop an unwanted one. It is called often while the job runs."""
         now, quick = _clocks(worker), self.limits.quick_seconds
         with self._lock:
             job.started = job.started or now

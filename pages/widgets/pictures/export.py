@@ -9,9 +9,18 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from reduction_lab.engine.analysis.report import Report
-from reduction_lab.engine.export import FORMATS, PICTURES, Options, render
 from reduction_lab.engine.export.charts import chart_picture, chart_pixels, chart_title
-from reduction_lab.engine.export.formats import Size, count_steps, file_name, full_titles, size_text
+from reduction_lab.engine.export.formats import (
+    FORMATS,
+    PICTURES,
+    ExportOptions,
+    Size,
+    count_steps,
+    file_name,
+    full_titles,
+    render,
+    size_text,
+)
 from reduction_lab.engine.export.offline import chart_page
 from reduction_lab.engine.figures.block.step_scenes import OVERLAYS, VIEWS
 from reduction_lab.engine.figures.sheets.sheet import joint_title, step_heading
@@ -79,7 +88,7 @@ def _run_dialog(reports: list[Report], titles: list[str], player: str | None, ke
         _offer(lambda each: compute(render, doing="Exporting", kind=each, **arguments), kind, name, controls)
 
 
-def _choose_options(kind: str, reports: list[Report], state: dict[str, Any], key: str) -> Options:
+def _choose_options(kind: str, reports: list[Report], state: dict[str, Any], key: str) -> ExportOptions:
     """Controls that do not apply are disabled, not removed, so that the rest keep their places and values."""
     longest, picture = max(reports, key=lambda report: len(report.story.steps)), kind in PICTURES
     steps = {step: step_heading(longest, step) for step in range(count_steps(reports))}
@@ -99,8 +108,8 @@ def _choose_options(kind: str, reports: list[Report], state: dict[str, Any], key
         source = st.checkbox("Source code", kind == "html", disabled=overview)
         dark = st.checkbox("Dark background")
     if overview:
-        return Options(overview=True, size=size, theme="dark" if dark else None)
-    return Options(
+        return ExportOptions(overview=True, size=size, theme="dark" if dark else None)
+    return ExportOptions(
         step=step if single or kind == "html" else None,
         size=size,
         source=source,

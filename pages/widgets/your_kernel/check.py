@@ -18,7 +18,7 @@ from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.fix import Mending
 from reduction_lab.engine.own.planning.setup import Role
 from reduction_lab.engine.own.sweeps.search import Sweep, sweep
-from reduction_lab.engine.server.jobs import Request
+from reduction_lab.engine.server.jobs.request import JobRequest
 
 from ..jobs import attempt, show_error
 from ..text import plain
@@ -72,7 +72,7 @@ def run_check(draft: Draft, settings: dict[str, Any]) -> Outcome:
         return Outcome()
     request = {"source": draft.checked, "audience": "page", "headers": dict(draft.headers), **settings}
     request["args"] = settings["args"] | corrections(draft)
-    key, kept = Request(check, request).key(), st.session_state.get("own-kept", Kept())
+    key, kept = JobRequest(check, request).key(), st.session_state.get("own-kept", Kept())
     if draft.asked or kept.key != key:
         kept = st.session_state["own-kept"] = Kept(key, draft.asked == "sweep")
         draft.asked = None

@@ -6,7 +6,7 @@ import pytest
 from reduction_lab.engine import explore
 from reduction_lab.engine.backends.gpu import module
 from reduction_lab.engine.backends.gpu.instrument import OVERHANG, RECORD, SLOT, instrument
-from reduction_lab.engine.backends.gpu.log import MAX_RECORDS, Layout
+from reduction_lab.engine.backends.gpu.log import MAX_RECORDS, LogLayout
 from reduction_lab.engine.core.ptx import parser as ptx
 from reduction_lab.engine.kernels import CATALOGUE
 
@@ -97,7 +97,7 @@ def test_an_address_is_logged_before_the_load_that_overwrites_it():
 
 
 def test_a_log_is_read_back_by_thread_and_then_by_time():
-    layout, address = Layout(np.array([2, 1, 3])), 0x7000
+    layout, address = LogLayout(np.array([2, 1, 3])), 0x7000
     cursors = layout.cursors(address)
     starts = (cursors["next"] - address - layout.records_at) // RECORD.itemsize
     assert starts.tolist() == [0, 2 + OVERHANG, 3 + 2 * OVERHANG]
@@ -117,5 +117,5 @@ def test_a_log_is_read_back_by_thread_and_then_by_time():
 
 def test_a_log_grows_to_fit_up_to_its_limit():
     counts = np.array([0, 100_000, 3])
-    assert (Layout.fitting(counts).capacity > counts).all()
-    assert Layout.fitting(np.array([MAX_RECORDS, 1])) is None
+    assert (LogLayout.fitting(counts).capacity > counts).all()
+    assert LogLayout.fitting(np.array([MAX_RECORDS, 1])) is None

@@ -5,7 +5,7 @@ import pytest
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.backends.gpu import module
-from reduction_lab.engine.backends.gpu.launch import Loaded, syncs_grid
+from reduction_lab.engine.backends.gpu.launch import LoadedPlan, syncs_grid
 from reduction_lab.engine.backends.gpu.runner import run_here
 from reduction_lab.engine.core.errors import LimitError
 from reduction_lab.engine.core.plan import ArrayArg, Buffer
@@ -21,7 +21,7 @@ def with_buffers(*buffers):
 def test_buffers_are_set_unless_unwritten_and_are_freed(cuda):
     contents = {"unwritten": None, "zeros": 0, "sevens": 7}
     plan = with_buffers(*(Buffer(name, "uint8", (3,), "scratch", c) for name, c in contents.items()))
-    with Loaded(plan) as loaded:
+    with LoadedPlan(plan) as loaded:
         loaded.reset()
         held = [loaded.read(ArrayArg(name), 9).tolist() for name in contents]
         assert held == [[0xAB] * 3, [0] * 3, [7] * 3]
@@ -38,7 +38,7 @@ def test_a_users_own_numbers_are_wiped_afterwards(cuda):
 
 def test_too_little_memory_is_explained_and_leaks_nothing(cuda):
     with pytest.raises(LimitError, match=r"need 4 GB of memory, and the Test card has 0\.0671 GB free"):
-        Loaded(with_buffers(Buffer("huge", "int32", (10**9,), "scratch")))
+        LoadedPlan(with_buffers(Buffer("huge", "int32", (10**9,), "scratch")))
     assert not cuda.memory
 
 

@@ -12,7 +12,7 @@ from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.backends.execute import execute
 from reduction_lab.engine.backends.model.schedule import SCHEDULES, Schedule
 from reduction_lab.engine.core.ptx import parser as ptx
-from reduction_lab.engine.export import inline_html
+from reduction_lab.engine.export.offline import inline_html
 from reduction_lab.engine.kernels import CATALOGUE
 
 

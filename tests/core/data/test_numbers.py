@@ -9,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reduction_lab.engine.core.data.counts import parse_count
-from reduction_lab.engine.core.data.numbers import Unclear, read_file, read_numbers, reader
+from reduction_lab.engine.core.data.numbers import reader
+from reduction_lab.engine.core.data.numbers.cells import Unclear
+from reduction_lab.engine.core.data.numbers.reader import read_file, read_numbers
 from reduction_lab.engine.core.errors import InputError, LabError, LimitError
 
 CLEAN = [1.5, -2.25, 3.0, 1234.5]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reduction_lab.engine.core.data.numbers import read_numbers
+from reduction_lab.engine.core.data.numbers.reader import read_numbers
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.text import text_of
 

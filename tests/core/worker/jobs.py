@@ -64,4 +64,4 @@ def warm_up():
 
 
 def relay(function, *args, **options):
-    return worker.call(function, *args, **options)
+    return worker.COMPILER.call(function, *args, **options)

@@ -10,8 +10,9 @@ import pytest
 
 from reduction_lab.engine.core import worker
 from reduction_lab.engine.core.errors import InputError, WorkerError
-from reduction_lab.engine.server.jobs import Limits, Request, Room
 from reduction_lab.engine.server.jobs.cache import OVERHEAD, ByteCache
+from reduction_lab.engine.server.jobs.request import JobRequest
+from reduction_lab.engine.server.jobs.room import Limits, Room
 from reduction_lab.tests.server.jobs import errands
 
 PATIENT = Limits(quick_lanes=1, long_lanes=1, quick_seconds=600, grace=0.1)
@@ -31,13 +32,13 @@ def room(warm_room):
 
 
 def run(room, function, again=0, **arguments):
-    with room.ask(Request(function, arguments, again)) as ticket:
+    with room.ask(JobRequest(function, arguments, again)) as ticket:
         assert ticket.wait(60)
         return ticket.result()
 
 
 def held(gate):
-    return Request(errands.until, {"gate": str(gate)})
+    return JobRequest(errands.until, {"gate": str(gate)})
 
 
 def starts(gate):
@@ -62,7 +63,7 @@ def test_equal_requests_run_once_and_each_caller_gets_a_copy(room):
 
 def test_a_key_depends_on_every_value_and_on_nothing_else():
     def key(**arguments):
-        return Request(errands.stamp, arguments).key()
+        return JobRequest(errands.stamp, arguments).key()
 
     mine, yours, word = np.zeros(100_000), np.zeros(100_000), "".join(["su", "m"])
     assert key(a="sum", b="sum", data=mine) == key(data=yours, b=word, a="sum")
@@ -85,7 +86,7 @@ def test_callers_share_a_running_job_which_outlives_one_of_them(room, tmp_path):
 def test_jobs_run_in_the_order_that_they_came(room, tmp_path):
     with ExitStack() as stack:
         stack.enter_context(room.ask(held(tmp_path / "gate")))
-        tickets = [stack.enter_context(room.ask(Request(errands.clock, {"name": n}))) for n in "abcd"]
+        tickets = [stack.enter_context(room.ask(JobRequest(errands.clock, {"name": n}))) for n in "abcd"]
         assert [ticket.status.ahead for ticket in tickets] == [0, 1, 2, 3]
         (tmp_path / "gate").touch()
         times = [ticket.result() for ticket in tickets]

@@ -9,9 +9,9 @@ from ..figures.canvas.listing import tokens_of
 from ..figures.canvas.palette import PALETTES, Theme
 from .svg import painted, xml_text
 
-EMU_A_POINT = 12_700
+EMU_PER_POINT = 12_700
 TYPEFACES = {"plain": "Arial", "bold": "Arial", "mono": "Courier New"}
-"""On every machine that has PowerPoint, and as wide as the layout takes them to be."""
+"""These fonts come with PowerPoint, and their letters are as wide as the layout assumes."""
 
 _NAMESPACES = (
     'xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main" '
@@ -21,7 +21,7 @@ _COMMANDS = {"M": "moveTo", "L": "lnTo", "Q": "quadBezTo", "C": "cubicBezTo"}
 _ALIGNMENTS = {"start": "l", "middle": "ctr", "end": "r"}
 
 
-class Group:
+class ShapeGroup:
     """The part of a drawing within `area`, put on a slide at `place`, which is in points."""
 
     def __init__(self, area: Box, place: Box, theme: Theme, first_id: int) -> None:
@@ -41,11 +41,11 @@ class Group:
         return "".join([head, *paths, *map(self._text_box, drawing.labels), "</p:grpSp>"])
 
     def _length(self, pixels: float) -> int:
-        return round(pixels * self.zoom * EMU_A_POINT)
+        return round(pixels * self.zoom * EMU_PER_POINT)
 
     def _emu(self, box: Box) -> tuple[int, int, int, int]:
-        x = round(self.place.x * EMU_A_POINT) + self._length(box.x - self.area.x)
-        y = round(self.place.y * EMU_A_POINT) + self._length(box.y - self.area.y)
+        x = round(self.place.x * EMU_PER_POINT) + self._length(box.x - self.area.x)
+        y = round(self.place.y * EMU_PER_POINT) + self._length(box.y - self.area.y)
         return x, y, self._length(box.width), self._length(box.height)
 
     def _shape(self, name: str, box: Box, looks: str, text: str = "") -> str:

@@ -9,7 +9,7 @@ import traceback
 from typing import IO, Any
 
 from ..errors import LabError, LimitError, WorkerError
-from .channel import GREETING, Message, receive, send
+from .channel import GREETING, MessageKind, receive, send
 from .relay import Cancelled, Uplink
 
 ORPHAN_GRACE = 5.0
@@ -42,10 +42,10 @@ def serve(name: str, jobs: IO[bytes], replies: IO[bytes]) -> None:
     sending = threading.Lock()
 
     def listen() -> None:
-        while (message := receive(jobs))[0] != Message.CLOSED:
-            if message[0] == Message.CANCEL:
+        while (message := receive(jobs))[0] != MessageKind.CLOSED:
+            if message[0] == MessageKind.CANCEL:
                 cancelled.set()
-            elif message[0] == Message.ANSWER:
+            elif message[0] == MessageKind.ANSWER:
                 calls.deliver(message[1])
             else:
                 cancelled.clear()
@@ -53,7 +53,7 @@ def serve(name: str, jobs: IO[bytes], replies: IO[bytes]) -> None:
             del message
         os._exit(0)
 
-    def reply(kind: Message, value: object = None) -> None:
+    def reply(kind: MessageKind, value: object = None) -> None:
         body = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
         with sending:
             send(replies, kind, body)
@@ -61,30 +61,30 @@ def serve(name: str, jobs: IO[bytes], replies: IO[bytes]) -> None:
     def progress(*values: Any) -> None:
         if cancelled.is_set():
             raise Cancelled
-        reply(Message.PROGRESS, values)
+        reply(MessageKind.PROGRESS, values)
 
     def run_next() -> None:
         try:
             function, args, kwargs, seconds, reports = pickle.loads(waiting.get())
-            reply(Message.STARTED)
+            reply(MessageKind.STARTED)
             if seconds is not None:
                 # Unlike `listen`, this watchdog needs no GIL, which a stuck job may never release.
                 faulthandler.dump_traceback_later(seconds + ORPHAN_GRACE, exit=True)
             result = function(*args, **kwargs, **({"progress": progress} if reports else {}))
-            finish(Message.RESULT, result)
+            finish(MessageKind.RESULT, result)
         except BaseException as error:
-            finish(Message.ERROR, _for_the_user(error))
+            finish(MessageKind.ERROR, _for_the_user(error))
 
-    def finish(kind: Message, value: object) -> None:
+    def finish(kind: MessageKind, value: object) -> None:
         faulthandler.cancel_dump_traceback_later()
         if _retired.is_set():
-            reply(Message.RETIRED)
+            reply(MessageKind.RETIRED)
         reply(kind, value)
 
     _uplink = calls = Uplink(reply, cancelled)
     threading.Thread(target=listen, daemon=True).start()
     replies.write(GREETING)
-    reply(Message.READY, os.getpid())
+    reply(MessageKind.READY, os.getpid())
     while True:
         run_next()
 
