@@ -32,7 +32,7 @@ def row_length(trace: Trace, array: Array, length: int, threads: np.ndarray, cel
 def drawn_cells(
     array: Array, length: int, touched: np.ndarray, row: int, gaps: bool
 ) -> tuple[np.ndarray, int]:
-    """Their indices, and how many that were touched are left out.
+    """The indices of the cells that are drawn, and how many that were touched are left out.
 
     Shared memory keeps the gaps between its touched cells, so that strides and banks look as they are. It
     loses the rows that nobody touched, and whatever lies beyond the last column and the last cell in use.

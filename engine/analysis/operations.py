@@ -25,7 +25,7 @@ Operation = Literal[
 ]  # fmt: skip
 """`keep` gives one of its operands, and neither the larger each time nor the smaller."""
 Operations = dict[tuple[int, int], Operation]
-"""By site and part."""
+"""The operation of each instruction, by its site and part."""
 
 CHOOSING = frozenset[Operation]({"max", "min", "keep"})
 ARITHMETIC: dict[str, Callable[..., Any]] = {
@@ -43,7 +43,7 @@ _APPROXIMATE = 64
 def follows(
     operation: Operation, operands: Sequence[Number | None], result: Number | None, eps: float
 ) -> bool:
-    """Allowing for floats that round by `eps` and integers that wrap. Anything follows from garbage."""
+    """Whether the operands give the result, if floats round by `eps` and integers wrap. Garbage does."""
     known = [number for number in operands if number is not None]
     if operation == "add" and sum(known) == result:
         return True
@@ -100,7 +100,7 @@ def rounding_size(operation: str, value: Any, operands: Sequence[Any], sizes: Se
 
 
 def operations_at(trace: Trace, types: np.ndarray) -> Operations:
-    """For each instruction that computes with data, or is an atomic."""
+    """The operation of each instruction that computes with data, or is an atomic."""
     events, program = trace.events, _program(trace.ptx)
     used = np.zeros(len(events) + 1, bool)
     used[np.maximum(events.left, -1)] = used[np.maximum(events.right, -1)] = True

@@ -16,7 +16,7 @@ from .drawn_cells import MAX_CELLS
 from .findings.finding import Finding
 from .findings.rank import find, has_faults
 from .findings.verdict import Standing, Verdict, standing
-from .steps.make_story import tell
+from .steps.make_story import make_story
 from .story import Step, Story
 from .words import number
 
@@ -43,7 +43,7 @@ class Report:
 
     @cached_property
     def story(self) -> Story:
-        return tell(self.trace)
+        return make_story(self.trace)
 
     @cached_property
     def comparison(self) -> Comparison:

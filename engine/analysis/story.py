@@ -4,6 +4,7 @@ Every cell that can be drawn has a *slot*: its place when the strips are laid en
 """
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -51,7 +52,7 @@ class Strip:
         if self.role != "register":
             return indexed(self.name, index)
         turn, thread = divmod(index, self.length // self.per_thread)
-        return f"thread {thread}'s {self.name}" + f" in turn {turn}" * (self.per_thread > 1)
+        return f"thread {thread}'s {self.name}" + (f" in turn {turn}" if self.per_thread > 1 else "")
 
     @property
     def slots(self) -> range:
@@ -128,9 +129,27 @@ class OddRead:
         return self.kind not in ("held", "unwritten")
 
 
+class Action(Enum):
+    """What a step does. Code asks this and `Step.stages`; `Step.name` is only for reading."""
+
+    MOVE = auto()
+    CLEAR = auto()
+    COUNT = auto()
+    """Adds to the cell that a value picks."""
+    CARRY = auto()
+    """Adds a scan's total so far to every value."""
+    SWAP_AND_ADD = auto()
+    MERGE = auto()
+    """Makes one set of values that travel together out of two sets, or out of many inputs."""
+    COMPUTE = auto()
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     kind: Literal["load", "combine", "shuffle", "atomic", "store"]
+    action: Action
+    stages: tuple[Operation, ...]
+    """For `Action.COMPUTE`, its operations in order."""
     name: str
     """What it does, in a word or three."""
     stride: int | None
@@ -227,14 +246,3 @@ class Story:
         cells = self.start if step < 0 else self.steps[step].cells
         held = cells[strip.first : strip.slots.stop].tolist()
         return [self.values[v].number if v >= 0 else None for v in held]
-
-    def inputs_of(self, step: int, slot: int) -> list[int]:
-        """The slots that held, at the start, the inputs of which this cell is made."""
-        cells = self.start if step < 0 else self.steps[step].cells
-        reached, todo = set(), [int(cells[slot])]
-        while todo:
-            value = todo.pop()
-            if value >= 0 and value not in reached:
-                reached.add(value)
-                todo.extend(self.values[value].parts)
-        return [s for s, value in enumerate(self.start.tolist()) if value in reached]

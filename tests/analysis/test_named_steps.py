@@ -5,7 +5,7 @@ import pytest
 
 from reduction_lab.engine import run
 from reduction_lab.engine.own.checker import run as checker
-from reduction_lab.tests.analysis.test_steps import told
+from reduction_lab.tests.analysis.test_steps import inputs_of, told
 
 
 def names(report):
@@ -35,7 +35,7 @@ def test_welfords_cells_hold_the_count_mean_and_spread_of_their_inputs():
     assert [strip.name for strip in story.bundles[0]] == ["count", "mean", "spread"]
     for index, step in list(enumerate(story.steps))[:-1]:
         for slots in step.together:
-            inputs = report.trace.inputs[story.inputs_of(index, slots[1])]
+            inputs = report.trace.inputs[inputs_of(story, index, slots[1])]
             held = [story.values[value].number for value in step.cells[slots]]
             np.testing.assert_allclose(held, [len(inputs), inputs.mean(), inputs.var() * len(inputs)])
 

@@ -11,6 +11,14 @@ def told(algorithm, n, block, **options):
     )
 
 
+def inputs_of(story, step, slot):
+    """The slots that held, at the start, the inputs of which a cell is made."""
+    reached = [int(story.steps[step].cells[slot])]
+    for value in reached:
+        reached += story.values[value].parts
+    return np.flatnonzero(np.isin(story.start, reached)).tolist()
+
+
 def strides(report):
     return [step.stride for step in report.story.steps]
 
@@ -51,7 +59,7 @@ def test_shuffle_steps_show_registers_and_mark_the_lanes_that_matter(dtype):
 def test_a_cell_knows_its_inputs_and_when_it_is_spent():
     story = told("sequential", 16, 16).story
     work = next(strip for strip in story.strips if strip.role == "work")
-    assert story.inputs_of(2, work.first + 1) == [1, 5, 9, 13]
+    assert inputs_of(story, 2, work.first + 1) == [1, 5, 9, 13]
     assert story.steps[2].live[work.first : work.slots.stop].tolist() == [True] * 4 + [False] * 12
     assert "shared[0] and shared[4] give 24" in story.steps[2].caption
 

@@ -10,7 +10,7 @@ from ...core.trace.data import CONSTANT, GARBAGE, Kind, Trace
 from ..operations import Operation, follows
 from ..rounds import barriers_passed
 from ..story import MADE_HERE, Moves, OddRead
-from .atomic_order import Queues
+from .atomic_order import AtomicOrder
 from .layout import Layout
 from .provenance import Provenance
 from .step_writes import UNCHANGED, Draft, Write
@@ -42,7 +42,7 @@ class Board:
     """The cells, as the steps so far have left them."""
 
     def __init__(
-        self, trace: Trace, layout: Layout, provenance: Provenance, drafts: list[Draft], queues: Queues
+        self, trace: Trace, layout: Layout, provenance: Provenance, drafts: list[Draft], queues: AtomicOrder
     ) -> None:
         events = self.events = trace.events
         self.layout, self.provenance, self.queues = layout, provenance, queues
@@ -109,7 +109,7 @@ class Board:
             for read, (slot, value) in zip(write.reads, reads[place], strict=True):
                 if slot < 0 or value < 0 or (place not in kept and place not in lost):
                     continue
-                operands[write.target] += [value] * (place in kept)
+                operands[write.target] += [value] if place in kept else []
                 if value != before[slot] and (odd := self._odd(write, read, slot, value, index)):
                     odd_reads.append((write, odd))
         self.cells = self.cells.copy()

@@ -7,7 +7,7 @@ from ..operations import Operations
 from .layout import Layout
 
 
-class Queues:
+class AtomicOrder:
     def __init__(self, trace: Trace, layout: Layout, operations: Operations) -> None:
         """From a GPU's values as it logged them. Index -1 of each array stands for no event."""
         events = trace.events

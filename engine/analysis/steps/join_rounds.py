@@ -138,7 +138,7 @@ class Drafter(Loader):
             self._start("store", round_, writes)
 
     def _stored(self, stores: list[int]) -> None:
-        """Their values are drawn in their cells from now on, unless they are needed for longer than that."""
+        """Draw stored values in their cells from now on, unless they are used after those are overwritten."""
         values = {self.left[event]: self.slot[event] for event in stores if self.left[event] >= 0}
         for value in (self.left[event] for event in stores if self.outlasting[event]):
             if self.role[value] == "input" or self.places.in_register(value):

@@ -61,7 +61,7 @@ def _types(events: Events, data: NumberType) -> np.ndarray:
         if np.array_equal(found, types[moves]):
             break
         types[moves] = found
-    if data.kind == "unsigned":  # PTX's integers tell no sign, so they get the data's
+    if data.kind == "unsigned":  # PTX's integers have no sign, so they get the data's
         types[types == data.at_size(data.size).code] = data.code
     return types
 

@@ -19,8 +19,9 @@ class Loader:
         self.gathered: set[int] = set()
         """The values made of inputs alone."""
         self.told: set[int] = set()
+        """The gathered values whose making an earlier step shows."""
         self.telling: set[int] = set()
-        """Those of them whose making an earlier step shows, and the open load step."""
+        """The gathered values whose making the open load step shows."""
         self.shuffles: dict[int, list[int]] = {}
         self.gathering: dict[int, Write] = {}
         """The open load step's writes to registers, by slot."""

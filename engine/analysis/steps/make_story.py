@@ -9,8 +9,8 @@ from ..operations import operations_at
 from ..rounds import Round, rounds_of
 from ..story import Step, Story, Strip
 from .apply_writes import Board
-from .atomic_order import Queues
-from .captions.describe_step import Teller
+from .atomic_order import AtomicOrder
+from .captions.describe_step import StepDescriber
 from .flow import Flow
 from .folding import fold
 from .gpu_order import as_it_ran
@@ -27,7 +27,7 @@ _MAX_TOLD = 1 << 17
 """Events, after folding. Telling takes about 10 microseconds for each."""
 
 
-def tell(trace: Trace) -> Story:
+def make_story(trace: Trace) -> Story:
     shown, layout = trace.passes[trace.shown.launch], lay_out(trace)
     operations, folded = operations_at(trace, layout.types), fold(trace.events, layout)
     cut_short = len(trace.events) >= MAX_EVENTS or len(folded.rows) > _MAX_TOLD
@@ -36,16 +36,16 @@ def tell(trace: Trace) -> Story:
         layout.of_rows(folded.rows[:_MAX_TOLD]),
     )
     flow = Flow(trace.events, layout, rounds_of(trace.events), operations)
-    registers = Registers(flow, shown.threads, shown.block[0] * (shown.block[0] < shown.threads))
+    registers = Registers(flow, shown.threads, shown.block[0] if shown.block[0] < shown.threads else 0)
     drafts = Drafter(Places(flow, folded.undrawn, registers)).draft()
     _attach_feeders(trace, flow.rounds, drafts)
     layout = _with_registers(layout, registers, drafts)
-    queues = Queues(trace, layout, operations)
+    queues = AtomicOrder(trace, layout, operations)
     if trace.origin.device:
         trace = replace(trace, events=as_it_ran(trace, layout.types, operations))
     provenance = Provenance(trace, layout, folded.undrawn)
-    teller = Teller(trace, Board(trace, layout, provenance, drafts, queues), operations)
-    steps = _with_liveness(teller.steps(drafts[:MAX_STEPS]), layout)
+    describer = StepDescriber(trace, Board(trace, layout, provenance, drafts, queues), operations)
+    steps = _with_liveness(describer.steps(drafts[:MAX_STEPS]), layout)
     if folded.sectors and steps:
         busiest = max(range(len(steps)), key=lambda index: steps[index].sectors)
         steps[busiest] = replace(steps[busiest], sectors=steps[busiest].sectors + folded.sectors)
@@ -65,13 +65,13 @@ def tell(trace: Trace) -> Story:
         layout.strips,
         values,
         renumbered[start],
-        tuple(with_phases(steps, teller.scans)),
+        tuple(with_phases(steps, describer.scans)),
         omitted,
     )
 
 
 def _with_registers(layout: Layout, registers: Registers, drafts: list[Draft]) -> Layout:
-    """With the strips of registers that some step uses. The drafts' slots are changed to suit."""
+    """Add the strips of registers that some step uses. The drafts' slots are changed to suit."""
     writes = [write for draft in drafts for write in draft.writes]
     targets, sources = (
         {write.target for write in writes},
@@ -93,7 +93,7 @@ def _with_registers(layout: Layout, registers: Registers, drafts: list[Draft]) -
 
 
 def _is_read(strip: Strip, writes: list[Write]) -> bool:
-    """For one that no step writes: a value whose making is not drawn may be read from it."""
+    """Whether a strip that no step writes is read. It then holds a value whose making is not drawn."""
     return any(
         slot in strip.slots and read >= 0
         for w in writes

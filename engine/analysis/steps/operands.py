@@ -19,10 +19,10 @@ _OF_MANY = CHOOSING | {"add", "multiply"}
 
 
 @dataclass(frozen=True, eq=False)
-class Workings:
+class Arithmetic:
     operation: Operation
     formulas: dict[int, Formula]
-    """By target."""
+    """The formula of each slot that is written."""
     members: list[list[Write]]
     """For values that travel together: each thread's writes, the leading one first."""
     choices: list[Operation] | None = None
@@ -33,7 +33,7 @@ class Workings:
         return self.choices[0] if self.choices else None
 
 
-def workings(draft: Draft, played: Played, board: Board, usual: Operation) -> Workings:
+def arithmetic_of(draft: Draft, played: Played, board: Board, usual: Operation) -> Arithmetic:
     """`usual` names a choice between values that are all equal."""
     writes, together, eps = draft.writes, bool(draft.group and draft.group.together), board.eps(draft)
     numbers, times = board.provenance.numbers, Counter(write.target for write in writes)
@@ -53,7 +53,7 @@ def workings(draft: Draft, played: Played, board: Board, usual: Operation) -> Wo
 
     def choices(some: list[Write]) -> list[Operation]:
         fitting = [each for each in _EXTREMES if borne_out(each, some)]
-        return [*[usual] * bool(fitting[1:]), *fitting, "keep"]
+        return [usual, *fitting, "keep"] if len(fitting) > 1 else [*fitting, "keep"]
 
     operation = joined({operation for write in writes for operation in write.operations})
     alike: dict[str, list[Write]] = defaultdict(list)
@@ -78,12 +78,12 @@ def workings(draft: Draft, played: Played, board: Board, usual: Operation) -> Wo
         operation = "convert" if operation == "copy" and borne_out("convert", rest) else "other"
     members = _members(writes, played, board) if together else []
     if not (members and operation in CHOOSING):
-        return Workings(operation, formulas, members)
+        return Arithmetic(operation, formulas, members)
     # A tree's last level may keep the index alone, as the value is no longer needed.
     if draft.kind == "shuffle" and not members[0][1:]:
-        return Workings("keep", formulas, members)
+        return Arithmetic("keep", formulas, members)
     as_one = all(_sides(own, operands, results) for own in members)
-    return Workings(operation, formulas, members, choices([own[0] for own in members]) if as_one else [])
+    return Arithmetic(operation, formulas, members, choices([own[0] for own in members]) if as_one else [])
 
 
 def _members(writes: list[Write], played: Played, board: Board) -> list[list[Write]]:

@@ -3,15 +3,17 @@
 from dataclasses import replace
 from itertools import groupby, pairwise
 
-from ..story import Step
+from ..operations import Operation
+from ..story import Action, Step
 
-_REDUCING = {
-    "add": "add", "multiply, add": "add", "atomic add": "add", "accumulate": "merge", "merge": "merge",
-    "max": "find the max", "keep larger": "find the max", "atomic max": "find the max",
-    "min": "find the min", "keep smaller": "find the min", "atomic min": "find the min",
-    "subtract, exp, add": "add", "exp, add": "add",
-}  # fmt: skip
-_MOVING = ("load", "store", "copy", "clear", "keep one", "atomic")
+_REDUCTIONS: dict[tuple[Operation, ...], str] = {
+    ("add",): "add",
+    ("multiply", "add"): "add",
+    ("exp", "add"): "add",
+    ("subtract", "exp", "add"): "add",
+    ("max",): "find the max",
+    ("min",): "find the min",
+}
 
 
 def with_phases(steps: list[Step], scans: bool) -> list[Step]:
@@ -23,10 +25,10 @@ def with_phases(steps: list[Step], scans: bool) -> list[Step]:
 
 
 def _of_histogram(steps: list[Step]) -> list[str]:
-    counts = [index for index, step in enumerate(steps) if step.name == "count"]
+    counts = [index for index, step in enumerate(steps) if step.action is Action.COUNT]
     if not counts:
         return []
-    cleared = max((index + 1 for index in range(counts[0]) if steps[index].name == "clear"), default=0)
+    cleared = max((i + 1 for i in range(counts[0]) if steps[i].action is Action.CLEAR), default=0)
     return (
         ["clear"] * cleared
         + ["count"] * (counts[-1] + 1 - cleared)
@@ -35,9 +37,9 @@ def _of_histogram(steps: list[Step]) -> list[str]:
 
 
 def _of_sweeps(steps: list[Step]) -> list[str]:
-    """Strides that double, and then halve."""
+    """The two phases of a scan whose strides double, and then halve."""
     levels = [(i, step.stride) for i, step in enumerate(steps) if step.kind == "combine" and step.stride]
-    swaps = [index for index, _ in levels if steps[index].name == "swap and add"]
+    swaps = [index for index, _ in levels if steps[index].action is Action.SWAP_AND_ADD]
     falls = [index for (_, before), (index, stride) in pairwise(levels) if stride < before]
     rises = [index for (_, before), (index, stride) in pairwise(levels) if stride > before]
     if not swaps and not (
@@ -45,7 +47,8 @@ def _of_sweeps(steps: list[Step]) -> list[str]:
     ):
         return []
     turn = (swaps or falls)[0]
-    turn -= turn > 0 and steps[turn - 1].name == "clear"
+    if turn > 0 and steps[turn - 1].action is Action.CLEAR:
+        turn -= 1
     last = levels[-1][0]
     return [
         "" if not levels[0][0] <= i <= last else "way up" if i < turn else "way down"
@@ -54,17 +57,26 @@ def _of_sweeps(steps: list[Step]) -> list[str]:
 
 
 def _of_operations(steps: list[Step]) -> list[str]:
-    """Each reduction is one, and so is the arithmetic between two. Moves join what they prepare for."""
-    working = [index for index, step in enumerate(steps) if step.name not in _MOVING]
+    """Each reduction is a phase, and so is the arithmetic between two. A move joins the phase after it."""
+    working = [index for index, step in enumerate(steps) if not _only_moves(step)]
+    if not working:
+        return []
     names: dict[int, str] = {}
     for reduces, run in groupby(working, lambda index: _reduces(steps[index])):
         indices = list(run)
         between = "" if reduces else _aim([steps[index] for index in indices])
-        names |= {index: between or _REDUCING[steps[index].name] for index in indices}
-    return [
-        names[next((i for i in working if i >= index), working[-1])]
-        for index in range(len(steps) * bool(working))
-    ]
+        names |= {index: between or _reduction(steps[index]) for index in indices}
+    return [names[next((i for i in working if i >= index), working[-1])] for index in range(len(steps))]
+
+
+def _only_moves(step: Step) -> bool:
+    unknown = ("other",) if step.kind == "atomic" else ("keep",)
+    return step.action in (Action.MOVE, Action.CLEAR) or step.stages == unknown
+
+
+def _reduction(step: Step) -> str:
+    """The phase to which a step would belong if it reduced, or nothing."""
+    return "merge" if step.action is Action.MERGE else _REDUCTIONS.get(step.stages, "")
 
 
 def _reduces(step: Step) -> bool:
@@ -77,17 +89,19 @@ def _reduces(step: Step) -> bool:
         and step.kind != "store"
         and len(moves.target) <= len(step.active)
     )
-    return step.name in _REDUCING and (
+    return bool(_reduction(step)) and (
         gathers or running or step.stride is not None or step.together.size > 0
     )
 
 
 def _aim(steps: list[Step]) -> str:
-    done = [name for step in steps for name in step.name.split(", ")]
+    """A name for the arithmetic between two reductions."""
+    done = [stage for step in steps for stage in step.stages or ("other",)]
     if {"sqrt", "rsqrt"} & {*done[:-1]}:
         return "normalise"
     if "{0} * {0}" in steps[-1].formulas.values():
         return "square"
-    if "divide" in done and done[-1] in ("divide", "multiply"):  # or multiply by one over it
+    divides = {"divide", "reciprocal"}
+    if divides & {*done} and done[-1] in (*divides, "multiply"):  # or multiply by one over it
         return "divide"
-    return "exp" if "exp" in done else done[-1]
+    return "exp" if "exp" in done else steps[-1].name.split(", ")[-1]

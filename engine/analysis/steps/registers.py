@@ -10,7 +10,7 @@ from .flow import Flow
 
 
 class Registers:
-    """Their slots follow those of the arrays, until `Layout.with_strips` puts them in their place."""
+    """Register slots follow those of the arrays, until `Layout.with_strips` moves them into place."""
 
     def __init__(self, flow: Flow, threads: int, row_length: int) -> None:
         self.flow, self.threads, self.row_length = flow, threads, row_length
@@ -30,7 +30,7 @@ class Registers:
         wanted: Iterable[Strip | None] = (),
         taken: Sequence[Strip] = (),
     ) -> Strip:
-        """One in which no value in these cells is used after round `now`, for values like an event's."""
+        """A strip for values of event `like`'s type, in which these cells are unused after round `now`."""
         layout, turns = self.flow.layout, max(cells) // self.threads + 1
         usual, own = NAMED[layout.register_type], TYPES[layout.types[like]]
         dtype = (usual if usual.is_float == own.is_float else own).name
@@ -47,6 +47,6 @@ class Registers:
         return self.strips[-1]
 
     def release(self, events: Iterable[int]) -> None:
-        """These are drawn in memory from now on."""
+        """The values of these events are drawn in memory from now on."""
         gone = set(events)
         self.holds = {slot: event for slot, event in self.holds.items() if event not in gone}

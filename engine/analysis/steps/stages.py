@@ -38,7 +38,7 @@ def made_of_inputs(flow: Flow) -> list[bool]:
 
 
 def staged(flow: Flow, stretch: Stretch, of_inputs: list[bool], threads: int) -> list[Group]:
-    """None for a stretch that only adds, or only chooses: each of its rounds is a step already."""
+    """A group for each operation. A stretch that only adds, or only chooses, needs none."""
     stored = {int(flow.layout.slot[flow.rows[index][0]]) for index in stretch.of_kind(flow, Kind.STORE)}
     maps = {index for index in stretch.of_kind(flow, Kind.COMBINE) if _maps(flow, index, stored)}
     computing = [
@@ -101,7 +101,7 @@ def _stages(flow: Flow, working: list[int], of_inputs: list[bool]) -> list[_Stag
 
 
 def _untangled(flow: Flow, stages: list[_Stage]) -> tuple[list[_Stage], _Stage | None]:
-    """With one stage for all that goes round and round, as a running mean or an unknown function does."""
+    """Join the stages that feed each other in a loop, as in a running mean, into one: the tangle."""
     times = Counter(stage.does for stage in stages)
     sums = Counter(s.does for s in stages if s.does[0] == "add" and not flow.has_constant(s.rounds[0]))
     again = [stage for stage in stages if times[stage.does] > _MOST_ALIKE or sums[stage.does] > 1]

@@ -1,4 +1,4 @@
-"""Steps before they are told: the writes that each one makes."""
+"""Drafts of steps: the writes that each one makes."""
 
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -31,7 +31,7 @@ class Write(NamedTuple):
     padding: tuple[int, ...] = ()
     """For a constant, which has no event of its own: the shuffles that carried it."""
     number: float | None = None
-    """Or its value."""
+    """For a constant that no shuffle carried: its value."""
     operations: frozenset[Operation] = frozenset()
     formula: Formula | None = None
     """For a write of a group: what went into it, and how, if that is short."""

@@ -13,9 +13,9 @@ from .flow import WORKING, Flow
 class Stretch:
     rounds: list[int]
     working: list[int]
-    """Those that compute, compare or store."""
+    """The rounds that compute, compare or store."""
     lines: set[int]
-    """Theirs."""
+    """The source lines of the working rounds."""
     repeats: bool = False
     """Whether the one before or after it runs the same lines, as the levels of a tree do."""
 
@@ -28,7 +28,7 @@ class Group:
     """Rounds of a stretch that are told as one step."""
 
     rounds: list[int]
-    """In order."""
+    """The indices of its rounds, in order."""
     together: bool = False
     """Whether a thread's results are the members of one value, and not the turns of a loop."""
 
@@ -64,7 +64,7 @@ def _level_and_tail(flow: Flow, stretch: Stretch, lines: set[int]) -> list[Stret
 
 
 def _cut(flow: Flow) -> list[list[int]]:
-    """One ends where a thread fetches what another made in it, or where the lanes pair off anew."""
+    """A stretch ends where a thread fetches what another made in it, or where the lanes pair off anew."""
     events, lanes = flow.events, None
     found: list[list[int]] = [[]]
     own: set[int] = set()

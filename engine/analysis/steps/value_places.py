@@ -13,7 +13,7 @@ from .step_writes import Write
 
 
 class Places:
-    """It has the events' columns as lists, with operands that look through conversions of type."""
+    """Holds the events' columns as lists, with operands that look through conversions of type."""
 
     def __init__(self, flow: Flow, undrawn: np.ndarray, registers: Registers) -> None:
         events, self.flow, self.registers = flow.events, flow, registers
@@ -46,7 +46,7 @@ class Places:
         return self.place.get(event, self.slot[event] if event >= 0 and self.kind[event] == Kind.LOAD else -1)
 
     def held(self, writes: list[Write]) -> list[Write]:
-        """Note where these put their values."""
+        """Note where these writes put their values."""
         self.place.update([(write.event, write.target) for write in writes if write.event >= 0])
         first = self.registers.first
         self.registers.holds.update([(w.target, max(w.event, -1)) for w in writes if w.target >= first])

@@ -33,7 +33,7 @@ class Look:
     tags: np.ndarray | None = None
     """Where it is not -1, a warp or bank to write in place of the value."""
     tagged: str = ""
-    """Which of the two it is."""
+    """What the tags are: "warp" or "bank"."""
 
 
 class Cells:

@@ -45,7 +45,7 @@ def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = Fa
             values and any(cells.padded(step.cells).any() for step in story.steps),
             (("padding",), "padding or constant"),
         ),
-        (cells.bins, (("queued",), "queued thread" + ", first at the foot" * in_turn)),
+        (cells.bins, (("queued",), "queued thread, first at the foot" if in_turn else "queued thread")),
         (values and shaded, (SHADES, "low to high")),
         (any(len(step.partial) for step in story.steps), (("undrawn-arrow",), "more, not drawn")),
         ("block" in barriers, (("barrier",), "barrier")),

@@ -141,7 +141,9 @@ def _draw_reads(
             )
     scene.arrows(arrows)
     gaps = [top.at(place) for place, skip in enumerate(_skips(cells, list(top.slots))) if skip]
-    places = [box.x - SKIP / 2 for box in gaps] + [top.bounds.right + SKIP / 2] * chosen.more
+    places = [box.x - SKIP / 2 for box in gaps]
+    if chosen.more:
+        places.append(top.bounds.right + SKIP / 2)
     scene.write(*(Label(x, top.bounds.middle, "…", 10, "muted") for x in places))
 
 
@@ -176,7 +178,9 @@ def _write_threads(
     for slot in patch.slots:
         first, *others = queue = queues.get(slot) or sorted(chosen.threads[slot])
         if queues or not others:
-            wordings = [", ".join(map(str, queue[:k])) + ", …" * (k < len(queue)) for k in range(8, 0, -1)]
+            wordings = [
+                ", ".join(map(str, queue[:k])) + (", …" if k < len(queue) else "") for k in range(8, 0, -1)
+            ]
         else:
             wordings = [f"{len(queue)} threads", f"{first}…{others[-1]}", f"{first}, …"]
         labels.append(Label(patch.box(slot).centre, y, first_fitting(room, 10.5, *wordings), 10.5, "good"))

@@ -28,11 +28,11 @@ class Panel:
     box: Box
     patch: Patch
     size: float
-    """Of its numbers; 0 where they do not fit."""
+    """The type size of its numbers; 0 where they do not fit."""
     is_grid: bool
     """Whether its lines are the rows of a 2-D array."""
     headroom: float
-    """Above a line of bins, for their queues."""
+    """The room above a line of bins, for their queues."""
 
 
 def grid_columns(strip: Strip) -> int:

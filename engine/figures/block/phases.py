@@ -4,7 +4,7 @@ from ...analysis.story import Story
 from ..canvas.drawing import Box, Drawing, Label, first_fitting, rectangle, text_width
 
 RIBBON = 24
-"""The room that it takes."""
+"""The height of the ribbon."""
 HEADING = 14
 """The room above a phase's rows for its name."""
 _TALL = 18

@@ -103,7 +103,9 @@ class Placement:
         size = min(size, (width / len(slots) - PADDING) // max(need, 0.1))
         centre = room.centre if cells.bins else self._under_sources(row) if row.strip.role == "output" else 0
         left = min(max(centre - width / 2, room.x), room.right - width)
-        return Patch.even(slots, Box(left, top, width, height), len(slots)), size * (size >= SMALLEST_TYPE)
+        return Patch.even(
+            slots, Box(left, top, width, height), len(slots)
+        ), size if size >= SMALLEST_TYPE else 0
 
     def _under_sources(self, row: Row) -> float:
         links = self.cells.links[row.time].sample(MOST_ARROWS)[0] if row.written else []

@@ -60,7 +60,9 @@ def row_name(cells: Cells, row: Row, step: int | None, room: Box, large: bool) -
         lines = [first_fitting(room.width, size, brief, name, face="bold")]
     head = Label(room.right, 0, "", size, "fault" if name == "stale read" else colour, "end")
     labels = [head._replace(text=text, face="bold" if now else "plain") for text in lines]
-    details = (stride, colour), (place * (place != name and (not stride or room.height >= 44)), "on-spent")
+    if place == name or (stride and room.height < 44):
+        place = ""
+    details = (stride, colour), (place, "on-spent")
     labels += [Label(room.right, 0, shortened(t, room.width, 10.5), 10.5, c, "end") for t, c in details if t]
     labels = labels[:most]
     return [
@@ -70,7 +72,9 @@ def row_name(cells: Cells, row: Row, step: int | None, room: Box, large: bool) -
 
 
 def member_name(strip: Strip, cells: Box, right: float) -> Label:
-    text = shortened(strip.name, right - cells.right - 4, _MEMBER_TYPE) * (cells.height >= _MEMBER_TYPE)
+    text = (
+        shortened(strip.name, right - cells.right - 4, _MEMBER_TYPE) if cells.height >= _MEMBER_TYPE else ""
+    )
     return Label(cells.right + 4, cells.middle, text, _MEMBER_TYPE, "muted", "start")
 
 

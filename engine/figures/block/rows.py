@@ -15,7 +15,7 @@ LARGEST_TYPE = 16
 MOST_LAYERS = 2
 LEAST_PITCH = 21
 LEAST_LINE = 15
-"""For each of the values that travel together."""
+"""The least height of each of the values that travel together."""
 LEAST_QUEUE = 80
 
 

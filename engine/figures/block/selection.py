@@ -43,7 +43,7 @@ class Selection:
 
 
 def select(cells: Cells, step: int, most: int) -> Selection:
-    """With at most `most` cells a row."""
+    """The moves to magnify, with at most `most` cells in each row."""
     chosen = _first_to_queue(cells, step, most) if cells.queues(step) else _whole_cells(cells, step, most)
     links = cells.links[step]
     source, target = cells.leader[links.source], cells.leader[links.target]
@@ -64,7 +64,7 @@ def _led(cells: Cells, step: int, row: int) -> Link:
 
 
 def _whole_cells(cells: Cells, step: int, most: int) -> Selection:
-    """They begin with the first stale read, or at a finding, or else with the first move."""
+    """Whole moves. They begin with the first stale read, or at a finding, or else with the first move."""
     links, chosen, faults = cells.links[step], Selection(), cells.faults(step)
     targets = cells.leader[links.target]
     order = np.lexsort((links.thread, links.ink == "lost", targets))

@@ -16,7 +16,7 @@ from .row_names import between_margins
 HEIGHT = 36
 _CELL = 20
 _MOST_ROWS = 8
-"""Of a 2-D block that the band can show as such."""
+"""The most rows of a 2-D block that the band can show as rows."""
 _even = lru_cache(maxsize=128)(Patch.even)
 
 
@@ -88,9 +88,8 @@ def _draw_banks(scene: Scene, trace: Trace, step: Step, room: Box) -> tuple[str,
     texts = [f"×{count}" if count else "" for count in words]
     if max(text_width(text, SMALLEST_TYPE) for text in texts) > patch.widths[0] - 2:
         texts = [text.lstrip("×") for text in texts]
-    scene.paint(
-        patch, inks, [t * (text_width(t, SMALLEST_TYPE) <= patch.widths[0]) for t in texts], SMALLEST_TYPE
-    )
+    texts = [text if text_width(text, SMALLEST_TYPE) <= patch.widths[0] else "" for text in texts]
+    scene.paint(patch, inks, texts, SMALLEST_TYPE)
     numbered = range(0, BANKS, 1 if patch.widths[0] >= 13 else 2)
     scene.write(*(Label(patch.at(b).centre, room.bottom + 8, str(b), 10, "on-spent") for b in numbered))
     return ("not used",) if warp is None else (f"hit by warp {warp}", f"warp {warp}")

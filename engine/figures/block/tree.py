@@ -24,9 +24,9 @@ class Tree:
         if self.has_ribbon:
             area = area._replace(y=area.y + RIBBON, height=area.height - RIBBON)
             paged = pages(cells, area.height - RULER)
-        first = Page(cells, paged[0], area)
+        first = TreePage(cells, paged[0], area)
         # In larger type, the numbers that earlier steps used up would no longer fit.
-        self.pages = [first, *(Page(cells, rows, area, first.size or LARGEST_TYPE) for rows in paged[1:])]
+        self.pages = [first, *(TreePage(cells, rows, area, first.size or LARGEST_TYPE) for rows in paged[1:])]
 
     @property
     def shows_numbers(self) -> bool:
@@ -38,7 +38,7 @@ class Tree:
             draw_ribbon(scene, self.story, step, self.area)
 
 
-class Page(Placement):
+class TreePage(Placement):
     """As many steps as fit the height at once: for most kernels, all of them."""
 
     def __init__(self, cells: Cells, rows: list[Row], area: Box, largest: float = LARGEST_TYPE) -> None:
@@ -130,7 +130,9 @@ class Page(Placement):
         if barrier := self.cells.story.steps[step].barrier:
             y = max(self.foot(i) for i, row in enumerate(self.rows) if row.written and row.time == step)
             y += min(4, self.gap / 4)
-            ink = "past-" * (tense == "past") + ("barrier" if barrier == "block" else "warp-barrier")
+            ink = "barrier" if barrier == "block" else "warp-barrier"
+            if tense == "past":
+                ink = f"past-{ink}"
             scene.path(ink, line(self.room.x - 4, y, self.room.x + self.widths.sum(), y))
 
     def _write_name(self, scene: Scene, index: int, step: int | None) -> None:

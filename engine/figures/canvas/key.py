@@ -29,7 +29,8 @@ def draw_legend(drawing: Drawing, legend: list[Entry], area: Box) -> None:
                 swatch = Box(x + place * _SWATCH + 1, y - 5.5, _SWATCH - 2, 11)
                 if ink in SHADES:
                     drawing.path("needed", rectangle(swatch, 2))
-                drawing.path("slash", corners(swatch) * (ink == "padding"))
+                if ink == "padding":
+                    drawing.path("slash", corners(swatch))
                 if not ink:
                     continue
                 dashes = INKS[ink].fill is None and INKS[ink].dash != "solid"

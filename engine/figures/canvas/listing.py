@@ -17,18 +17,18 @@ LOOSEST = 1.65
 COLUMN = text_width("0", 1, "mono")
 
 
-class Code(str):
+class ColouredText(str):
     """A label's text that knows the colour of each of its tokens."""
 
     tokens: Tokens
 
 
-class Row(NamedTuple):
+class _Row(NamedTuple):
     line: int
     starts: bool
     """False where a long line goes on."""
     indent: int
-    code: Code
+    code: ColouredText
 
 
 class Listing:
@@ -59,7 +59,9 @@ class Listing:
             if row.line in lit:
                 drawing.path("lit", rectangle(Box(area.x, y - pitch / 2, area.width, pitch)))
             drawing.write(
-                Label(left - size * 0.9, y, str(row.line) * row.starts, size, "on-spent", "end", "mono"),
+                Label(
+                    left - size * 0.9, y, str(row.line) if row.starts else "", size, "on-spent", "end", "mono"
+                ),
                 # Leading spaces are lost in some viewers, so the indentation is a position.
                 Label(left + row.indent * COLUMN * size, y, row.code, size, "text", "start", "mono"),
             )
@@ -74,7 +76,7 @@ class Listing:
         return max(0, min(first, len(self.rows) - most))
 
 
-def _rows(number: int, tokens: Tokens, columns: int) -> list[Row]:
+def _rows(number: int, tokens: Tokens, columns: int) -> list[_Row]:
     """A line, wrapped under its own indentation."""
     text = text_of(tokens).rstrip()
     colours = [colour for colour, part in tokens for _ in part]
@@ -89,15 +91,15 @@ def _rows(number: int, tokens: Tokens, columns: int) -> list[Row]:
         )
     rows, end = [], 0
     for place, part in enumerate(parts):
-        code = Code(part.strip())
+        code = ColouredText(part.strip())
         start = max(text.find(code, end), 0)
         end = start + len(code)
         runs = groupby(zip(colours[start:end], code, strict=False), key=lambda pair: pair[0])
         code.tokens = tuple((colour, "".join(character for _, character in run)) for colour, run in runs)
-        rows.append(Row(number, not place, indent + 2 * bool(place), code))
+        rows.append(_Row(number, not place, indent + 2 * bool(place), code))
     return rows
 
 
 def tokens_of(label: Label) -> Tokens:
     """A label's text in pieces of one colour."""
-    return label.text.tokens if isinstance(label.text, Code) else ((label.colour, label.text),)
+    return label.text.tokens if isinstance(label.text, ColouredText) else ((label.colour, label.text),)

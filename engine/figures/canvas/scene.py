@@ -46,7 +46,7 @@ class Patch:
     widths: tuple[float, ...]
     top: float
     height: float
-    """Of one line."""
+    """The height of one line."""
 
     @classmethod
     def even(cls, slots: range | tuple[int, ...], box: Box, columns: int) -> "Patch":
@@ -104,7 +104,7 @@ class Spot(NamedTuple):
     instead: tuple[tuple[int, int], ...] = ()
     """Slots that are drawn as the next step, or this one, really read them, each with that value."""
     inks: tuple[str, ...] = ()
-    """Of a map, over which the reader can move the magnifier."""
+    """The inks of a map, over which the reader can move the magnifier."""
     numbered: bool = True
 
 
@@ -178,7 +178,7 @@ class Scene(Drawing):
             ends = [(start, end) for start, end, own in links if own == ink]
             crowded = len(ends) > 12 and f"fine-{ink}" in INKS
             self.path(
-                "fine-" * crowded + ink,
+                f"fine-{ink}" if crowded else ink,
                 "".join(curve(a.centre, a.bottom, b.centre, b.y - head) for a, b in ends),
             )
         if head:
@@ -192,7 +192,7 @@ def _painted(patch: Patch, inks: tuple[str, ...], texts: tuple[str, ...], size: 
     if patch.tiles:
         for ink, tile in zip(inks, patch.tiles, strict=True):
             paths.setdefault(ink, []).append(tile)
-    else:  # runs of equal cells, cut apart by seams, are far less to draw than a rectangle a cell
+    else:  # runs of equal cells, cut apart by seams, are far less to draw than one rectangle per cell
         for ink, top, bottom, columns in _runs(patch, inks):
             paths.setdefault(ink, []).append(_run(patch, top, bottom, columns))
         paths["seam"] = _seams(patch)

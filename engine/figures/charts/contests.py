@@ -1,4 +1,4 @@
-"""Those that were timed on one problem, as bars: a panel a problem."""
+"""The kernels that were timed on one problem, as bars, with one panel per problem."""
 
 from collections.abc import Sequence
 
@@ -43,7 +43,7 @@ def placing_figure(placing: Placing, theme: Theme = "light") -> go.Figure:
 
 
 def _bars(shown: Sequence[Contest], theme: Theme, reach: float = 0) -> go.Figure:
-    """A row a contender. With several contests, a row above each names it."""
+    """One row per contender. With several contests, a row above each names it."""
     colours, labels = PALETTES[theme], list[str]()
     rows: dict[str, list[tuple[int, Measurement, str]]] = {kind: [] for kind in _INKS}
     for contest in shown:

@@ -137,7 +137,7 @@ def histogram_figure(runs: Runs, theme: Theme = "light") -> go.Figure:
         xaxis={
             "title": "answer",
             "tickvals": list(range(len(bars))),
-            "ticktext": [bar.label + " ✓" * bool(bar.correct and runs.wrong) for bar in bars],
+            "ticktext": [f"{bar.label} ✓" if bar.correct and runs.wrong else bar.label for bar in bars],
             "tickangle": -40 if len(bars) * max(len(bar.label) for bar in bars) > 50 else 0,
             "range": [-0.5 - spare, len(bars) - 0.5 + spare],
             "showgrid": False,

@@ -55,7 +55,8 @@ def race_figure(report: Report, finding: Finding, theme: Theme = "light") -> go.
     one_block = len({block for block, _ in lanes}) == 1
     names = [f"thread {thread}" + ("" if one_block else f"<br>of block {block}") for block, thread in lanes]
     key = ["time →", "outlined: either can come first"]
-    key += ["✗ lost: overwritten unread"] * any(touch.lost for touch in touches)
+    if any(touch.lost for touch in touches):
+        key.append("✗ lost: overwritten unread")
     still = {"showgrid": False, "showline": False, "fixedrange": True, "ticks": "", "ticklabelstandoff": 8}
     return figure.update_layout(
         titled(
@@ -87,7 +88,7 @@ def _draw_touch(figure: go.Figure, touch: Touch, time: int, lane: int, colours: 
     figure.add_annotation(
         x=time,
         y=lane,
-        text=f"<b>{VERBS[touch.action]} {value}</b><br>{'✗ lost · ' * touch.lost}line {touch.line}",
+        text=f"<b>{VERBS[touch.action]} {value}</b><br>{'✗ lost · ' if touch.lost else ''}line {touch.line}",
         showarrow=False,
         bgcolor=colours[fill],
         borderpad=4,

@@ -7,7 +7,7 @@ from ..block import legend, rows
 from ..block.cells import Cells, Overlay, strip_titles
 from ..block.row_names import RULER, between_margins
 from ..block.step_scenes import StepScenes
-from ..block.tree import Page
+from ..block.tree import TreePage
 from ..canvas.drawing import Box, Label, first_fitting, line, text_width
 from ..canvas.key import LINE, draw_legend, lines_of
 from ..canvas.numbers import spellings
@@ -39,7 +39,9 @@ class AllSteps:
 
     def shows_numbers(self, area: Box) -> bool:
         return (
-            not self.rows or bool(self.grids) or bool(Page(self.cells, self.rows, self._divide(area)[0]).size)
+            not self.rows
+            or bool(self.grids)
+            or bool(TreePage(self.cells, self.rows, self._divide(area)[0]).size)
         )
 
     def draw(self, scene: Scene, area: Box) -> None:
@@ -62,7 +64,7 @@ class AllSteps:
     def _draw_tree(self, scene: Scene, area: Box, body: Box) -> None:
         samples = {} if self.shows_numbers(area) else self._samples(0.3 * area.width)
         margin = max((text_width(text, 12) + GAP for text in samples.values()), default=0)
-        page = Page(self.cells, self.rows, body._replace(width=body.width - margin))
+        page = TreePage(self.cells, self.rows, body._replace(width=body.width - margin))
         page.draw(scene, None, self.overlay)
         scene.write(
             *(

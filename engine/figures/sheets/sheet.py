@@ -20,7 +20,7 @@ CAPTION_TYPE = 14
 NARROW = 700
 """Less than this is half a sheet."""
 MOST_LINES = 6
-"""Of any one text. Only a made-up trace file has more, and it is cut there."""
+"""The most lines of any one text. Only a made-up trace file has more, and it is cut there."""
 
 
 def joint_title(titles: Sequence[str]) -> str:
@@ -62,7 +62,9 @@ def totals_text(report: Report) -> str:
 def findings_text(report: Report, step: int | None = None) -> str:
     """The headlines of all the findings, or of those at one step."""
     chosen = [finding for finding in report.findings if step in (None, finding.step)]
-    return " · ".join(dict.fromkeys(f.headline + f" (line {f.line})" * (f.line > 0) for f in chosen))
+    return " · ".join(
+        dict.fromkeys(f"{f.headline} (line {f.line})" if f.line > 0 else f.headline for f in chosen)
+    )
 
 
 def caption_text(report: Report, step: int) -> str:
@@ -128,7 +130,7 @@ def draw_caption(drawing: Drawing, report: Report, step: int, area: Box) -> floa
 
 
 def caption_height(report: Report, width: float) -> float:
-    """That of the run's longest caption, so that the picture below keeps its place."""
+    """The height of the run's longest caption, so that the picture below keeps its place."""
     steps = range(max(len(report.story.steps), 1))
     return max(draw_caption(Drawing(), report, step, Box(0, 0, width, 0)) for step in steps)
 

@@ -24,7 +24,7 @@ PAPER_PICTURE = 430
 STRETCHES = (1, 1.125, 1.25)
 """A sheet is widened by these, if that makes room for the numbers in its cells."""
 SOURCE_SHARE = 0.38
-"""Of a slide's width."""
+"""The source's share of a slide's width."""
 
 
 class Sheet(NamedTuple):

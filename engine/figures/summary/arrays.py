@@ -49,10 +49,12 @@ def draw_array(
         indices = range(row * columns, row * columns + count)
         patch = Patch.even(indices, Box(left, y, width * count, height), count)
         texts = [fitted(value, width - PADDING, _SIZE) for value in values[indices.start : indices.stop]]
-        scene.paint(patch, ["read" if index in lit else "live" for index in indices], texts * numbered, _SIZE)
+        scene.paint(
+            patch, ["read" if index in lit else "live" for index in indices], texts if numbered else [], _SIZE
+        )
         if count < columns:
             tail = Box(patch.bounds.right, y, room.right - patch.bounds.right, height)
             scene.paint(Patch.even(range(1), tail, 1), ["live"], [f"… {columns - count:,} more"], _SIZE)
-        scene.write(Label(left - 5, y + height / 2, f"row {row:,}" * (rows > 1), 10, "muted", "end"))
+        scene.write(Label(left - 5, y + height / 2, f"row {row:,}" if rows > 1 else "", 10, "muted", "end"))
         y += height + (not patch.tiles)
     return Box(left, room.y, width * count if count == columns else room.width, y - room.y)

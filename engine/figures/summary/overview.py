@@ -64,7 +64,8 @@ def draw(report: Report, area: Box) -> Overview:
         below = _spanning(list(boxes.values()))
         if before:
             _draw_carries(scene, done, before, boxes, above, room)
-            legend += [_CARRY] * (_CARRY not in legend)
+            if _CARRY not in legend:
+                legend.append(_CARRY)
         else:
             scene.path("funnel", _funnel(above, below))
         above = below
@@ -111,7 +112,7 @@ def _draw_pass(
     details = f"{counted(blocks, 'block')} of {size} threads", counted(blocks, "block")
     if before and room.x < GUTTER:  # on a phone, more would lie under the carries' arrows
         details, several = ("", ""), False
-    _write_name(scene, room, f"Pass {launch}", *details, kernel=done.kernel * several)
+    _write_name(scene, room, f"Pass {launch}", *details, kernel=done.kernel if several else "")
     results = [] if before else _results(trace, done)
     focus = trace.shown.block if launch == trace.shown.launch else None
     numbers = before.partials.tolist() if before else results

@@ -190,7 +190,7 @@ def patch_html(before: str, after: str, language: str) -> str:
             state = "" if change == "equal" else "added"
             rows += [_line(at + 1, new[at], state) for at in range(new_from, new_to)]
         hunks.append("".join(rows))
-    return f'<div class="rl-code boxed rl-patch">{"<hr>".join(hunks)}</div>' * bool(hunks)
+    return f'<div class="rl-code boxed rl-patch">{"<hr>".join(hunks)}</div>' if hunks else ""
 
 
 def _matcher(old: Sequence[Tokens], new: Sequence[Tokens]) -> SequenceMatcher[str]:
@@ -205,5 +205,5 @@ def _line(number: int, tokens: Tokens, state: str, order: int = 0) -> str:
         escape(part) if colour == "text" else tag("span", f"rl-{colour}", part) for colour, part in tokens
     )
     indented = f'<code style="--indent:{indent}">{code}</code>'
-    style = f' style="--order:{order}"' * bool(order)
+    style = f' style="--order:{order}"' if order else ""
     return f'<div class="rl-line {state}" data-line="{number}"{style}>{indented}</div>'

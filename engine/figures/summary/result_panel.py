@@ -22,12 +22,15 @@ def result_html(report: Report, brief: bool = False) -> str:
     facts = []
     if not is_vector(report):
         result, expected = side_by_side(report.result, report.expected, trace.dtype)
-        facts = [("Result", result), *[("Reference", expected)] * (report.expected is not None)]
+        facts.append(("Result", result))
+        if report.expected is not None:
+            facts.append(("Reference", expected))
     if not brief and report.result is not None and comparison.correct is not None:
         whole = isinstance(values_of(report.expected)[0], int)  # as counts and indices are, whatever the data
         rounding = "float" in trace.dtype and not whole and (comparison.correct or comparison.precision_lost)
         error = "rounding error" if rounding else "error"
-        facts.append((("largest " * is_vector(report) + error).capitalize(), rounded(comparison.error, 2)))
+        name = f"Largest {error}" if is_vector(report) else error.capitalize()
+        facts.append((name, rounded(comparison.error, 2)))
     parts = [tag("span", "rl-verdict", f"{MARKS[report.verdict]} {standing.headline}")]
     parts += [f'<span class="rl-fact">{name} <b>{escape(value)}</b></span>' for name, value in facts]
     parts.append(tag("span", "rl-origin", trace.origin.label))
@@ -40,7 +43,7 @@ def result_html(report: Report, brief: bool = False) -> str:
         parts += [tag("p", "rl-note doubt", text) for text in trace.doubts]
         parts += [_wrong_map(report), _sources(report)]
         parts += [tag("p", "rl-note", text) for text in (comparison.note, *report.notes) if text]
-    return f'<div class="rl-result {tone}{" brief" * brief}" role="status">{"".join(parts)}</div>'
+    return f'<div class="rl-result {tone}{" brief" if brief else ""}" role="status">{"".join(parts)}</div>'
 
 
 def _wrong_map(report: Report) -> str:
@@ -55,7 +58,7 @@ def _wrong_map(report: Report) -> str:
         names = " to ".join(
             dict.fromkeys(cell_name(report.trace.answer, index) for index in (first, stop - 1))
         )
-        cells += f'<i class="{"wrong" * bool(count)}" title="{escape(names)}: {count:,} wrong"></i>'
+        cells += f'<i class="{"wrong" if count else ""}" title="{escape(names)}: {count:,} wrong"></i>'
     label = tag("span", "", "Where they lie")
     return f'<div class="rl-wrong-map">{label}<div>{cells}</div></div>'
 

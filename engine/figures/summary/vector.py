@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...analysis.report import Report
-from ...core.markup import tag
+from ...core.markup import element, tag
 from ...core.problems.reference import Number, Result
 from ...core.text import counted
 from ...core.trace.answer import cell_name
@@ -19,7 +19,7 @@ MOST_IN_TABLE = 256
 ALWAYS_WHOLE = 16
 """A vector this short keeps its right values, however far they are from a wrong one."""
 HEIGHT = 42
-"""Of the strip."""
+"""The height of the strip."""
 GUTTER = 76
 _NEIGHBOURS = 2
 _SKIP = 12
@@ -50,7 +50,7 @@ def tally(report: Report) -> str:
 
 
 def elements(report: Report, most: int) -> list[Element]:
-    """Up to `most` of them: the wrong ones among their neighbours, or else the first and the last."""
+    """Up to `most` elements: the wrong ones among their neighbours, or else the first and the last."""
     total, wrong = length(report), report.comparison.wrong
     chosen = [*range(min(total, most) - 1), total - 1]
     if len(wrong) and total > min(most, ALWAYS_WHOLE):
@@ -94,14 +94,19 @@ def _spelled(pair: list[tuple[Number, ...]], wrong: bool) -> tuple[str, str]:
 def vector_html(report: Report) -> str:
     shown = elements(report, MOST_IN_TABLE)
     rows = [("th", tally(report), "place"), ("td", "Result", "result")]
-    rows += [("td", "Reference", "expected")] * (report.expected is not None)
+    if report.expected is not None:
+        rows.append(("td", "Reference", "expected"))
     body = ""
     for cell, name, field in rows:
         gap = tag(cell, "gap", "…")
-        cells = (gap * e.after_gap + tag(cell, "wrong" * e.wrong, getattr(e, field)) for e in shown)
-        body += (
-            f"<tr>{tag('th', '', name)}{''.join(cells)}{gap * (shown[-1].position + 1 < length(report))}</tr>"
-        )
+        cells = [tag("th", "", name)]
+        for each in shown:
+            if each.after_gap:
+                cells.append(gap)
+            cells.append(tag(cell, "wrong" if each.wrong else "", getattr(each, field)))
+        if shown[-1].position + 1 < length(report):
+            cells.append(gap)
+        body += element("tr", "", *cells)
     label = escape(f"The result: {tally(report)}")
     return (
         f'<div class="rl-vector" tabindex="0" role="group" aria-label="{label}"><table>{body}</table></div>'
@@ -127,15 +132,15 @@ def draw_vector(
     gutter += centred * (room - width * len(shown) - _SKIP * skips[-1]) / 2
     lefts = tuple(area.x + gutter + place * width + skip * _SKIP for place, skip in enumerate(skips))
     rows = [("result", "stale", "live", [each.result for each in shown])]
-    rows += [("reference", "garbage", "live", [each.expected for each in shown])] * (
-        report.expected is not None
-    )
+    if report.expected is not None:
+        rows.append(("reference", "garbage", "live", [each.expected for each in shown]))
     for line, (name, wrong, right, numbers) in enumerate(rows):
         patch = Patch(range(len(shown)), lefts, (width,) * len(shown), area.y + 12 + 15 * line, 15)
         scene.paint(patch, [wrong if each.wrong else right for each in shown], numbers, size)
         scene.write(Label(area.x + gutter - 9, patch.bounds.middle, name, size, "text", "end", "bold"))
     gaps = [left for left, each in zip(lefts, shown, strict=True) if each.after_gap]
-    gaps += [lefts[-1] + width + _SKIP] * (shown[-1].position + 1 < length(report))
+    if shown[-1].position + 1 < length(report):
+        gaps.append(lefts[-1] + width + _SKIP)
     colour = "fault" if len(report.comparison.wrong) else "muted"
     heading = first_fitting(gutter - 9, 10, tally(report), "whole run")
     scene.write(

@@ -9,20 +9,19 @@ import numpy as np
 from ....core.trace.data import CONSTANT, Kind, Trace
 from ...costs.memory import Cost, Meter, divergent_warps
 from ...operations import CHOOSING, Operation, Operations, joined
-from ...story import Step
+from ...story import Action, Step
 from ..apply_writes import Board, Played
 from ..formulas import Applied, Formula, template
-from ..operands import workings
+from ..operands import arithmetic_of
 from ..step_writes import Draft, Write
-from .phrases import Told
+from .names import action_of, name_of, stages_of
+from .phrases import Observed
 from .sentences import Captioner
 
-_KEEPS = {"max": "keep larger", "min": "keep smaller", "keep": "keep one"}
-_NAMES = {"keep": "keep one", "multiply-add": "multiply, add", "reciprocal": "divide"}
 _OF_GARBAGE = ("uninit-read", "oob-shared", "oob-global", "bad-shuffle")
 
 
-class Teller:
+class StepDescriber:
     def __init__(self, trace: Trace, board: Board, operations: Operations) -> None:
         shown = trace.passes[trace.shown.launch]
         self.events, self.board, self.threads, self.operations = (
@@ -40,27 +39,32 @@ class Teller:
         self.folded_away = {operation for (site, _), operation in operations.items() if site not in remaining}
 
     def steps(self, drafts: list[Draft]) -> list[Step]:
-        return [*map(self._step, _agreed([self._told(draft, index) for index, draft in enumerate(drafts)]))]
+        return [
+            *map(self._step, _agreed([self._observe(draft, index) for index, draft in enumerate(drafts)]))
+        ]
 
-    def _step(self, told: Told) -> Step:
-        draft, unexplained = told.draft, told.unexplained
-        played, formulas = told.played, told.workings.formulas if told.workings else {}
-        if told.choosers and told.increment:
-            formulas = self._counted(told, told.increment)
+    def _step(self, seen: Observed) -> Step:
+        draft, unexplained = seen.draft, seen.unexplained
+        played, formulas = seen.played, seen.arithmetic.formulas if seen.arithmetic else {}
+        if seen.choosers and seen.increment:
+            formulas = self._counted(seen, seen.increment)
             unexplained = unexplained - formulas.keys()
         active = np.unique([write.thread for write in draft.writes])
         cost = Cost()
         for round_ in draft.rounds:
             self.meter.add(cost, round_)
         conflicted = np.unique(self.board.layout.slot[cost.conflicted])
-        together = [[write.target for write in own] for own in told.members if own[1:]]
+        together = [[write.target for write in own] for own in seen.members if own[1:]]
+        action = action_of(seen)
         return Step(
             kind=draft.kind,
-            name=_name(told),
-            stride=told.stride,
+            action=action,
+            stages=stages_of(seen) if action is Action.COMPUTE else (),
+            name=name_of(seen, action),
+            stride=seen.stride,
             line=draft.line,
-            caption=self.captioner.caption(told),
-            operation=told.operation,
+            caption=self.captioner.caption(seen),
+            operation=seen.operation,
             moves=played.moves,
             odd_reads=tuple(odd for _, odd in played.odd_reads),
             partial=np.array(sorted((played.partial | unexplained) - {-1}), int),
@@ -75,17 +79,17 @@ class Teller:
             sectors=cost.sectors,
             barriers=draft.barriers,
             events=np.sort([row for round_ in draft.rounds for row in round_.rows]).astype(int),
-            together=np.array(together) if together and not told.swaps else np.zeros((0, 0), int),
-            formulas={slot: template(f) for slot, f in formulas.items() if _says_more(f, told.operation)},
-            broadcast=told.broadcast,
+            together=np.array(together) if together and not seen.swaps else np.zeros((0, 0), int),
+            formulas={slot: template(f) for slot, f in formulas.items() if _says_more(f, seen.operation)},
+            broadcast=seen.broadcast,
         )
 
-    def _told(self, draft: Draft, index: int) -> Told:
+    def _observe(self, draft: Draft, index: int) -> Observed:
         board, events, before, writes = self.board, self.events, self.board.cells, draft.writes
         played, useful = board.play(draft, index), board.provenance.useful
         firsts = [r.rows[0] for r in draft.rounds if r.kind in (Kind.COMBINE, Kind.ATOMIC) and r.rows]
         stages = [*dict.fromkeys(self.operations[int(events.site[r]), int(events.part[r])] for r in firsts)]
-        worked = draft.group and workings(draft, played, board, self.usual)
+        worked = draft.group and arithmetic_of(draft, played, board, self.usual)
         self.usual = (worked and worked.leads) or self.usual
         operation, unexplained = (
             (worked.operation, set()) if worked else self._operation(draft, played, stages)
@@ -99,12 +103,12 @@ class Teller:
         broadcast = _broadcast(draft)
         increments = events.constant[[write.event for write in writes if draft.kind == "atomic"]]
         adds_one_number = operation == "add" and len(increments) and not np.ptp(increments)
-        return Told(
+        return Observed(
             draft=draft,
             before=before,
             played=played,
             operation=operation,
-            workings=worked or None,
+            arithmetic=worked or None,
             stages=stages,
             stride=self._stride(draft, working),
             working=working,
@@ -130,12 +134,12 @@ class Teller:
         stores = row >= 0 and events.kind[row] == Kind.STORE and self.board.layout.role[row] == "work"
         return stores and events.left[row] == CONSTANT and not events.bits[row]
 
-    def _counted(self, told: Told, increment: float) -> dict[int, Formula]:
+    def _counted(self, seen: Observed, increment: float) -> dict[int, Formula]:
         """For each bin that holds what it did, plus the step's own increments."""
         numbers, found = self.board.provenance.numbers, dict[int, Formula]()
-        for target, times in Counter(write.target for write in told.draft.writes).items():
+        for target, times in Counter(write.target for write in seen.draft.writes).items():
             old, new = (
-                numbers[c[target]] if c[target] >= 0 else None for c in (told.before, told.played.cells)
+                numbers[c[target]] if c[target] >= 0 else None for c in (seen.before, seen.played.cells)
             )
             if target >= 0 and old is not None and old + times * increment == new:
                 found[target] = Applied("add", (0, times * increment))
@@ -170,17 +174,17 @@ class Teller:
         )
 
 
-def _agreed(steps: list[Told]) -> Iterator[Told]:
+def _agreed(steps: list[Observed]) -> Iterator[Observed]:
     """The turns of a line choose in one way. The few numbers of a tree's last levels may fit others too."""
     fitting: dict[int, set[Operation]] = defaultdict(lambda: set(CHOOSING))
-    for told in steps:
-        if told.workings and told.workings.choices is not None:
-            fitting[told.draft.line].intersection_update(told.workings.choices)
-    for told in steps:
-        if told.workings and told.workings.choices:
-            choices = [each for each in told.workings.choices if each in fitting[told.draft.line]]
-            told = replace(told, workings=replace(told.workings, choices=choices))
-        yield told
+    for seen in steps:
+        if seen.arithmetic and seen.arithmetic.choices is not None:
+            fitting[seen.draft.line].intersection_update(seen.arithmetic.choices)
+    for seen in steps:
+        if seen.arithmetic and seen.arithmetic.choices:
+            choices = [each for each in seen.arithmetic.choices if each in fitting[seen.draft.line]]
+            seen = replace(seen, arithmetic=replace(seen.arithmetic, choices=choices))
+        yield seen
 
 
 def _working(draft: Draft) -> list[Write]:
@@ -207,30 +211,3 @@ def _says_more(formula: Formula, operation: Operation) -> bool:
         return False
     of_cells = all(isinstance(each, int) for each in formula.operands) and len({*formula.operands}) == 2
     return not (of_cells and formula.operation == operation and operation in ("add", "multiply", *CHOOSING))
-
-
-def _name(told: Told) -> str:
-    kind, operation, leads = told.draft.kind, told.operation, told.workings and told.workings.leads
-    if told.choosers and operation == "add" and (told.increment or told.draft.group):
-        return "count"
-    if kind == "atomic":
-        return "atomic" if operation == "other" else f"atomic {operation}"
-    if told.clears or told.carries or told.swaps:
-        return "clear" if told.clears else "add the carry" if told.carries else "swap and add"
-    several = any(len(write.reads) + write.undrawn > 1 for write in told.draft.writes)
-    if operation in ("copy", "convert") or (kind == "store" and told.members):
-        return "copy" if kind == "combine" else kind
-    if kind == "load" and not several and (told.members or not told.draft.group):
-        return kind
-    if leads:
-        return _KEEPS[leads] if told.members[0][1:] or leads == "keep" else leads
-    plain = operation == "add" or (operation == "keep" and told.members and not told.members[0][1:])
-    if told.members and (not plain or kind == "load"):
-        return "accumulate" if kind == "load" else "merge"
-    if operation == "other" and told.accumulates:
-        return "accumulate"
-    if operation != "other":
-        return _NAMES.get(operation, operation)
-    if told.draft.group and told.named_stages[1:]:
-        return ", ".join(_NAMES.get(stage, stage) for stage in told.stages)
-    return kind if kind in ("load", "store") and not told.draft.group else "compute"

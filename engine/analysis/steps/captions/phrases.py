@@ -10,7 +10,7 @@ from ...operations import CHOOSING, Operation
 from ...story import MANY, Strip
 from ...words import number
 from ..apply_writes import Played
-from ..operands import Workings
+from ..operands import Arithmetic
 from ..provenance import Provenance
 from ..step_writes import Draft, Write
 
@@ -27,7 +27,7 @@ _VERBS = {"add": "add", "multiply": "multiply", "multiply-add": "multiply and ad
 
 
 @dataclass(frozen=True, eq=False)
-class Told:
+class Observed:
     """What a step's name and caption are made from."""
 
     draft: Draft
@@ -35,8 +35,8 @@ class Told:
     """The cells as it begins."""
     played: Played
     operation: Operation
-    workings: Workings | None
-    """Of a group."""
+    arithmetic: Arithmetic | None
+    """What a group of rounds does; None for a step of a single round."""
     stages: list[Operation]
     """What its rounds do, each once and in order."""
     stride: int | None
@@ -56,7 +56,12 @@ class Told:
 
     @property
     def members(self) -> list[list[Write]]:
-        return self.workings.members if self.workings else []
+        return self.arithmetic.members if self.arithmetic else []
+
+    @property
+    def leads(self) -> Operation | None:
+        """How the leading one of values that travel together is chosen, if it is."""
+        return self.arithmetic.leads if self.arithmetic else None
 
     @property
     def choosers(self) -> bool:
@@ -92,7 +97,9 @@ class Told:
 
 def again(draft: Draft) -> str:
     turns = Counter(write.thread for write in draft.writes).values()
-    return f", {'at most ' * (min(turns) < max(turns))}{max(turns):,} times over" * (max(turns) > 1)
+    if max(turns) == 1:
+        return ""
+    return f", {'at most ' if min(turns) < max(turns) else ''}{max(turns):,} times over"
 
 
 def two_cells(stride: int | None) -> str:
@@ -110,8 +117,8 @@ class Phrases:
         """`strips` has an entry for each slot."""
         self.threads, self.blocks, self.strips, self.provenance = threads, blocks, strips, provenance
 
-    def phrase(self, told: Told) -> Phrase:
-        return getattr(self, f"_{told.draft.kind}")(told)
+    def phrase(self, seen: Observed) -> Phrase:
+        return getattr(self, f"_{seen.draft.kind}")(seen)
 
     def cell(self, slot: int) -> str:
         return self.strips[slot].cell_name(slot) if slot >= 0 else "another value"
@@ -119,27 +126,27 @@ class Phrases:
     def number(self, value: int) -> str:
         return number(self.provenance.numbers[value] if value >= 0 else None)
 
-    def result(self, told: Told, write: Write) -> str:
+    def result(self, seen: Observed, write: Write) -> str:
         drawn = write.target >= 0
         return self.number(
-            told.played.cells[write.target] if drawn else self.provenance.of_event[write.event]
+            seen.played.cells[write.target] if drawn else self.provenance.of_event[write.event]
         )
 
-    def example(self, told: Told) -> str:
-        if told.example.target < 0 or told.played.unsure:
+    def example(self, seen: Observed) -> str:
+        if seen.example.target < 0 or seen.played.unsure:
             return ""
-        return f", so {self.cell(told.example.target)} becomes {self.result(told, told.example)}"
+        return f", so {self.cell(seen.example.target)} becomes {self.result(seen, seen.example)}"
 
     def where(self, slot: int) -> str:
         space = self.strips[slot].space if slot >= 0 else "memory"
         return {"register": "a register", "memory": "memory"}.get(space, f"{space} memory")
 
-    def loaded(self, told: Told) -> tuple[str, int]:
+    def loaded(self, seen: Observed) -> tuple[str, int]:
         """What each thread takes from memory, and the most values that one does."""
         taken: dict[int, set[int]] = {}
         undrawn: Counter[int] = Counter()
-        source = self.where(told.example.sources[0]) if told.example.sources else "global memory"
-        for write in told.draft.writes:
+        source = self.where(seen.example.sources[0]) if seen.example.sources else "global memory"
+        for write in seen.draft.writes:
             own = {slot for slot in write.sources if self.where(slot) == source}
             if own or write.undrawn:
                 taken.setdefault(write.thread, set()).update(own)
@@ -148,72 +155,72 @@ class Phrases:
             return "", 0
         counts = [len(reads) + undrawn[thread] for thread, reads in taken.items()]
         most = max(counts)
-        what = f"{'at most ' * (min(counts) < most)}{most:,} values" if most > 1 else "one value"
+        what = f"{'at most ' if min(counts) < most else ''}{most:,} values" if most > 1 else "one value"
         return f"{'many values' if most >= MANY else what} from {source}", most
 
-    def _load(self, told: Told) -> Phrase:
-        (what, most), into = self.loaded(told), self.where(told.example.target)
-        if not most and told.stages and CHOOSING.issuperset(told.stages):
-            return "choose", f"a number by comparing values, with the result in {into}", self.example(told)
+    def _load(self, seen: Observed) -> Phrase:
+        (what, most), into = self.loaded(seen), self.where(seen.example.target)
+        if not most and seen.stages and CHOOSING.issuperset(seen.stages):
+            return "choose", f"a number by comparing values, with the result in {into}", self.example(seen)
         if not most:
-            return "set", f"a starting value in {into}", self.example(told)
-        if told.operation in ("copy", "convert"):
-            return told.operation, f"{what} into {into}", ""
-        if most == 1 or all(len(write.reads) + write.undrawn < 2 for write in told.draft.writes):
+            return "set", f"a starting value in {into}", self.example(seen)
+        if seen.operation in ("copy", "convert"):
+            return seen.operation, f"{what} into {into}", ""
+        if most == 1 or all(len(write.reads) + write.undrawn < 2 for write in seen.draft.writes):
             return "compute", f"with {what}, and the result goes into {into}", ""
-        verb, what = combining(told.operation, what, most)
+        verb, what = combining(seen.operation, what, most)
         return verb, f"{what}, with the result in {into}", ""
 
-    def _combine(self, told: Told) -> Phrase:
-        draft, example, stride = told.draft, told.example, told.stride
+    def _combine(self, seen: Observed) -> Phrase:
+        draft, example, stride = seen.draft, seen.example, seen.stride
         times = again(draft)
         if len(example.sources) < 2:
             if example.sources == [example.target]:
-                return "update", f"a cell in place{times}", self.example(told)
-            if told.operation == "copy":
-                return "copy", f"one cell over another{times}", self.example(told)
-            return "compute", f"one cell from another{times}", self.example(told)
+                return "update", f"a cell in place{times}", self.example(seen)
+            if seen.operation == "copy":
+                return "copy", f"one cell over another{times}", self.example(seen)
+            return "compute", f"one cell from another{times}", self.example(seen)
         a, b = sorted(example.sources, key=lambda slot: (slot < 0, slot))[:2]
         if len(draft.writes) > 1 and all(example.target == w.target in w.sources for w in draft.writes):
-            verb, what = combining(told.operation, f"{self.cell(example.target)} and another value")
-            return verb, what + times, self.example(told).replace(self.cell(example.target), "it")
+            verb, what = combining(seen.operation, f"{self.cell(example.target)} and another value")
+            return verb, what + times, self.example(seen).replace(self.cell(example.target), "it")
         if stride is None or times or len(draft.writes) == 1:
             named = len(draft.writes) == 1 and a != b and a >= 0
             verb, what = combining(
-                told.operation, f"{self.cell(a)} and {self.cell(b)}" if named else "two values"
+                seen.operation, f"{self.cell(a)} and {self.cell(b)}" if named else "two values"
             )
-            return verb, what + times, self.example(told)
-        verb, what = combining(told.operation, two_cells(stride))
-        given = f"{self.result(told, example)} in {self.cell(example.target)}"
+            return verb, what + times, self.example(seen)
+        verb, what = combining(seen.operation, two_cells(stride))
+        given = f"{self.result(seen, example)} in {self.cell(example.target)}"
         return verb, what, f", so {self.cell(a)} and {self.cell(b)} give {given}"
 
-    def _shuffle(self, told: Told) -> Phrase:
-        other = f"the one {counted(told.stride, 'lane')} away" if told.stride else "another lane's"
-        verb, what = combining(told.operation, f"a register and {other}")
-        return verb, f"{what}{again(told.draft)}, with no shared memory", self.example(told)
+    def _shuffle(self, seen: Observed) -> Phrase:
+        other = f"the one {counted(seen.stride, 'lane')} away" if seen.stride else "another lane's"
+        verb, what = combining(seen.operation, f"a register and {other}")
+        return verb, f"{what}{again(seen.draft)}, with no shared memory", self.example(seen)
 
-    def _atomic(self, told: Told) -> Phrase:
-        writes = told.draft.writes
+    def _atomic(self, seen: Observed) -> Phrase:
+        writes = seen.draft.writes
         cells = {write.target for write in writes}
-        if told.choosers:
-            verb, what = ("add", f"{number(told.increment)} to ") if told.increment else ("update", "")
-            return verb, f"{what}the cell that a value picks, atomically{again(told.draft)}", ""
-        where = self.cell(told.example.target) if len(cells) == 1 else f"one of {len(cells):,} cells"
+        if seen.choosers:
+            verb, what = ("add", f"{number(seen.increment)} to ") if seen.increment else ("update", "")
+            return verb, f"{what}the cell that a value picks, atomically{again(seen.draft)}", ""
+        where = self.cell(seen.example.target) if len(cells) == 1 else f"one of {len(cells):,} cells"
         if len(cells) > 1 and len({(w.thread, w.target) for w in writes}) > len({w.thread for w in writes}):
             where = f"some of {len(cells):,} cells"
         where = "memory" if -1 in cells else where
         turns = ", one after another" if len(writes) > len(cells) else ""
-        return "update", f"{where} atomically{turns}", self.example(told)
+        return "update", f"{where} atomically{turns}", self.example(seen)
 
-    def _store(self, told: Told) -> Phrase:
-        example, where = told.example, self.where(told.example.target)
-        made = {"copy": "", "convert": "converted"}.get(told.operation, "computed")
-        if len(told.draft.writes) > 1:
+    def _store(self, seen: Observed) -> Phrase:
+        example, where = seen.example, self.where(seen.example.target)
+        made = {"copy": "", "convert": "converted"}.get(seen.operation, "computed")
+        if len(seen.draft.writes) > 1:
             return (
                 "write",
-                f"a {made} value to {where}{again(told.draft)}".replace("  ", " "),
-                self.example(told),
+                f"a {made} value to {where}{again(seen.draft)}".replace("  ", " "),
+                self.example(seen),
             )
         how = f", {made} from {self.cell(example.sources[0])}," if made and example.sources else ""
         place = f"{self.cell(example.target)} in {where}" if example.target >= 0 else where
-        return "write", f"{self.result(told, example)}{how} to {place}", ""
+        return "write", f"{self.result(seen, example)}{how} to {place}", ""
