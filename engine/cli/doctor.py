@@ -26,7 +26,7 @@ from ..core.ptx.kernel import SOURCE_NAMES
 from ..core.trace.journal import Journal
 from ..own.programs.cpp.build import MissingToolError, find_nvcc
 from ..own.programs.parent_process import run_program
-from ..own.programs.program import Program, Wishes
+from ..own.programs.program import HostProgram, Wishes
 from .options import add_json
 from .output import print_json, say, show, styled
 
@@ -182,7 +182,7 @@ def _nvcc() -> PartStatus:
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder, "trial.cu")
             source.write_text(_PROGRAM_TRIAL)
-            report = run_program(Program("cpp", str(source)), Wishes(), Journal(Path(folder, "journal")))
+            report = run_program(HostProgram("cpp", str(source)), Wishes(), Journal(Path(folder, "journal")))
         if report.exit_status or not report.launch_count:
             raise LabError(" ".join(next(iter(report.stops), report.headline).split())[:300])
         return f"nvcc {version} built a program, and it ran"

@@ -13,7 +13,7 @@ from ..core.files import write_file
 from ..core.text import counted, visible
 from ..teaching.grading.batch import MOST_JOBS, grade
 from ..teaching.grading.marks_file import as_json, writer_for
-from ..teaching.grading.row import Row
+from ..teaching.grading.row import MarkRow
 from ..teaching.grading.submissions import gather
 from ..teaching.grading.task import Task
 from ..teaching.grading.task_file import read_task
@@ -52,7 +52,7 @@ def main(args: argparse.Namespace) -> int:
     written = [Path(each).expanduser() for each in (args.output, pages) if each]
     submissions, others = gather(args.files, [*task.files, *written])
     if others:
-        more = f", and {len(others) - _MOST_LISTED:,} more" * (len(others) > _MOST_LISTED)
+        more = f", and {len(others) - _MOST_LISTED:,} more" if len(others) > _MOST_LISTED else ""
         complain(f"Left out, as no source code: {', '.join(map(str, others[:_MOST_LISTED]))}{more}.")
     if pages:
         _make_folder(pages)
@@ -60,7 +60,7 @@ def main(args: argparse.Namespace) -> int:
     with progress_bar("Marking") as progress:
         counter = count(1)
 
-        def finished(row: Row) -> None:
+        def finished(row: MarkRow) -> None:
             words = f"Marked {(done := next(counter)):,} of {len(submissions):,}"
             progress(done / len(submissions), words)
             if not sys.stderr.isatty():  # where there is no bar, as in a CI log
@@ -98,7 +98,7 @@ def _make_folder(folder: Path) -> None:
         raise InputError(f"Cannot make the folder {folder} for the feedback: {error.strerror}.") from None
 
 
-def _print(rows: list[Row]) -> None:
+def _print(rows: list[MarkRow]) -> None:
     ticks = {True: styled("✓", "green"), False: styled("✗", "red")}
     table([(ticks[row.passed], row.file, row.reason) for row in rows], ("", "file", "reason"))
     show("", styled(f"{sum(row.passed for row in rows):,} of {counted(len(rows), 'file')} passed.", "bold"))

@@ -52,8 +52,8 @@ def print_marks(
         say()
         table(rows, ("input", "launch", "mark"))
         show("", styled(marking.summary, "bold green" if marking.passed else "bold red"))
-        if marking.shown.failure and marking.shown.failure.why:
-            show(styled(marking.shown.failure.why))
+        if marking.shown.failure and marking.shown.failure.what:
+            show(styled(marking.shown.failure.what))
         if remark:
             show(styled(remark.replace("**", "")))
     return marking.exit_status

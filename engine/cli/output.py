@@ -1,4 +1,4 @@
-"""Everything that a command writes: text, tables, JSON, a progress bar."""
+"""Everything that a command writes: text, tables, JSON and a progress bar."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from rich.console import Console, RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -54,6 +55,10 @@ def show(*parts: RenderableType, wrap: bool = True) -> None:
         for part in parts:
             console.print(part, soft_wrap=not wrap)
     _write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
+
+
+def show_indented(text: Text, by: int, wrap: bool = True) -> None:
+    show(Padding(text, (0, 0, 0, by)) if wrap else styled(" " * by) + text, wrap=wrap)
 
 
 def table(rows: Iterable[Sequence[object]], header: Sequence[str], right: Collection[int] = ()) -> None:

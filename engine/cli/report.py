@@ -21,6 +21,7 @@ from ..core.ptx.kernel import SOURCE_NAMES
 from ..core.text import counted
 from ..core.trace.data import Trace
 from ..figures.canvas.numbers import result_text, rounded
+from .findings import print_finding
 from .output import complain, print_json, say, show, styled, table, width
 
 MOST_ROWS = 24
@@ -83,7 +84,8 @@ def _steps(trace: Trace, story: Story) -> None:
     show("", styled(f"Block {trace.shown.block} of pass {trace.shown.launch}", "bold"))
     if story.phases:
         spans = (
-            f"{name} ({steps[0]}{f' to {steps[-1]}' * (len(steps) > 1)})" for name, steps in story.phases
+            f"{name} ({steps[0]} to {steps[-1]})" if len(steps) > 1 else f"{name} ({steps[0]})"
+            for name, steps in story.phases
         )
         show(styled(f"Phases: {', '.join(spans)}", "dim"))
     rows = [
@@ -144,31 +146,10 @@ def _cells(story: Story, index: int) -> Text:
 
 
 def _finding(finding: Finding, source: str, path: str) -> None:
-    place = styled("").join(
-        [styled(f"{path}:{finding.line}: ", "bold"), styled(f"{finding.kind}: ", "bold red")]
-    )
-    show("", place + styled(finding.headline, "bold"), wrap=False)
-    lines = source.split("\n")
-    for number in sorted({finding.line, *finding.other_lines}):
-        if 0 < number <= len(lines):
-            code = styled(lines[number - 1].strip()[:200], "" if number == finding.line else "dim")
-            show(styled("").join([styled(f"{number:>6} │ ", "blue"), code]), wrap=False)
-    for number in finding.called_from:
-        show(
-            styled(
-                f"{'':>6} called from line {number}: {''.join(lines[number - 1 : number]).strip()[:200]}",
-                "dim",
-            ),
-            wrap=False,
-        )
-    show(Padding(styled(finding.what), (0, 0, 0, 2)))
-    if finding.advice:
-        show(
-            Padding(
-                Text.assemble(styled(f"{finding.advice_label}: ", "green"), styled(finding.advice)),
-                (0, 0, 0, 2),
-            )
-        )
+    texts = {number: text.strip()[:200] for number, text in enumerate(source.split("\n"), 1)}
+    numbers = sorted({finding.line, *finding.other_lines} & texts.keys())
+    callers = [(number, texts.get(number, "")) for number in finding.called_from]
+    print_finding(finding, [(finding.file, number, texts[number]) for number in numbers], callers, path=path)
 
 
 def _device(trace: Trace) -> None:

@@ -1,9 +1,10 @@
-"""One fault of a kernel or its launch, in words and with its place."""
+"""One fault of a kernel, a launch, a whole program or a submission, in words and with its place."""
 
 from dataclasses import dataclass
 
 from ...core.text import counted
 from ...core.trace.hazards import DroppedInput, Hazard, Race, RepeatedInput, Touch
+from ...core.trace.journal import HostCall
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,8 @@ class Finding:
     """What happened, to which thread and cell, and why that is wrong."""
     advice: str
     """What to change."""
-    launch: int = 0
+    launch: int | None = 0
+    """Counted from 0. None for a fault of the host code that concerns no launch."""
     block: int = 0
     """Where it first happens: show this block to see it."""
     threads: tuple[int, ...] = ()
@@ -36,6 +38,10 @@ class Finding:
     """Every instance that one change would mend."""
     held: bool = False
     """Whether the advice is a fix that has been run. Otherwise it is only a possibility."""
+    file: str = ""
+    """In a whole program: the file that has `line`."""
+    host: tuple[HostCall, ...] = ()
+    """In a whole program: the calls of the host code that the text mentions."""
 
     @property
     def advice_label(self) -> str:

@@ -13,7 +13,7 @@ Checked = Literal["all", "bounds-and-barriers", "incomplete"]
 
 
 @dataclass(frozen=True)
-class Call:
+class HostCall:
     """A call that the host code makes."""
 
     name: str
@@ -23,7 +23,7 @@ class Call:
     """The innermost line of the user's own code; 0 where that is not known."""
 
     def place(self, beside: str = "") -> str:
-        """For a sentence about the file `beside`."""
+        """The call's place, such as "line 12". Its file is named too, unless that is `beside`."""
         if not self.line:
             return f"a call of {self.name}" if self.name else "the program"
         return f"line {self.line}" + ("" if self.file == beside else f" of {Path(self.file).name}")
@@ -31,7 +31,7 @@ class Call:
 
 @dataclass(frozen=True)
 class MemoryCall:
-    call: Call
+    call: HostCall
     kind: Literal["allocate", "free", "copy", "fill", "failed"]
     words: str
     nbytes: int = 0
@@ -70,7 +70,7 @@ class Recognised:
 @dataclass(frozen=True)
 class Launched:
     number: int
-    call: Call
+    call: HostCall
     kernel: str
     geometry: Geometry
     recognised: Recognised
@@ -79,31 +79,13 @@ class Launched:
 
 
 @dataclass(frozen=True)
-class Fault:
-    """One occurrence of a finding."""
-
-    kind: str
-    file: str
-    line: int
-    headline: str
-    what: str
-    advice: str
-    launch: int | None = None
-    """Counted from 0."""
-    other_lines: tuple[int, ...] = ()
-    called_from: tuple[int, ...] = ()
-    host: tuple[Call, ...] = ()
-    """The calls that the words speak of."""
-
-
-@dataclass(frozen=True)
 class Note:
-    call: Call
+    call: HostCall
     words: str
 
 
 @dataclass(frozen=True)
-class Stop:
+class StopReason:
     """Why the program cannot be run to its end."""
 
     why: str
@@ -111,14 +93,14 @@ class Stop:
 
 @dataclass(frozen=True)
 class Ended:
-    """The program has come to an end of its own, as tests do although one of them met a `Stop`."""
+    """The program has come to an end of its own, as tests do although one of them met a `StopReason`."""
 
     signal: int = 0
     """If 0, the status of the front end's process is the program's."""
 
 
 class Journal:
-    """A file in a folder of the command's own."""
+    """The file of entries that the program's process writes and the command reads."""
 
     def __init__(self, path: Path) -> None:
         self.path = path

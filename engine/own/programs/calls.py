@@ -1,6 +1,14 @@
-"""The two ways in which a call of the host code can go wrong."""
+"""The ways in which a call of the host code can go wrong."""
 
-from ...core.trace.journal import Call as Call
+from ...analysis.findings.finding import Finding
+from ...core.trace.journal import HostCall
+
+
+def host_finding(
+    kind: str, call: HostCall, headline: str, what: str, advice: str, host: tuple[HostCall, ...] = ()
+) -> Finding:
+    """A finding on a line of the host code. It belongs to no launch."""
+    return Finding(kind, call.line, headline, what, advice, launch=None, file=call.file, host=host)
 
 
 class CallFailed(Exception):

@@ -23,7 +23,7 @@ RESERVED_SHARED_BYTES = 1 << 10
 """What each block takes besides its own."""
 BLOCKS_PER_MULTIPROCESSOR = 32
 REGISTERS = 1 << 16
-"""Of a multiprocessor."""
+"""The number of registers in a multiprocessor."""
 
 ATTRIBUTES = {
     "COMPUTE_CAPABILITY_MAJOR": CAPABILITY[0],

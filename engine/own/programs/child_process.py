@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ...core.errors import LabError
-from ...core.trace.journal import Ended, Journal, Stop
+from ...core.trace.journal import Ended, Journal, StopReason
 from .calls import Unfinished
 
 
@@ -22,9 +22,11 @@ def main() -> None:
     except Unfinished:
         return
     except LabError as error:
-        journal.add(Stop(str(error)))
+        journal.add(StopReason(str(error)))
     except Exception as error:  # the program's own are the front end's to catch
-        journal.add(Stop(f"Reduction Lab itself failed ({type(error).__name__}: {error}). Please report it."))
+        journal.add(
+            StopReason(f"Reduction Lab itself failed ({type(error).__name__}: {error}). Please report it.")
+        )
         if os.environ.get("REDUCTION_LAB_DEBUG"):
             raise
     except KeyboardInterrupt:

@@ -4,9 +4,10 @@ import os
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ...analysis.findings.finding import Finding
 from ...backends.model import MAX_THREADS
 from ...backends.model.machine.stops import Aborted, OutOfTime
-from ...backends.model.persistent.heap import Allocation, Kind, View
+from ...backends.model.persistent.heap import Allocation, View
 from ...backends.model.persistent.launch import Ran
 from ...backends.model.persistent.session import Work
 from ...core.errors import LabError
@@ -14,12 +15,10 @@ from ...core.geometry import Geometry
 from ...core.ptx.kernel import Kernel
 from ...core.ptx.parser import parse
 from ...core.trace.hazards import OutOfBounds
-from ...core.trace.journal import Fault
+from ...core.trace.journal import HostCall
 from . import card
-from .calls import Call, CallFailed, Unfinished
+from .calls import CallFailed
 from .device_memory import DeviceMemory
-
-__all__ = ["Allocation", "Call", "CallFailed", "Device", "Kind", "Loaded", "Unfinished", "View"]
 
 SECONDS = 20
 """For one launch, and one more for each `_BYTES_A_SECOND` that the program has allocated."""
@@ -41,7 +40,7 @@ class Loaded:
     kernel: Kernel
     """Its PTX must call the file of `kernel.source` by the name in `SOURCE_NAMES`."""
     file: str
-    """What that file is really called."""
+    """The real name of the kernel's source file."""
     module: Hashable = None
     """Kernels with the same share their `__device__` and `__constant__` variables. None: with no other."""
     most_shared_bytes: int | None = None
@@ -54,7 +53,7 @@ class Device(DeviceMemory):
 
     def launch(
         self,
-        call: Call,
+        call: HostCall,
         loaded: Loaded,
         geometry: Geometry,
         parameters: Sequence[bytes],
@@ -95,11 +94,20 @@ class Device(DeviceMemory):
         self._after(call, loaded, ran)
         return ran.printed
 
+    def note_crowding(self, call: HostCall, blocks: int, per_multiprocessor: int) -> None:
+        """Notes a cooperative grid that is too large for the modelled card. A real card may have room."""
+        if per_multiprocessor and (needed := -(-blocks // per_multiprocessor)) > card.MULTIPROCESSORS:
+            self.note(
+                call,
+                f"All {blocks:,} blocks of {call.name} must run at once. "
+                f"A card with fewer than {needed:,} multiprocessors refuses that launch.",
+            )
+
     def _name_of(self, allocation: Allocation) -> str:
         history = self._histories[allocation]
         return history.name or f"memory_of_line_{history.made.line}"
 
-    def _after(self, call: Call, loaded: Loaded, ran: Ran) -> None:
+    def _after(self, call: HostCall, loaded: Loaded, ran: Ran) -> None:
         for hazard in ran.hazards:
             if isinstance(hazard, OutOfBounds) and (outside := _outside(hazard)) in _CRASHES:
                 why = f"The kernel crashed on line {hazard.at.line}, at a {outside} address."
@@ -111,10 +119,17 @@ class Device(DeviceMemory):
             what = f"{stop} The launch on {here} ends there, and later calls fail with {error}."
             number = self._launcher.count - 1
             self._journal.add(
-                Fault(
-                    "host-call", loaded.file, stop.line, "The kernel aborts", what, "", number, host=(call,)
+                Finding(
+                    "host-call",
+                    stop.line,
+                    "The kernel aborts",
+                    what,
+                    "",
+                    number,
+                    file=loaded.file,
+                    host=(call,),
                 )
             )
         elif stop:
-            more = " --seconds allows more time." * isinstance(stop, OutOfTime)
+            more = " --seconds allows more time." if isinstance(stop, OutOfTime) else ""
             self._stop(f"The launch on {call.place()} did not finish. {stop}{more}")

@@ -9,9 +9,9 @@ from ...analysis.words import capitalised
 from ...backends.model.persistent.heap import Allocation, Heap, Kind, View
 from ...core.ptx.program import Variable
 from ...core.text import counted
-from ...core.trace.journal import Fault, Journal, MemoryCall, Note, Stop
+from ...core.trace.journal import HostCall, Journal, MemoryCall, Note, StopReason
 from . import card
-from .calls import Call, CallFailed, Unfinished
+from .calls import CallFailed, Unfinished, host_finding
 from .histories import Histories, History
 from .launcher import Launcher
 from .program import Wishes
@@ -27,14 +27,12 @@ class DeviceMemory:
         self._symbols: dict[tuple[Hashable, str], Allocation] = {}
         self._sticky: CallFailed | None = None
 
-    def fault(self, call: Call, why: str, advice: str = "", headline: str = "") -> None:
+    def fault(self, call: HostCall, why: str, advice: str = "", headline: str = "") -> None:
         """A fault of the host code's own. `why` and `advice` are whole sentences."""
         self._launcher.unwritten.excused = self._heap.newest
-        self._journal.add(
-            Fault("host-call", call.file, call.line, headline or f"{call.name} fails", why, advice)
-        )
+        self._journal.add(host_finding("host-call", call, headline or f"{call.name} fails", why, advice))
 
-    def fail(self, call: Call, error: str, why: str, advice: str = "") -> NoReturn:
+    def fail(self, call: HostCall, error: str, why: str, advice: str = "") -> NoReturn:
         """The call fails as it would on a GPU."""
         self._journal.add(MemoryCall(call, "failed", f"fails with {error}"))
         self.fault(
@@ -44,28 +42,28 @@ class DeviceMemory:
         )
         raise CallFailed(error, why)
 
-    def lack(self, call: Call, what: str = "") -> NoReturn:
+    def lack(self, call: HostCall, what: str = "") -> NoReturn:
         """Ends the run as unfinished. `what` is the thing not modelled, if that is not the whole call."""
         self._stop(f"Reduction Lab cannot run {what or call.name}, which {call.place()} needs.")
 
     def _stop(self, why: str) -> NoReturn:
-        self._journal.add(Stop(why))
+        self._journal.add(StopReason(why))
         raise Unfinished(why)
 
-    def note(self, call: Call, words: str) -> None:
+    def note(self, call: HostCall, words: str) -> None:
         """A sentence for the report that is no finding."""
         self._journal.add(Note(call, words))
 
-    def timed(self, call: Call) -> None:
+    def timed(self, call: HostCall) -> None:
         """The program has asked for the time between two events."""
-        self.note(Call(""), "The program times events. Those times are the CPU model's, and no GPU's.")
+        self.note(HostCall(""), "The program times events. Those times are the CPU model's, and no GPU's.")
 
-    def synchronize(self, call: Call) -> None:
+    def synchronize(self, call: HostCall) -> None:
         """Raises the error of a kernel that has crashed, as every later call does."""
         if self._sticky:
             raise CallFailed(self._sticky.error, str(self._sticky))
 
-    def reset(self, call: Call) -> None:
+    def reset(self, call: HostCall) -> None:
         for allocation in self._heap.live():
             self._release(call, allocation)
         self._symbols.clear()
@@ -74,13 +72,19 @@ class DeviceMemory:
     def free_bytes(self) -> int:
         return card.MEMORY_BYTES - self._heap.used
 
-    def allocate(self, call: Call, nbytes: int, name: str = "") -> Allocation:
+    def allocate(self, call: HostCall, nbytes: int, name: str = "") -> Allocation:
         """`name` is the host's variable, if that is known."""
         self._require_room(call, nbytes)
         return self._made(call, self._heap.allocate(nbytes, "device"), name)
 
     def share(
-        self, call: Call, kind: Kind, host: np.ndarray, address: int, written: bool = False, name: str = ""
+        self,
+        call: HostCall,
+        kind: Kind,
+        host: np.ndarray,
+        address: int,
+        written: bool = False,
+        name: str = "",
     ) -> Allocation:
         """Pinned or managed memory: `host` is its bytes, which the program has at `address`.
 
@@ -89,7 +93,7 @@ class DeviceMemory:
         self._require_room(call, len(host))
         return self._made(call, self._heap.allocate(len(host), kind, host, address, written), name)
 
-    def _require_room(self, call: Call, nbytes: int) -> None:
+    def _require_room(self, call: HostCall, nbytes: int) -> None:
         self.synchronize(call)
         if nbytes > self.free_bytes:
             why = f"It asks for {nbytes:,} bytes, and the card has {self.free_bytes:,} free."
@@ -97,7 +101,7 @@ class DeviceMemory:
         if self._heap.used + nbytes > MOST_BYTES:
             self.lack(call, f"more than {MOST_BYTES >> 30} GB of device memory")
 
-    def _made(self, call: Call, allocation: Allocation, name: str) -> Allocation:
+    def _made(self, call: HostCall, allocation: Allocation, name: str) -> Allocation:
         self._histories[allocation] = History(call, name, self._launcher.count)
         kind = "" if allocation.kind == "device" else f" of {allocation.kind} memory"
         words = counted(allocation.nbytes, "byte") + kind + (f" for {name}" if name else "")
@@ -117,7 +121,7 @@ class DeviceMemory:
             allocation.data[: len(variable.initial)] = np.frombuffer(variable.initial, np.uint8)
             allocation.push()
             self._symbols[module, variable.name] = allocation
-            self._histories[allocation] = History(Call(""), variable.name)
+            self._histories[allocation] = History(HostCall(""), variable.name)
         return self._symbols[module, variable.name]
 
     def find(self, address: int) -> Allocation | None:
@@ -125,7 +129,7 @@ class DeviceMemory:
         near = self._heap.near(address)
         return near if near and not near.freed and 0 <= address - near.address < max(near.nbytes, 1) else None
 
-    def free(self, call: Call, address: int) -> None:
+    def free(self, call: HostCall, address: int) -> None:
         allocation = self.holder(call, View.of_bytes(address, 0), "pointer")
         label = self._histories[allocation].label(call.file)
         if allocation.address != address:
@@ -134,11 +138,11 @@ class DeviceMemory:
         self._list(MemoryCall(call, "free", label, allocation.nbytes))
         self._release(call, allocation)
 
-    def _release(self, call: Call, allocation: Allocation) -> None:
+    def _release(self, call: HostCall, allocation: Allocation) -> None:
         self._histories[allocation].freed = call
         self._heap.free(allocation)
 
-    def holder(self, call: Call, view: View, role: str = "destination") -> Allocation:
+    def holder(self, call: HostCall, view: View, role: str = "destination") -> Allocation:
         """The allocation in which all of the view lies. With none, the call fails."""
         self.synchronize(call)
         if (allocation := self._heap.near(view.address)) is None:
@@ -155,30 +159,30 @@ class DeviceMemory:
             self.fail(call, "cudaErrorInvalidValue", why, "Make the two sizes agree: both count bytes.")
         return allocation
 
-    def _store(self, call: Call, target: View, values: np.ndarray, verb: str) -> str:
+    def _store(self, call: HostCall, target: View, values: np.ndarray, verb: str) -> str:
         allocation = self.holder(call, target)
         allocation.store(target, np.array(values, order="C", copy=None)[..., None].view(np.uint8))
         self._histories[allocation].wrote(call, verb, target.nbytes)
         return self._part(call, allocation, target)
 
-    def _part(self, call: Call, allocation: Allocation, view: View) -> str:
+    def _part(self, call: HostCall, allocation: Allocation, view: View) -> str:
         of = "" if view.nbytes == allocation.nbytes else f", which has {allocation.nbytes:,}"
         return self._histories[allocation].label(call.file) + of
 
-    def write(self, call: Call, target: View, values: np.ndarray) -> None:
+    def write(self, call: HostCall, target: View, values: np.ndarray) -> None:
         """From the host. `values` has the target's shape and type."""
         if nbytes := target.nbytes:
             into = self._store(call, target, values, "copied")
             self._list(MemoryCall(call, "copy", f"{counted(nbytes, 'byte')} from the host to {into}", nbytes))
 
-    def fill(self, call: Call, target: View, value: np.ndarray) -> None:
-        """With one value of the target's type."""
+    def fill(self, call: HostCall, target: View, value: np.ndarray) -> None:
+        """Sets every element to one value of the target's type."""
         if nbytes := target.nbytes:
             into = self._store(call, target, value, "set")
             self._list(MemoryCall(call, "fill", f"sets {counted(nbytes, 'byte')} of {into}", nbytes))
 
-    def read(self, call: Call, source: View) -> np.ndarray:
-        """To the host: a new array in C order."""
+    def read(self, call: HostCall, source: View) -> np.ndarray:
+        """Copies to the host, into a new array in C order."""
         if not (nbytes := source.nbytes):
             return np.zeros(source.shape or (), source.dtype)
         allocation = self.holder(call, source, "source")
@@ -188,13 +192,13 @@ class DeviceMemory:
         self._leaves(call, allocation, source)
         return allocation.values(source)
 
-    def _leaves(self, call: Call, allocation: Allocation, source: View) -> None:
+    def _leaves(self, call: HostCall, allocation: Allocation, source: View) -> None:
         self._launcher.totals.copied_back(call, allocation, source)
         if (marks := allocation.marks(source)) is not None:
             history, launches = self._histories[allocation], self._launcher.count
             self._launcher.unwritten.copied_back(call, marks, allocation, history, launches)
 
-    def copy(self, call: Call, target: View, source: View) -> None:
+    def copy(self, call: HostCall, target: View, source: View) -> None:
         """Between two allocations, of any kind. The views have one shape."""
         if not (nbytes := source.nbytes):
             return

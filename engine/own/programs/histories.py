@@ -7,23 +7,23 @@ import numpy as np
 
 from ...backends.model.persistent.heap import Allocation
 from ...core.text import counted
-from .calls import Call
+from ...core.trace.journal import HostCall
 
 
 @dataclass
 class History:
-    made: Call
+    made: HostCall
     name: str = ""
     launches_before: int = 0
-    freed: Call | None = None
-    writers: dict[Call, tuple[str, int]] = field(default_factory=dict)
+    freed: HostCall | None = None
+    writers: dict[HostCall, tuple[str, int]] = field(default_factory=dict)
     """Each with its verb and its latest count of bytes; the last to write comes last."""
     changes: int = 0
     """How many calls and launches have written to it."""
     results: np.ndarray | None = None
     """If a launch was the last to write: whether it wrote each cell."""
 
-    def wrote(self, call: Call, verb: str, nbytes: int, results: np.ndarray | None = None) -> None:
+    def wrote(self, call: HostCall, verb: str, nbytes: int, results: np.ndarray | None = None) -> None:
         self.changes, self.results = self.changes + 1, results
         self.writers.pop(call, None)
         self.writers[call] = verb, nbytes

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...analysis.findings.finding import Finding
 from ...analysis.words import capitalised
 from ...backends.model.machine.events import EventLog
 from ...backends.model.persistent.launch import Ran
@@ -15,17 +16,16 @@ from ...core.text import counted
 from ...core.trace.answer import Output
 from ...core.trace.data import HEAD, Origin, Pass, Shown, Trace
 from ...core.trace.hazards import Hazard, OutOfBounds
-from ...core.trace.journal import Fault, Recognised
-from .calls import Call
+from ...core.trace.journal import HostCall, Recognised
 from .histories import Histories
 
 
 @dataclass(frozen=True, eq=False)
-class Launch:
+class ProgramLaunch:
     number: int
-    call: Call
+    call: HostCall
     file: str
-    """The kernel's."""
+    """The file that has the kernel's source."""
     ran: Ran
     histories: Histories
 
@@ -41,9 +41,8 @@ class Launch:
             else values[:0]
         )
         count = result.writes if result else 0
-        line = self.call.line * (
-            self.call.file == self.file and self.call.line <= kernel.source.count("\n") + 1
-        )
+        in_source = self.call.file == self.file and self.call.line <= kernel.source.count("\n") + 1
+        line = self.call.line if in_source else 0
         return Trace(
             title=f"{Path(self.file).name}, launch {self.number}: {kernel.name}"[:300],
             settings={
@@ -85,27 +84,22 @@ class Launch:
             trace, hazards=tuple(hazards), op=recognised.problem, shown=shown, arrays=arrays, events=events
         )
 
-    def faults(self, hazards: Sequence[Hazard]) -> Iterator[Fault]:
+    def faults(self, hazards: Sequence[Hazard]) -> Iterator[Finding]:
         from ...analysis.report import Report  # a sound program needs no analysis, and starts sooner without
 
         for finding in Report(self._trace(hazards)).findings:
             hazard = finding.hazard
             lines = {*finding.other_lines, *([hazard.at.line] if hazard else [])} - {finding.line}
-            fault = Fault(
-                finding.kind,
-                self.file,
-                finding.line,
-                finding.headline,
-                finding.what,
-                finding.advice,
-                self.number,
-                tuple(sorted(lines)),
-                finding.called_from,
-                (self.call,),
+            fault = replace(
+                finding,
+                launch=self.number,
+                other_lines=tuple(sorted(lines)),
+                file=self.file,
+                host=(self.call,),
             )
             yield self._with_its_memory(fault, hazard) if isinstance(hazard, OutOfBounds) else fault
 
-    def _with_its_memory(self, fault: Fault, hazard: OutOfBounds) -> Fault:
+    def _with_its_memory(self, fault: Finding, hazard: OutOfBounds) -> Finding:
         """What the host did that bears on an access outside an array."""
         work, here = self.ran.work, self.call.place(self.file)
         if hazard.outside == "dynamic":

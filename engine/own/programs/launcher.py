@@ -3,14 +3,14 @@
 from dataclasses import replace
 from zlib import crc32
 
+from ...analysis.findings.finding import Finding
 from ...backends.model.persistent.dropped import dropped
 from ...backends.model.persistent.launch import Ran
 from ...backends.model.persistent.session import Work
 from ...core.trace.hazards import Hazard, UnwrittenRead
-from ...core.trace.journal import Checked, Fault, Journal, Launched, Recognised
-from .calls import Call
+from ...core.trace.journal import Checked, HostCall, Journal, Launched, Recognised
 from .histories import Histories
-from .launch import Launch
+from .launch import ProgramLaunch
 from .program import Wishes
 from .recognise import recognise
 from .totals import Totals
@@ -31,13 +31,13 @@ class Launcher:
         self._coverage = Coverage(journal, histories)
         self.count = 0
         self._recognised: dict[object, tuple[Recognised, tuple[Hazard, ...]]] = {}
-        self._faults: dict[object, list[Fault]] = {}
+        self._faults: dict[object, list[Finding]] = {}
         self._pictured: set[int] = set()
         self._added: set[tuple[int, Hazard]] = set()
 
-    def run(self, call: Call, file: str, work: Work) -> Ran:
+    def run(self, call: HostCall, file: str, work: Work) -> Ran:
         ran, known = Ran(work), self._doubts
-        launch = Launch(self.count, call, file, ran, self._histories)
+        launch = ProgramLaunch(self.count, call, file, ran, self._histories)
         self.count += 1
         recognised, lost = (Recognised(None, "stopped early"), ()) if ran.stop else self._recognise(ran)
         # An integer total may wrap and wrap back, and an infinity may be divided away.
@@ -94,7 +94,7 @@ class Launcher:
             self._recognised[key] = found, tuple(dropped(ran)) if is_unexplained else ()
         return self._recognised[key]
 
-    def _faults_of(self, launch: Launch, hazards: list[Hazard]) -> list[Fault]:
+    def _faults_of(self, launch: ProgramLaunch, hazards: list[Hazard]) -> list[Finding]:
         if not hazards:
             return []
         key = launch.call, launch.file, frozenset((type(h), h.at.line, h.array) for h in hazards)
@@ -102,7 +102,7 @@ class Launcher:
             self._faults[key] = list(launch.faults(hazards))
         return self._faults[key]
 
-    def _is_pictured(self, launch: Launch, is_news: bool) -> bool:
+    def _is_pictured(self, launch: ProgramLaunch, is_news: bool) -> bool:
         wished = self._wishes.pictured
         room = len(self._pictured) < len(wished) + _MOST_FAULTY_PICTURES
         return launch.ran.followed and (launch.number in wished or bool(wished and is_news and room))

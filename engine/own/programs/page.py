@@ -3,15 +3,15 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from ...analysis.findings.finding import Finding
 from ...analysis.findings.verdict import MARKS
 from ...analysis.report import Report
 from ...core.markup import tag, text_html
 from ...core.text import counted
 from ...core.trace.data import Trace
-from ...core.trace.journal import Fault
 from ...export.offline import KEYS, document, main_html, player_html
 from ...figures.summary.result_panel import TONES
-from .report import ProgramReport, Row, quoted_lines
+from .report import CallRow, ProgramReport, quoted_lines
 
 _EACH_LINE = 30
 _MOST_ROWS = 300
@@ -43,7 +43,7 @@ def _verdict(report: ProgramReport) -> str:
     return f'<div class="rl-result {TONES[report.verdict]}" role="status">{"".join(parts)}</div>'
 
 
-def _finding(fault: Fault, times: int, drawn: Mapping[int, Trace]) -> str:
+def _finding(fault: Finding, times: int, drawn: Mapping[int, Trace]) -> str:
     place = [f"{Path(fault.file).name}, line {fault.line}"] if fault.line else []
     place += [counted(times, "time")] if times > 1 else []
     head = tag("b", "", fault.headline) + tag("code", "", fault.kind) + tag("span", "", " · ".join(place))
@@ -59,7 +59,7 @@ def _finding(fault: Fault, times: int, drawn: Mapping[int, Trace]) -> str:
     return f'<div class="rl-finding"><div class="rl-head">{head}</div>{body}</div>'
 
 
-def _row(row: Row, several: bool, drawn: Mapping[int, Trace], opened: int | None) -> str:
+def _row(row: CallRow, several: bool, drawn: Mapping[int, Trace], opened: int | None) -> str:
     words = tag("b", "", row.name) + " " + text_html(row.words)
     words += "".join(tag("em", "", remark) for remark in row.remarks)
     head = f"{tag('span', 'rl-place', row.place(several))}<div>{words}</div>"

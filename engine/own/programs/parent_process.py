@@ -7,14 +7,14 @@ import sys
 from contextlib import suppress
 
 from ...core.trace.journal import Journal
-from .program import Program, Wishes
+from .program import HostProgram, Wishes
 from .report import ProgramReport
 
 _GRACE = 0.5
 """A terminal's Ctrl-C reaches the program too. So long is it left to end by that, before it is told."""
 
 
-def run_program(program: Program, wishes: Wishes, journal: Journal) -> ProgramReport:
+def run_program(program: HostProgram, wishes: Wishes, journal: Journal) -> ProgramReport:
     request = pickle.dumps((program, wishes)).hex()
     command = [sys.executable, "-P", "-m", f"{__package__}.child_process", str(journal.path), request]
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -32,7 +32,7 @@ def run_program(program: Program, wishes: Wishes, journal: Journal) -> ProgramRe
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
-    """Gently, unless the user insists or the program does not listen."""
+    """Interrupts the program, and kills it if the user insists or it does not stop."""
     with suppress(KeyboardInterrupt, subprocess.TimeoutExpired):
         with suppress(subprocess.TimeoutExpired):
             process.wait(_GRACE)

@@ -12,7 +12,7 @@ _MOST_TOLD = 5
 
 
 def traces(journal: Journal) -> dict[int, Trace]:
-    """By the launch's number."""
+    """The trace of each launch that was drawn, by the launch's number."""
     found: dict[int, Trace] = {}
     for number, each in journal.pictures:
         found[number] = (

@@ -6,7 +6,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Program:
+class HostProgram:
     """`programs/<front_end>/__init__.py` has `run(program, device) -> int`.
 
     It is called in a process of its own, which has the user's input, output and folder. It gives the
@@ -30,6 +30,6 @@ class Wishes:
     """What the command asks of the device."""
 
     seconds: float | None = None
-    """For one launch. None: as suits its size."""
+    """The time limit of one launch. If None, it follows the launch's size."""
     pictured: Collection[int] = ()
     """The launches to draw. With any, those that bring a new finding are drawn too."""

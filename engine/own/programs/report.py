@@ -8,23 +8,24 @@ from pathlib import Path
 from signal import Signals
 from typing import Any, Literal
 
+from ...analysis.findings.finding import Finding
 from ...core.files import from_here
 from ...core.geometry import show, trimmed
 from ...core.text import counted, text_of
-from ...core.trace.journal import Call, Ended, Fault, Launched, MemoryCall, Note, ReadOn, Stop, Unread
+from ...core.trace.journal import Ended, HostCall, Launched, MemoryCall, Note, ReadOn, StopReason, Unread
 
 MOST_KEPT = 2000
-"""Of the launches, and of the other calls."""
+"""How many launches the report keeps, and how many other calls."""
 MOST_FINDINGS = 100
 MOST_NOTES = 20
 INTERRUPTED = 130
 
 
 @dataclass(frozen=True)
-class Row:
+class CallRow:
     """One call, in the order that the program made them."""
 
-    call: Call
+    call: HostCall
     words: str
     launch: int | None = None
     remarks: tuple[str, ...] = ()
@@ -48,7 +49,7 @@ class ProgramReport:
     calls: list[MemoryCall | Launched] = field(default_factory=list)
     """In order: the first `MOST_KEPT` launches, and as many other calls."""
     launches: list[Launched] = field(default_factory=list)
-    made: Counter[tuple[Call, bool]] = field(default_factory=Counter)
+    made: Counter[tuple[HostCall, bool]] = field(default_factory=Counter)
     """How often each call was made, by the call and whether it is a launch."""
     launch_count: int = 0
     partly_checked: int = 0
@@ -56,7 +57,7 @@ class ProgramReport:
     unread: dict[int, list[Unread]] = field(default_factory=dict)
     more_unread: int = 0
     """For up to `MOST_KEPT` launches that left inputs unread, what they left; and how many others did."""
-    faults: dict[tuple[object, ...], tuple[Fault, int]] = field(default_factory=dict)
+    faults: dict[tuple[object, ...], tuple[Finding, int]] = field(default_factory=dict)
     notes: dict[object, str] = field(default_factory=dict)
     stops: dict[str, None] = field(default_factory=dict)
 
@@ -72,13 +73,13 @@ class ProgramReport:
                     self.made[entry.call, False] += 1
                     if len(self.calls) - len(self.launches) < MOST_KEPT:
                         self.calls.append(entry)
-                case Fault():
+                case Finding():
                     key = entry.kind, entry.file, entry.line, entry.headline
                     first, times = self.faults.get(key, (entry, 0))
                     self.faults[key] = first, times + 1
                 case Note() if len(self.notes) < MOST_NOTES:
                     self.notes.setdefault(entry.call if entry.call.line else entry.words, entry.words)
-                case Stop():
+                case StopReason():
                     self.status = None
                     self.stops |= {entry.why: None} if len(self.stops) < MOST_NOTES else {}
                 case Ended():
@@ -103,7 +104,7 @@ class ProgramReport:
             self.unread[entry.launch] = left
 
     @property
-    def findings(self) -> list[tuple[Fault, int]]:
+    def findings(self) -> list[tuple[Finding, int]]:
         """In the order that they came to light, each with how often it did."""
         return [*self.faults.values()][:MOST_FINDINGS]
 
@@ -134,13 +135,13 @@ class ProgramReport:
             sentences.append(f"In {_launches(self.partly_checked)}, only bounds and barriers were checked.")
         return " ".join([*sentences, _ending(self.status)])
 
-    def rows(self, each_line: int, most: int, always: Container[int | None] = ()) -> Iterator[Row]:
+    def rows(self, each_line: int, most: int, always: Container[int | None] = ()) -> Iterator[CallRow]:
         """Up to `each_line` a line, `most` launches and as many others. Then the rest, counted."""
-        shown: Counter[tuple[Call, bool]] = Counter()
+        shown: Counter[tuple[HostCall, bool]] = Counter()
         totals: Counter[bool] = Counter()
         for entry in self.calls:
             row = (
-                Row(entry.call, entry.words)
+                CallRow(entry.call, entry.words)
                 if isinstance(entry, MemoryCall)
                 else _row(entry, self.unread.get(entry.number, []))
             )
@@ -152,9 +153,11 @@ class ProgramReport:
         rest = self.made - shown
         for call, launches in [each for each in rest if shown[each] >= each_line]:
             count = rest.pop((call, launches))
-            yield Row(call, f"and {_launches(count, 'more ') if launches else counted(count, 'more call')}")
+            yield CallRow(
+                call, f"and {_launches(count, 'more ') if launches else counted(count, 'more call')}"
+            )
         if rest:
-            yield Row(Call(""), f"and {counted(rest.total(), 'other call')}")
+            yield CallRow(HostCall(""), f"and {counted(rest.total(), 'other call')}")
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -181,7 +184,7 @@ class ProgramReport:
 
 
 def _launches(count: int, adjective: str = "") -> str:
-    return f"{count:,} {adjective}launch{'es' * (count != 1)}"
+    return f"{count:,} {adjective}{'launch' if count == 1 else 'launches'}"
 
 
 def _ending(status: int | None) -> str:
@@ -191,15 +194,16 @@ def _ending(status: int | None) -> str:
     return f"The program {'failed, with' if status else 'ended with'} status {status}."
 
 
-def _row(launch: Launched, unread: list[Unread]) -> Row:
+def _row(launch: Launched, unread: list[Unread]) -> CallRow:
     size = launch.geometry
     grid, block = (show(trimmed(each)) for each in (size.grid, size.block))
-    words = f"{grid} block{'s' * (size.blocks > 1)} of {block} thread{'s' * (size.threads > 1)}"
+    blocks, threads = "blocks" if size.blocks > 1 else "block", "threads" if size.threads > 1 else "thread"
+    words = f"{grid} {blocks} of {block} {threads}"
     words += f", {counted(size.shared_bytes, 'shared byte')}" if size.shared_bytes else ""
     remarks = [_unread_words(each) for each in unread]
     if launch.checked == "bounds-and-barriers":
         remarks.append("Too large for every check: only its bounds and barriers were checked to the end.")
-    return Row(
+    return CallRow(
         replace(launch.call, name=launch.kernel),
         f"{words}: {launch.recognised.words}",
         launch.number,
@@ -210,16 +214,12 @@ def _row(launch: Launched, unread: list[Unread]) -> Row:
 def _unread_words(unread: Unread) -> str:
     name = unread.array
     spans = [" to ".join(dict.fromkeys(f"{name}[{end}]" for end in span)) for span in unread.spans]
-    more = ", ..." * (sum(last - first + 1 for first, last in unread.spans) < unread.count)
-    who = "No thread" + f" in {unread.launches:,} launches of this kernel" * (unread.launches > 1)
+    more = ", ..." if sum(last - first + 1 for first, last in unread.spans) < unread.count else ""
+    who = f"No thread in {unread.launches:,} launches of this kernel" if unread.launches > 1 else "No thread"
     return f"{who} read {unread.count:,} of the {unread.among:,} values in {name}: {', '.join(spans)}{more}."
 
 
-def message(fault: Fault) -> str:
-    return f"{fault.what} Something to try: {fault.advice}" if fault.advice else fault.what
-
-
-def quoted_lines(fault: Fault) -> list[tuple[str, int, str]]:
+def quoted_lines(fault: Finding) -> list[tuple[str, int, str]]:
     """The kernel's and the host's lines that a finding speaks of: file, number and text."""
     own = ((fault.file, line) for line in (fault.line, *fault.other_lines, *fault.called_from))
     places = {*own, *((call.file, call.line) for call in fault.host)}
@@ -234,18 +234,18 @@ def _line(file: str, number: int) -> str:
     return "".join(text_of(Path(file).read_bytes()).split("\n")[number - 1 : number])
 
 
-def _place_json(call: Call) -> dict[str, Any]:
+def _place_json(call: HostCall) -> dict[str, Any]:
     return {"call": call.name, "file": from_here(call.file), "line": call.line}
 
 
-def _finding_json(fault: Fault, times: int) -> dict[str, Any]:
+def _finding_json(fault: Finding, times: int) -> dict[str, Any]:
     return {
         "kind": fault.kind,
         "file": from_here(fault.file),
         "line": fault.line,
         "called_from": [*fault.called_from],
         "host_lines": [_place_json(call) for call in dict.fromkeys(fault.host) if call.line],
-        "message": message(fault),
+        "message": fault.message,
         "launch": fault.launch,
         "times": times,
     }

@@ -4,21 +4,22 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 from zlib import crc32
 
+from ...analysis.findings.finding import Finding
 from ...analysis.words import capitalised
 from ...backends.model.persistent.heap import Allocation, View
 from ...backends.model.persistent.usage import Argument
-from ...core.trace.journal import Call, Fault, Journal, Note, Recognised
+from ...core.trace.journal import HostCall, Journal, Note, Recognised
 from .histories import Histories
-from .launch import Launch
+from .launch import ProgramLaunch
 
 
 @dataclass(frozen=True)
 class _Total:
     made_of: object
     """Equal for two launches that reduce the same values in the same way."""
-    first: Call
+    first: HostCall
     """The launch that put those values into it."""
-    last: Call
+    last: HostCall
     """The latest that did."""
     changes: int
     """Of its allocation, when that was done."""
@@ -33,10 +34,10 @@ class Totals:
     def __init__(self, journal: Journal, histories: Histories) -> None:
         self._journal, self._histories = journal, histories
         self._totals: WeakKeyDictionary[Allocation, _Total] = WeakKeyDictionary()
-        self.repeats: dict[tuple[Call, Call], int] = {}
+        self.repeats: dict[tuple[HostCall, HostCall], int] = {}
         """For two lines that added the same values: the number of the first launch that repeated."""
 
-    def left_by(self, launch: Launch, recognised: Recognised) -> None:
+    def left_by(self, launch: ProgramLaunch, recognised: Recognised) -> None:
         """Ask once the launch's writes are in the histories."""
         results = [each for each in launch.ran.arguments if each.writes]
         if not recognised.problem or len(results) != 1 or results[0] in launch.ran.inputs:
@@ -64,21 +65,21 @@ class Totals:
         changes = self._histories[use.allocation].changes
         return use.allocation.number, changes, crc32(use.read.data), crc32(use.before.data)
 
-    def copied_back(self, call: Call, allocation: Allocation, source: View) -> None:
+    def copied_back(self, call: HostCall, allocation: Allocation, source: View) -> None:
         total = self._totals.get(allocation)
         if not total or (total.first, total.last) not in self.repeats or total.address not in source.extent:
             return
         if total.changes == self._histories[allocation].changes:
             file = total.last.file
             self._journal.add(
-                Fault(
+                Finding(
                     "wrong-result",
-                    file,
                     total.last.line,
                     "A total gets the same values twice",
                     f"{_again(total)} {capitalised(call.place(file))} copies that total to the host.",
                     "Zero it before each launch, also after one that only warms up.",
                     self.repeats[total.first, total.last],
+                    file=file,
                     host=(total.first, total.last, call),
                 )
             )

@@ -11,7 +11,7 @@ from ...backends.model.persistent.usage import Argument, Use
 from ...core.ptx.kernel import Kernel
 from ...core.trace.journal import Journal, ReadOn, Unread
 from .histories import Histories, History
-from .launch import Launch
+from .launch import ProgramLaunch
 
 _SPANS = 3
 
@@ -28,7 +28,7 @@ class _Pieces:
     touched: np.ndarray
     launches: int = 1
 
-    def go_on_with(self, launch: Launch, each: Argument) -> bool:
+    def go_on_with(self, launch: ProgramLaunch, each: Argument) -> bool:
         nested = _holds(self.view, each.view) or _holds(each.view, self.view)
         alike = launch.ran.work.kernel == self.kernel and len(self.touched) == len(each.use.read)
         return launch.number != self.speaker and nested and alike and not (self.touched & each.use.read).any()
@@ -43,7 +43,7 @@ class Coverage:
         self._journal, self._histories = journal, histories
         self._pieces: WeakKeyDictionary[Allocation, _Pieces] = WeakKeyDictionary()
 
-    def unread(self, launch: Launch) -> Iterator[Unread]:
+    def unread(self, launch: ProgramLaunch) -> Iterator[Unread]:
         """A cell that the launch writes is no input. What is said of an earlier launch is put right."""
         for each in launch.ran.inputs:
             use, earlier = each.use, self._pieces.get(each.use.allocation)

@@ -5,22 +5,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...analysis.findings.finding import Finding
 from ...analysis.words import capitalised
 from ...backends.model.persistent.garbage import GarbageRead
 from ...backends.model.persistent.heap import UNWRITTEN, Allocation
 from ...core.text import counted
 from ...core.trace.hazards import UnwrittenRead
-from ...core.trace.journal import Fault, Journal, Note
-from .calls import Call
+from ...core.trace.journal import HostCall, Journal, Note
+from .calls import host_finding
 from .histories import History
-from .launch import Launch
+from .launch import ProgramLaunch
 
 _MOST_MARKS = np.iinfo(np.uint16).max
 
 
 @dataclass(frozen=True)
 class _Suspicion:
-    fault: Fault
+    fault: Finding
     hazard: UnwrittenRead
     allocation: int
 
@@ -38,14 +39,14 @@ class Unwritten:
     def suspicions(self) -> int:
         return len(self._suspicions)
 
-    def read_by(self, launch: Launch) -> list[tuple[GarbageRead, int]]:
+    def read_by(self, launch: ProgramLaunch) -> list[tuple[GarbageRead, int]]:
         """The launch's reads of garbage, each with the mark that bytes made from it will carry.
 
         Ask before the launch's writes are in the histories.
         """
         return [(read, self._mark(launch, read)) for read in launch.ran.garbage]
 
-    def _mark(self, launch: Launch, read: GarbageRead) -> int:
+    def _mark(self, launch: ProgramLaunch, read: GarbageRead) -> int:
         allocation = read.use.allocation
         if read.mark != UNWRITTEN:
             return read.mark
@@ -59,24 +60,24 @@ class Unwritten:
             self._suspicions[mark] = _Suspicion(fault, read.hazard, allocation.number)
         return mark
 
-    def spread(self, launch: Launch, reads: list[tuple[GarbageRead, int]]) -> None:
+    def spread(self, launch: ProgramLaunch, reads: list[tuple[GarbageRead, int]]) -> None:
         for read, mark in reads:
             if mark and not read.hazard.reaches_output:
                 later = f"Line {read.hazard.at.line} branches on what is made of it, or uses it as an index."
-                self._confirm(mark, later * (read.mark != UNWRITTEN))
+                self._confirm(mark, later if read.mark != UNWRITTEN else "")
             for use, grains in read.spoils.items() if mark else ():
                 if use.allocation.host is None:
                     use.allocation.mark(grains, use.region.grain, mark)
                 else:
                     self._confirm(mark, f"It ends in {use.name}, which is the host's memory too.")
 
-    def _confirm(self, mark: int, how: str, *calls: Call) -> None:
+    def _confirm(self, mark: int, how: str, *calls: HostCall) -> None:
         fault, hazard = self._suspicions[mark].fault, self._suspicions[mark].hazard
         self._journal.add(replace(fault, what=f"{fault.what} {how}".strip(), host=(*fault.host, *calls)))
         self._drawn(fault.launch or 0, hazard)
 
     def copied_back(
-        self, call: Call, marks: np.ndarray, allocation: Allocation, history: History, launches: int
+        self, call: HostCall, marks: np.ndarray, allocation: Allocation, history: History, launches: int
     ) -> None:
         """Whether the host uses all that it copies cannot be seen, so a copy with gaps gets only a note."""
         for mark in np.unique(marks[marks > UNWRITTEN]).tolist():
@@ -92,10 +93,9 @@ class Unwritten:
             self._journal.add(Note(call, f"{copies}, and nothing had written {empty:,} of them. {doubt}"))
             return
         self._journal.add(
-            Fault(
+            host_finding(
                 "uninit-read",
-                call.file,
-                call.line,
+                call,
                 "A result is copied back that nobody wrote",
                 f"{copies}, and nothing has written any of them. Memory does not start at zero.",
                 "Check that the kernel leaves its result here, and that a thread comes to that store.",
@@ -104,7 +104,7 @@ class Unwritten:
         )
 
 
-def _with_its_cause(fault: Fault, read: GarbageRead, history: History) -> Fault:
+def _with_its_cause(fault: Finding, read: GarbageRead, history: History) -> Finding:
     """What the host did, and left undone, to the array."""
     use, file = read.use, fault.file
     assert use.region.garbage is not None

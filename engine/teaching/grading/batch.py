@@ -13,14 +13,14 @@ from ...core.files import write_file
 from ...core.worker.pool import Pool, room_for_workers
 from .feedback import feedback_page
 from .marking import mark
-from .row import Row
+from .row import MarkRow
 from .submissions import Submission
 from .task import Task
 
 MOST_JOBS = 64
 _MEMORY = 3 * worker.GIGABYTE
 _FILES_A_JOB = 4
-"""For fewer, starting another compiler takes longer than it saves."""
+"""For fewer files per job, starting another compiler takes longer than it saves."""
 
 
 def grade(
@@ -28,8 +28,8 @@ def grade(
     submissions: Sequence[Submission],
     pages: Path | None = None,
     jobs: int | None = None,
-    finished: Callable[[Row], object] = lambda row: None,
-) -> list[Row]:
+    finished: Callable[[MarkRow], object] = lambda row: None,
+) -> list[MarkRow]:
     """A row for each, in their order. Their feedback goes into the folder `pages`."""
     usual = min(room_for_workers(), math.ceil(len(submissions) / _FILES_A_JOB))
     count, rows = min(jobs or usual, len(submissions)), {}
@@ -45,13 +45,15 @@ def grade(
     return [rows[submission] for submission in submissions]
 
 
-def _graded(marker: worker.Worker, task: Task, submission: Submission, with_page: bool) -> tuple[Row, str]:
-    marked: list[Row] = []
+def _graded(
+    marker: worker.Worker, task: Task, submission: Submission, with_page: bool
+) -> tuple[MarkRow, str]:
+    marked: list[MarkRow] = []
     try:
         page = marker.call(_mark, task, submission, with_page, seconds=_seconds(task), progress=marked.append)
         return marked[0], page
     except LabError as error:
-        row = marked[0] if marked else Row.of_error(submission.file, error)
+        row = marked[0] if marked else MarkRow.of_error(submission.file, error)
         return row, feedback_page(task, row, Path(row.file).name)
 
 
@@ -64,9 +66,9 @@ def _own_compiler() -> None:
     worker.PASTED.unshare()
 
 
-def _mark(task: Task, submission: Submission, with_page: bool, progress: Callable[[Row], object]) -> str:
+def _mark(task: Task, submission: Submission, with_page: bool, progress: Callable[[MarkRow], object]) -> str:
     """The row goes ahead of the page, so that a run too long to draw still keeps its mark."""
     name = Path(submission.file).name
     marking = mark(task, submission.read(), filename=name, backend="model", every=False)
-    progress(row := Row.of(submission.file, marking))
+    progress(row := MarkRow.of(submission.file, marking))
     return feedback_page(task, row, name, marking) if with_page else ""

@@ -5,12 +5,13 @@ import math
 from collections.abc import Mapping
 from dataclasses import fields
 
+from ...analysis.findings.finding import Finding
 from ...compiler.numba.constants import Constants, Ref
 from ...compiler.numba.script import Script
 from ...core.choices import quoted
 from ...core.errors import InputError
 from ...core.trace.data import Totals
-from .fault import Fault
+from .requirement import unmet
 
 COSTS = tuple(each.name for each in fields(Totals) if each.name != "scope")
 Limit = int | str
@@ -37,11 +38,13 @@ def allowed(cost: str, limit: Limit, n: int, block: int, blocks: int) -> int:
     return math.floor(value)
 
 
-def over_limit(limits: Mapping[str, Limit], totals: Totals, n: int, block: int, blocks: int) -> Fault | None:
+def over_limit(
+    limits: Mapping[str, Limit], totals: Totals, n: int, block: int, blocks: int
+) -> Finding | None:
     for cost, limit in limits.items():
         if (spent := getattr(totals, cost)) > (most := allowed(cost, limit, n, block, blocks)):
-            formula = f", which is {limit}" * isinstance(limit, str)
-            return Fault(
+            formula = f", which is {limit}" if isinstance(limit, str) else ""
+            return unmet(
                 f"Right, but too costly: {spent:,} {noun(cost)}",
                 f"The task allows {most:,} in the whole run{formula}.",
             )

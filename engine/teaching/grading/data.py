@@ -27,7 +27,7 @@ class Fresh(Pattern):
 
     bins: int = 10
     start: float = 0
-    """The problem's."""
+    """The problem's starting value, such as 0 for a sum."""
 
     def __post_init__(self) -> None:
         assert self.name in FRESH

@@ -1,13 +1,15 @@
 """A student's page: the mark and its reason, the findings, and the run that shows them."""
 
-from ...analysis.findings.finding import Finding
+from dataclasses import replace
+
 from ...core.markup import element, tag
 from ...core.text import counted
 from ...export.offline import KEYS, document, player_html
 from ...figures.summary import panels
 from ...figures.summary.result_panel import result_html
 from .marking import Marking
-from .row import Row
+from .requirement import TASK
+from .row import MarkRow
 from .task import Task
 
 _STYLE = """
@@ -18,7 +20,7 @@ main > p { margin: 0; overflow-wrap: anywhere; }
 """
 
 
-def feedback_page(task: Task, row: Row, name: str, marking: Marking | None = None) -> str:
+def feedback_page(task: Task, row: MarkRow, name: str, marking: Marking | None = None) -> str:
     """It names the file by `name` alone, and holds nothing of the reference but its answers."""
     tone, verdict = ("good", "✓ Passed") if row.passed else ("bad", "✗ Not passed")
     parts = [
@@ -41,10 +43,8 @@ def _why(marking: Marking) -> str:
             "p", "", f"It is right, and free of faults, on all {counted(len(marking.marks), 'input')}."
         )
     report = marking.report
-    own = Finding(
-        fault.kind or "task", fault.line, fault.headline, fault.why, "", block=report.trace.shown.block
-    )
-    cards = [own, *(() if fault.kind else report.findings)] if fault.why else None
+    own = replace(fault, block=report.trace.shown.block)
+    cards = [own, *(report.findings if fault.kind == TASK else ())] if fault.what else None
     return panels.findings_html(report, "player", cards)
 
 

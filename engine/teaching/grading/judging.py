@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...analysis.findings.finding import Finding
 from ...analysis.report import Report
 from ...core.data.patterns import Pattern
 from ...core.errors import LabError
@@ -10,23 +11,23 @@ from ...core.trace.answer import cell_name
 from ...figures.canvas.numbers import side_by_side
 from ...own.checker.prepare import Prepared
 from .costs import over_limit
-from .fault import Fault
+from .requirement import unmet
 from .task import Task
 from .tree import no_tree
 from .trials import TELLING
 
 
-def fault_of(task: Task, prepared: Prepared, report: Report) -> Fault | None:
+def fault_of(task: Task, prepared: Prepared, report: Report) -> Finding | None:
     if report.trace.unfinished:
         return _unfinished(prepared, report)
     findings = report.findings
     if cause := next((finding for finding in findings if finding.kind != "wrong-result"), None):
-        return Fault(cause.headline, "", cause.line, cause.kind)
+        return _in_brief(cause)
     line = findings[0].line if findings else 0
     if not report.comparison.correct:
-        return Fault(_gave(report), "", line, "wrong-result")
+        return Finding("wrong-result", line, _gave(report), "", "")
     if findings:
-        return Fault(findings[0].headline, "", line, findings[0].kind)
+        return _in_brief(findings[0])
     if misplaced := _misplaced(task, prepared):
         return misplaced
     if task.tree and (slow := no_tree(report.trace, prepared.setup, bool(task.grid or task.most_blocks))):
@@ -36,10 +37,15 @@ def fault_of(task: Task, prepared: Prepared, report: Report) -> Fault | None:
     return over_limit(task.limits, report.totals, prepared.setup.n, sizes.threads, sizes.blocks)
 
 
-def _unfinished(prepared: Prepared, report: Report) -> Fault:
+def _in_brief(finding: Finding) -> Finding:
+    """Only its headline and line. The report, which is shown beside it, says the rest."""
+    return Finding(finding.kind, finding.line, finding.headline, "", "")
+
+
+def _unfinished(prepared: Prepared, report: Report) -> Finding:
     if not prepared.inference.results.trial.endless:
-        return Fault("Did not finish", report.trace.unfinished)
-    return Fault(
+        return unmet("Did not finish", report.trace.unfinished)
+    return unmet(
         "Did not finish",
         "It ran past the time limit. Look for a loop that never ends, or a serial loop over the whole input.",
     )
@@ -55,20 +61,20 @@ def _gave(report: Report) -> str:
     return f"{len(wrong):,} of {len(wanted):,} values wrong: {cell} is {one}, not {other}"
 
 
-def _misplaced(task: Task, prepared: Prepared) -> Fault | None:
+def _misplaced(task: Task, prepared: Prepared) -> Finding | None:
     """A right answer, but not where the task wants it."""
     setup, use = prepared.setup, prepared.survey.usage
     assert setup.claim is not None
     answer, blocks = setup.claim.answer, setup.geometry.blocks
     in_place = setup.arrays[answer.buffer].role == "input"
     if task.result == "inplace" and not in_place:
-        return Fault(
+        return unmet(
             "Not in place", f"It leaves its answer in {answer.buffer}, and the task wants it in the input."
         )
     if answer.kind == "vector":
         return None
     if task.result == "first" and in_place:
-        return Fault(
+        return unmet(
             "No output",
             f"It leaves its answer in the input, {answer.buffer}, and the task wants it in an output.",
         )
@@ -76,13 +82,13 @@ def _misplaced(task: Task, prepared: Prepared) -> Fault | None:
         return None
     asked = f"The task asks for one partial result from each of the {counted(blocks, 'block')}."
     if answer.count > blocks * answer.width:
-        return Fault(f"{answer.count:,} partial results from {counted(blocks, 'block')}", asked)
+        return unmet(f"{answer.count:,} partial results from {counted(blocks, 'block')}", asked)
     if blocks > 1 and "%ctaid" not in use.indexed_by[answer.buffer]:
-        return Fault("One total, where partial results were asked for", asked)
+        return unmet("One total, where partial results were asked for", asked)
     return None
 
 
-def explained(fault: Fault, task: Task, prepared: Prepared, seconds: float) -> Fault:
+def explained(fault: Finding, task: Task, prepared: Prepared, seconds: float) -> Finding:
     """A wrong answer may be the right one to another question. Running the kernel tells."""
     setup, survey = prepared.setup, prepared.survey
     if fault.kind != "wrong-result" or setup.n < TELLING:
@@ -98,12 +104,14 @@ def explained(fault: Fault, task: Task, prepared: Prepared, seconds: float) -> F
         return fault
     given = claim.framing.describe(claim.problem) if claim.problem else ""
     if task.problem and given != (wanted := asked.framing.describe(task.problem)):
-        return Fault(f"It computes the {given}, not the {wanted}", f"{fault.headline}.", kind=fault.kind)
+        return Finding(fault.kind, 0, f"It computes the {given}, not the {wanted}", f"{fault.headline}.", "")
     if claim.answer.kind == "partials" and asked.answer.kind != "partials":
-        return Fault(
+        return Finding(
+            fault.kind,
+            0,
             "Partial results, where one total was asked for",
             f"It leaves {claim.answer.count // claim.answer.width:,} partial results in "
             f"{claim.answer.buffer}, and nothing combines them: host code is never run.",
-            kind=fault.kind,
+            "",
         )
     return fault

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from ...analysis.findings.finding import Finding
 from ...analysis.report import Report
 from ...backends.execute import execute
 from ...compiler.numba.built_in import compiler_version
@@ -15,7 +16,6 @@ from ...own.checker.prepare import Prepared
 from ...own.checker.variations import data_is_to_blame
 from .choose_kernel import survey_answer
 from .data import Fresh, require_sign
-from .fault import Fault
 from .judging import explained, fault_of
 from .staging import A_MOMENT, Compiler, Stage
 from .task import Task, Trial
@@ -27,7 +27,7 @@ Progress = Callable[..., object]
 class Mark:
     trial: Trial
     grid: tuple[int, ...]
-    failure: Fault | None
+    failure: Finding | None
 
     @property
     def fault(self) -> str:
@@ -46,7 +46,7 @@ class Marking:
     shown: Mark
     """The first to fail, or else the first."""
     report: Report
-    """Of that trial."""
+    """The report of the trial that is shown."""
 
     @property
     def passed(self) -> bool:
@@ -67,7 +67,7 @@ class Marking:
 
     def to_json(self) -> dict[str, Any]:
         rows = [{"input": m.trial.title, "launch": m.launch, "fault": m.fault or None} for m in self.marks]
-        why = self.shown.failure.why if self.shown.failure else ""
+        why = self.shown.failure.what if self.shown.failure else ""
         return {"passed": self.passed, "summary": self.summary, "why": why, "trials": rows}
 
 
@@ -82,7 +82,7 @@ def mark(
 ) -> Marking:
     """Anybody's Numba or CUDA C++. It is read as any paste is, and is given no folder to include from."""
     if not compiler_version():
-        advice = " Choose one of the exercise's ready-made edits instead." * bool(task.edits)
+        advice = " Choose one of the exercise's ready-made edits instead." if task.edits else ""
         raise CompileError(
             "Marking your own code needs the CUDA compiler, numba-cuda, which is not installed: NVIDIA "
             f"offers it for Linux and Windows only.{advice}"
@@ -118,7 +118,7 @@ def mark_compiled(
     return Marking(tuple(marks), chosen, report)
 
 
-def _tried(stage: Stage, trial: Trial) -> tuple[Fault | None, Prepared, Report] | None:
+def _tried(stage: Stage, trial: Trial) -> tuple[Finding | None, Prepared, Report] | None:
     """None where data of our own choosing is more than the kernel's types, or the reference, can take."""
     for prepared in stage.builds(trial):
         try:

@@ -13,16 +13,16 @@ from xml.etree import ElementTree
 from ...core.choices import either
 from ...core.errors import InputError
 from ...core.text import visible
-from .row import Row
+from .row import MarkRow
 from .task import Task
 
-Writer = Callable[[Task, Sequence[Row]], bytes]
+Writer = Callable[[Task, Sequence[MarkRow]], bytes]
 
 # In much of Europe a spreadsheet also begins a cell at a semicolon.
 _FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')
 
 
-def as_json(task: Task, rows: Sequence[Row]) -> dict[str, Any]:
+def as_json(task: Task, rows: Sequence[MarkRow]) -> dict[str, Any]:
     listed = [
         {"file": "", "passed": row.passed}
         | asdict(row)
@@ -33,11 +33,11 @@ def as_json(task: Task, rows: Sequence[Row]) -> dict[str, Any]:
     return {"task": task.title, "seed": task.seed, "passed": passed, "submissions": listed}
 
 
-def _json(task: Task, rows: Sequence[Row]) -> bytes:
+def _json(task: Task, rows: Sequence[MarkRow]) -> bytes:
     return (json.dumps(as_json(task, rows), indent=1) + "\n").encode()
 
 
-def _csv(task: Task, rows: Sequence[Row]) -> bytes:
+def _csv(task: Task, rows: Sequence[MarkRow]) -> bytes:
     text = io.StringIO()
     table = csv.writer(text)
     table.writerow(["file", "passed", "reason", "status", "feedback", "seed"])
@@ -47,7 +47,7 @@ def _csv(task: Task, rows: Sequence[Row]) -> bytes:
     return text.getvalue().encode()
 
 
-def _junit(task: Task, rows: Sequence[Row]) -> bytes:
+def _junit(task: Task, rows: Sequence[MarkRow]) -> bytes:
     def add(parent: ElementTree.Element, tag: str, **values: object) -> ElementTree.Element:
         return ElementTree.SubElement(
             parent, tag, {key: _one_line(str(each)) for key, each in values.items()}

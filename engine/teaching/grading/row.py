@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from ...core.errors import CompileError, InputError, LabError, LimitError
 from .marking import Marking
+from .requirement import TASK
 
 Status = Literal["passed", "failed", "refused", "unfinished"]
 """A file is refused if it never ran. Where one is unfinished, the fault may lie with a limit."""
@@ -13,7 +14,7 @@ _LONGEST_REASON = 600
 
 
 @dataclass(frozen=True)
-class Row:
+class MarkRow:
     file: str
     status: Status
     reason: str = ""
@@ -29,19 +30,20 @@ class Row:
         return self.status == "passed"
 
     @classmethod
-    def of(cls, file: str, marking: Marking) -> "Row":
+    def of(cls, file: str, marking: Marking) -> "MarkRow":
         shown, report = marking.shown, marking.report
         trials = marking.to_json()["trials"]
         if not (fault := shown.failure):
             return cls(file, "passed", trials=trials)
-        place = ", ".join(filter(None, (fault.kind, f"line {fault.line}" * bool(fault.line), shown.launch)))
-        reason = f"{fault.headline} ({place}). {fault.why}".strip()
+        kind, line = "" if fault.kind == TASK else fault.kind, f"line {fault.line}" if fault.line else ""
+        place = ", ".join(filter(None, (kind, line, shown.launch)))
+        reason = f"{fault.headline} ({place}). {fault.what}".strip()
         findings = [{"kind": f.kind, "line": f.line, "message": f.message} for f in report.findings]
         status: Status = "unfinished" if report.trace.unfinished else "failed"
         return cls(file, status, reason, fault.line, trials, findings)
 
     @classmethod
-    def of_error(cls, file: str, error: LabError) -> "Row":
+    def of_error(cls, file: str, error: LabError) -> "MarkRow":
         words = " ".join(error.message.split())
         words = words if len(words) <= _LONGEST_REASON else f"{words[:_LONGEST_REASON]}…"
         line = f" (line {error.line})" if error.line else ""

@@ -18,7 +18,7 @@ _LONGEST_NAME = 60
 @dataclass(frozen=True)
 class Submission:
     file: str
-    """As it was given, or its folder was."""
+    """The file's path, spelled as the teacher gave it or its folder."""
     page: str
 
     def read(self) -> bytes:
@@ -73,6 +73,8 @@ def _page_names(places: list[Path]) -> Iterator[str]:
     taken: set[str] = set()
     for place in places:
         stem = re.sub(r"[^\w.-]+", "_", "-".join(place.parts[shared:])).lstrip(".-")[:_LONGEST_NAME]
-        names = (f"{stem}{f'-{count}' * (count > 1)}.html" for count in range(1, len(places) + 1))
+        names = (
+            f"{stem}-{count}.html" if count > 1 else f"{stem}.html" for count in range(1, len(places) + 1)
+        )
         taken.add((name := next(name for name in names if name.casefold() not in taken)).casefold())
         yield name

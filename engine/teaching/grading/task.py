@@ -57,7 +57,7 @@ class Task:
 
     name: str
     files: tuple[Path, ...]
-    """Those that it was read from."""
+    """The files that the task was read from."""
     trials: tuple[Trial, ...]
     """The plainest first, since the first to fail is the one that is drawn."""
     seed: int
@@ -93,7 +93,7 @@ class Task:
 
     @property
     def problem(self) -> Problem | None:
-        """None with a reference."""
+        """The problem to solve. None if the task has a reference instead."""
         return problems()[self.op] if self.op else None
 
     def seconds_for(self, trial: Trial) -> float:
@@ -101,7 +101,7 @@ class Task:
         return self.seconds or round(RUN_SECONDS + trial.n / _VALUES_A_SECOND)
 
     def settings(self, trial: Trial) -> dict[str, Any]:
-        """As keywords of `check`."""
+        """The trial's settings, as keywords of `check`."""
         per_thread, each = self.shared_bytes_per_thread, self.problem and self.problem.answer == "each"
         return {
             "n": trial.shape,
@@ -130,7 +130,8 @@ class Task:
             for side in ("shape", "block")
         )
         atomics = f"at most one global atomic a block{'' if single else ' on each cell'}"
-        rules = [f"be a tree, with {atomics}"] * self.tree + ["be free of faults"]
+        rules = [f"be a tree, with {atomics}"] if self.tree else []
+        rules.append("be free of faults")
         rules += [f"take at most {most} {noun(cost)}" for cost, most in self.limits.items()]
         what += f" of each {self.per}" if self.per else place
         return (

@@ -87,7 +87,7 @@ def _table(readers: Mapping[str, Reader], *required: str) -> Reader:
     def read(name: str, table: Any) -> dict[str, Any]:
         for key in _any_table(name, table):
             if key not in readers:
-                below = " A task's own keys go above its first [table]." * (key in _KEYS)
+                below = " A task's own keys go above its first [table]." if key in _KEYS else ""
                 advice = below or _guess(key, tuple(readers)) or f" It takes {either(tuple(readers))}."
                 raise InputError(f"{name} has no key {quoted(key)}.{advice}")
         if missing := [key for key in required if key not in table]:
@@ -161,13 +161,12 @@ def _blaming(path: Path) -> Iterator[None]:
         with addressing("exercise"):
             yield
     except (LabError, tomllib.TOMLDecodeError) as error:
-        raise InputError(
-            f"{path}: {'This is not TOML. ' * (not isinstance(error, LabError))}{error}"
-        ) from None
+        why = str(error) if isinstance(error, LabError) else f"This is not TOML. {error}"
+        raise InputError(f"{path}: {why}") from None
 
 
 def _keys_in(path: Path) -> dict[str, Any]:
-    """The files that it names lie beside it."""
+    """Reads a task file's keys. The files that it names are looked for beside it."""
     text = _text_in(path, "a task")
     with _blaming(path):
         keys = _table(_KEYS)("A task", tomllib.loads(text))

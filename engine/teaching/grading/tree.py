@@ -9,11 +9,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...analysis.findings.finding import Finding
 from ...core.geometry import WARP
 from ...core.ptx.parser import parse
 from ...core.trace.data import Kind, Trace
 from ...own.planning.setup import Setup
-from .fault import Fault
+from .requirement import unmet
 
 SPARE = 4
 """Shuffles, atomics and conversions add a few steps."""
@@ -21,7 +22,7 @@ MOST_A_THREAD = 32
 """Where the kernel decides the grid: a thread that takes more values than this is a loop, and no leaf."""
 
 
-def no_tree(trace: Trace, setup: Setup, grid_is_given: bool) -> Fault | None:
+def no_tree(trace: Trace, setup: Setup, grid_is_given: bool) -> Finding | None:
     return next(_Block(trace, setup, grid_is_given).faults(), None)
 
 
@@ -42,9 +43,9 @@ class _Block:
         """How many values a thread may take in turn before the tree begins."""
         if self.by_line:  # one warp may take a whole row or column
             length = setup.n // setup.shape[-1] if setup.claim.framing.per == "column" else setup.shape[-1]
-            self.share = max(even * grid_is_given, math.ceil(length / min(self.threads, WARP)))
+            self.share = max(even if grid_is_given else 0, math.ceil(length / min(self.threads, WARP)))
 
-    def faults(self) -> Iterator[Fault]:
+    def faults(self) -> Iterator[Finding]:
         atomics = self._atomics()
         yield from self._global_atomics(atomics & ~self.in_shared)
         yield from self._serial_reads()
@@ -52,7 +53,7 @@ class _Block:
             yield from self._shared_atomics(atomics & self.in_shared)
             yield from self._chains()
 
-    def _global_atomics(self, atomics: np.ndarray) -> Iterator[Fault]:
+    def _global_atomics(self, atomics: np.ndarray) -> Iterator[Finding]:
         events, totals = self.events, self.trace.totals
         why = (
             f"The task allows each block one{'' if self.one_value else ' for each cell'}, since atomics on a "
@@ -60,11 +61,11 @@ class _Block:
         )
         most, line = self._most(atomics, *[] if self.one_value else [events.array, events.offset])
         if most > 1:
-            yield Fault(f"{most:,} global atomics from one block", why, line)
+            yield unmet(f"{most:,} global atomics from one block", why, line)
         if self.one_value and totals and totals.global_atomics > self.blocks:
-            yield Fault(f"{totals.global_atomics:,} global atomics from {self.blocks:,} blocks", why)
+            yield unmet(f"{totals.global_atomics:,} global atomics from {self.blocks:,} blocks", why)
 
-    def _serial_reads(self) -> Iterator[Fault]:
+    def _serial_reads(self) -> Iterator[Finding]:
         """A max that is spelt with a branch makes no chain, but its loop shows here."""
         events = self.events
         for index, array in enumerate(self.trace.arrays):
@@ -75,20 +76,20 @@ class _Block:
                 fair = self.share
             else:  # its part of the cells, or a result from each block
                 fair = math.ceil(len(np.unique(events.offset[reads])) / self.threads)
-                fair += self.blocks * (array.space == "global")
+                fair += self.blocks if array.space == "global" else 0
             most, line = self._most(reads, events.thread)
             # An array may hold three values for each leaf, as a variance needs.
             if most > fair + 3 * self.levels + self.warps + SPARE:
                 why = f"A thread should take a few values, and leave the rest to the others. {self.height}"
-                yield Fault(f"one thread reads {most:,} values in a serial loop", why, line)
+                yield unmet(f"one thread reads {most:,} values in a serial loop", why, line)
 
-    def _shared_atomics(self, atomics: np.ndarray) -> Iterator[Fault]:
+    def _shared_atomics(self, atomics: np.ndarray) -> Iterator[Finding]:
         most, line = self._most(atomics, self.events.array, self.events.offset, self.events.site)
         if most > 2 * self.warps + SPARE:
             why = f"They take their turns one by one. {self.height}"
-            yield Fault(f"{most:,} atomics in a row on one shared cell", why, line)
+            yield unmet(f"{most:,} atomics in a row on one shared cell", why, line)
 
-    def _chains(self) -> Iterator[Fault]:
+    def _chains(self) -> Iterator[Finding]:
         events, problem, totals = self.events, self.setup.problem, self.trace.totals
         # Beyond plain adding, a join takes several steps, and there may be several trees.
         steps = 2 if problem and problem.operator else 6
@@ -100,9 +101,9 @@ class _Block:
             longer = np.maximum(chains[left[issue]], chains[right[issue]])
             chains[issue] = longer + (events.kind[issue] == Kind.COMBINE)
         if chains.max() > most:
-            yield Fault(f"{chains.max():,} steps in a row", why, int(events.line[chains.argmax()]))
+            yield unmet(f"{chains.max():,} steps in a row", why, int(events.line[chains.argmax()]))
         if totals and totals.depth > 2 * most + steps * self.blocks:  # the blocks' results are joined too
-            yield Fault(f"{totals.depth:,} steps in a row", why)
+            yield unmet(f"{totals.depth:,} steps in a row", why)
 
     def _atomics(self) -> np.ndarray:
         """A compare-and-swap that is tried again is still one atomic."""
@@ -115,7 +116,7 @@ class _Block:
 
     @staticmethod
     def _firsts(chosen: np.ndarray, *columns: np.ndarray) -> np.ndarray:
-        """Of the chosen events that agree in these columns, the first."""
+        """Marks the first of each group of chosen events that agree in these columns."""
         firsts = np.zeros_like(chosen)
         firsts[np.flatnonzero(chosen)[np.unique(_groups(chosen, columns), return_index=True)[1]]] = True
         return firsts

@@ -7,14 +7,17 @@ from functools import cache
 import numpy as np
 import pytest
 
+from reduction_lab.engine.analysis.findings.finding import Finding
 from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.backends.model.machine import session
+from reduction_lab.engine.backends.model.persistent.heap import View
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
 from reduction_lab.engine.core.geometry import Geometry, dim3
 from reduction_lab.engine.core.ptx.kernel import Kernel
 from reduction_lab.engine.core.trace.file import dumps
-from reduction_lab.engine.core.trace.journal import Fault, Journal
-from reduction_lab.engine.own.programs.device import Call, CallFailed, Device, Loaded, Unfinished, View
+from reduction_lab.engine.core.trace.journal import HostCall, Journal
+from reduction_lab.engine.own.programs.calls import CallFailed, Unfinished
+from reduction_lab.engine.own.programs.device import Device, Loaded
 from reduction_lab.engine.own.programs.page import program_page
 from reduction_lab.engine.own.programs.pictures import to_save, traces
 from reduction_lab.engine.own.programs.program import Wishes
@@ -107,7 +110,7 @@ class Host:
 
 
 def at(line):
-    return Call("call", "p.cu", line)
+    return HostCall("call", "p.cu", line)
 
 
 def part(view, start, stop):
@@ -182,7 +185,7 @@ def test_a_total_that_gets_the_same_values_twice(tmp_path, between, line, found)
 
 def test_a_line_is_quoted_from_a_file_that_is_not_utf_8(tmp_path):
     (file := tmp_path / "p.cu").write_bytes(b"// caf\xe9\r\n  f();\r\n")
-    assert quoted_lines(Fault("host-call", str(file), 2, "", "", "")) == [(str(file), 2, "f();")]
+    assert quoted_lines(Finding("host-call", 2, "", "", "", file=str(file))) == [(str(file), 2, "f();")]
 
 
 def test_garbage_that_is_overwritten_is_gone(host):

@@ -11,7 +11,7 @@ import pytest
 
 from reduction_lab.engine.compiler.numba.built_in import compiler_version
 from reduction_lab.engine.teaching.grading.marks_file import writer_for
-from reduction_lab.engine.teaching.grading.row import Row
+from reduction_lab.engine.teaching.grading.row import MarkRow
 from reduction_lab.engine.teaching.grading.submissions import gather
 from reduction_lab.tests.teaching.grading.classroom import Answer
 
@@ -72,7 +72,7 @@ def test_a_link_is_not_followed_and_pages_do_not_collide(tmp_path):
 def test_a_students_words_stay_text(task_of, text):
     task, rows = (
         task_of(TASK, "x.sum()"),
-        [Row(text, "failed", text), Row("b", "refused"), Row("c", "passed")],
+        [MarkRow(text, "failed", text), MarkRow("b", "refused"), MarkRow("c", "passed")],
     )
     as_csv, as_xml, as_json = (
         writer_for(f"m.{kind}")(task, rows).decode() for kind in ("csv", "xml", "json")

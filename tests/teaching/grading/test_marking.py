@@ -6,7 +6,7 @@ import pytest
 
 from reduction_lab.engine.compiler.numba.built_in import compiler_version
 from reduction_lab.engine.teaching.grading.marking import mark
-from reduction_lab.engine.teaching.grading.row import Row
+from reduction_lab.engine.teaching.grading.row import MarkRow
 from reduction_lab.tests.teaching.grading.classroom import FAULTS, LOADS, TILES, TREES, Answer
 
 pytestmark = pytest.mark.skipif(not compiler_version(), reason="numba-cuda is not installed")
@@ -16,7 +16,7 @@ KERNELS = Path(__file__).with_name("kernels.cu").read_text(encoding="utf-8")
 
 
 def reason(task, source):
-    return Row.of("", mark(task, source, backend="model", every=False)).reason
+    return MarkRow.of("", mark(task, source, backend="model", every=False)).reason
 
 
 @pytest.mark.parametrize("numba", [False, True])

@@ -24,7 +24,7 @@ class GarbageRead:
     """Unless it `reaches_output`, it decides a branch or an address."""
     use: Use
     mark: int
-    """Of the bytes that were read."""
+    """The mark of the bytes that were read."""
     spoils: dict[Use, np.ndarray]
     """The grains that now hold something made of them."""
 

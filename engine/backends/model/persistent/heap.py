@@ -51,7 +51,7 @@ class View:
 
     @property
     def extent(self) -> range:
-        """From its lowest address to its end."""
+        """The addresses from the view's lowest byte to its end."""
         spans = [max(n - 1, 0) * step for n, step in zip(self.shape or (), self.steps, strict=True)]
         low = self.address + sum(span for span in spans if span < 0)
         return range(low, low + sum(map(abs, spans)) + self.dtype.itemsize if self.nbytes else low)
@@ -76,7 +76,7 @@ class Allocation:
 
     @property
     def is_blank(self) -> bool:
-        """Whether nothing has come near it yet."""
+        """Whether no call or launch has written any of it yet."""
         return self.garbage is not None and not self.garbage.flags.writeable
 
     def holds(self, view: View) -> bool:
@@ -93,7 +93,7 @@ class Allocation:
         return self.window(self.data, view).copy().view(view.dtype)[..., 0]
 
     def marks(self, view: View) -> np.ndarray | None:
-        """Of the view's bytes; None if all are proper."""
+        """The marks of the view's bytes. None if they all hold proper values."""
         marks = None if self.garbage is None else self.window(self.garbage, view)
         return marks if marks is not None and marks.any() else None
 
@@ -105,7 +105,7 @@ class Allocation:
         return self.garbage
 
     def settle(self) -> None:
-        """After a change of the marks."""
+        """Drops the marks once every byte holds a proper value. Call it after changing them."""
         if self.garbage is not None and not self.garbage[: self.nbytes].any():
             self.garbage = None
 

@@ -106,7 +106,7 @@ class Ran:
         return None if stop else {use.allocation: region.data for region, use in session.uses.items()}
 
     def events(self, block: int) -> tuple[tuple[Array, ...], Events]:
-        """With offsets that count from the kernel's own pointers."""
+        """One block's arrays and events, with offsets that count from the kernel's own pointers."""
         session, _ = self.trial(block=block)
         arrays, events = list(session.events.arrays()), session.events.events()
         for index, region in enumerate(session.events.regions):

@@ -21,7 +21,7 @@ from .usage import Use
 
 @dataclass(frozen=True, eq=False)
 class Work:
-    """One launch."""
+    """All that the model needs to run one launch."""
 
     heap: Heap
     kernel: Kernel
@@ -32,7 +32,7 @@ class Work:
     symbol: Callable[[Variable], Allocation]
     """Where the variables of the kernel's module live."""
     name_of: Callable[[Allocation], str]
-    """For one that no argument points to."""
+    """Names an allocation that no argument points to."""
     seconds: float
 
 

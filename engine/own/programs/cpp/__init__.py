@@ -5,11 +5,11 @@ import tempfile
 from pathlib import Path
 
 from ..device import Device
-from ..program import Program
+from ..program import HostProgram
 from .build import build
 
 
-def run(program: Program, device: Device) -> int:
+def run(program: HostProgram, device: Device) -> int:
     arguments = str(Path(program.name).with_suffix("")), *program.arguments
     try:
         with tempfile.TemporaryDirectory(prefix="reduction-lab-") as folder:

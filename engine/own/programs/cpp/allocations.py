@@ -7,8 +7,8 @@ from cuda.bindings.runtime import cudaMemoryType, cudaPointerAttributes
 
 from ....backends.model.machine.memory import is_host_address
 from ....backends.model.persistent.heap import Kind
+from ....core.trace.journal import HostCall
 from .. import card
-from ..device import Call
 from .api import INVALID_VALUE, Int, Part, implements
 from .shared_pages import SharedPages
 from .sources import source_of
@@ -35,11 +35,11 @@ def is_device_address(address: int) -> bool:
     return 0 < address >> 32 < 1 << 31 and not is_host_address(address)
 
 
-def _line(call: Call) -> str:
+def _line(call: HostCall) -> str:
     return "".join(source_of(call.file).split("\n")[call.line - 1 : call.line])
 
 
-def _variable(call: Call) -> str:
+def _variable(call: HostCall) -> str:
     """The one that is to hold the pointer, where the line makes that plain."""
     found = re.findall(r"\bcuda\w*[Aa]lloc\w*\s*\([^&,;]*&\s*\(?([\w.]+(?:->[\w.]+)*)\)*\s*,", _line(call))
     return found[0] if len(found) == 1 and call.name in _line(call) else ""
@@ -61,7 +61,7 @@ class Allocations(Part):
             return "managed" if allocation.kind == "symbol" and address in self.pages else allocation.kind
         return "pinned" if self.is_registered(address) else None
 
-    def _allocate(self, call: Call, result: int, nbytes: int, kind: Kind) -> None:
+    def _allocate(self, call: HostCall, result: int, nbytes: int, kind: Kind) -> None:
         self.give(call, result, "Q", 0)
         if not nbytes:
             return
@@ -75,22 +75,22 @@ class Allocations(Part):
         self.give(call, result, "Q", allocation.address)
 
     @implements("cudaMalloc")
-    def malloc(self, call: Call, result: int, nbytes: int) -> None:
+    def malloc(self, call: HostCall, result: int, nbytes: int) -> None:
         self._allocate(call, result, nbytes, "device")
 
     @implements("cudaMallocAsync")
-    def malloc_async(self, call: Call, result: int, nbytes: int, stream: int) -> None:
+    def malloc_async(self, call: HostCall, result: int, nbytes: int, stream: int) -> None:
         self.streams.queue(call, stream)
         self.malloc(call, result, nbytes)
 
     @implements("cudaMallocPitch")
-    def malloc_pitch(self, call: Call, result: int, pitch: int, width: int, height: int) -> None:
+    def malloc_pitch(self, call: HostCall, result: int, pitch: int, width: int, height: int) -> None:
         padded = width + -width % _PITCH
         self.malloc(call, result, padded * height)
         self.give(call, pitch, "Q", padded)
 
     @implements("cudaMallocManaged")
-    def malloc_managed(self, call: Call, result: int, nbytes: int, flags: Int) -> None:
+    def malloc_managed(self, call: HostCall, result: int, nbytes: int, flags: Int) -> None:
         if flags not in (1, 2):
             self.device.fail(
                 call, INVALID_VALUE, "Its flags are neither cudaMemAttachGlobal nor cudaMemAttachHost."
@@ -98,17 +98,17 @@ class Allocations(Part):
         self._allocate(call, result, nbytes, "managed")
 
     @implements("cudaMallocHost")
-    def malloc_host(self, call: Call, result: int, nbytes: int) -> None:
+    def malloc_host(self, call: HostCall, result: int, nbytes: int) -> None:
         self._allocate(call, result, nbytes, "pinned")
 
     @implements("cudaHostAlloc")
-    def host_alloc(self, call: Call, result: int, nbytes: int, flags: Int) -> None:
+    def host_alloc(self, call: HostCall, result: int, nbytes: int, flags: Int) -> None:
         if "cudaMallocHost" in _line(call):  # in C++, that is a template which calls this
             call = replace(call, name="cudaMallocHost")
         self.require_flags(call, flags, 7)
         self.malloc_host(call, result, nbytes)
 
-    def _free(self, call: Call, address: int, *kinds: Kind) -> None:
+    def _free(self, call: HostCall, address: int, *kinds: Kind) -> None:
         self.streams.synchronize(call)
         allocation = self.device.find(address)
         if allocation and allocation.kind not in kinds:
@@ -120,20 +120,20 @@ class Allocations(Part):
             self.pages.release(address, allocation.nbytes)
 
     @implements("cudaFree")
-    def free(self, call: Call, address: int) -> None:
+    def free(self, call: HostCall, address: int) -> None:
         self._free(call, address, "device", "managed")
 
     @implements("cudaFreeAsync")
-    def free_async(self, call: Call, address: int, stream: int) -> None:
+    def free_async(self, call: HostCall, address: int, stream: int) -> None:
         self.streams.queue(call, stream)
         self.free(call, address)
 
     @implements("cudaFreeHost")
-    def free_host(self, call: Call, address: int) -> None:
+    def free_host(self, call: HostCall, address: int) -> None:
         self._free(call, address, "pinned")
 
     @implements("cudaHostRegister")
-    def register(self, call: Call, address: int, nbytes: int) -> None:
+    def register(self, call: HostCall, address: int, nbytes: int) -> None:
         if not address:
             self.device.fail(call, INVALID_VALUE, "Its pointer is null.")
         if self.kind_at(address):
@@ -141,13 +141,13 @@ class Allocations(Part):
         self._registered[address] = nbytes
 
     @implements("cudaHostUnregister")
-    def unregister(self, call: Call, address: int) -> None:
+    def unregister(self, call: HostCall, address: int) -> None:
         if self._registered.pop(address, None) is None:
             why = "Its pointer is not one that cudaHostRegister was given."
             self.device.fail(call, "cudaErrorHostMemoryNotRegistered", why)
 
     @implements("cudaHostGetDevicePointer")
-    def device_pointer(self, call: Call, result: int, address: int) -> None:
+    def device_pointer(self, call: HostCall, result: int, address: int) -> None:
         if self.kind_at(address) not in ("pinned", "managed"):
             self.device.fail(
                 call, INVALID_VALUE, "Its pointer is not to pinned memory.", "Allocate it with cudaHostAlloc."
@@ -155,7 +155,7 @@ class Allocations(Part):
         self.give(call, result, "Q", address)
 
     @implements("cudaPointerGetAttributes")
-    def attributes(self, call: Call, result: int, address: int) -> None:
+    def attributes(self, call: HostCall, result: int, address: int) -> None:
         kind = self.kind_at(address)
         fields = {
             "type": _TYPES[kind],
@@ -167,11 +167,11 @@ class Allocations(Part):
         self.give_struct(call, result, cudaPointerAttributes, nbytes, fields)
 
     @implements("cudaMemPrefetchAsync", "cudaMemAdvise", waits=False)
-    def hint(self, call: Call, address: int) -> None:
+    def hint(self, call: HostCall, address: int) -> None:
         if self.kind_at(address) != "managed":
             self.device.fail(call, INVALID_VALUE, "Its pointer is not to managed memory.")
 
     @implements("cudaMemGetInfo")
-    def room(self, call: Call, free: int, total: int) -> None:
+    def room(self, call: HostCall, free: int, total: int) -> None:
         self.give(call, free, "Q", self.device.free_bytes)
         self.give(call, total, "Q", card.MEMORY_BYTES)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any, NewType, TypeVar, get_type_hints
 
 from ....core.geometry import Dim3
-from ..device import Call, Device
+from ....core.trace.journal import HostCall
+from ..device import Device
 from .process import Process
 
 Int = NewType("Int", int)
@@ -19,7 +20,7 @@ INVALID_HANDLE = "cudaErrorInvalidResourceHandle"
 
 
 def implements(*names: str, waits: bool = True) -> Callable[[Method], Method]:
-    """The method takes a `Call` and the first of the function's arguments, and gives its result, if not 0.
+    """The method takes a `HostCall` and the function's first arguments. It returns the result, if not 0.
 
     `waits` is False where the function certainly does not wait for the device.
     """
@@ -46,7 +47,7 @@ class Function:
         self._method, self.waits = method, waits
         self._kinds = [kind for name, kind in get_type_hints(method).items() if name != "return"][1:]
 
-    def __call__(self, call: Call, words: Sequence[int]) -> int:
+    def __call__(self, call: HostCall, words: Sequence[int]) -> int:
         rest = iter(words)
         return self._method(call, *(_argument(kind, rest) for kind in self._kinds)) or 0
 
@@ -65,7 +66,7 @@ class Part:
             for name, waits in getattr(method, "implements", {}).items()
         }
 
-    def give(self, call: Call, address: int, layout: str, *values: int | float | bytes) -> None:
+    def give(self, call: HostCall, address: int, layout: str, *values: int | float | bytes) -> None:
         """A result, through the pointer that the call has for it."""
         if not address:
             self.device.fail(
@@ -76,7 +77,9 @@ class Part:
             )
         self.process.write(address, struct.pack(layout, *values))
 
-    def give_struct(self, call: Call, address: int, kind: type, nbytes: int, fields: dict[str, Any]) -> None:
+    def give_struct(
+        self, call: HostCall, address: int, kind: type, nbytes: int, fields: dict[str, Any]
+    ) -> None:
         """NVIDIA's bindings know where the fields lie. Those that are not named are zero."""
         content = ctypes.create_string_buffer(nbytes)
         filled = kind(_ptr=ctypes.addressof(content))
@@ -84,6 +87,6 @@ class Part:
             setattr(filled, name, value)
         self.give(call, address, f"{nbytes}s", content.raw)
 
-    def require_flags(self, call: Call, flags: int, known: int) -> None:
+    def require_flags(self, call: HostCall, flags: int, known: int) -> None:
         if flags & ~known:
             self.device.fail(call, INVALID_VALUE, f"It has no such flags as {flags:#x}.")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ....core.errors import CompileError
 from .. import card
-from ..program import Program
+from ..program import HostProgram
 from .module import Module
 from .sources import own_files
 
@@ -47,7 +47,7 @@ class Built:
     executable: Path
     module: Module
     usage: dict[str, Usage]
-    """By each kernel's name in the PTX."""
+    """Each kernel's registers and shared memory, by its name in the PTX."""
     own_files: dict[Path, str]
 
 
@@ -77,7 +77,7 @@ def find_nvcc() -> tuple[str, str]:
     return nvcc, version[1].decode()
 
 
-def build(program: Program, folder: Path) -> Built:
+def build(program: HostProgram, folder: Path) -> Built:
     nvcc, _ = find_nvcc()
 
     def compile_with(*words: str | Path) -> str:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from ..device import Call, View
+from ....backends.model.persistent.heap import View
+from ....core.trace.journal import HostCall
 from .allocations import Allocations, is_device_address
 from .api import INVALID_VALUE, Int, Part, implements
 from .shared_pages import Change, SharedPages
@@ -16,7 +17,7 @@ _ORDER = "The destination comes first, and then the source: check their order, a
 _NOT_THE_POINTER = "Check the direction, and pass the pointer that cudaMalloc gave, with no &."
 
 
-def _is_async(call: Call) -> bool:
+def _is_async(call: HostCall) -> bool:
     """A function that is not has no stream, and the word in its place means nothing."""
     return call.name.endswith("Async")
 
@@ -31,7 +32,7 @@ class Copies(Part):
         """Whether the device answers for it, as an allocation or as a pointer that has strayed from one."""
         return is_device_address(address) or address in self.pages
 
-    def _check_direction(self, call: Call, target: int, source: int, direction: int) -> None:
+    def _check_direction(self, call: HostCall, target: int, source: int, direction: int) -> None:
         if direction not in range(len(DIRECTIONS)):
             self.device.fail(call, "cudaErrorInvalidMemcpyDirection", f"{direction} is no cudaMemcpyKind.")
         named = DIRECTIONS[direction]
@@ -47,7 +48,7 @@ class Copies(Part):
                 swapped = named != "DeviceToDevice" and any(map(is_device_address, (source, target)))
                 self.device.fail(call, INVALID_VALUE, why, _ORDER if swapped else _NOT_THE_POINTER)
 
-    def copy(self, call: Call, target: View, source: View, direction: int, stream: int) -> None:
+    def copy(self, call: HostCall, target: View, source: View, direction: int, stream: int) -> None:
         if queued := _is_async(call):
             self.streams.queue(call, stream)
         else:
@@ -68,7 +69,7 @@ class Copies(Part):
         else:
             self._to_host(target, self.device.read(call, source) if from_cuda else self._from_host(source))
 
-    def _watch(self, call: Call, view: View) -> None:
+    def _watch(self, call: HostCall, view: View) -> None:
         changed = np.zeros(len(view.extent), bool)
         as_strided(changed, view.shape, view.steps)[...] = True
         self.pages.watch(Change(call, view.address, changed))
@@ -81,20 +82,22 @@ class Copies(Part):
         for index, row in enumerate(np.atleast_2d(content)):
             self.process.write(view.address + index * view.steps[0], row.data)
 
-    def _rows(self, call: Call, address: int, pitch: int, width: int, height: int, error: str) -> View:
+    def _rows(self, call: HostCall, address: int, pitch: int, width: int, height: int, error: str) -> View:
         if width > pitch and height > 1:
             why = f"Its rows are {width:,} bytes wide, but only {pitch:,} bytes apart."
             self.device.fail(call, error, why, "A width and a pitch are both in bytes.")
         return View(address, np.dtype(np.uint8), (height, width), (pitch, 1))
 
     @implements("cudaMemcpy", "cudaMemcpyAsync", waits=False)
-    def memcpy(self, call: Call, target: int, source: int, nbytes: int, direction: Int, stream: int) -> None:
+    def memcpy(
+        self, call: HostCall, target: int, source: int, nbytes: int, direction: Int, stream: int
+    ) -> None:
         self.copy(call, View.of_bytes(target, nbytes), View.of_bytes(source, nbytes), direction, stream)
 
     @implements("cudaMemcpy2D", "cudaMemcpy2DAsync", waits=False)
     def memcpy_rows(
         self,
-        call: Call,
+        call: HostCall,
         target: int,
         target_pitch: int,
         source: int,
@@ -110,18 +113,18 @@ class Copies(Part):
         )
         self.copy(call, into, out_of, direction, stream)
 
-    def _fill(self, call: Call, target: View, value: int, stream: int) -> None:
+    def _fill(self, call: HostCall, target: View, value: int, stream: int) -> None:
         if _is_async(call):
             self.streams.queue(call, stream)
         self.device.fill(call, target, np.array(value % 256, np.uint8))
 
     @implements("cudaMemset")
     @implements("cudaMemsetAsync", waits=False)
-    def memset(self, call: Call, target: int, value: Int, nbytes: int, stream: int) -> None:
+    def memset(self, call: HostCall, target: int, value: Int, nbytes: int, stream: int) -> None:
         self._fill(call, View.of_bytes(target, nbytes), value, stream)
 
     @implements("cudaMemset2D", "cudaMemset2DAsync")
     def memset_rows(
-        self, call: Call, target: int, pitch: int, value: Int, width: int, height: int, stream: int
+        self, call: HostCall, target: int, pitch: int, value: Int, width: int, height: int, stream: int
     ) -> None:
         self._fill(call, self._rows(call, target, pitch, width, height, INVALID_VALUE), value, stream)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import psutil
 
 from ....analysis.words import capitalised
-from ..device import Call
+from ....core.trace.journal import HostCall
 from .allocations import is_device_address
 from .api import Int, Part, implements
 from .shared_pages import SharedPages
@@ -30,9 +30,9 @@ class Crashes(Part):
     pages: SharedPages
 
     @implements("signalled", waits=False)
-    def signalled(self, call: Call, number: Int, code: Int, address: int, context: int) -> bool:
-        """Whether the program may go on."""
-        call, why, advice = Call("", call.file, call.line), "", ""
+    def signalled(self, call: HostCall, number: Int, code: Int, address: int, context: int) -> bool:
+        """Handles a signal, and returns whether the program may go on."""
+        call, why, advice = HostCall("", call.file, call.line), "", ""
         if number == signal.SIGSEGV and code == _NO_ADDRESS:
             if any(map(is_device_address, self.process.unpack(context, _REGISTERS))):
                 why = "It holds a pointer to device memory, which the host cannot read or write."
@@ -45,7 +45,7 @@ class Crashes(Part):
         self.device.fault(call, what.strip(), advice, "The host code crashes")
         return False
 
-    def crash_in(self, call: Call, address: int) -> None:
+    def crash_in(self, call: HostCall, address: int) -> None:
         """The runtime was handed an address at which NVIDIA's would crash too."""
         why, advice = self._cause(address)
         why = why or "It reaches host memory that the program does not have."
@@ -53,7 +53,7 @@ class Crashes(Part):
         self.device.fault(call, what, advice or "Check its pointers and sizes.", f"{call.name} crashes")
         self.process.invoke(self.process.facts.abort_with, signal.SIGSEGV)
 
-    def _is_watched(self, call: Call, address: int) -> bool:
+    def _is_watched(self, call: HostCall, address: int) -> bool:
         changes = self.pages.touched(address)
         for change in (each for each in changes if address in each):
             self.device.fault(

@@ -8,8 +8,9 @@ from cuda.bindings.runtime import cudaFuncAttribute, cudaFuncAttributes
 
 from ....core.geometry import WARP
 from ....core.ptx.kernel import Kernel
+from ....core.trace.journal import HostCall
 from .. import card
-from ..device import Call, Loaded
+from ..device import Loaded
 from . import signatures
 from .api import INVALID_HANDLE, INVALID_VALUE, Int, Part, implements
 from .build import Built
@@ -22,17 +23,17 @@ _GRID_WORKSPACE = re.compile(r"%envreg[12]\b")
 _REGISTERS_AT_A_TIME = 256
 
 
-class Compiled:
-    """One kernel."""
+class ProgramKernel:
+    """One kernel of the program, with the limits on its launches."""
 
     def __init__(self, built: Built, entry: str) -> None:
         self.usage, text = built.usage[entry], built.module.kernels[entry]
         bound = re.search(r"\.maxntid (.*)", text)
         self.bound = math.prod(map(int, bound[1].split(","))) if bound else card.THREADS
-        """From `__launch_bounds__`."""
+        """The most threads per block that its `__launch_bounds__` allow."""
         self.meets_as_grid = bool(_GRID_WORKSPACE.search(text)) and "trap;" in text
         self.most_shared_bytes = card.SHARED_BYTES - self.usage.shared_bytes
-        """Of dynamic shared memory."""
+        """The most dynamic shared memory that a launch may ask for."""
         file, line = re.findall(r"\.loc\s+(\d+) (\d+)", text)[0]
         self._path = shown(built.module.files[file])
         self.name, types = signatures.demangled(entry)
@@ -58,7 +59,7 @@ class Compiled:
         return min(self.bound, self.resident_warps * WARP)
 
     def resident_blocks(self, threads: int, shared_bytes: int) -> int:
-        """On one multiprocessor."""
+        """How many of the kernel's blocks fit on one multiprocessor."""
         if threads > card.THREADS or shared_bytes > self.most_shared_bytes:
             return 0
         return card.resident_blocks(threads, self.usage.shared_bytes + shared_bytes, self.resident_warps)
@@ -69,33 +70,33 @@ class Kernels(Part):
     built: Built
     _entries: dict[int, str] = field(default_factory=dict)
     """By the address of the host's function of that name, which serves as its handle too."""
-    _compiled: dict[int, Compiled] = field(default_factory=dict)
+    _compiled: dict[int, ProgramKernel] = field(default_factory=dict)
 
-    def find(self, call: Call, function: int) -> Compiled:
+    def find(self, call: HostCall, function: int) -> ProgramKernel:
         if function not in self._entries:
             error = INVALID_HANDLE if function else "cudaErrorInvalidDeviceFunction"
             self.device.fail(call, error, "Its function is no __global__ kernel.")
         if function not in self._compiled:
-            self._compiled[function] = Compiled(self.built, self._entries[function])
+            self._compiled[function] = ProgramKernel(self.built, self._entries[function])
         return self._compiled[function]
 
     @implements("__cudaRegisterFatBinary", "__cudaInitModule")
     @implements("__cudaRegisterFatBinaryEnd")
-    def load(self, call: Call) -> int:
+    def load(self, call: HostCall) -> int:
         """The PTX is known from the build."""
         return 1
 
     @implements("__cudaRegisterFunction")
-    def register(self, call: Call, _module: int, function: int, _: int, name: int) -> None:
+    def register(self, call: HostCall, _module: int, function: int, _: int, name: int) -> None:
         if (entry := self.process.text(name)) in self.built.usage:
             self._entries[function] = entry
 
     @implements("__cudaGetKernel", "cudaGetKernel", waits=False)
-    def handle(self, call: Call, result: int, function: int) -> None:
+    def handle(self, call: HostCall, result: int, function: int) -> None:
         self.give(call, result, "Q", function)
 
     @implements("cudaFuncGetAttributes")
-    def attributes(self, call: Call, result: int, function: int) -> None:
+    def attributes(self, call: HostCall, result: int, function: int) -> None:
         compiled, version = self.find(call, function), 10 * card.CAPABILITY[0] + card.CAPABILITY[1]
         fields = {
             "sharedSizeBytes": compiled.usage.shared_bytes,
@@ -110,7 +111,7 @@ class Kernels(Part):
         )
 
     @implements("cudaFuncSetAttribute")
-    def set_attribute(self, call: Call, function: int, attribute: Int, value: Int) -> None:
+    def set_attribute(self, call: HostCall, function: int, attribute: Int, value: Int) -> None:
         compiled = self.find(call, function)
         if attribute == cudaFuncAttribute.cudaFuncAttributeMaxDynamicSharedMemorySize:
             most = card.MOST_SHARED_BYTES - compiled.usage.shared_bytes
@@ -124,13 +125,13 @@ class Kernels(Part):
             self.device.lack(call, f"{call.name} with attribute {attribute}")
 
     @implements("cudaFuncSetCacheConfig", "cudaFuncSetSharedMemConfig")
-    def prefer(self, call: Call, function: int) -> None:
-        """It changes no result."""
+    def prefer(self, call: HostCall, function: int) -> None:
+        """Accepts a setting that changes no result."""
         self.find(call, function)
 
     @implements("cudaOccupancyMaxActiveBlocksPerMultiprocessor")
     @implements("cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags")
-    def occupancy(self, call: Call, result: int, function: int, threads: Int, shared_bytes: int) -> None:
+    def occupancy(self, call: HostCall, result: int, function: int, threads: Int, shared_bytes: int) -> None:
         compiled = self.find(call, function)
         if threads < 1:
             self.device.fail(call, INVALID_VALUE, f"No block has {threads} threads.")

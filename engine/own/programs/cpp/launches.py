@@ -8,13 +8,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from cuda.bindings.runtime import cudaLaunchAttributeID
 
+from ....backends.model.persistent.heap import Allocation, View
 from ....core.geometry import Dim3, Geometry, dim3
 from ....core.ptx.parser import parse
+from ....core.trace.journal import HostCall
 from .. import card
-from ..device import Allocation, Call, View
 from .allocations import Allocations
 from .api import INVALID_VALUE, Part, implements
-from .kernels import Compiled, Kernels
+from .kernels import Kernels, ProgramKernel
 from .shared_pages import Change, SharedPages
 from .streams import Streams
 from .symbols import Symbols
@@ -31,7 +32,7 @@ _HINTS = {
 
 @dataclass(frozen=True)
 class _Chevrons:
-    call: Call
+    call: HostCall
     geometry: Geometry
     stream: int
 
@@ -47,25 +48,25 @@ class Launches(Part):
     """By host thread. Working out one launch's arguments may make another launch."""
 
     @implements("__cudaPushCallConfiguration", waits=False)
-    def push(self, call: Call, grid: Dim3, block: Dim3, shared_bytes: int, stream: int) -> None:
+    def push(self, call: HostCall, grid: Dim3, block: Dim3, shared_bytes: int, stream: int) -> None:
         self._pushed[self.process.thread].append(_Chevrons(call, Geometry(grid, block, shared_bytes), stream))
 
     @implements("__cudaPopCallConfiguration", waits=False)
-    def pop(self, call: Call) -> None:
+    def pop(self, call: HostCall) -> None:
         """Its results only come back in `__cudaLaunchKernel`, which has them already."""
         if not self._pushed[self.process.thread]:
             why = "A kernel is called like a function."
             self.device.fail(call, "cudaErrorMissingConfiguration", why, "Launch it with <<<grid, block>>>.")
 
     @implements("__cudaLaunchKernel", waits=False)
-    def chevrons(self, call: Call, function: int, _grid: Dim3, _block: Dim3, arguments: int) -> None:
+    def chevrons(self, call: HostCall, function: int, _grid: Dim3, _block: Dim3, arguments: int) -> None:
         pushed = self._pushed[self.process.thread].pop()  # its line is the launch's; `call` has the kernel's
         self._launch(pushed.call, function, pushed.geometry, arguments, pushed.stream, cooperative=False)
 
     @implements("cudaLaunchKernel", "cudaLaunchCooperativeKernel", waits=False)
     def launch(
         self,
-        call: Call,
+        call: HostCall,
         function: int,
         grid: Dim3,
         block: Dim3,
@@ -77,7 +78,7 @@ class Launches(Part):
         self._launch(call, function, geometry, arguments, stream, cooperative="Cooperative" in call.name)
 
     @implements("cudaLaunchKernelExC", waits=False)
-    def launch_configured(self, call: Call, configuration: int, function: int, arguments: int) -> None:
+    def launch_configured(self, call: HostCall, configuration: int, function: int, arguments: int) -> None:
         *sizes, shared_bytes, stream, first, count = self.process.unpack(configuration, "6I3QI")
         cooperative = False
         for address in range(first, first + count * _ATTRIBUTE_BYTES, _ATTRIBUTE_BYTES):
@@ -90,7 +91,13 @@ class Launches(Part):
         self._launch(call, function, geometry, arguments, stream, cooperative)
 
     def _launch(
-        self, call: Call, function: int, geometry: Geometry, arguments: int, stream: int, cooperative: bool
+        self,
+        call: HostCall,
+        function: int,
+        geometry: Geometry,
+        arguments: int,
+        stream: int,
+        cooperative: bool,
     ) -> None:
         compiled = self.kernels.find(call, function)
         call = replace(call, name=compiled.name)
@@ -120,7 +127,9 @@ class Launches(Part):
             elements = changed.reshape(-1, grain).any(axis=1)
             self.pages.watch(Change(call, allocation.address, elements.repeat(grain)))
 
-    def _check_room(self, call: Call, compiled: Compiled, geometry: Geometry, cooperative: bool) -> None:
+    def _check_room(
+        self, call: HostCall, compiled: ProgramKernel, geometry: Geometry, cooperative: bool
+    ) -> None:
         """What depends on the kernel. The device checks what holds for all."""
         threads = geometry.threads
         if not 0 < threads <= card.THREADS:
@@ -140,10 +149,9 @@ class Launches(Part):
             if needed > _MOST_MULTIPROCESSORS:
                 advice = "Size the grid with cudaOccupancyMaxActiveBlocksPerMultiprocessor."
                 self.device.fail(call, "cudaErrorCooperativeLaunchTooLarge", why, advice)
-            if needed > card.MULTIPROCESSORS:
-                self.device.note(call, f"{why} On a card with fewer, the launch fails.")
+            self.device.note_crowding(call, geometry.blocks, each)
 
-    def _shared(self, call: Call, parameters: Sequence[bytes]) -> list[Allocation]:
+    def _shared(self, call: HostCall, parameters: Sequence[bytes]) -> list[Allocation]:
         """The memory that the kernel is handed and the host can read without a copy."""
         words = [
             word for each in parameters for word in np.frombuffer(each, np.uint64, len(each) // 8).tolist()

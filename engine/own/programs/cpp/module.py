@@ -30,7 +30,7 @@ class Module:
             self.kernels[entry[1]] = ptx[entry.start() : end]
         self.common += ptx[end:].partition(".section")[0]
         self.files: dict[str, str] = dict(_FILE.findall(self.common))
-        """Their paths, by number."""
+        """The paths of the source files, by their numbers in the PTX."""
 
     def alone(self, entry: str, file: str) -> str:
         """With the file of this number as the kernel's own source, and no path of this machine."""

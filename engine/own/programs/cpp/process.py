@@ -128,7 +128,7 @@ class Process:
         return content.partition(b"\0")[0].decode()
 
     def keep(self, content: bytes) -> int:
-        """A copy on the program's heap."""
+        """Copies bytes to the program's heap, and returns their address."""
         address = self.invoke(self.facts.malloc, len(content))
         self.write(address, content)
         return address

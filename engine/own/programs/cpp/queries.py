@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from cuda.bindings.driver import CUdevice_attribute
 from cuda.bindings.runtime import CUDART_VERSION, cudaDeviceAttr, cudaDeviceProp
 
+from ....core.trace.journal import HostCall
 from .. import card
-from ..device import Call
 from .api import INVALID_VALUE, Int, Part, implements
 
 _ATTRIBUTES = {
@@ -53,33 +53,33 @@ _CONSTANTS = {
 @dataclass(eq=False)
 class Queries(Part):
     @implements(*_CONSTANTS)
-    def constant(self, call: Call, result: int) -> None:
+    def constant(self, call: HostCall, result: int) -> None:
         self.give(call, result, "i", _CONSTANTS[call.name])
 
     @implements("cudaSetDevice", "cudaInitDevice", waits=False)
-    def choose(self, call: Call, number: Int) -> None:
+    def choose(self, call: HostCall, number: Int) -> None:
         if number:
             why = f"It names device {number}, and the CPU model has one device, whose number is 0."
             self.device.fail(call, "cudaErrorInvalidDevice", why)
 
     @implements("cudaGetDeviceProperties")
-    def properties(self, call: Call, result: int, number: Int) -> None:
+    def properties(self, call: HostCall, result: int, number: Int) -> None:
         self.choose(call, number)
         self.give_struct(call, result, cudaDeviceProp, self.process.facts.properties_bytes, _PROPERTIES)
 
     @implements("cudaDeviceGetAttribute")
-    def attribute(self, call: Call, result: int, attribute: Int, number: Int) -> None:
+    def attribute(self, call: HostCall, result: int, attribute: Int, number: Int) -> None:
         self.choose(call, number)
         if not 0 < attribute < cudaDeviceAttr.cudaDevAttrMax:
             self.device.fail(call, INVALID_VALUE, f"{attribute} is no cudaDeviceAttr.")
         self.give(call, result, "i", _ATTRIBUTES.get(attribute, 0))
 
     @implements("cudaDeviceGetStreamPriorityRange")
-    def priorities(self, call: Call, least: int, greatest: int) -> None:
+    def priorities(self, call: HostCall, least: int, greatest: int) -> None:
         for result in filter(None, (least, greatest)):
             self.give(call, result, "i", 0)
 
     @implements("cudaSetDeviceFlags", "cudaDeviceSetCacheConfig", "cudaDeviceSetSharedMemConfig")
     @implements("cudaDeviceSetLimit", "cudaProfilerStart", "cudaProfilerStop")
-    def prefer(self, call: Call) -> None:
-        """It changes no result."""
+    def prefer(self, call: HostCall) -> None:
+        """Accepts a setting that changes no result."""

@@ -5,7 +5,9 @@ from contextlib import closing
 
 from cuda.bindings import runtime
 
-from ..device import Call, CallFailed, Device
+from ....core.trace.journal import HostCall
+from ..calls import CallFailed
+from ..device import Device
 from .allocations import Allocations
 from .api import Int, Part, implements
 from .build import Built
@@ -48,12 +50,12 @@ class Runtime(Part):
         with closing(self._lines):
             return self.process.serve(self._answer)
 
-    def _call(self, request: Request) -> Call:
+    def _call(self, request: Request) -> HostCall:
         # A return address lies after its call, and so may be on the next line.
         offsets = [frame - 1 - self.process.facts.base for frame in request.frames]
         if request.name == "signalled":
             offsets = [offset + (not index) for index, offset in enumerate(offsets[_HANDLER_FRAMES:])]
-        return Call(request.name, *self._lines.innermost(offsets))
+        return HostCall(request.name, *self._lines.innermost(offsets))
 
     def _answer(self, request: Request) -> int:
         call, function = self._call(request), self._functions.get(request.name)
@@ -75,15 +77,15 @@ class Runtime(Part):
             return 0
 
     @implements("cudaPeekAtLastError", waits=False)
-    def peek(self, call: Call) -> int:
+    def peek(self, call: HostCall) -> int:
         return self._last_errors.get(self.process.thread, 0)
 
     @implements("cudaGetLastError", waits=False)
-    def last_error(self, call: Call) -> int:
+    def last_error(self, call: HostCall) -> int:
         return self._last_errors.pop(self.process.thread, 0)
 
     @implements("cudaGetErrorName", "cudaGetErrorString", waits=False)
-    def error_text(self, call: Call, code: Int) -> int:
+    def error_text(self, call: HostCall, code: Int) -> int:
         """NVIDIA's own library knows these without a driver."""
         _, text = getattr(runtime, call.name)(code)
         if text not in self._texts:
@@ -91,14 +93,14 @@ class Runtime(Part):
         return self._texts[text]
 
     @implements("cudaDeviceReset")
-    def reset(self, call: Call) -> None:
+    def reset(self, call: HostCall) -> None:
         self._streams.flush()
         self.device.reset(call)
         self._symbols.managed()
 
     @implements("__cudaUnregisterFatBinary")
-    def leave(self, call: Call) -> None:
+    def leave(self, call: HostCall) -> None:
         """The program is about to exit."""
         if self._streams.printed:
             words = "What a kernel printed is lost, as on a GPU: call cudaDeviceSynchronize() before the end."
-            self.device.note(Call(""), words)
+            self.device.note(HostCall(""), words)

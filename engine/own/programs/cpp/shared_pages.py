@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from ....core.errors import LimitError
-from ..device import Call
+from ....core.trace.journal import HostCall
 from .process import Process
 
 _BYTES = 1 << 40
@@ -21,7 +21,7 @@ _OPEN, _SHUT = mmap.PROT_READ | mmap.PROT_WRITE, 0
 class Change:
     """Bytes that the host has not waited for yet."""
 
-    by: Call
+    by: HostCall
     address: int
     changed: np.ndarray
     """True for each such byte from `address` on."""

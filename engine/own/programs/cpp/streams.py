@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from itertools import count
 
-from ..device import Call
+from ....core.trace.journal import HostCall
 from .api import INVALID_HANDLE, Int, Part, implements
 
 _DEFAULT_STREAMS = range(3)
@@ -29,24 +29,24 @@ class Streams(Part):
     printed: bytes = b""
     """By kernels. It comes out when the host next waits for them."""
 
-    def _stream(self, call: Call, stream: int) -> None:
+    def _stream(self, call: HostCall, stream: int) -> None:
         self.device.synchronize(call)
         if stream not in _DEFAULT_STREAMS and stream not in self._streams:
             self.device.fail(call, INVALID_HANDLE, _NO_SUCH.format("stream"))
 
-    def _event(self, call: Call, event: int) -> _Event:
+    def _event(self, call: HostCall, event: int) -> _Event:
         self.device.synchronize(call)
         if event not in self._events:
             self.device.fail(call, INVALID_HANDLE, _NO_SUCH.format("event"))
         return self._events[event]
 
-    def queue(self, call: Call, stream: int) -> None:
+    def queue(self, call: HostCall, stream: int) -> None:
         """The call puts work in a stream."""
         self._stream(call, stream)
         used = 0 if stream in _DEFAULT_STREAMS else stream
         if len(self._used) == 1 and used not in self._used:
             words = "Streams ran in the order of the calls. Races between streams were not looked for."
-            self.device.note(Call(""), words)
+            self.device.note(HostCall(""), words)
         self._used.add(used)
 
     def flush(self) -> None:
@@ -56,84 +56,84 @@ class Streams(Part):
         self.process.print(printed, self.process.facts.stderr)
 
     @implements("cudaDeviceSynchronize")
-    def synchronize(self, call: Call) -> None:
+    def synchronize(self, call: HostCall) -> None:
         self.flush()
         self.device.synchronize(call)
 
     @implements("cudaStreamSynchronize", "cudaStreamQuery")
-    def synchronize_stream(self, call: Call, stream: int) -> None:
+    def synchronize_stream(self, call: HostCall, stream: int) -> None:
         self.flush()
         self._stream(call, stream)
 
     @implements("cudaEventSynchronize")
-    def synchronize_event(self, call: Call, event: int) -> None:
+    def synchronize_event(self, call: HostCall, event: int) -> None:
         self.flush()
         self._event(call, event)
 
     @implements("cudaEventQuery")
-    def query_event(self, call: Call, event: int) -> None:
+    def query_event(self, call: HostCall, event: int) -> None:
         self._event(call, event)
 
     @implements("cudaStreamCreate")
-    def create_stream(self, call: Call, result: int) -> None:
+    def create_stream(self, call: HostCall, result: int) -> None:
         self.create_stream_with(call, result, Int(0))
 
     @implements("cudaStreamCreateWithFlags", "cudaStreamCreateWithPriority")
-    def create_stream_with(self, call: Call, result: int, flags: Int) -> None:
+    def create_stream_with(self, call: HostCall, result: int, flags: Int) -> None:
         self.device.synchronize(call)
         self.require_flags(call, flags, 1)
         self.give(call, result, "Q", handle := next(self._handles))
         self._streams[handle] = flags
 
     @implements("cudaStreamGetFlags")
-    def stream_flags(self, call: Call, stream: int, result: int) -> None:
+    def stream_flags(self, call: HostCall, stream: int, result: int) -> None:
         self._stream(call, stream)
         self.give(call, result, "I", self._streams.get(stream, 0))
 
     @implements("cudaStreamIsCapturing")
-    def is_capturing(self, call: Call, stream: int, result: int) -> None:
+    def is_capturing(self, call: HostCall, stream: int, result: int) -> None:
         self._stream(call, stream)
         self.give(call, result, "i", 0)
 
     @implements("cudaStreamDestroy")
-    def destroy_stream(self, call: Call, stream: int) -> None:
+    def destroy_stream(self, call: HostCall, stream: int) -> None:
         self._stream(call, stream)
         if self._streams.pop(stream, None) is None:
             self.device.fail(call, INVALID_HANDLE, "The default stream cannot be destroyed.")
 
     @implements("cudaStreamWaitEvent", waits=False)
-    def wait(self, call: Call, stream: int, event: int) -> None:
+    def wait(self, call: HostCall, stream: int, event: int) -> None:
         self._stream(call, stream)
         self._event(call, event)
 
     @implements("cudaLaunchHostFunc")
-    def call_host(self, call: Call, stream: int, function: int, argument: int) -> None:
+    def call_host(self, call: HostCall, stream: int, function: int, argument: int) -> None:
         self.synchronize_stream(call, stream)
         self.process.invoke(function, argument)
 
     @implements("cudaStreamAddCallback")
-    def call_back(self, call: Call, stream: int, function: int, argument: int) -> None:
+    def call_back(self, call: HostCall, stream: int, function: int, argument: int) -> None:
         self.synchronize_stream(call, stream)
         self.process.invoke(function, stream, 0, argument)
 
     @implements("cudaEventCreate")
-    def create_event(self, call: Call, result: int) -> None:
+    def create_event(self, call: HostCall, result: int) -> None:
         self.create_event_with(call, result, Int(0))
 
     @implements("cudaEventCreateWithFlags")
-    def create_event_with(self, call: Call, result: int, flags: Int) -> None:
+    def create_event_with(self, call: HostCall, result: int, flags: Int) -> None:
         self.device.synchronize(call)
         self.require_flags(call, flags, 7)
         self.give(call, result, "Q", handle := next(self._handles))
         self._events[handle] = _Event(flags)
 
     @implements("cudaEventRecord", "cudaEventRecordWithFlags", waits=False)
-    def record(self, call: Call, event: int, stream: int) -> None:
+    def record(self, call: HostCall, event: int, stream: int) -> None:
         self._stream(call, stream)
         self._event(call, event).recorded = time.perf_counter()
 
     @implements("cudaEventElapsedTime")
-    def elapsed(self, call: Call, result: int, start: int, end: int) -> None:
+    def elapsed(self, call: HostCall, result: int, start: int, end: int) -> None:
         self.give(call, result, "")
         first, last = self._event(call, start), self._event(call, end)
         if (first.flags | last.flags) & _NO_TIMING:
@@ -145,6 +145,6 @@ class Streams(Part):
         self.give(call, result, "f", 1000 * (last.recorded - first.recorded))
 
     @implements("cudaEventDestroy")
-    def destroy_event(self, call: Call, event: int) -> None:
+    def destroy_event(self, call: HostCall, event: int) -> None:
         self._event(call, event)
         del self._events[event]

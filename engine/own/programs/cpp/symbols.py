@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from ....backends.model.persistent.heap import Allocation, View
 from ....core.ptx.parser import variables_of
 from ....core.ptx.program import Variable
-from ..device import Allocation, Call, View
+from ....core.trace.journal import HostCall
 from .api import INVALID_VALUE, Int, Part, implements
 from .copies import DIRECTIONS, Copies
 from .kernels import MODULE
@@ -37,13 +38,13 @@ class Symbols(Part):
 
     @implements("__cudaRegisterVar")
     def register(
-        self, call: Call, _module: int, address: int, _: int, name: int, _ext: int, nbytes: int
+        self, call: HostCall, _module: int, address: int, _: int, name: int, _ext: int, nbytes: int
     ) -> None:
         self._variables[address] = self._declared(name, nbytes)
 
     @implements("__cudaRegisterManagedVar")
     def register_managed(
-        self, call: Call, _module: int, pointer: int, _: int, name: int, _ext: int, nbytes: int
+        self, call: HostCall, _module: int, pointer: int, _: int, name: int, _ext: int, nbytes: int
     ) -> None:
         address = self.pages.take(nbytes)
         self._variables[address] = self._declared(name, nbytes)
@@ -51,7 +52,7 @@ class Symbols(Part):
         self._allocation(address)
         self.give(call, pointer, "Q", address)
 
-    def _find(self, call: Call, symbol: int) -> Allocation:
+    def _find(self, call: HostCall, symbol: int) -> Allocation:
         if symbol not in self._variables:
             self.device.fail(
                 call,
@@ -62,14 +63,16 @@ class Symbols(Part):
         return self._allocation(symbol)
 
     @implements("cudaGetSymbolAddress")
-    def address(self, call: Call, result: int, symbol: int) -> None:
+    def address(self, call: HostCall, result: int, symbol: int) -> None:
         self.give(call, result, "Q", self._find(call, symbol).address)
 
     @implements("cudaGetSymbolSize")
-    def size(self, call: Call, result: int, symbol: int) -> None:
+    def size(self, call: HostCall, result: int, symbol: int) -> None:
         self.give(call, result, "Q", self._find(call, symbol).nbytes)
 
-    def _part(self, call: Call, symbol: int, nbytes: int, offset: int, direction: int, usual: str) -> View:
+    def _part(
+        self, call: HostCall, symbol: int, nbytes: int, offset: int, direction: int, usual: str
+    ) -> View:
         allocation = self._find(call, symbol)
         if offset + nbytes > allocation.nbytes:
             why = f"It copies up to byte {offset + nbytes:,} of a variable that has {allocation.nbytes:,}."
@@ -81,14 +84,14 @@ class Symbols(Part):
 
     @implements("cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync", waits=False)
     def copy_to(
-        self, call: Call, symbol: int, source: int, nbytes: int, offset: int, direction: Int, stream: int
+        self, call: HostCall, symbol: int, source: int, nbytes: int, offset: int, direction: Int, stream: int
     ) -> None:
         target = self._part(call, symbol, nbytes, offset, direction, "HostToDevice")
         self.copies.copy(call, target, View.of_bytes(source, nbytes), direction, stream)
 
     @implements("cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync", waits=False)
     def copy_from(
-        self, call: Call, target: int, symbol: int, nbytes: int, offset: int, direction: Int, stream: int
+        self, call: HostCall, target: int, symbol: int, nbytes: int, offset: int, direction: Int, stream: int
     ) -> None:
         source = self._part(call, symbol, nbytes, offset, direction, "DeviceToHost")
         self.copies.copy(call, View.of_bytes(target, nbytes), source, direction, stream)

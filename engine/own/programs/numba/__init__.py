@@ -8,9 +8,9 @@ from importlib.util import find_spec
 from types import ModuleType
 
 from ....core.errors import CompileError
-from ..calls import Call
+from ....core.trace.journal import HostCall
 from ..device import Device
-from ..program import Program
+from ..program import HostProgram
 from . import other_libraries
 from .after_import import after_import
 from .as_python import run_as_python
@@ -18,7 +18,7 @@ from .as_python import run_as_python
 _SIMULATOR = "NUMBA_ENABLE_CUDASIM"
 
 
-def run(program: Program, device: Device) -> int:
+def run(program: HostProgram, device: Device) -> int:
     if not find_spec("numba_cuda"):
         raise CompileError(
             "A Numba script needs numba-cuda, which is not installed. "
@@ -40,7 +40,7 @@ def _keep_simulator_off(config: ModuleType, device: Device) -> None:
 
     def asked(module: ModuleType) -> int:
         if vars(module).pop("ENABLE_CUDASIM", 0):
-            device.note(Call(""), f"{_SIMULATOR} was ignored: the launches ran on the CPU model.")
+            device.note(HostCall(""), f"{_SIMULATOR} was ignored: the launches ran on the CPU model.")
         return 0
 
     config.__class__ = type("Config", (ModuleType,), {"ENABLE_CUDASIM": property(asked, lambda *_: None)})

@@ -13,7 +13,8 @@ from cuda.bindings.runtime import cudaError_t
 from cuda.core._utils.cuda_utils import DRIVER_CU_RESULT_EXPLANATIONS, CUDAError
 from numba.cuda.cudadrv.driver import CudaAPIError
 
-from ..calls import Call, CallFailed, Unfinished
+from ....core.trace.journal import HostCall
+from ..calls import CallFailed, Unfinished
 from ..device import Device
 from .host_lines import origin
 
@@ -32,7 +33,7 @@ class Access:
             try:
                 while self.released:
                     if self.device.find(address := self.released.popleft()):
-                        self.device.free(Call(""), address)
+                        self.device.free(HostCall(""), address)
                 yield self.device
             except CallFailed as failure:
                 raise _as_on_a_gpu(failure, function) from None

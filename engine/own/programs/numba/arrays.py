@@ -48,7 +48,9 @@ class Assignment:
 
     def __call__(self, target: Any, source: Any) -> None:
         into, out_of = Pointer.to(target).view, Pointer.to(source).view
-        steps = tuple(step * (length > 1) for length, step in zip(source.shape, source.strides, strict=True))
+        steps = tuple(
+            step if length > 1 else 0 for length, step in zip(source.shape, source.strides, strict=True)
+        )
         out_of = replace(out_of, shape=into.shape, strides=steps)
         unlisted = origin().call
         call = replace(unlisted, name="assignment")

@@ -10,11 +10,11 @@ from types import ModuleType, TracebackType
 
 from ....core.errors import InputError
 from ....core.text import quoted
-from ..program import Program
+from ..program import HostProgram
 from .host_lines import is_ours
 
 
-def run_as_python(program: Program, failed: Callable[[Exception], None]) -> int:
+def run_as_python(program: HostProgram, failed: Callable[[Exception], None]) -> int:
     """`failed` hears of an exception that ends the program."""
     sys.argv = [program.name, *program.arguments]
     sys.path.insert(0, str(Path.cwd() if program.is_module else Path(program.name).resolve().parent))
@@ -36,8 +36,8 @@ def run_as_python(program: Program, failed: Callable[[Exception], None]) -> int:
     return 0
 
 
-def _is_runpys_own(error: ImportError, program: Program) -> bool:
-    """And not from an import in the module."""
+def _is_runpys_own(error: ImportError, program: HostProgram) -> bool:
+    """Whether the module itself was not found, rather than something that it imports."""
     *_, (innermost, _) = walk_tb(error.__traceback__)
     return program.is_module and innermost.f_globals is vars(runpy)
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from cuda.bindings.driver import CUcontext, CUevent_flags, CUstream
 
+from ....core.trace.journal import HostCall
 from .. import card
-from ..calls import Call
 from .access import Access
 from .host_lines import origin
 from .memory import Memory, mapped
@@ -74,40 +74,42 @@ class Driver(Memory):
 
         return called
 
-    def cuDriverGetVersion(self, call: Call) -> int:
+    def cuDriverGetVersion(self, call: HostCall) -> int:
         return _VERSION
 
-    def cuDeviceGetCount(self, call: Call) -> int:
+    def cuDeviceGetCount(self, call: HostCall) -> int:
         return 1
 
-    def cuDeviceGetAttribute(self, call: Call, attribute: Any, device: int) -> int:
+    def cuDeviceGetAttribute(self, call: HostCall, attribute: Any, device: int) -> int:
         name = attribute.name.removeprefix("CU_DEVICE_ATTRIBUTE_")
         if name not in card.ATTRIBUTES:
-            self._device.note(Call(""), "The modelled card has no clock, bus or cache: it gives 0 for those.")
+            self._device.note(
+                HostCall(""), "The modelled card has no clock, bus or cache: it gives 0 for those."
+            )
         return card.ATTRIBUTES.get(name, 0)
 
-    def cuDevicePrimaryCtxReset(self, call: Call, device: int) -> None:
+    def cuDevicePrimaryCtxReset(self, call: HostCall, device: int) -> None:
         self._device.reset(call)
 
-    def cuCtxSynchronize(self, call: Call, waited_for: Any = None) -> None:
+    def cuCtxSynchronize(self, call: HostCall, waited_for: Any = None) -> None:
         self._device.synchronize(call)
 
     cuStreamSynchronize = cuEventSynchronize = cuEventQuery = cuCtxSynchronize
 
-    def cuStreamCreate(self, call: Call, flags: int) -> CUstream:
+    def cuStreamCreate(self, call: HostCall, flags: int) -> CUstream:
         return CUstream(next(self._handles))
 
-    def cuEventCreate(self, call: Call, flags: int) -> int:
+    def cuEventCreate(self, call: HostCall, flags: int) -> int:
         event = next(self._handles)
         if not flags & CUevent_flags.CU_EVENT_DISABLE_TIMING:
             self._timed[event] = None
         return event
 
-    def cuEventRecord(self, call: Call, event: int, stream: Any) -> None:
+    def cuEventRecord(self, call: HostCall, event: int, stream: Any) -> None:
         if event in self._timed:
             self._timed[event] = time.perf_counter()
 
-    def cuEventElapsedTime(self, call: Call, first: int, second: int) -> float:
+    def cuEventElapsedTime(self, call: HostCall, first: int, second: int) -> float:
         start, end = self._timed.get(first), self._timed.get(second)
         if start is None or end is None:
             why = "One of its events was never recorded, or was made with timing=False."
@@ -116,7 +118,7 @@ class Driver(Memory):
         return (end - start) * 1e3
 
     def cuOccupancyMaxActiveBlocksPerMultiprocessor(
-        self, call: Call, shared_bytes: int, threads: int, dynamic_bytes: int
+        self, call: HostCall, shared_bytes: int, threads: int, dynamic_bytes: int
     ) -> int:
         """A kernel's handle is the size of its own shared arrays."""
         return card.resident_blocks(threads, shared_bytes + dynamic_bytes)

@@ -8,7 +8,7 @@ from itertools import chain
 from traceback import walk_stack
 from types import CodeType, FrameType
 
-from ..calls import Call
+from ....core.trace.journal import HostCall
 
 _OURS = __name__.partition(".")[0]
 _LIBRARIES = {_OURS, "numba", "numpy", "contextlib", "functools", "weakref"}
@@ -28,7 +28,7 @@ _NAMES = {
 
 @dataclass(frozen=True)
 class Origin:
-    call: Call
+    call: HostCall
     caller: FrameType
     inside: list[FrameType]
     """Numba's own frames, from the innermost."""
@@ -58,7 +58,7 @@ def is_ours(frame: FrameType) -> bool:
 
 
 def origin() -> Origin:
-    """Of the call that this thread is making."""
+    """Finds where the driver call that this thread is making comes from."""
     inside = []
     for frame, _ in walk_stack(sys._getframe()):
         if _package(frame) not in _LIBRARIES:
@@ -66,7 +66,7 @@ def origin() -> Origin:
         if _package(frame) == "numba" and frame.f_code.co_name != "_require_cuda_context":
             inside.append(frame)
     name = _name(inside[-1]) if inside else "a call to the driver"
-    return Origin(Call(name, frame.f_code.co_filename, frame.f_lineno), frame, inside)
+    return Origin(HostCall(name, frame.f_code.co_filename, frame.f_lineno), frame, inside)
 
 
 def _name(frame: FrameType) -> str:

@@ -14,8 +14,8 @@ from ....core.errors import LabError
 from ....core.ptx.kernel import Kernel
 from ....core.ptx.parser import parse
 from ....core.ptx.program import Variable
+from ....core.trace.journal import HostCall
 from .. import card
-from ..calls import Call
 from ..device import Loaded
 from .access import Access
 from .kernel_lines import with_own_file
@@ -28,7 +28,7 @@ def bind(access: Access, compiled: Any) -> None:
         compiled.library.get_cubin()  # past the card's limit, the assembler refuses it in its own words
         with access.held() as device:
             device.note(
-                Call(""),
+                HostCall(""),
                 f"{function.code.name} declares {function.shared:,} bytes of shared memory. "
                 f"For a card older than the H100, Numba compiles at most {card.SHARED_BYTES:,}.",
             )

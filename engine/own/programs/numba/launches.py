@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 from cuda.core import LaunchConfig
 
+from ....backends.model.persistent.heap import View
 from ....core.geometry import Geometry
 from .. import card
-from ..calls import Call
-from ..device import Device, View
 from .access import Access
 from .host_lines import origin
 from .kernels import Function
@@ -44,23 +43,13 @@ def launch(access: Access, stream: Any, geometry: Geometry, function: Function, 
             )
             device.fail(call, "cudaErrorInvalidValue", why)
         if function.compiled.cooperative:
-            _note_crowding(device, call, function, geometry)
+            each = card.resident_blocks(geometry.threads, function.shared + geometry.shared_bytes)
+            device.note_crowding(call, geometry.blocks, each)
         printed = device.launch(call, function.loaded, geometry, parameters, arrays)
     if printed:
         sys.stdout.flush()
         with os.fdopen(1, "wb", closefd=False) as output:  # as on a GPU, whatever sys.stdout is by now
             output.write(printed)
-
-
-def _note_crowding(device: Device, call: Call, function: Function, geometry: Geometry) -> None:
-    """It is no fault that a grid is too large for our small card."""
-    each = card.resident_blocks(geometry.threads, function.shared + geometry.shared_bytes)
-    if each and geometry.blocks > each * card.MULTIPROCESSORS:
-        device.note(
-            call,
-            f"All {geometry.blocks:,} blocks of {call.name} must run at once. "
-            f"A card with fewer than {-(-geometry.blocks // each)} multiprocessors refuses that launch.",
-        )
 
 
 def _packed(value: Any) -> bytes:

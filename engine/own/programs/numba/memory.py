@@ -8,9 +8,10 @@ from typing import Any, Self
 import numpy as np
 from cuda.bindings.driver import CUdeviceptr
 
+from ....backends.model.persistent.heap import Kind, View
+from ....core.trace.journal import HostCall
 from .. import card
-from ..calls import Call
-from ..device import Device, Kind, View
+from ..device import Device
 from .host_lines import origin
 
 _GAP = 128 << 10
@@ -49,37 +50,37 @@ class Memory:
     def __init__(self, device: Device) -> None:
         self._device = device
 
-    def cuMemGetInfo(self, call: Call) -> tuple[int, int]:
+    def cuMemGetInfo(self, call: HostCall) -> tuple[int, int]:
         return self._device.free_bytes, card.MEMORY_BYTES
 
-    def cuMemAlloc(self, call: Call, nbytes: int) -> CUdeviceptr:
+    def cuMemAlloc(self, call: HostCall, nbytes: int) -> CUdeviceptr:
         return CUdeviceptr(self._device.allocate(call, nbytes, origin().array_name).address)
 
-    def cuMemAllocManaged(self, call: Call, nbytes: int, flags: int) -> CUdeviceptr:
+    def cuMemAllocManaged(self, call: HostCall, nbytes: int, flags: int) -> CUdeviceptr:
         return CUdeviceptr(self._share(call, "managed", nbytes))
 
-    def cuMemHostAlloc(self, call: Call, nbytes: int, flags: int) -> int:
+    def cuMemHostAlloc(self, call: HostCall, nbytes: int, flags: int) -> int:
         return self._share(call, "pinned", nbytes)
 
-    def _share(self, call: Call, kind: Kind, nbytes: int) -> int:
+    def _share(self, call: HostCall, kind: Kind, nbytes: int) -> int:
         host = np.frombuffer(mmap.mmap(-1, nbytes + _GAP), np.uint8, nbytes)
         return self._device.share(call, kind, host, host.ctypes.data, name=origin().array_name).address
 
-    def cuMemHostRegister(self, call: Call, address: int, nbytes: int, flags: int) -> None:
+    def cuMemHostRegister(self, call: HostCall, address: int, nbytes: int, flags: int) -> None:
         if self._device.find(mapped(address)):
             self._device.fail(call, "cudaErrorHostMemoryAlreadyRegistered", "The array is pinned already.")
         host = _on_host(View.of_bytes(address, nbytes))
         self._device.share(call, "pinned", host, mapped(address), written=True)
 
-    def cuMemHostGetDevicePointer(self, call: Call, address: int, flags: int) -> CUdeviceptr:
+    def cuMemHostGetDevicePointer(self, call: HostCall, address: int, flags: int) -> CUdeviceptr:
         return CUdeviceptr(mapped(address))
 
-    def cuMemGetAddressRange(self, call: Call, address: int) -> tuple[int, int]:
+    def cuMemGetAddressRange(self, call: HostCall, address: int) -> tuple[int, int]:
         if not (allocation := self._device.find(address)):
             self._device.fail(call, "cudaErrorSymbolNotFound", "Its pointer lies in no allocation.")
         return allocation.address, allocation.nbytes
 
-    def cuMemcpyHtoD(self, call: Call, target: Any, source: int, nbytes: int, stream: Any = 0) -> None:
+    def cuMemcpyHtoD(self, call: HostCall, target: Any, source: int, nbytes: int, stream: Any = 0) -> None:
         into = _view(target, nbytes)
         out_of = replace(into, address=source)
         if self._device.find(source):
@@ -87,7 +88,7 @@ class Memory:
         else:
             self._device.write(call, into, _on_host(out_of))
 
-    def cuMemcpyDtoH(self, call: Call, target: int, source: Any, nbytes: int, stream: Any = 0) -> None:
+    def cuMemcpyDtoH(self, call: HostCall, target: int, source: Any, nbytes: int, stream: Any = 0) -> None:
         out_of = _view(source, nbytes)
         into = replace(out_of, address=target)
         if self._device.find(target):
@@ -95,11 +96,11 @@ class Memory:
         else:
             _on_host(into)[...] = self._device.read(call, out_of)
 
-    def cuMemcpyDtoD(self, call: Call, target: Any, source: Any, nbytes: int, stream: Any = 0) -> None:
+    def cuMemcpyDtoD(self, call: HostCall, target: Any, source: Any, nbytes: int, stream: Any = 0) -> None:
         into = _view(target, nbytes)
         self._device.copy(call, into, replace(into, address=int(source)))
 
-    def cuMemsetD8(self, call: Call, target: Any, byte: int, nbytes: int, stream: Any = 0) -> None:
+    def cuMemsetD8(self, call: HostCall, target: Any, byte: int, nbytes: int, stream: Any = 0) -> None:
         self._device.fill(call, View.of_bytes(int(target), nbytes), np.array(byte & 0xFF, np.uint8))
 
     cuMemcpyHtoDAsync, cuMemcpyDtoHAsync, cuMemcpyDtoDAsync = cuMemcpyHtoD, cuMemcpyDtoH, cuMemcpyDtoD

@@ -3,7 +3,7 @@
 from traceback import walk_tb
 from types import ModuleType
 
-from ..calls import Call
+from ....core.trace.journal import HostCall
 from ..device import Device
 from .after_import import after_import
 
@@ -15,7 +15,7 @@ def note_imports(device: Device) -> None:
 
     def note(module: ModuleType) -> None:
         device.note(
-            Call(""), f"What {_LIBRARIES[module.__name__]} runs is not on the model, and not checked."
+            HostCall(""), f"What {_LIBRARIES[module.__name__]} runs is not on the model, and not checked."
         )
 
     for name in ("cupy", "pycuda"):
@@ -33,4 +33,4 @@ def name_as_lacking(device: Device, error: Exception) -> None:
                     for f, line in entries
                     if f.f_globals.get("__name__") == "__main__"
                 ]
-                device.lack(Call("", *own[-1]) if own else Call(""), title)
+                device.lack(HostCall("", *own[-1]) if own else HostCall(""), title)

@@ -5,21 +5,21 @@ import pytest
 from reduction_lab.engine.core.errors import CompileError
 from reduction_lab.engine.own.programs.cpp.build import MissingToolError, build, find_nvcc
 from reduction_lab.engine.own.programs.cpp.sources import own_files, shown
-from reduction_lab.engine.own.programs.program import Program
+from reduction_lab.engine.own.programs.program import HostProgram
 
 
 def test_a_compile_error_is_the_compilers_own(nvcc, tmp_path):
     source = tmp_path / "a sum.cu"
     source.write_text('\n#include "absent.cuh"\n')
     with pytest.raises(CompileError, match=r"a sum\.cu:2:.*absent\.cuh"):
-        build(Program("cpp", str(source)), tmp_path)
+        build(HostProgram("cpp", str(source)), tmp_path)
 
 
 def test_a_kernel_alone_is_sent_to_check(nvcc, tmp_path):
     source = tmp_path / "sum.cu"
     source.write_text("__global__ void sum() {}")
     with pytest.raises(CompileError, match="no main.*reduction-lab check"):
-        build(Program("cpp", str(source)), tmp_path)
+        build(HostProgram("cpp", str(source)), tmp_path)
 
 
 def test_own_files_are_known_however_nvcc_spells_them(tmp_path, monkeypatch):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from reduction_lab.engine.core.trace.journal import HostCall
 from reduction_lab.engine.own.programs import card
-from reduction_lab.engine.own.programs.calls import Call
 from reduction_lab.engine.own.programs.cpp.allocations import _variable
 
 HERE = Path(__file__).parent
@@ -127,4 +127,4 @@ def test_pointers_get_their_names_and_types(nvcc, entry, source, name, pointers)
 )
 def test_an_allocation_is_named_only_where_its_line_has_no_other(line, name, tmp_path):
     (file := tmp_path / "p.cu").write_text(line)
-    assert _variable(Call("cudaMallocHost", str(file), 1)) == name
+    assert _variable(HostCall("cudaMallocHost", str(file), 1)) == name

@@ -7,16 +7,16 @@ import tempfile
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from ..core.errors import InputError
-from ..core.files import write_file
-from ..core.text import quoted
-from ..core.trace.journal import Journal
-from ..own.programs.parent_process import run_program
-from ..own.programs.program import Program, Wishes
-from ..own.programs.report import ProgramReport
-from .output import say
-from .overwriting import output_file
-from .program_report import render
+from ...core.errors import InputError
+from ...core.files import write_file
+from ...core.text import quoted
+from ...core.trace.journal import Journal
+from ...own.programs.parent_process import run_program
+from ...own.programs.program import HostProgram, Wishes
+from ...own.programs.report import ProgramReport
+from ..output import say
+from ..overwriting import output_file
+from .report import render
 
 PASSED_ON = "arguments"
 MOST_DRAWN = 24
@@ -79,7 +79,7 @@ def main(args: argparse.Namespace) -> int:
     return report.exit_status
 
 
-def _program(args: argparse.Namespace) -> Program:
+def _program(args: argparse.Namespace) -> HostProgram:
     name, path = args.program, Path(args.program)
     is_cpp = not args.is_module and path.suffix == ".cu"
     if not args.is_module and not path.is_file():
@@ -92,7 +92,7 @@ def _program(args: argparse.Namespace) -> Program:
         if not Path(folder).is_dir():
             raise InputError(f"-I takes a folder, and there is none called {quoted(folder, 200)}.")
     words = map(tuple, (args.arguments, args.include, args.defines))
-    return Program("cpp" if is_cpp else "numba", name, args.is_module, *words)
+    return HostProgram("cpp" if is_cpp else "numba", name, args.is_module, *words)
 
 
 def _wishes(args: argparse.Namespace) -> Wishes:
@@ -107,16 +107,16 @@ def _wishes(args: argparse.Namespace) -> Wishes:
 
 
 def _draw(args: argparse.Namespace, report: ProgramReport, journal: Journal) -> None:
-    from ..own.programs.pictures import to_save, traces
+    from ...own.programs.pictures import to_save, traces
 
     drawn = traces(journal)
     if args.page:
-        from ..own.programs.page import program_page
+        from ...own.programs.page import program_page
 
         write_file(args.page, program_page(report, drawn).encode())
         say(f"Wrote {args.page}.")
     if args.save:
-        from ..core.trace.file import save
+        from ...core.trace.file import save
 
         try:
             number, trace = to_save(report, drawn, args.show_launch)
