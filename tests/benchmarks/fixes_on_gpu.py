@@ -18,7 +18,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from reduction_lab.engine import own
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.backends.execute import execute
@@ -87,7 +86,7 @@ def run_all(fixes, seconds):
     for name, fix in fixes.items():
         if time.monotonic() > deadline:
             break
-        plan = plans[name] = own.prepare(fix["source"], **joined(FAULTY[name][1], fix["settings"])).plan
+        plan = plans[name] = prepare(fix["source"], **joined(FAULTY[name][1], fix["settings"])).plan
         run = gpu.run(plan, None, REPEATS)
         judge = Report(execute(plan, backend="model")).judge
         right = sum(bool(judge(answer).correct) for answer in run.answers)

@@ -10,10 +10,10 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from reduction_lab.engine import own
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.backends.gpu.runner import run_here
 from reduction_lab.engine.own.checker import run as checker
+from reduction_lab.engine.own.checker.prepare import prepare
 from reduction_lab.tests.gpu.cases import CASES, read
 
 REPEATS = 50
@@ -37,7 +37,7 @@ def sanitize(plan, tool):
 
 def plan_of(name):
     source, options, _ = read(name)
-    return own.prepare(source, **options).plan
+    return prepare(source, **options).plan
 
 
 def row(name, plan, outputs):

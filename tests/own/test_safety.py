@@ -4,7 +4,6 @@ import pytest
 from streamlit import config
 from streamlit.testing.v1 import AppTest
 
-from reduction_lab.engine import own
 from reduction_lab.engine.core.errors import InputError, LabError, LimitError
 
 BODY = "    cuda.atomic.add(out, 0, x[cuda.grid(1)])\n"
@@ -51,7 +50,7 @@ def test_host_code_is_left_out(source, tmp_path, check):
 )
 def test_python_outside_the_allow_list_is_refused_on_its_line(source, tmp_path):
     with pytest.raises(LabError, match="not allowed|allowed as|never run|not defined") as refusal:
-        own.prepare(source.replace("TOUCH", f"open({str(tmp_path / 'made')!r}, 'w')"), n=4, block=4)
+        prepare(source.replace("TOUCH", f"open({str(tmp_path / 'made')!r}, 'w')"), n=4, block=4)
     assert refusal.value.line and not list(tmp_path.iterdir())
 
 
@@ -77,7 +76,7 @@ def test_cpp_cannot_name_a_file(lines, tmp_path):
     uses = "a()" if "a()" in lines else "a" if " a " in lines else "0"
     source = lines.replace("FILE", str(tmp_path / "private.h")) + "\n" + CUDA.replace("]);", f"] + {uses});")
     with pytest.raises(InputError, match="not allowed") as refusal:
-        own.prepare(source, n=4, block=4)
+        prepare(source, n=4, block=4)
     assert "private words" not in refusal.value.message
 
 
@@ -100,7 +99,7 @@ def test_an_endless_loop_is_an_unfinished_check(check):
 @pytest.mark.parametrize("settings", [{"grid": 2**30}, {"n": 2**30}, {"args": {"out": "output[2^30]"}}])
 def test_a_huge_launch_is_refused_before_it_runs(settings):
     with pytest.raises(LimitError, match="limit"):
-        own.prepare(CUDA, **{"n": 4, "block": 4} | settings)
+        prepare(CUDA, **{"n": 4, "block": 4} | settings)
 
 
 def test_the_page_is_off_on_an_open_server(request, monkeypatch):
