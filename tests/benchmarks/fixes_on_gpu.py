@@ -22,6 +22,7 @@ from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.backends.execute import execute
 from reduction_lab.engine.backends.gpu.runner import run_here
+from reduction_lab.engine.own.checker.prepare import prepare
 from reduction_lab.engine.own.fix.candidate import joined
 from reduction_lab.engine.own.fix.offer import mend
 from reduction_lab.tests.benchmarks.sanitizer import TOOLS

@@ -5,6 +5,7 @@ from streamlit import config
 from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine.core.errors import InputError, LabError, LimitError
+from reduction_lab.engine.own.checker.prepare import prepare
 
 BODY = "    cuda.atomic.add(out, 0, x[cuda.grid(1)])\n"
 KERNEL = f"@cuda.jit\ndef k(x, out):\n{BODY}"
