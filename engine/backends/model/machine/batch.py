@@ -39,6 +39,9 @@ class Batch:
         self.size, self.first_thread = self.threads * self.blocks, self.threads * blocks.start
         self.place = Place(index, blocks.start, self.threads, np.zeros(self.blocks, np.int32))
 
+        self.sampled: np.ndarray | None = None
+        """Where a sample of the grid runs: each block's (x, y, z), in place of its position in `blocks`."""
+
         self.everyone = np.arange(self.size)
         self.block_of: np.ndarray = self.everyone // self.threads
         self.tid: np.ndarray = self.everyone - self.block_of * self.threads

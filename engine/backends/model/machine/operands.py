@@ -60,6 +60,8 @@ def _special(batch: Batch, name: str) -> np.ndarray | int:
     shape = batch.launch.block if family in ("%tid", "%ntid") else batch.launch.grid
     if family in ("%ntid", "%nctaid"):
         return shape[axis]
+    if family == "%ctaid" and batch.sampled is not None:
+        return batch.sampled[batch.block_of, axis]
     flat = batch.tid if family == "%tid" else batch.block_of + batch.place.first_block
     return (
         flat
