@@ -3,18 +3,15 @@
 import streamlit as st
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.explore.words import ABOUT, PRIMER, PRIMER_TITLE
 from reduction_lab.engine.figures.sheets.sheet import settings_text
-from reduction_lab.engine.figures.summary.overview import heading
-from reduction_lab.engine.figures.summary.vector import is_vector
 from reduction_lab.engine.kernels import CATALOGUE
+from reduction_lab.engine.teaching.layouts.explore import explore_layout
 from reduction_lab.pages.widgets.explore import settings
 from reduction_lab.pages.widgets.link import Link
-from reduction_lab.pages.widgets.panels import findings_list, result_panel, totals_table
 from reduction_lab.pages.widgets.pictures.export import export_menu
-from reduction_lab.pages.widgets.pictures.overview import ShownBlock, overview
-from reduction_lab.pages.widgets.pictures.player import player
+from reduction_lab.pages.widgets.pictures.overview import ShownBlock
 from reduction_lab.pages.widgets.pictures.saved_runs import OpenedRun, download_run
+from reduction_lab.pages.widgets.render import Renderer
 from reduction_lab.pages.widgets.text import plain
 
 link, opened = Link("explore"), OpenedRun()
@@ -27,7 +24,7 @@ with controls:
         algorithm = settings.algorithm_in(link, "algorithm", "sequential")
         size, block = settings.size_controls(link, algorithm, size=128, block=32)
         settings.algorithm_control(link, "Algorithm", "algorithm", "sequential")
-        chosen = settings.Settings(size, block, *settings.data_controls(link, algorithm))
+        chosen = settings.RunSettings(size, block, *settings.data_controls(link, algorithm))
         shown = ShownBlock(link, (algorithm, chosen))
         link.publish()
     saved_runs = st.popover("Saved runs")
@@ -41,26 +38,11 @@ else:
     with link.reporting():
         report = shown.run(explore.run, **chosen.arguments(algorithm)[0])
         link.check_step(len(report.story.steps))
-    about = st.container(key="explore-about").empty()
-    if not (report.comparison.note or is_vector(report)):  # the screen has room for one of these
-        about.markdown(ABOUT.format(threads=block))
 
 with saved_runs:
     download_run(report)
 with controls, st.container(width="content"):
     export_menu(report, key="export", player="player")
-result_panel(report)
-player(report, key="player", url_key="step")
-if report.findings:
-    findings_list(report, player="player")
 
-st.subheader(heading(report), anchor=False)
-if recording:
-    overview(report, key="overview", choosable=False)
-else:
-    st.markdown(f"**{CATALOGUE[algorithm].title}.** {CATALOGUE[algorithm].summary}")
-    shown.move_to(overview(report, key="overview"))
-totals_table(report)
-
-with st.expander(PRIMER_TITLE):
-    st.markdown(PRIMER)
+renderer = Renderer(None if recording else lambda chosen: link.choose(**chosen.settings))
+renderer.draw(explore_layout(report, None if recording else CATALOGUE[algorithm], report.trace.title))

@@ -4,16 +4,18 @@ import streamlit as st
 
 from reduction_lab.engine.figures.charts.histogram import Runs
 from reduction_lab.engine.figures.charts.race import first_race, race_figure
+from reduction_lab.engine.figures.summary.panels import totals_html
+from reduction_lab.engine.figures.summary.result_panel import result_html
 from reduction_lab.engine.own.checker.compile_paste import Reading, read, warm_up
 from reduction_lab.engine.server.access import own_kernels_allowed
+from reduction_lab.engine.teaching.layouts.gpu_runs import gpu_runs_layout
 from reduction_lab.pages.widgets.frame.theme import current_theme
 from reduction_lab.pages.widgets.jobs import compute
-from reduction_lab.pages.widgets.panels import result_panel, totals_table
 from reduction_lab.pages.widgets.pictures.export import export_menu
 from reduction_lab.pages.widgets.pictures.overview import overview
 from reduction_lab.pages.widgets.pictures.player import paired_player, player
 from reduction_lab.pages.widgets.pictures.small_chart import small_chart
-from reduction_lab.pages.widgets.runs import gpu_runs
+from reduction_lab.pages.widgets.render import Renderer
 from reduction_lab.pages.widgets.your_kernel.check import (
     move_to,
     ptx_listing,
@@ -73,7 +75,7 @@ with launch_side, st.container(key="own-outcome"):
         refusal(outcome.error)
     sweep_summary(draft, outcome)
     if report:
-        result_panel(report)
+        st.html(result_html(report))
 with editor_place:
     mark_lines(draft, report.findings if report else (), outcome.error)
 with code_side, st.container(key="own-findings"):
@@ -102,8 +104,10 @@ if wants_outputs:
 if wants_ptx:
     ptx_listing(report)
 timing(outcome)
-gpu_runs(Runs.of(report), key="own-runs")
+if runs := Runs.of(report):
+    Renderer().draw(gpu_runs_layout(runs, "own-runs", report.trace.title))
 if race := first_race(report):
     small_chart(race_figure(report, race, current_theme()), key="own-race", export=True)
 move_to(outcome, overview(report, key="own-overview", choosable=not (outcome.swept or pair)))
-totals_table(report)
+if report.trace.totals:
+    st.html(totals_html({"Total": report}))

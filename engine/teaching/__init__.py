@@ -1,1 +1,1 @@
-"""What is built for teachers: the lessons, the workshop, grading, and the static site."""
+"""What is built for teachers: the lessons, the workshop, grading, the pages' layouts, and the static site."""

@@ -74,6 +74,10 @@ class Link:
         untouched = all(st.session_state.get(self.key(k)) == value for k, value in last.values.items())
         return untouched and last.address != _address()
 
+    def choose(self, **values: Any) -> None:
+        """Changes settings from a widget's callback."""
+        st.session_state.update({self.key(name): value for name, value in values.items()})
+
     def start_afresh(self) -> None:
         """Forget all that is kept under the page's keys, and take the settings from the URL."""
         for key in [key for key in st.session_state if str(key).startswith(self.key(""))]:

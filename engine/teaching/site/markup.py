@@ -12,7 +12,7 @@ from ...analysis.timings.tables import Table
 from ...core.markup import element, tag
 from ...export.offline import chart_html
 from ...figures.canvas.palette import Theme
-from .record import Settings
+from ..layouts.parts import Settings
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
 
@@ -50,8 +50,10 @@ def address(settings: Settings) -> str:
 
 
 def link(classes: str, settings: Settings, *markup: str, place: str = "", **attributes: object) -> str:
-    """To another view of this page: its top, or the picture whose name is `place`."""
-    return element("a", classes, *markup, href=address(settings) + f"#{place}" * bool(place), **attributes)
+    """A link to another view of this page: its top, or the picture whose name is `place`."""
+    return element(
+        "a", classes, *markup, href=address(settings) + (f"#{place}" if place else ""), **attributes
+    )
 
 
 def menu(label: str, setting: str, choices: Iterable[Choice]) -> str:
@@ -69,7 +71,7 @@ def menu(label: str, setting: str, choices: Iterable[Choice]) -> str:
 
 
 def setting_menu(label: str, setting: str, titles: Mapping[Any, str], now: Settings) -> str:
-    """For one setting, which leaves the others as they are `now`."""
+    """A menu for one setting, which leaves the others as they are `now`."""
     choices = (
         Choice(title, {**now, setting: value}, value == now[setting]) for value, title in titles.items()
     )
@@ -104,7 +106,7 @@ def chart(name: str, title: str, draw: Callable[[Theme], go.Figure]) -> str:
 
 def table(content: Table) -> str:
     def row(cells: Iterable[str], name: str) -> str:
-        each = (tag(name, "name" * (index < content.names), cell) for index, cell in enumerate(cells))
+        each = (tag(name, "name" if index < content.names else "", cell) for index, cell in enumerate(cells))
         return element("tr", "", *each)
 
     body = element("tbody", "", *(row(cells, "td") for cells in content.rows))

@@ -2,14 +2,13 @@
 
 import gzip
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+
+from ..layouts.parts import Settings
 
 DATA = "reduction-lab-data"
 """The folder of everything that is loaded on demand."""
-
-Settings = Mapping[str, str | int]
-"""As in the app's links."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Machine:
 @dataclass
 class Made:
     views: list[tuple[dict[str, str], str]] = field(default_factory=list)
-    """The settings of each, and its file."""
+    """The settings and the file of each view."""
     files: dict[str, bytes] = field(default_factory=dict)
 
     def store(self, text: str) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from ...analysis.timings.ladder import FASTEST
 from ...kernels import Algorithm
+from ..layouts.parts import Settings
 from .markup import setting_menu
-from .record import Settings
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,12 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from reduction_lab.engine.teaching.lessons import LESSONS, SYMPTOMS, Lesson, words
+from reduction_lab.engine.teaching.layouts import parts
+from reduction_lab.engine.teaching.layouts.clinic import symptoms_layout
+from reduction_lab.engine.teaching.lessons import LESSONS, SYMPTOMS, Lesson
 
 from ..link import Link, control
+from ..render import Renderer
 
 PAGE = "clinic"
 NO_LESSON = "the list of symptoms"
@@ -32,31 +35,26 @@ def _go(link: Link, lesson: str = "") -> None:
     st.query_params.from_dict({"symptom": symptom} | ({"lesson": lesson} if lesson else {}))
 
 
-def symptoms(link: Link) -> None:
-    with link.reporting():
-        left, right = st.container(key="clinic-entry").columns((2, 3), gap="large")
-    with left:
-        st.subheader(words.ASKING, anchor=False)
-        chosen = st.radio(
-            "Symptom",
-            SYMPTOMS,
-            format_func=lambda name: SYMPTOMS[name].complaint,
-            **control(link.key("symptom")),
-            label_visibility="collapsed",
-            width="stretch",
-        )
-        st.caption(words.METHOD)
+def follow(link: Link, chosen: parts.Link) -> None:
+    """Opens another lesson, or changes the settings of this one."""
+    if "lesson" in chosen.settings:
+        _go(link, str(chosen.settings["lesson"]))
+    else:
+        link.choose(**chosen.settings)
+
+
+def symptoms(link: Link, renderer: Renderer) -> None:
+    with link.reporting(), st.container(key="clinic-entry"):
+        renderer.draw(symptoms_layout(SYMPTOMS[st.session_state[link.key("symptom")]]))
+    renderer.slots["symptoms"].radio(
+        "Symptom",
+        SYMPTOMS,
+        format_func=lambda name: SYMPTOMS[name].complaint,
+        **control(link.key("symptom")),
+        label_visibility="collapsed",
+        width="stretch",
+    )
     link.publish()
-    with right:
-        st.subheader("Possible causes", anchor=False)
-        with st.container(key="lesson-causes", gap="xsmall"):
-            for name, sign in SYMPTOMS[chosen].causes:
-                label = f"**{LESSONS[name].title}**  \n{sign}"
-                st.button(label, key=f"cause-{name}", on_click=_go, args=(link, name), width="stretch")
-        st.info(f"**Then and now.** {SYMPTOMS[chosen].today}")
-    with st.expander(f"All {len(LESSONS)} lessons"), st.container(horizontal=True):
-        for name, lesson in LESSONS.items():
-            st.button(lesson.title, key=f"open-{name}", on_click=_go, args=(link, name))
 
 
 def heading(link: Link, lesson: Lesson) -> DeltaGenerator:
@@ -65,11 +63,3 @@ def heading(link: Link, lesson: Lesson) -> DeltaGenerator:
         st.button("Symptoms", icon=":material/arrow_back:", on_click=_go, args=(link,))
         st.subheader(lesson.title, anchor=False, width="content")
         return st.container(key="lesson-verdict").empty()
-
-
-def onward(link: Link, lesson: Lesson) -> None:
-    names = list(LESSONS)
-    following = LESSONS[names[(names.index(lesson.name) + 1) % len(names)]]
-    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-        st.caption(f"In a terminal: `reduction-lab lesson {lesson.name}`", width="content")
-        st.button(f"Next: {following.title}", on_click=_go, args=(link, following.name))

@@ -26,13 +26,13 @@ SCHEDULE_HELP = (
 
 
 @dataclass(frozen=True)
-class Settings:
+class LessonSettings:
     link: Link
     lesson: Lesson
     has_gpu: bool
 
     @classmethod
-    def of(cls, link: Link, lesson: Lesson) -> "Settings":
+    def of(cls, link: Link, lesson: Lesson) -> "LessonSettings":
         """Starts each setting from the URL, or else from the lesson."""
         settings = cls(link, lesson, isinstance(gpu.find_device(), gpu.Device))
         sizes = lesson.sizes
@@ -50,10 +50,6 @@ class Settings:
 
     def __getitem__(self, name: str) -> Any:
         return st.session_state[self.link.key(name)]
-
-    def choose(self, **values: Any) -> None:
-        """For a widget's callback."""
-        st.session_state.update({self.link.key(name): value for name, value in values.items()})
 
     @property
     def revealed(self) -> bool:
@@ -97,7 +93,7 @@ class Settings:
         return repr(self.problem("fault") | self.order)
 
     def controls(self) -> DeltaGenerator:
-        """Returns their row."""
+        """Draws the controls, and returns their row."""
         lesson, key = self.lesson, self.link.key
         row = st.container(horizontal=True, vertical_alignment="bottom", key="controls")
         with row:

@@ -35,7 +35,7 @@ class OwnSize:
 
 
 @dataclass(frozen=True)
-class Settings:
+class RunSettings:
     size: str | OwnSize
     block: int
     dtype: str

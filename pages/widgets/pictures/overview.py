@@ -40,11 +40,6 @@ class ShownBlock:
                 return report
         return compute(function, **arguments)
 
-    def move_to(self, shown: Shown | None) -> None:
-        if shown:
-            self._set(shown)
-            st.rerun()
-
     def _set(self, shown: Shown) -> None:
         st.session_state.update(dict(zip(self.keys, (shown.launch, shown.block), strict=True)))
 

@@ -1,4 +1,4 @@
-"""The Speed page's controls: measure this GPU, cancel, download; and its tables."""
+"""The Speed page's controls: measure this GPU, cancel, and download."""
 
 import json
 from uuid import uuid4
@@ -6,7 +6,6 @@ from uuid import uuid4
 import streamlit as st
 
 from reduction_lab.engine import bench
-from reduction_lab.engine.analysis.timings.tables import Table
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.number_types import DTYPES
 from reduction_lab.engine.kernels import OPS
@@ -52,13 +51,3 @@ def downloads(results: bench.BenchmarkResults) -> None:
     for kind, text in files.items():
         name = f"reduction-speed.{kind}"
         st.download_button(kind.upper(), text, name, icon=":material/download:", on_click="ignore")
-
-
-def show_table(table: Table) -> None:
-    # Equal headings, such as two of Spread, need keys that differ.
-    columns = {
-        str(index): st.column_config.TextColumn(name, alignment="left" if index < table.names else "right")
-        for index, name in enumerate(table.header)
-    }
-    rows = [dict(zip(columns, row, strict=True)) for row in table.rows]
-    st.dataframe(rows, column_config=columns, hide_index=True, height="content", row_height=30)

@@ -12,7 +12,7 @@ from reduction_lab.engine.figures.charts.contests import placing_figure
 from ..frame.theme import current_theme
 from ..jobs import attempt, show_error
 from ..pictures.small_chart import small_chart
-from ..speed.benchmark import show_table
+from ..render import Renderer
 from ..text import plain
 from .check import Outcome
 
@@ -36,5 +36,5 @@ def timing(outcome: Outcome) -> None:
     st.markdown(" ".join([f"**{plain(placed.summary)}**", *map(plain, placed.notes)]))
     small_chart(placing_figure(placed, current_theme()), key="own-placing", export=True)
     with st.expander("All the figures, and how they were measured"):
-        show_table(contest_table(placed.contest))
+        Renderer().draw([contest_table(placed.contest)])
         st.caption(f"{tables.METHOD} {placing.METHOD}")

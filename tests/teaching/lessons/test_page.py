@@ -8,7 +8,7 @@ from streamlit.testing.v1 import AppTest
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.core.trace.device import DeviceRun
 from reduction_lab.engine.teaching.lessons.recordings import COMMAND
-from reduction_lab.pages.widgets.clinic import sections as lesson_sections
+from reduction_lab.pages.widgets.clinic import more_runs
 from reduction_lab.pages.widgets.clinic import settings as lesson_settings
 
 
@@ -18,7 +18,7 @@ def open_lesson(monkeypatch):
         return function(**arguments)
 
     monkeypatch.setattr(lesson_settings, "compute", in_this_process)
-    monkeypatch.setattr("reduction_lab.pages.widgets.pictures.player.paired_player", lambda *_, **__: None)
+    monkeypatch.setattr("reduction_lab.pages.widgets.render.paired_player", lambda *_, **__: None)
 
     def run(name, **link):
         page = AppTest.from_file(str(Path(__file__).parents[3] / "pages" / "clinic.py"), default_timeout=60)
@@ -31,7 +31,7 @@ def open_lesson(monkeypatch):
 
 def test_with_no_gpu_and_no_recording_it_says_how_to_make_one(open_lesson, monkeypatch):
     monkeypatch.setattr(gpu, "find_device", lambda: gpu.Absent("No driver.", "Install one."))
-    monkeypatch.setattr(lesson_sections, "recordings", lambda: None)
+    monkeypatch.setattr(more_runs, "recordings", lambda: None)
     page = open_lesson("unwritten-tail", n="32")
     assert COMMAND in page.info[0].value and not page.get("plotly_chart")
     assert any("the fault does not happen" in caption.value for caption in page.caption)

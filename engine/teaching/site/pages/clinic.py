@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from html import escape
 
-from ....core.markup import element, tag
-from ...lessons import LESSONS, SYMPTOMS, Symptom, words
+from ....core.markup import element
+from ...layouts.clinic import symptoms_layout
+from ...lessons import LESSONS, SYMPTOMS, Symptom
 from .. import markup
-from ..markup import heading, link, prose
+from ..markup import link
 from ..record import Job, Machine, Made, Page
+from ..render import HtmlRenderer
 from . import lesson
 
 
@@ -36,18 +38,10 @@ def _entry(chosen: Symptom) -> Iterator[str]:
         )
         for name, each in SYMPTOMS.items()
     )
-    causes = (
-        link("site-row onward", {"lesson": name}, tag("b", "", LESSONS[name].title), tag("span", "", sign))
-        for name, sign in chosen.causes
+    yield markup.titled("Symptoms")
+    yield HtmlRenderer(slots={"symptoms": element("nav", "site-rows", *symptoms)}).html(
+        symptoms_layout(chosen)
     )
-    yield markup.columns(
-        tag("h1", "", words.ASKING) + element("nav", "site-rows", *symptoms) + markup.note(words.METHOD),
-        element("section", "site-rows", heading("Possible causes"), *causes, id="causes")
-        + prose(f"**Then and now.** {chosen.today}", "site-aside"),
-    )
-    yield heading(f"All {len(LESSONS)} lessons")
-    every = (link("site-button", {"lesson": name}, escape(each.title)) for name, each in LESSONS.items())
-    yield element("nav", "site-buttons", *every)
 
 
 PAGE = Page(

@@ -1,33 +1,24 @@
 """Compare: any two algorithms of a family."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import permutations
 
 from .... import bench, explore
-from ....analysis.report import Report
 from ....bench.suite import BLOCK
 from ....core.markup import element
-from ....explore import words
-from ....figures.summary import panels
 from ....kernels import CATALOGUE, Algorithm
+from ...layouts.compare import OPENING, Side, compare_layout, side_titles, times_layout
 from .. import markup
-from ..markup import Choice, heading, prose
+from ..markup import Choice
 from ..pairing import Pairing
 from ..record import Job, Machine, Made, Page
+from ..render import HtmlRenderer
 from ..sizes import Size, compared, size_menus
 
-OPENING = ("interleaved-divergent", "sequential")
 TIMED_N = 2**22
 FURTHER = "The app compares them at any size, type and operation, and times them on your GPU."
-
-
-@dataclass(frozen=True)
-class Side:
-    algorithm: Algorithm
-    report: Report
-    timed: bench.Timed | None
 
 
 def _families() -> list[list[Algorithm]]:
@@ -48,13 +39,11 @@ def _make(names: list[str], size: Size, machine: Machine) -> Made:
     made = Made()
     reports = [explore.run(name, size.shape, size.block, backend=machine.backend).recorded for name in names]
     pairing = Pairing(made, {report: report.trace.title for report in reports})
-    sides = {
-        name: Side(CATALOGUE[name], report, _timed(CATALOGUE[name], machine))
-        for name, report in zip(names, reports, strict=True)
-    }
+    sides = {name: Side(CATALOGUE[name], report) for name, report in zip(names, reports, strict=True)}
+    times = {name: _timed(CATALOGUE[name], machine) for name in names}
     for left, right in sorted(permutations(names, 2), key=lambda pair: pair != OPENING):
         settings = {**sides[left].report.trace.settings, **size.settings, "left": left, "right": right}
-        made.show(settings, *_view(sides[left], sides[right], size, pairing))
+        made.show(settings, *_view(sides[left], sides[right], (times[left], times[right]), size, pairing))
     return made
 
 
@@ -65,26 +54,15 @@ def _timed(algorithm: Algorithm, machine: Machine) -> bench.Timed | None:
     return timed and replace(timed, origin=timed.origin.recorded)
 
 
-def _view(left: Side, right: Side, size: Size, pairing: Pairing) -> Iterator[str]:
-    sides = {side.algorithm.title: side for side in (left, right)}
-    title = " beside ".join(sides)
-    yield markup.titled(title)
+def _view(
+    left: Side, right: Side, times: tuple[bench.Timed | None, ...], size: Size, pairing: Pairing
+) -> Iterator[str]:
+    titles = side_titles(left, right)
+    timed = HtmlRenderer().html(times_layout(dict(zip(titles, times, strict=True))))
+    yield markup.titled(" beside ".join(titles))
     yield _controls(left.algorithm, right.algorithm, size)
-    yield markup.picture("player", title, str(size), pairing.player_html([left.report, right.report]))
-    yield markup.columns(
-        *(
-            prose(f"**{name}.** {side.algorithm.summary}")
-            + (panels.findings_html(side.report, "player") if side.report.findings else "")
-            for name, side in sides.items()
-        )
-    )
-    yield heading("What each one costs") + prose(words.COSTS, "site-quiet")
-    yield panels.costs_html({name: side.report for name, side in sides.items()})
-    yield heading("Measured times")
-    yield element("div", "", panels.times_html({name: side.timed for name, side in sides.items()}))
-    yield heading("What differs in the source")
-    titles = left.algorithm.title, right.algorithm.title
-    yield panels.difference_html(left.report.trace.source, right.report.trace.source, titles=titles)
+    renderer = HtmlRenderer(slots={"times": element("div", "", timed)}, pairing=pairing)
+    yield renderer.html(compare_layout(left, right, str(size)))
     yield markup.further(FURTHER, "reduction-lab")
 
 

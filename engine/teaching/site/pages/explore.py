@@ -1,6 +1,6 @@
 """Explore: every algorithm at a grid of sizes, and the first and last block of each pass."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -8,20 +8,17 @@ from .... import explore
 from ....analysis.report import Report
 from ....core.plan import Plan
 from ....core.trace.data import Shown
-from ....explore import words
-from ....export.offline import KEYS, embed_html, player_html
-from ....figures.payload import overview_payload
-from ....figures.sheets.sheet import settings_text
-from ....figures.summary import overview, panels
-from ....figures.summary.result_panel import result_html
+from ....export.offline import KEYS
 from ....kernels import CATALOGUE, Algorithm
+from ...layouts.explore import explore_layout
 from .. import markup
-from ..markup import Choice, heading, prose
-from ..record import Job, Machine, Made, Page, Settings
+from ..markup import Choice, prose
+from ..record import Job, Machine, Made, Page
+from ..render import HtmlRenderer
 from ..sizes import Size, explored, size_menus
 
 OPENING = "sequential"
-STEP_INTO = " Click the first or the last block of a pass, and the player steps into it."
+STEP_INTO = "Click the first or the last block of a pass, and the player steps into it."
 FURTHER = "The app runs any size, type and operation, any block of any pass, and your own numbers or kernel."
 
 
@@ -69,17 +66,14 @@ def _view(algorithm: Algorithm, size: Size, report: Report, kept: list[Shown]) -
             "show_block",
             (Choice(_place_title(report, each), places[each], each == report.trace.shown) for each in kept),
         ),
-        prose(words.ABOUT.format(threads=size.block), "site-quiet"),
     )
-    yield markup.picture("player", title, KEYS, result_html(report), player_html([report], url_key="step"))
-    if report.findings:
-        yield panels.findings_html(report, "player")
-    yield heading(overview.heading(report))
-    yield prose(f"**{algorithm.title}.** {algorithm.summary}" + STEP_INTO * (len(kept) > 1))
-    about = f"{settings_text(report)} · {report.trace.origin.label}"
-    yield markup.picture("overview", title, about, _overview(report, places))
-    yield panels.totals_html({"Total": report})
-    yield markup.folded(words.PRIMER_TITLE, prose(words.PRIMER))
+    several = len(kept) > 1
+    renderer = (
+        HtmlRenderer(now, {"blocks": prose(STEP_INTO)}, has_block=kept.__contains__)
+        if several
+        else HtmlRenderer(now)
+    )
+    yield renderer.html(explore_layout(report, algorithm, title, KEYS))
     yield markup.further(
         FURTHER, f"reduction-lab run --algorithm {algorithm.name} --n {size.n} --block {size.block}"
     )
@@ -89,14 +83,6 @@ def _place_title(report: Report, shown: Shown) -> str:
     blocks = report.trace.passes[shown.launch].blocks
     which = f"{'last' if shown.block else 'first'} of {blocks:,} blocks" if blocks > 1 else "the only block"
     return f"Pass {shown.launch}: {which}"
-
-
-def _overview(report: Report, places: Mapping[Shown, Settings]) -> str:
-    """Only the blocks that the site has can be clicked."""
-    payload = overview_payload(report)
-    for layout in (payload, payload["phone"]):
-        layout["blocks"] = [at for at in layout["blocks"] if Shown(at["launch"], at["block"]) in places]
-    return embed_html("overview", {"payload": payload, "choosable": len(places) > 1})
 
 
 PAGE = Page(

@@ -10,12 +10,13 @@ from ....analysis.report import Report
 from ....backends.model.schedule import SCHEDULES, Schedule
 from ....core.trace.data import Origin
 from ....figures.charts.histogram import Runs
-from ....figures.charts.race import first_race
 from ... import lessons
+from ...layouts.lesson import order_matters
+from ...layouts.parts import Settings
 from ...lessons import Case, Lesson, Variant, words
 from ...lessons.recordings import recordings
 from ...lessons.running import beside
-from ..record import Machine, Settings
+from ..record import Machine
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +47,6 @@ class Pair:
     def titles(self) -> tuple[str, str]:
         return self.cases[0].title, self.cases[1].title
 
-    @property
-    def order_matters(self) -> bool:
-        return not self.cases[0].lesson.has_bug or first_race(self.fault) is not None
-
     def on_a_gpu(self) -> list[Runs | None]:
         """For the fault and the fix: this machine's runs, or else those that ship with the package."""
         found: list[Runs | None] = []
@@ -70,7 +67,7 @@ def run_pairs(lesson: Lesson, machine: Machine) -> list[Pair]:
     run, pairs = _Runner(lesson, machine), []
     for fault, fix in product(lesson.faults, lesson.fixes):
         pairs.append(first := run.pair(fault, fix, own))
-        reseeded = first.order_matters and fix == lesson.fixes[0]
+        reseeded = order_matters(lesson, first.fault) and fix == lesson.fixes[0]
         seeds = dict.fromkeys((0, *lesson.seeds)) if reseeded else [0]
         orders = [Schedule(name, seed) for name in SCHEDULES for seed in (seeds if name == "random" else [0])]
         pairs += [run.pair(fault, fix, order) for order in orders if order != own]
