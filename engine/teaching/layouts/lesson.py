@@ -33,7 +33,7 @@ def question_layout(case: Case, opening: str) -> Iterator[Part]:
 
 
 def answer_layout(cases: tuple[Case, Case], fault: Report, fix: Report, about: str = "") -> Iterator[Part]:
-    """The slots "rounding", "schedules" and "gpu" are for the layouts of those names, which need more runs."""
+    """The slots "rounding", "schedules" and "gpu" are for the layouts below, which need more runs."""
     lesson, titles = cases[0].lesson, (cases[0].title, cases[1].title)
     cause, cure = words.headings(lesson)
     yield Player((fault, fix), lesson.title, about, titles, start="finding")

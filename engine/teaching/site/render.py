@@ -1,6 +1,6 @@
 """Draws a page's layout (teaching/layouts) as HTML."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ...analysis.timings.tables import Table
@@ -26,8 +26,8 @@ class HtmlRenderer:
     """The HTML for each slot. One that is not given stays empty."""
     pairing: Pairing | None = None
     """The runs of paired players, if they are stored in files of their own."""
-    has_block: Callable[[Shown], bool] | None = None
-    """Says which blocks of an overview can be chosen. Without it, none can."""
+    blocks: Collection[Shown] = ()
+    """The blocks of an overview that can be chosen."""
     charts: list[tuple[parts.Chart, str]] = field(default_factory=list)
     """Each chart that has been drawn, with its HTML. Views that share this draw a chart only once."""
 
@@ -79,13 +79,12 @@ class HtmlRenderer:
         return player_html(part.reports, titles=part.run_titles, start=part.start, url_key="step")
 
     def _overview(self, part: parts.Overview) -> str:
-        payload, has_block = overview_payload(part.report), self.has_block
-        if has_block:
-            for layout in (payload, payload["phone"]):
-                layout["blocks"] = [
-                    at for at in layout["blocks"] if has_block(Shown(at["launch"], at["block"]))
-                ]
-        return embed_html("overview", {"payload": payload, "choosable": has_block is not None})
+        payload = overview_payload(part.report)
+        for layout in (payload, payload["phone"]):
+            layout["blocks"] = [
+                at for at in layout["blocks"] if Shown(at["launch"], at["block"]) in self.blocks
+            ]
+        return embed_html("overview", {"payload": payload, "choosable": bool(self.blocks)})
 
     def _chart(self, part: parts.Chart) -> str:
         for drawn, html in self.charts:

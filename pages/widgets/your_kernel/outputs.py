@@ -18,8 +18,10 @@ def output_arrays(report: Report) -> None:
     outputs = report.outputs
     for tab, (name, values) in zip(st.tabs([plain(name) for name in outputs]), outputs.items(), strict=True):
         with tab:
-            cut = f" These are the first {MOST_ROWS:,}; a download has all." if is_cut else ""
-            st.caption(f"{counted(len(values), 'value')}, as the run left them.{cut}")
+            about = f"{counted(len(values), 'value')}, as the run left them."
+            if len(values) > MOST_ROWS:
+                about += f" These are the first {MOST_ROWS:,}; a download has all."
+            st.caption(about)
             st.dataframe(
                 table(report, name),
                 hide_index=True,

@@ -67,12 +67,9 @@ def _view(algorithm: Algorithm, size: Size, report: Report, kept: list[Shown]) -
             (Choice(_place_title(report, each), places[each], each == report.trace.shown) for each in kept),
         ),
     )
-    several = len(kept) > 1
-    renderer = (
-        HtmlRenderer(now, {"blocks": prose(STEP_INTO)}, has_block=kept.__contains__)
-        if several
-        else HtmlRenderer(now)
-    )
+    renderer = HtmlRenderer(now)
+    if len(kept) > 1:
+        renderer = HtmlRenderer(now, {"blocks": prose(STEP_INTO)}, blocks=kept)
     yield renderer.html(explore_layout(report, algorithm, title, KEYS))
     yield markup.further(
         FURTHER, f"reduction-lab run --algorithm {algorithm.name} --n {size.n} --block {size.block}"

@@ -70,7 +70,7 @@ class _Views:
         return element("div", "site-heading", back, tag("h1", "", self.lesson.title), *beside)
 
     def _verdicts(self, pair: Pair) -> Iterator[str]:
-        """A verdict on each guess, hidden until the reader arrives by it. The question is about the first pair."""
+        """For the opening pair, a verdict on each guess. It is hidden until the reader makes that guess."""
         options = self.lesson.guesses
         for index, guess in enumerate(guesses.offered(options) if pair is self.pairs[0] else ()):
             right = guesses.came_true(guess, options, pair.fault)
