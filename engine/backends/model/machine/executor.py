@@ -6,7 +6,7 @@ from ..schedule import Schedule
 from .barriers import Barriers, Warps
 from .batch import Batch, Lanes
 from .control_flow import ranks
-from .instructions import MALFORMED, Decoded, Flow, code_of
+from .instructions import MALFORMED, Decoded, DecodedProgram, Flow
 from .operands import Decoder
 from .run_queue import RunQueue
 
@@ -15,8 +15,8 @@ _SPINS = 4
 
 
 class Executor:
-    def __init__(self, batch: Batch, schedule: Schedule) -> None:
-        self.batch, self.code, self.ranks = batch, code_of(batch.program), ranks(batch.program)
+    def __init__(self, batch: Batch, schedule: Schedule, code: DecodedProgram) -> None:
+        self.batch, self.code, self.ranks = batch, code, ranks(batch.program)
         self.queue = RunQueue(batch, self.ranks, schedule)
         self.barriers, self.warps = (
             Barriers(batch, self.code, self.queue),

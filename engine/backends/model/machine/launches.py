@@ -11,32 +11,36 @@ from ....core.ptx.program import Program
 from ....core.trace.data import HEAD
 from .batch import Batch
 from .executor import Executor
+from .instructions import DecodedProgram, code_of
 from .session import Session
 from .stops import Stopped
 from .watcher import Watcher, together
 
 Watchers = Callable[[Batch], Sequence[Watcher]]
+Decode = Callable[[Program], DecodedProgram]
+"""Gives the functions that run a program's instructions. An analysis may wrap or replace some of them."""
 
 _BATCH_THREADS = 1 << 16
 _BATCH_BYTES = 1 << 28
 
 
-def run_launches(session: Session, watchers: Watchers) -> Stopped | None:
+def run_launches(session: Session, watchers: Watchers, decode: Decode = code_of) -> Stopped | None:
     """Every block of every launch; or, in a replay, the shown block alone. Gives what stopped it early."""
     try:
         with np.errstate(all="ignore"):  # wrapping, NaN and infinity are results here, not errors
-            _run(session, watchers)
+            _run(session, watchers, decode)
     except Stopped as stop:
         return stop
     return None
 
 
-def _run(session: Session, watchers: Watchers) -> None:
+def _run(session: Session, watchers: Watchers, decode: Decode) -> None:
     total = sum(launch.blocks * launch.threads for launch in session.plan.launches)
     for index, launch in enumerate(session.plan.launches):
         if session.replay and index != session.shown.launch:
             continue
-        program = parse(launch.kernel.ptx, launch.kernel.entry)
+        code = decode(parse(launch.kernel.ptx, launch.kernel.entry))
+        program = code.program
         for variable in program.variables.values():
             if variable.space in ("global", "const"):
                 session.module_variable(program, variable)
@@ -47,7 +51,7 @@ def _run(session: Session, watchers: Watchers) -> None:
         for start in range(0, len(blocks), step):
             batch = Batch(session, index, program, blocks[start : start + step])
             batch.watcher = together(watchers(batch))
-            Executor(batch, session.schedule).run()
+            Executor(batch, session.schedule, code).run()
             batch.release()
             session.done += batch.size / total
         session.partials.append(
