@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,3 +66,16 @@ def command(capsys, monkeypatch):
         return Outcome(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def check():
+    from reduction_lab.engine.own.checker import run as checker
+
+    return partial(checker.check, backend="model", seconds=120)
+
+
+@pytest.fixture
+def case():
+    """The text of a file in tests/cases."""
+    return lambda name: (ROOT / "tests" / "cases" / name).read_text(encoding="utf-8")

@@ -16,7 +16,7 @@ from ..core.problems.reference import Result
 from ..core.ptx.parser import parse
 from ..core.trace.data import DeviceOutcome, Origin, Pass, Shown, Trace
 from ..core.trace.device import DeviceRun
-from . import gpu, model
+from . import model
 from .model.gpu_overlay import overlay
 from .model.schedule import Schedule
 
@@ -63,6 +63,8 @@ def execute(
     shown = shown or Shown()
 
     if why_not is None and not (whole and whole.endless):
+        from . import gpu
+
         try:
             return _with_gpu(plan, shown, gpu.run(plan, shown, repeats=repeats), whole, seconds)
         except gpu.GpuError as error:
@@ -82,6 +84,8 @@ def _why_no_gpu(backend: str, schedule: Schedule) -> str | None:
         if backend == "gpu":
             raise InputError(f"A GPU keeps its own schedule: {schedule.name!r} needs the CPU model.")
         return "Only the CPU model can be told which schedule to follow."
+    from . import gpu  # only now, because the model also runs where there are no processes or drivers
+
     device = gpu.find_device()
     if not isinstance(device, gpu.Absent):
         return None
@@ -194,6 +198,7 @@ def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Tra
         language=kernel.language,
         source=kernel.source,
         ptx=kernel.ptx,
+        struct_arrays=kernel.facts.struct_arrays,
         arrays=run.arrays,
         events=run.events,
         hazards=run.hazards,

@@ -7,10 +7,7 @@ import os
 import tempfile
 import zlib
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
-
-import platformdirs
 
 from ..core.ptx.kernel import Kernel
 
@@ -18,11 +15,13 @@ MAX_KERNELS = 2000
 
 
 def directory() -> Path:
+    import platformdirs  # here, because shipped kernels also run where it is absent
+
     return Path(os.environ.get("REDUCTION_LAB_CACHE") or platformdirs.user_cache_dir("reduction-lab"))
 
 
 def load(key: str) -> Kernel | None:
-    """`key` is a hexadecimal digest of all that decides the kernel."""
+    """`key` is a hexadecimal digest of all that decides the kernel. Its facts are not kept."""
     try:
         return Kernel(**json.loads(gzip.decompress(_path(key).read_bytes())))  # gzip checks a CRC
     except (OSError, EOFError, zlib.error, ValueError, TypeError):
@@ -31,12 +30,13 @@ def load(key: str) -> Kernel | None:
 
 def store(key: str, kernel: Kernel) -> None:
     path = _path(key)
+    kept_fields = {name: value for name, value in vars(kernel).items() if name != "facts"}
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         # Written aside and renamed, so that another process never reads half a file.
         with tempfile.TemporaryDirectory(dir=path.parent) as aside:
             written = Path(aside, path.name)
-            written.write_bytes(gzip.compress(json.dumps(asdict(kernel)).encode()))
+            written.write_bytes(gzip.compress(json.dumps(kept_fields).encode()))
             written.replace(path)
         kept = list(path.parent.glob("*.json.gz"))
         if len(kept) > MAX_KERNELS:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from ..core.ptx.kernel import Language as LanguageName
+from ..core.ptx.dialects import LanguageName
 from .outline import Candidate, Compiled, Given, HostLaunch
 from .settings import CompileSettings
+from .syntax.code import Code
 
 
 class Reader(Protocol):
@@ -25,8 +26,16 @@ class Reader(Protocol):
 @dataclass(frozen=True, kw_only=True)
 class Language:
     name: LanguageName
+    suffixes: tuple[str, ...]
+    """Of its files' names."""
+    evidence: Callable[[str], int]
+    """How plainly a text is in this language: 0 for no sign, 1 by its syntax, more by its own words."""
+    repair: Callable[[str], tuple[str, list[str]]]
+    """The text without the prose around it, and a sentence on each change to the code itself."""
     read: Callable[[str, Mapping[str, str], Sequence[str]], Reader]
     """Parses a text, which may include the given headers and those in the given folders."""
+    read_code: Callable[[str, str, int], Code] | None = None
+    """The syntax tree for fixes, from a text, a kernel's name and a line near that kernel."""
     warm_up: Callable[[], None] | None = None
     """Loads a compiler that is slow to start."""
     source_of: Callable[[Any], tuple[str, str] | None] | None = None

@@ -1,13 +1,29 @@
 """The languages that a kernel can be written in. A new one is a folder with a `Language`, listed here."""
 
+from pathlib import PurePath
 from typing import Any
 
 from ..core.errors import InputError
 from .cpp.language import CUDA
+from .language import Language
 from .numba.language import NUMBA
 from .outline import Compiled
+from .paste.repair import Paste
+from .syntax.code import Code
 
-LANGUAGES = {language.name: language for language in (NUMBA, CUDA)}
+LANGUAGES = {language.name: language for language in (CUDA, NUMBA)}
+
+
+def language_of(text: str, filename: str) -> Language:
+    """The text decides, since a cell saved as .py may hold C++. The file's name breaks a tie."""
+    suffix = PurePath(filename).suffix
+    return max(LANGUAGES.values(), key=lambda each: (each.evidence(text), suffix in each.suffixes))
+
+
+def code_of(paste: Paste, kernel: str, line: int) -> Code | None:
+    """The kernel's syntax tree, or None in a language that has no fixes. `line` is near the kernel."""
+    read = LANGUAGES[paste.language].read_code
+    return read(paste.text, kernel, line) if read else None
 
 
 def warm_compilers() -> None:

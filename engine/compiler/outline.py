@@ -63,8 +63,6 @@ class HostLaunch:
     """By the kernel's parameter names."""
     template: tuple[str, ...] = ()
     """An argument that cannot be told is empty."""
-    changed: Mapping[str, Number] = field(default_factory=dict)
-    """The source's constants that had to change to suit the given sizes, with their written values."""
     fills: Mapping[str, Fill] = field(default_factory=dict)
     lengths: Mapping[str, int] = field(default_factory=dict)
     """How many elements each array has."""

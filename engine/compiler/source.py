@@ -7,12 +7,20 @@ from functools import cached_property
 from ..core.errors import CompileError, InputError
 from ..core.wording import Advice, Message, Option
 from .language import Reader
-from .languages import LANGUAGES
+from .languages import LANGUAGES, language_of
 from .outline import Candidate, Compiled, Given, HostLaunch
-from .paste.repair import Paste, clean
+from .paste.repair import Paste, unwrapped
 from .settings import CompileSettings
 
 _TOO_DEEP = "This code is nested too deeply to be read."
+
+
+def clean(source: str, filename: str = "") -> Paste:
+    """A text as people paste it, made fit for its language's compiler. Every line keeps its number."""
+    text, repairs = unwrapped(source)
+    language = language_of(text, filename)
+    text, restored = language.repair(text)
+    return Paste(text, language.name, (*repairs, *restored))
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """The one table of number types. Ask it, not NumPy's `dtype.kind`, what a type is and what it holds."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Literal
 
-import ml_dtypes  # noqa: F401 - it gives NumPy bfloat16
 import numpy as np
 from numpy.typing import DTypeLike
+
+with suppress(ImportError):  # it has no build for browsers, where all other types still work
+    import ml_dtypes  # noqa: F401 - it gives NumPy bfloat16
 
 
 @dataclass(frozen=True)
@@ -88,7 +91,7 @@ TYPES = (
     NumberType("bfloat16", "float", 2, 8, "bf16", "__nv_bfloat16"),
 )
 NAMED = {each.name: each for each in TYPES}
-_OF_DTYPE = {each.dtype: each for each in TYPES}
+_OF_DTYPE = {each.dtype: each for each in TYPES if each.name in np.sctypeDict}
 IN_PTX = {each.ptx: each for each in TYPES} | {f"b{t.ptx[1:]}": t for t in TYPES if t.kind == "unsigned"}
 
 DTYPES = ("float32", "float64", "int32", "int64")

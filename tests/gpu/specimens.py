@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from reduction_lab.engine.compiler.cpp.facts import with_facts
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
 from reduction_lab.engine.core.geometry import dim3
 from reduction_lab.engine.core.plan import Answer, ArrayArg, Buffer, Launch, Plan, ScalarArg
@@ -18,7 +19,7 @@ SOURCE = Path(__file__).with_suffix(".cu").read_text(encoding="utf-8")
 def kernel(name):
     output = compile_cuda({"kernel.cu": SOURCE}, name, "", 75)
     assert output.ptx, output.log
-    return Kernel(name, output.entry, "cuda", SOURCE, output.ptx)
+    return with_facts(Kernel(name, output.entry, "cuda", SOURCE, output.ptx))
 
 
 def specimen(name, n=32, block=32, grid=1, shared_bytes=0, launches=1):

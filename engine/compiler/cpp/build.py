@@ -16,6 +16,7 @@ from . import architectures, declarations, headers, parameter_types, templates
 from .chunks import DEVICE, Chunk
 from .compile_errors import Complaint, complaints, explain
 from .extract import WORD, Program
+from .facts import with_facts
 from .host import read_launches
 
 _MOST_TRIES = 3
@@ -71,7 +72,7 @@ class CudaSource:
         for capability, output in versions.items():
             headers.refuse_file_access(output.ptx)
             ptx = parameter_types.IN_PTX.sub("", output.ptx)
-            version = (capability, Kernel(kernel.name, output.entry, "cuda", self.text, ptx))
+            version = (capability, with_facts(Kernel(kernel.name, output.entry, "cuda", self.text, ptx)))
             version = branches.setdefault(_instructions(ptx), version)
             if not own or capability <= (settings.architecture or 0):
                 own = version[1]

@@ -71,11 +71,9 @@ class _Reading:
             values.set(term, value, name)
         self.by_block = within(site.block, values.pins) & values.pins.keys()
         self.by_size = set().union(*(within(term, values.pins) for term, _, _ in sizes)) & values.pins.keys()
-        self.changed = {
-            t: was for t in values.names if (was := values.as_written(t)) not in (None, values(t))
-        }
+        changed = {t: was for t in values.names if (was := values.as_written(t)) not in (None, values(t))}
         # With `N = B * T` changed, what else was computed from B or T belongs to the old N.
-        beneath = (part for term in self.changed for each in term.parts for part in within(each, values.pins))
+        beneath = (part for term in changed for each in term.parts for part in within(each, values.pins))
         self.stale = {part for part in beneath if part.op == "name" and part not in values.pins}
         self.unmet = sum(values(test) is not None and not values(test) for test in site.conditions)
         arguments = (each if isinstance(each, str) else values(each) for each in site.template)
@@ -103,10 +101,6 @@ class _Reading:
             dtype=site.dtypes.get(largest) if site.dtypes.get(largest) in (*DTYPES, "float16") else None,
             dtypes=site.dtypes,
             scalars=scalars,
-            changed={
-                values.names[t]: was if isinstance(was, int | float) else math.prod(was)
-                for t, was in self.changed.items()
-            },
             fills={n: fill for n, term in site.fills.items() if isinstance(fill := values(term), Fill)},
             lengths={
                 n: math.prod(shape) for n, shape in shapes.items() if self._follows(sized[n], self.by_size)

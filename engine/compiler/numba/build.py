@@ -20,6 +20,7 @@ from .built_in import compiler_version
 from .compile_pasted import compile_device_code, written
 from .constants import Constants, Ref, Type, dtype_of
 from .device import DeviceCode, Reader
+from .facts import with_facts
 from .host import launches
 from .script import Script, defaults
 from .shapes import Use, uses
@@ -85,7 +86,7 @@ def _compile(code: DeviceCode, types: tuple[str, ...], source: str, target: int)
     if not (kernel := cache.load(key)):
         kernel = compile_device_code(code, types, source, target)
         cache.store(key, kernel)
-    return kernel
+    return with_facts(kernel)
 
 
 def _parameters(

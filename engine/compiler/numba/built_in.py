@@ -8,6 +8,7 @@ from importlib import metadata
 from ...core.errors import CompileError
 from ...core.ptx.kernel import Kernel
 from .. import cache as disk
+from .facts import with_facts
 from .recipe import Constant, Recipe
 from .shipped import shipped
 from .to_ptx import compile_recipe
@@ -34,7 +35,7 @@ def compile_numba(
 @lru_cache(maxsize=512)
 def kernel_of(recipe: Recipe) -> Kernel:
     if ptx := shipped().get(recipe.key):
-        return recipe.kernel(ptx)
+        return with_facts(recipe.kernel(ptx))
     if not (version := compiler_version()):
         raise CompileError(
             f"This version of {recipe.name} is not among the precompiled kernels, and compiling it needs "
@@ -46,4 +47,4 @@ def kernel_of(recipe: Recipe) -> Kernel:
 
         kernel = COMPILER.call(compile_recipe, recipe, seconds=COMPILE_SECONDS)
         disk.store(key, kernel)
-    return kernel
+    return with_facts(kernel)

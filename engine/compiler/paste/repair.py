@@ -3,15 +3,12 @@
 import json
 import re
 from dataclasses import dataclass
-from pathlib import PurePath
 
 from ...core.errors import InputError, LimitError
-from ...core.ptx.kernel import Language
+from ...core.ptx.dialects import LanguageName
 from ...core.text import text_of
 from ...core.wording import Advice, Message
 from .. import limits
-from .forum import restore
-from .prose import cpp_without_prose, python_without_prose
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f\u3000\f\v\u0085\u2028\u2029", " ")
@@ -23,19 +20,18 @@ _TYPOGRAPHY = str.maketrans(
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&"}
 _FENCE = re.compile(r"\s*(```|~~~|\[/?code\b[^\]]*\]\s*$)")
 _MAGIC = re.compile(r"%%?[A-Za-z_]+(\s|$)(?!\s*[-+*/=;,)?])|![A-Za-z./][\w./-]*( [^;{]*)?(?<![&|)])$")
-_PYTHON = re.compile(r"^\s*(def \w+\s*\(|@[\w.]*jit\b|from [\w.]+ import |import [\w.]+)", re.M)
-_CPP = re.compile(r"__global__|__device__|^\s*#\s*(include|define)\b|\b_?global[*_]*\s+void\b", re.M)
 
 
 @dataclass(frozen=True)
 class Paste:
     text: str
-    language: Language
+    language: LanguageName
     repairs: tuple[str, ...] = ()
     """A sentence on each change to the code itself."""
 
 
-def clean(source: str, filename: str = "") -> Paste:
+def unwrapped(source: str) -> tuple[str, list[str]]:
+    """The code without what a forum or a notebook put around it, and a sentence on each repair."""
     text = _unwrap(decode(source).translate(_TYPOGRAPHY))
     repairs = []
     if re.search(r"&lt;|&gt;", text) and "<" not in text:
@@ -43,12 +39,7 @@ def clean(source: str, filename: str = "") -> Paste:
         repairs.append("Repaired the web page's &lt;, &gt; and &amp; to <, > and &.")
     if not text.strip():
         raise InputError(Message("There is no code to check.", Advice(" Paste a Numba or CUDA C++ kernel.")))
-    language = _language(text, filename)
-    if language == "numba":
-        return Paste(python_without_prose(text), language, tuple(repairs))
-    in_python = '"""' in text or "'''" in text
-    text, restored = restore(text if in_python else cpp_without_prose(text))
-    return Paste(text, language, (*repairs, *restored))
+    return text, repairs
 
 
 def decode(source: str | bytes, filename: str = "") -> str:
@@ -101,13 +92,3 @@ def _unwrap(text: str) -> str:
         if len(filled) > 2 and all(re.match(prefix, line) for line in filled):
             return "\n".join(re.sub(f"^(?:{prefix})", "", line) for line in lines)
     return "\n".join(lines)
-
-
-def _language(text: str, filename: str) -> Language:
-    """The text decides, since a cell saved as .py may hold C++. The file's name breaks a tie."""
-    python, cpp = bool(_PYTHON.search(text)), bool(_CPP.search(text))
-    if python and cpp:
-        return "numba" if re.search(r"\bcuda\.(jit|grid|threadIdx)\b", text) else "cuda"
-    if python or cpp:
-        return "numba" if python else "cuda"
-    return "numba" if PurePath(filename).suffix in (".py", ".ipynb") else "cuda"

@@ -1,1 +1,1 @@
-"""One syntax tree for both languages, what can be told from it, and changes to its text."""
+"""One syntax tree for every language, what can be told from it, and changes to its text."""

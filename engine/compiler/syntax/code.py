@@ -6,10 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 
-from ..cpp.extract import Program
-from ..paste.repair import Paste
-from .read_cpp import read_cpp
-from .read_python import read_python
 from .tree import NOTHING, Node, first
 
 _THREAD = re.compile(r"(\w+\.)*(threadIdx\.\w|laneid|grid\(\d\)|thread_rank\(\)|meta_group_rank\(\))")
@@ -44,14 +40,9 @@ def is_stored(node: Node) -> bool:
 
 
 class Code:
-    def __init__(self, paste: Paste, kernel: str, line: int) -> None:
+    def __init__(self, text: str, root: Node, kernel: str, line: int, *, python: bool) -> None:
         """`line` lies in the kernel or near it, and tells apart kernels of one name."""
-        self.text, self.python = paste.text, paste.language == "numba"
-        if self.python:
-            self.root = read_python(self.text)
-        else:
-            file = Program.of(self.text, {}, ()).source
-            self.root = read_cpp(self.text, file.code, (chunk.span for chunk in file.chunks))
+        self.root, self.text, self.python = root, text, python
         self._line_ends = [found.end() for found in re.finditer("\n", self.text)]
         self._functions: dict[str, list[Node]] = defaultdict(list)
         for function in self.root.walk("function"):
@@ -68,16 +59,10 @@ class Code:
             for call in function.walk("call"):
                 for callee in self.callees(call):
                     self._calls[callee].append(call)
-                    self.functions += [callee] * (callee not in self.functions)
+                    if callee not in self.functions:
+                        self.functions.append(callee)
         self._nodes = [node for function in self.functions for node in function.walk()]
         self.launches = [launch for launch in self.root.walk("launch") if launch.op == kernel]
-        if not self.launches and not self.python:
-            self.launches = self._loose_launches(kernel, file.code)
-
-    def _loose_launches(self, kernel: str, code: str) -> list[Node]:
-        """Those amid prose, where no statement starts before them."""
-        spans = [found.span() for found in re.finditer(rf"\b{re.escape(kernel)}\b[^;\n]*<<<[^;]*;", code)]
-        return list(read_cpp(self.text, code, spans).walk("launch"))
 
     def line(self, node: Node) -> int:
         return self.line_at(node.start)

@@ -172,6 +172,6 @@ class Plan:
             words = [struct.pack("<q", w) for w in (0, 0, math.prod(shape), itemsize, *shape, *strides)]
             return [*words[:4], plain(arg), *words[4:]]
 
-        numba = launch.kernel.language == "numba"
-        each = (numba_array(a) if numba and isinstance(a, ArrayArg) else [plain(a)] for a in launch.args)
+        shaped = launch.kernel.dialect.arrays_carry_shape
+        each = (numba_array(a) if shaped and isinstance(a, ArrayArg) else [plain(a)] for a in launch.args)
         return [word for words in each for word in words]

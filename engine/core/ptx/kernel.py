@@ -1,13 +1,11 @@
 """A compiled kernel: all that either back end needs to run it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
 
-Language = Literal["numba", "cuda"]
+from .dialects import DIALECTS, Dialect, LanguageName
+from .source_facts import SourceFacts
 
-SOURCE_NAMES: dict[Language, str] = {"numba": "kernel.py", "cuda": "kernel.cu"}
-"""Every kernel is compiled under one of these file names, which is how its own lines are told in the
-PTX from those of headers and helpers."""
+SOURCE_NAMES = {name: dialect.file_name for name, dialect in DIALECTS.items()}
 
 
 @dataclass(frozen=True)
@@ -16,7 +14,12 @@ class Kernel:
     """As written in the source."""
     entry: str
     """As written in the PTX."""
-    language: Language
+    language: LanguageName
     source: str
     """The text that the PTX's line numbers refer to."""
     ptx: str
+    facts: SourceFacts = field(default=SourceFacts(), compare=False, repr=False)
+
+    @property
+    def dialect(self) -> Dialect:
+        return DIALECTS[self.language]

@@ -12,6 +12,8 @@ import numpy as np
 from ..geometry import Geometry
 from ..number_types import TYPES
 from ..problems.reference import Reference, Result
+from ..ptx.dialects import LanguageName
+from ..ptx.source_facts import StructArray
 from ..settings import Source
 from .answer import Cells, Output, WrongValue
 from .hazards import Hazard
@@ -206,7 +208,7 @@ class Trace:
     depth: int
     """The longest chain of additions, which bounds the rounding error."""
     shown: Shown
-    language: Literal["numba", "cuda"]
+    language: LanguageName
     source: str
     ptx: str
     arrays: tuple[Array, ...]
@@ -231,6 +233,7 @@ class Trace:
     """Sentences on why an answer that raised no finding still gets no tick."""
     totals: Totals | None = None
     """None where the run did not end, or was saved without them."""
+    struct_arrays: tuple[StructArray, ...] = ()
 
     @property
     def shape(self) -> tuple[int, ...]:

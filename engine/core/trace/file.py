@@ -14,13 +14,13 @@ import numpy as np
 from ..data.npy import read_npy
 from ..errors import InputError
 from ..files import read_bytes, require_size, write_file
-from . import version_1, version_2
+from . import version_1, version_2, version_3
 from .codec import Mismatch, decode, encode
 from .data import Trace
 from .validate import validate
 
 FORMAT = "reduction-lab-trace"
-VERSION = 3
+VERSION = 4
 SUFFIX = ".rltrace"
 DOCUMENT = "trace.json"
 
@@ -135,6 +135,6 @@ def _read(archive: zipfile.ZipFile) -> Trace:
             f"This one reads up to version {VERSION}: upgrade it to open the file."
         )
     held: tuple[Any, version_1.Arrays] = document.get("trace"), array
-    for migrate in (version_1.migrate, version_2.migrate)[version - 1 :]:
+    for migrate in (version_1.migrate, version_2.migrate, version_3.migrate)[version - 1 :]:
         held = migrate(*held)
     return decode(Trace, held[0], "", held[1])

@@ -2,12 +2,18 @@
 
 from functools import lru_cache
 
+from pygments.lexer import Lexer
 from pygments.lexers import CudaLexer, PythonLexer
 from pygments.token import Comment, Keyword, Literal, Name, Operator, String
+
+from ...core.ptx.dialects import DIALECTS
 
 Tokens = tuple[tuple[str, str], ...]
 """Each is a colour of the palette and a piece of text."""
 
+_LEXERS: dict[str, type[Lexer]] = {
+    name: {"python": PythonLexer, "cuda": CudaLexer}[dialect.lexer] for name, dialect in DIALECTS.items()
+}
 _COLOURS = (
     (Comment.Preproc, "keyword"),
     (Comment, "muted"),
@@ -23,7 +29,7 @@ _COLOURS = (
 @lru_cache(maxsize=32)
 def highlighted(source: str, language: str) -> tuple[Tokens, ...]:
     """Line n of the source is item n - 1, even where it starts with blank lines."""
-    lexer = (PythonLexer if language == "numba" else CudaLexer)(stripnl=False, tabsize=4)
+    lexer = _LEXERS[language](stripnl=False, tabsize=4)
     lines: list[list[tuple[str, str]]] = [[]]
     for kind, text in lexer.get_tokens(source.rstrip()):
         colour = next((colour for family, colour in _COLOURS if kind in family), "text")

@@ -7,7 +7,8 @@ from typing import Any
 
 from ...analysis.report import Report
 from ...backends.model.schedule import SCHEDULES
-from ...compiler.paste.repair import clean, decode
+from ...compiler.paste.repair import decode
+from ...compiler.source import clean
 from ...core.errors import addressing
 from ...core.text import counted
 from ..checker.compile_paste import in_worker

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher, unified_diff
 from os.path import commonprefix
 
-from ...compiler.paste.repair import clean, decode
+from ...compiler.paste.repair import decode
+from ...compiler.source import clean
 from ...core.errors import LabError
 
 _LINE = re.compile(r"([^\r\n]*)(\r+\n|\r|\n|\Z)")

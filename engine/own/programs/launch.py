@@ -63,6 +63,7 @@ class ProgramLaunch:
             language=kernel.language,
             source=kernel.source,
             ptx=kernel.ptx,
+            struct_arrays=kernel.facts.struct_arrays,
             arrays=(),
             events=EventLog().events(),
             hazards=tuple(hazards),

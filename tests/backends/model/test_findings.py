@@ -10,6 +10,7 @@ from reduction_lab.engine import check, lesson
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.backends.execute import execute
 from reduction_lab.engine.backends.model.schedule import SCHEDULES, Schedule
+from reduction_lab.engine.compiler.cpp.facts import with_facts
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
 from reduction_lab.engine.core.plan import Answer, ArrayArg, Buffer, Launch, Plan
 from reduction_lab.engine.core.problems import problems
@@ -27,7 +28,7 @@ def run(body, values=TIED, op=None, shared_bytes=0, grid=4, schedule="lock-step"
     source += f"const int t = threadIdx.x, i = blockIdx.x * 64 + t;\n{body}\n}}"
     output = compile_cuda({"kernel.cu": source}, "k", "", 75)
     assert output.ptx, output.log
-    kernel = Kernel("k", output.entry, "cuda", source, output.ptx)
+    kernel = with_facts(Kernel("k", output.entry, "cuda", source, output.ptx))
     start = problems()[op].identity(values.dtype.name) if op else 0
     buffers = (
         Buffer("x", values.dtype.name, values.shape, "input", values),

@@ -12,6 +12,7 @@ from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.backends.execute import execute
 from reduction_lab.engine.backends.model import gpu_overlay
 from reduction_lab.engine.backends.model.machine import memory
+from reduction_lab.engine.compiler.cpp.facts import with_facts
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
 from reduction_lab.engine.core.plan import Answer, ArrayArg, Buffer, Launch, Plan
 from reduction_lab.engine.core.problems import problems
@@ -35,7 +36,7 @@ def ptx(file, capability):
 
 
 def report_of(file, capability, name, backend="model"):
-    kernel = Kernel(name, name, "cuda", SOURCES[file], ptx(file, capability))
+    kernel = with_facts(Kernel(name, name, "cuda", SOURCES[file], ptx(file, capability)))
     buffers = (
         Buffer("in", name.partition("_")[0], (2048,), "input", DIGITS),
         Buffer("out", "float32", (1,), "output"),

@@ -129,7 +129,7 @@ def test_the_manual_names_every_field():
 @pytest.mark.parametrize(
     ("path", "value", "cause"),
     [
-        ("version", 4, "newer Reduction Lab, in format version 4"),
+        ("version", 5, "newer Reduction Lab, in format version 5"),
         ("version", "1", "no format version"),
         ("format", "other", "not a saved run"),
         ("trace/n", "64", "n has a value of the wrong kind"),

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine.compiler.paste.repair import clean
-from reduction_lab.engine.compiler.source import Source
+from reduction_lab.engine.compiler.languages import code_of
+from reduction_lab.engine.compiler.source import Source, clean
 from reduction_lab.engine.compiler.syntax.changes import applied
-from reduction_lab.engine.compiler.syntax.code import Code
 from reduction_lab.engine.core.trace import hazards
 from reduction_lab.engine.own.fix.edits.edit import Symptoms
 from reduction_lab.engine.own.fix.edits.propose import edits_for
@@ -38,7 +37,7 @@ def blamed(line, earlier, array):
 
 def every_edit(text, kernel, every=3):
     paste = clean(text)
-    code = Code(paste, kernel, 1)
+    code = code_of(paste, kernel, 1)
     names = [parameter.left.text for parameter in code.kernel.items]
     roles = dict(zip(names, ["input", "output", "count", *["value"] * len(names)], strict=False))
     lines = sorted({code.line(statement) for statement in code.walk("simple")})

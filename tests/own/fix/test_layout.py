@@ -2,9 +2,9 @@
 
 import pytest
 
+from reduction_lab.engine.compiler.languages import code_of
 from reduction_lab.engine.compiler.paste.repair import Paste
 from reduction_lab.engine.compiler.syntax.changes import applied
-from reduction_lab.engine.compiler.syntax.code import Code
 from reduction_lab.engine.compiler.syntax.layout import Layout
 
 HEADS = {"cuda": "__global__ void k(int *a) {\n", "numba": "def k(a):\n"}
@@ -13,7 +13,7 @@ HEADS = {"cuda": "__global__ void k(int *a) {\n", "numba": "def k(a):\n"}
 def edited(language, body, how, *arguments):
     """The body after an edit at its statement that starts with `a[0]`."""
     tail = "}\n" * (language == "cuda")
-    code = Code(Paste(HEADS[language] + body + tail, language), "k", 1)
+    code = code_of(Paste(HEADS[language] + body + tail, language), "k", 1)
     statement = next(each for each in code.walk("simple") if each.text.startswith("a[0]"))
     text = applied(code.text, getattr(Layout(code), how)(statement, *arguments))
     return text.removeprefix(HEADS[language]).removesuffix(tail)

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from reduction_lab.engine.compiler.paste.repair import clean, decode
+from reduction_lab.engine.compiler.paste.repair import decode
+from reduction_lab.engine.compiler.source import clean
 from reduction_lab.engine.own.fix.patch import patch_for
 
 KERNEL = """\

@@ -11,6 +11,7 @@ from reduction_lab.engine.analysis.findings.finding import Finding
 from reduction_lab.engine.analysis.saved_run import open_saved_run
 from reduction_lab.engine.backends.model.machine import session
 from reduction_lab.engine.backends.model.persistent.heap import View
+from reduction_lab.engine.compiler.cpp.facts import with_facts
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
 from reduction_lab.engine.core.geometry import Geometry, dim3
 from reduction_lab.engine.core.ptx.kernel import Kernel
@@ -85,7 +86,7 @@ class Host:
         return self.array(np.zeros(count, dtype))
 
     def launch(self, name, *views, grid=1, block=64, shared=0, line=103):
-        loaded = Loaded(Kernel(name, name, "cuda", SOURCE, ptx()), "p.cu", "module")
+        loaded = Loaded(with_facts(Kernel(name, name, "cuda", SOURCE, ptx())), "p.cu", "module")
         arrays = dict(zip(("x", "w", "y") if len(views) == 3 else ("x", "y"), views, strict=False))
         parameters = [struct.pack("<Q", view.address) for view in views]
         size = Geometry(dim3(grid), dim3(block), shared)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ....core.ptx.dialects import DIALECTS
 from ....core.trace.data import Trace
 from ....core.trace.hazards import Access, Hazard
 from ...struct_arrays import located
@@ -17,18 +18,6 @@ class Words(NamedTuple):
     """Whether it happens in one step."""
 
 
-_SPELLING = {
-    "numba": {
-        "barrier": "cuda.syncthreads()", "syncwarp": "cuda.syncwarp()", "atomic": "cuda.atomic.add",
-        "fence": "cuda.threadfence()", "thread": "cuda.threadIdx.x", "first": "if cuda.threadIdx.x == 0:",
-        "launch": "kernel[blocks, threads, 0, {}]: Numba takes the stream first, then the bytes",
-    },
-    "cuda": {
-        "barrier": "__syncthreads()", "syncwarp": "__syncwarp()", "atomic": "atomicAdd",
-        "fence": "__threadfence()", "thread": "threadIdx.x", "first": "if (threadIdx.x == 0)",
-        "launch": "kernel<<<blocks, threads, {}>>>",
-    },
-}  # fmt: skip
 DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates", "": "uses"}
 _IDENTITY = {
     "max": "-infinity (for integers, the lowest one)",
@@ -38,7 +27,7 @@ _IDENTITY = {
 
 class Wording:
     def __init__(self, trace: Trace) -> None:
-        self.trace, self.spelling = trace, _SPELLING[trace.language]
+        self.trace, self.spelling = trace, DIALECTS[trace.language].spelling
         self.identity = _IDENTITY.get(trace.op or "", "0")
 
     def cell(self, hazard: Hazard) -> str:

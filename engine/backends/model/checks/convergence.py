@@ -12,9 +12,8 @@ from .evidence import Check, Evidence
 class ConvergenceCheck(Check):
     def __init__(self, batch: Batch, evidence: Evidence) -> None:
         super().__init__(batch, evidence)
-        self.forks = (
-            sites_before_barriers(batch.program) if "return" in batch.launch.kernel.source else frozenset()
-        )
+        returns_early = any(control.returning for control in batch.launch.kernel.facts.controls)
+        self.forks = sites_before_barriers(batch.program) if returns_early else frozenset()
         self.last_fork = np.full(batch.size, -1, np.int32)
         """For each thread, the last branch that could have led it to a barrier."""
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-import psutil
 
 from ....core.errors import InputError
 from ....core.plan import ArrayArg, Buffer, Launch, Plan
@@ -17,6 +16,7 @@ from .events import EventLog
 from .graph import Graph
 from .memory import AddressMap, Region
 from .replay import Replay
+from .resident_memory import resident_bytes
 from .stops import OutOfTime, OverLimit, Stopped
 
 MAX_NODES = 1 << 27
@@ -48,8 +48,7 @@ class Session:
         """What its kernels print, where somebody wants to know."""
         self._seconds, self._started, self._progress = seconds, time.thread_time(), progress
         self._work, self.done = 0, 0.0
-        self._process = psutil.Process()
-        self._most_bytes = self._process.memory_info().rss + MAX_BYTES
+        self._most_bytes = resident_bytes() + MAX_BYTES
 
         self.grid_barrier: Region = self.addresses.place(
             Region("grid_barrier", "global", 8, initialised=True)
@@ -120,7 +119,7 @@ class Session:
             limit = f"{MAX_NODES:,} operations on data"
         elif self._seconds is not None and time.thread_time() - self._started > self._seconds:
             stop, limit = OutOfTime, f"{self._seconds:g} s of processor time"
-        elif self._process.memory_info().rss > self._most_bytes:
+        elif resident_bytes() > self._most_bytes:
             limit = f"{MAX_BYTES / 2**30:.2g} GB of memory"
         else:
             return

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from decimal import Decimal
 
-import ml_dtypes
 import numpy as np
 
 from ...errors import InputError
@@ -63,10 +62,9 @@ def _not_whole(value: str, dtype: str) -> InputError:
 
 
 def _out_of_range(value: str, dtype: str) -> InputError:
-    if number_type(dtype).is_float:
-        limits = ml_dtypes.finfo(dtype)
-        holds = f"magnitudes from {float(limits.smallest_subnormal):.2g} to {float(limits.max):.2g}"
+    if (number := number_type(dtype)).is_float:
+        holds = f"magnitudes from {number.smallest_normal * number.eps:.2g} to {number.highest:.2g}"
     else:
-        holds = f"{number_type(dtype).lowest:,} to {number_type(dtype).highest:,}"
+        holds = f"{number.lowest:,} to {number.highest:,}"
     advice = f" Choose {_WIDER[dtype]}." if dtype in _WIDER else ""
     return InputError(f"{value} does not fit {dtype}, which holds {holds}.{advice}")

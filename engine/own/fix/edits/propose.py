@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from ....compiler.languages import code_of
 from ....compiler.paste.repair import Paste
 from ....compiler.syntax.changes import applied
 from ....compiler.syntax.code import Code
@@ -71,8 +72,8 @@ _MOST_EDITS = 60
 
 
 def propose(paste: Paste, symptoms: Symptoms) -> list[Edit]:
-    code = Code(paste, symptoms.kernel, min((fault[0].at.line for fault in symptoms.faults), default=0))
-    return edits_for(code, symptoms) if code.kernel else []
+    code = code_of(paste, symptoms.kernel, min((fault[0].at.line for fault in symptoms.faults), default=0))
+    return edits_for(code, symptoms) if code and code.kernel else []
 
 
 def edits_for(code: Code, symptoms: Symptoms) -> list[Edit]:

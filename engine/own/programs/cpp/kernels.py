@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from cuda.bindings.runtime import cudaFuncAttribute, cudaFuncAttributes
 
+from ....compiler.cpp.facts import with_facts
 from ....core.geometry import WARP
 from ....core.ptx.kernel import Kernel
 from ....core.trace.journal import HostCall
@@ -38,8 +39,8 @@ class ProgramKernel:
         self._path = shown(built.module.files[file])
         self.name, types = signatures.demangled(entry)
         self.pointers = signatures.pointers(self.name, types, source_of(self._path), int(line))
-        self._cooperative = Kernel(
-            self.name, entry, "cuda", source_of(self._path), built.module.alone(entry, file)
+        self._cooperative = with_facts(
+            Kernel(self.name, entry, "cuda", source_of(self._path), built.module.alone(entry, file))
         )
         self._plain = replace(self._cooperative, ptx=_GRID_WORKSPACE.sub("0", self._cooperative.ptx))
 

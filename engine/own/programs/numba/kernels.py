@@ -9,6 +9,7 @@ from cuda.bindings.driver import CUdeviceptr
 from cuda.bindings.nvjitlink import nvJitLinkError
 from numba.cuda.cudadrv.driver import MemoryPointer
 
+from ....compiler.numba.facts import with_facts
 from ....compiler.numba.link import linked_library
 from ....core.errors import LabError
 from ....core.ptx.kernel import Kernel
@@ -69,7 +70,9 @@ class Function:
         library, file = self.compiled.library, self._written.__code__.co_filename
         ptx = linked_library(library, card.CAPABILITY) if library._linking_files else library.get_asm_str()
         source = "".join(linecache.getlines(file, self._written.__globals__))
-        return Kernel(self._written.__name__, self.name, "numba", source, with_own_file(ptx, file))
+        return with_facts(
+            Kernel(self._written.__name__, self.name, "numba", source, with_own_file(ptx, file))
+        )
 
     @cached_property
     def loaded(self) -> Loaded:

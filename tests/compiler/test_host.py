@@ -82,23 +82,13 @@ def test_a_switch_gives_the_instance_for_the_block():
     cases = "".join(f"case {t}: k<float, {t}><<<g, t, s>>>(a, b, n); break;" for t in (256, 128, 64))
     text = f"{CUDA}void f(int n, int g, int t) {{ int s = t < 64 ? 256 : 4 * t; switch (t) {{ {cases} }} }}"
     found = launch(text, OTHER)
-    assert (found.template, found.shared_bytes, found.grid, found.changed) == (
-        ("float", "128"),
-        512,
-        None,
-        {},
-    )
+    assert (found.template, found.shared_bytes, found.grid) == (("float", "128"), 512, None)
     assert launch(text).template == ("float", "")
 
 
 def test_a_block_may_be_laid_out_by_the_host():
     text = f"{CUDA}void run(int n, int t) {{ int y = t / 32; k<<<n / y, dim3(32, y)>>>(a, b, n); }}"
     assert sizes(text, OTHER) == ((250,), (32, 4), 0)
-
-
-def test_changed_constants_are_named():
-    text = in_main("int count = 1000, threads = 256; k<<<count / threads, threads>>>(a, b, count);")
-    assert launch(text, OTHER).changed == {"threads": 256}
 
 
 @pytest.mark.parametrize(

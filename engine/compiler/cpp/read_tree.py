@@ -6,8 +6,10 @@ from typing import Any
 
 from tree_sitter import Node as Parsed
 
-from ..cpp.syntax import children, field, parse
-from .tree import NOTHING, Node
+from ..syntax.code import Code
+from ..syntax.tree import NOTHING, Node
+from .extract import Program
+from .syntax import children, field, parse
 
 _BAFFLING = re.compile(r"\b(__align__|alignas)\s*\([^;\n]*?\)+|[^\0-\x7f]")
 """What the grammar misreads, and letters that would part its bytes from our characters."""
@@ -17,7 +19,18 @@ _LOOPS = ("for_statement", "while_statement", "do_statement")
 _JUMPS = ("return_statement", "break_statement", "continue_statement")
 
 
-def read_cpp(text: str, code: str, spans: Iterable[tuple[int, int]]) -> Node:
+def read_code(text: str, kernel: str, line: int) -> Code:
+    file = Program.of(text, {}, ()).source
+    code = Code(
+        text, _tree(text, file.code, (chunk.span for chunk in file.chunks)), kernel, line, python=False
+    )
+    if not code.launches:  # amid prose, no statement starts before a launch
+        loose = re.finditer(rf"\b{re.escape(kernel)}\b[^;\n]*<<<[^;]*;", file.code)
+        code.launches = list(_tree(text, file.code, (found.span() for found in loose)).walk("launch"))
+    return code
+
+
+def _tree(text: str, code: str, spans: Iterable[tuple[int, int]]) -> Node:
     """`code` is the text with all but C++ blanked, and `spans` are its top-level declarations."""
     items: list[Node] = []
     code = _BAFFLING.sub(lambda found: " " * len(found[0]), code)

@@ -4,8 +4,9 @@ import ast
 from itertools import accumulate
 from typing import Any
 
-from ..numba.script import parse
-from .tree import NOTHING, Node
+from ..syntax.code import Code
+from ..syntax.tree import NOTHING, Node
+from .script import parse
 
 _SIGNS = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
@@ -15,8 +16,8 @@ _SIGNS = {
 }  # fmt: skip
 
 
-def read_python(text: str) -> Node:
-    return _Reader(text).block(parse(text).body)
+def read_code(text: str, kernel: str, line: int) -> Code:
+    return Code(text, _Reader(text).block(parse(text).body), kernel, line, python=True)
 
 
 class _Reader:

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from reduction_lab.engine.compiler.paste.repair import clean, decode
-from reduction_lab.engine.compiler.source import Source
+from reduction_lab.engine.compiler.paste.repair import decode
+from reduction_lab.engine.compiler.source import Source, clean
 from reduction_lab.engine.core.errors import InputError, LimitError
 
 MANGLINGS = {
