@@ -25,7 +25,8 @@ class NumberType:
 
     @cached_property
     def dtype(self) -> np.dtype:
-        return np.dtype(self.name)
+        """Without ml_dtypes, bfloat16 is two plain bytes, on which any arithmetic raises an error."""
+        return np.dtype(self.name if self.name in np.sctypeDict else f"V{self.size}")
 
     @cached_property
     def code(self) -> int:
@@ -91,7 +92,7 @@ TYPES = (
     NumberType("bfloat16", "float", 2, 8, "bf16", "__nv_bfloat16"),
 )
 NAMED = {each.name: each for each in TYPES}
-_OF_DTYPE = {each.dtype: each for each in TYPES if each.name in np.sctypeDict}
+_OF_DTYPE = {each.dtype: each for each in TYPES}
 IN_PTX = {each.ptx: each for each in TYPES} | {f"b{t.ptx[1:]}": t for t in TYPES if t.kind == "unsigned"}
 
 DTYPES = ("float32", "float64", "int32", "int64")

@@ -10,6 +10,8 @@ from tree_sitter import Node
 from ...core.ptx.kernel import Kernel
 from ...core.ptx.source_facts import Control, SourceFacts
 from ..lines import lines_with
+from .chunks import split, tokenize, without_comments
+from .declarations import parameters
 from .struct_arrays import struct_arrays
 from .syntax import parse
 
@@ -29,14 +31,20 @@ _FLOAT_CAST = re.compile(
 def with_facts(kernel: Kernel) -> Kernel:
     words = set(re.findall(r"[A-Za-z_]\w*", kernel.source))
     names = {name: _demangled(name, words) for name in _MANGLED_VARIABLE.findall(kernel.ptx)}
-    return replace(kernel, facts=replace(_facts(kernel.source), variable_names=names))
+    return replace(
+        kernel, facts=replace(_facts(kernel.source, kernel.name.partition("<")[0]), variable_names=names)
+    )
 
 
 @lru_cache(maxsize=16)
-def _facts(source: str) -> SourceFacts:
+def _facts(source: str, name: str) -> SourceFacts:
+    tokens = tokenize(without_comments(source))[0]
+    defined = (each for each in split(tokens) if each.call and each.has_body and each.call[0].text == name)
+    heads = {tuple(parameter.name for parameter in parameters(each)) for each in defined}
     return SourceFacts(
+        parameter_names=heads.pop() if len(heads) == 1 else (),
         controls=tuple(_controls(source)),
-        struct_arrays=struct_arrays(source),
+        struct_arrays=struct_arrays(tokens),
         integer_casts=lines_with(_INTEGER_CAST, source),
         float_casts=lines_with(_FLOAT_CAST, source),
     )

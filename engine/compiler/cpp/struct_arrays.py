@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from ...core.ptx.source_facts import StructArray
-from .chunks import Chunk, Token, split, tokenize, without_comments
+from .chunks import Chunk, Token, split
 from .type_names import element_type
 
 
-def struct_arrays(source: str) -> tuple[StructArray, ...]:
+def struct_arrays(tokens: list[Token]) -> tuple[StructArray, ...]:
     """A name that is declared with two types, or whose struct is defined twice, is left out."""
-    tokens = tokenize(without_comments(source))[0]
     types = defaultdict(set)
     for at, token in enumerate(tokens):
         if token.text == "__shared__":

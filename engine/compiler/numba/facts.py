@@ -10,23 +10,25 @@ from ...core.errors import CompileError
 from ...core.ptx.kernel import Kernel
 from ...core.ptx.source_facts import Control, SharedArray, SourceFacts
 from ..lines import lines_with
-from .script import parse
+from .script import defaults, parse
 
 _INTEGER_CAST = re.compile(r"\b(?:u?int\d+|int|floor|ceil|trunc|round|rint)\s*\(")
 _FLOAT_CAST = re.compile(r"\bfloat(?:16|32)\s*\((?!\s*-?[\d.])")
 
 
 def with_facts(kernel: Kernel) -> Kernel:
-    return replace(kernel, facts=_facts(kernel.source))
+    return replace(kernel, facts=_facts(kernel.source, kernel.name))
 
 
 @lru_cache(maxsize=64)
-def _facts(source: str) -> SourceFacts:
+def _facts(source: str, name: str) -> SourceFacts:
     try:
         functions = [node for node in ast.walk(parse(source)) if isinstance(node, ast.FunctionDef)]
     except CompileError:
         functions = []
+    heads = {tuple(defaults(function)) for function in functions if function.name == name}
     return SourceFacts(
+        parameter_names=heads.pop() if len(heads) == 1 else (),
         controls=tuple(_controls(functions)),
         shared_arrays=_shared_arrays(functions),
         integer_casts=lines_with(_INTEGER_CAST, source),

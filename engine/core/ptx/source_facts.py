@@ -39,6 +39,8 @@ class StructArray:
 
 @dataclass(frozen=True, kw_only=True)
 class SourceFacts:
+    parameter_names: tuple[str, ...] = ()
+    """In the order of the kernel's parameter list. Empty if its definition was not found."""
     controls: tuple[Control, ...] = ()
     variable_names: Mapping[str, str] = field(default_factory=dict)
     """The source's name for each variable whose name is mangled in the PTX."""
