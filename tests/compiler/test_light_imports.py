@@ -13,7 +13,7 @@ from reduction_lab.engine import explore
 from reduction_lab.engine.figures.payload import player_payload
 
 report = explore.run("sequential", n=100, backend="model")
-assert report.verdict == "correct" and player_payload(report)
+assert report.verdict == "correct" and player_payload([report])
 print([name for name in sys.modules if "backends.gpu" in name or "core.worker" in name])
 """
 
