@@ -81,7 +81,7 @@ def test_a_kernel_is_compiled_once_across_restarts(monkeypatch):
     assert "4242" in kernel.ptx
     assert re.search(r"\.loc\s+1 5 ", kernel.ptx) and '"kernel.py"' in kernel.ptx
     kernel_of.cache_clear()
-    monkeypatch.setattr(worker, "call", lambda *args, **options: pytest.fail("compiled again"))
+    monkeypatch.setattr(worker.COMPILER, "call", lambda *args, **options: pytest.fail("compiled again"))
     assert compile_numba(SOURCE, "fill", ["int32[::1]"], {"VALUE": 4242}) == kernel
 
 
