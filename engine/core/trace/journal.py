@@ -79,6 +79,13 @@ class Launched:
 
 
 @dataclass(frozen=True)
+class Withdrawn:
+    """Takes back one occurrence of a finding, which a later call has shown to be no fault."""
+
+    finding: Any
+
+
+@dataclass(frozen=True)
 class Note:
     call: HostCall
     words: str

@@ -20,5 +20,12 @@ class CallFailed(Exception):
         """The runtime's name for it, such as `cudaErrorInvalidValue`."""
 
 
+class NotReady(CallFailed):
+    """The answer to a question about work that the host has not waited for. It is no error of the program."""
+
+    def __init__(self) -> None:
+        super().__init__("cudaErrorNotReady", "The device is still busy.")
+
+
 class Unfinished(BaseException):
     """The program needs something that is not modelled. No `except Exception` of its own may hide that."""

@@ -1,4 +1,4 @@
-"""The modelled device: all that a front end asks of the core. Every call is done by the time it returns."""
+"""The modelled device: all that a front end asks of the core. Work is done as soon as it is queued."""
 
 import os
 from collections.abc import Hashable, Mapping, Sequence
@@ -18,7 +18,10 @@ from ...core.trace.hazards import OutOfBounds
 from ...core.trace.journal import HostCall
 from . import card
 from .calls import CallFailed
-from .device_memory import DeviceMemory
+from .device_transfers import DeviceTransfers
+from .ordering.clocks import LEGACY, Stream
+from .ordering.launch_footprints import spans_of, widest_fence
+from .ordering.pending import Footprint
 
 SECONDS = 20
 """For one launch, and one more for each `_BYTES_A_SECOND` that the program has allocated."""
@@ -47,7 +50,7 @@ class Loaded:
     """Of dynamic shared memory, where the program has asked for more than the default."""
 
 
-class Device(DeviceMemory):
+class Device(DeviceTransfers):
     failed_assertions = b""
     """CUDA's own lines about them, for a front end to write to the program's standard error."""
 
@@ -58,13 +61,14 @@ class Device(DeviceMemory):
         geometry: Geometry,
         parameters: Sequence[bytes],
         arrays: Mapping[str, View],
+        stream: Stream = LEGACY,
     ) -> bytes:
         """Gives what the kernel prints. If it crashes, the next call fails, and not this one.
 
         `parameters` are those of the PTX entry. `arrays` are the arguments that are arrays or pointers, in
         order, by the kernel's names for them: they give the report its names and its types.
         """
-        self.synchronize(call)
+        self.raise_if_crashed()
         kernel = loaded.kernel
         program = parse(kernel.ptx, kernel.entry)
         if refusal := card.refusal(geometry, program, loaded.most_shared_bytes):
@@ -91,6 +95,16 @@ class Device(DeviceMemory):
             self._stop(
                 f"The launch on {call.place()} could not be modelled ({type(error).__name__}: {error})."
             )
+        launch = replace(
+            self._begin(call, stream), launch=self._launcher.count - 1, fence=widest_fence(program)
+        )
+        self._occupy(
+            [
+                Footprint(launch, self._area(use.allocation), action, spans, use.name)
+                for use in ran.uses
+                for action, spans in spans_of(use)
+            ]
+        )
         self._after(call, loaded, ran)
         return ran.printed
 
@@ -111,10 +125,10 @@ class Device(DeviceMemory):
         for hazard in ran.hazards:
             if isinstance(hazard, OutOfBounds) and (outside := _outside(hazard)) in _CRASHES:
                 why = f"The kernel crashed on line {hazard.at.line}, at a {outside} address."
-                self._sticky = CallFailed(_CRASHES[outside], why)
+                self._crash = CallFailed(_CRASHES[outside], why)
         if isinstance(stop := ran.stop, Aborted):
             error = "cudaErrorAssert" if stop.asserted else "cudaErrorLaunchFailure"
-            self._sticky, self.failed_assertions = CallFailed(error, str(stop)), stop.printed
+            self._crash, self.failed_assertions = CallFailed(error, str(stop)), stop.printed
             here = call.place(loaded.file)
             what = f"{stop} The launch on {here} ends there, and later calls fail with {error}."
             number = self._launcher.count - 1

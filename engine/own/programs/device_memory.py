@@ -1,7 +1,6 @@
-"""The modelled device's memory as the host code uses it, and the ways in which a call ends badly."""
+"""The modelled device's memory as the host code uses it."""
 
 from collections.abc import Hashable
-from typing import NoReturn
 
 import numpy as np
 
@@ -9,61 +8,31 @@ from ...analysis.words import capitalised
 from ...backends.model.persistent.heap import Allocation, Heap, Kind, View
 from ...core.ptx.program import Variable
 from ...core.text import counted
-from ...core.trace.journal import HostCall, Journal, MemoryCall, Note, StopReason
+from ...core.trace.journal import HostCall, Journal, MemoryCall
 from . import card
-from .calls import CallFailed, Unfinished, host_finding
+from .device_streams import DeviceStreams
 from .histories import Histories, History
 from .launcher import Launcher
+from .ordering.pending import Area
 from .program import Wishes
 
 MOST_BYTES = 4 << 30
 
 
-class DeviceMemory:
+class DeviceMemory(DeviceStreams):
     def __init__(self, journal: Journal, wishes: Wishes = Wishes()) -> None:  # noqa: B008 (it is frozen)
-        self._journal, self._seconds = journal, wishes.seconds
+        super().__init__(journal)
+        self._seconds = wishes.seconds
         self._heap, self._histories = Heap(), Histories()
         self._launcher = Launcher(journal, wishes, self._histories)
         self._symbols: dict[tuple[Hashable, str], Allocation] = {}
-        self._sticky: CallFailed | None = None
 
     def fault(self, call: HostCall, why: str, advice: str = "", headline: str = "") -> None:
-        """A fault of the host code's own. `why` and `advice` are whole sentences."""
         self._launcher.unwritten.excused = self._heap.newest
-        self._journal.add(host_finding("host-call", call, headline or f"{call.name} fails", why, advice))
-
-    def fail(self, call: HostCall, error: str, why: str, advice: str = "") -> NoReturn:
-        """The call fails as it would on a GPU."""
-        self._journal.add(MemoryCall(call, "failed", f"fails with {error}"))
-        self.fault(
-            call,
-            f"{call.name} fails with {error} on {call.place(call.file)}, and does nothing. {why}",
-            advice,
-        )
-        raise CallFailed(error, why)
-
-    def lack(self, call: HostCall, what: str = "") -> NoReturn:
-        """Ends the run as unfinished. `what` is the thing not modelled, if that is not the whole call."""
-        self._stop(f"Reduction Lab cannot run {what or call.name}, which {call.place()} needs.")
-
-    def _stop(self, why: str) -> NoReturn:
-        self._journal.add(StopReason(why))
-        raise Unfinished(why)
-
-    def note(self, call: HostCall, words: str) -> None:
-        """A sentence for the report that is no finding."""
-        self._journal.add(Note(call, words))
-
-    def timed(self, call: HostCall) -> None:
-        """The program has asked for the time between two events."""
-        self.note(HostCall(""), "The program times events. Those times are the CPU model's, and no GPU's.")
-
-    def synchronize(self, call: HostCall) -> None:
-        """Raises the error of a kernel that has crashed, as every later call does."""
-        if self._sticky:
-            raise CallFailed(self._sticky.error, str(self._sticky))
+        super().fault(call, why, advice, headline)
 
     def reset(self, call: HostCall) -> None:
+        self._clocks.wait(self._clocks.everything())
         for allocation in self._heap.live():
             self._release(call, allocation)
         self._symbols.clear()
@@ -94,7 +63,7 @@ class DeviceMemory:
         return self._made(call, self._heap.allocate(len(host), kind, host, address, written), name)
 
     def _require_room(self, call: HostCall, nbytes: int) -> None:
-        self.synchronize(call)
+        self.raise_if_crashed()
         if nbytes > self.free_bytes:
             why = f"It asks for {nbytes:,} bytes, and the card has {self.free_bytes:,} free."
             self.fail(call, "cudaErrorMemoryAllocation", why, "Check the size: a negative one becomes huge.")
@@ -139,12 +108,24 @@ class DeviceMemory:
         self._release(call, allocation)
 
     def _release(self, call: HostCall, allocation: Allocation) -> None:
+        self._forget(self._area(allocation))
         self._histories[allocation].freed = call
         self._heap.free(allocation)
 
+    def _area(self, allocation: Allocation) -> Area:
+        made = self._histories[allocation].made
+        kind = "managed" if allocation.kind == "symbol" and allocation.host is not None else allocation.kind
+        name = self._histories[allocation].label(made.file)
+        return Area(allocation.address, allocation.nbytes, kind, name, allocation.is_registered)
+
+    def _forget(self, area: Area) -> None:
+        self._pending.forget(area)
+        if self._watch:
+            self._watch.forget(area)
+
     def holder(self, call: HostCall, view: View, role: str = "destination") -> Allocation:
         """The allocation in which all of the view lies. With none, the call fails."""
-        self.synchronize(call)
+        self.raise_if_crashed()
         if (allocation := self._heap.near(view.address)) is None:
             self.fail(call, "cudaErrorInvalidValue", f"Its {role} is not in device memory.")
         history = self._histories[allocation]
@@ -186,11 +167,13 @@ class DeviceMemory:
         if not (nbytes := source.nbytes):
             return np.zeros(source.shape or (), source.dtype)
         allocation = self.holder(call, source, "source")
-        allocation.pull()
+        allocation.pull(source)
         out_of = self._part(call, allocation, source)
         self._list(MemoryCall(call, "copy", f"{counted(nbytes, 'byte')} to the host from {out_of}", nbytes))
         self._leaves(call, allocation, source)
-        return allocation.values(source)
+        values = allocation.values(source)
+        allocation.push(source)
+        return values
 
     def _leaves(self, call: HostCall, allocation: Allocation, source: View) -> None:
         self._launcher.totals.copied_back(call, allocation, source)
@@ -203,11 +186,12 @@ class DeviceMemory:
         if not (nbytes := source.nbytes):
             return
         into, out_of = self.holder(call, target), self.holder(call, source, "source")
-        out_of.pull()
+        out_of.pull(source)
         if into.host is not None and out_of.host is None:
             self._leaves(call, out_of, source)
         marks = out_of.marks(source)
         into.store(target, out_of.window(out_of.data, source).copy(), None if marks is None else marks.copy())
+        out_of.push(source)
         self._histories[into].wrote(call, "copied", nbytes)
         route = f"from {self._histories[out_of].label(call.file)} to {self._part(call, into, target)}"
         self._list(MemoryCall(call, "copy", f"{counted(nbytes, 'byte')} {route}", nbytes))

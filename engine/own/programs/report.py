@@ -12,7 +12,17 @@ from ...analysis.findings.finding import Finding
 from ...core.files import from_here
 from ...core.geometry import show, trimmed
 from ...core.text import counted, text_of
-from ...core.trace.journal import Ended, HostCall, Launched, MemoryCall, Note, ReadOn, StopReason, Unread
+from ...core.trace.journal import (
+    Ended,
+    HostCall,
+    Launched,
+    MemoryCall,
+    Note,
+    ReadOn,
+    StopReason,
+    Unread,
+    Withdrawn,
+)
 
 MOST_KEPT = 2000
 """How many launches the report keeps, and how many other calls."""
@@ -74,9 +84,9 @@ class ProgramReport:
                     if len(self.calls) - len(self.launches) < MOST_KEPT:
                         self.calls.append(entry)
                 case Finding():
-                    key = entry.kind, entry.file, entry.line, entry.headline
-                    first, times = self.faults.get(key, (entry, 0))
-                    self.faults[key] = first, times + 1
+                    self._count(entry, 1)
+                case Withdrawn():
+                    self._count(entry.finding, -1)
                 case Note() if len(self.notes) < MOST_NOTES:
                     self.notes.setdefault(entry.call if entry.call.line else entry.words, entry.words)
                 case StopReason():
@@ -84,6 +94,13 @@ class ProgramReport:
                     self.stops |= {entry.why: None} if len(self.stops) < MOST_NOTES else {}
                 case Ended():
                     self.status = -entry.signal or status
+
+    def _count(self, finding: Finding, change: int) -> None:
+        key = finding.kind, finding.file, finding.line, finding.headline
+        first, times = self.faults.get(key, (finding, 0))
+        self.faults[key] = first, times + change
+        if not times + change:
+            del self.faults[key]
 
     def _launched(self, entry: Launched) -> None:
         self.made[entry.call, True] += 1

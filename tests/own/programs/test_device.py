@@ -286,7 +286,7 @@ def test_a_trap_is_a_failed_launch(host):
     host.launch("gives_up", host.zeros())
     assert host.finding()[:2] == ("host-call", line_of("gives_up"))
     with pytest.raises(CallFailed):
-        host.device.synchronize(at(105))
+        host.device.synchronize()
 
 
 def test_an_endless_kernel_ends_the_run_as_unfinished(tmp_path):

@@ -28,6 +28,8 @@ class Locator:
             offsets = addresses - region.address
             reach = int(offsets.view(np.uint64).max()) + self.nbytes  # a negative offset is huge
             if reach <= region.size and not np.bitwise_or.reduce(offsets) & self.nbytes - 1:
+                if region.before_access:
+                    region.before_access(offsets, self.nbytes)
                 return [Target(region, True, slice(None), lanes.ids, offsets)]
         return self._sort_out(batch, lanes, addresses)
 
@@ -39,6 +41,8 @@ class Locator:
             offsets = addresses[where] - (region.address if region else 0)
             inside = (offsets >= 0) & (offsets <= (region.size if region else 0) - self.nbytes)
             good = inside & (offsets % self.nbytes == 0)
+            if region and region.before_access and good.any():
+                region.before_access(offsets[good], self.nbytes)
             for fits, chosen in ((True, good), (False, ~good)):
                 if chosen.any():
                     targets.append(

@@ -1,5 +1,6 @@
 """The model's memory. Arrays lie far apart, so an address that strays still names the array it came from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -64,6 +65,8 @@ class Region:
     """Bytes to a tag: the smallest access so far."""
     tags: np.ndarray | None = None
     """The node that last wrote each grain, or 0. None until the first write."""
+    before_access: Callable[[np.ndarray, int], None] | None = None
+    """Is told the offsets and the size of each access inside the array, before any byte is read."""
 
     def __post_init__(self) -> None:
         self.pitch = padded(self.size)

@@ -10,13 +10,12 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from ..machine.memory import far_address, far_index, is_host_address, padded
+from .host_writes import CHUNK, HostWrites
 
 Kind = Literal["device", "pinned", "managed", "symbol"]
 
 UNWRITTEN = 1
 """The mark of a byte that nothing has written. Higher marks are for bytes that were computed from such."""
-_UNTOUCHED = np.uint32(0x8BADF00D)
-"""Fills new memory that the host can write to unseen. As a float it is next to nothing."""
 _NEARBY = 1 << 16
 """How far from an allocation in the host's memory an address may stray, and still be taken for its own."""
 _REMEMBERED = 4096
@@ -65,13 +64,23 @@ class Allocation:
     kind: Kind
     host: np.ndarray | None = None
     """The bytes as the host sees them, where it does."""
+    is_registered: bool = False
+    """Whether `host` is memory that the program had before, and has only pinned."""
     freed: bool = False
     data: np.ndarray = field(init=False)
     garbage: np.ndarray | None = field(init=False)
     """A mark a byte: 0 where it holds a proper value. None where all do."""
 
     def __post_init__(self) -> None:
-        self.data = np.zeros(padded(self.nbytes), np.uint8)
+        if self.host is None or self.is_registered:
+            self.data, self._host_writes = np.zeros(padded(self.nbytes), np.uint8), None
+        else:  # it begins on a page of its own, so its padding is there too
+            self.data, self._host_writes = (
+                as_strided(self.host, (padded(self.nbytes),)),
+                HostWrites(self.host),
+            )
+        self._witness = 0
+        """A byte that held no proper value when the marks were last searched."""
         self.garbage = np.broadcast_to(np.uint16(UNWRITTEN), len(self.data))
 
     @property
@@ -106,53 +115,74 @@ class Allocation:
 
     def settle(self) -> None:
         """Drops the marks once every byte holds a proper value. Call it after changing them."""
-        if self.garbage is not None and not self.garbage[: self.nbytes].any():
-            self.garbage = None
+        if self.garbage is None or (self.nbytes and self.garbage[self._witness]):
+            return
+        for start in reversed(range(0, self.nbytes, CHUNK)):
+            if len(found := np.flatnonzero(self.garbage[start : min(start + CHUNK, self.nbytes)])):
+                self._witness = start + int(found[-1])
+                return
+        self.garbage = None
 
-    def mark(self, pieces: np.ndarray, size: int, mark: int) -> None:
-        """`pieces` is a mask, with an entry for each `size` bytes."""
+    def mark(self, pieces: np.ndarray, size: int, mark: int, part: slice = slice(None)) -> None:
+        """`pieces` is a mask, with an entry for each `size` bytes. It is false outside `part`."""
         if not mark and pieces[: -(-self.nbytes // size)].all():
             self.garbage = None
         elif mark or self.garbage is not None:
-            self.writable_marks().reshape(-1, size)[pieces] = mark
+            self.writable_marks().reshape(-1, size)[part][pieces[part]] = mark
             self.settle()
 
     def store(self, view: View, raw: np.ndarray, marks: np.ndarray | None = None) -> None:
         """`raw` and `marks` are as `window` gives them, or broadcast to that."""
-        self.pull()
+        self.pull(view)
         self.window(self.data, view)[...] = raw
         if marks is None and view.nbytes == self.nbytes == len(view.extent):
             self.garbage = None
         elif marks is not None or self.marks(view) is not None:
             self.window(self.writable_marks(), view)[...] = 0 if marks is None else marks
             self.settle()
-        self.push()
+        self.push(view)
 
-    def _untouched(self) -> np.ndarray:
-        assert self.host is not None
-        return self.host[: self.nbytes // 4 * 4].view(np.uint32)
+    def leave_unwritten(self) -> None:
+        if self._host_writes:
+            self._host_writes.fill()
 
-    def pull(self) -> None:
-        """Take in what the host has written by itself."""
-        if self.host is None:
-            return
-        self.data[: self.nbytes] = self.host
-        if self.garbage is not None:
-            same = self._untouched() == _UNTOUCHED
-            marks = self.writable_marks()
-            marks[:] = 0
-            marks[: 4 * len(same)] = np.repeat(same, 4) * UNWRITTEN
-            self.data[marks != 0] = 0
+    def release(self) -> None:
+        self.freed, self.data = True, self.data[:0].copy()
+        self.host = self.garbage = self._host_writes = None
+
+    def _bytes_of(self, view: View | None) -> slice:
+        extent = view.extent if view else range(self.address, self.address + self.nbytes)
+        return slice(extent.start - self.address, extent.stop - self.address)
+
+    def pull(self, view: View | None = None) -> None:
+        """Takes in what the host has written by itself, before the device works on it. `push` must follow.
+
+        With no view, a kernel is to run, and `uncover` must hear of each of its accesses.
+        """
+        part = self._bytes_of(view)
+        if self.is_registered:
+            assert self.host is not None
+            self.data[part] = self.host[part]
+        elif (writes := self._host_writes) and self.is_blank and writes.is_all_written():
+            writes.unwritten[:], self.garbage = 0, None
+        elif writes and self.is_blank:
+            for index in range(len(writes.unwritten)):
+                writes.look(index, self.writable_marks())
+        if view and self._host_writes:
+            chunks = np.arange(part.start // CHUNK, -(-part.stop // CHUNK))
+            self._host_writes.uncover(chunks, self.garbage)
+
+    def uncover(self, offsets: np.ndarray, size: int) -> None:
+        if self._host_writes and self.garbage is not None:
+            self._host_writes.uncover(offsets // CHUNK, self.garbage)
+
+    def push(self, view: View | None = None) -> None:
+        """Lets the host see what the device has written."""
+        if self._host_writes:
             self.settle()
-
-    def push(self) -> None:
-        """Let the host see what the device has written."""
-        if self.host is not None:
-            if self.host.flags.writeable:
-                self.host[:] = self.data[: self.nbytes]
-            if self.garbage is not None:
-                words = self._untouched()
-                words[(self.garbage[: 4 * len(words)] == UNWRITTEN).reshape(-1, 4).all(axis=1)] = _UNTOUCHED
+            self._host_writes.cover(self.garbage)
+        elif self.host is not None and self.host.flags.writeable:
+            self.host[self._bytes_of(view)] = self.data[self._bytes_of(view)]
 
 
 class Heap:
@@ -169,7 +199,9 @@ class Heap:
         self, nbytes: int, kind: Kind, host: np.ndarray | None = None, address: int = 0, written: bool = False
     ) -> Allocation:
         self.newest = number = self.newest + 1  # a session keeps its grid barrier at 0
-        allocation = Allocation(number, address or far_address(number), nbytes, kind, host)
+        allocation = Allocation(
+            number, address or far_address(number), nbytes, kind, host, kind == "pinned" and written
+        )
         if address:
             insort(self._on_host, allocation, key=lambda each: each.address)
         else:
@@ -177,13 +209,12 @@ class Heap:
         if written:
             allocation.garbage = None
         else:
-            allocation.push()
+            allocation.leave_unwritten()
         self.used += nbytes
         return allocation
 
     def free(self, allocation: Allocation) -> None:
-        allocation.freed, allocation.host, allocation.garbage = True, None, None
-        allocation.data = allocation.data[:0].copy()
+        allocation.release()
         self.used -= allocation.nbytes
         if allocation in self._on_host:
             self._on_host.remove(allocation)

@@ -119,5 +119,6 @@ class Ran:
         """What it wrote now counts as written, and the host can see it."""
         for use in self.uses:
             if use.is_written:
-                use.allocation.mark(use.written, use.cell, 0)
+                use.allocation.mark(use.written, use.cell, 0, use.touched)
+            if use.is_written or not use.allocation.is_registered:
                 use.allocation.push()

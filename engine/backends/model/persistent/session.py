@@ -67,6 +67,8 @@ class _HeapMap(AddressMap):
             else self.contents.get(allocation, allocation.data).copy(),
             garbage=allocation.garbage,
         )
+        if self.contents is None and allocation.host is not None and allocation.garbage is not None:
+            region.before_access = allocation.uncover
         self.uses[region] = Use(allocation, region, views)
         return self.place(region) if space == "const" else region
 

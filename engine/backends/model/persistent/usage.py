@@ -28,9 +28,39 @@ class Use:
         self.dtype = np.dtype(region.dtype or np.uint8)
         self.cell: int = self.dtype.itemsize
         self.read, self.written = np.zeros((2, len(region.data) // self.cell), bool)
-        self.is_written = self.has_atomics = False
+        self.stored: np.ndarray | None = None
+        """The written cells that got a plain store. None while there has been no atomic."""
+        self.touched = slice(0, 0)
+        """The cells from the lowest that was read or written to the highest."""
+        self.is_written = False
         self.before = region.data
         """Its bytes as the launch found them."""
+
+        if region.space == "const":  # no watcher hears of these loads
+            region.before_access = lambda offsets, size: self.note(Kind.LOAD, offsets // size, size)
+
+    @property
+    def has_atomics(self) -> bool:
+        return self.stored is not None
+
+    def note(self, kind: Kind, words: np.ndarray, size: int) -> None:
+        """Records an access to these words of `size` bytes, before it changes them."""
+        if not len(cells := cells_under(words, size, self.cell)):
+            return
+        low, high = (cells.item(), cells.item()) if len(cells) == 1 else (int(cells.min()), int(cells.max()))
+        known = self.touched if self.touched.stop else slice(low, high)
+        self.touched = slice(min(low, known.start), max(high + 1, known.stop))
+        if kind == Kind.LOAD:
+            self.read[cells] = True
+            return
+        if not self.is_written:
+            self.before, self.is_written = self.region.data.copy(), True
+        if kind == Kind.ATOMIC and self.stored is None:
+            self.stored = np.zeros(len(self.written), bool)
+            self.stored[self.touched] = self.written[self.touched]
+        if kind == Kind.STORE and self.stored is not None:
+            self.stored[cells] = True
+        self.written[cells] = True
 
     @property
     def name(self) -> str:
@@ -125,11 +155,8 @@ class UsageCheck(Check):
     def accessed(self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray) -> None:
         if not (use := self.uses.get(region)):
             return
-        size, loads = bits.itemsize, tick.kind == Kind.LOAD
-        if not (loads or use.is_written):
-            use.before, use.is_written = region.data.copy(), True
-        use.has_atomics |= tick.kind == Kind.ATOMIC
-        (use.read if loads else use.written)[cells_under(words, size, use.cell)] = True
+        size = bits.itemsize
+        use.note(tick.kind, words, size)
         if len(use.bounds) < region.size:
             beyond = np.flatnonzero((words * size < use.bounds.start) | (words * size >= use.bounds.stop))
             if len(beyond):

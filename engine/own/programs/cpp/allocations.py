@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from cuda.bindings.runtime import cudaMemoryType, cudaPointerAttributes
 
 from ....backends.model.machine.memory import is_host_address
-from ....backends.model.persistent.heap import Kind
+from ....backends.model.persistent.heap import Kind, View
 from ....core.trace.journal import HostCall
 from .. import card
+from ..ordering.clocks import Stream
 from .api import INVALID_VALUE, Int, Part, implements
 from .shared_pages import SharedPages
 from .sources import source_of
@@ -49,22 +50,22 @@ def _variable(call: HostCall) -> str:
 class Allocations(Part):
     pages: SharedPages
     streams: Streams
-    _registered: dict[int, int] = field(default_factory=dict)
-    """The sizes of what `cudaHostRegister` was given, by address."""
+    _ordered: set[int] = field(default_factory=set)
+    """The addresses from cudaMallocAsync. Freeing one of them does not wait for the device."""
 
     def is_registered(self, address: int) -> bool:
-        return any(0 <= address - start < nbytes for start, nbytes in self._registered.items())
+        area = self.device.area_at(address)
+        return bool(area and area.registered)
 
     def kind_at(self, address: int) -> Kind | None:
         """None for the host's ordinary memory, and for what is no longer, or not at all, memory."""
-        if allocation := self.device.find(address):
-            return "managed" if allocation.kind == "symbol" and address in self.pages else allocation.kind
-        return "pinned" if self.is_registered(address) else None
+        area = self.device.area_at(address)
+        return area.kind if area else None
 
-    def _allocate(self, call: HostCall, result: int, nbytes: int, kind: Kind) -> None:
+    def _allocate(self, call: HostCall, result: int, nbytes: int, kind: Kind) -> int:
         self.give(call, result, "Q", 0)
         if not nbytes:
-            return
+            return 0
         if kind == "device" or nbytes > self.device.free_bytes:  # which it refuses
             allocation = self.device.allocate(call, nbytes, _variable(call))
         else:
@@ -73,6 +74,7 @@ class Allocations(Part):
                 call, kind, self.pages.bytes_at(address, nbytes), address, name=_variable(call)
             )
         self.give(call, result, "Q", allocation.address)
+        return allocation.address
 
     @implements("cudaMalloc")
     def malloc(self, call: HostCall, result: int, nbytes: int) -> None:
@@ -80,8 +82,9 @@ class Allocations(Part):
 
     @implements("cudaMallocAsync")
     def malloc_async(self, call: HostCall, result: int, nbytes: int, stream: int) -> None:
-        self.streams.queue(call, stream)
-        self.malloc(call, result, nbytes)
+        queue = self.streams.find(call, stream)
+        self._ordered.add(address := self._allocate(call, result, nbytes, "device"))
+        self.device.queue(call, queue, ("allocates", View.of_bytes(address, nbytes)))
 
     @implements("cudaMallocPitch")
     def malloc_pitch(self, call: HostCall, result: int, pitch: int, width: int, height: int) -> None:
@@ -109,7 +112,8 @@ class Allocations(Part):
         self.malloc_host(call, result, nbytes)
 
     def _free(self, call: HostCall, address: int, *kinds: Kind) -> None:
-        self.streams.synchronize(call)
+        self.device.raise_if_crashed()
+        self._ordered.discard(address)
         allocation = self.device.find(address)
         if allocation and allocation.kind not in kinds:
             what, advice = _ORIGINS[allocation.kind]
@@ -121,15 +125,25 @@ class Allocations(Part):
 
     @implements("cudaFree")
     def free(self, call: HostCall, address: int) -> None:
+        self.streams.flush()
+        if address in self._ordered:
+            self._queue_release(call, address, Stream("no stream", blocking=False))
+        elif address:
+            self.device.synchronize()
         self._free(call, address, "device", "managed")
+
+    def _queue_release(self, call: HostCall, address: int, stream: Stream) -> None:
+        if area := self.device.area_at(address):
+            self.device.queue(call, stream, ("frees", View.of_bytes(area.address, area.nbytes)))
 
     @implements("cudaFreeAsync")
     def free_async(self, call: HostCall, address: int, stream: int) -> None:
-        self.streams.queue(call, stream)
-        self.free(call, address)
+        self._queue_release(call, address, self.streams.find(call, stream))
+        self._free(call, address, "device", "managed")
 
     @implements("cudaFreeHost")
     def free_host(self, call: HostCall, address: int) -> None:
+        self.streams.synchronize(call)
         self._free(call, address, "pinned")
 
     @implements("cudaHostRegister")
@@ -138,13 +152,11 @@ class Allocations(Part):
             self.device.fail(call, INVALID_VALUE, "Its pointer is null.")
         if self.kind_at(address):
             self.device.fail(call, "cudaErrorHostMemoryAlreadyRegistered", "That memory is pinned already.")
-        self._registered[address] = nbytes
+        self.device.register(call, address, nbytes)
 
     @implements("cudaHostUnregister")
     def unregister(self, call: HostCall, address: int) -> None:
-        if self._registered.pop(address, None) is None:
-            why = "Its pointer is not one that cudaHostRegister was given."
-            self.device.fail(call, "cudaErrorHostMemoryNotRegistered", why)
+        self.device.unregister(call, address)
 
     @implements("cudaHostGetDevicePointer")
     def device_pointer(self, call: HostCall, result: int, address: int) -> None:
@@ -166,7 +178,7 @@ class Allocations(Part):
         nbytes = self.process.facts.pointer_attributes_bytes
         self.give_struct(call, result, cudaPointerAttributes, nbytes, fields)
 
-    @implements("cudaMemPrefetchAsync", "cudaMemAdvise", waits=False)
+    @implements("cudaMemPrefetchAsync", "cudaMemAdvise")
     def hint(self, call: HostCall, address: int) -> None:
         if self.kind_at(address) != "managed":
             self.device.fail(call, INVALID_VALUE, "Its pointer is not to managed memory.")

@@ -19,14 +19,11 @@ INVALID_VALUE = "cudaErrorInvalidValue"
 INVALID_HANDLE = "cudaErrorInvalidResourceHandle"
 
 
-def implements(*names: str, waits: bool = True) -> Callable[[Method], Method]:
-    """The method takes a `HostCall` and the function's first arguments. It returns the result, if not 0.
-
-    `waits` is False where the function certainly does not wait for the device.
-    """
+def implements(*names: str) -> Callable[[Method], Method]:
+    """The method takes a `HostCall` and the function's first arguments. It returns the result, if not 0."""
 
     def mark(method: Method) -> Method:
-        vars(method).setdefault("implements", {}).update(dict.fromkeys(names, waits))
+        vars(method).setdefault("implements", []).extend(names)
         return method
 
     return mark
@@ -43,8 +40,8 @@ def _argument(kind: object, words: Iterator[int]) -> int | Dim3:
 
 
 class Function:
-    def __init__(self, method: Callable[..., int | None], waits: bool) -> None:
-        self._method, self.waits = method, waits
+    def __init__(self, method: Callable[..., int | None]) -> None:
+        self._method = method
         self._kinds = [kind for name, kind in get_type_hints(method).items() if name != "return"][1:]
 
     def __call__(self, call: HostCall, words: Sequence[int]) -> int:
@@ -61,9 +58,9 @@ class Part:
 
     def functions(self) -> dict[str, Function]:
         return {
-            name: Function(getattr(self, attribute), waits)
+            name: Function(getattr(self, attribute))
             for attribute, method in vars(type(self)).items()
-            for name, waits in getattr(method, "implements", {}).items()
+            for name in getattr(method, "implements", ())
         }
 
     def give(self, call: HostCall, address: int, layout: str, *values: int | float | bytes) -> None:

@@ -7,9 +7,10 @@ from numpy.lib.stride_tricks import as_strided
 
 from ....backends.model.persistent.heap import View
 from ....core.trace.journal import HostCall
+from ..ordering.clocks import Stream
 from .allocations import Allocations, is_device_address
 from .api import INVALID_VALUE, Int, Part, implements
-from .shared_pages import Change, SharedPages
+from .shared_pages import SharedPages
 from .streams import Streams
 
 DIRECTIONS = ("HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice", "Default")
@@ -49,30 +50,24 @@ class Copies(Part):
                 self.device.fail(call, INVALID_VALUE, why, _ORDER if swapped else _NOT_THE_POINTER)
 
     def copy(self, call: HostCall, target: View, source: View, direction: int, stream: int) -> None:
-        if queued := _is_async(call):
-            self.streams.queue(call, stream)
-        else:
-            self.streams.synchronize(call)
+        if not _is_async(call):
+            self.streams.flush()
+        queue = self._stream(call, stream)
         if not source.nbytes:
             return
         self._check_direction(call, target.address, source.address, direction)
         to_cuda, from_cuda = self._is_cudas(target.address), self._is_cudas(source.address)
-        if not queued or not to_cuda:
-            self.pages.waited()
         if to_cuda and from_cuda:
             self.device.copy(call, target, source)
-            if queued and is_device_address(source.address) and target.address in self.pages:
-                self._watch(call, target)
         elif to_cuda:
             self.device.holder(call, target)
             self.device.write(call, target, self._from_host(source))
         else:
             self._to_host(target, self.device.read(call, source) if from_cuda else self._from_host(source))
+        self.device.queue_copy(call, target, source, queue, _is_async(call))
 
-    def _watch(self, call: HostCall, view: View) -> None:
-        changed = np.zeros(len(view.extent), bool)
-        as_strided(changed, view.shape, view.steps)[...] = True
-        self.pages.watch(Change(call, view.address, changed))
+    def _stream(self, call: HostCall, handle: int) -> Stream:
+        return self.streams.find(call, handle if _is_async(call) else 0)
 
     def _from_host(self, view: View) -> np.ndarray:
         self.process.read(view.extent.stop - 1, 1)  # a wild size fails here, before room is made for it
@@ -88,13 +83,13 @@ class Copies(Part):
             self.device.fail(call, error, why, "A width and a pitch are both in bytes.")
         return View(address, np.dtype(np.uint8), (height, width), (pitch, 1))
 
-    @implements("cudaMemcpy", "cudaMemcpyAsync", waits=False)
+    @implements("cudaMemcpy", "cudaMemcpyAsync")
     def memcpy(
         self, call: HostCall, target: int, source: int, nbytes: int, direction: Int, stream: int
     ) -> None:
         self.copy(call, View.of_bytes(target, nbytes), View.of_bytes(source, nbytes), direction, stream)
 
-    @implements("cudaMemcpy2D", "cudaMemcpy2DAsync", waits=False)
+    @implements("cudaMemcpy2D", "cudaMemcpy2DAsync")
     def memcpy_rows(
         self,
         call: HostCall,
@@ -114,12 +109,11 @@ class Copies(Part):
         self.copy(call, into, out_of, direction, stream)
 
     def _fill(self, call: HostCall, target: View, value: int, stream: int) -> None:
-        if _is_async(call):
-            self.streams.queue(call, stream)
+        queue = self._stream(call, stream)
         self.device.fill(call, target, np.array(value % 256, np.uint8))
+        self.device.queue_fill(call, target, queue, _is_async(call))
 
-    @implements("cudaMemset")
-    @implements("cudaMemsetAsync", waits=False)
+    @implements("cudaMemset", "cudaMemsetAsync")
     def memset(self, call: HostCall, target: int, value: Int, nbytes: int, stream: int) -> None:
         self._fill(call, View.of_bytes(target, nbytes), value, stream)
 

@@ -8,7 +8,7 @@ import psutil
 from ....analysis.words import capitalised
 from ....core.trace.journal import HostCall
 from .allocations import is_device_address
-from .api import Int, Part, implements
+from .api import Part
 from .shared_pages import SharedPages
 
 _NO_ADDRESS = 0x80
@@ -29,21 +29,17 @@ _COPY_FIRST = "Copy the values with cudaMemcpy, or allocate them with cudaMalloc
 class Crashes(Part):
     pages: SharedPages
 
-    @implements("signalled", waits=False)
-    def signalled(self, call: HostCall, number: Int, code: Int, address: int, context: int) -> bool:
-        """Handles a signal, and returns whether the program may go on."""
+    def signalled(self, call: HostCall, number: int, code: int, address: int, context: int) -> None:
+        """Records the crash that a signal stands for."""
         call, why, advice = HostCall("", call.file, call.line), "", ""
         if number == signal.SIGSEGV and code == _NO_ADDRESS:
             if any(map(is_device_address, self.process.unpack(context, _REGISTERS))):
                 why = "It holds a pointer to device memory, which the host cannot read or write."
                 advice = _COPY_FIRST
         elif number == signal.SIGSEGV and code > 0:
-            if self._is_watched(call, address):
-                return True
             why, advice = self._cause(address)
         what = f"{capitalised(call.place(call.file))} crashes with {_CRASHES[number]}. {why}"
         self.device.fault(call, what.strip(), advice, "The host code crashes")
-        return False
 
     def crash_in(self, call: HostCall, address: int) -> None:
         """The runtime was handed an address at which NVIDIA's would crash too."""
@@ -52,19 +48,6 @@ class Crashes(Part):
         what = f"{call.name} crashes on {call.place(call.file)}. {why}"
         self.device.fault(call, what, advice or "Check its pointers and sizes.", f"{call.name} crashes")
         self.process.invoke(self.process.facts.abort_with, signal.SIGSEGV)
-
-    def _is_watched(self, call: HostCall, address: int) -> bool:
-        changes = self.pages.touched(address)
-        for change in (each for each in changes if address in each):
-            self.device.fault(
-                call,
-                f"{capitalised(call.place(call.file))} uses memory that {change.by.name} writes, and nothing "
-                f"has waited for that since {change.by.place(call.file)} queued it. On a GPU the host runs "
-                "ahead, and may find the old values. Here it found the new ones.",
-                "Call cudaDeviceSynchronize() in between.",
-                "The host does not wait for the device",
-            )
-        return bool(changes)
 
     def _cause(self, address: int) -> tuple[str, str]:
         """A sentence and advice, as far as the address tells."""

@@ -92,7 +92,7 @@ class Kernels(Part):
         if (entry := self.process.text(name)) in self.built.usage:
             self._entries[function] = entry
 
-    @implements("__cudaGetKernel", "cudaGetKernel", waits=False)
+    @implements("__cudaGetKernel", "cudaGetKernel")
     def handle(self, call: HostCall, result: int, function: int) -> None:
         self.give(call, result, "Q", function)
 

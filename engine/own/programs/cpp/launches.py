@@ -1,6 +1,5 @@
 """Launches: with chevrons, by `cudaLaunchKernel` and its kin, and cooperative."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from cuda.bindings.runtime import cudaLaunchAttributeID
 
-from ....backends.model.persistent.heap import Allocation, View
+from ....backends.model.persistent.heap import View
 from ....core.geometry import Dim3, Geometry, dim3
 from ....core.ptx.parser import parse
 from ....core.trace.journal import HostCall
@@ -16,9 +15,7 @@ from .. import card
 from .allocations import Allocations
 from .api import INVALID_VALUE, Part, implements
 from .kernels import Kernels, ProgramKernel
-from .shared_pages import Change, SharedPages
 from .streams import Streams
-from .symbols import Symbols
 
 _ATTRIBUTE_BYTES = 72
 _MOST_MULTIPROCESSORS = 256
@@ -39,31 +36,29 @@ class _Chevrons:
 
 @dataclass(eq=False)
 class Launches(Part):
-    pages: SharedPages
     streams: Streams
     allocations: Allocations
-    symbols: Symbols
     kernels: Kernels
     _pushed: dict[int, list[_Chevrons]] = field(default_factory=lambda: defaultdict(list))
     """By host thread. Working out one launch's arguments may make another launch."""
 
-    @implements("__cudaPushCallConfiguration", waits=False)
+    @implements("__cudaPushCallConfiguration")
     def push(self, call: HostCall, grid: Dim3, block: Dim3, shared_bytes: int, stream: int) -> None:
         self._pushed[self.process.thread].append(_Chevrons(call, Geometry(grid, block, shared_bytes), stream))
 
-    @implements("__cudaPopCallConfiguration", waits=False)
+    @implements("__cudaPopCallConfiguration")
     def pop(self, call: HostCall) -> None:
         """Its results only come back in `__cudaLaunchKernel`, which has them already."""
         if not self._pushed[self.process.thread]:
             why = "A kernel is called like a function."
             self.device.fail(call, "cudaErrorMissingConfiguration", why, "Launch it with <<<grid, block>>>.")
 
-    @implements("__cudaLaunchKernel", waits=False)
+    @implements("__cudaLaunchKernel")
     def chevrons(self, call: HostCall, function: int, _grid: Dim3, _block: Dim3, arguments: int) -> None:
         pushed = self._pushed[self.process.thread].pop()  # its line is the launch's; `call` has the kernel's
         self._launch(pushed.call, function, pushed.geometry, arguments, pushed.stream, cooperative=False)
 
-    @implements("cudaLaunchKernel", "cudaLaunchCooperativeKernel", waits=False)
+    @implements("cudaLaunchKernel", "cudaLaunchCooperativeKernel")
     def launch(
         self,
         call: HostCall,
@@ -77,7 +72,7 @@ class Launches(Part):
         geometry = Geometry(grid, block, shared_bytes)
         self._launch(call, function, geometry, arguments, stream, cooperative="Cooperative" in call.name)
 
-    @implements("cudaLaunchKernelExC", waits=False)
+    @implements("cudaLaunchKernelExC")
     def launch_configured(self, call: HostCall, configuration: int, function: int, arguments: int) -> None:
         *sizes, shared_bytes, stream, first, count = self.process.unpack(configuration, "6I3QI")
         cooperative = False
@@ -101,7 +96,7 @@ class Launches(Part):
     ) -> None:
         compiled = self.kernels.find(call, function)
         call = replace(call, name=compiled.name)
-        self.streams.queue(call, stream)
+        queue = self.streams.find(call, stream)
         self._check_room(call, compiled, geometry, cooperative)
         if compiled.meets_as_grid and not cooperative:
             self.device.note(
@@ -117,15 +112,8 @@ class Launches(Part):
             name: View(int.from_bytes(parameters[index], "little"), dtype)
             for index, (name, dtype) in compiled.pointers.items()
         }
-        shared = self._shared(call, parameters)
-        before = [self.pages.bytes_at(each.address, each.nbytes).copy() for each in shared]
-        self.streams.printed += self.device.launch(call, loaded, geometry, parameters, arrays)
-        grains = {self.device.find(view.address): view.dtype.itemsize for view in arrays.values()}
-        for allocation, old in zip(shared, before, strict=True):
-            changed = self.pages.bytes_at(allocation.address, allocation.nbytes) != old
-            grain = math.gcd(grains.get(allocation, 1), allocation.nbytes)
-            elements = changed.reshape(-1, grain).any(axis=1)
-            self.pages.watch(Change(call, allocation.address, elements.repeat(grain)))
+        self._refuse_registered(call, parameters)
+        self.streams.printed += self.device.launch(call, loaded, geometry, parameters, arrays, queue)
 
     def _check_room(
         self, call: HostCall, compiled: ProgramKernel, geometry: Geometry, cooperative: bool
@@ -151,12 +139,9 @@ class Launches(Part):
                 self.device.fail(call, "cudaErrorCooperativeLaunchTooLarge", why, advice)
             self.device.note_crowding(call, geometry.blocks, each)
 
-    def _shared(self, call: HostCall, parameters: Sequence[bytes]) -> list[Allocation]:
-        """The memory that the kernel is handed and the host can read without a copy."""
+    def _refuse_registered(self, call: HostCall, parameters: Sequence[bytes]) -> None:
         words = [
             word for each in parameters for word in np.frombuffer(each, np.uint64, len(each) // 8).tolist()
         ]
         if any(map(self.allocations.is_registered, words)):
             self.device.lack(call, "a kernel on memory from cudaHostRegister")
-        found = (self.device.find(word) for word in words if word in self.pages)
-        return list(dict.fromkeys((*filter(None, found), *self.symbols.managed())))

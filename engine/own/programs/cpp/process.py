@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_REQUEST, _REPLY = struct.Struct("96s2Q12Q96Q"), struct.Struct("7Q")
+_REQUEST, _REPLY = struct.Struct("96s2Q16Q96Q"), struct.Struct("7Q")
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,9 @@ class Facts(NamedTuple):
     mmap: int
     mprotect: int
     abort_with: int
+    passages: int
+    watched: int
+    can_step: int
     properties_bytes: int
     function_attributes_bytes: int
     pointer_attributes_bytes: int
@@ -55,6 +58,8 @@ class Ended(Exception):
 
 
 class Process:
+    can_protect = True
+
     def __init__(self, executable: Path, arguments: Sequence[str]) -> None:
         self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self.shared_file = os.memfd_create("reduction-lab")
@@ -67,6 +72,16 @@ class Process:
                 pass_fds=(theirs.fileno(), self.shared_file),
             )
         self.id = self._child.pid
+        self.before_transfer: Callable[[range], None] = lambda addresses: None
+        """Is told which of the program's bytes are about to be read or written from outside."""
+
+    @property
+    def can_step(self) -> bool:
+        return bool(self.facts.can_step)
+
+    def protect(self, address: int, nbytes: int, rights: int) -> bool:
+        """Returns whether it worked."""
+        return not self.invoke(self.facts.mprotect, address, nbytes, rights) % 2**32
 
     def serve(self, answer: Callable[[Request], int]) -> int:
         """Answer its calls until it ends. Gives its exit status, or minus the signal that ended it."""
@@ -87,7 +102,7 @@ class Process:
             raise Ended
         name, process, thread, *rest = _REQUEST.unpack(message)
         self.thread = thread  # the one that waits for an answer
-        return Request(name.rstrip(b"\0").decode(), process, thread, rest[:12], [*takewhile(bool, rest[12:])])
+        return Request(name.rstrip(b"\0").decode(), process, thread, rest[:16], [*takewhile(bool, rest[16:])])
 
     def invoke(self, function: int, *words: int) -> int:
         """Run a function in the thread that is waiting for an answer, and answer the calls that it makes."""
@@ -112,10 +127,12 @@ class Process:
 
     def read(self, address: int, nbytes: int) -> np.ndarray:
         content = np.empty(nbytes, np.uint8)
+        self.before_transfer(range(address, address + nbytes))
         self._transfer(os.preadv, address, content.data)
         return content
 
     def write(self, address: int, content: bytes | memoryview) -> None:
+        self.before_transfer(range(address, address + memoryview(content).nbytes))
         self._transfer(os.pwritev, address, memoryview(content))
 
     def unpack(self, address: int, layout: str) -> tuple:

@@ -1,46 +1,25 @@
 """What the runtime tells of the device, and the settings that change no result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from cuda.bindings.driver import CUdevice_attribute
-from cuda.bindings.runtime import CUDART_VERSION, cudaDeviceAttr, cudaDeviceProp
+from cuda.bindings.runtime import CUDART_VERSION, cudaDeviceAttr, cudaDeviceProp, cudaLimit
 
 from ....core.trace.journal import HostCall
 from .. import card
+from ..card_attributes import ATTRIBUTES, PROPERTIES
 from .api import INVALID_VALUE, Int, Part, implements
 
-_ATTRIBUTES = {
-    getattr(CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}"): n for name, n in card.ATTRIBUTES.items()
-}
-"""The runtime numbers them as the driver does."""
-_FIELDS = {
-    "major": "COMPUTE_CAPABILITY_MAJOR",
-    "minor": "COMPUTE_CAPABILITY_MINOR",
-    "multiProcessorCount": "MULTIPROCESSOR_COUNT",
-    "warpSize": "WARP_SIZE",
-    "maxThreadsPerBlock": "MAX_THREADS_PER_BLOCK",
-    "maxThreadsPerMultiProcessor": "MAX_THREADS_PER_MULTIPROCESSOR",
-    "maxBlocksPerMultiProcessor": "MAX_BLOCKS_PER_MULTIPROCESSOR",
-    "regsPerBlock": "MAX_REGISTERS_PER_BLOCK",
-    "regsPerMultiprocessor": "MAX_REGISTERS_PER_MULTIPROCESSOR",
-    "sharedMemPerBlock": "MAX_SHARED_MEMORY_PER_BLOCK",
-    "sharedMemPerBlockOptin": "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN",
-    "sharedMemPerMultiprocessor": "MAX_SHARED_MEMORY_PER_MULTIPROCESSOR",
-    "reservedSharedMemPerBlock": "RESERVED_SHARED_MEMORY_PER_BLOCK",
-    "totalConstMem": "TOTAL_CONSTANT_MEMORY",
-    "memPitch": "MAX_PITCH",
-    "canMapHostMemory": "CAN_MAP_HOST_MEMORY",
-    "managedMemory": "MANAGED_MEMORY",
-    "concurrentManagedAccess": "CONCURRENT_MANAGED_ACCESS",
-    "cooperativeLaunch": "COOPERATIVE_LAUNCH",
-    "memoryPoolsSupported": "MEMORY_POOLS_SUPPORTED",
-    "unifiedAddressing": "UNIFIED_ADDRESSING",
-}
-_PROPERTIES = {field: card.ATTRIBUTES[attribute] for field, attribute in _FIELDS.items()} | {
-    "name": card.NAME.encode().ljust(256, b"\0"),
-    "totalGlobalMem": card.MEMORY_BYTES,
-    "maxThreadsDim": card.BLOCK,
-    "maxGridSize": card.GRID,
+_NAMES = {each.value: each.name.removeprefix("CU_DEVICE_ATTRIBUTE_") for each in CUdevice_attribute}
+"""The runtime numbers the attributes as the driver does."""
+_PROPERTIES = PROPERTIES | {"name": card.NAME.encode().ljust(256, b"\0"), "totalGlobalMem": card.MEMORY_BYTES}
+_LIMITS = {
+    cudaLimit.cudaLimitStackSize: 1 << 10,
+    cudaLimit.cudaLimitPrintfFifoSize: 1 << 20,
+    cudaLimit.cudaLimitMallocHeapSize: 8 << 20,
+    cudaLimit.cudaLimitDevRuntimePendingLaunchCount: 2048,
+    cudaLimit.cudaLimitMaxL2FetchGranularity: 64,
+    cudaLimit.cudaLimitPersistingL2CacheSize: 0,
 }
 _CONSTANTS = {
     "cudaGetDevice": 0,
@@ -52,11 +31,13 @@ _CONSTANTS = {
 
 @dataclass(eq=False)
 class Queries(Part):
+    _limits: dict[int, int] = field(default_factory=_LIMITS.copy)
+
     @implements(*_CONSTANTS)
     def constant(self, call: HostCall, result: int) -> None:
         self.give(call, result, "i", _CONSTANTS[call.name])
 
-    @implements("cudaSetDevice", "cudaInitDevice", waits=False)
+    @implements("cudaSetDevice", "cudaInitDevice")
     def choose(self, call: HostCall, number: Int) -> None:
         if number:
             why = f"It names device {number}, and the CPU model has one device, whose number is 0."
@@ -72,14 +53,36 @@ class Queries(Part):
         self.choose(call, number)
         if not 0 < attribute < cudaDeviceAttr.cudaDevAttrMax:
             self.device.fail(call, INVALID_VALUE, f"{attribute} is no cudaDeviceAttr.")
-        self.give(call, result, "i", _ATTRIBUTES.get(attribute, 0))
+        self.give(call, result, "i", ATTRIBUTES.get(_NAMES.get(attribute, ""), 0))
 
     @implements("cudaDeviceGetStreamPriorityRange")
     def priorities(self, call: HostCall, least: int, greatest: int) -> None:
-        for result in filter(None, (least, greatest)):
-            self.give(call, result, "i", 0)
+        for result, priority in ((least, 0), (greatest, card.GREATEST_PRIORITY)):
+            if result:
+                self.give(call, result, "i", priority)
+
+    @implements("cudaDeviceSetLimit")
+    def set_limit(self, call: HostCall, limit: Int, value: int) -> None:
+        self._limits[limit] = value
+
+    @implements("cudaDeviceGetLimit")
+    def limit(self, call: HostCall, result: int, limit: Int) -> None:
+        if limit not in self._limits:
+            self.device.fail(call, "cudaErrorUnsupportedLimit", f"This card has no limit number {limit}.")
+        self.give(call, result, "Q", self._limits[limit])
+
+    @implements("cudaDeviceGetPCIBusId")
+    def bus(self, call: HostCall, result: int, room: Int, number: Int) -> None:
+        self.choose(call, number)
+        text = b"0000:%02X:00.0" % ATTRIBUTES["PCI_BUS_ID"]
+        self.give(call, result, f"{max(min(room - 1, len(text)), 0)}sx", text)
+
+    @implements("cudaDeviceCanAccessPeer")
+    def has_peer(self, call: HostCall, result: int, number: Int, peer: Int) -> None:
+        self.choose(call, Int(number or peer))
+        self.give(call, result, "i", 0)
 
     @implements("cudaSetDeviceFlags", "cudaDeviceSetCacheConfig", "cudaDeviceSetSharedMemConfig")
-    @implements("cudaDeviceSetLimit", "cudaProfilerStart", "cudaProfilerStop")
+    @implements("cudaProfilerStart", "cudaProfilerStop")
     def prefer(self, call: HostCall) -> None:
         """Accepts a setting that changes no result."""

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from cuda.bindings import runtime
 
 from ....core.trace.journal import HostCall
-from ..calls import CallFailed
+from ..calls import CallFailed, NotReady
 from ..device import Device
 from .allocations import Allocations
 from .api import Int, Part, implements
 from .build import Built
 from .copies import Copies
 from .crashes import Crashes
+from .host_accesses import HostAccesses
 from .host_lines import HostLines
 from .kernels import Kernels
 from .launches import Launches
@@ -31,13 +33,17 @@ class Runtime(Part):
         process = Process(built.executable, arguments)
         super().__init__(device, process)
         self._lines, self._pages = HostLines(built), SharedPages(process)
-        self._streams, self._crashes = Streams(device, process), Crashes(device, process, self._pages)
+        self._watch = device.watch_host(process)
+        process.before_transfer = self._watch.open
+        self._streams = Streams(device, process, self._watch)
+        self._crashes = Crashes(device, process, self._pages)
+        self._accesses = HostAccesses(device, process, self._watch, self._crashes).functions()
         shared = device, process, self._pages, self._streams
         kernels, allocations = Kernels(device, process, built), Allocations(*shared)
         copies = Copies(*shared, allocations)
         self._symbols = symbols = Symbols(device, process, self._pages, copies, built.module)
-        launches = Launches(*shared, allocations, symbols, kernels)
-        parts = self, self._streams, self._crashes, kernels, allocations, copies, symbols, launches
+        launches = Launches(device, process, self._streams, allocations, kernels)
+        parts = self, self._streams, kernels, allocations, copies, symbols, launches
         self._functions = {
             name: function
             for part in (*parts, Queries(device, process))
@@ -58,33 +64,41 @@ class Runtime(Part):
         return HostCall(request.name, *self._lines.innermost(offsets))
 
     def _answer(self, request: Request) -> int:
-        call, function = self._call(request), self._functions.get(request.name)
+        call = self._call(request)
         if request.process != self.process.id:
-            if request.name in ("signalled", "__cudaUnregisterFatBinary"):
+            if request.name in (*self._accesses, "__cudaUnregisterFatBinary"):
                 return 0
             self.device.lack(call, f"{call.name} in a forked process")
-        if function is None:
+        if request.name in self._accesses:
+            return self._accesses[request.name](HostCall("", call.file, call.line), request.words)
+        self._watch.enter()
+        result = self._perform(replace(call, name=self._streams.enter(call.name)), request)
+        self._streams.leave()
+        return result
+
+    def _perform(self, call: HostCall, request: Request) -> int:
+        if call.name not in self._functions:
             self.device.lack(call)
-        if function.waits:
-            self._pages.waited()
         try:
-            return function(call, request.words)
+            return self._functions[call.name](call, request.words)
         except CallFailed as failure:
-            self._last_errors[request.thread] = code = int(getattr(runtime.cudaError_t, failure.error))
+            code = int(getattr(runtime.cudaError_t, failure.error))
+            if not isinstance(failure, NotReady):
+                self._last_errors[request.thread] = code
             return code
         except BadAddress as bad:
             self._crashes.crash_in(call, bad.address)
             return 0
 
-    @implements("cudaPeekAtLastError", waits=False)
+    @implements("cudaPeekAtLastError")
     def peek(self, call: HostCall) -> int:
         return self._last_errors.get(self.process.thread, 0)
 
-    @implements("cudaGetLastError", waits=False)
+    @implements("cudaGetLastError")
     def last_error(self, call: HostCall) -> int:
         return self._last_errors.pop(self.process.thread, 0)
 
-    @implements("cudaGetErrorName", "cudaGetErrorString", waits=False)
+    @implements("cudaGetErrorName", "cudaGetErrorString")
     def error_text(self, call: HostCall, code: Int) -> int:
         """NVIDIA's own library knows these without a driver."""
         _, text = getattr(runtime, call.name)(code)

@@ -1,53 +1,41 @@
-"""Streams and events. Work is done as it is queued, so they are little more than handles to be checked."""
+"""The runtime's functions for streams and events, and the moments at which kernels' output appears."""
 
-import time
+import struct
 from dataclasses import dataclass, field
-from itertools import count
 
 from ....core.trace.journal import HostCall
-from .api import INVALID_HANDLE, Int, Part, implements
+from .. import card
+from ..device_streams import PER_THREAD
+from ..ordering.clocks import Stream
+from ..ordering.host_watch import HostWatch
+from .api import Int, Part, implements
 
-_DEFAULT_STREAMS = range(3)
-"""0, cudaStreamLegacy and cudaStreamPerThread."""
+_NON_BLOCKING = 1
 _NO_TIMING = 2
-_NO_SUCH = "Its {} has been destroyed, or was never created. NVIDIA's runtime may crash instead."
-
-
-@dataclass
-class _Event:
-    flags: int
-    recorded: float | None = None
 
 
 @dataclass(eq=False)
 class Streams(Part):
-    _handles: count = field(default_factory=lambda: count(0x1000, 0x10))
-    _streams: dict[int, int] = field(default_factory=dict)
-    """The flags of each."""
-    _events: dict[int, _Event] = field(default_factory=dict)
-    _used: set[int] = field(default_factory=set)
+    watch: HostWatch
+    default: int = 0
+    """The handle that the current call means by 0. `--default-stream per-thread` changes it."""
     printed: bytes = b""
-    """By kernels. It comes out when the host next waits for them."""
+    """What kernels have printed. It comes out when the host next waits for them."""
+    _priorities: dict[int, int] = field(default_factory=dict)
 
-    def _stream(self, call: HostCall, stream: int) -> None:
-        self.device.synchronize(call)
-        if stream not in _DEFAULT_STREAMS and stream not in self._streams:
-            self.device.fail(call, INVALID_HANDLE, _NO_SUCH.format("stream"))
+    def enter(self, name: str) -> str:
+        """Begins a call. Returns its name without the ending that asks for the thread's own stream."""
+        is_per_thread = name.endswith(("_ptds", "_ptsz"))
+        self.default = PER_THREAD if is_per_thread else 0
+        return name.rpartition("_")[0] if is_per_thread else name
 
-    def _event(self, call: HostCall, event: int) -> _Event:
-        self.device.synchronize(call)
-        if event not in self._events:
-            self.device.fail(call, INVALID_HANDLE, _NO_SUCH.format("event"))
-        return self._events[event]
+    def leave(self) -> None:
+        """The host is about to run on. It announces its files' buffers while they may be protected."""
+        self.watch.leave()
+        self.process.write(self.process.facts.watched, struct.pack("2Q", *self.watch.extent))
 
-    def queue(self, call: HostCall, stream: int) -> None:
-        """The call puts work in a stream."""
-        self._stream(call, stream)
-        used = 0 if stream in _DEFAULT_STREAMS else stream
-        if len(self._used) == 1 and used not in self._used:
-            words = "Streams ran in the order of the calls. Races between streams were not looked for."
-            self.device.note(HostCall(""), words)
-        self._used.add(used)
+    def find(self, call: HostCall, handle: int = 0) -> Stream:
+        return self.device.stream(call, handle or self.default, self.process.thread)
 
     def flush(self) -> None:
         printed, self.printed = self.printed, b""
@@ -58,63 +46,84 @@ class Streams(Part):
     @implements("cudaDeviceSynchronize")
     def synchronize(self, call: HostCall) -> None:
         self.flush()
-        self.device.synchronize(call)
+        self.device.synchronize()
 
-    @implements("cudaStreamSynchronize", "cudaStreamQuery")
+    @implements("cudaStreamSynchronize")
     def synchronize_stream(self, call: HostCall, stream: int) -> None:
         self.flush()
-        self._stream(call, stream)
+        self.device.synchronize(self.find(call, stream))
+
+    @implements("cudaStreamQuery")
+    def query_stream(self, call: HostCall, stream: int) -> None:
+        self.flush()
+        self.device.query_stream(self.find(call, stream))
 
     @implements("cudaEventSynchronize")
     def synchronize_event(self, call: HostCall, event: int) -> None:
         self.flush()
-        self._event(call, event)
+        self.device.synchronize_event(call, event)
 
     @implements("cudaEventQuery")
     def query_event(self, call: HostCall, event: int) -> None:
-        self._event(call, event)
+        self.device.query_event(call, event)
 
     @implements("cudaStreamCreate")
     def create_stream(self, call: HostCall, result: int) -> None:
         self.create_stream_with(call, result, Int(0))
 
-    @implements("cudaStreamCreateWithFlags", "cudaStreamCreateWithPriority")
+    @implements("cudaStreamCreateWithFlags")
     def create_stream_with(self, call: HostCall, result: int, flags: Int) -> None:
-        self.device.synchronize(call)
-        self.require_flags(call, flags, 1)
-        self.give(call, result, "Q", handle := next(self._handles))
-        self._streams[handle] = flags
+        self.create_stream_with_priority(call, result, flags, Int(0))
+
+    @implements("cudaStreamCreateWithPriority")
+    def create_stream_with_priority(self, call: HostCall, result: int, flags: Int, priority: Int) -> None:
+        self.device.raise_if_crashed()
+        self.require_flags(call, flags, _NON_BLOCKING)
+        self.give(call, result, "Q", handle := self.device.create_stream(call, blocking=not flags))
+        self._priorities[handle] = min(max(priority, card.GREATEST_PRIORITY), 0)
 
     @implements("cudaStreamGetFlags")
     def stream_flags(self, call: HostCall, stream: int, result: int) -> None:
-        self._stream(call, stream)
-        self.give(call, result, "I", self._streams.get(stream, 0))
+        self.give(call, result, "I", 0 if self.find(call, stream).blocking else _NON_BLOCKING)
+
+    @implements("cudaStreamGetPriority")
+    def stream_priority(self, call: HostCall, stream: int, result: int) -> None:
+        self.find(call, stream)
+        self.give(call, result, "i", self._priorities.get(stream, 0))
 
     @implements("cudaStreamIsCapturing")
     def is_capturing(self, call: HostCall, stream: int, result: int) -> None:
-        self._stream(call, stream)
+        self.find(call, stream)
         self.give(call, result, "i", 0)
+
+    @implements("cudaStreamAttachMemAsync")
+    def attach(self, call: HostCall, stream: int) -> None:
+        """On this card the host and the device may use managed memory at once, so it changes nothing."""
+        self.find(call, stream)
 
     @implements("cudaStreamDestroy")
     def destroy_stream(self, call: HostCall, stream: int) -> None:
-        self._stream(call, stream)
-        if self._streams.pop(stream, None) is None:
-            self.device.fail(call, INVALID_HANDLE, "The default stream cannot be destroyed.")
+        self.device.destroy_stream(call, stream)
+        del self._priorities[stream]
 
-    @implements("cudaStreamWaitEvent", waits=False)
+    @implements("cudaStreamWaitEvent")
     def wait(self, call: HostCall, stream: int, event: int) -> None:
-        self._stream(call, stream)
-        self._event(call, event)
+        self.device.stream_waits(call, self.find(call, stream), event)
+
+    def _call_host(self, call: HostCall, stream: int, function: int, *arguments: int) -> None:
+        self.flush()
+        self.device.call_host(call, self.find(call, stream))
+        self.leave()
+        self.process.invoke(function, *arguments)
+        self.watch.enter()
 
     @implements("cudaLaunchHostFunc")
-    def call_host(self, call: HostCall, stream: int, function: int, argument: int) -> None:
-        self.synchronize_stream(call, stream)
-        self.process.invoke(function, argument)
+    def launch_host_function(self, call: HostCall, stream: int, function: int, argument: int) -> None:
+        self._call_host(call, stream, function, argument)
 
     @implements("cudaStreamAddCallback")
     def call_back(self, call: HostCall, stream: int, function: int, argument: int) -> None:
-        self.synchronize_stream(call, stream)
-        self.process.invoke(function, stream, 0, argument)
+        self._call_host(call, stream, function, stream, 0, argument)
 
     @implements("cudaEventCreate")
     def create_event(self, call: HostCall, result: int) -> None:
@@ -122,29 +131,19 @@ class Streams(Part):
 
     @implements("cudaEventCreateWithFlags")
     def create_event_with(self, call: HostCall, result: int, flags: Int) -> None:
-        self.device.synchronize(call)
+        self.device.raise_if_crashed()
         self.require_flags(call, flags, 7)
-        self.give(call, result, "Q", handle := next(self._handles))
-        self._events[handle] = _Event(flags)
+        self.give(call, result, "Q", self.device.create_event(keeps_time=not flags & _NO_TIMING))
 
-    @implements("cudaEventRecord", "cudaEventRecordWithFlags", waits=False)
+    @implements("cudaEventRecord", "cudaEventRecordWithFlags")
     def record(self, call: HostCall, event: int, stream: int) -> None:
-        self._stream(call, stream)
-        self._event(call, event).recorded = time.perf_counter()
+        self.device.record(call, event, self.find(call, stream))
 
     @implements("cudaEventElapsedTime")
     def elapsed(self, call: HostCall, result: int, start: int, end: int) -> None:
         self.give(call, result, "")
-        first, last = self._event(call, start), self._event(call, end)
-        if (first.flags | last.flags) & _NO_TIMING:
-            self.device.fail(call, INVALID_HANDLE, "One of its events was made with cudaEventDisableTiming.")
-        if first.recorded is None or last.recorded is None:
-            why = f"Its {'first' if first.recorded is None else 'second'} event was never recorded."
-            self.device.fail(call, INVALID_HANDLE, why, "Call cudaEventRecord on it first.")
-        self.device.timed(call)
-        self.give(call, result, "f", 1000 * (last.recorded - first.recorded))
+        self.give(call, result, "f", self.device.elapsed_milliseconds(call, start, end))
 
     @implements("cudaEventDestroy")
     def destroy_event(self, call: HostCall, event: int) -> None:
-        self._event(call, event)
-        del self._events[event]
+        self.device.destroy_event(call, event)

@@ -82,14 +82,14 @@ class Symbols(Part):
             self.device.fail(call, "cudaErrorInvalidMemcpyDirection", why, f"Use cudaMemcpy{usual}.")
         return View.of_bytes(allocation.address + offset, nbytes)
 
-    @implements("cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync", waits=False)
+    @implements("cudaMemcpyToSymbol", "cudaMemcpyToSymbolAsync")
     def copy_to(
         self, call: HostCall, symbol: int, source: int, nbytes: int, offset: int, direction: Int, stream: int
     ) -> None:
         target = self._part(call, symbol, nbytes, offset, direction, "HostToDevice")
         self.copies.copy(call, target, View.of_bytes(source, nbytes), direction, stream)
 
-    @implements("cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync", waits=False)
+    @implements("cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync")
     def copy_from(
         self, call: HostCall, target: int, symbol: int, nbytes: int, offset: int, direction: Int, stream: int
     ) -> None:

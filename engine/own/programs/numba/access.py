@@ -17,6 +17,7 @@ from ....core.trace.journal import HostCall
 from ..calls import CallFailed, Unfinished
 from ..device import Device
 from .host_lines import origin
+from .own_memory import OwnMemory
 
 
 class Access:
@@ -24,16 +25,14 @@ class Access:
         self.device = device
         self.released: deque[int] = deque()
         """Addresses to free. The garbage collector may release an array in the middle of another call."""
-        self._lock = threading.RLock()
+        self._lock, self._depth = threading.RLock(), 0
+        self._watch = OwnMemory(device, self._lock).watch
 
     @contextmanager
     def held(self, function: str = "") -> Iterator[Device]:
         """A failure becomes the error of the driver's `function`, or else that of a launch."""
-        with self._lock:
+        with self._lock, self._unwatched():
             try:
-                while self.released:
-                    if self.device.find(address := self.released.popleft()):
-                        self.device.free(HostCall(""), address)
                 yield self.device
             except CallFailed as failure:
                 raise _as_on_a_gpu(failure, function) from None
@@ -42,6 +41,35 @@ class Access:
                 if f"{__package__}.pytest_plugin" in sys.modules:
                     raise
                 _end_now()
+
+    @contextmanager
+    def _unwatched(self) -> Iterator[None]:
+        """The model shares this process with the host, so no page is protected while it works."""
+        self._depth += 1
+        try:
+            if self._depth == 1:
+                self._watch.enter()
+                self._watch.open()
+                self._free_released()
+            yield
+        finally:
+            if self._depth == 1:
+                self._free_released()
+                self._watch.leave()
+            self._depth -= 1
+
+    def _free_released(self) -> None:
+        while self.released:
+            if self.device.find(address := self.released.popleft()):
+                with suppress(CallFailed):  # after a kernel has crashed
+                    self.device.free(HostCall(""), address)
+
+    def unregister(self, address: int) -> None:
+        """This waits for the device. The program may free the memory next, so it is not put off."""
+        with self.held() as device, suppress(CallFailed):
+            self.released.append(address)
+            if self._depth == 1:
+                device.synchronize()
 
     def lack(self, what: str) -> NoReturn:
         with self.held() as device:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from cuda.bindings.driver import CUstream
 from numba.cuda.cudadrv.devicearray import auto_device, is_cuda_ndarray
-from numba.cuda.cudadrv.driver import device_ctypes_pointer
+from numba.cuda.cudadrv.driver import Stream, device_ctypes_pointer
 
 from .access import Access
 from .host_lines import origin
 from .memory import Pointer
+from .streams import stream_of
 
 
 def pointer(memory: Any) -> int:
@@ -28,7 +30,8 @@ class Argument:
 
 def argument(access: Access, value: Any, stream: Any = 0, copy: bool = True) -> tuple[Argument, bool]:
     """A kernel's argument on the device, and whether it had to be copied there."""
-    array, copied = auto_device(value, copy=copy)
+    handle = int(getattr(stream, "handle", stream) or 0)
+    array, copied = auto_device(value, Stream(CUstream(handle)) if handle else 0, copy)
     address = Pointer.to(array)
     if array is not value and not copied and array.size:
         with access.held() as device:
@@ -42,9 +45,10 @@ class Assignment:
     """In place of the kernel behind `array[index] = values`, which is no launch of the program's own."""
 
     access: Access
+    stream: Any = None
 
     def forall(self, count: int, stream: Any) -> Self:
-        return self
+        return replace(self, stream=stream)
 
     def __call__(self, target: Any, source: Any) -> None:
         into, out_of = Pointer.to(target).view, Pointer.to(source).view
@@ -59,3 +63,4 @@ class Assignment:
                 device.copy(call, into, out_of)
             else:
                 device.write(call, into, device.read(unlisted, out_of).astype(into.dtype))
+            device.queue(call, stream_of(device, call, self.stream), ("writes", into), ("reads", out_of))

@@ -1,29 +1,30 @@
 """The driver's functions for the card, its context, streams and events, and the way in to all of them."""
 
 import threading
-import time
 from collections.abc import Callable
-from itertools import count
 from typing import Any
 
-from cuda.bindings.driver import CUcontext, CUevent_flags, CUstream
+from cuda.bindings.driver import CUcontext, CUevent_flags, CUstream, CUstream_flags
 
 from ....core.trace.journal import HostCall
 from .. import card
+from ..card_attributes import ATTRIBUTES
 from .access import Access
 from .host_lines import origin
 from .memory import Memory, mapped
+from .streams import stream_of
 
 CONTEXT = CUcontext(1)
 _VERSION = 13_000
-_RELEASES = {"cuMemFree", "cuMemFreeHost", "cuMemHostUnregister"}
+_RELEASES = {"cuMemFree", "cuMemFreeHost"}
 _NO_EFFECT = {
     "cuDevicePrimaryCtxRelease",
     "cuProfilerStart",
     "cuProfilerStop",
     "cuStreamDestroy",
-    "cuStreamWaitEvent",
+    "cuEventDestroy",
 }
+"""The garbage collector destroys streams and events, at any moment. They are small, and are kept."""
 
 
 class _Contexts(threading.local):
@@ -46,13 +47,9 @@ class _Contexts(threading.local):
 
 
 class Driver(Memory):
-    """Everything is done by the time that its call returns, so no stream is ever behind."""
-
     def __init__(self, access: Access) -> None:
         super().__init__(access.device)
-        self._access, self._contexts, self._handles = access, _Contexts(), count(16)
-        self._timed: dict[int, float | None] = {}
-        """When each event that keeps time was last recorded."""
+        self._access, self._contexts = access, _Contexts()
 
     def function(self, name: str) -> Callable[..., Any]:
         """As Numba's `Driver` gives it: it returns the results, and raises the errors."""
@@ -62,9 +59,8 @@ class Driver(Memory):
             return lambda address: self._access.released.append(mapped(int(address)))
         if name in _NO_EFFECT:
             return lambda *args: None
-        if name == "cuEventDestroy":
-            return lambda event: self._timed.pop(event, None)
-
+        if name == "cuMemHostUnregister":
+            return lambda address: self._access.unregister(mapped(int(address)))
         if not hasattr(self, name):
             return lambda *args: self._access.lack(f"the driver's {name}")
 
@@ -81,41 +77,40 @@ class Driver(Memory):
         return 1
 
     def cuDeviceGetAttribute(self, call: HostCall, attribute: Any, device: int) -> int:
-        name = attribute.name.removeprefix("CU_DEVICE_ATTRIBUTE_")
-        if name not in card.ATTRIBUTES:
-            self._device.note(
-                HostCall(""), "The modelled card has no clock, bus or cache: it gives 0 for those."
-            )
-        return card.ATTRIBUTES.get(name, 0)
+        return ATTRIBUTES.get(attribute.name.removeprefix("CU_DEVICE_ATTRIBUTE_"), 0)
 
     def cuDevicePrimaryCtxReset(self, call: HostCall, device: int) -> None:
         self._device.reset(call)
 
-    def cuCtxSynchronize(self, call: HostCall, waited_for: Any = None) -> None:
-        self._device.synchronize(call)
+    def cuCtxSynchronize(self, call: HostCall, context: Any = None) -> None:
+        self._device.synchronize()
 
-    cuStreamSynchronize = cuEventSynchronize = cuEventQuery = cuCtxSynchronize
+    def cuStreamSynchronize(self, call: HostCall, stream: Any) -> None:
+        self._device.synchronize(stream_of(self._device, call, stream))
+
+    def cuStreamQuery(self, call: HostCall, stream: Any) -> None:
+        self._device.query_stream(stream_of(self._device, call, stream))
 
     def cuStreamCreate(self, call: HostCall, flags: int) -> CUstream:
-        return CUstream(next(self._handles))
+        return CUstream(self._device.create_stream(call, not flags & CUstream_flags.CU_STREAM_NON_BLOCKING))
+
+    def cuStreamWaitEvent(self, call: HostCall, stream: Any, event: int, flags: int) -> None:
+        self._device.stream_waits(call, stream_of(self._device, call, stream), event)
 
     def cuEventCreate(self, call: HostCall, flags: int) -> int:
-        event = next(self._handles)
-        if not flags & CUevent_flags.CU_EVENT_DISABLE_TIMING:
-            self._timed[event] = None
-        return event
+        return self._device.create_event(keeps_time=not flags & CUevent_flags.CU_EVENT_DISABLE_TIMING)
 
     def cuEventRecord(self, call: HostCall, event: int, stream: Any) -> None:
-        if event in self._timed:
-            self._timed[event] = time.perf_counter()
+        self._device.record(call, event, stream_of(self._device, call, stream))
+
+    def cuEventSynchronize(self, call: HostCall, event: int) -> None:
+        self._device.synchronize_event(call, event)
+
+    def cuEventQuery(self, call: HostCall, event: int) -> None:
+        self._device.query_event(call, event)
 
     def cuEventElapsedTime(self, call: HostCall, first: int, second: int) -> float:
-        start, end = self._timed.get(first), self._timed.get(second)
-        if start is None or end is None:
-            why = "One of its events was never recorded, or was made with timing=False."
-            self._device.fail(call, "cudaErrorInvalidResourceHandle", why)
-        self._device.timed(call)
-        return (end - start) * 1e3
+        return self._device.elapsed_milliseconds(call, first, second)
 
     def cuOccupancyMaxActiveBlocksPerMultiprocessor(
         self, call: HostCall, shared_bytes: int, threads: int, dynamic_bytes: int

@@ -18,6 +18,7 @@ from .access import Access
 from .host_lines import origin
 from .kernels import Function
 from .memory import Pointer
+from .streams import stream_of
 
 _ADVICE = "Each size must be a Python int, and 1 at least: round the number of blocks up, not down."
 
@@ -45,7 +46,9 @@ def launch(access: Access, stream: Any, geometry: Geometry, function: Function, 
         if function.compiled.cooperative:
             each = card.resident_blocks(geometry.threads, function.shared + geometry.shared_bytes)
             device.note_crowding(call, geometry.blocks, each)
-        printed = device.launch(call, function.loaded, geometry, parameters, arrays)
+        printed = device.launch(
+            call, function.loaded, geometry, parameters, arrays, stream_of(device, call, stream)
+        )
     if printed:
         sys.stdout.flush()
         with os.fdopen(1, "wb", closefd=False) as output:  # as on a GPU, whatever sys.stdout is by now

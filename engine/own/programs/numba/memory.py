@@ -13,6 +13,7 @@ from ....core.trace.journal import HostCall
 from .. import card
 from ..device import Device
 from .host_lines import origin
+from .streams import stream_of
 
 _GAP = 128 << 10
 """After each array in the host's memory, so that an overrun does not land in the next."""
@@ -35,6 +36,10 @@ def mapped(address: int) -> int:
     return address if address >> 32 else address | 1 << 48
 
 
+def unmapped(address: int) -> int:
+    return address & ~(1 << 48)
+
+
 def _view(address: Any, nbytes: int) -> View:
     if isinstance(address, Pointer) and address.view.extent == range(address, address + nbytes):
         return address.view
@@ -42,7 +47,7 @@ def _view(address: Any, nbytes: int) -> View:
 
 
 def _on_host(view: View) -> np.ndarray:
-    memory = (ctypes.c_char * len(view.extent)).from_address(view.address)
+    memory = (ctypes.c_char * len(view.extent)).from_address(unmapped(view.address))
     return np.ndarray(view.shape or (), view.dtype, memoryview(memory), strides=view.steps)
 
 
@@ -80,28 +85,38 @@ class Memory:
             self._device.fail(call, "cudaErrorSymbolNotFound", "Its pointer lies in no allocation.")
         return allocation.address, allocation.nbytes
 
-    def cuMemcpyHtoD(self, call: HostCall, target: Any, source: int, nbytes: int, stream: Any = 0) -> None:
+    def cuMemcpyHtoD(self, call: HostCall, target: Any, source: int, nbytes: int, stream: Any = None) -> None:
         into = _view(target, nbytes)
-        out_of = replace(into, address=source)
-        if self._device.find(source):
+        out_of = replace(into, address=mapped(source))
+        if self._device.find(out_of.address):
             self._device.copy(call, into, out_of)
         else:
             self._device.write(call, into, _on_host(out_of))
+        self._queue_copy(call, into, out_of, stream)
 
-    def cuMemcpyDtoH(self, call: HostCall, target: int, source: Any, nbytes: int, stream: Any = 0) -> None:
+    def cuMemcpyDtoH(self, call: HostCall, target: int, source: Any, nbytes: int, stream: Any = None) -> None:
         out_of = _view(source, nbytes)
-        into = replace(out_of, address=target)
-        if self._device.find(target):
+        into = replace(out_of, address=mapped(target))
+        if self._device.find(into.address):
             self._device.copy(call, into, out_of)
         else:
             _on_host(into)[...] = self._device.read(call, out_of)
+        self._queue_copy(call, into, out_of, stream)
 
-    def cuMemcpyDtoD(self, call: HostCall, target: Any, source: Any, nbytes: int, stream: Any = 0) -> None:
+    def cuMemcpyDtoD(self, call: HostCall, target: Any, source: Any, nbytes: int, stream: Any = None) -> None:
         into = _view(target, nbytes)
-        self._device.copy(call, into, replace(into, address=int(source)))
+        self._device.copy(call, into, out_of := replace(into, address=int(source)))
+        self._queue_copy(call, into, out_of, stream)
 
-    def cuMemsetD8(self, call: HostCall, target: Any, byte: int, nbytes: int, stream: Any = 0) -> None:
-        self._device.fill(call, View.of_bytes(int(target), nbytes), np.array(byte & 0xFF, np.uint8))
+    def _queue_copy(self, call: HostCall, target: View, source: View, stream: Any) -> None:
+        """Only the asynchronous forms of the driver's functions are given a stream."""
+        queue = stream_of(self._device, call, stream)
+        self._device.queue_copy(call, target, source, queue, is_async=stream is not None)
+
+    def cuMemsetD8(self, call: HostCall, target: Any, byte: int, nbytes: int, stream: Any = None) -> None:
+        view = View.of_bytes(int(target), nbytes)
+        self._device.fill(call, view, np.array(byte & 0xFF, np.uint8))
+        self._device.queue_fill(call, view, stream_of(self._device, call, stream), stream is not None)
 
     cuMemcpyHtoDAsync, cuMemcpyDtoHAsync, cuMemcpyDtoDAsync = cuMemcpyHtoD, cuMemcpyDtoH, cuMemcpyDtoD
     cuMemsetD8Async = cuMemsetD8

@@ -1,5 +1,6 @@
 """Libraries that reach a GPU by themselves, and so get past the model."""
 
+import errno
 from traceback import walk_tb
 from types import ModuleType
 
@@ -24,6 +25,8 @@ def note_imports(device: Device) -> None:
 
 def name_as_lacking(device: Device, error: Exception) -> None:
     """An error from inside one of them may be for want of a GPU, so it is not held against the program."""
+    if isinstance(error, OSError) and error.errno == errno.EFAULT:  # the pages are protected for the watch
+        device.lack(HostCall(""), "file input or output on pages that queued work still uses")
     entries = [*walk_tb(error.__traceback__)]
     for frame, _ in entries:
         for name, title in _LIBRARIES.items():

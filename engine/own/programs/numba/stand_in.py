@@ -14,6 +14,7 @@ from ..device import Device
 from . import arrays, kernel_lines, kernels, launches
 from .access import Access
 from .driver import CONTEXT, Driver
+from .streams import SPELLING
 
 _CARD = SimpleNamespace(
     device_id=0,
@@ -26,6 +27,7 @@ _CARD = SimpleNamespace(
 
 
 def install(device: Device) -> None:
+    device.spelling = SPELLING
     access = Access(device)
     _replace_driver(access)
     _replace_kernels(access)

@@ -128,3 +128,18 @@ def test_pointers_get_their_names_and_types(nvcc, entry, source, name, pointers)
 def test_an_allocation_is_named_only_where_its_line_has_no_other(line, name, tmp_path):
     (file := tmp_path / "p.cu").write_text(line)
     assert _variable(HostCall("cudaMallocHost", str(file), 1)) == name
+
+
+def test_every_property_of_the_card_is_set_unless_an_h100_has_it_at_zero(nvcc):
+    from cuda.bindings.driver import CUdevice_attribute
+    from cuda.bindings.runtime import cudaDeviceProp
+
+    from reduction_lab.engine.own.programs.card_attributes import ATTRIBUTES, PROPERTIES
+
+    zero = """deviceNumaConfig directManagedMemAccessFromHost hostNativeAtomicSupported hostNumaId integrated
+        hostNumaMultinodeIpcSupported isMultiGpuBoard luid luidDeviceNodeMask mpsEnabled multiGpuBoardGroupID
+        pageableMemoryAccess pageableMemoryAccessUsesHostPageTables pciDeviceID pciDomainID
+        tccDriver""".split()
+    fields = {name for name in dir(cudaDeviceProp) if not name.startswith("_")}
+    assert fields - {*PROPERTIES, *zero} == {"getPtr", "name", "totalGlobalMem", "uuid"}
+    assert {f"CU_DEVICE_ATTRIBUTE_{name}" for name in ATTRIBUTES} <= set(CUdevice_attribute.__members__)

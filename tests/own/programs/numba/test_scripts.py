@@ -90,3 +90,21 @@ def test_a_script_runs_as_python_would_run_it(run, tmp_path):
         f'File "{tmp_path / "folder" / "main.py"}", line 4, in <module>',
         f'File "{tmp_path / "folder" / "sibling.py"}", line 2, in fail',
     ]
+
+
+@pytest.mark.skipif(
+    (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="needs single steps"
+)
+def test_streams_and_the_host_are_at_fault_only_without_their_waits(run):
+    printed = "496.0\n496.0\n120.0\nTrue\n1.0\n"
+    status, out, err, _ = run("streams.py", "--", "good")
+    assert (status, out) == (0, printed), err
+    status, out, err, report = run("streams.py", "--", "bad")
+    lines = Path("streams.py").read_text().split("\n")
+    found = [(each["kind"], lines[each["line"] - 1].partition("# ")[2]) for each in report["findings"]]
+    assert (status, out) == (1, printed), err
+    assert found == [
+        *[("host-call", each) for each in ("managed", "polled", "halves")],
+        ("race-global", "event"),
+        *[("host-call", each) for each in ("registered", "small source")],
+    ]

@@ -1,0 +1,185 @@
+"""The modelled device's streams and events, with the order that CUDA promises between them."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from ...core.trace.journal import HostCall, Journal, Withdrawn
+from .calls import NotReady
+from .device_calls import DeviceCalls
+from .ordering import findings
+from .ordering.clocks import LEGACY, Clock, Clocks, Stream
+from .ordering.host_watch import HostMemory, HostWatch
+from .ordering.pending import Footprint, Operation, Pending
+
+PER_THREAD = 2
+"""The handle cudaStreamPerThread. The handles 0 and 1 are the legacy default stream."""
+_INVALID_HANDLE = "cudaErrorInvalidResourceHandle"
+_NO_SUCH = "Its {} has been destroyed, or was never created. NVIDIA's runtime may crash instead."
+
+
+@dataclass
+class _Event:
+    keeps_time: bool
+    recorded: float | None = None
+    after: Clock | None = None
+    too_soon: Withdrawn | None = None
+    """The finding to take back if the program asks for the time again, and so has dealt with the failure."""
+
+
+class DeviceStreams(DeviceCalls):
+    def __init__(self, journal: Journal) -> None:
+        super().__init__(journal)
+        self.spelling = findings.Spelling()
+        self._clocks, self._pending = Clocks(), Pending()
+        self._watch: HostWatch | None = None
+        self._handles, self._stream_numbers = count(0x1000, 0x10), count(1)
+        self._streams: dict[int, Stream] = {0: LEGACY, 1: LEGACY}
+        self._thread_streams: dict[int, Stream] = {}
+        self._events: dict[int, _Event] = {}
+        self._asked: dict[object, Clock] = {}
+        """The work that each stream or event was last said to be busy with."""
+
+    def watch_host(self, memory: HostMemory) -> HostWatch:
+        def caught(call: HostCall | None, writes: bool, footprint: Footprint) -> None:
+            self._journal.add(findings.host_runs_ahead(call, writes, footprint, self.spelling))
+
+        self._watch = HostWatch(self._pending, memory, caught, lambda words: self.note(HostCall(""), words))
+        return self._watch
+
+    def create_stream(self, call: HostCall, blocking: bool = True) -> int:
+        """Returns the new stream's handle."""
+        self.raise_if_crashed()
+        origin = f" (created on {call.place(call.file)})" if call.line else ""
+        handle = next(self._handles)
+        self._streams[handle] = Stream(f"stream {next(self._stream_numbers)}{origin}", blocking)
+        return handle
+
+    def stream(self, call: HostCall, handle: int, thread: int = 0) -> Stream:
+        """The stream that this host thread means by a handle. With none, the call fails."""
+        self.raise_if_crashed()
+        if handle == PER_THREAD:
+            name = f"the default stream of host thread {len(self._thread_streams) + 1}"
+            return self._thread_streams.setdefault(thread, Stream(name))
+        if handle not in self._streams:
+            self.fail(call, _INVALID_HANDLE, _NO_SUCH.format("stream"))
+        return self._streams[handle]
+
+    def destroy_stream(self, call: HostCall, handle: int) -> None:
+        """The stream's work goes on, and the host does not wait for it."""
+        self._asked.pop(self.stream(call, handle), None)
+        if handle <= PER_THREAD:
+            self.fail(call, _INVALID_HANDLE, "The default stream cannot be destroyed.")
+        del self._streams[handle]
+
+    def synchronize(self, stream: Stream | None = None) -> None:
+        """The host waits for one stream, or for all."""
+        self._wait(self._clocks.end_of(stream) if stream else self._clocks.everything())
+
+    def _wait(self, clock: Clock) -> None:
+        if clock:
+            self._clocks.wait(clock)
+            self._pending.drop_done(self._clocks)
+        self.raise_if_crashed()
+
+    def query_stream(self, stream: Stream) -> None:
+        self._query(stream, self._clocks.end_of(stream))
+
+    def _query(self, subject: object, work: Clock) -> None:
+        """Work is not ready the first time that the host asks, and is the second time, so polling ends."""
+        self._wait(self._asked.pop(subject, {}))
+        if not self._clocks.is_done(work):
+            self._asked[subject] = work
+            raise NotReady
+
+    def call_host(self, call: HostCall, stream: Stream) -> None:
+        """A function of the host is about to run in the stream."""
+        work = self._clocks.mark(stream)
+        if not self._clocks.is_done(work):
+            words = (
+                "was taken as a wait for its stream, since its function may signal the rest of the program"
+            )
+            self.note(call, f"{call.name} on {call.place(call.file)} {words}.")
+        self._wait(work)
+
+    def create_event(self, keeps_time: bool) -> int:
+        """Returns the new event's handle."""
+        self.raise_if_crashed()
+        handle = next(self._handles)
+        self._events[handle] = _Event(keeps_time)
+        return handle
+
+    def _event(self, call: HostCall, handle: int) -> _Event:
+        self.raise_if_crashed()
+        if handle not in self._events:
+            self.fail(call, _INVALID_HANDLE, _NO_SUCH.format("event"))
+        return self._events[handle]
+
+    def destroy_event(self, call: HostCall, handle: int) -> None:
+        self._event(call, handle)
+        self._asked.pop(handle, None)
+        del self._events[handle]
+
+    def record(self, call: HostCall, handle: int, stream: Stream) -> None:
+        keeps_time = self._event(call, handle).keeps_time
+        self._events[handle] = _Event(keeps_time, time.perf_counter(), self._clocks.mark(stream))
+
+    def stream_waits(self, call: HostCall, stream: Stream, event: int) -> None:
+        self._clocks.mark(stream, self._event(call, event).after)
+
+    def synchronize_event(self, call: HostCall, handle: int) -> None:
+        self._wait(self._event(call, handle).after or {})
+
+    def query_event(self, call: HostCall, handle: int) -> None:
+        self._query(handle, self._event(call, handle).after or {})
+
+    def elapsed_milliseconds(self, call: HostCall, start: int, end: int) -> float:
+        first, last = self._event(call, start), self._event(call, end)
+        if not (first.keeps_time and last.keeps_time):
+            self.fail(call, _INVALID_HANDLE, "One of its events was created with timing turned off.")
+        if first.recorded is None or last.recorded is None:
+            why = f"Its {'first' if first.recorded is None else 'second'} event was never recorded."
+            self.fail(call, _INVALID_HANDLE, why, "Record the event first.")
+        if last.too_soon:
+            self._journal.add(last.too_soon)
+            last.too_soon = None
+            for event in (first, last):
+                self._wait(event.after or {})
+        if not all(self._clocks.is_done(event.after or {}) for event in (first, last)):
+            self._journal.add(finding := findings.time_not_ready(call, self.spelling))
+            last.too_soon = Withdrawn(finding)
+            raise NotReady
+        self.note(HostCall(""), "The program times events. Those times are the CPU model's, and no GPU's.")
+        return 1000 * (last.recorded - first.recorded)
+
+    def _begin(self, call: HostCall, stream: Stream) -> Operation:
+        return Operation(call, stream, *self._clocks.queue(stream))
+
+    def _occupy(self, footprints: Sequence[Footprint]) -> None:
+        """Checks one operation's accesses against other streams', and keeps them until the host waits."""
+        rivals = [(old, new) for new in footprints for old in self._pending.unordered_with(new)]
+        partners = _partners(rivals)
+        races = {old.by.call: (old, new) for old, new in rivals if old.conflicts_with(new)}
+        for old, new in races.values():
+            if old.by in partners:
+                words = "Launches in two streams share data by fences and atomics. That was not checked."
+                self.note(new.by.call, words)
+            else:
+                self._journal.add(findings.stream_race(old, new, self.spelling))
+        for footprint in footprints:
+            if footprint.by.fence == "system" and footprint.area.is_shared_with_host:
+                footprint.is_watched, call = False, footprint.by.call
+                words = "has a system-wide fence, so it was not checked that the host waits for its results"
+                self.note(call, f"{call.name} {words}.")
+            self._pending.add(footprint)
+
+
+def _partners(rivals: Iterable[tuple[Footprint, Footprint]]) -> set[Operation]:
+    """The earlier launches that may share a lock with the new one: both have fences, and update one cell."""
+    return {
+        old.by
+        for old, new in rivals
+        if old.by.fence and new.by.fence and old.action == new.action == "updates"
+        if old.spans.overlaps(new.spans)
+    }

@@ -1,0 +1,21 @@
+"""From the several forms in which Numba passes a stream to the modelled device's."""
+
+import os
+import threading
+from typing import Any
+
+from ....core.trace.journal import HostCall
+from ..device import Device
+from ..device_streams import PER_THREAD
+from ..ordering.clocks import Stream
+from ..ordering.findings import Spelling
+
+SPELLING = Spelling("cuda.synchronize()", "synchronize()", "event.wait(stream)")
+
+
+def stream_of(device: Device, call: HostCall, stream: Any) -> Stream:
+    """`stream` is a handle, an object that has one, or None for the default stream."""
+    handle = int(getattr(stream, "handle", stream) or 0)
+    if not handle and os.environ.get("CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM", "0") != "0":
+        handle = PER_THREAD
+    return device.stream(call, handle, threading.get_ident())
