@@ -27,8 +27,8 @@ from ..figures.summary.result_panel import result_html
 WEB = Path(__file__).parent / "web"
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 KEYS = (
-    "Space plays · ← and → step · F fills the screen · "
-    "point at a cell to see who wrote it, and click it to light up its inputs"
+    "Press Space to play, ← and → to step, and F for full screen. "
+    "Point at a cell to see which thread wrote it, and click it to light up its inputs."
 )
 
 
@@ -103,16 +103,16 @@ def run_page(
     names = titles or [report.trace.title for report in reports]
     title, alone = joint_title(names), len(reports) == 1
     parted = [settings_text(report).split(" · ") for report in reports]
-    settings = " · ".join(dict.fromkeys(chain(*zip_longest(*parted, fillvalue=parted[0][0]))))
+    settings = " · ".join(dict.fromkeys(filter(None, chain(*zip_longest(*parted)))))
     parts = [
         f"<header><h1>{text_html(title)}</h1><p>{text_html(settings)}</p></header>",
-        result_html(reports[0]) if alone else "",
+        result_html(reports[0], exported=True) if alone else "",
         player_html(reports, titles=names, **options),
         f'<p class="rl-keys">{KEYS}</p>',
     ]
     for name, report in zip(names, reports, strict=True):
         head = "Findings" if alone else text_html(name)
-        result = "" if alone else result_html(report)
+        result = "" if alone else result_html(report, exported=True)
         parts += [f"<h2>{head}</h2>", result, panels.findings_html(report, "player")]
     if alone:
         (only,) = reports
@@ -120,9 +120,12 @@ def run_page(
     elif options.get("source", True):
         left, right = (report.trace for report in reports)
         difference = panels.difference_html(left.source, right.source, left.language, (names[0], names[1]))
-        parts += ["<h2>What differs in the source</h2>", difference]
+        parts += ["<h2>How the two sources differ</h2>", difference]
     if not alone and not any(report.findings for report in reports):  # a faulty kernel's savings mean nothing
-        parts += ["<h2>What each one costs</h2>", panels.costs_html(dict(zip(names, reports, strict=True)))]
+        parts += [
+            "<h2>What each kernel costs</h2>",
+            panels.costs_html(dict(zip(names, reports, strict=True))),
+        ]
     return document(title, main_html(*parts), theme=theme)
 
 

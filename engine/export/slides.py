@@ -178,16 +178,18 @@ class _RunSlides:
         return caption, findings and f" {findings}."
 
     def _foot(self) -> tuple[str, str]:
-        rest = sheet.settings_text(self.report), sheet.totals_text(self.report)
-        return sheet.outcome_text(self.report), "".join(f" · {text}" for text in rest if text)
+        settings = sheet.settings_text(self.report)
+        return sheet.outcome_text(self.report), settings and f" · {settings}"
 
     def _notes(self, step: int) -> str:
-        """The caption, then the findings of this step. Those that have no step go on the last slide."""
+        """The caption, then the findings of this step. The last slide also has the totals."""
         report = self.report
         last = step >= len(report.story.steps) - 1
         findings = [f for f in report.findings if f.step == step or (last and f.step is None)]
         notes = [sheet.caption_text(report, step), *(f"{f.headline}. {f.message}" for f in findings)]
-        return "\n".join([*notes, *filter(None, [report.comparison.note, *report.notes] if last else [])])
+        if last:
+            notes += filter(None, [report.comparison.note, *report.notes, sheet.totals_text(report)])
+        return "\n".join(notes)
 
     def _colour(self, name: str) -> RGBColor:
         return RGBColor.from_string(PALETTES[self.theme][name][1:])

@@ -15,6 +15,8 @@ SCRIPTS = (
     "facts",
     "inspector",
     "magnifier",
+    "counters",
+    "saving",
     "run",
     "toolbar",
     "keys",

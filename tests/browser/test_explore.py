@@ -109,10 +109,12 @@ def test_point_at_a_cell_save_the_step_and_present_it(visit, tmp_path):
     picture = np.asarray(Image.open(png.value.path()).convert("RGB"))
     assert picture.shape[1] > 1600
     assert (picture == (0x1D, 0x5F, 0xD1)).all(axis=2).sum() > 10_000
+    assert (picture == (0x0B, 0x7A, 0x55)).all(axis=2).sum() > 500  # the outlines of the clicked cell's inputs
     with page.expect_download() as svg:
         page.get_by_role("button", name="Save SVG").click()
     drawing = svg.value.path().read_text(encoding="utf-8")
-    assert all(text in drawing for text in ("Sequential addressing", "written", ">28<", "float32"))
+    assert all(text in drawing for text in ("Sequential addressing", "written", ">28<", "used up"))
+    assert "is made of 4 inputs" in drawing and "float32" not in drawing
 
     before = page.locator(".rl-player .rl-picture").bounding_box()["width"]
     page.keyboard.press("f")
@@ -161,9 +163,12 @@ def test_two_algorithms_step_together(visit):
     page = opened(visit, "/compare?left=interleaved-strided&right=sequential&n=256&block=256&step=2")
     page.keyboard.press("ArrowRight")
     expect(page.locator(".rl-caption")).to_contain_text(["Stride 4", "Stride 32"])
+    expect(page.get_by_role("button", name="Details")).to_have_attribute("aria-pressed", "false")
     ways = page.locator(".rl-counts div", has_text="Bank conflict ways").locator("b")
     expect(ways).to_have_text(["8", "1"])
     page.get_by_role("button", name="Banks").click()
+    expect(page.locator(".rl-player")).to_have_attribute("data-overlay", "banks")
+    expect(ways.first).to_be_visible()
     marks = page.evaluate(CELLS, "conflict")
     assert [text.lstrip("×") for text in marks if not text.startswith("b")] == ["8"] * 4
     assert {"b0", "b8"} <= set(marks)

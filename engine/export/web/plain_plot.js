@@ -14,7 +14,7 @@ globalThis.Plotly = (() => {
 
   function drawn([labels], { width, height, xaxis, yaxis, shapes, paper_bgcolor: fill }) {
     const [x, y] = [xaxis.range[0], yaxis.range[1]];
-    const paths = shapes.map(({ path, fillcolor, opacity, line }) =>
+    const paths = (layer) => shapes.filter((shape) => shape.layer === layer).map(({ path, fillcolor, opacity, line }) =>
       element("path", {
         d: path, fill: fillcolor, opacity, stroke: line.color, "stroke-width": line.width,
         "stroke-dasharray": line.dash === "solid" ? "none" : line.dash,
@@ -28,7 +28,7 @@ globalThis.Plotly = (() => {
       }, text.replace(/&[#\w]+;/g, (entity) => ENTITIES[entity] ?? String.fromCharCode(entity.slice(2, -1)))),
     );
     const frame = { width, height, viewBox: `${x} ${y} ${width} ${height}`, style: "white-space:pre" };
-    return element("svg", frame, element("rect", { x, y, width, height, fill }), ...paths, ...texts);
+    return element("svg", frame, element("rect", { x, y, width, height, fill }), ...paths("below"), ...texts, ...paths("above"));
   }
 
   async function toImage({ data, layout }, { format, width, height, scale }) {

@@ -24,6 +24,21 @@ _BAND: dict[Overlay, list[Entry]] = {
     "banks": [((), "×2: two cells wanted from one bank")],
 }
 
+_ROUTINE = {"needed", "spent", "working", "idle", "unwritten", "barrier", "warp-barrier"}
+"""The inks of every run, which the picture's own labels nearly explain."""
+_WARP: Entry = ((), "A warp is 32 threads that run together.")
+
+
+def parted(cells: Cells, overlay: Overlay, band: bool, shaded: bool) -> tuple[list[Entry], list[Entry]]:
+    """The entries that the player always shows, and those that it shows when asked."""
+    whole = entries(cells, overlay, band, shaded)
+    if overlay != "values":
+        return whole, []
+    routine = _ROUTINE - {"barrier", "warp-barrier"} if cells.report.findings else _ROUTINE
+    rest = [entry for entry in whole if routine.intersection(entry[0])]
+    short = [entry for entry in whole if entry not in rest]
+    return ([*short, _WARP] if band and not cells.report.findings else short), rest
+
 
 def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = False) -> list[Entry]:
     """`band` is whether the picture has the band of threads or banks, and `shaded` a shaded map."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...analysis.report import Report
 from ..canvas.drawing import Box, Label, line
-from ..canvas.key import LINE, draw_legend, lines_of
+from ..canvas.key import LINE, Entry, draw_legend, lines_of
 from ..canvas.scene import Parts, Scene
 from ..summary import vector
 from . import legend, threads
@@ -20,18 +20,29 @@ VIEWS: tuple[View, ...] = ("tree", "close-up")
 OVERLAYS: tuple[Overlay, ...] = ("values", "warps", "banks")
 
 
+def _short_legend(cells: Cells, overlay: Overlay, band: bool, shaded: bool) -> list[Entry]:
+    return legend.parted(cells, overlay, band, shaded)[0]
+
+
 class StepScenes:
     def __init__(
-        self, report: Report, area: Box, legend_lines: int = 0, band: bool = True, buttons: float = 0
+        self,
+        report: Report,
+        area: Box,
+        legend_lines: int = 0,
+        band: bool = True,
+        buttons: float = 0,
+        short_legend: bool = False,
     ) -> None:
         """`legend_lines` is the least room to keep for the legend, so that two runs can stay level.
 
         Without the `band` of threads, the cells get its room. `buttons` is the room for a magnifier's.
+        A `short_legend` leaves out the entries that `rest_of_legend` gives.
         """
         self.cells, self.area, self.buttons = Cells(report), area, buttons
         self.parts: Parts = {}
         self.blank = not report.story.steps or not len(self.cells.indices)
-        self._entries = cache(partial(legend.entries, self.cells))
+        self._entries = cache(partial(_short_legend if short_legend else legend.entries, self.cells))
         self._divide(legend_lines, band, shaded=False)
         if not self.blank and CloseUp(self.cells, self.body).shaded:
             self._divide(legend_lines, band, shaded=True)
@@ -45,6 +56,9 @@ class StepScenes:
         self.key = Box(area.x, area.bottom - lines * LINE, area.width, lines * LINE)
         self.band = Box(area.x, self.key.y - threads.HEIGHT - 2, area.width, threads.HEIGHT) if band else None
         self.body = area._replace(height=(self.band.y - 14 if self.band else self.key.y - 10) - area.y)
+
+    def rest_of_legend(self, overlay: Overlay) -> list[Entry]:
+        return [] if self.blank else legend.parted(self.cells, overlay, bool(self.band), False)[1]
 
     @cached_property
     def tree(self) -> Tree:

@@ -22,6 +22,10 @@ NARROW = 700
 MOST_LINES = 6
 """The most lines of any one text. Only a made-up trace file has more, and it is cut there."""
 
+_IN_TITLE = ("algorithm", "lesson", "variant")
+_DEFAULTS = {"dtype": "float32", "op": "sum", "data": "digits", "seed": 0}
+_WORDED = {"n": "array size {}", "block": "{} threads per block", "dtype": "{}", "op": "{}"}
+
 
 def joint_title(titles: Sequence[str]) -> str:
     """Two runs' titles as one. What both have before a bracket is said once."""
@@ -32,13 +36,18 @@ def joint_title(titles: Sequence[str]) -> str:
 
 
 def settings_text(report: Report) -> str:
-    trace = report.trace
-    parts = [
-        f"{name.replace('_', ' ')} {f'{value:,}' if isinstance(value, int) else value}"
-        for name, value in trace.settings.items()
-    ]
+    """The size, the block and any setting that is not the default; and which part of the run is shown."""
+    trace, parts = report.trace, []
+    for name, value in trace.settings.items():
+        if name not in _IN_TITLE and _DEFAULTS.get(name) != value:
+            shown = f"{value:,}" if isinstance(value, int) else value
+            parts.append(
+                _WORDED[name].format(shown) if name in _WORDED else f"{name.replace('_', ' ')} {shown}"
+            )
     part = f"the first {len(report.story.steps)} steps of " if report.story.omitted_steps else ""
-    return " · ".join([*parts, f"showing {part}block {trace.shown.block:,} of pass {trace.shown.launch}"])
+    if part or sum(each.blocks for each in trace.passes) > 1:
+        parts.append(f"showing {part}block {trace.shown.block:,} of pass {trace.shown.launch}")
+    return " · ".join(parts)
 
 
 def outcome_text(report: Report) -> str:

@@ -8,6 +8,8 @@ from ...analysis.story import Step, Story
 
 @dataclass(frozen=True)
 class Count:
+    key: str
+    """Its name in the JSON of a step."""
     name: str
     meaning: str
     of_step: Callable[[Step], int]
@@ -23,17 +25,20 @@ class Count:
 
 COUNTS = (
     Count(
+        "active_threads",
         "Working threads",
         "Threads that move or compute a value. The others idle. The total counts a thread once a step.",
         lambda step: step.active_threads,
         cost=False,
     ),
     Count(
+        "divergent_warps",
         "Divergent warps",
         "A warp is 32 threads that run together. It diverges when some work and the others must wait.",
         lambda step: step.divergent_warps,
     ),
     Count(
+        "bank_conflict_ways",
         "Bank conflict ways",
         "Shared memory has 32 banks. A warp's requests to one bank take turns: 1 way means no conflict. "
         "The total is the worst step.",
@@ -41,16 +46,19 @@ COUNTS = (
         worst=True,
     ),
     Count(
+        "shared_replays",
         "Extra shared trips",
         "Trips to shared memory that had to be repeated because of bank conflicts. Each costs time.",
         lambda step: step.shared_replays,
     ),
     Count(
+        "barriers",
         "Barriers",
         "Points at which every thread of the block waits for all the others, and so for their writes.",
         lambda step: step.barriers,
     ),
     Count(
+        "sectors",
         "Global sectors",
         "Global memory is moved in sectors of 32 bytes. Neighbouring threads that read neighbouring "
         "cells need the fewest.",

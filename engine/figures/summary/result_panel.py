@@ -15,8 +15,11 @@ TONES = {"correct": "good", "faulty": "bad", "unverified": "open", "incomplete":
 _MAP_CELLS = 64
 
 
-def result_html(report: Report, brief: bool = False) -> str:
-    """`brief` leaves out everything but the verdict, the result, its reference and the origin."""
+def result_html(report: Report, brief: bool = False, exported: bool = False) -> str:
+    """`brief` leaves out everything but the verdict, the result, its reference and the origin.
+
+    An `exported` page is read on other machines, so it does not say why this one used no GPU.
+    """
     trace, comparison = report.trace, report.comparison
     tone, standing = TONES[report.verdict], report.standing
     facts = []
@@ -35,7 +38,8 @@ def result_html(report: Report, brief: bool = False) -> str:
     parts += [f'<span class="rl-fact">{name} <b>{escape(value)}</b></span>' for name, value in facts]
     parts.append(tag("span", "rl-origin", trace.origin.label))
     if not brief:
-        parts += [tag("span", "rl-why", text) for text in (trace.origin.note, _agreement(report)) if text]
+        why = "" if exported else trace.origin.note
+        parts += [tag("span", "rl-why", text) for text in (why, _agreement(report)) if text]
     if is_vector(report):
         parts.append(vector_html(report))
     if not brief:

@@ -82,7 +82,7 @@ class Facts {
 
   listed(operands, more = false) {
     const marks = {
-      stale: " (stale)",
+      stale: " (an old value)",
       overwritten: " (read too late)",
       foreign: " (from outside this block)",
     };
@@ -120,7 +120,7 @@ class Facts {
       .map(([row, , value, [kind, writer, time]]) => {
         const [got, write] = [this.text(value), `thread ${writer} writes in step ${time}`];
         const what = {
-          stale: `reads a stale ${got}, missing the ${this.text(this.held(step - 1)[slot])} that ${write}`,
+          stale: `reads the old value ${got}, not the ${this.text(this.held(step - 1)[slot])} that ${write}`,
           overwritten: `reads it too late, and gets the ${got} that ${write}`,
           foreign: `finds ${got}, written from outside this block`,
           held: `uses ${got}, which it has in a register`,
@@ -136,7 +136,7 @@ class Facts {
     const lines = [
       value >= 0 ? `${this.name(slot)} = ${this.text(value)}` : `${this.name(slot)}: not written yet`,
     ];
-    if (this.padding.has(value)) lines.push("Padding or a constant, not data");
+    if (this.padding.has(value)) lines.push("This is padding or a constant, not input data");
     if (strip.space !== "register")
       lines.push(`${strip.space} memory${bank === undefined ? "" : `, bank ${bank}`}`);
     if (strip.space !== "register" && strip.rowLength && index >= 0)
@@ -161,7 +161,7 @@ class Facts {
       if (Object.values(formulas).some((slots) => slots.includes(slot)))
         lines.push(`as ${this.working(time, slot)}`);
       const pickers = rows.filter((row) => choosers?.[row] >= 0).map((row) => this.picker(time, row));
-      if (pickers.length) lines.push(`Picked by ${this.listed(pickers)}`);
+      if (pickers.length) lines.push(`This cell was chosen by ${this.listed(pickers)}`);
     }
     const [odd, next] = [this.oddReads(step + 1, slot), this.run.steps[step + 1]?.moves];
     const row = next ? Math.max(next.left.indexOf(slot), next.right.indexOf(slot)) : -1;
@@ -178,10 +178,10 @@ class Facts {
   describeThread(step, number) {
     const { active, moves, choosers } = this.run.steps[step];
     const rows = moves.thread.flatMap((thread, row) => (thread === number ? [row] : []));
-    const lines = [this.thread(number), `${active.includes(number) ? "Works" : "Idles"} in step ${step}`];
+    const lines = [this.thread(number), `${active.includes(number) ? "Active" : "Idle"} in step ${step}`];
     const operands = this.listed(this.operands(step, rows));
     if (operands) lines.push(`Reads ${operands}`);
-    if (choosers?.[rows[0]] >= 0) lines.push(`Goes where ${this.listed([this.picker(step, rows[0])])} says`);
+    if (choosers?.[rows[0]] >= 0) lines.push(`${this.listed([this.picker(step, rows[0])])} chooses the cell that it writes`);
     const written = [...new Set(rows.map((row) => moves.target[row]))].filter((slot) => slot >= 0);
     const more = written.length > 3 ? ` and ${grouped(written.length - 3)} more` : "";
     const names = written.slice(0, 3).map((slot) => this.name(slot));
@@ -212,7 +212,7 @@ class Facts {
     });
     const size = (some) => some.reduce((sum, { from, to }) => sum + to - from + 1, 0);
     const [listed, hidden] = [size(runs), undrawn[whole] ?? 0];
-    if (!listed && !hidden) return `${head} is made of none of the inputs.`;
+    if (!listed && !hidden) return `${head} does not depend on any input.`;
     const names = runs.map(({ strip, from, to }) => `${strip.name}[${from}${to > from ? `…${to}` : ""}]`);
     if (runs.length > 8) names.splice(4, Infinity, `${grouped(size(runs.slice(4)))} more that are lit`);
     const inputs = (count) => `${grouped(count)} input${count === 1 ? "" : "s"}`;

@@ -1,7 +1,7 @@
 // The picture of the whole reduction, with a button over each block.
 
 function mountOverview(parent, payload, { theme = "auto", onChoose = null } = {}) {
-  const layout = onPhone.matches ? payload.phone : payload;
+  const layout = layoutOf(payload);
   const picture = new Picture(payload.style, layout.pieces, layout.canvas);
   const { width, height } = layout.canvas.light;
   for (const { box, launch, block } of onChoose ? layout.blocks : []) {
@@ -20,8 +20,10 @@ function mountOverview(parent, payload, { theme = "auto", onChoose = null } = {}
   );
   parent.append(element);
   const readTheme = watchTheme(element, () => picture.draw(layout.frame, readTheme()));
-  picture.draw(layout.frame, readTheme());
+  // It stands below a player, whose picture should not have to wait for it.
+  const request = requestAnimationFrame(() => setTimeout(() => element.isConnected && picture.draw(layout.frame, readTheme())));
   const destroy = () => {
+    cancelAnimationFrame(request);
     picture.destroy();
     element.remove();
   };

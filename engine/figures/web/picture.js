@@ -97,6 +97,7 @@ class Picture {
     this.waiting = [];
     this.plots.forEach((plot) => Plotly.purge(plot));
     this.plots.clear();
+    this.element.remove();
   }
 }
 

@@ -3,10 +3,14 @@
 const TRAVEL_MS = 1300;
 const REST_MS = 750;
 const onPhone = matchMedia("(max-width: 600px)");
+const layoutOf = (run) => (onPhone.matches && run.phone) || run;
 
 class Player {
-  constructor(parent, payload, { theme = "auto", urlKey = null, name = "", speed = 1, overlay = null } = {}) {
-    Object.assign(this, { payload, urlKey, name, speed, usedAt: 0, playing: false, presenting: false });
+  /** `onMissing` is given the reader's choice when no payload has its pictures. The page answers with `add`. */
+  constructor(parent, payload, options = {}) {
+    const { theme = "auto", urlKey = null, name = "", speed = 1, overlay = null, details = false, onMissing } = options;
+    Object.assign(this, { payload, urlKey, name, speed, details, onMissing });
+    Object.assign(this, { parts: [payload], usedAt: 0, playing: false, presenting: false });
     const link = new URLSearchParams(urlKey ? location.search : "");
     const linked = (setting) => CHOICES[setting].find(([value]) => value === link.get(setting))?.[0];
     // What the reader has chosen holds wherever the layout offers it.
@@ -14,7 +18,7 @@ class Player {
     this.place = null;
     this.last = Math.max(1, ...payload.runs.map((run) => run.steps.length)) - 1;
     this.views = payload.runs.map((run) => new RunView(payload, run, this));
-    this.meanings = meaningsOf(payload.counts);
+    this.meanings = new Meanings(payload.counts);
     this.toolbar = new Toolbar(this);
     const use = () => (this.usedAt = performance.now());
     this.element = html(
@@ -31,8 +35,8 @@ class Player {
       },
       this.toolbar.element,
       html("div", { class: "rl-runs" }, ...this.views.map((view) => view.element)),
-      this.meanings,
     );
+    this.element.classList.toggle("compact", payload.compact);
     parent.append(this.element);
     this.readTheme = watchTheme(this.element, () => this.draw());
     players.add(this);
@@ -42,9 +46,33 @@ class Player {
   }
 
   layOut() {
-    this.views.forEach((view) => view.layOut((onPhone.matches && view.run.phone) || view.run));
+    this.part = null;
     this.element.classList.toggle("phone", onPhone.matches);
     this.draw();
+  }
+
+  /** Takes more pictures of the same runs. Those with a phone's layout replace those without. */
+  add(payload) {
+    this.parts = [payload, ...this.parts.filter((part) => !part.runs[0].phone === !payload.runs[0].phone)];
+    this.asked = null;
+    this.layOut();
+  }
+
+  /** The view and overlay to draw: those chosen, or the last ones while the page fetches their pictures. */
+  available() {
+    const having = ({ view, overlay }) => this.parts.find((part) => layoutOf(part.runs[0]).frames[view]?.[overlay]);
+    const wanted = { view: this.view, overlay: this.overlay };
+    const missing = !having(wanted);
+    this.element.setAttribute("aria-busy", missing);
+    if (missing && this.asked !== JSON.stringify(wanted)) this.onMissing?.({ view: this.chosen.view ?? null, overlay: this.chosen.overlay });
+    this.asked = missing ? JSON.stringify(wanted) : null;
+    const [[view, overlays]] = Object.entries(layoutOf(this.parts[0].runs[0]).frames);
+    this.drawn = [wanted, this.drawn, { view, overlay: Object.keys(overlays)[0] }].find((each) => each && having(each));
+    if (having(this.drawn) !== this.part) {
+      this.part = having(this.drawn);
+      this.views.forEach((each, index) => each.layOut(this.part.runs[index]));
+    }
+    return this.drawn;
   }
 
   get view() {
@@ -60,9 +88,16 @@ class Player {
   }
 
   draw(animate = false) {
-    const shown = { step: this.step, view: this.view, overlay: this.overlay };
+    const shown = { step: this.step, ...this.available() };
     Object.assign(this.element.dataset, shown);
-    const state = { ...shown, theme: this.theme, place: this.place };
+    const counted = this.payload.counts.map(
+      ({ key, point }) => this.details || point || Boolean(COUNTS_OF_OVERLAY[shown.overlay]?.includes(key)),
+    );
+    this.element.classList.toggle("details", this.details);
+    this.element.classList.toggle("counting", counted.includes(true));
+    const beside = this.views.length === 1 && !this.details;
+    this.meanings.show(counted, beside ? this.views[0].side : this.element);
+    const state = { ...shown, theme: this.theme, place: this.place, details: this.details, counted };
     this.views.forEach((view) => view.show(state, animate ? TRAVEL_MS / this.speed : 0));
     this.toolbar.refresh();
   }
@@ -94,6 +129,7 @@ class Player {
 
   stepBy(direction) {
     const step = this.step + direction;
+    this.reveal();
     if (step >= 0 && step <= this.last) return this.seek(step);
     this.element.dispatchEvent(
       new CustomEvent("rl-edge", { bubbles: true, composed: true, detail: { direction } }),
@@ -101,8 +137,7 @@ class Player {
   }
 
   offers(setting, value) {
-    const { frames } = this.views[0].layout;
-    return value in (setting === "view" ? frames : frames[this.view]);
+    return layoutOf(this.parts[0].runs[0]).offered[setting].includes(value);
   }
 
   set(setting, value) {
@@ -116,14 +151,22 @@ class Player {
     this.draw();
   }
 
-  explain() {
-    this.meanings.hidden = !this.meanings.hidden;
-    if (!this.meanings.hidden) this.meanings.scrollIntoView({ block: "nearest" });
+  toggleDetails() {
+    this.details = !this.details;
+    this.draw();
+  }
+
+  /** On a phone, the controls can be in sight while the picture is below the screen's edge. */
+  reveal() {
+    const { top, bottom } = this.views[0].picture.element.getBoundingClientRect();
+    if (onPhone.matches && (top < 0 || bottom > innerHeight))
+      this.element.scrollIntoView({ block: "start", behavior: calm() ? "auto" : "smooth" });
   }
 
   toggle() {
     if (this.playing) return this.pause();
     this.playing = true;
+    this.reveal();
     this.advance(this.step === this.last || this.step === 0 ? 0 : this.step + 1);
   }
 
@@ -143,7 +186,10 @@ class Player {
 
   async save(format) {
     const theme = this.theme;
-    const images = await Promise.all(this.views.map((view) => view.image(format, theme)));
+    const figures = savedFigures(this.views, theme);
+    const scale = format === "png" ? 2.5 : 1;
+    const { width, height } = figures[0].layout;
+    const images = await Promise.all(figures.map((figure) => Plotly.toImage(figure, { format, width, height, scale })));
     const titles = this.payload.runs.map((run) => run.title).join(" and ");
     const name =
       titles
@@ -184,14 +230,6 @@ class Player {
     this.views.forEach((view) => view.destroy());
     this.element.remove();
   }
-}
-
-function meaningsOf(counts) {
-  const entries = counts.map(({ name, meaning }) =>
-    html("div", {}, html("dt", {}, name), html("dd", {}, meaning)),
-  );
-  const note = "In bold is this step's count, in the block shown. Beside it is the total for all the steps.";
-  return html("div", { class: "rl-meanings", hidden: "" }, html("p", {}, note), html("dl", {}, ...entries));
 }
 
 onPhone.addEventListener("change", () => players.forEach((player) => player.layOut()));

@@ -1,7 +1,7 @@
 // One run in a player: its caption, picture, source and counts.
 
 class RunView {
-  /** `player` is told when the magnifier moves, and when the counts are to be explained. */
+  /** `player` is told when the magnifier moves. */
   constructor(payload, run, player) {
     Object.assign(this, { payload, run, player });
     this.caption = html("p", { class: "rl-caption", "aria-live": "polite" });
@@ -17,47 +17,40 @@ class RunView {
         line.title ||= headline;
       }
     }
-    this.tallies = payload.counts.map(() => html("b"));
-    const counts = payload.counts.map(({ name, meaning, worst }, index) => {
-      const total = html("span", {}, `${worst ? "worst" : "total"} ${grouped(run.totals[index])}`);
-      const hint = `${meaning}\nIn bold: this step. Beside it: all steps.`;
-      return html("div", { title: hint }, html("dt", {}, name), html("dd", {}, this.tallies[index], total));
-    });
+    this.counters = new Counters(payload.counts, run.totals);
+    this.litLine = html("div", { class: "rl-code rl-lit-line", "aria-hidden": "true" });
     const heading =
       payload.runs.length > 1 &&
       html("div", { class: "rl-heading" }, html("b", {}, run.title), fromPanel("", run.result));
-    const explain = () => player.explain();
-    const help = (words, action) => button("What the counters mean", null, action, words, "rl-help");
-    const key = html(
+    this.side = html(
       "div",
-      { class: "rl-counts-key" },
-      html("b", {}, run.place),
-      help("What do these count?", explain),
+      { class: "rl-side" },
+      this.alarm,
+      payload.source && this.code,
+      html("div", { class: "rl-counts-key" }, run.place),
+      this.counters.element,
     );
     this.element = html(
       "section",
       { class: "rl-run", "aria-label": run.title },
-      html("div", { class: "rl-main" }, heading, this.caption),
-      html(
-        "div",
-        { class: "rl-side" },
-        this.alarm,
-        payload.source && this.code,
-        key,
-        html("dl", { class: "rl-counts", onclick: explain }, ...counts, help("?", null)),
-      ),
+      html("div", { class: "rl-main" }, heading, this.caption, payload.source && this.litLine),
+      this.side,
     );
+    // The listing has no size until it is in sight, and gets another when the player fills the screen.
+    this.observer = new ResizeObserver(() => this.scrollToLitLine());
   }
 
-  /** `layout` is the run itself, for a wide screen, or its `phone`. */
-  layOut(layout) {
+  /** `run` has this run's pictures: for a wide screen, and perhaps for a phone. */
+  layOut(run) {
     this.destroy();
-    this.layout = layout;
-    this.picture = new Picture(this.payload.style, this.run.pieces, layout.canvas);
+    this.run = run;
+    this.layout = layoutOf(run);
+    this.picture = new Picture(this.payload.style, run.pieces, this.layout.canvas);
     this.motion = new Motion(this.picture);
-    this.inspector = new Inspector(this.picture, this.run, (sentence) => this.writeCaption(sentence));
+    this.inspector = new Inspector(this.picture, run, (sentence) => this.writeCaption(sentence));
     this.magnifier = new Magnifier(this, (place) => this.player.magnify(place));
-    this.caption.after(this.picture.element);
+    this.caption.parentElement.append(this.picture.element);
+    this.observer.observe(this.code);
   }
 
   line(number) {
@@ -65,17 +58,15 @@ class RunView {
   }
 
   /** A run that is shorter than its partner rests on its last step. */
-  show({ step, view, overlay, theme, place }, duration) {
+  show({ step, view, overlay, theme, place, details, counted }, duration) {
     const last = Math.max(this.run.steps.length - 1, 0);
     this.step = Math.min(step, last);
     this.finished = step > last;
     const steps = [this.step, this.step + 1, this.step - 1];
     const [frame, ...likely] = this.magnifier.over(this.layout.frames[view][overlay], steps, overlay, place);
-    // A saved image is of the wide layout, which its title and caption are laid out for.
-    this.saved =
-      this.layout === this.run
-        ? frame
-        : (this.run.frames[view] ?? this.run.frames[this.payload.view])[overlay][this.step];
+    this.frame = frame;
+    this.legend = this.layout.legends[overlay];
+    this.drawLegend(details && this.legend, theme);
     this.picture.draw(frame, theme, likely);
     this.inspector.show(frame, this.step);
     const flights = this.run.flights[frame.flights].slice(frame.grounded ?? 0);
@@ -84,9 +75,7 @@ class RunView {
     else this.motion.stop();
 
     const now = this.run.steps[this.step];
-    this.payload.counts.forEach((_, index) => {
-      this.tallies[index].textContent = now ? grouped(now.counts[index]) : "–";
-    });
+    this.counters.show(counted, now?.counts);
     const findings = this.run.findings.filter((finding) => finding.step === this.step);
     this.alarm.hidden = !findings.length;
     this.alarm.replaceChildren(
@@ -96,6 +85,7 @@ class RunView {
   }
 
   writeCaption(instead) {
+    this.sentence = instead;
     const now = this.run.steps[this.step];
     const last = this.step === this.run.steps.length - 1;
     const more =
@@ -106,35 +96,45 @@ class RunView {
     this.caption.replaceChildren(html("b", {}, chip), html("span", { title: text }, text));
   }
 
+  /** The entries that the picture's own legend leaves out. */
+  drawLegend(legend, theme) {
+    if (this.key && this.key.canvas !== legend?.canvas) {
+      this.key.destroy();
+      this.key = null;
+    }
+    if (!legend) return;
+    this.key ??= new Picture(this.payload.style, this.run.pieces, legend.canvas);
+    this.key.element.className = "rl-picture rl-legend";
+    this.key.element.style.setProperty("--tall", this.layout.canvas.light.height);
+    this.picture.element.after(this.key.element);
+    this.key.draw(legend.frame, theme);
+  }
+
   lightLine(number) {
     this.code.querySelector(".lit")?.classList.remove("lit");
     const line = this.line(number);
+    this.litLine.replaceChildren(line?.cloneNode(true) ?? "");
+    line?.classList.add("lit");
+    this.scrollToLitLine();
+  }
+
+  scrollToLitLine() {
+    const line = this.code.querySelector(".lit");
     if (!line) return;
-    line.classList.add("lit");
     const { scrollTop, clientHeight } = this.code;
     const margin = Math.min(2 * line.offsetHeight, clientHeight / 3);
-    if (
-      line.offsetTop < scrollTop + margin ||
-      line.offsetTop + line.offsetHeight > scrollTop + clientHeight - margin
-    ) {
-      const centred = line.offsetTop + (line.offsetHeight - clientHeight) / 2;
-      this.code.scrollTop = (
-        [...this.code.children].find((each) => each.offsetTop >= centred) ?? line
-      ).offsetTop;
+    // Under a picture, the foot of the listing is often below the edge of the screen.
+    const height = this.payload.runs.length > 1 ? Math.min(clientHeight, 3 * line.offsetHeight) : clientHeight;
+    if (line.offsetTop < scrollTop + margin || line.offsetTop + line.offsetHeight > scrollTop + height - margin) {
+      const centred = line.offsetTop + (line.offsetHeight - height) / 2;
+      this.code.scrollTop = ([...this.code.children].find((each) => each.offsetTop >= centred - 1) ?? line).offsetTop;
     }
   }
 
-  /** The current step with its title, settings and origin, as a data URL. */
-  image(format, theme) {
-    const { pieces, sheet, headings } = this.run;
-    const figure = figureOf(this.payload.style, theme, pieces, sheet, [this.saved, headings[this.step]]);
-    const { width, height } = figure.layout;
-    return Plotly.toImage(figure, { format, width, height, scale: format === "png" ? 2.5 : 1 });
-  }
-
   destroy() {
+    this.observer.disconnect();
     this.motion?.stop();
     this.picture?.destroy();
-    this.picture?.element.remove();
+    this.drawLegend(null);
   }
 }

@@ -10,13 +10,13 @@ const ICONS = {
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
 const CHOICES = {
   view: [
-    ["tree", "Tree", "Every step as a row"],
-    ["close-up", "Close-up", "A map of memory, and a few threads magnified"],
+    ["tree", "Tree", "Show every step as a row"],
+    ["close-up", "Close-up", "Show a map of memory, with a few threads magnified"],
   ],
   overlay: [
-    ["values", "Values", "What each cell holds"],
-    ["warps", "Warps", "Which warp touches each cell, and which warps diverge"],
-    ["banks", "Banks", "Which bank each shared cell is in, and which banks conflict"],
+    ["values", "Values", "Show the value in each cell"],
+    ["warps", "Warps", "A warp is 32 threads that run together. Show which warp uses each cell"],
+    ["banks", "Banks", "Shared memory has 32 banks. Show the bank of each cell, and where threads must take turns"],
   ],
 };
 
@@ -40,6 +40,7 @@ class Toolbar {
       ...speeds,
     );
     this.choices = [];
+    this.details = button("Details", "Show the counters and the whole legend", () => player.toggleDetails(), "Details", "rl-details");
     this.element = html(
       "div",
       { class: "rl-toolbar" },
@@ -48,12 +49,13 @@ class Toolbar {
       speed,
       this.group("view", "View"),
       this.group("overlay", "Overlay"),
+      this.details,
       html(
         "div",
         { class: "rl-actions" },
         button("Save PNG", "Save this step as a PNG image", () => player.save("png"), "PNG"),
         button("Save SVG", "Save this step as an SVG drawing", () => player.save("svg"), "SVG"),
-        button("Present", "Fill the screen (F); Esc leaves", () => player.present(), icon("present")),
+        button("Present", "Full screen (F). Press Esc to leave", () => player.present(), icon("present")),
       ),
     );
   }
@@ -100,6 +102,7 @@ class Toolbar {
     }
     this.previous.classList.toggle("spent", step === 0);
     this.next.classList.toggle("spent", step === last);
+    this.details.setAttribute("aria-pressed", this.player.details);
     this.slider.value = step;
     this.slider.setAttribute(
       "aria-valuetext",
@@ -112,7 +115,7 @@ class Toolbar {
       choice.setAttribute("aria-pressed", this.player[setting] === value);
       choice.disabled = !this.player.offers(setting, value);
       choice.title = choice.disabled
-        ? "Not available for a run of this size, on a screen of this width"
+        ? "This run is too large to be shown that way on this screen"
         : hint;
     }
   }

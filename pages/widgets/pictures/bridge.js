@@ -6,6 +6,7 @@ export default function ({ data, parentElement: parent, setTriggerValue, setStat
   parent.narrow.onchange = () => parent.narrow.matches && !data.phone && setStateValue("phone", true);
   parent.narrow.onchange();
   parent.wanted = data.id;
+  parent.ask = setStateValue;
   // plotly.js is megabytes: on a slow network, keep the picture's room until it has come.
   if (!parent.mounted && !parent.waiting) {
     const className = `rl-waiting ${data.kind}`;
@@ -18,8 +19,10 @@ export default function ({ data, parentElement: parent, setTriggerValue, setStat
   loadPlotly(data.plotly).then(
     () => {
       const old = parent.mounted;
-      if (parent.wanted !== data.id || (old?.payload.id === data.id && old.element.isConnected)) return;
+      if (parent.wanted !== data.id || (parent.shown === data.id && old.element.isConnected)) return;
+      parent.shown = data.id;
       const payload = JSON.parse(data.payload);
+      if (payload.id && old?.payload.id === payload.id && old.element.isConnected) return old.add(payload);
       old?.destroy();
       parent.waiting.remove();
       if (data.kind === "overview") {
@@ -33,7 +36,9 @@ export default function ({ data, parentElement: parent, setTriggerValue, setStat
       }
       // What the reader chose for the last run holds for this one, unless the page itself asks for another.
       const overlay = old?.payload.overlay === payload.overlay ? old.chosen.overlay : null;
-      parent.mounted = ReductionLab.mount(parent, payload, { ...data.options, speed: old?.speed, overlay });
+      const kept = { speed: old?.speed, details: old?.details, overlay };
+      const onMissing = (choice) => parent.ask("wanted", choice);
+      parent.mounted = ReductionLab.mount(parent, payload, { ...data.options, ...kept, onMissing });
       if (old?.presenting) parent.mounted.present(true);
     },
     (error) => (parent.waiting.textContent = error.message),

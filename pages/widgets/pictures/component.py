@@ -37,5 +37,6 @@ def show(kind: str, payload: tuple[str, str], key: str, **options: Any) -> Any:
         key=key,
         data=data | {"phone": on_phone()},
         on_chosen_change=lambda: None,
+        on_wanted_change=lambda: None,
         on_phone_change=lambda: st.session_state.update({"on-phone": True}),
     ).chosen

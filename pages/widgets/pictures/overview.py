@@ -13,7 +13,7 @@ from reduction_lab.engine.figures.payload import overview_payload, packed
 
 from ..jobs import attempt, compute
 from ..link import Link
-from .component import show
+from .component import on_phone, show
 
 
 class ShownBlock:
@@ -49,7 +49,7 @@ def overview(report: Report, *, key: str, choosable: bool = True) -> Shown | Non
     shown, passes = report.trace.shown, report.trace.passes
     choosable = choosable and sum(math.prod(each.grid) for each in passes) > 1
     picked = _pickers(report, key) if choosable else shown
-    clicked = show("overview", packed(overview_payload(report)), key, choosable=choosable)
+    clicked = show("overview", packed(overview_payload(report, phone=on_phone())), key, choosable=choosable)
     chosen = Shown(int(clicked["launch"]), int(clicked["block"])) if clicked else picked
     return None if chosen == shown else chosen
 
