@@ -104,17 +104,19 @@ def player_payload(
     phone: bool = True,
     counts: Sequence[str] = (),
     compact: bool = False,
+    area: Box | None = None,
     only: Choice | None = None,
 ) -> Json:
     """The player's data for one run, or for two that step together. A page may pick any two of more `runs`.
 
     `counts` has the keys of the counters that are the point; the others appear when the reader asks.
     A `compact` player has a lower picture, and only the lit line of the source.
+    `area` is the size of a picture in pixels. The browser scales it, so a smaller one has larger type.
     Without `phone`, a phone gets the wide picture, shrunk.
     With `only`, the pictures are those of that choice alone, and the player asks its page for any other.
     """
     names = titles or [report.trace.title for report in reports]
-    wide = _level(reports, COMPACT if compact else ALONE if len(reports) == 1 else PAIRED)
+    wide = _level(reports, area or (COMPACT if compact else ALONE if len(reports) == 1 else PAIRED))
     view = view or ("tree" if _trees_are_readable(wide) else "close-up")
     steps = sum(sorted(len(report.story.steps) for report in reports)[-2:])
     views = VIEWS if only or steps * len(OVERLAYS) * len(VIEWS) <= MOST_FRAMES else (view,)

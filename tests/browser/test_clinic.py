@@ -9,7 +9,7 @@ def test_from_symptom_to_fix(visit):
     page = visit("/clinic")
     page.get_by_text("It's right in the emulator").click()
     page.get_by_role("button", name="256 threads, one +=").click()
-    expect(page.locator(".rl-code")).to_contain_text("cells[w] += one")
+    expect(page.locator(".rl-side .rl-code")).to_contain_text("cells[w] += one")
     expect(page.locator(".rl-player")).to_have_count(0)
 
     page.get_by_role("button", name="Exactly 16").click()

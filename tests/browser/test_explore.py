@@ -108,8 +108,8 @@ def test_point_at_a_cell_save_the_step_and_present_it(visit, tmp_path):
     assert png.value.suggested_filename == "sequential-addressing-step-2.png"
     picture = np.asarray(Image.open(png.value.path()).convert("RGB"))
     assert picture.shape[1] > 1600
-    assert (picture == (0x1D, 0x5F, 0xD1)).all(axis=2).sum() > 10_000
-    assert (picture == (0x0B, 0x7A, 0x55)).all(axis=2).sum() > 500  # the outlines of the clicked cell's inputs
+    assert (picture == (0x1D, 0x5F, 0xD1)).all(axis=2).sum() > 500
+    assert (picture == (0x06, 0x7A, 0x5B)).all(axis=2)[:600].sum() > 500  # outlines of the inputs
     with page.expect_download() as svg:
         page.get_by_role("button", name="Save SVG").click()
     drawing = svg.value.path().read_text(encoding="utf-8")

@@ -46,7 +46,9 @@ def test_a_stale_read_is_in_the_picture_its_tooltip_and_the_saved_step(offline):
     assert page.evaluate(CELLS, "stale") == ["8", "9", "0", "6"]
     page.mouse.move(middle(label(page, "17").first)[0], middle(label(page, "stale read").first)[1])
     expect(page.locator(".rl-tip")).to_contain_text(
-        re.compile(r"cells\[4\] = 8.*thread 0 reads a stale 8, missing the 17 that thread 4 writes in step 1")
+        re.compile(
+            r"cells\[4\] = 8.*thread 0 reads the old value 8, not the 17 that thread 4 writes in step 1"
+        )
     )
     page.mouse.move(*middle(label(page, "12").first))
     expect(page.locator(".rl-tip")).to_contain_text("from cells[0] = 4 and cells[4] = 8 (stale)")
@@ -106,8 +108,8 @@ def test_a_pair_on_a_phone_can_be_read_and_touched(browser, offline):
         page.touchscreen.tap(*middle(label(page, r"\d+ \+ \d+").first))
         expect(page.locator(".rl-tip").first).to_contain_text("Written in step 1")
 
-        page.get_by_role("button", name="What the counters mean").first.tap()
-        expect(page.locator(".rl-meanings dd")).to_have_count(6)
+        page.get_by_role("button", name="Details").tap()
+        expect(page.locator(".rl-meanings p:visible")).to_have_count(6)
         expect(page.locator(".rl-meanings")).to_contain_text("32 banks", use_inner_text=True)
         expect(page.get_by_role("button", name="Next step")).to_be_in_viewport()
         for change in ("removed", "added"):
@@ -118,6 +120,7 @@ def test_compare_opens_readable_and_the_link_keeps_the_view_and_the_overlay(visi
     page = opened(visit, "/compare")
     assert len(page.evaluate(CELLS, "written")) > 64
     page.get_by_role("button", name="Banks").click()
+    expect(page.locator(".rl-player")).to_have_attribute("data-overlay", "banks")
     assert {*page.evaluate(CELLS, "served")} >= {f"b{bank}" for bank in range(32)}
     page.get_by_role("button", name="Tree").click()
     expect(page).to_have_url(re.compile("view=tree.*overlay=banks|overlay=banks.*view=tree"))
@@ -132,7 +135,7 @@ def test_arrow_keys_step_after_a_choice_from_a_menu(visit):
     page = opened(visit)
     choose(page, "Operation", "max")
     expect(page.locator(".rl-result")).to_contain_text("Result 9")
-    expect(page.locator(".rl-code")).to_contain_text("max")
+    expect(page.locator(".rl-side .rl-code")).to_contain_text("max")
     page.keyboard.press("ArrowRight")
     at_step(page, 1)
     speed = page.get_by_label("Speed")

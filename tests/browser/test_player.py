@@ -77,3 +77,44 @@ def test_a_finding_is_marked_on_its_step_line_and_cell_and_text_stays_text(page,
     )
     expect(player.locator(".rl-caption").first).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
+
+
+def test_counters_and_the_rest_of_the_legend_wait_until_they_are_asked_for_or_are_the_point(mount):
+    player = mount("one", explore.run(n=32, backend="model"), counts=["barriers"])
+    counters, used_up = player.locator(".rl-counts dt:visible"), player.get_by_text("used up")
+    expect(counters).to_have_text(["Barriers"])
+    expect(used_up).to_have_count(0)
+    player.get_by_role("button", name="Banks").click()
+    expect(counters).to_have_count(2)
+    expect(player.locator(".rl-meanings")).to_contain_text("32 banks", use_inner_text=True)
+    player.get_by_role("button", name="Values").click()
+    player.get_by_role("button", name="Details").click()
+    expect(counters).to_have_count(6)
+    expect(used_up).to_be_visible()
+
+
+def test_the_lit_line_is_in_sight_at_every_step_of_a_player_that_was_mounted_hidden(page, mount):
+    reports = [explore.run(name, n=64, backend="model") for name in ("sequential", "warp-shuffle")]
+    page.evaluate("document.body.hidden = true")
+    player = mount("pair", *reports)
+    page.evaluate("document.body.hidden = false")
+    for _ in reports[0].story.steps:
+        for side in range(2):
+            expect(player.locator(".rl-line.lit").nth(side)).to_be_in_viewport(ratio=0.9)
+        player.get_by_role("button", name="Next step").click()
+
+
+def test_a_compact_player_is_low_and_shows_its_lit_line(page, mount):
+    page.evaluate("document.body.style.width = '610px'")
+    player = mount("compact", explore.run(n=32, backend="model"), compact=True, start=1)
+    expect(player.locator(".rl-lit-line")).to_contain_text("shared[t + stride]", use_inner_text=True)
+    assert player.bounding_box()["height"] < 420
+
+
+def test_on_a_phone_play_brings_the_picture_into_view(page, mount):
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.evaluate("document.body.style.padding = '600px 0'")
+    player = mount("phone", explore.run(backend="model"))
+    player.get_by_role("button", name="Play", exact=True).click()
+    for part in (".rl-picture", ".rl-lit-line"):
+        expect(player.locator(part)).to_be_in_viewport(ratio=0.99)

@@ -37,7 +37,7 @@ def test_the_name_picks_the_format(command, name, start):
 @pytest.mark.parametrize(
     ("words", "wanted", "unwanted"),
     [
-        ("--input numbers.csv --op max --block 4", ["Result 907", "op max"], []),
+        ("--input numbers.csv --op max --block 4", ["Result 907", "per block · max"], []),
         ("--n 64 --block 8 --data ones --show-pass 1 --step 1", ["block 0 of pass 1", ">16<"], []),
         ("--n 64 --block 8 --overview", ["Answer", "block 7"], ["stride"]),
         ("--lesson wrong-identity", ["wrong"], ["· correct"]),

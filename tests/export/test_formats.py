@@ -52,7 +52,7 @@ def test_svg_is_paths_and_text(small):
     texts = svg_texts(content)
     assert {small.trace.title, "CPU model", "written", "Result 28 · correct", "Step 2"} <= set(texts)
     assert {small.story.steps[2].caption, "shared[t] += shared[t + stride]", "12", "16"} <= set(texts)
-    assert any("n 8 · block 8" in text for text in texts)
+    assert any("array size 8 · 8 threads per block" in text for text in texts)
     assert "28" not in texts and "28" in svg_texts(render([small], "svg"))
     assert b'class="lit"' in content and b'class="lit"' not in render([small], "svg", ExportOptions(step=2))
 
@@ -132,10 +132,7 @@ def test_the_offline_page_holds_all_that_it_needs(fault):
 def test_an_offline_pair_says_its_settings_once_and_shows_what_differs(small):
     other = explore.run("interleaved-strided", n=8, block=8, data="arange", backend="model")
     page = Page(render([small, other], "html").decode())
-    assert any(
-        text.startswith("algorithm sequential · algorithm interleaved-strided · n 8 · b")
-        for text in page.texts
-    )
+    assert any(text.startswith("array size 8 · 8 threads per block · data arange") for text in page.texts)
     assert {"rl-line removed", "rl-line added", "rl-table"} <= {a.get("class") for _, a in page.elements}
 
 
@@ -194,3 +191,9 @@ def test_stacks_phases_and_queues_go_into_every_format(name, n):
     page = render([report], "html").decode()
     assert f"<th>Additions</th><td>{report.trace.totals.additions}</td>" in page
     assert '<div class="rl-vector"' in page
+
+
+def test_an_exported_page_does_not_say_why_this_machine_used_no_gpu(small):
+    origin = replace(small.trace.origin, note="No NVIDIA driver is installed.")
+    page = render([Report(replace(small.trace, origin=origin))], "html").decode()
+    assert "CPU model" in page and "NVIDIA driver" not in page

@@ -33,7 +33,8 @@ def test_a_step_a_slide_with_its_caption_as_the_notes(small):
         assert slide.notes_slide.notes_text_frame.text.splitlines()[0] == step.caption
         assert {step.caption, "CPU model", "written"} <= set(texts)
         assert small.trace.source.splitlines()[step.line - 1].strip() in texts
-        assert any("n 8 · block 8" in text for text in texts)
+        assert any("array size 8 · 8 threads per block" in text for text in texts)
+        assert not any("float32" in text or "seed" in text for text in texts)
         assert ("28" in texts) == (number >= 3)
         identifiers = slide.element.xpath("//p:cNvPr/@id")
         assert len(set(identifiers)) == len(identifiers)
