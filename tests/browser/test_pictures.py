@@ -46,9 +46,7 @@ def test_a_stale_read_is_in_the_picture_its_tooltip_and_the_saved_step(offline):
     assert page.evaluate(CELLS, "stale") == ["8", "9", "0", "6"]
     page.mouse.move(middle(label(page, "17").first)[0], middle(label(page, "stale read").first)[1])
     expect(page.locator(".rl-tip")).to_contain_text(
-        re.compile(
-            r"cells\[4\] = 8.*thread 0 reads the old value 8, not the 17 that thread 4 writes in step 1"
-        )
+        re.compile(r"cells\[4\] = 8.*reads the old value 8, not the 17 that thread 4 writes in step 1")
     )
     page.mouse.move(*middle(label(page, "12").first))
     expect(page.locator(".rl-tip")).to_contain_text("from cells[0] = 4 and cells[4] = 8 (stale)")

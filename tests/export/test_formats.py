@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 import subprocess
+from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -13,6 +14,7 @@ from PIL import Image, ImageColor, ImageSequence
 from pypdf import PdfReader
 
 from reduction_lab.engine import explore
+from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.errors import InputError, LabError
 from reduction_lab.engine.export import formats, gif
 from reduction_lab.engine.export.charts import chart_picture

@@ -82,7 +82,7 @@ class Facts {
 
   listed(operands, more = false) {
     const marks = {
-      stale: " (an old value)",
+      stale: " (stale)",
       overwritten: " (read too late)",
       foreign: " (from outside this block)",
     };
