@@ -31,6 +31,10 @@ class Buffer:
     role: Literal["input", "output", "scratch"]
     contents: Pattern | np.ndarray | int | float | None = 0
     """A number fills it. None leaves it unwritten, as a fresh allocation is."""
+    told: int = 0
+    """How many of an input's values the kernel is told to work on. 0 if that is unknown, or only assumed."""
+    start_is_known: bool = False
+    """Whether an output's `contents` are the user's or the host code's, and not assumed."""
 
     @property
     def size(self) -> int:
@@ -103,6 +107,8 @@ class Plan:
     """What the kernel hands over besides its answer. Garbage that ends there is a fault too."""
     kept: tuple[str, ...] = ()
     """The buffers whose final contents the trace keeps. With none, it keeps the answer's cells."""
+    audit_lost_work: bool = False
+    """Whether a run with no problem looks for inputs that a total loses, adds twice or never reads."""
 
     @property
     def inputs(self) -> tuple[Buffer, ...]:

@@ -1,0 +1,86 @@
+"""An exact record of what a run did to its data: every operation, with its operands and its constants.
+
+The provenance graph follows values through memory for the pictures and the hazard checks, and leaves out
+constants and conditions. The tape leaves out the copies and keeps all the arithmetic, so that an output can
+be read back from it as an expression.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....core.ptx.program import Program
+from ..machine.batch import Batch
+from ..machine.graph import Forgetful
+from ..machine.launches import run_launches
+from ..machine.memory import Region
+from ..machine.session import Session
+from ..machine.stops import Stopped
+from ..machine.watcher import Watcher
+from .accesses import Accesses
+from .nodes import Tape
+from .operations import Operations
+from .recorder import Recorder
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a run did to one array of global memory. Each field has an entry for every cell."""
+
+    nodes: np.ndarray
+    values: np.ndarray
+    read: np.ndarray
+    written: np.ndarray
+
+
+@dataclass(frozen=True)
+class Recording:
+    tape: Tape
+    arrays: dict[str, Contents]
+    """The arrays of numbers that the run touched."""
+    left: dict[Region, np.ndarray]
+    """The nodes that it left in each array of global memory that it wrote, of whatever type."""
+    stop: Stopped | None
+    """What ended the run early, if anything did."""
+
+
+def record(
+    session: Session, inputs: Collection[str], scalars: Mapping[str, float] | None = None
+) -> Recording:
+    """Run a fresh session. The arrays named in `inputs` are the data, and `scalars` names float
+    parameters."""
+    tape, session.graph = Tape(), Forgetful()
+    accesses, recorders = Accesses(Operations(tape), inputs, scalars or {}), dict[Program, Recorder]()
+
+    def decode(program: Program) -> Recorder:
+        recorder = Recorder(program, accesses)
+        recorders[recorder.program] = recorder
+        return recorder
+
+    def begin(batch: Batch) -> list[Watcher]:
+        recorders[batch.program].registers.held.clear()
+        accesses.shadows = {r: own for r, own in accesses.shadows.items() if r.dtype or r.space == "global"}
+        return []
+
+    stop = run_launches(session, begin, decode)
+    arrays = {region: _contents(tape, accesses, region) for region in accesses.shadows if region.dtype}
+    left = {
+        region: arrays[region].nodes[arrays[region].written]
+        if region.dtype
+        else accesses.shadows[region].nodes
+        for region in dict.fromkeys(each.region for each in tape.transfers if each.stores)
+        if region.space == "global"
+    }
+    return Recording(tape, {region.name: own for region, own in arrays.items()}, left, stop)
+
+
+def _contents(tape: Tape, accesses: Accesses, region: Region) -> Contents:
+    size, shadow = np.dtype(region.dtype).itemsize, accesses.shadows[region]
+    values = region.data.view(region.dtype)[: region.size // size]
+    read, written = np.zeros((2, len(region.data) // size), bool)
+    for transfer in tape.transfers:
+        if transfer.region is region:
+            (written if transfer.stores else read)[transfer.words // (size // transfer.size)] = True
+    nodes = shadow.nodes.reshape(-1, size // shadow.grain).max(axis=1)
+    return Contents(nodes[: len(values)], values, read[: len(values)], written[: len(values)])
