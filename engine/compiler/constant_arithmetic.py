@@ -47,3 +47,11 @@ def dimensions(value: Any) -> tuple[int, ...] | None:
     if not 1 <= len(parts) <= 3 or not all(isinstance(p, int | np.integer) and p > 0 for p in parts):
         return None
     return trimmed([int(part) for part in parts])
+
+
+def shape_of(value: Any) -> tuple[int, ...] | None:
+    """An array's shape, if the value is a length or a tuple of lengths."""
+    parts = value if isinstance(value, tuple) else (value,)
+    if not parts or not all(isinstance(part, int | np.integer) and part > 0 for part in parts):
+        return None
+    return tuple(map(int, parts))

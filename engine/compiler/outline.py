@@ -1,7 +1,10 @@
 """What a language's reader tells the rest about a source."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+
+import numpy as np
 
 from ..core.geometry import show
 from ..core.problems.reference import Number
@@ -35,14 +38,49 @@ class Given:
     block: tuple[int, ...] | None = None
     dtype: str | None = None
     constants: Mapping[str, str] = field(default_factory=dict)
+    most_cells: int | None = None
+    """In one array. A launch with more is scaled down, as far as that keeps its meaning."""
+    most_threads: int | None = None
 
 
 @dataclass(frozen=True)
 class Fill:
-    """An array whose element i is `start + i * step`."""
+    """An array's contents: `values` if they are listed, and otherwise `start + i * step` in cell i."""
 
-    start: Number
+    start: Number = 0
     step: Number = 0
+    values: tuple[Number, ...] | None = None
+
+    @classmethod
+    def listing(cls, values: Sequence[Number]) -> "Fill":
+        return cls(values[0]) if len(set(values)) == 1 else cls(values=tuple(values))
+
+    @property
+    def constant(self) -> Number | None:
+        """The value of every cell, if they are all the same."""
+        return None if self.step or self.values else self.start
+
+    def at(self, index: int) -> Number:
+        if self.values:
+            return self.values[index]
+        return self.start + index * self.step if self.step else self.start
+
+    def array(self, count: int, dtype: str) -> np.ndarray:
+        """The first `count` cells, flat. A list that is too short is repeated."""
+        if self.values:
+            return np.resize(np.array(self.values), count).astype(dtype)
+        cells = self.start + np.arange(count) * self.step if self.step else np.full(count, self.start)
+        return cells.astype(dtype)
+
+
+@dataclass(frozen=True)
+class Shrunk:
+    """A size of the host code that was lowered."""
+
+    name: str
+    """A variable or macro. A bare number goes by its use, such as `n`, `blocks` or `the length of x`."""
+    written: int
+    used: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,11 +101,24 @@ class HostLaunch:
     """By the kernel's parameter names."""
     template: tuple[str, ...] = ()
     """An argument that cannot be told is empty."""
-    fills: Mapping[str, Fill] = field(default_factory=dict)
-    lengths: Mapping[str, int] = field(default_factory=dict)
-    """How many elements each array has."""
+    shapes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """From where each pointer points, in elements of the parameter's type. A `float4` is one element."""
     dtypes: Mapping[str, str] = field(default_factory=dict)
-    """Of a Python script's arrays."""
+    """The type of the host's data, which may differ from the parameter's.
+
+    A scalar is listed if it gives a Numba parameter its type, or if a C++ kernel would misread its bytes.
+    """
+    fills: Mapping[str, Fill] = field(default_factory=dict)
+    """Also of `__device__` and `__constant__` variables."""
+    aliases: tuple[tuple[str, ...], ...] = ()
+    """Each group of parameters that get the same array."""
+    shrunk: tuple[Shrunk, ...] = ()
+    constants: Mapping[str, str] = field(default_factory=dict)
+    """The lowered sizes that the kernel itself uses. It must be compiled with these among its `args`."""
+
+    @property
+    def lengths(self) -> dict[str, int]:
+        return {name: math.prod(shape) for name, shape in self.shapes.items()}
 
     @property
     def settings(self) -> dict[str, str]:
@@ -98,10 +149,17 @@ class Parameter:
     default: Number | None = None
     x_axis: int = 0
     """Which axis of a 2-D array the kernel indexes by x."""
-    length: int = 0
-    """Of an array that the source itself declares."""
+    shape: tuple[int, ...] = ()
+    """Of a `__device__` or `__constant__` variable, as it is declared. A single number's is `(1,)`."""
+    fill: Fill | None = None
+    """That variable's initial value. None if the source leaves it at zero."""
     const: bool = False
-    """A pointer to const."""
+    """A pointer to const, or a `__constant__` variable."""
+
+    @property
+    def length(self) -> int:
+        """The cells of a variable that the source declares. 0 for a true parameter."""
+        return math.prod(self.shape) * self.width if self.shape else 0
 
 
 @dataclass(frozen=True)
@@ -112,8 +170,20 @@ class Compiled:
     constants: tuple[str, ...] = ()
     """The template parameters, macros and constants that `--arg` has set."""
     variables: tuple[Parameter, ...] = ()
-    """Its `__device__` variables."""
+    """Its `__device__` and `__constant__` variables."""
     branches: tuple[tuple[int, Kernel], ...] = ()
     """Each version of a source that asks for `__CUDA_ARCH__`, with the oldest card that gets it."""
     fitted: tuple[str, ...] = ()
     """The template parameters that are true only because of this n."""
+    follows_block: Mapping[str, str] = field(default_factory=dict)
+    """The template parameters and undefined macros that were set from the block size, with their values."""
+    follows_n: Mapping[str, str] = field(default_factory=dict)
+    """Those that were set from the input's shape."""
+    assumed: Mapping[str, str] = field(default_factory=dict)
+    """Those that nothing gave a value, and that got a usual one."""
+    block: tuple[int, ...] | None = None
+    """The block that `follows_block` was worked out for. Another block needs another compilation."""
+    shape: tuple[int, ...] | None = None
+    """The shape that `follows_n` was worked out for."""
+    max_threads: int | None = None
+    """Per block, from `__launch_bounds__`."""

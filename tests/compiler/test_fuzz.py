@@ -10,11 +10,11 @@ import pytest
 
 from reduction_lab.engine.compiler.cpp import declarations
 from reduction_lab.engine.compiler.cpp.extract import Program
-from reduction_lab.engine.compiler.numba.constants import Constants
 from reduction_lab.engine.compiler.numba.device import Reader
-from reduction_lab.engine.compiler.numba.script import Script
 from reduction_lab.engine.compiler.numba.shapes import uses
 from reduction_lab.engine.compiler.outline import Given
+from reduction_lab.engine.compiler.python.constants import Constants
+from reduction_lab.engine.compiler.python.script import Script
 from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import LabError
 

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 from ...core.errors import UnsupportedError
 from ...core.ptx.kernel import Kernel
 from ...core.wording import Message, Option
-from ..host.launch import Site, work_out
+from ..host.launch import work_out
+from ..host.site import Site
 from ..nvrtc import Output, compile_cuda
 from ..outline import Candidate, Compiled, Given, HostLaunch
 from ..settings import CompileSettings
@@ -18,6 +19,8 @@ from .compile_errors import Complaint, complaints, explain
 from .extract import WORD, Program
 from .facts import with_facts
 from .host import read_launches
+from .kernel_head import kernel_head
+from .script_launches import script_launches
 
 _MOST_TRIES = 3
 _INTRINSIC = re.compile(r'"(__\w+|atomic\w+)"')
@@ -38,8 +41,10 @@ class CudaSource:
 
     @cached_property
     def _sites(self) -> dict[str, list[Site]]:
-        declared = {kernel.name: chunk for kernel, chunk in self.chunks.items()}
-        return read_launches(self.program.source, self.program.host_code(), declared)
+        heads = {kernel.name: kernel_head(self.program, chunk) for kernel, chunk in self.chunks.items()}
+        if self.program.in_python:
+            return script_launches(self.text, heads)
+        return read_launches(self.program.source, self.program.host_code(), heads)
 
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
         return work_out(self._sites.get(kernel.name, ()), given)

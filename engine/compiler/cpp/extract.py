@@ -25,10 +25,13 @@ _NAMESPACES = {"std", "cooperative_groups", "cg", "cub", "cuda"}
 class Program:
     files: tuple[File, ...]
     """The source, and then its headers."""
+    in_python: bool
+    """Whether the source is a script that holds the C++ in strings."""
 
     @classmethod
     def of(cls, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> "Program":
-        return cls(read_files(_out_of_python(text), uploads, folders))
+        code = _out_of_python(text)
+        return cls(read_files(code, uploads, folders), code != text)
 
     @property
     def source(self) -> File:

@@ -7,27 +7,28 @@ import re
 from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial, reduce
 
 from tree_sitter import Node
 
 from ..constant_arithmetic import Unknown
-from ..host.launch import Site
-from ..host.terms import UNKNOWN, Term, Values, apply, fixed, literal, within
-from . import declarations
-from .chunks import Chunk
-from .host_memory import Memory, constant
-from .host_site import site_of, template_of
-from .host_values import Names
+from ..host.site import Site
+from ..host.terms import UNKNOWN, Term, Values, apply, literal, within
+from .host_memory import ARGC, Memory, constant, vector_element
+from .host_objects import place_in, pointer_in
+from .host_site import Argument, site_of
+from .host_values import Names, c_operator
+from .host_variables import declare, define_struct, type_of
 from .includes import File
+from .kernel_head import KernelHead
 from .syntax import children, declared, expression, field, parameters_of, parse, text
 
 _COUNTING = re.compile(
     r"for\s*\([\w\s:]*?(\w+)\s*=\s*0\s*;\s*\1\s*<[^<=;][^;]*;\s*(\+\+\s*\1|\1\s*\+\+)\s*\)"
 )
 _LAUNCHES = re.compile("<<<|cudaLaunch")
-_CONTAINER = re.compile(r".*vector\s*<(.*)>")
+_ENDS_PROGRAM = re.compile(r"(std::)?(exit|abort)\s*\(|throw\b")
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _MOST_VISITS = 4
 """Of a long function."""
@@ -44,7 +45,7 @@ class _Frame:
     exits: list[tuple[Sequence[Term], Term, State]]
 
 
-def read_launches(file: File, code: str, kernels: Mapping[str, Chunk]) -> dict[str, list[Site]]:
+def read_launches(file: File, code: str, kernels: Mapping[str, KernelHead]) -> dict[str, list[Site]]:
     """Each kernel's launches, in the order they are reached. `code` is the file without its kernels."""
     host = _Host(kernels)
     if _LAUNCHES.search(code):
@@ -54,7 +55,7 @@ def read_launches(file: File, code: str, kernels: Mapping[str, Chunk]) -> dict[s
 
 
 class _Host:
-    def __init__(self, kernels: Mapping[str, Chunk]) -> None:
+    def __init__(self, kernels: Mapping[str, KernelHead]) -> None:
         self.kernels = kernels
         self.sites: dict[str, list[Site]] = defaultdict(list)
         self.names = Names(self._call, self._assign, self._run)
@@ -68,6 +69,7 @@ class _Host:
         self.loops: list[tuple[Term, Term, int]] = []
         """Each with its index and count, if it counts up from 0, and how many conditions hold within."""
         self.lists: dict[str, list[Node]] = {}
+        """The items of each array's initialiser, for the arguments of `cudaLaunchKernel`."""
 
     def read(self, file: File, code: str) -> None:
         self._include(file, code)
@@ -105,16 +107,25 @@ class _Host:
                 with self._scope(names.cells):
                     return self._run_all(node.named_children)
             case "function_definition":
-                if (
-                    not re.search(r"__global__", text(node).partition("{")[0])
-                    and declared(node)[0].isidentifier()
-                ):
-                    self.functions[declared(node)[0]].append(node)
+                own = declared(node)[0].split("::")[-1]
+                if "__global__" not in text(node).partition("{")[0] and own.isidentifier():
+                    self.functions[own].append(node)
             case "declaration":
+                self._run(field(node, "type"))
                 for declarator in node.children_by_field_name("declarator"):
-                    self._declare(text(field(node, "type")), declarator)
+                    self.lists[declared(declarator)[0]] = children(field(declarator, "value"))
+                    declare(self.memory, node, declarator)
             case "type_definition" | "alias_declaration":
-                names.types[name or text(field(node, "declarator"))] = text(field(node, "type"))
+                kind, declarator = field(node, "type"), field(node, "declarator")
+                alias = declared(declarator)[0] if declarator else name
+                self._run(kind)
+                if not (kind and define_struct(names, alias, kind)):
+                    names.types[alias] = type_of(node, declarator)
+            case "struct_specifier" | "class_specifier":
+                define_struct(names, name, node)
+                self._run_all([each for each in children(field(node, "body")) if "<<<" in text(each)])
+            case "expression_statement" | "throw_statement" if _ENDS_PROGRAM.match(text(node)):
+                return "return"
             case "enumerator" if field(node, "value"):
                 names.declare(name, "int", names.value(field(node, "value")))
             case "preproc_def" | "preproc_function_def":
@@ -148,7 +159,7 @@ class _Host:
                 self._loop(node)
             case kind if kind.endswith("_expression") and kind != "parameter_pack_expansion":
                 names.value(node)
-            case kind if kind not in ("struct_specifier", "class_specifier", "template_parameter_list"):
+            case kind if kind != "template_parameter_list":
                 return self._run_all(node.named_children)
         return ""
 
@@ -160,49 +171,48 @@ class _Host:
             self.names.state.pop(cell, None)
         self.names.cells = before
 
-    def _declare(self, kind: str, declarator: Node) -> None:
-        names, memory = self.names, self.memory
-        name, forms = declared(declarator)
-        given = field(declarator, "value", "parameters")
-        value, items = names.value(given), children(given)
-        if "array_declarator" in forms:
-            self.lists[name] = items
-            size = apply("*", names.value(field(forms["array_declarator"], "size")), names.size_of(kind))
-            zeroed = given and all(Values()(part) == 0 for part in value.parts)
-            value = memory.allocate(size, constant(literal(0)) if zeroed else UNKNOWN)
-        elif element := _CONTAINER.fullmatch(kind):
-            kind, sized = element[1].strip(), given and given.type in ("argument_list", "parameter_list")
-            count, first = [*value.parts, literal(0), literal(0)][:2] if sized else (UNKNOWN, UNKNOWN)
-            value = memory.allocate(apply("*", count, names.size_of(kind)), constant(first))
-        elif "reference_declarator" in forms or (forms and value.root not in memory.bytes):
-            memory.forget(given)  # through this name, the array could change unseen
-        elif kind == "dim3" and not given:
-            value = literal(1)
-        names.declare(name, kind + "*" * (value.op == "array" or "pointer_declarator" in forms), value)
-
     def _assign(self, node: Node) -> Term:
         names, target = self.names, field(node, "left", "argument")
         sign, right = text(field(node, "operator")), field(node, "right")
         before, value = names.value(target), names.value(right) if right else literal(1)
-        if sign != "=":
-            value = apply({"/=": "c/"}.get(sign, sign[:-1]), before, value)
-        owner, last = field(target, "argument"), text(target)[-2:]
+        if (pointer := pointer_in(before)) and sign != "=":
+            value = names.moved(pointer, value if "+" in sign else apply("-", literal(0), value))
+        elif sign != "=":
+            value = apply(c_operator(sign[:-1]), before, value)
         if text(target).isidentifier():
-            names.store(names.cell(text(target), "auto"), value)
-        elif text(owner) in names.cells and last in (".x", ".y", ".z"):
-            old = names.value(owner)
-            axes = (value if last[1] == a else apply("axis", old, fixed(i)) for i, a in enumerate("xyz"))
-            names.store(names.cells[text(owner)], apply("tuple", *axes))
+            names.cell(text(target), "auto")
+        if place := names.place(target):
+            element = vector_element(names.plain(names.kind_at(place)))
+            names.put(place, self.memory.container(element, value) if element else value)
         else:
-            index = names.value(next(iter(children(field(target, "indices"))), None))
-            counter, count, depth = self.loops[-1] if self.loops else (None, UNKNOWN, 0)
-            if index is counter and depth == len(self.conditions):
-                self.memory.fill_cells(owner, index, value, count)
-            elif text(target) in (f"*{text(owner)}", f"{text(owner)}[0]"):
-                self.memory.fill(owner, constant(value), self.memory.itemsize(owner))
-            else:
-                self.memory.forget(target)
+            self._assign_cell(target, value)
         return before if text(node).endswith(("++", "--")) else value
+
+    def _assign_cell(self, target: Node | None, value: Term) -> None:
+        names = self.names
+        is_cell = target and target.type in ("subscript_expression", "pointer_expression")
+        pointer = pointer_in(names.value(field(target, "argument"))) if is_cell else None
+        index = names.index(target)
+        if pointer and (count := self._cells_visited(index, value)):
+            self.memory.fill_cells(pointer, index, value, count)
+        elif pointer and index is literal(0):
+            self.memory.fill(pointer, constant(value), names.size_of(pointer.kind))
+        else:
+            names.forget(target)
+
+    def _cells_visited(self, index: Term, value: Term) -> Term | None:
+        """How many cells the loops around store to, if `index` is their `i`, or `i * columns + j`."""
+        if not self.loops or self.loops[-1][2] != len(self.conditions):
+            return None
+        inner, columns, depth = self.loops[-1]
+        if index is inner:
+            return columns
+        for outer, rows, outer_depth in self.loops[-2:-1]:
+            starts = (apply("*", outer, columns), apply("*", columns, outer))
+            flat = index.op == "+" and any({*index.parts} == {start, inner} for start in starts)
+            if flat and outer_depth == depth - 1 and not within(value, {index: None}) & {outer, inner}:
+                return apply("*", rows, columns)
+        return None
 
     def _choose(self, arms: Sequence[tuple[Term, Sequence[Node | None]]]) -> str:
         """Runs each arm from the same state, and joins the states of those that do not return."""
@@ -229,7 +239,11 @@ class _Host:
         names, depth, body = self.names, len(self.conditions), field(node, "body")
         with self._scope(names.cells):
             self._run(field(node, "initializer"))
-            self.memory.forget(field(node, "right") if "&" in text(field(node, "declarator")) else None)
+            test = names.value(field(node, "condition")) if node.type != "do_statement" else UNKNOWN
+            if ARGC in within(test) and Values()(test) == 0:  # a loop over the program's arguments
+                return
+            if variable := field(node, "declarator"):
+                self._start_range_loop(node, variable)
             counting = _COUNTING.match(text(node))
             plain = counting and counting[1] in names.cells and not re.search("break|continue", text(body))
             index = names.state[names.cells[counting[1]]] if counting and plain else Term("unknown")
@@ -249,12 +263,22 @@ class _Host:
                 elif index not in (parts := within(new)) or parts & moving:
                     names.state[key] = UNKNOWN
 
+    def _start_range_loop(self, loop: Node, variable: Node) -> None:
+        """Its variable gets the first item."""
+        names, items = self.names, self.names.value(field(loop, "right"))
+        first = items.parts[0] if items.label == "braces" and items.parts else UNKNOWN
+        if pointer := pointer_in(items):
+            first = apply("cell at", names.contents(pointer), literal(0))
+        names.declare(declared(variable)[0], text(field(loop, "type")), first)
+        if "&" in text(variable) and not re.match(r"for\s*\(\s*const\b", text(loop)):
+            names.forget_arrays(items)
+
     def _call(self, node: Node) -> Term:
         function, arguments = field(node, "function"), children(field(node, "arguments"))
         name = text(function).partition("<")[0].split("::")[-1].strip()
         shape = next((child for child in node.children if child.type == "kernel_call_syntax"), None)
         if shape:
-            self._launch(node, text(function), shape.named_children, arguments)
+            self._launch(node, text(function), children(shape), arguments)
         elif re.fullmatch("cudaLaunch(Cooperative)?Kernel", name) and len(arguments) > 3:
             passed = [re.sub(r"^(\(.*?\))?\s*&", "", text(a)) for a in self.lists.get(text(arguments[3]), [])]
             kernel = re.sub(r"^(\(.*?\))?\s*&?", "", text(arguments[0]))
@@ -263,45 +287,54 @@ class _Host:
             found = [
                 each for each in self.functions.get(name, ()) if len(parameters_of(each)) >= len(arguments)
             ]
-            if len(found) == 1 and (self.visits[found[0]] < _MOST_VISITS or len(text(found[0])) < 300):
-                return self._enter(found[0], arguments) if len(self.frames) < 8 else UNKNOWN
+            if len(found) == 1 and (self.visits[found[0]] < _MOST_VISITS or len(text(found[0])) < 600):
+                template = children(field(function, "arguments"))
+                return self._enter(found[0], arguments, template) if len(self.frames) < 8 else UNKNOWN
             return self.memory.call(node)
         return UNKNOWN
 
-    def _enter(self, function: Node, arguments: Sequence[Node]) -> Term:
+    def _enter(self, function: Node, arguments: Sequence[Node], template: Sequence[Node] = ()) -> Term:
         names, parameters = self.names, parameters_of(function)
         self.visits[function] += 1
+        listed = [(names.plain(text(each)), names.value(expression(text(each)))) for each in template]
         passed = dict(zip(parameters, arguments, strict=False))
         values = {parameter: names.value(argument) for parameter, argument in passed.items()}
-        cells = {parameter: names.cells.get(text(argument)) for parameter, argument in passed.items()}
-        for argument in (each for each in arguments if "&" in text(each)):
-            self.memory.forget(argument)
-        types, aliases = dict(names.types), []
+        places = {parameter: names.place(argument) for parameter, argument in passed.items()}
+        if declared(function)[0] == "main" and parameters:
+            values[parameters[0]] = ARGC
+        types, references = dict(names.types), []
         with self._scope(ChainMap(names.cells.maps[-1])):
             for at, each in enumerate(children(field(function.parent, "parameters"))):
-                if "type_parameter" in each.type and each.named_children:
-                    names.types[text(each.named_children[0])] = "" if at else "typename"
-                else:
-                    names.declare(declared(each)[0], "int")
+                self._template_parameter(each, at, listed[at] if at < len(listed) else None)
             for parameter in parameters:
                 name, forms = declared(parameter)
-                kind = text(field(parameter, "type")) + "*" * bool(forms.keys() - {"reference_declarator"})
-                value = values.get(parameter) or names.value(
-                    field(parameter, "default_value") if passed else None
-                )
-                cell = names.declare(name, kind, value)
-                if "reference_declarator" in forms and (outer := cells.get(parameter)):
-                    aliases.append((outer, cell))
+                default = field(parameter, "default_value") if passed else None
+                kind = type_of(parameter, field(parameter, "declarator")).replace("[]", "*")
+                cell = names.declare(name, kind, values.get(parameter) or names.value(default))
+                if "reference_declarator" in forms and (outer := places.get(parameter)):
+                    references.append((outer, cell, names.state[cell]))
             self.frames.append(frame := _Frame(len(self.conditions), []))
             if self._run(field(function, "body")) != "return":
                 self._leave(UNKNOWN)
             self.frames.pop()
             del self.conditions[frame.depth :]
             result = Term("cell")
-            names.state = _joined([(_all(tests), state | {result: v}) for tests, v, state in frame.exits])
-            names.state |= {outer: names.state[cell] for outer, cell in aliases}
+            exits = frame.exits or [([], UNKNOWN, names.state)]
+            names.state = _joined([(_all(tests), state | {result: v}) for tests, v, state in exits])
+            for outer, cell, before in references:
+                if names.state.get(cell, before) is not before:
+                    names.put(outer, names.state[cell])
+        value = names.cast(type_of(function, field(function, "declarator")), names.state.pop(result))
         names.types = types
-        return names.cast(text(field(function, "type")), names.state.pop(result))
+        return value
+
+    def _template_parameter(self, parameter: Node, position: int, given: tuple[str, Term] | None) -> None:
+        """A first type that the call leaves open stands for the input's."""
+        if "type_parameter" not in parameter.type:
+            self.names.declare(declared(parameter)[0], "auto", given[1] if given else UNKNOWN)
+        elif parameter.named_children:
+            kind = given[0] if given else "" if position else "typename"
+            self.names.types[text(parameter.named_children[0])] = kind
 
     def _leave(self, value: Term) -> None:
         frame = self.frames[-1]
@@ -310,16 +343,24 @@ class _Host:
     def _launch(
         self, call: Node, kernel: str, shape: Sequence[Node], arguments: Sequence[Node | None]
     ) -> None:
+        names = self.names
         name, _, listed = (part.strip() for part in kernel.partition("<"))
-        name, changed = name.split("::")[-1], set(arguments)
-        if name in self.kernels:
-            passed = list(zip(declarations.parameters(self.kernels[name]), arguments, strict=False))
-            site = site_of(self.memory, call.start_point.row + 1, shape, passed)
-            template = template_of(self.memory, self.kernels[name], listed[:-1], passed)
-            self.sites[name].append(replace(site, template=template, conditions=tuple(self.conditions)))
-            changed -= {node for parameter, node in passed if "const" in parameter.words[:2]}
-        for node in changed:
-            self.memory.forget(node)
+        name = name.split("::")[-1]
+        if name not in self.kernels and name in names.cells:  # a pointer to the kernel, or a macro for it
+            value = names.state.get(names.cells[name], UNKNOWN)
+            name = (place.cell if (place := place_in(value)) else value.root).label
+        values = changed = [names.value(node) for node in arguments]
+        if head := self.kernels.get(name):
+            passed = [Argument(*each) for each in zip(head.parameters, arguments, values, strict=False)]
+            line = names.macro_line or call.start_point.row + 1
+            site = site_of(self.memory, head, line, shape, passed, listed[:-1], self.conditions)
+            self.sites[name].append(site)
+            changed = [each.value for each in passed if "const" not in each.parameter.words[:2]]
+        for value in changed:
+            names.forget_arrays(value)
+        for variable in self.memory.device_variables.keys() & names.cells.keys():
+            if not self.memory.device_variables[variable] and (not head or variable in head.words):
+                self.memory.hand_over(names.value(expression(f"&{variable}")))
 
 
 def _all(tests: Sequence[Term]) -> Term:

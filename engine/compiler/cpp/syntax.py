@@ -35,7 +35,7 @@ def text(node: Node | None) -> str:
 
 
 def children(node: Node | None) -> list[Node]:
-    return node.named_children if node else []
+    return [child for child in node.named_children if child.type != "comment"] if node else []
 
 
 def declared(node: Node) -> tuple[str, dict[str, Node]]:

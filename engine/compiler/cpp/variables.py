@@ -25,7 +25,13 @@ def with_variables_as_parameters(compiled: Compiled) -> Compiled:
             continue
         slot = len(program.entry.parameters) + len(added)
         added.append(
-            replace(variable, position=slot, slot=slot, default=initial[0].item(), length=initial.size)
+            replace(
+                variable,
+                position=slot,
+                slot=slot,
+                default=initial[0].item(),
+                shape=(initial.size // variable.width,),
+            )
         )
     if not added:
         return compiled

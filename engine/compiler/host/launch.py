@@ -1,37 +1,19 @@
 """Works out a kernel's launch from its terms: as it is written, or for the user's own sizes."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
 from ...core.number_types import DTYPES, number_type
 from ..arguments import number
-from ..constant_arithmetic import dimensions
-from ..outline import Fill, Given, HostLaunch
+from ..constant_arithmetic import dimensions, shape_of
+from ..outline import Fill, Given, HostLaunch, Shrunk
 from ..parameter_names import count_among
+from .shrink import shrink
+from .site import PassedArray, Site
 from .terms import ITEMSIZE, Term, Values, within
-
-
-@dataclass(frozen=True)
-class Site:
-    """One place where the host code launches a kernel. The mappings go by the kernel's parameter names."""
-
-    line: int
-    grid: Term
-    block: Term
-    shared_bytes: Term
-    scalars: Mapping[str, Term]
-    fills: Mapping[str, Term]
-    shapes: Mapping[str, Term] = field(default_factory=dict)
-    """Of arrays that know their own."""
-    allocations: Mapping[str, Term] = field(default_factory=dict)
-    """How many elements lie behind each pointer: perhaps more than are used."""
-    dtypes: Mapping[str, str] = field(default_factory=dict)
-    template: tuple[Term | str, ...] = ()
-    conditions: tuple[Term, ...] = ()
-    """All hold where it is reached."""
 
 
 def work_out(sites: Sequence[Site], given: Given | None = None) -> HostLaunch | None:
@@ -41,11 +23,14 @@ def work_out(sites: Sequence[Site], given: Given | None = None) -> HostLaunch | 
     readings = [_Reading(site, given or Given()) for site in sites]
     fewest = min(reading.unmet for reading in readings)
     first, *others = (reading for reading in readings if reading.unmet == fewest)
-    agreed = tuple(
-        text if all(other.template[at : at + 1] == (text,) for other in others) else ""
-        for at, text in enumerate(first.template)
+    agreed = set(
+        name
+        for name, text in first.template().items()
+        if all(other.template().get(name) == text for other in others)
     )
-    return replace(first.launch(), template=agreed)
+    if given and (given.most_cells or given.most_threads):
+        first.shrink(given.most_cells or math.inf, given.most_threads or math.inf)
+    return first.launch(agreed)
 
 
 class _Reading:
@@ -55,12 +40,11 @@ class _Reading:
         self.values = values = Values({name: value for name, value in constants.items() if value is not None})
         if given.dtype:
             values.pins[ITEMSIZE] = number_type(given.dtype).size
-        wanted: list[tuple[Term | None, Any, str]] = [
-            (site.shapes.get(n), s, n) for n, s in given.shapes.items()
-        ]
+        shaped = [(site.arrays[n], shape, n) for n, shape in given.shapes.items() if n in site.arrays]
+        wanted: list[tuple[Term | None, Any, str]] = [(a.shape, s, n) for a, s, n in shaped if a.own_shape]
         wanted += [(site.scalars.get(name), value, name) for name, value in given.scalars.items()]
         if not given.scalars:
-            wanted += [(site.allocations.get(name), math.prod(s), name) for name, s in given.shapes.items()]
+            wanted += [(a.shape, math.prod(s), n) for a, s, n in shaped if not a.own_shape]
         sizes = [(term, value, name) for term, value, name in wanted if term]
         self.resized = any(values(term) not in (None, value) for term, value, _ in sizes)
         written_block = dimensions(values(site.block))
@@ -76,36 +60,71 @@ class _Reading:
         beneath = (part for term in changed for each in term.parts for part in within(each, values.pins))
         self.stale = {part for part in beneath if part.op == "name" and part not in values.pins}
         self.unmet = sum(values(test) is not None and not values(test) for test in site.conditions)
-        arguments = (each if isinstance(each, str) else values(each) for each in site.template)
-        self.template = tuple("" if each is None else str(each) for each in arguments)
+        self.shrunk: tuple[Shrunk, ...] = ()
+        self.constants: dict[str, str] = {}
 
-    def launch(self) -> HostLaunch:
+    def template(self) -> dict[str, str]:
+        arguments = {n: a if isinstance(a, str) else self.values(a) for n, a in self.site.template.items()}
+        return {name: "" if each is None else str(each) for name, each in arguments.items()}
+
+    def shrink(self, most_cells: float, most_threads: float) -> None:
+        template = self.template()
+        self.shrunk = shrink(self.site, self.values, most_cells, most_threads)
+        lowered = {term.label for term in self.values.pins if term.op == "name"}
+        lowered &= {each.name for each in self.shrunk}
+        self.constants = {n: str(self.values(t)) for n, t in self.site.constants.items() if n in lowered}
+        self.constants |= {name: text for name, text in self.template().items() if text != template[name]}
+
+    def launch(self, agreed: Collection[str]) -> HostLaunch:
+        """`agreed` are the template parameters on which all launches that may be reached agree."""
         site, values = self.site, self.values
         scalars = {n: v for n, term in site.scalars.items() if isinstance(v := values(term), int | float)}
-        sized = {**site.allocations, **site.shapes}
-        arrays = {name: dimensions(values(term)) for name, term in sized.items() if name not in scalars}
-        shapes = {name: shape for name, shape in arrays.items() if shape}
+        arrays = {name: array for name, array in site.arrays.items() if name not in scalars}
+        shapes = {name: shape for name, array in arrays.items() if (shape := shape_of(values(array.shape)))}
         grid = dimensions(values(site.grid)) if self._follows(site.grid, self.by_size) else None
         shared = values(site.shared_bytes)
         sound = shared == 0 or self._follows(site.shared_bytes, self.by_size | self.by_block)
+        dtypes = {name: array.dtype for name, array in arrays.items() if array.dtype}
         # An array that could not be read may be the input, and then one cell a block is only the output.
         least = math.prod(grid or (1,)) if len(shapes) < len(arrays) else 0
         large = [name for name, shape in shapes.items() if math.prod(shape) > least]
         largest = max(large, key=lambda name: math.prod(shapes[name]), default="")
+        own = any(array.own_shape for array in arrays.values())
         return HostLaunch(
             line=site.line,
             grid=grid,
             block=dimensions(values(site.block)),
             shared_bytes=shared if sound and isinstance(shared, int) and shared >= 0 else None,
-            shape=shapes.get(largest) if site.shapes else _flat_shape(scalars, shapes.get(largest), least),
-            dtype=site.dtypes.get(largest) if site.dtypes.get(largest) in (*DTYPES, "float16") else None,
-            dtypes=site.dtypes,
+            shape=dimensions(shapes.get(largest))
+            if own
+            else _flat_shape(scalars, shapes.get(largest), least),
+            dtype=dtypes.get(largest) if own and dtypes.get(largest) in (*DTYPES, "float16") else None,
             scalars=scalars,
-            fills={n: fill for n, term in site.fills.items() if isinstance(fill := values(term), Fill)},
-            lengths={
-                n: math.prod(shape) for n, shape in shapes.items() if self._follows(sized[n], self.by_size)
-            },
+            template=tuple(text if name in agreed else "" for name, text in self.template().items()),
+            shapes={n: shape for n, shape in shapes.items() if self._follows(arrays[n].shape, self.by_size)},
+            dtypes={**site.scalar_types, **dtypes},
+            fills=self._fills(shapes),
+            aliases=self._aliases(arrays),
+            shrunk=self.shrunk,
+            constants=self.constants,
         )
+
+    def _fills(self, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, Fill]:
+        terms = {**self.site.variables, **{name: array.fill for name, array in self.site.arrays.items()}}
+        fills = {name: fill for name, term in terms.items() if isinstance(fill := self.values(term), Fill)}
+        for name, fill in list(fills.items()):
+            if fill.values and name in shapes and len(fill.values) != (count := math.prod(shapes[name])):
+                del fills[name]
+                if len(fill.values) > count:
+                    fills[name] = Fill.listing(fill.values[:count])
+        return fills
+
+    def _aliases(self, arrays: Mapping[str, PassedArray]) -> tuple[tuple[str, ...], ...]:
+        groups: dict[Hashable, list[str]] = defaultdict(list)
+        for name, array in arrays.items():
+            if array.memory and (offset := self.values(array.offset)) is not None:
+                groups[array.memory, offset].append(name)
+        return tuple(tuple(names) for names in groups.values() if len(names) > 1)
 
     def _follows(self, term: Term, sizes: set[Term]) -> bool:
         """Whether it still holds. In `<<<4, threads, 1024>>>`, both numbers were meant for the old sizes."""

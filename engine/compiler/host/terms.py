@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from ..constant_arithmetic import Unknown, binary, dimensions, known
 from ..outline import Fill
 
@@ -29,6 +31,7 @@ class Term:
 
 MOST_STEPS = 50_000
 """Statements and expressions, in one reading of the host code."""
+LONGEST_LIST = 4096
 UNKNOWN = Term("unknown")
 ITEMSIZE = Term("itemsize")
 """The bytes of one input, where the host code is written for any type."""
@@ -74,10 +77,44 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": min, "max": max, "abs": abs, "ceil": math.ceil, "floor": math.floor, "sqrt": math.sqrt,
     "log2": math.log2, "int": int, "float": float, "pow": lambda a, b: binary("**", a, b),
 }  # fmt: skip
-"""Those that both languages call by these names."""
+"""Those that C++ and Python both call by these names."""
+
+
+def _listed(count: int, *values: Any) -> Fill:
+    """C fills the cells that a list leaves out with zeros."""
+    if count > LONGEST_LIST and any(values):
+        raise Unknown
+    return Fill.listing([*values, *[0] * (min(count, LONGEST_LIST) - len(values))])
+
+
+def _from(fill: Fill, first: int) -> Fill:
+    if first < 0:
+        raise Unknown
+    return Fill.listing(fill.values[first:]) if fill.values else Fill(fill.at(first), fill.step)
+
+
+def _mapped(fill: Fill, factor: Any, addend: Any) -> Fill:
+    if fill.values:
+        return Fill.listing([value * factor + addend for value in fill.values])
+    return Fill(fill.start * factor + addend, fill.step * factor)
+
+
+def _truncated(fill: Fill) -> Fill:
+    """After a cast to an integer."""
+    if fill.values:
+        return Fill.listing([int(value) for value in fill.values])
+    if fill.step and (fill.step % 1 or fill.start % 1):
+        raise Unknown
+    return Fill(int(fill.start), int(fill.step))
+
+
+def _reshaped(shape: tuple[int, ...], old: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(math.prod(old) // -math.prod(shape) if side == -1 else side for side in shape)
+
 
 _OPERATIONS: dict[str, Callable[..., Any]] = FUNCTIONS | {
     "c/": _divide,
+    "c%": lambda a, b: a - _divide(a, b) * b,
     "!": lambda a: not a,
     "&&": lambda a, b: bool(a and b),
     "||": lambda a, b: bool(a or b),
@@ -85,7 +122,18 @@ _OPERATIONS: dict[str, Callable[..., Any]] = FUNCTIONS | {
     "shape": lambda size: size if isinstance(size, tuple) else (size,),
     "item": tuple.__getitem__,
     "axis": lambda size, axis: (*(dimensions(size) or ()), 1, 1)[axis],
-    "size": lambda shape: math.prod(dimensions(shape) or ()),
+    "size": lambda shape: math.prod(shape) if isinstance(shape, tuple) else shape,
+    "reshaped": _reshaped,
+    "sliced": lambda shape, start, stop: (len(range(shape[0])[start:stop]), *shape[1:]),
+    "broadcast": np.broadcast_shapes,
+    "spaced": Fill,
+    "listed": _listed,
+    "from": _from,
+    "mapped": _mapped,
+    "truncated": _truncated,
+    "cell at": lambda fill, index: fill.at(index),
+    "if constant": lambda fill: None if fill.constant is None else fill,
+    "if zero": lambda fill: fill if fill.constant == 0 else None,
 }
 _LINEAR = {"name", "+", "-", "*", "/", "float"}
 
@@ -123,6 +171,8 @@ class Values:
                 return self(yes if self(test) else no)
             case "unless", (test, part):
                 return None if self(test) else self(part)
+            case "&&" | "||", parts if any(self(part) == (term.op == "||") for part in parts):
+                return term.op == "||"  # whatever the other side is
             case "as written", names:  # worked out elsewhere, so it holds while these keep their values
                 written = Values()
                 return term.label if all(self(name) == written(name) for name in names) else None
@@ -141,10 +191,14 @@ class Values:
             values.pins = self.pins | {index: at}
             cells.append(values(element))
         varying = {term.op for term in within(element) if index in within(term)}
-        fill = Fill(cells[0], cells[1] - cells[0] if varying else 0)
+        fill = Fill(0 + cells[0], cells[1] - cells[0] if varying else 0)
         allowed = _LINEAR | ({"int"} if isinstance(fill.step, int) and fill.step else set())
         even = all(math.isclose(cell, fill.start + at * fill.step) for at, cell in enumerate(cells))
         return fill if even and varying <= allowed else None
+
+    def pin(self, pins: Mapping[Term, Any]) -> None:
+        self.pins |= pins
+        self._memo.clear()
 
     def set(self, term: Term, value: Any, name: str = "") -> bool:
         """Pins `term`, or better what it was computed from, so that all else computed from that follows."""

@@ -11,18 +11,19 @@ from ...core.ptx.kernel import Kernel
 from .. import cache
 from ..arguments import ArraySetting, number
 from ..host.launch import work_out
+from ..host.site import Site
 from ..nvrtc import NO_COMPILER
 from ..outline import Candidate, Compiled, Given, HostLaunch, Parameter, candidates
 from ..parameter_names import suggests
+from ..python.constants import Constants, Ref, Type, dtype_of
+from ..python.script import Script, defaults
 from ..settings import CompileSettings
 from ..targets import oldest_target
 from .built_in import compiler_version
 from .compile_pasted import compile_device_code, written
-from .constants import Constants, Ref, Type, dtype_of
 from .device import DeviceCode, Reader
 from .facts import with_facts
-from .host import launches
-from .script import Script, defaults
+from .launches import launches
 from .shapes import Use, uses
 
 
@@ -38,6 +39,7 @@ class NumbaSource:
             for kernel, function in zip(found, functions, strict=True)
         }
         self.kernels = tuple(self.functions)
+        self._sites: dict[Candidate, list[Site]] = {}
 
     def why_no_kernel(self) -> str | None:
         if "cuda.reduce" not in self.text:
@@ -48,7 +50,9 @@ class NumbaSource:
         )
 
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
-        return work_out(list(launches(self.reader, self.functions[kernel])), given)
+        if kernel not in self._sites:
+            self._sites[kernel] = list(launches(self.reader, self.functions[kernel]))
+        return work_out(self._sites[kernel], given)
 
     def parameters(self, kernel: Candidate, settings: CompileSettings) -> tuple[Parameter, ...]:
         """As they are with no host code."""

@@ -13,9 +13,9 @@ from typing import Any, cast
 from ...core.errors import CompileError
 from ...core.number_types import HALVES
 from ...core.ptx.kernel import SOURCE_NAMES, Kernel
+from ..python.allowed import DTYPES
+from ..python.constants import Ref, Type, dtype_of
 from ..targets import OLDEST
-from .allowed import DTYPES
-from .constants import Ref, Type, dtype_of
 from .device import Calls, DeviceCode, Function, Jit
 from .to_ptx import compile_function, compiling, numba_type
 

@@ -13,9 +13,9 @@ import numpy as np
 from ...core.errors import CompileError, InputError
 from ...core.wording import Advice, Message, Option
 from ..constant_arithmetic import known
-from . import allowed
-from .constants import Constants, Ref, Signature, signature
-from .script import Scope, Script, defaults
+from ..python import allowed
+from ..python.constants import Constants, Ref, Signature, signature
+from ..python.script import Scope, Script, defaults
 
 _JITS = ("numba.cuda.jit", "numba.jit", "numba.njit", "numba.extending.register_jitable")
 

@@ -10,7 +10,7 @@ from ...core.errors import CompileError
 from ...core.ptx.kernel import Kernel
 from ...core.ptx.source_facts import Control, SharedArray, SourceFacts
 from ..lines import lines_with
-from .script import defaults, parse
+from ..python.script import defaults, parse
 
 _INTEGER_CAST = re.compile(r"\b(?:u?int\d+|int|floor|ceil|trunc|round|rint)\s*\(")
 _FLOAT_CAST = re.compile(r"\bfloat(?:16|32)\s*\((?!\s*-?[\d.])")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...core.errors import InputError
-from .allowed import DTYPES, NAMES, PREFIXES
+from ..python.allowed import DTYPES, NAMES, PREFIXES
 
 
 def source_of(kernel: Any) -> tuple[str, str] | None:

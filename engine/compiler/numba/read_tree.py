@@ -4,9 +4,9 @@ import ast
 from itertools import accumulate
 from typing import Any
 
+from ..python.script import parse
 from ..syntax.code import Code
 from ..syntax.tree import NOTHING, Node
-from .script import parse
 
 _SIGNS = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",

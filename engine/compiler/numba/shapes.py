@@ -4,8 +4,8 @@ import ast
 import re
 from dataclasses import dataclass
 
+from ..python.script import defaults
 from .device import Calls, DeviceCode
-from .script import defaults
 
 _ARRAY_ATTRIBUTES = {"size", "shape", "ndim", "dtype", "itemsize", "strides", "view", "reshape", "ravel", "T"}
 

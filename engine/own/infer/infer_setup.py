@@ -117,7 +117,9 @@ def _read_as(roles: tuple[Role, ...], survey: Survey, trials: Trials) -> Inferen
     host = host_launch(setup, survey)
     block = host.block if host and host.block and len(setup.block) == 1 and not options.grid else setup.block
     shared = shared_bytes_of(survey, host)
-    fills = {name: fill.start for name, fill in host.fills.items() if not fill.step} if host else {}
+    fills = (
+        {name: fill.start for name, fill in host.fills.items() if fill.constant is not None} if host else {}
+    )
     setup = replace(setup, geometry=Geometry((2, 2, 1), dim3(block), shared.value), starts=fills)
     grid = grid_of(replace(setup, sizes=ample_sizes(setup)), survey, host, trials)
     setup = replace(setup, geometry=replace(setup.geometry, grid=dim3(grid.value)))

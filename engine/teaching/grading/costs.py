@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import fields
 
 from ...analysis.findings.finding import Finding
-from ...compiler.numba.constants import Constants, Ref
-from ...compiler.numba.script import Script
+from ...compiler.python.constants import Constants, Ref
+from ...compiler.python.script import Script
 from ...core.choices import quoted
 from ...core.errors import InputError
 from ...core.trace.data import Totals

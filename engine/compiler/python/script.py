@@ -8,6 +8,8 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
 
 from ...core.errors import CompileError
 from ...core.ptx.kernel import SOURCE_NAMES
@@ -16,6 +18,7 @@ from .allowed import NAMES, PREFIXES, USUAL_IMPORTS, canonical
 _DEVICE_CODE = re.compile(r"jit\b|threadIdx|cuda\.grid|syncthreads")
 _MOST_REPAIRS = 20
 _DEEPEST = 1000
+_MOST_ALIASES = 20
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Binding:
     def at(self) -> float:
         """The line as of which its value is read."""
         return self.passed_on or self.line
+
+    @property
+    def spot(self) -> "Spot":
+        return Spot(self.scope, self.at)
 
 
 @dataclass(eq=False)
@@ -55,6 +62,23 @@ class Scope:
         return Binding(0, self, known[0] if known else usual) if (known or usual) and not own else None
 
 
+class Spot(NamedTuple):
+    """Where an expression stands, which decides what its names mean."""
+
+    scope: Scope
+    line: float
+
+    def follow(self, node: ast.expr) -> tuple[ast.expr, "Spot"]:
+        """The expression that a name stands for, through any other names."""
+        at = self
+        for _ in range(_MOST_ALIASES):
+            binding = at.scope.find(node.id, at.line) if isinstance(node, ast.Name) else None
+            if not binding or not isinstance(binding.value, ast.expr):
+                break
+            node, at = binding.value, binding.spot
+        return node, at
+
+
 class Script:
     def __init__(self, text: str) -> None:
         self.tree = parse(text)
@@ -65,6 +89,37 @@ class Script:
         self.bodies: dict[ast.FunctionDef, Scope] = {}
         self._read(self.tree.body, self.module)
         self._pass_arguments()
+
+    def left_block(self, binding: Binding, line: float) -> ast.stmt | None:
+        """A loop, or an `if` with no `else`, that holds the binding and ends above `line`."""
+        return next((b for b in self._blocks if b.lineno <= binding.line <= (b.end_lineno or 0) < line), None)
+
+    @cached_property
+    def _blocks(self) -> list[ast.stmt]:
+        """Loops come first, and then the outermost `if`."""
+        nodes = list(ast.walk(self.tree))
+        loops: list[ast.stmt] = [node for node in nodes if isinstance(node, ast.For | ast.While)]
+        return loops + [node for node in nodes if isinstance(node, ast.If) and not node.orelse]
+
+    def result_of(self, function: ast.FunctionDef, call: ast.Call, at: Spot) -> tuple[ast.expr, Spot] | None:
+        """What a call returns, if the function only assigns names on the way to its one `return`."""
+        *before, last = function.body
+        plain = all(isinstance(each, ast.Expr | ast.Assign | ast.AnnAssign | ast.Assert) for each in before)
+        if not (plain and isinstance(last, ast.Return) and last.value):
+            return None
+        outer = self.functions[function]
+        inner = Scope(outer)
+        for position, (name, default) in enumerate(defaults(function).items()):
+            passed = argument(call, position, name)
+            inner.bindings[name].append(
+                Binding(0, at.scope, passed, at.line)
+                if passed
+                else Binding(0, outer, default, function.lineno)
+            )
+        for statement in before:
+            for name, value in _bindings(statement):
+                inner.bindings[name].append(Binding(statement.lineno, inner, value))
+        return last.value, Spot(inner, last.lineno + 0.5)
 
     def _pass_arguments(self) -> None:
         """A wrapper or factory that is called in just one place has that call's arguments."""
@@ -115,6 +170,13 @@ class Script:
             if first and isinstance(first[-1], ast.expr) and isinstance(within[-1].value, ast.expr):
                 choice = ast.IfExp(node.test, first[-1], within[-1].value)
                 bindings.append(Binding(within[-1].line, scope, choice))
+
+
+def argument(call: ast.Call, position: int | None, *names: str) -> ast.expr | None:
+    """The one at that position, or with one of these keywords."""
+    if position is not None and position < len(call.args):
+        return call.args[position]
+    return next((keyword.value for keyword in call.keywords if keyword.arg in names), None)
 
 
 def defaults(function: ast.FunctionDef) -> dict[str, ast.expr | None]:
@@ -182,6 +244,8 @@ def _bindings(node: ast.stmt) -> Iterator[tuple[str, ast.expr | ast.FunctionDef 
             yield from _assigned(node.target, node.value)
         case ast.AugAssign():
             yield from _assigned(node.target, ast.BinOp(node.target, node.op, node.value))
+        case ast.For(iter=ast.List(elts=[first, *_]) | ast.Tuple(elts=[first, *_])):
+            yield from _assigned(node.target, first)  # in a loop, the first launch counts
         case ast.For():
             yield from _assigned(node.target, None)
 
