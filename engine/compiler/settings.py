@@ -23,5 +23,7 @@ class CompileSettings:
     """The compute capability of the card that is to run the kernel, such as 75."""
     host_types: bool = True
     """Whether a script's own arrays give the types that a Numba kernel leaves open."""
+    assume_macros: bool = True
+    """Whether a size that the source uses and never defines, such as `BLOCK_SIZE`, gets a usual value."""
     one_type: bool = False
     """Whether those arrays must all have one type, because one launch's output is the next one's input."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..core.errors import CompileError, InputError
 from ..core.wording import Advice, Message, Option
@@ -15,6 +15,7 @@ from .settings import CompileSettings
 _TOO_DEEP = "This code is nested too deeply to be read."
 
 
+@lru_cache(maxsize=16)
 def clean(source: str, filename: str = "") -> Paste:
     """A text as people paste it, made fit for its language's compiler. Every line keeps its number."""
     text, repairs = unwrapped(source)

@@ -1,4 +1,7 @@
-"""The compute capability to compile for."""
+"""The compute capability to compile for, and what compiled code allows of a launch."""
+
+import math
+import re
 
 OLDEST = 75
 """PTX for Turing runs on every later card too."""
@@ -7,3 +10,9 @@ OLDEST = 75
 def oldest_target(code: str, card: int | None) -> int:
     """Before Ampere, CUDA's header rounds to bfloat16 by integer tricks, in which no check sees a number."""
     return 80 if "bfloat16" in code and (card or 80) >= 80 else OLDEST
+
+
+def most_threads(ptx: str) -> int | None:
+    """The most threads per block that a kernel's `__launch_bounds__` allows."""
+    bound = re.search(r"\.maxntid\s+([\d, ]+)", ptx)
+    return math.prod(map(int, bound[1].split(","))) if bound else None

@@ -27,6 +27,9 @@ class InputError(LabError):
 class CompileError(LabError):
     """The kernel does not compile, or no compiler is installed."""
 
+    errors: tuple[tuple[int, str], ...] = ()
+    """Every line that the compiler complained of, with its message. Empty if only `line` is known."""
+
 
 class UnsupportedError(LabError):
     """The kernel uses something that the CPU model cannot run."""

@@ -40,11 +40,11 @@ def in_main(statements, above=""):
         ("run<float>(a, b, 4096, 256);",
          "int up(int a, int b) { if (a % b) return a / b + 1; return a / b; }\ntemplate <class T> "
          "void run(T* a, T* b, int n, int t) { k<<<up(n, 2 * t), t, t * sizeof(T)>>>(a, b, n); }",
-         ((8,), (256,), None), ((4,), (128,), 1024)),
+         ((8,), (256,), 1024), ((4,), (128,), 1024)),
         ("int n = 4096, t = 256; while (n > 1) { int g = (n + t - 1) / t; k<<<g, t>>>(a, b, n); n = g; }", "",
          ((16,), (256,), 0), ((8,), (128,), 0)),
         ("int n = 64; if (argc > 1) n = atoi(argv[1]); int t = 32; k<<<n / t, t>>>(a, b, n);", "",
-         (None, (32,), 0), ((7,), (128,), 0)),
+         ((2,), (32,), 0), ((7,), (128,), 0)),
         ("int n = 64, t = 32; void* args[] = {&a, (void*)&b, &n};"
          "cudaLaunchCooperativeKernel((void*)k, n / t, t, args, 8 * t);", "",
          ((2,), (32,), 256), ((7,), (128,), 1024)),

@@ -1,6 +1,7 @@
 """Instantiates one kernel of a C++ program, and compiles it for each architecture that it tells apart."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 
@@ -12,7 +13,7 @@ from ..host.site import Site
 from ..nvrtc import Output, compile_cuda
 from ..outline import Candidate, Compiled, Given, HostLaunch
 from ..settings import CompileSettings
-from ..targets import oldest_target
+from ..targets import most_threads, oldest_target
 from . import architectures, declarations, headers, parameter_types, templates
 from .chunks import DEVICE, Chunk
 from .compile_errors import Complaint, complaints, explain
@@ -20,16 +21,26 @@ from .extract import WORD, Program
 from .facts import with_facts
 from .host import read_launches
 from .kernel_head import kernel_head
+from .open_sizes import OpenSizes, meaning_of
 from .script_launches import script_launches
 
-_MOST_TRIES = 3
+_MOST_TRIES = 4
 _INTRINSIC = re.compile(r'"(__\w+|atomic\w+)"')
 
 
+def read_source(text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> "CudaSource":
+    """Headers are read anew, since they may have changed. If none has, all that was worked out is kept."""
+    return _source(text, Program.of(text, uploads, folders))
+
+
+@lru_cache(maxsize=8)
+def _source(text: str, program: Program) -> "CudaSource":
+    return CudaSource(text, program)
+
+
 class CudaSource:
-    def __init__(self, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> None:
-        self.text = text
-        self.program = Program.of(text, uploads, folders)
+    def __init__(self, text: str, program: Program) -> None:
+        self.text, self.program = text, program
         self.chunks = self.program.kernels(self.program.source)
         self.kernels = tuple(self.chunks)
 
@@ -52,13 +63,17 @@ class CudaSource:
     def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled:
         chunk = self.chunks[kernel]
         template = declarations.template_parameters(chunk)
-        launch = (
-            self.launch(kernel, Given(block=settings.block, constants=settings.args)) if template else None
-        )
-        arguments = templates.instantiate(template, settings, host, launch)
+        code = " ".join(token.text for each in self.program.needed(chunk) for token in each.tokens)
+        sizes = OpenSizes(settings, host.block if host else None, code)
+        written = launch = self.launch(kernel) if template else None
+        if host and host != written and settings.block in (None, host.block):
+            launch = host
+        elif written:
+            launch = self.launch(kernel, Given(block=settings.block, constants=settings.args))
+        arguments = templates.instantiate(template, sizes, written, launch)
         expression = "::".join((*chunk.scope, kernel.name))
         expression += f"<{', '.join(arguments.values())}>" if template else ""
-        unit = _Unit(self.program, chunk, expression, settings)
+        unit = _Unit(self.program, chunk, expression, sizes)
         if "<<<" in re.sub(r"#\s*define(.*\\\n)*.*", "", unit.code):  # the host's macros are kept too
             raise UnsupportedError(
                 f"{kernel.name} launches kernels itself (dynamic parallelism), which the check cannot run.",
@@ -97,13 +112,20 @@ class CudaSource:
             variables,
             tuple(branches.values()) if len(branches) > 1 else (),
             tuple(name for name in fitted if arguments[name] == "true"),
+            follows_block=sizes.follows_block,
+            follows_n=sizes.follows_n,
+            assumed=sizes.assumed,
+            block=sizes.block if sizes.follows_block else None,
+            shape=sizes.shape if sizes.follows_n else None,
+            max_threads=most_threads(own.ptx),
         )
 
 
 class _Unit:
     """What is handed to the compiler: the kernel, and all that it seems to need."""
 
-    def __init__(self, program: Program, kernel: Chunk, expression: str, settings: CompileSettings) -> None:
+    def __init__(self, program: Program, kernel: Chunk, expression: str, sizes: OpenSizes) -> None:
+        self.sizes, settings = sizes, sizes.settings
         args = settings.args
         self.program, self.kernel, self.expression = program, kernel, expression
         self.kept = program.needed(kernel, WORD.findall(" ".join([expression, *args.values()])))
@@ -117,6 +139,8 @@ class _Unit:
         used = program.expanded(token.text for token in kernel.tokens if token.start > body.start)
         self.unused = [p for p in declared if p.name not in used]
         self.probe = parameter_types.Probe(declared, {p.name for p in self.unused}, self.kept)
+        self.undefined: dict[str, str] = {}
+        """The sizes that the source never defines, with the values that they were given."""
         self.stand_ins: list[str] = []
         """Unknown types that only unused parameters have."""
 
@@ -130,12 +154,32 @@ class _Unit:
             listed = complaints(output.log)
             unknown = {each.undefined for each in listed} & self._spare_types() - {*self.stand_ins}
             self.stand_ins += sorted(unknown)
+            unknown |= self._define_sizes({each.undefined for each in listed} - unknown)
             reported = reported or (None if unknown else Output(output.log))
             sound = [chunk for chunk in kept if not self._is_broken_host_code(chunk, listed)]
             if not unknown and len(sound) == len(kept):
                 break
             kept = sound
         return reported or Output(output.log)
+
+    def _define_sizes(self, undefined: set[str]) -> set[str]:
+        """A kernel that was copied out of a program has often lost its `#define BLOCK_SIZE`.
+
+        In a whole program, or beside a name that is spelled almost alike, it is the author's mistake.
+        """
+        words = set(WORD.findall(self.program.source.code))
+        if not self.sizes.settings.assume_macros or ("main" in words and not self.program.missing):
+            return set()
+        spellings = Counter(word.replace("_", "").lower() for word in words - {"blockDim", "warpSize"})
+        meanings = {
+            name: meaning_of(name)
+            for name in undefined
+            if name.isupper() and spellings[name.replace("_", "").lower()] == 1
+        }
+        found = {name: self.sizes.value(name, meaning) for name, meaning in meanings.items() if meaning}
+        self.macros |= found
+        self.undefined |= found
+        return set(found)
 
     def on_newer_cards(self, failed: Mapping[int, Output]) -> dict[int, Output]:
         """Some intrinsics, such as those for bfloat16, are not declared for the oldest cards."""
@@ -146,10 +190,19 @@ class _Unit:
         return {}
 
     def notes(self) -> list[str]:
-        notes = []
+        notes: list[str] = []
         if self.program.missing:
             notes.append(
                 f"Compiled without {', '.join(self.program.missing)}: not found, and not needed for that."
+            )
+        for name, value in self.undefined.items():
+            setting = Option("arg", "VALUE", name)
+            notes.append(
+                Message(
+                    f"{name} is not defined here, so it was set to {value}. To change that, set ",
+                    setting,
+                    ".",
+                )
             )
         if self.stand_ins:
             notes.append(
@@ -172,7 +225,8 @@ class _Unit:
             r"#\s*define\s+(\w+)(\\\n|.)*", lambda m: m[0] * (m[1] in words), "\n".join(files.values())
         )
         prelude = headers.prelude(" ".join([used, self.expression, *self.macros.values()]))
-        prelude += "".join(f"#define {name} {value}\n" for name, value in self.macros.items())
+        macros = self.macros.keys() - self.program.constants(kept, self.macros).keys()
+        prelude += "".join(f"#define {name} {self.macros[name]}\n" for name in sorted(macros))
         prelude += "".join(f"struct {name} {{}};\n" for name in self.stand_ins)
         if capability < self.oldest_target:
             files = {name: architectures.as_if_for(capability, text) for name, text in files.items()}

@@ -68,6 +68,8 @@ def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, express
     first_lines = {each.message: each.line for each in reversed(own) if each.file == _HERE}
     others = sorted((at, text) for text, at in first_lines.items() if text != first.message)
     more = "".join(f"\nline {at}: {text}" for at, text in others[:3])
-    return CompileError(
-        Message(message, more), first.source_line if 0 < first.source_line <= last else kernel.line
-    )
+    line = first.source_line if 0 < first.source_line <= last else kernel.line
+    error = CompileError(Message(message, more), line)
+    on_lines = ((each.source_line, each.message) for each in own if 0 < each.source_line <= last)
+    error.errors = tuple(dict.fromkeys(on_lines))
+    return error

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from .chunks import Chunk, Token, inside, split
 
 _QUALIFIERS = {"const", "volatile", "__restrict__", "__restrict", "struct", "__grid_constant__"}
+_SPACES = {"__device__", "__constant__", "__managed__"}
 _NOT_NAMES = _QUALIFIERS | {"int", "float", "double", "long", "unsigned", "size_t"}
 
 
@@ -66,12 +67,13 @@ def fields(parameter: Declared, chunks: Sequence[Chunk]) -> list[str]:
 
 
 def device_variables(chunks: Sequence[Chunk]) -> list[str]:
+    """A `const` one is left out: the compiler may have put its values into the code."""
     plain = (
         c
         for c in chunks
         if not (c.call or c.is_type or c.scope or c.words & {"const", "constexpr", "template"})
     )
-    return sorted(name for chunk in plain if "__device__" in chunk.words for name in chunk.names)
+    return sorted(name for chunk in plain if chunk.words & _SPACES for name in chunk.names)
 
 
 def _declared(tokens: list[Token], fallback: str) -> Declared:

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 from ...core.errors import CompileError
 from ...core.ptx.flow import reachable
@@ -23,15 +24,19 @@ _NAMESPACES = {"std", "cooperative_groups", "cg", "cub", "cuda"}
 
 @dataclass(frozen=True)
 class Program:
-    files: tuple[File, ...]
+    files: tuple[File, ...] = field(compare=False)
     """The source, and then its headers."""
     in_python: bool
     """Whether the source is a script that holds the C++ in strings."""
+    contents: tuple[object, ...]
+    """All that the files hold, by which programs are compared."""
 
     @classmethod
     def of(cls, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> "Program":
         code = _out_of_python(text)
-        return cls(read_files(code, uploads, folders), code != text)
+        files = read_files(code, uploads, folders)
+        contents = tuple((file.name, file.code, *file.included, *file.missing.items()) for file in files)
+        return cls(files, code != text, contents)
 
     @property
     def source(self) -> File:
@@ -99,9 +104,13 @@ class Program:
                 todo += [*uses.get(word, ()), *(w for chunk in declaring.get(word, ()) for w in chunk.words)]
         return list({id(chunk): chunk for chunk in kept}.values())
 
-    def device_code(self, kept: list[Chunk], overridden: Iterable[str] = ()) -> dict[str, str]:
-        """Each file by its alias, with only these chunks, and no `#define` of an overridden macro."""
-        identities, dropped, texts = {id(chunk) for chunk in kept}, set(overridden), {}
+    def device_code(self, kept: list[Chunk], overridden: Mapping[str, str] | None = None) -> dict[str, str]:
+        """Each file by its alias, with only these chunks.
+
+        An overridden macro loses its `#define`, and an overridden constant gets the new value.
+        """
+        identities, dropped, texts = {id(chunk) for chunk in kept}, overridden or {}, {}
+        constants = self.constants(kept, dropped)
         for file in self.files:
             own = [chunk for chunk in file.chunks if id(chunk) in identities]
             spans = [(t.start, t.end) for c in file.chunks if id(c) not in identities for t in c.tokens]
@@ -116,12 +125,25 @@ class Program:
                 if not (_HARMLESS.match(directive.text) or unrolls) or (macro and macro[1] in dropped):
                     spans.append((directive.start, directive.end))
             code = blank(file.code, spans)
+            for name, (chunk, start, end) in sorted(constants.items(), key=lambda each: -each[1][1]):
+                if any(each is chunk for each in own):
+                    code = code[:start] + dropped[name] + "\n" * code.count("\n", start, end) + code[end:]
             headers.refuse_file_access(code, "" if file is self.source else file.name)
             lines = code.split("\n")
             for line, header in file.included.items():
                 lines[line - 1] = f'#include "{header.alias}"'
             texts[file.alias] = "\n".join(line.rstrip() for line in lines)
         return texts
+
+    def constants(self, kept: list[Chunk], names: Container[str]) -> dict[str, tuple[Chunk, int, int]]:
+        """Those of the names that are declared as in `const int N = 1024;`, with the span of the value."""
+        found = {}
+        for chunk in (chunk for chunk in kept if not chunk.call and _is_constant(chunk)):
+            for name, sign in pairwise(chunk.outside):
+                if name.text in names and sign.text == "=":
+                    ends = (t.start for t in chunk.outside if t.start > sign.start and t.text in ",;")
+                    found[name.text] = chunk, sign.end, next(ends, sign.end)
+        return found
 
     def _fragment(self, file: File, directive: Token) -> set[int]:
         """A header that is included in the middle of device code is needed whole."""

@@ -302,7 +302,7 @@ class _Host:
         places = {parameter: names.place(argument) for parameter, argument in passed.items()}
         if declared(function)[0] == "main" and parameters:
             values[parameters[0]] = ARGC
-        types, references = dict(names.types), []
+        types, data_type, references = dict(names.types), names.data_type, []
         with self._scope(ChainMap(names.cells.maps[-1])):
             for at, each in enumerate(children(field(function.parent, "parameters"))):
                 self._template_parameter(each, at, listed[at] if at < len(listed) else None)
@@ -325,7 +325,7 @@ class _Host:
                 if names.state.get(cell, before) is not before:
                     names.put(outer, names.state[cell])
         value = names.cast(type_of(function, field(function, "declarator")), names.state.pop(result))
-        names.types = types
+        names.types, names.data_type = types, data_type
         return value
 
     def _template_parameter(self, parameter: Node, position: int, given: tuple[str, Term] | None) -> None:
@@ -335,6 +335,8 @@ class _Host:
         elif parameter.named_children:
             kind = given[0] if given else "" if position else "typename"
             self.names.types[text(parameter.named_children[0])] = kind
+            if not position:
+                self.names.data_type = text(parameter.named_children[0])
 
     def _leave(self, value: Term) -> None:
         frame = self.frames[-1]

@@ -26,7 +26,7 @@ _RESIZES = {"push_back", "emplace_back", "pop_back", "insert", "erase", "clear",
 
 
 def constant(value: Term) -> Term:
-    return apply("each", _INDEX, value)
+    return apply("spaced", value)
 
 
 ZEROS = constant(literal(0))

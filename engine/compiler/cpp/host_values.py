@@ -13,7 +13,19 @@ from ...core.number_types import NAMED
 from ..arguments import number
 from ..constant_arithmetic import Unknown
 from ..host.site import START
-from ..host.terms import FUNCTIONS, ITEMSIZE, MOST_STEPS, UNKNOWN, Term, apply, fixed, literal, named, within
+from ..host.terms import (
+    DATA_SIZE,
+    FUNCTIONS,
+    ITEMSIZE,
+    MOST_STEPS,
+    UNKNOWN,
+    Term,
+    apply,
+    fixed,
+    literal,
+    named,
+    within,
+)
 from .host_objects import Members, Place, Pointer, holding, place_in, pointer_in, with_member
 from .syntax import children, expression, field, parse, text
 from .type_names import element_type
@@ -42,6 +54,8 @@ class Names:
         self.undeclared: dict[str, Term] = {}
         self.kinds: dict[Term, str] = {}
         """A variable's declared type, with a `*` for each pointer, or `[]` for an array."""
+        self.data_type: str | None = None
+        """The first type parameter of the template function that is being read."""
         self.structs: dict[str, dict[str, str]] = {}
         """The type of each member."""
         self.members = Members()
@@ -139,11 +153,12 @@ class Names:
         return kind + stars
 
     def size_of(self, kind: str) -> Term:
-        kind = self.plain(kind)
+        is_data, kind = kind == self.data_type, self.plain(kind)
         if kind == "typename":
             return ITEMSIZE
         known = element_type(kind)
-        return fixed(known[0].size * known[1] if known else 8 if kind.endswith("*") else None)
+        size = fixed(known[0].size * known[1] if known else 8 if kind.endswith("*") else None)
+        return apply("or else", DATA_SIZE, size) if is_data and known else size
 
     def cast(self, kind: str, value: Term) -> Term:
         kind = self.plain(kind)

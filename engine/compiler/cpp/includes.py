@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from ...core.errors import InputError, LabError
@@ -63,10 +64,9 @@ class _Reader:
             there = name and (headers.is_library(name) or self._locate(name, beside))
             return str(int(bool(there))).ljust(len(asks[0])) if name else asks[0]
 
-        file.code = _ASKS.sub(answer, without_comments(text))
-        tokens, directives = tokenize(file.code)
-        file.chunks, file.directives = tuple(split(tokens)), tuple(directives)
-        for directive in directives:
+        file.code = _ASKS.sub(answer, _without_comments(text))
+        file.chunks, file.directives = _cut_up(file.code)
+        for directive in file.directives:
             if include := _INCLUDE.fullmatch(directive.text):
                 self._include(file, include[1], file.line(directive.start), beside)
             elif re.match(r"#\s*(include_next|import|embed)\b", directive.text) and not self.found:
@@ -119,6 +119,15 @@ class _Reader:
             self.characters += len(text)
             return text.removeprefix("\ufeff")
         return None
+
+
+_without_comments = lru_cache(maxsize=32)(without_comments)
+
+
+@lru_cache(maxsize=32)
+def _cut_up(code: str) -> tuple[tuple[Chunk, ...], tuple[Token, ...]]:
+    tokens, directives = tokenize(code)
+    return tuple(split(tokens)), tuple(directives)
 
 
 def _header_name(written: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from ..language import Language
 from ..paste.prose import cpp_without_prose
-from .build import CudaSource
+from .build import read_source
 from .forum import restore
 from .read_tree import read_code
 from .variables import with_variables_as_parameters
@@ -22,7 +22,7 @@ CUDA = Language(
     suffixes=(".cu", ".cuh", ".cpp"),
     evidence=lambda text: 2 if _SIGNS.search(text) else 0,
     repair=_repair,
-    read=CudaSource,
+    read=read_source,
     read_code=read_code,
     with_variables_as_parameters=with_variables_as_parameters,
 )

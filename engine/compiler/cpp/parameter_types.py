@@ -1,8 +1,10 @@
 """Asks the compiler for the types of a kernel's parameters, through an array that is added to the source."""
 
+import math
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -28,14 +30,27 @@ class Probe:
         self.variables = declarations.device_variables(kept)
 
     def code(self, expression: str) -> str:
-        """An array of the parameters' type codes, each struct's followed by its fields': see prelude.cuh."""
+        """An array of the parameters' type codes, each struct's followed by its fields': see prelude.cuh.
+
+        Then come the variables' codes, and four sides for each variable.
+        """
         types = []
         for index, names in enumerate(self.fields):
             own = f"::reduction_lab::parameter<{index}, decltype(&{expression})>::is"
             types += [own, *(f"decltype({own}::{name})" for name in names)]
         types += [f"decltype(&::{name})" for name in self.variables]
-        codes = ", ".join(["1", *(f"::reduction_lab::type<{each}>::code" for each in types)])
-        own_words = ["parameter", "is", "type", "code", *(name for names in self.fields for name in names)]
+        sides = [
+            f"::reduction_lab::side<{i}, decltype(::{name})>" for name in self.variables for i in range(4)
+        ]
+        codes = ", ".join(["1", *(f"::reduction_lab::type<{each}>::code" for each in types), *sides])
+        own_words = [
+            "parameter",
+            "is",
+            "type",
+            "code",
+            "side",
+            *(name for names in self.fields for name in names),
+        ]
         return (
             "".join(f"#undef {word}\n" for word in own_words)
             + f"__device__ long long {_NAME}[] = {{{codes}}};"
@@ -62,8 +77,13 @@ class Probe:
             else:
                 typed = _needed(parameter.name, code, position, dtype, line)
                 parameters.append(replace(typed, default=number(parameter.default)))
-        variables = (_typed(name, code, 0, "") for name, code in zip(self.variables, codes, strict=False))
-        return tuple(parameters), tuple(filter(None, variables))
+        typed_variables = [_typed(name, next(codes), 0, "") for name in self.variables]
+        variables = []
+        for variable in typed_variables:
+            shape = tuple(side for side in islice(codes, 4) if side) or (1,)
+            if variable:
+                variables.append(replace(variable, shape=shape if len(shape) < 4 else (math.prod(shape),)))
+        return tuple(parameters), tuple(variables)
 
 
 def _typed(name: str, code: int, position: int, dtype: str) -> Parameter | None:

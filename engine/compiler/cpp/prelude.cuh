@@ -125,6 +125,11 @@ template <class T> struct type<T*> { static constexpr long long code = (type<T>:
 template <class T> struct type<T* __restrict__> : type<T*> {};
 template <class T, size_t N> struct type<T (*)[N]> : type<T*> {};
 
+// An array's side number I, or 0 if it has no such side.
+template <int I, class T> constexpr long long side = 0;
+template <class T, size_t N> constexpr long long side<0, T[N]> = N;
+template <int I, class T, size_t N> constexpr long long side<I, T[N]> = side<I - 1, T>;
+
 template <int I, class F> struct parameter;
 template <class A, class... B> struct parameter<0, void (*)(A, B...)> { typedef A is; };
 template <int I, class A, class... B> struct parameter<I, void (*)(A, B...)> : parameter<I - 1, void (*)(B...)> {};

@@ -6,7 +6,10 @@ from functools import cache, lru_cache
 import tree_sitter_cuda
 from tree_sitter import Language, Node, Parser
 
+from .type_names import element_type
+
 _LONGEST_EXPANSION = 2000
+_BRACKETED = re.compile(r"(?:[-+*/%=,(\[<?:]|\breturn) ?\((?P<name>[A-Za-z_]\w*)\)(?= ?[-+*&])")
 
 
 @cache
@@ -15,7 +18,16 @@ def _parser() -> Parser:
 
 
 def parse(code: str) -> Node:
-    return _parser().parse(code.encode()).root_node
+    return _parser().parse(_BRACKETED.sub(_unless_a_type, code).encode()).root_node
+
+
+def _unless_a_type(found: re.Match[str]) -> str:
+    """The grammar reads `(n) * 4` as a cast. Without the brackets it cannot."""
+    return (
+        found[0]
+        if element_type(found["name"])
+        else found[0].replace(f"({found['name']})", f" {found['name']} ")
+    )
 
 
 @lru_cache(maxsize=1024)

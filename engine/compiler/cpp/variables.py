@@ -1,63 +1,72 @@
-"""A kernel may leave its answer in a `__device__` variable. Both back ends read answers from arrays, so
-such a variable is turned into one more parameter."""
+"""Turns the `__device__` and `__constant__` variables that a kernel uses into further parameters.
+
+Both back ends then fill and read them like any other array.
+"""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from ...core.ptx.kernel import Kernel
 from ...core.ptx.parser import parse
-from ..outline import Compiled, Parameter
+from ..outline import Compiled, Fill, Parameter
 
 
 def with_variables_as_parameters(compiled: Compiled) -> Compiled:
     kernel = compiled.kernel
-    program, body = parse(kernel.ptx, kernel.entry), kernel.ptx[_body(kernel)]
-    added: list[Parameter] = []
+    program, span = parse(kernel.ptx, kernel.entry), _body(kernel)
+    body = kernel.ptx[span]
+    symbols = {source: symbol for symbol, source in kernel.facts.variable_names.items()}
+    found: dict[str, Parameter] = {}
     for variable in compiled.variables:
-        used, stored = _uses(variable), program.variables.get(variable.name)
+        symbol = variable.name if variable.name in program.variables else symbols.get(variable.name, "")
+        stored, used = program.variables.get(symbol), _uses(symbol)
         in_helpers = len(used.findall(kernel.ptx)) - len(used.findall(body)) > 1
         if not stored or not stored.size or not used.search(body) or in_helpers:
             continue
         initial = np.frombuffer(stored.initial.ljust(stored.size, b"\0"), variable.dtype)
-        if len(set(initial.tolist())) > 1:
-            continue
-        slot = len(program.entry.parameters) + len(added)
-        added.append(
-            replace(
-                variable,
-                position=slot,
-                slot=slot,
-                default=initial[0].item(),
-                shape=(initial.size // variable.width,),
-            )
-        )
-    if not added:
+        fill = Fill.listing(initial.tolist()) if any(stored.initial) else None
+        default = fill.constant if fill else 0
+        found[symbol] = replace(variable, fill=fill, default=default, const=stored.space == "const")
+    # A load names its memory space, and not its variable. So all of constant memory moves, or none of it.
+    constants = {name for name, each in program.variables.items() if each.space == "const"}
+    if any(_uses(name).search(body) for name in constants - found.keys()):
+        found = {symbol: variable for symbol, variable in found.items() if not variable.const}
+    if not found:
         return compiled
-    note = f"{', '.join(p.name for p in added)}: a __device__ variable, passed as a parameter here."
+    slots = enumerate(found.items(), len(program.entry.parameters))
+    added = {symbol: replace(variable, position=slot, slot=slot) for slot, (symbol, variable) in slots}
+    notes = (
+        f"{each.name} is a {'__constant__' if each.const else '__device__'} variable, "
+        "passed as a parameter here."
+        for each in added.values()
+    )
     return replace(
         compiled,
         kernel=_passing(kernel, added),
-        parameters=(*compiled.parameters, *added),
-        notes=(*compiled.notes, note),
+        parameters=(*compiled.parameters, *added.values()),
+        variables=(),
+        notes=(*compiled.notes, *notes),
         branches=tuple((capability, _passing(each, added)) for capability, each in compiled.branches),
     )
 
 
-def _passing(kernel: Kernel, variables: list[Parameter]) -> Kernel:
+def _passing(kernel: Kernel, variables: Mapping[str, Parameter]) -> Kernel:
     ptx, span = kernel.ptx, _body(kernel)
     closing = ptx.index(")", ptx.index(f".entry {kernel.entry}"))
     body, declared, loads = ptx[span], "", ""
-    for variable in variables:
+    for symbol, variable in variables.items():
         register, parameter = f"%variable_{variable.slot}", f"{kernel.entry}_param_{variable.slot}"
-        body = _uses(variable).sub(register, body)
-        declared += f"{',' * bool(variable.slot)}\n\t.param .u64 {parameter}"
+        body = _uses(symbol).sub(register, body)
+        declared += f"{',' if variable.slot else ''}\n\t.param .u64 {parameter}"
         loads += f"\n\t.reg .b64 {register};\n\tld.param.u64 {register}, [{parameter}];"
         loads += f"\n\tcvta.to.global.u64 {register}, {register};"
-    return replace(
-        kernel, ptx=ptx[:closing] + declared + ptx[closing : span.start] + loads + body + ptx[span.stop :]
-    )
+    ptx = ptx[:closing] + declared + ptx[closing : span.start] + loads + body + ptx[span.stop :]
+    if any(variable.const for variable in variables.values()):
+        ptx = re.sub(r"\b(ld|cvta|cvta\.to)\.const\b", r"\1.global", ptx)
+    return replace(kernel, ptx=ptx)
 
 
 def _body(kernel: Kernel) -> slice:
@@ -67,5 +76,5 @@ def _body(kernel: Kernel) -> slice:
     )
 
 
-def _uses(variable: Parameter) -> re.Pattern[str]:
-    return re.compile(rf"(?<![\w$%]){re.escape(variable.name)}(?![\w$])")
+def _uses(symbol: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w$%]){re.escape(symbol)}(?![\w$])")

@@ -13,7 +13,7 @@ from ..outline import Fill, Given, HostLaunch, Shrunk
 from ..parameter_names import count_among
 from .shrink import shrink
 from .site import PassedArray, Site
-from .terms import ITEMSIZE, Term, Values, within
+from .terms import DATA_SIZE, ITEMSIZE, Term, Values, within
 
 
 def work_out(sites: Sequence[Site], given: Given | None = None) -> HostLaunch | None:
@@ -23,11 +23,11 @@ def work_out(sites: Sequence[Site], given: Given | None = None) -> HostLaunch | 
     readings = [_Reading(site, given or Given()) for site in sites]
     fewest = min(reading.unmet for reading in readings)
     first, *others = (reading for reading in readings if reading.unmet == fewest)
-    agreed = set(
+    agreed = {
         name
         for name, text in first.template().items()
         if all(other.template().get(name) == text for other in others)
-    )
+    }
     if given and (given.most_cells or given.most_threads):
         first.shrink(given.most_cells or math.inf, given.most_threads or math.inf)
     return first.launch(agreed)
@@ -82,7 +82,9 @@ class _Reading:
         arrays = {name: array for name, array in site.arrays.items() if name not in scalars}
         shapes = {name: shape for name, array in arrays.items() if (shape := shape_of(values(array.shape)))}
         grid = dimensions(values(site.grid)) if self._follows(site.grid, self.by_size) else None
-        shared = values(site.shared_bytes)
+        for_data = Values(values.constants)
+        for_data.pin(values.pins | {DATA_SIZE: values(ITEMSIZE)})
+        shared = for_data(site.shared_bytes)
         sound = shared == 0 or self._follows(site.shared_bytes, self.by_size | self.by_block)
         dtypes = {name: array.dtype for name, array in arrays.items() if array.dtype}
         # An array that could not be read may be the input, and then one cell a block is only the output.

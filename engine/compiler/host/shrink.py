@@ -166,6 +166,8 @@ class _Launch:
             whole = [int(cut) for cut in map(values, cuts) if cut and cut > 0 and cut == int(cut)]
             if root in in_grid and not whole:  # one block for each, or a fixed number of blocks
                 continue
+            if not whole and root.op != "name" and size in map(values, self.axes):  # one cell for each block
+                continue
             steps = whole or [self.block[0] if self.block[1] > 1 else max(self.block[0], WARP)]
             divides = [each for each in small if each < size and size % each == 0]
             tiles[size] = math.lcm(tiles[size], *steps, *divides)

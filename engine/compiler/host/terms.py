@@ -35,6 +35,8 @@ LONGEST_LIST = 4096
 UNKNOWN = Term("unknown")
 ITEMSIZE = Term("itemsize")
 """The bytes of one input, where the host code is written for any type."""
+DATA_SIZE = Term("data size")
+"""The same, where the host code names a type that the user may replace. Only the shared bytes follow it."""
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -126,7 +128,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = FUNCTIONS | {
     "reshaped": _reshaped,
     "sliced": lambda shape, start, stop: (len(range(shape[0])[start:stop]), *shape[1:]),
     "broadcast": np.broadcast_shapes,
-    "spaced": Fill,
+    "spaced": lambda start, step=0: Fill(0 + start, 0 + step),
     "listed": _listed,
     "from": _from,
     "mapped": _mapped,
@@ -169,6 +171,8 @@ class Values:
                 if self(test) is None:
                     return self(yes) if self(yes) == self(no) else None
                 return self(yes if self(test) else no)
+            case "or else", (one, other):
+                return self(other) if self(one) is None else self(one)
             case "unless", (test, part):
                 return None if self(test) else self(part)
             case "&&" | "||", parts if any(self(part) == (term.op == "||") for part in parts):

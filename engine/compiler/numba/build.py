@@ -97,8 +97,9 @@ def _parameters(
     code: DeviceCode, settings: CompileSettings, host: HostLaunch | None
 ) -> tuple[Parameter, ...]:
     kernel, found = code.functions[-1], uses(code)
-    host = replace(host, dtype=None) if host and not settings.host_types else host
-    dtype = settings.dtype or (host and host.dtype) or _shared_dtype(code) or "float32"
+    host_types = host.dtypes if host and settings.host_types else {}
+    arrays = (kind for name, kind in host_types.items() if found[name].ndim and kind in INPUT_TYPES)
+    dtype = settings.dtype or next(arrays, None) or _shared_dtype(code) or "float32"
     signatures = sorted(
         kernel.jit.signatures, key=lambda s: not any(t.ndim and t.dtype == dtype for t in s.parameters)
     )
@@ -107,8 +108,12 @@ def _parameters(
             f"The signature has {len(signatures[0].parameters)} types, for {len(found)} parameters.",
             kernel.tree.lineno,
         )
-    # The script's own types hold while its input's does. Further passes need one type throughout.
-    written_types = host.dtypes if host and host.dtype == dtype and not settings.one_type else {}
+    # The script's own types hold unless the user asks for another. Further passes need one type throughout.
+    keeps_types = not settings.dtype or settings.dtype == next(iter(host_types.values()), None)
+    written_types = host_types if keeps_types and not settings.one_type else {}
+    for name, shape in (host.shapes if host else {}).items():
+        if name not in settings.args:
+            found[name] = replace(found[name], ndim=max(found[name].ndim, len(shape)))
     parameters, slot = [], 0
     for position, (name, use) in enumerate(found.items()):
         default = kernel.defaults.get(name)
@@ -143,7 +148,9 @@ def _type(name: str, use: Use, dtype: str, settings: CompileSettings, value: obj
     named_array = text.startswith(("input", "output", "scratch"))
     unused_array = not use.used and not text and any(suggests(name, role) for role in ("input", "output"))
     if not (use.ndim or named_array or unused_array):
-        return Type("float64" if isinstance(value, float) else "int64")
+        return Type(
+            use.dtype if use.dtype and not text else "float64" if isinstance(value, float) else "int64"
+        )
     setting = ArraySetting.of(name, text) if text else ArraySetting()
     counter = "int32" if suggests(name, "counter") and setting.role in (None, "scratch") else None
     dtype = "float32" if use.atomic and NAMED[dtype].size == 2 else dtype  # Numba has no atomics on halves

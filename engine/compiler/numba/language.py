@@ -1,6 +1,7 @@
 """Python with Numba's `@cuda.jit`."""
 
 import re
+from functools import lru_cache
 
 from ..language import Language
 from ..paste.prose import python_without_prose
@@ -11,6 +12,9 @@ from .read_tree import read_code
 
 _PYTHON = re.compile(r"^\s*(def \w+\s*\(|@[\w.]*jit\b|from [\w.]+ import |import [\w.]+)", re.M)
 _OWN_WORDS = re.compile(r"\bcuda\.(jit|grid|threadIdx)\b")
+
+
+_read = lru_cache(maxsize=8)(NumbaSource)
 
 
 def _evidence(text: str) -> int:
@@ -26,7 +30,7 @@ NUMBA = Language(
     evidence=_evidence,
     repair=lambda text: (python_without_prose(text), []),
     read_code=read_code,
-    read=lambda text, headers, folders: NumbaSource(text),
+    read=lambda text, headers, folders: _read(text),
     warm_up=warm_numba,
     source_of=source_of,
 )
