@@ -95,7 +95,8 @@ def test_symbols_are_filled_by_their_copies():
     found = launch("""__constant__ float taps[3]; __constant__ int width; __device__ float unset[8];
     __global__ void k(float* y) { y[0] = taps[width] + unset[0]; }
     int main() { float h[] = {1, 4, 1}; int w = 2;
-      cudaMemcpyToSymbol(taps, h, sizeof(h)); cudaMemcpyToSymbol(width, &w, sizeof(int)); k<<<1, 1>>>(y); }""")
+      cudaMemcpyToSymbol(taps, h, sizeof(h));
+      cudaMemcpyToSymbol(width, &w, sizeof(int)); k<<<1, 1>>>(y); }""")
     assert found.fills == {"taps": Fill(values=(1, 4, 1)), "width": Fill(2)}
 
 
