@@ -19,7 +19,7 @@ from reduction_lab.engine.compiler.source import Source
 from reduction_lab.engine.core.errors import LabError
 
 TESTS = Path(__file__).parents[1]
-SEEDS = [*sorted((TESTS / "cases").glob("*.[pc][yu]")), TESTS / "own" / "kernels.cu"]
+SEEDS = [*sorted((TESTS / "cases").glob("*.[pc][yu]")), TESTS / "compiler" / "kernels.cu"]
 LAUNCH = (
     "\na = np.arange(64).reshape(8, 8)\nNAME[(a.size + 1) // 2, 4, 0, 8](cuda.to_device(a), a.shape[0])\n"
 )

@@ -8,7 +8,7 @@ import pytest
 from reduction_lab.engine.own.checker.run import check
 
 CASES = Path(__file__).parents[1] / "cases"
-PROGRAM = Path(__file__).parents[1] / "own" / "kernels.cu"
+PROGRAM = Path(__file__).parents[1] / "compiler" / "kernels.cu"
 REPEATS = 20
 
 

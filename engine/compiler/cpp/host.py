@@ -155,6 +155,8 @@ class _Host:
                 return "return"
             case "break_statement":
                 return "break"
+            case "do_statement" if text(field(node, "condition")).strip("( )") in ("0", "false"):
+                return self._run(field(node, "body")).removeprefix("break")
             case kind if kind in _LOOPS:
                 self._loop(node)
             case kind if kind.endswith("_expression") and kind != "parameter_pack_expansion":
