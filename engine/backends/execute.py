@@ -1,6 +1,5 @@
 """From a plan to a trace, on the GPU if there is one and on the CPU model otherwise."""
 
-import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +15,7 @@ from ..core.problems.reference import Result
 from ..core.ptx.parser import parse
 from ..core.trace.data import DeviceOutcome, Origin, Pass, Shown, Trace
 from ..core.trace.device import DeviceRun
+from ..core.usage import processor_time
 from . import model
 from .model.gpu_overlay import overlay
 from .model.schedule import Schedule
@@ -54,9 +54,9 @@ def execute(
     whole = None
     small = max(_elements(plan), _threads(plan)) <= QUICK_THREADS
     if not too_large and (why_not is not None or thorough or small):
-        started = time.thread_time()
+        started = processor_time()
         whole = on_model(shown or Shown())
-        time_for_another = seconds is None or time.thread_time() - started < seconds / 2
+        time_for_another = seconds is None or processor_time() - started < seconds / 2
         if shown is None and time_for_another:
             shown = where_to_look(_trace(plan, Shown(), whole, Origin("model")))
             whole = whole if shown == Shown() else on_model(shown)

@@ -13,6 +13,7 @@ from ...core.trace.data import HEAD, MAX_EVENTS, Array, Events, Shown, Totals
 from ...core.trace.device import DeviceLog
 from ...core.trace.hazards import Hazard
 from .checks import Checks
+from .machine.graph import Forgetful
 from .machine.launches import run_launches
 from .machine.replay import Replay
 from .machine.session import Session
@@ -87,8 +88,9 @@ def run(
     )
 
 
-def answer(plan: Plan, schedule: Schedule | None = None) -> Result:
+def answer(plan: Plan, schedule: Schedule | None = None, seconds: float | None = None) -> Result:
     """The result alone, with no events and no checks."""
-    session = Session(plan, Shown(launch=-1), schedule or Schedule(), None, None, None)
+    session = Session(plan, Shown(launch=-1), schedule or Schedule(), None, seconds, None)
+    session.graph = Forgetful()
     stop = run_launches(session, lambda batch: ())
     return None if stop else plan.result(session.read)

@@ -115,21 +115,28 @@ def choosing_sites(program: Program) -> frozenset[int]:
     )
 
 
+def callees(program: Program) -> dict[str, list[str]]:
+    """For each function, the names of those that it calls."""
+    found: dict[str, list[str]] = defaultdict(list)
+    for call in (i for i in program.instructions if i.opcode == "call"):
+        found[call.function] += [o.name for o in call.operands if isinstance(o, Symbol)]
+    return found
+
+
+@lru_cache(maxsize=64)
+def functions_in_use(program: Program) -> frozenset[str]:
+    """The kernel, and the functions that it may come to call."""
+    return reachable([program.entry.name], callees(program))
+
+
 @lru_cache(maxsize=64)
 def opcodes_on_data(program: Program) -> frozenset[str]:
     """What the kernel, and the functions that it may call, do to numbers that came from memory."""
     data = data_registers(program)
-    called = {
-        o.name
-        for i in program.instructions
-        if i.opcode == "call"
-        for o in i.operands
-        if isinstance(o, Symbol)
-    }
     return frozenset(
         i.opcode
         for i in program.instructions
-        if i.function in (program.entry.name, *called)
+        if i.function in functions_in_use(program)
         and any(r.name in data and r.type != "pred" for r in sources(i))
     )
 

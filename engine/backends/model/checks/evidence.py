@@ -91,4 +91,4 @@ class Check(Watcher):
 
     @property
     def now(self) -> int:
-        return len(self.batch.graph.ticks)
+        return self.batch.graph.now

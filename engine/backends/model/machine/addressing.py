@@ -26,12 +26,20 @@ class Locator:
         region = batch.addresses.find(addresses.item(0))
         if region:
             offsets = addresses - region.address
-            reach = int(offsets.view(np.uint64).max()) + self.nbytes  # a negative offset is huge
-            if reach <= region.size and not np.bitwise_or.reduce(offsets) & self.nbytes - 1:
+            if self._fit(offsets, region.size):
                 if region.before_access:
                     region.before_access(offsets, self.nbytes)
+                if region.space == "global":
+                    batch.session.reached(region, offsets.item(0))
                 return [Target(region, True, slice(None), lanes.ids, offsets)]
         return self._sort_out(batch, lanes, addresses)
+
+    def _fit(self, offsets: np.ndarray, size: int) -> bool:
+        """Whether every access is aligned, and inside an array of `size` bytes."""
+        if len(offsets) == 1:
+            return 0 <= (offset := offsets.item(0)) <= size - self.nbytes and offset % self.nbytes == 0
+        reach = int(offsets.view(np.uint64).max()) + self.nbytes  # a negative offset is huge
+        return reach <= size and not np.bitwise_or.reduce(offsets) & self.nbytes - 1
 
     def _sort_out(self, batch: Batch, lanes: Lanes, addresses: np.ndarray) -> list[Target]:
         targets, slots = [], batch.addresses.slots(addresses)

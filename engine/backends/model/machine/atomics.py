@@ -1,4 +1,4 @@
-"""`atom` and `red`. Threads that meet on one cell take their turns in thread order."""
+"""`atom` and `red`. Threads that meet on one cell take turns: blocks as the schedule says, then by thread."""
 
 from collections.abc import Callable
 
@@ -26,8 +26,11 @@ UPDATES: dict[str, Update] = {
 }  # fmt: skip
 
 
-def chain_by(keys: np.ndarray) -> Chain:
-    order = np.argsort(keys, kind="stable")
+def chain_by(keys: np.ndarray, turns: np.ndarray | None = None) -> Chain:
+    """One chain for each key. Its nodes are in the order of `turns`, or else in their own."""
+    order = (
+        np.argsort(keys, kind="stable") if turns is None else turns[np.argsort(keys[turns], kind="stable")]
+    )
     return Chain(order, np.flatnonzero(np.diff(keys[order], prepend=-1)))
 
 
@@ -72,7 +75,7 @@ def _update(
         decoder.piece * HIGH_HALF,
     )
     words = words_of(batch, region, ids, target.offsets, size)
-    chain, start = chain_by(words), region.words(size)[words]
+    chain, start = chain_by(words, batch.in_turn(ids)), region.words(size)[words]
     held, unwritten = held_tags(batch, region, words, start, instruction.line)
     # The float32 adder in front of global memory takes subnormal numbers for zero; shared memory's does not.
     clean = flushed if region.space == "global" and size == 4 else np.asarray
@@ -83,21 +86,11 @@ def _update(
         old = batch.session.replay.take(instruction.site, part, batch.tid[ids], bits_of(old)).view(old.dtype)
         new = UPDATES[name](old, operands).astype(old.dtype)
     old_tags = links(chain, held, batch.graph.size + np.arange(len(ids)))
+    left, feeding = (np.full_like(tags, NOTHING), None) if name == "exch" else (old_tags, chain)
     tick = Tick(
-        Kind.ATOMIC,
-        instruction,
-        batch.place,
-        ids,
-        old_tags,
-        tags,
-        bits_of(new),
-        region,
-        target.offsets,
-        chain,
+        Kind.ATOMIC, instruction, batch.place, ids, left, tags, bits_of(new), region, target.offsets, feeding
     )
-    if name == "exch":
-        tick.left, tick.chain, unwritten = np.full_like(tags, NOTHING), None, None
-    if name == "and":  # which is how cooperative groups clear the bits that they use
+    if name in ("exch", "and"):  # `and` is how cooperative groups clear the bits that they use
         unwritten = None
     if unwritten is not None:
         unwritten &= old_tags == NOTHING
@@ -108,6 +101,8 @@ def _update(
         batch.watcher.combined(name, nodes, old, operands, new)
     batch.watcher.accessed(tick, region, words, bits_of(new))
     last = chain.order[chain.starts + chain.lengths - 1]
+    if (bits_of(new)[last] != start[last]).any():
+        batch.session.changes += 1
     region.write(words[last], bits_of(new)[last], nodes[last])
     return old, old_tags
 
@@ -145,6 +140,7 @@ def _swap(
     if len(winners):
         nodes = emit(winners, np.zeros_like(tags[winners]), tags[winners], new[winners])
         region.write(words[winners], new[winners], nodes)
+        batch.session.changes += 1
     beaten = np.setdiff1d(hopeful, winners)
     old[beaten], old_tags[beaten] = region.words(size)[words[beaten]], region.tags_at(words[beaten], size)
     others = np.setdiff1d(np.arange(len(ids)), winners)

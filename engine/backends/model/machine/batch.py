@@ -42,13 +42,17 @@ class Batch:
         self.sampled: np.ndarray | None = None
         """Where a sample of the grid runs: each block's (x, y, z), in place of its position in `blocks`."""
 
-        self.everyone = np.arange(self.size)
+        self.everyone = np.arange(self.size, dtype=np.int64)
         self.block_of: np.ndarray = self.everyone // self.threads
-        self.tid: np.ndarray = self.everyone - self.block_of * self.threads
-        self.lane: np.ndarray = self.tid % WARP
-        self.warp_of = self.block_of * -(-self.threads // WARP) + self.tid // WARP
+        in_block = self.everyone[: self.threads]
+        self.tid: np.ndarray = np.tile(in_block, self.blocks)
+        self.lane: np.ndarray = np.tile(in_block % WARP, self.blocks)
+        self.warp_of = self.block_of * -(-self.threads // WARP) + np.tile(in_block // WARP, self.blocks)
         self.alive_lanes = self.lanes_by_warp(self.everyone)
         self.alive = np.ones(self.size, bool)
+
+        self.block_turns = session.block_turns(self.blocks)
+        """For each block, its turn among the batch's blocks; None if they take their turns in order."""
 
         self.bits: dict[str, np.ndarray] = {}
         self.tags: dict[str, np.ndarray] = {}
@@ -64,17 +68,26 @@ class Batch:
     def lanes_by_warp(self, ids: np.ndarray) -> np.ndarray:
         """For each warp, a bit for each of its lanes that is among `ids`."""
         warps = int(self.warp_of[-1]) + 1
-        return np.bincount(self.warp_of[ids], 1 << self.lane[ids], warps).astype(np.int64)
+        return np.bincount(self.warp_of[ids].astype(np.intp, copy=False), 1 << self.lane[ids], warps).astype(
+            np.int64
+        )
+
+    def in_turn(self, ids: np.ndarray) -> np.ndarray | None:
+        """The positions of `ids` in the order in which they reach a cell. None if that is their own."""
+        if self.block_turns is None:
+            return None
+        return np.argsort(self.block_turns[self.block_of[ids]], kind="stable")
 
     def register(self, register: Register) -> np.ndarray:
-        if register.name not in self.bits:
+        try:
+            return self.bits[register.name]
+        except KeyError:
             dtype = np.dtype(bool) if register.type == "pred" else UNSIGNED[TYPE_BYTES[register.type]]
-            self.bits[register.name] = np.zeros(self.size, dtype)
-        return self.bits[register.name]
+            return self.bits.setdefault(register.name, np.zeros(self.size, dtype))
 
     def tags_of(self, register: Register) -> np.ndarray:
         if register.name not in self.tags:
-            self.tags[register.name] = np.full(self.size, UNSET)
+            self.tags[register.name] = np.full(self.size, UNSET, np.int32)
         return self.tags[register.name]
 
     def region(self, symbol: Symbol) -> Region:

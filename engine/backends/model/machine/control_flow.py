@@ -22,6 +22,8 @@ class Ranks:
     waiting_loops: set[int]
     """The heads of loops that may be waiting for another thread."""
     limit: int
+    in_loops: set[int]
+    """The sites that lie in a loop."""
 
 
 def _successors(program: Program, instruction: Instruction) -> list[int]:
@@ -74,7 +76,7 @@ def sites_before_barriers(program: Program) -> frozenset[int]:
 def ranks(program: Program) -> Ranks:
     of_site, of_repeat, waiting = [0] * len(program.instructions), {}, set()
     peeks = polling_sites(program) | {i.site for i in program.instructions if i.opcode in ("atom", "call")}
-    rank = 0
+    rank, in_loops = 0, set[int]()
     # Callees come first, so that a call returns before its caller's other threads go on.
     for function in sorted(program.functions.values(), key=lambda f: f is program.entry):
         order, back_edges, before = _search(program, function)
@@ -89,6 +91,7 @@ def ranks(program: Program) -> Ranks:
                     todo += before[site]
         heads: dict[int, list[int]] = defaultdict(list)
         for head in sorted(loops, key=position.__getitem__):
+            in_loops |= loops[head]
             for site in loops[head]:
                 heads[site].append(position[head])
         for _, site in sorted(([*heads[site], position[site]], site) for site in order):
@@ -99,4 +102,4 @@ def ranks(program: Program) -> Ranks:
             of_repeat[tail, head] = end + max(1, _NESTING - len(heads[head]))
             if loops[head] & peeks:
                 waiting.add(head)
-    return Ranks(of_site, of_repeat, waiting, rank + _NESTING)
+    return Ranks(of_site, of_repeat, waiting, rank + _NESTING, in_loops)

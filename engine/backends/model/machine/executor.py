@@ -6,37 +6,87 @@ from ..schedule import Schedule
 from .barriers import Barriers, Warps
 from .batch import Batch, Lanes
 from .control_flow import ranks
+from .endless import Repeats, steering
 from .instructions import MALFORMED, Decoded, DecodedProgram, Flow
 from .operands import Decoder
 from .run_queue import RunQueue
+from .stops import Endless
 
 _SPINS = 4
 """Turns of a loop that may be waiting for another thread, before it lets the others run."""
+_PATIENCE = 16
+"""Rounds in which threads only wait, and none ends, before the batch lets other batches run."""
 
 
 class Executor:
-    def __init__(self, batch: Batch, schedule: Schedule, code: DecodedProgram) -> None:
-        self.batch, self.code, self.ranks = batch, code, ranks(batch.program)
+    def __init__(self, batch: Batch, schedule: Schedule, code: DecodedProgram | None = None) -> None:
+        self.batch, self.ranks = batch, ranks(batch.program)
+        self.code = code_of(batch.program, batch.graph.has_tags) if code is None else code
         self.queue = RunQueue(batch, self.ranks, schedule)
         self.barriers, self.warps = (
             Barriers(batch, self.code, self.queue),
             Warps(batch, self.code, self.queue),
         )
+        self.waiting_loops = set(self.ranks.waiting_loops)
+        self.loop_lines = {head: batch.program.instructions[tail].line for tail, head in self.ranks.of_repeat}
+        self.may_wait = bool(steering(batch.program).inputs)
         self.spinning: list[tuple[int, np.ndarray]] = []
-        self.spins = 0
+        self.spins = self.idle_rounds = 0
+        self.turns, self.rounds = Repeats(batch), Repeats(batch)
+        self._stuck: tuple[int, int, bool] | None = None
+        """When the batch was last found stuck: the line, the session's `changes`, and whether it polls."""
+        self.queue.put(batch.program.entry.sites.start, batch.everyone)
 
     def run(self) -> None:
-        self.queue.put(self.batch.program.entry.sites.start, self.batch.everyone)
+        """Run to the end, with no other batch to wait for."""
+        while not self.resume():
+            if endless := self.endless:
+                raise endless
+
+    def resume(self) -> bool:
+        """Run until every thread has ended, which gives True, or seems to be waiting for another batch."""
+        self.idle_rounds = 0
         while self.queue.keys or self._unblock():
+            if self.idle_rounds == _PATIENCE:
+                return False
             self._advance(*self.queue.take())
+        return True
+
+    @property
+    def endless(self) -> Endless | None:
+        """What to raise, if the batch is certain to wait until another batch changes memory."""
+        if self._stuck and self._stuck[1] == self.batch.session.changes:
+            return Endless(self._stuck[0], waits=self._stuck[2])
+        return None
 
     def _unblock(self) -> bool:
         if self.warps.retry() or self.barriers.open():
             return True
+        if not self.spinning:
+            return self.warps.retry(force=True) or self.barriers.open_grid()
         spinning, self.spinning = self.spinning, []
         for site, ids in spinning:
             self.queue.put(site, ids)
-        return bool(spinning) or self.warps.retry(force=True) or self.barriers.open_grid()
+        if self.may_wait:
+            self.idle_rounds += 1
+            sites, groups = zip(*spinning, strict=True)
+            if self.rounds.visit(tuple(sorted(sites)), np.sort(np.concatenate(groups))):
+                line, polls = self.loop_lines[sites[0]], sites[0] in self.ranks.waiting_loops
+                self._stuck = line, self.batch.session.changes, polls
+        return True
+
+    def _goes_round(self, tail: int, head: int, lanes: Lanes) -> bool:
+        """Called as lanes go back to the head of a loop. False if they are to let the others run first."""
+        if self.turns.visit((tail,), lanes.ids):
+            if not self.may_wait:
+                raise Endless(self.loop_lines[head], waits=False)
+            self.waiting_loops.add(head)
+        if head in self.waiting_loops:
+            self.spins += 1
+            if self.spins % _SPINS == 0:
+                self.spinning.append((head, lanes.ids))
+                return False
+        return True
 
     def _advance(self, site: int, ids: np.ndarray, unit: int, turn: int) -> None:
         """Run a group until it waits, ends, or is no longer the first in the queue."""
@@ -71,11 +121,8 @@ class Executor:
                     following, lanes = onward
 
             repeat = self.ranks.of_repeat.get((site, following))
-            if repeat and following in self.ranks.waiting_loops:
-                self.spins += 1
-                if self.spins % _SPINS == 0:
-                    self.spinning.append((following, lanes.ids))
-                    return
+            if repeat and not self._goes_round(site, following, lanes):
+                return
             site, rank, turn = following, repeat or self.ranks.of_site[following], turn - 1
             if turn == 0 or (queue.keys and queue.is_ahead(unit, rank)):
                 queue.put(site, lanes.ids, rank)
@@ -103,6 +150,7 @@ class Executor:
             return None
         if op.flow is Flow.EXIT:
             batch.retire(lanes.ids)
+            self.idle_rounds = 0
         elif op.flow is Flow.GRID_BARRIER:
             self.barriers.at_grid_barrier.append((site, lanes.ids))
         elif self.barriers.arrive(site, lanes):

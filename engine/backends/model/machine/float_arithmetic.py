@@ -92,8 +92,8 @@ def float_operation(decoder: Decoder, dtype: np.dtype) -> Function:
     plain = _keeping_nan(_FLOAT[opcode]) if decoder.has("NaN") else _FLOAT[opcode]
     if dtype.itemsize == 8:
         return _float64_operation(opcode, plain, direction)
-    if dtype.itemsize == 4 and not (opcode in ("fma", "mad") or direction or flush or decoder.has("sat")):
-        return plain
+    if dtype.itemsize == 4 and not (direction or flush or decoder.has("sat")):
+        return rounding.fused_single if opcode in ("fma", "mad") else plain
     wide = _THROUGH_ODD.get(opcode, plain)
 
     def careful(*values: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ the answer counts how often each input arrived, and shows whether a suspect valu
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -67,32 +67,70 @@ class Chain:
         return np.diff(self.starts, append=len(self.order))
 
 
-@dataclass(slots=True)
+def is_run(numbers: np.ndarray) -> bool:
+    """Whether each number is one more than the number before."""
+    count = len(numbers)
+    return numbers.item(-1) - numbers.item(0) == count - 1 and (
+        count < 3 or bool((numbers[1:] > numbers[:-1]).all())
+    )
+
+
 class Tick:
     """One instruction, issued once: a node for each thread in `ids`, numbered from `base`."""
 
-    kind: Kind
-    instruction: Instruction
-    place: Place
-    ids: np.ndarray
-    left: np.ndarray
-    right: np.ndarray | None = None
-    bits: np.ndarray | None = None
-    region: Region | None = None
-    offsets: np.ndarray | None = None
-    chain: Chain | None = None
-    base: int = 0
-    counts: bool = True
-    """False for a product with zero, which adds nothing to a sum, although garbage may get through it."""
-    part: int | None = None
-    """The `part` column of the tick's events, or None if the tick has no events."""
+    __slots__ = ("_left", "_right", "base", "bits", "chain", "counts", "ids", "instruction", "kind",
+                 "offsets", "part", "place", "region")  # fmt: skip
+
+    def __init__(
+        self,
+        kind: Kind,
+        instruction: Instruction,
+        place: Place,
+        ids: np.ndarray,
+        left: np.ndarray,
+        right: np.ndarray | None = None,
+        bits: np.ndarray | None = None,
+        region: Region | None = None,
+        offsets: np.ndarray | None = None,
+        chain: Chain | None = None,
+        counts: bool = True,
+    ) -> None:
+        self.kind, self.instruction, self.place, self.ids = kind, instruction, place, ids
+        self._left: np.ndarray | int = left
+        self._right: np.ndarray | int | None = right
+        self.bits, self.region, self.offsets, self.chain = bits, region, offsets, chain
+        self.base = 0
+        self.counts = counts
+        """False for a product with zero, which adds nothing to a sum, although garbage may get through it."""
+        self.part: int | None = None
+        """The `part` column of the tick's events, or None if the tick has no events."""
+
+    @property
+    def left(self) -> np.ndarray:
+        """For each node, the tag of its first operand."""
+        return self._run_from(self._left) if isinstance(self._left, int) else self._left
+
+    @property
+    def right(self) -> np.ndarray | None:
+        return self._run_from(self._right) if isinstance(self._right, int) else self._right
+
+    def _run_from(self, first: int) -> np.ndarray:
+        return np.arange(first, first + len(self.ids), dtype=np.int32)
+
+    def shrink(self) -> None:
+        """Drop the values and addresses, and keep consecutive tags as their first one alone."""
+        self.bits = self.offsets = None
+        if isinstance(self._left, np.ndarray) and is_run(self._left):
+            self._left = self._left.item(0)
+        if isinstance(self._right, np.ndarray) and is_run(self._right):
+            self._right = self._right.item(0)
 
     @property
     def nodes(self) -> slice:
         return slice(self.base, self.base + len(self.ids))
 
     def takes(self, tag: int) -> np.ndarray:
-        return self.left == tag if self.right is None else (self.left == tag) | (self.right == tag)
+        return self.left == tag if self._right is None else (self.left == tag) | (self.right == tag)
 
     def access(self, position: int) -> Access:
         return self.place.access(int(self.ids[position]), self.instruction, ACTIONS.get(self.kind, ""))
@@ -100,10 +138,25 @@ class Tick:
 
 @dataclass
 class Graph:
+    has_tags: ClassVar[bool] = True
+    """Whether the machine carries a tag beside each value."""
+
     size: int = FIRST_LEAF
     ticks: list[Tick] = field(default_factory=list)
     constants: dict[Constant, int] = field(default_factory=dict)
     """The tag of each constant."""
+
+    _thread_sets: dict[tuple[int, int], np.ndarray] = field(default_factory=dict)
+
+    @property
+    def now(self) -> int:
+        """The time, which is the number of ticks so far."""
+        return len(self.ticks)
+
+    def issued_at(self, time: int) -> tuple[Instruction, Place]:
+        """The tick that brought the time to `time`."""
+        tick = self.ticks[time - 1]
+        return tick.instruction, tick.place
 
     def leaves(self, count: int) -> int:
         self.size += count
@@ -121,10 +174,17 @@ class Graph:
     def add(self, tick: Tick) -> np.ndarray:
         """Append a tick, and give the tags of its nodes."""
         tick.base = self.leaves(len(tick.ids))
-        if self.size > _DETAILED_NODES:
-            tick.bits = tick.offsets = None
+        if self.size > _DETAILED_NODES and self.ticks:
+            self._shrink(self.ticks[-1])  # not the new tick, which the watchers have yet to see
         self.ticks.append(tick)
-        return np.arange(tick.base, self.size)
+        return np.arange(tick.base, self.size, dtype=np.int32)
+
+    def _shrink(self, tick: Tick) -> None:
+        """The same threads usually run an instruction in every batch, and their numbers are kept once."""
+        tick.shrink()
+        known = self._thread_sets.setdefault((tick.instruction.line, len(tick.ids)), tick.ids)
+        if known is not tick.ids and np.array_equal(known, tick.ids):
+            tick.ids = known
 
     def locate(self, node: int) -> tuple[int, int]:
         """A node's tick, by index, and its position there."""
@@ -161,8 +221,8 @@ class Graph:
             # Only reaching matters when unsigned, and a long loop could double a weight up to infinity.
             own, into_left = (own.copy(), into_left.copy()) if signed else (np.sign(own), np.sign(into_left))
             np.add.at(weight, left, into_left)
-            if tick.right is not None:
-                np.add.at(weight, tick.right, -own if signed and tick.instruction.opcode == "sub" else own)
+            if (right := tick.right) is not None:
+                np.add.at(weight, right, -own if signed and tick.instruction.opcode == "sub" else own)
         return weight
 
     def descendants(self, node: int | np.ndarray) -> np.ndarray:
@@ -170,7 +230,9 @@ class Graph:
         made = np.zeros(self.size, bool)
         made[node] = True
         for tick in self.ticks:
-            own = made[tick.left] if tick.right is None else made[tick.left] | made[tick.right]
+            own = made.take(tick.left)
+            if (right := tick.right) is not None:
+                own |= made.take(right)
             if (chain := tick.chain) and own.any():
                 seen = np.cumsum(own[chain.order])
                 own[chain.order] = seen > np.repeat(np.append(0, seen)[chain.starts], chain.lengths)
@@ -181,11 +243,9 @@ class Graph:
         """The longest chain of arithmetic."""
         depth = np.zeros(self.size, np.int32)
         for tick in self.ticks:
-            own = (
-                depth[tick.left]
-                if tick.right is None
-                else np.maximum(depth[tick.left], depth[tick.right]) + 1
-            )
+            own = depth.take(tick.left)
+            if (right := tick.right) is not None:
+                own = np.maximum(own, depth.take(right)) + 1
             if chain := tick.chain:
                 deepest = np.maximum.reduceat(own[chain.order], chain.starts) + chain.lengths - 1
                 own[chain.order] = np.repeat(deepest, chain.lengths)
@@ -194,8 +254,9 @@ class Graph:
 
 
 class Forgetful(Graph):
-    """Keeps nothing, for a run that is too large to follow."""
+    """Keeps nothing, and the machine carries no tags for it. It is for trial runs, which it makes quick."""
+
+    has_tags = False
 
     def add(self, tick: Tick) -> np.ndarray:
-        tick.base = self.size
-        return np.arange(self.size, self.size + len(tick.ids))
+        return np.full(len(tick.ids), SOME_CONSTANT, np.int32)

@@ -1,13 +1,12 @@
 """Decoding: each instruction becomes a small function the first time that a thread reaches it."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
 import numpy as np
 
-from ....core.ptx.flow import reachable
+from ....core.ptx.flow import callees, reachable
 from ....core.ptx.program import Group, Immediate, Program, Register, Symbol
 from . import atomics, branch_choices, compute, library_calls, load_store, pairs, printing, warp
 from .arithmetic import BOOL, U32
@@ -59,11 +58,12 @@ class Decoded:
 
 
 class DecodedProgram(dict[int, Decoded]):
-    def __init__(self, program: Program) -> None:
-        self.program, self.before = program, branch_choices.around_decisions(program)
+    def __init__(self, program: Program, has_tags: bool = True) -> None:
+        self.program, self.has_tags = program, has_tags
+        self.before = branch_choices.around_decisions(program) if has_tags else {}
 
     def __missing__(self, site: int) -> Decoded:
-        decoder = Decoder(self.program, self.program.instructions[site])
+        decoder = Decoder(self.program, self.program.instructions[site], has_tags=self.has_tags)
         try:
             self[site] = _decode(decoder)
         except MALFORMED:
@@ -72,8 +72,8 @@ class DecodedProgram(dict[int, Decoded]):
 
 
 @lru_cache(maxsize=64)
-def code_of(program: Program) -> DecodedProgram:
-    return DecodedProgram(program)
+def code_of(program: Program, has_tags: bool) -> DecodedProgram:
+    return DecodedProgram(program, has_tags)
 
 
 def _decode(decoder: Decoder) -> Decoded:
@@ -103,6 +103,8 @@ def _decode(decoder: Decoder) -> Decoded:
 
 def _plain(decoder: Decoder) -> Action:
     action = _DECODERS.get(decoder.instruction.opcode, compute.decode)(decoder)
+    if not decoder.has_tags:
+        return action
     return branch_choices.with_comparison(decoder, library_calls.with_call(decoder, action))
 
 
@@ -125,7 +127,7 @@ def _barrier(decoder: Decoder) -> Action:
     )
 
     def count(batch: Batch, lanes: Lanes) -> None:
-        blocks = batch.block_of[lanes.at]
+        blocks = batch.block_of[lanes.at].astype(np.intp)
         ayes = np.bincount(blocks, spread(read(batch, lanes), lanes))[blocks].astype(U32)
         write(
             batch,
@@ -155,7 +157,7 @@ def _call(decoder: Decoder) -> Decoded:
         return Decoded(Flow.NEXT, printing.decode_assertion(decoder))
     if callee.name not in program.functions:
         decoder.refuse(f"a call to {callee.text}")
-    if instruction.function in reachable([callee.name], _callees(program)):
+    if instruction.function in reachable([callee.name], callees(program)):
         decoder.refuse("a recursive call")
     function = program.functions[callee.name]
     names = [
@@ -166,13 +168,6 @@ def _call(decoder: Decoder) -> Decoded:
     if any(isinstance(item, Register | Immediate) for item in (*passed, *received)):
         decoder.refuse()
     return Decoded(Flow.CALL, _copier(passed, names[0]), function.sites.start, _copier(names[1], received))
-
-
-def _callees(program: Program) -> dict[str, list[str]]:
-    callees: dict[str, list[str]] = defaultdict(list)
-    for call in (i for i in program.instructions if i.opcode == "call"):
-        callees[call.function] += [o.name for o in call.operands if isinstance(o, Symbol)]
-    return callees
 
 
 def _copier(

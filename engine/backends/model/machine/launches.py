@@ -1,5 +1,6 @@
 """Runs the launches of a plan in turn, each in batches of blocks."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
@@ -22,9 +23,11 @@ Decode = Callable[[Program], DecodedProgram]
 
 _BATCH_THREADS = 1 << 16
 _BATCH_BYTES = 1 << 28
+_RESIDENT_THREADS = 1 << 19
+"""More than any GPU runs at once. No further batch starts while this many threads are waiting."""
 
 
-def run_launches(session: Session, watchers: Watchers, decode: Decode = code_of) -> Stopped | None:
+def run_launches(session: Session, watchers: Watchers, decode: Decode | None = None) -> Stopped | None:
     """Every block of every launch; or, in a replay, the shown block alone. Gives what stopped it early."""
     try:
         with np.errstate(all="ignore"):  # wrapping, NaN and infinity are results here, not errors
@@ -34,8 +37,7 @@ def run_launches(session: Session, watchers: Watchers, decode: Decode = code_of)
     return None
 
 
-def _run(session: Session, watchers: Watchers, decode: Decode) -> None:
-    total = sum(launch.blocks * launch.threads for launch in session.plan.launches)
+def _run(session: Session, watchers: Watchers, decode: Decode | None) -> None:
     for index, launch in enumerate(session.plan.launches):
         if session.replay and index != session.shown.launch:
             continue
@@ -48,17 +50,38 @@ def _run(session: Session, watchers: Watchers, decode: Decode) -> None:
             range(session.shown.block, session.shown.block + 1) if session.replay else range(launch.blocks)
         )
         step = _blocks_per_batch(program, launch.threads, launch.shared_bytes)
-        for start in range(0, len(blocks), step):
-            batch = Batch(session, index, program, blocks[start : start + step])
-            batch.watcher = together(watchers(batch))
-            Executor(batch, session.schedule, code).run()
-            batch.release()
-            session.done += batch.size / total
+        batches = [blocks[start : start + step] for start in range(0, len(blocks), step)]
+        if (turns := session.block_turns(len(batches))) is not None:
+            batches = [batches[each] for each in np.argsort(turns)]
+        _run_batches(session, index, code, batches, watchers)
         session.partials.append(
             session.cells(launch.partials)[:HEAD].copy()
             if launch.partials
             else np.zeros(0, session.plan.dtype)
         )
+
+
+def _run_batches(
+    session: Session, index: int, code: DecodedProgram, batches: list[range], watchers: Watchers
+) -> None:
+    """A batch that waits for blocks of another is set aside, and the rest then start lowest first."""
+    total = sum(launch.blocks * launch.threads for launch in session.plan.launches)
+    todo, started = deque(batches), list[Executor]()
+    while todo or started:
+        if todo and sum(each.batch.size for each in started) < _RESIDENT_THREADS:
+            batch = Batch(session, index, code.program, todo.popleft())
+            batch.watcher = together(watchers(batch))
+            started.insert(0, Executor(batch, session.schedule, code))
+        elif all(stuck := [each.endless for each in started]) and stuck[0]:
+            raise stuck[0]
+        for executor in list(started):
+            session.running = executor.batch.size / total
+            if executor.resume():
+                started.remove(executor)
+                executor.batch.release()
+                session.done += session.running
+        if started:
+            todo = deque(sorted(todo, key=lambda blocks: blocks.start))
 
 
 @lru_cache(maxsize=64)

@@ -11,14 +11,15 @@ from .addressing import Locator
 from .batch import Batch, Lanes
 from .graph import NOTHING, SOME_CONSTANT, Tick
 from .memory import UNSIGNED, Region, Target
-from .operands import Action, Decoder, bits_of, edges, elements, spread
+from .operands import Action, Decoder, Read, Write, bits_of, edges, elements, spread
 
 WATCHED = ("shared", "global")
 """The spaces that threads have in common. Values pass through the others without a trace."""
+_NO_TAGS = np.zeros(0, np.int32)
 
 
 def words_of(batch: Batch, region: Region, ids: np.ndarray, offsets: np.ndarray, size: int) -> np.ndarray:
-    return (offsets + batch.copy_of(region, ids)) >> size.bit_length() - 1
+    return (offsets if region.copies == 1 else offsets + batch.copy_of(region, ids)) >> size.bit_length() - 1
 
 
 def held_tags(
@@ -132,6 +133,8 @@ def decode_load(decoder: Decoder) -> Action:
 
         return load_parameter
     locate = Locator(decoder, address, size * len(targets))
+    if not decoder.has_tags:
+        return _untagged_load(instruction, locate, [write for write, _ in writes], dtype)
     widths = [TYPE_BYTES[each.type] if isinstance(each, Register) else size for each in targets]
 
     def run(batch: Batch, lanes: Lanes) -> None:
@@ -153,19 +156,22 @@ def _store(
     bits: np.ndarray,
     tags: np.ndarray,
     part: int,
-) -> np.ndarray | None:
-    """Write one value, `skip` bytes into the access. Gives its nodes, if the array is watched."""
+    uncut: np.ndarray | None,
+) -> None:
+    """Write one value, `skip` bytes into the access. If it is cut from a wider integer, that is `uncut`."""
     region, ids, offsets = target.region, target.ids, target.offsets + skip
     tick = Tick(Kind.STORE, instruction, batch.place, ids, tags, None, bits, region, offsets)
     watched = region is None or region.space in WATCHED
     tags = batch.emit(tick, part) if watched else np.where(tags == NOTHING, SOME_CONSTANT, tags)
     if region is None or not target.inside:
-        return None
+        return
     words = words_of(batch, region, ids, offsets, bits.itemsize)
     if watched:
         batch.watcher.accessed(tick, region, words, bits)
+        if uncut is not None:
+            batch.watcher.truncated(tags, uncut[target.where], bits.itemsize)
     region.write(words, bits, tags)
-    return tags if watched else None
+    batch.session.changes += 1
 
 
 def decode_store(decoder: Decoder) -> Action:
@@ -173,20 +179,66 @@ def decode_store(decoder: Decoder) -> Action:
     sources, size = elements(instruction.operands[1]), dtype.itemsize
     reads = [(decoder.reader(source, dtype), decoder.packed_tag_reader(source, dtype)) for source in sources]
     locate = Locator(decoder, instruction.operands[0], size * len(sources))
+    if not decoder.has_tags:
+        return _untagged_store(instruction, locate, [read for read, _ in reads], size)
     cuts = decoder.cut_reader(sources[0], size)
 
     def run(batch: Batch, lanes: Lanes) -> None:
         for target in locate(batch, lanes):
             for part, (read, read_tags) in enumerate(reads):
                 rows = _values_in(batch, instruction, target.region, read_tags(batch, lanes), size)
-                each = size // len(rows)
+                each, uncut = size // len(rows), cuts(batch, lanes) if cuts and part == 0 else None
                 pieces = spread(read(batch, lanes), lanes).view(UNSIGNED[each]).reshape(lanes.size, -1)
                 for k, row in enumerate(rows):
                     bits, tags = pieces[target.where, k], edges(row, lanes)[target.where]
-                    nodes = _store(
-                        batch, instruction, target, part * size + k * each, bits, tags, part + k * HIGH_HALF
-                    )
-                if cuts and part == 0 and nodes is not None and (uncut := cuts(batch, lanes)) is not None:
-                    batch.watcher.truncated(nodes, uncut[target.where], size)
+                    skip, piece = part * size + k * each, part + k * HIGH_HALF
+                    _store(batch, instruction, target, skip, bits, tags, piece, uncut)
+
+    return run
+
+
+def _tell_untagged(
+    batch: Batch,
+    kind: Kind,
+    instruction: Instruction,
+    target: Target,
+    part: int,
+    words: np.ndarray,
+    bits: np.ndarray,
+) -> None:
+    if (region := target.region) and region.space in WATCHED:
+        offsets = target.offsets + part * bits.itemsize if part else target.offsets
+        tick = Tick(kind, instruction, batch.place, target.ids, _NO_TAGS, None, bits, region, offsets)
+        tick.part = part
+        batch.watcher.accessed(tick, region, words, bits)
+
+
+def _untagged_load(instruction: Instruction, locate: Locator, writes: list[Write], dtype: np.dtype) -> Action:
+    def run(batch: Batch, lanes: Lanes) -> None:
+        for target in locate(batch, lanes):
+            some = lanes if target.ids is lanes.ids else Lanes(target.ids)
+            for part, write in enumerate(writes):
+                if target.region is None or not target.inside:
+                    write(batch, some, np.zeros((), dtype))
+                    continue
+                words = words_of(batch, target.region, target.ids, target.offsets, dtype.itemsize) + part
+                bits = target.region.words(dtype.itemsize)[words]
+                _tell_untagged(batch, Kind.LOAD, instruction, target, part, words, bits)
+                write(batch, some, bits.view(dtype))
+
+    return run
+
+
+def _untagged_store(instruction: Instruction, locate: Locator, reads: list[Read], size: int) -> Action:
+    def run(batch: Batch, lanes: Lanes) -> None:
+        batch.session.changes += 1
+        for target in locate(batch, lanes):
+            if target.region is None or not target.inside:
+                continue
+            for part, read in enumerate(reads):
+                words = words_of(batch, target.region, target.ids, target.offsets, size) + part
+                bits = bits_of(spread(read(batch, lanes), lanes))[target.where]
+                _tell_untagged(batch, Kind.STORE, instruction, target, part, words, bits)
+                target.region.words(size)[words] = bits
 
     return run

@@ -23,7 +23,7 @@ from ....core.ptx.program import (
 )
 from . import packed
 from .batch import Batch, Lanes
-from .memory import UNSIGNED
+from .memory import SOME_CONSTANT, UNSIGNED
 from .stops import Stopped
 
 Read = Callable[[Batch, Lanes], np.ndarray]
@@ -32,13 +32,14 @@ Write = Callable[[Batch, Lanes, np.ndarray], None]
 Action = Callable[[Batch, Lanes], None]
 
 DTYPES = {name: each.dtype for name, each in IN_PTX.items()}
+_UNTAGGED = np.array(SOME_CONSTANT, np.int32)
 
 _SPECIAL: dict[str, Callable[[Batch], np.ndarray | int]] = {
     "%laneid": lambda b: b.lane,
     "%warpid": lambda b: b.tid // WARP,
-    "%clock": lambda b: len(b.graph.ticks),
-    "%clock64": lambda b: len(b.graph.ticks),
-    "%globaltimer": lambda b: len(b.graph.ticks),
+    "%clock": lambda b: b.session.issued,
+    "%clock64": lambda b: b.session.issued,
+    "%globaltimer": lambda b: b.session.issued,
     "WARP_SZ": lambda b: WARP,
     "%dynamic_smem_size": lambda b: b.launch.shared_bytes,
     # Where a cooperative launch keeps the counter of its grid barrier.
@@ -89,6 +90,8 @@ class Decoder:
     instruction: Instruction
     piece: int = 0
     """Which half of a packed pair it works on."""
+    has_tags: bool = True
+    """If not, nothing counts as data, and the instruction only computes its value."""
 
     def refuse(self, what: str = "") -> NoReturn:
         what = what or f"the instruction {self.instruction.name}"
@@ -106,6 +109,8 @@ class Decoder:
         return DTYPES[types[which]] if types and types[which] in DTYPES else self.refuse()
 
     def is_data(self, operand: Operand) -> bool:
+        if not self.has_tags:
+            return False
         if isinstance(operand, Group):
             return any(map(self.is_data, operand.items))
         operand = operand.base if isinstance(operand, Address) else operand
@@ -173,8 +178,10 @@ class Decoder:
                 return tags[lanes.at] if tags.ndim == 1 else packed.resized(tags[:, lanes.at], *sizes)
 
             return read
+        if not self.has_tags:
+            return lambda b, lanes: _UNTAGGED
         value, line = self.reader(operand, dtype), self.instruction.line
-        return lambda b, lanes: np.array(b.graph.constant(line, bits_of(value(b, lanes)).flat[0]))
+        return lambda b, lanes: np.array(b.graph.constant(line, bits_of(value(b, lanes)).flat[0]), np.int32)
 
     def cut_reader(self, operand: Operand, size: int) -> Callable[[Batch, Lanes], np.ndarray | None] | None:
         """For data of which only `size` bytes are taken: the whole of it, unless it is several values."""

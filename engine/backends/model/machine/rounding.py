@@ -31,6 +31,18 @@ def odd_sum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return _to_odd(*_sum_and_error(a, b))
 
 
+def fused_single(a: np.ndarray, b: np.ndarray, c: np.ndarray) -> np.ndarray:
+    """a * b + c in float32. By way of float64 it rounds twice, which matters only at a halfway point."""
+    product = np.multiply(a, b, dtype=np.float64)
+    total = np.asarray(product + c)
+    doubtful = (total.view(np.uint64) & 0x1FFFFFFF == 0x10000000) | (
+        (np.abs(total) < 2.0**-126) & (total != 0)
+    )
+    if doubtful.any():
+        total = np.where(doubtful, odd_sum(product, c.astype(np.float64)), total)
+    return total.astype(np.float32)
+
+
 def odd_float(a: np.ndarray) -> np.ndarray:
     """Any number as a float64."""
     if number_type(a.dtype).is_float or a.itemsize < 8:

@@ -10,7 +10,7 @@ from .batch import Batch
 from .control_flow import Ranks
 
 _TAKE_TURNS_UP_TO = 1024
-"""Threads in a grid. In a larger one the blocks run side by side, and the schedule holds within each."""
+"""Threads in a grid. In a larger one, blocks run side by side in three groups, to keep the run quick."""
 _LONGEST_TURN = 24
 
 
@@ -22,11 +22,13 @@ def _units(batch: Batch, schedule: Schedule) -> np.ndarray | None:
     """For each thread, the group that it runs with. Lower numbers go first."""
     if schedule.name == "lock-step":
         return None
-    small = batch.launch.blocks * batch.threads <= _TAKE_TURNS_UP_TO
-    if schedule.name == "one-at-a-time":
-        return batch.everyone if small else batch.tid
-    warps = batch.warp_of if small else batch.tid // WARP
-    return warps.max() - warps
+    turns = np.arange(batch.blocks) if batch.block_turns is None else batch.block_turns
+    if batch.launch.blocks * batch.threads > _TAKE_TURNS_UP_TO:
+        # The block whose turn is first runs alone, and so does the last. The others run between them.
+        turns = np.where(turns == 0, 0, np.where(turns == batch.blocks - 1, 2, 1))
+    warps = batch.tid // WARP
+    within = batch.tid if schedule.name == "one-at-a-time" else warps.max() - warps
+    return turns[batch.block_of].astype(np.int64) * (int(within.max()) + 1) + within
 
 
 class RunQueue:

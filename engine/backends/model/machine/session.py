@@ -1,7 +1,7 @@
 """One run of a plan: global memory, the graph of its values, and the limits on the whole."""
 
-import time
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -11,16 +11,16 @@ from ....core.ptx.names import array_name
 from ....core.ptx.program import Instruction, Program, Variable
 from ....core.trace.answer import Cells
 from ....core.trace.data import Shown
+from ....core.usage import memory_in_use, processor_time
 from ..schedule import Schedule
 from .events import EventLog
 from .graph import Graph
 from .memory import AddressMap, Region
 from .replay import Replay
-from .resident_memory import resident_bytes
-from .stops import OutOfTime, OverLimit, Stopped
+from .stops import OutOfTime, Stopped, TooLarge
 
-MAX_NODES = 1 << 27
-"""Loads, stores, shuffles and additions of data, over all threads. The graph keeps 4 to 8 bytes for each."""
+MAX_NODES = 1 << 28
+"""Loads, stores, shuffles and additions of data, over all threads. The graph keeps up to 8 bytes for each."""
 MAX_BYTES = 2 << 30
 """By how much a run may make its process grow."""
 _MAX_VARIABLE_BYTES = 1 << 28
@@ -42,13 +42,20 @@ class Session:
     ) -> None:
         self.plan, self.shown, self.schedule, self.replay = plan, shown, schedule, replay
         self.graph, self.events, self.addresses = Graph(), EventLog(), addresses or AddressMap()
-        self.random = np.random.default_rng(schedule.seed)
         self.partials: list[np.ndarray] = []
         self.printed: list[bytes] | None = None
         """What its kernels print, where somebody wants to know."""
-        self._seconds, self._started, self._progress = seconds, time.thread_time(), progress
+        self._seconds, self._started, self._progress = seconds, processor_time(), progress
         self._work, self.done = 0, 0.0
-        self._most_bytes = resident_bytes() + MAX_BYTES
+        self.running = 0.0
+        """The share of the whole run that the running batch makes up. `done` is that of the finished ones."""
+        self._widest, self._furthest, self._reported = 0, 0, 0.0
+        self._most_bytes = memory_in_use() + MAX_BYTES
+        self.most_nodes, self.most_ticks = MAX_NODES, MAX_NODES
+        self.issued = 0
+        """How many instructions have been issued, which is the clock that kernels read."""
+        self.changes = 0
+        """How many instructions may have changed memory."""
 
         self.grid_barrier: Region = self.addresses.place(
             Region("grid_barrier", "global", 8, initialised=True)
@@ -69,6 +76,16 @@ class Session:
                 region.first_leaf = self.graph.leaves(buffer.size)
                 self.inputs.append(values)
         return self.addresses.place(region)
+
+    @cached_property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(self.schedule.seed)
+
+    def block_turns(self, count: int) -> np.ndarray | None:
+        """For each of `count` blocks or batches, its turn under the schedule. None if they go in order."""
+        if self.schedule.name == "random":
+            return self.random.permutation(count)
+        return np.arange(count)[::-1] if self.schedule.name == "warps-reversed" else None
 
     def global_regions(self) -> list[Region]:
         return [*self.buffers.values(), *self.variables.values(), self.grid_barrier]
@@ -106,24 +123,32 @@ class Session:
             )
         return {parameter.name: value for parameter, value in zip(declared, given, strict=True)}
 
+    def reached(self, region: Region, offset: int) -> None:
+        """How far a long loop has come is estimated from its place in the largest array that it touches."""
+        if region.size >= self._widest:
+            self._widest, self._furthest = region.size, offset
+
     def count(self, instruction: Instruction, threads: int) -> None:
         """Called for each instruction issued. Now and then it reports progress and enforces the limits."""
+        self.issued += 1
         self._work += threads + _ISSUE_COST
         if self._work < _CHECK_EVERY:
             return
         self._work = 0
         if self._progress:
-            self._progress(min(self.done, 1.0))
-        stop = OverLimit
-        if self.graph.size > MAX_NODES:
-            limit = f"{MAX_NODES:,} operations on data"
-        elif self._seconds is not None and time.thread_time() - self._started > self._seconds:
+            estimate = self.done + self.running * self._furthest / max(self._widest, 1)
+            self._reported = min(max(self._reported, estimate), 1.0)
+            self._progress(self._reported)
+        stop: type[Stopped] = TooLarge
+        if self._seconds is not None and processor_time() - self._started > self._seconds:
             stop, limit = OutOfTime, f"{self._seconds:g} s of processor time"
-        elif resident_bytes() > self._most_bytes:
+        elif self.graph.size > self.most_nodes or len(self.graph.ticks) > self.most_ticks:
+            limit = f"{min(self.graph.size, self.most_nodes):,} operations on data"
+        elif memory_in_use() > self._most_bytes:
             limit = f"{MAX_BYTES / 2**30:.2g} GB of memory"
         else:
             return
         raise stop(
             f"The CPU model stopped at its limit of {limit}, while running line {instruction.line}. "
-            "Look for a loop that never ends, or try a smaller n or grid."
+            "Try a smaller n or grid."
         )

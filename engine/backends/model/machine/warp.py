@@ -141,7 +141,7 @@ def _match(decoder: Decoder) -> Exchange:
         table[batch.warp_of[offers.ids], batch.lane[offers.ids]] = offers.values
         warps = batch.warp_of[lanes.at]
         same = (table[warps] == table[warps, batch.lane[lanes.at]][:, None]) @ (
-            1 << np.arange(WARP)
+            1 << np.arange(WARP, dtype=np.int64)
         ) & present
         outcomes = (
             (same if decoder.has("any") else np.where(same == present, same, 0)).astype(U32),
