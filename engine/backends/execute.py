@@ -9,12 +9,15 @@ from functools import partial
 import numpy as np
 
 from ..analysis.findings.rank import where_to_look
+from ..core.comparison import judge
 from ..core.errors import InputError, LimitError
 from ..core.plan import Plan
-from ..core.problems.reference import Result
+from ..core.problems.reference import Number, Result
 from ..core.ptx.parser import parse
+from ..core.trace.conditions import FailingSchedule
 from ..core.trace.data import DeviceOutcome, Origin, Pass, Shown, Trace
 from ..core.trace.device import DeviceRun
+from ..core.trace.hazards import Race
 from ..core.usage import processor_time
 from . import model
 from .model.gpu_overlay import overlay
@@ -23,6 +26,15 @@ from .model.schedule import Schedule
 BACKENDS = ("auto", "gpu", "model")
 QUICK_THREADS = 1 << 15
 """Beside a GPU, the model checks the whole grid up to this size, and above it the shown block alone."""
+
+_TO_SEARCH = (
+    Schedule("warps-reversed"),
+    Schedule("random"),
+    Schedule("one-at-a-time"),
+    Schedule(),  # the right answer may have been a GPU's, or another schedule's
+    *(Schedule("random", seed) for seed in range(1, 8)),
+)
+_SEARCH_SECONDS = 1.5
 
 Progress = Callable[[float], None]
 
@@ -72,6 +84,33 @@ def execute(
                 raise
             why_not = f"The GPU could not run this: {error}"
     return _trace(plan, shown, whole or on_model(shown), Origin("model", date=_today(), note=why_not or ""))
+
+
+def with_failing_schedule(plan: Plan, trace: Trace) -> Trace:
+    """If the run has a race and still gave the right answer, look for a schedule under which it does not."""
+    races = any(isinstance(hazard, Race) and not hazard.same_value for hazard in trace.hazards)
+    if not races or _too_large_for_model(plan):
+        return trace
+    if not judge(trace.result, trace.reference, trace.dtype, trace.depth).correct:
+        return trace
+    deadline = processor_time() + _SEARCH_SECONDS
+    for schedule in _TO_SEARCH:
+        if (seconds := deadline - processor_time()) <= 0:
+            break
+        result = model.answer(plan, schedule, seconds)
+        if result is not None and len(
+            wrong := judge(result, trace.reference, trace.dtype, trace.depth).wrong
+        ):
+            index = int(wrong[0]) if isinstance(result, tuple) else None
+            values = (_value_at(each, int(wrong[0])) for each in (result, trace.reference.expected))
+            return replace(trace, failing_schedule=FailingSchedule(str(schedule), index, *values))
+    return trace
+
+
+def _value_at(result: Result, index: int) -> Number:
+    """A histogram's empty bins at the end are left out of its result."""
+    values = result if isinstance(result, tuple) else (result or 0,)
+    return values[index] if index < len(values) else 0
 
 
 def _why_no_gpu(backend: str, schedule: Schedule) -> str | None:
@@ -209,5 +248,8 @@ def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Tra
         answer=plan.answer.places if plan.answer and plan.answer.kind == "vector" else (),
         wrong_values=run.wrong_values,
         totals=run.totals,
+        order_matters=run.order_matters,
+        not_reset=run.not_reset,
+        padding=run.padding,
         input_name=plan.inputs[0].name if plan.inputs else "",
     )

@@ -14,6 +14,8 @@ INTEGERS = ("s32", "u32", "s64", "u64")
 FLOATS = ("f32", "f64")
 BITS = ("b32", "b64")
 HALVES = ("f16", "bf16")
+APPROXIMATE = ("div.approx.f32", "div.approx.ftz.f32", "div.full.f32", "div.full.ftz.f32")
+"""The ISA lets these be off by two units in the last place."""
 
 
 def _width(kind):
@@ -104,6 +106,11 @@ def _cases():
         ("add.f16", "f16", "f16", "f16"),
     )
     yield from (("add.ftz.f32", "f32", "f32", "f32"), ("cvt.sat.f32.f32", "f32", "f32"))
+    yield from ((f"setp.{name}.ftz.f32", "pred", "f32", "f32") for name in ("eq", "lt", "gt", "neu"))
+    yield "set.gt.ftz.f32.f32", "f32", "f32", "f32"
+    yield from ((f"cvt.{mode}.ftz.{to}.f32", to, "f32") for mode in ("rpi", "rmi") for to in ("s32", "f32"))
+    yield from (("cvt.ftz.f64.f32", "f64", "f32"), ("cvt.rn.ftz.f32.f64", "f32", "f64"))
+    yield from ((name, "f32", "f32", "f32") for name in APPROXIMATE)
     for to, source in itertools.permutations((*INTEGERS, "s16", "u16"), 2):
         if to[1:] != source[1:]:
             yield f"cvt.{to}.{source}", to, source
@@ -150,6 +157,7 @@ def _newer_cases():
             (f"cvt.rn.{t}x2.f32", f"{t}x2", "f32", "f32"),
             (f"set.gt.u32.{t}x2", "u32", f"{t}x2", f"{t}x2"),
         )
+    yield "setp.gt.ftz.f16", "pred", "f16", "f16"
     yield from (("cvt.rn.bf16.f32", "bf16", "f32"), ("cvt.f32.bf16", "f32", "bf16"))
     for t in FLOATS:
         yield from ((f"{name}.{t}", t, t, t) for name in ("add.rz", "add.rp", "mul.rm", "div.rz"))
@@ -171,6 +179,10 @@ def operands(case):
     rows = [np.array(_pool(kind), np.uint64)[pick] for kind, pick in zip(kinds, picks, strict=False)]
     if name.startswith(("div.s", "div.u", "rem")):
         rows[1][rows[1] == 0] = 9  # The ISA leaves division by zero unspecified.
+    if name == "div.approx.f32":  # The ISA says nothing of a subnormal divisor.
+        rows[1][rows[1] == _pool("f32")[-1]] = np.float32(2.0**126).view(np.uint32)
+    if name == "cvt.rn.ftz.f32.f64":
+        rows[0][:2] = np.array([1e-40, -1e-40]).view(np.uint64)
     if name.startswith("shfl"):
         rows[0] = thread.astype(np.uint64) + 1000
     if name.startswith("vote"):
@@ -243,6 +255,8 @@ def differences(case, hardware, model):
         )
         with np.errstate(all="ignore"):
             same = (a.view(f"u{a.itemsize}") == b.view(f"u{b.itemsize}")) | (np.isnan(a) & np.isnan(b))
+        if case in APPROXIMATE:
+            same |= np.abs(a.view("u4").astype(np.int64) - b.view("u4")) <= 2
         differs = ~same.all(axis=1)
     rows = operands(case)
     return [

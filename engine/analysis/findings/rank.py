@@ -16,6 +16,7 @@ from ...core.trace.hazards import (
     LostTie,
     Race,
     RepeatedInput,
+    SameMemory,
     StrayConstant,
     Wraparound,
     WrongAnswerStored,
@@ -56,13 +57,13 @@ def _finding(fault: list[Hazard], places: "_Places") -> Finding:
     hazard = min(fault, key=_plainness)
     blamed, (step, slot), words = _blamed(hazard), places.of(hazard), explain(hazard, places.trace)
     line = blamed.line
-    when = "" if step is None or not words.has_moment else f" {_when(places.story, step)}"
+    when = "" if step is None or not words.has_moment else _when(places.story, step)
     sides = [side for side in (hazard.at, hazard.other) if side and side.block == hazard.at.block]
     return Finding(
         kind=hazard.kind,
         line=line,
         headline=words.headline,
-        what=words.what + when,
+        what=" ".join(filter(None, (words.what, when, words.afterwards))),
         advice=words.advice,
         launch=hazard.at.launch,
         block=hazard.at.block,
@@ -104,6 +105,8 @@ def _when(story: Story, index: int) -> str:
 def _matters(hazard: Hazard, comparison: Comparison) -> bool:
     if isinstance(hazard, StrayConstant) and hazard.latent:
         return True
+    if isinstance(hazard, SameMemory):  # a helper may well hand its results over under another name
+        return comparison.correct is not True
     meant = isinstance(hazard, Wraparound | DoesNotFit) and hazard.may_be_meant
     meant = meant or isinstance(hazard, FunctionOverflow)
     if meant or isinstance(hazard, _SYMPTOMS) or (isinstance(hazard, RepeatedInput) and hazard.scaled):
@@ -121,7 +124,9 @@ def _rank(hazard: Hazard) -> tuple[int, int, int]:
 
 
 def _blamed(hazard: Hazard) -> Access:
-    """For a race, the write."""
+    """For a race, the write; unless it is the way of reading that is wrong."""
+    if isinstance(hazard, Race) and hazard.lacks == "coherent-read":
+        return hazard.at
     sides = [hazard.at, hazard.other] if isinstance(hazard, Race) else [hazard.at]
     return min(sides, key=lambda side: ("write", "atomic", "read", "").index(side.action))
 

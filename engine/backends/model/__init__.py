@@ -9,6 +9,7 @@ from ...core.comparison import Comparison, judge
 from ...core.plan import Plan
 from ...core.problems.reference import Reference, Result
 from ...core.trace.answer import Output, WrongValue
+from ...core.trace.conditions import NotReset, Padding
 from ...core.trace.data import HEAD, MAX_EVENTS, Array, Events, Shown, Totals
 from ...core.trace.device import DeviceLog
 from ...core.trace.hazards import Hazard
@@ -39,12 +40,15 @@ class ModelRun:
     hazards: tuple[Hazard, ...]
     shared_needed: int
     unfinished: str
-    """Why it stopped early, if it did."""
+    """Why it stopped early, or could not finish a check."""
     endless: bool
     """Whether that was for running too long."""
     outputs: tuple[Output, ...]
     wrong_values: tuple[WrongValue, ...]
     totals: Totals | None
+    order_matters: bool
+    not_reset: tuple[NotReset, ...]
+    padding: tuple[Padding, ...]
 
 
 def run(
@@ -80,11 +84,14 @@ def run(
         session.events.events().head(_EVENTS_IF_ENDLESS if isinstance(unfinished, OverLimit) else MAX_EVENTS),
         checks.hazards(),
         checks.evidence.shared_need.nbytes,
-        str(unfinished or ""),
+        str(unfinished or checks.evidence.unchecked),
         isinstance(unfinished, OverLimit),
         () if replay or unfinished else plan.outputs(session.read),
         wrong_values(session, comparison.wrong) if by_element else (),
         None if unfinished else checks.counts.totals(session),
+        checks.order_matters(),
+        () if replay or unfinished else tuple(checks.conditions.not_reset()),
+        tuple(checks.conditions.padding.values()),
     )
 
 

@@ -27,7 +27,7 @@ def _name_by_order(kernel: Kernel, program: Program, variable: Variable) -> str:
     names = [each.name for each in declared if not lines.isdisjoint(each.function)]
     if len(names) < len(peers):  # a helper may have no lines in the PTX
         names = [each.name for each in declared]
-    if dynamic or len(set(names)) == 1 == len(peers):
+    if (dynamic and len(names) != len(peers)) or len(set(names)) == 1 == len(peers):
         return names[0] if names else "shared"
     peers.sort(key=lambda v: [int(number) for number in re.findall(r"\d+", v.name)])
     index = peers.index(variable)

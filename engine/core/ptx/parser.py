@@ -201,6 +201,8 @@ class _Parser:
             elif word[1:] in SPACES:
                 self.variable()
                 self.expect(";")
+            elif self.at < len(self.tokens) and self.tokens[self.at].lastgroup == "line":
+                self.take()  # such as .file, which ends with its line and has no semicolon
             elif word.startswith(".") or word == ";":
                 self.skip_past(";")
             elif self.peek(1) == ":":
@@ -345,6 +347,16 @@ class _Parser:
         site, line, callers = len(self.instructions), self.lines.line, self.lines.called_from
         self.instructions.append(
             Instruction(
-                site, opcode, tuple(modifiers), operands, guard, negated, line, span, function, callers
+                site,
+                opcode,
+                tuple(modifiers),
+                operands,
+                guard,
+                negated,
+                line,
+                span,
+                function,
+                callers,
+                self.lines.in_groups,
             )
         )

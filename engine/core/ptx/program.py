@@ -70,6 +70,8 @@ class Instruction:
     function: str
     called_from: tuple[int, ...] = ()
     """The lines that called the helper in which `line` lies, innermost first, as far as they are certain."""
+    in_groups: bool = False
+    """Whether it was compiled from NVIDIA's headers for cooperative groups."""
 
     @property
     def name(self) -> str:

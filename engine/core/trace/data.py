@@ -16,6 +16,7 @@ from ..ptx.dialects import LanguageName
 from ..ptx.source_facts import StructArray
 from ..settings import Source
 from .answer import Cells, Output, WrongValue
+from .conditions import FailingSchedule, NotReset, Padding
 from .hazards import Hazard
 
 HEAD = 4096
@@ -233,6 +234,11 @@ class Trace:
     """Sentences on why an answer that raised no finding still gets no tick."""
     totals: Totals | None = None
     """None where the run did not end, or was saved without them."""
+    order_matters: bool = False
+    """Whether another schedule could give another answer or other findings."""
+    failing_schedule: FailingSchedule | None = None
+    not_reset: tuple[NotReset, ...] = ()
+    padding: tuple[Padding, ...] = ()
     struct_arrays: tuple[StructArray, ...] = ()
 
     @property

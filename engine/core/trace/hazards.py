@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 from ..geometry import WARP
 from ..problems.reference import Number
 
-Lack = Literal["", "fence", "device-fence", "acquire", "device-atomic"]
+Lack = Literal["", "fence", "device-fence", "acquire", "wait", "device-atomic", "coherent-read"]
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,8 @@ class Race(Hazard, kind="race-{space}"):
     other_time: int
     same_value: bool = False
     lacks: Lack = ""
-    """Between blocks that try to keep order with an atomic or a flag: what they have left out."""
+    """Between blocks that try to keep order with an atomic or a flag: what they have left out.
+    `coherent-read` is for a read through the read-only cache of a cell that the same launch wrote."""
     one_statement: bool = False
     """Both threads are in the same turn of one statement, so no barrier fits between them."""
     timeline: tuple[Touch, ...] = ()
@@ -95,6 +96,17 @@ class OutOfBounds(Hazard, kind="oob-{space}"):
     array_bytes: int
     cell_bytes: int
     access_bytes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class SameMemory(Hazard, kind="oob-shared"):
+    """A dynamic shared array is read after a store to another has overwritten it. `at` is that store."""
+
+    other: Access
+    """The read."""
+    overwritten: str
+    overwriter: str
+    """The names of the two arrays."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from ..geometry import Geometry
 
-Checked = Literal["all", "bounds-and-barriers", "incomplete"]
+Checked = Literal["all", "incomplete"]
 
 
 @dataclass(frozen=True)

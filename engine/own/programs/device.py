@@ -147,3 +147,5 @@ class Device(DeviceTransfers):
         elif stop:
             more = " --seconds allows more time." if isinstance(stop, OutOfTime) else ""
             self._stop(f"The launch on {call.place()} did not finish. {stop}{more}")
+        elif ran.unchecked:
+            self._stop(f"The launch on {call.place()} could not be checked to its end. {ran.unchecked}")

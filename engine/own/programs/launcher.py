@@ -44,7 +44,7 @@ class Launcher:
         hazards = [
             each for each in (*ran.hazards, *lost) if not (recognised.problem and each.kind == "overflow")
         ]
-        checked: Checked = "incomplete" if ran.stop else "all" if ran.followed else "bounds-and-barriers"
+        checked: Checked = "incomplete" if ran.stop or ran.unchecked else "all"
         left = () if ran.stop else tuple(self._coverage.unread(launch))
         self._journal.add(
             Launched(launch.number, call, work.kernel.name, work.geometry, recognised, left, checked)

@@ -62,8 +62,6 @@ class ProgramReport:
     made: Counter[tuple[HostCall, bool]] = field(default_factory=Counter)
     """How often each call was made, by the call and whether it is a launch."""
     launch_count: int = 0
-    partly_checked: int = 0
-    """How many launches were too large for every check."""
     unread: dict[int, list[Unread]] = field(default_factory=dict)
     more_unread: int = 0
     """For up to `MOST_KEPT` launches that left inputs unread, what they left; and how many others did."""
@@ -109,7 +107,6 @@ class ProgramReport:
             self.unread[entry.number] = [*entry.unread]
         elif entry.unread:
             self.more_unread += 1
-        self.partly_checked += entry.checked == "bounds-and-barriers"
         if len(self.launches) < MOST_KEPT:
             self.launches.append(entry)
             self.calls.append(entry)
@@ -148,8 +145,6 @@ class ProgramReport:
             sentences = ["It launched no kernel, so none was checked."]
         if left_unread := len(self.unread) + self.more_unread:
             sentences.append(f"{_launches(left_unread)} had inputs that no thread read.")
-        if self.partly_checked:
-            sentences.append(f"In {_launches(self.partly_checked)}, only bounds and barriers were checked.")
         return " ".join([*sentences, _ending(self.status)])
 
     def rows(self, each_line: int, most: int, always: Container[int | None] = ()) -> Iterator[CallRow]:
@@ -218,8 +213,6 @@ def _row(launch: Launched, unread: list[Unread]) -> CallRow:
     words = f"{grid} {blocks} of {block} {threads}"
     words += f", {counted(size.shared_bytes, 'shared byte')}" if size.shared_bytes else ""
     remarks = [_unread_words(each) for each in unread]
-    if launch.checked == "bounds-and-barriers":
-        remarks.append("Too large for every check: only its bounds and barriers were checked to the end.")
     return CallRow(
         replace(launch.call, name=launch.kernel),
         f"{words}: {launch.recognised.words}",

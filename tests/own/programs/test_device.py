@@ -9,7 +9,7 @@ import pytest
 
 from reduction_lab.engine.analysis.findings.finding import Finding
 from reduction_lab.engine.analysis.saved_run import open_saved_run
-from reduction_lab.engine.backends.model.machine import session
+from reduction_lab.engine.backends.model.persistent import launch
 from reduction_lab.engine.backends.model.persistent.heap import View
 from reduction_lab.engine.compiler.cpp.facts import with_facts
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
@@ -291,16 +291,16 @@ def test_a_trap_is_a_failed_launch(host):
 
 def test_an_endless_kernel_ends_the_run_as_unfinished(tmp_path):
     host = Host(tmp_path, seconds=0.05)
-    with pytest.raises(Unfinished, match="--seconds"):
+    with pytest.raises(Unfinished, match="never ends"):
         host.launch("endless", host.zeros())
     assert (host.report.exit_status, host.json["program_exit"]) == (2, None)
 
 
-def test_a_launch_too_large_to_follow_is_finished_and_says_so(host, monkeypatch):
-    monkeypatch.setattr(session, "MAX_NODES", 50_000)
+def test_a_launch_too_large_to_follow_is_finished_and_checked(host, monkeypatch):
+    monkeypatch.setattr(launch, "_MOST_NODES", 50_000)
     host.launch("total", host.array(np.ones(1 << 18, np.float32)), y := host.zeros(), grid=1025, block=256)
-    assert host.read(y) == 1 << 18 and host.json["launches"][0]["checked"] == "bounds-and-barriers"
-    assert host.finding()[0] == "oob-global" and "only bounds and barriers" in host.json["headline"]
+    assert host.read(y) == 1 << 18 and host.json["launches"][0]["checked"] == "all"
+    assert host.finding()[0] == "oob-global"
 
 
 def test_a_kernel_prints_as_printf_does(host):

@@ -1,7 +1,7 @@
 """The words for an access outside an array, and for a value that nothing set."""
 
 from ....core.text import counted
-from ....core.trace.hazards import OutOfBounds, UnsetVariable, UnwrittenRead
+from ....core.trace.hazards import OutOfBounds, SameMemory, UnsetVariable, UnwrittenRead
 from ...struct_arrays import element_bytes, located
 from .wording import DOES, Wording, Words
 
@@ -52,6 +52,21 @@ def _keeping_inside(hazard: OutOfBounds, tell: Wording) -> str:
     if hazard.space == "shared" and at.action == "write" and index == at.thread:
         return f"Each thread fills a cell. Give {hazard.array} one for each of the {threads:,} threads."
     return "Check the index. If it is right, guard it, so that only threads inside the array come here."
+
+
+def same_memory(hazard: SameMemory, tell: Wording) -> Words:
+    first, second = hazard.overwritten, hazard.overwriter
+    what = (
+        f"the arrays {first} and {second} are the same memory, because every dynamic shared array starts at "
+        f"the same byte. When {tell.who(hazard.at)} writes {second} here, it overwrites "
+        f"{first}[{hazard.cell}], which {tell.who(hazard.other, hazard.at)} then reads on line "
+        f"{hazard.other.line}."
+    )
+    advice = (
+        f"Declare one dynamic array and cut it in two: {tell.spelling['cut'].format(first, second)}, where "
+        f"count is the number of cells in {first}. Give the launch enough bytes for both."
+    )
+    return Words("Two shared arrays are the same memory", what, advice)
 
 
 def unset_variable(hazard: UnsetVariable, tell: Wording) -> Words:

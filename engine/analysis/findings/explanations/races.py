@@ -1,7 +1,9 @@
 """The words for two accesses that nothing puts in order."""
 
 from ....core.geometry import WARP
+from ....core.trace.answer import cell_name
 from ....core.trace.hazards import Race
+from ...words import number
 from .wording import DOES, Wording, Words
 
 _LACKS = {
@@ -16,6 +18,11 @@ _LACKS = {
     "acquire": (
         "The first block releases a flag, but the second reads that flag without acquiring it",
         "Read the flag with acquire order (acq_rel, for an update), or put {fence} just after the read.",
+    ),
+    "wait": (
+        "The blocks use flags, but neither thread waits for a flag that the other raises after its access",
+        "Wait for the flag that is raised after the data is written. With a counter, only the block that "
+        "draws the last ticket may go on.",
     ),
     "device-atomic": (
         "An atomic whose scope is one block is not atomic for other blocks",
@@ -38,6 +45,35 @@ def was_lost(race: Race) -> bool:
 
 
 def race(hazard: Race, tell: Wording) -> Words:
+    words, failing = _race(hazard, tell), tell.trace.failing_schedule
+    if failing is None or hazard.same_value or hazard.lacks == "coherent-read":
+        return words
+    answer = "the answer" if failing.index is None else cell_name(tell.trace.answer, failing.index)
+    shown = (
+        f"In this run the order was lucky. If the threads run in another order, {answer} is "
+        f"{number(failing.value)}, and should be {number(failing.expected)}: add --schedule "
+        f"{failing.schedule} to see that."
+    )
+    return words._replace(afterwards=shown)
+
+
+def _stale_read(hazard: Race, tell: Wording) -> Words:
+    read, write = hazard.at, hazard.other
+    what = (
+        f"{tell.who(read)} reads {tell.cell(hazard)} through the read-only cache, but "
+        f"{tell.who(write, read)} wrote that cell on line {write.line}, in the same launch. That cache is "
+        "not updated while a kernel runs, even by a fence or a barrier, so the read may give the old value."
+    )
+    advice = (
+        "Use an ordinary read. Leave out __ldg, and do not read this array through a const __restrict__ "
+        "pointer, for which the compiler uses that cache by itself."
+    )
+    return Words("A cached read may be out of date", what, advice)
+
+
+def _race(hazard: Race, tell: Wording) -> Words:
+    if hazard.lacks == "coherent-read":
+        return _stale_read(hazard, tell)
     a, b, cell = hazard.other, hazard.at, tell.cell(hazard)
     a, b = (b, a) if a.action == "read" else (a, b)
     also = " also" if a.action == b.action else ""

@@ -16,6 +16,8 @@ class Words(NamedTuple):
     """It has not been tried on the kernel, and is shown as something to try."""
     has_moment: bool = True
     """Whether it happens in one step."""
+    afterwards: str = ""
+    """Sentences to follow the one that says in which step it happens."""
 
 
 DOES = {"read": "reads", "write": "writes", "atomic": "atomically updates", "": "uses"}

@@ -1,22 +1,24 @@
 """The checks. Each watches the machine run a batch; after the run, the graph says which suspects mattered."""
 
-import numpy as np
-
 from ....core.comparison import Comparison
 from ....core.problems.reference import Result
-from ....core.trace.hazards import Hazard
+from ....core.ptx.order import can_see_order
+from ....core.ptx.parser import parse
+from ....core.trace.hazards import Hazard, Race
 from ..machine.batch import Batch
 from ..machine.session import Session
 from ..machine.watcher import Watcher
 from .bounds import BoundsCheck
 from .comparisons import Comparisons
+from .conditions import ConditionCheck, Conditions
 from .contributions import contributions
 from .convergence import ConvergenceCheck
 from .counting import Counter, Counts
 from .evidence import Evidence
+from .flags import Flags
 from .lost_digits import DigitsCheck, lost_digits
 from .number_range import RangeCheck
-from .ordering import Flags
+from .overlap import OverlapCheck
 from .races import LaunchHistory, RaceCheck
 from .suspects import GarbageCheck, used_suspects
 from .ties import lost_tie
@@ -26,16 +28,21 @@ from .timelines import with_timelines
 class Checks:
     def __init__(self, session: Session) -> None:
         self.session, self.evidence = session, Evidence(session.plan, session.graph)
-        self.counts = Counts()
+        self.counts, self.conditions = Counts(), Conditions(session)
         self._history: LaunchHistory | None = None
 
     def watchers(self, batch: Batch) -> list[Watcher]:
+        of_answer = (Comparisons(batch, self.evidence), DigitsCheck(batch, self.evidence))
+        of_run = (ConditionCheck(batch, self.conditions), Counter(batch, self.counts))
+        return [*self.hazard_watchers(batch), *of_answer, *of_run]
+
+    def hazard_watchers(self, batch: Batch) -> list[Watcher]:
+        """The checks that need no graph of all values: one that follows the suspects is enough."""
         # The end of a launch orders everything.
         if self._history is None or self._history.launch != batch.place.launch:
-            self._history = LaunchHistory(batch.place.launch, Flags(np.zeros(batch.launch.blocks, np.int32)))
-        simple = (BoundsCheck, Comparisons, ConvergenceCheck, DigitsCheck, GarbageCheck, RangeCheck)
-        checks = [RaceCheck(batch, self.evidence, self._history), *(c(batch, self.evidence) for c in simple)]
-        return [*checks, Counter(batch, self.counts)]
+            self._history = LaunchHistory(batch.place.launch, Flags(batch.launch.blocks, batch.threads))
+        simple = (BoundsCheck, ConvergenceCheck, GarbageCheck, OverlapCheck, RangeCheck)
+        return [RaceCheck(batch, self.evidence, self._history), *(c(batch, self.evidence) for c in simple)]
 
     def audit(self, result: Result, expected: Result) -> None:
         """Once the run has reached its end, decide which suspects were used and which inputs were lost."""
@@ -54,6 +61,12 @@ class Checks:
             found = lost_digits(session, self.evidence, comparison, expected, depth)
         for hazard in found:
             self.evidence.add(hazard)
+
+    def order_matters(self) -> bool:
+        """Whether another schedule could give another answer or other findings."""
+        kernels = {launch.kernel for launch in self.session.plan.launches}
+        races = any(isinstance(hazard, Race) for hazard in self.evidence.hazards())
+        return races or any(can_see_order(parse(kernel.ptx, kernel.entry)) for kernel in kernels)
 
     def hazards(self) -> tuple[Hazard, ...]:
         return tuple(with_timelines(self.session.graph, self.evidence.hazards()))

@@ -9,7 +9,7 @@ from ....core.plan import Plan
 from ....core.ptx.flow import opcodes_on_data
 from ....core.ptx.parser import parse
 from ....core.ptx.program import Instruction
-from ....core.trace.hazards import Hazard, Race
+from ....core.trace.hazards import Hazard
 from ..machine.batch import Batch
 from ..machine.graph import Graph
 from ..machine.memory import Region
@@ -47,8 +47,8 @@ class Evidence:
     lost_to_nan: list[np.ndarray] = field(default_factory=list)
     ties: list[tuple[Instruction, np.ndarray, np.ndarray]] = field(default_factory=list)
     """In an argmax or an argmin: a comparison, and the values that it found equal."""
-    group_scratch: set[str] = field(default_factory=set)
-    """Arrays in which cooperative groups' warps meet. NVIDIA's code there counts on lanes keeping step."""
+    unchecked: str = ""
+    """Why a check for hazards could not be finished, if one could not."""
     shared_need: SharedNeed = field(default_factory=SharedNeed)
     _found: dict[tuple[object, ...], tuple[Hazard, int]] = field(default_factory=dict)
 
@@ -62,9 +62,17 @@ class Evidence:
         first, count = self._found.get(key, (hazard, 0))
         self._found[key] = first, count + hazard.count
 
+    def withdraw(self, variety: type[Hazard]) -> list[Hazard]:
+        """Take back the hazards of this variety, and give them."""
+        return [self._found.pop(key)[0] for key in list(self._found) if key[0] is variety]
+
     def suspect(self, variety: type[Hazard], nodes: np.ndarray, **facts: object) -> None:
         if len(nodes):
-            self.suspects.append(self.doubt(variety, nodes, **facts))
+            self.keep(self.doubt(variety, nodes, **facts))
+
+    def keep(self, suspect: Suspect) -> None:
+        if self.graph.follow(suspect.nodes, suspect.garbage):
+            self.suspects.append(suspect)
 
     def doubt(self, variety: type[Hazard], nodes: np.ndarray, **facts: object) -> Suspect:
         """`facts` are the variety's fields. One that is an array has an entry a node."""
@@ -79,10 +87,7 @@ class Evidence:
         return Suspect(nodes, hazard, garbage)
 
     def hazards(self) -> list[Hazard]:
-        found = (replace(hazard, count=count) for hazard, count in self._found.values())
-        return [
-            h for h in found if not (isinstance(h, Race) and h.reach == 0 and h.array in self.group_scratch)
-        ]
+        return [replace(hazard, count=count) for hazard, count in self._found.values()]
 
 
 class Check(Watcher):

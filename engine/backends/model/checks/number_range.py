@@ -55,7 +55,8 @@ class RangeCheck(Check):
         self._suspect(FunctionOverflow, nodes, overflows, **facts)
 
     def converted(self, nodes: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
-        if self.batch.graph.ticks[-1].instruction.site in rounding_sites(self.batch.program):
+        instruction, _ = self.batch.graph.issued_at(self.now)
+        if instruction.site in rounding_sites(self.batch.program):
             return
         data, output = self.data, self.output
         facts = {"before": before, "after": after, "bits": 8 * after.itemsize}

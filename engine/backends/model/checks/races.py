@@ -1,64 +1,39 @@
 """Data races, found from ordering and not from luck: two accesses race if nothing puts one first."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ....core.ptx.flow import is_result_used, polling_sites, speculated_sites
+from ....core.ptx.order import orders_some_threads
+from ....core.ptx.program import Instruction
 from ....core.trace.data import Kind
-from ....core.trace.hazards import Lack, Race
+from ....core.trace.hazards import Access, Lack, Race
 from ..machine.batch import Batch
-from ..machine.graph import Tick
+from ..machine.graph import Place, Tick
 from ..machine.memory import Region
+from .access_history import BLOCKS_APART, LOW, SAME_WARP, AccessHistory, apart, stamped
 from .evidence import Evidence, Suspect
-from .ordering import LOW, Flags, Ordering, is_block_scoped
+from .flags import Flags
+from .ordering import Ordering, Raised, is_block_scoped
 
 # A `poll` is a volatile read. It may overlap atomics, which is how a flag is watched.
+# A `guess` is a read whose value the thread may throw away, and then it does not count.
+_WRITES = ("write", "atomic", "block-atomic")
 _CONFLICTS = {
-    "read": ("write", "atomic", "block-atomic"),
+    "read": _WRITES,
+    "guess": _WRITES,
     "poll": ("write",),
-    "atomic": ("write", "read", "block-atomic"),
-    "block-atomic": ("write", "read", "atomic", "block-atomic"),
-    "write": ("write", "read", "poll", "atomic", "block-atomic"),
+    "atomic": ("write", "read", "guess", "block-atomic"),
+    "block-atomic": ("write", "read", "guess", "atomic", "block-atomic"),
+    "write": ("write", "read", "guess", "poll", "atomic", "block-atomic"),
 }
 _ATOMIC = ("atomic", "block-atomic")
 """Two of these conflict only across blocks."""
+_ACTIONS = {"ld": "read", "ldu": "read", "st": "write", "atom": "atomic", "red": "atomic"}
 
-
-class AccessHistory:
-    """For each grain, the last two different threads that accessed it in one way.
-
-    Accesses wait in a list until another kind of access asks, so an array that is only read costs nothing.
-    """
-
-    def __init__(self, region: Region) -> None:
-        self.grain, self.grains = region.grain, len(region.data) // region.grain
-        self.newest = 0
-        self._pending: list[tuple[np.ndarray, np.ndarray, int, int]] = []
-        self._slots: tuple[np.ndarray, ...] = ()
-
-    def add(self, grains: np.ndarray, ids: np.ndarray, first_thread: int, time: int) -> None:
-        self._pending.append((grains, ids, first_thread, time))
-        self.newest = time
-
-    def slots(self) -> tuple[np.ndarray, ...]:
-        self._slots = self._slots or (np.zeros(self.grains, np.int64), np.zeros(self.grains, np.int64))
-        last, earlier = self._slots
-        for grains, ids, first_thread, time in self._pending:
-            stamps = ids + (first_thread + (time << 32))
-            before = last[grains]
-            displaced = np.flatnonzero((before != 0) & ((before ^ stamps) & LOW != 0))
-            earlier[grains[displaced]] = before[displaced]
-            last[grains] = stamps
-            shared = np.flatnonzero(last[grains] != stamps)[::-1]
-            earlier[grains[shared]] = stamps[shared]
-        self._pending.clear()
-        return self._slots
-
-    def refine(self, grain: int) -> None:
-        if (factor := self.grain // grain) > 1:
-            self._slots = tuple(np.repeat(slot, factor) for slot in self.slots())
-            self.grain, self.grains = grain, self.grains * factor
+Histories = dict[Region, dict[str, AccessHistory]]
 
 
 @dataclass
@@ -67,23 +42,39 @@ class LaunchHistory:
 
     launch: int
     flags: Flags
-    accesses: dict[Region, dict[str, AccessHistory]] = field(default_factory=dict)
+    raised: Raised = field(default_factory=dict)
+    accesses: Histories = field(default_factory=dict)
+    grid_met: int = 0
+    """The time of the latest grid barrier."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Accesses:
+    """What one tick does to one array."""
+
+    tick: Tick
+    region: Region
+    action: str
+    words: np.ndarray
+    bits: np.ndarray
+    counted: np.ndarray
+    """Which of them have been counted as racing, with whichever earlier access."""
 
 
 class RaceCheck(Ordering):
     def __init__(self, batch: Batch, evidence: Evidence, launch: LaunchHistory) -> None:
-        super().__init__(batch, evidence, launch.flags)
-        self.histories = {"global": launch.accesses, "shared": {}}
-        self.counted: set[int] = set()
-        """The positions in this tick that have been counted as racing, with whichever earlier access."""
+        super().__init__(batch, evidence, launch.flags, launch.raised)
+        self.launch, self.histories = launch, {"global": launch.accesses, "shared": Histories()}
 
     def passed_grid_barrier(self) -> None:
-        self.histories["global"].clear()
+        self.launch.grid_met = self.now
 
     def _action(self, tick: Tick, region: Region) -> str:
+        program, site, modifiers = self.batch.program, tick.instruction.site, tick.instruction.modifiers
         if tick.kind == Kind.LOAD:
-            return "poll" if tick.instruction.site in polling_sites(self.batch.program) else "read"
-        modifiers = tick.instruction.modifiers
+            if site in polling_sites(program):
+                return "poll"
+            return "guess" if site in speculated_sites(program) else "read"
         # After a fence, a volatile store to global memory is how a flag is raised.
         flag = "volatile" in modifiers and region.space == "global" and self.has_fenced(tick.ids)
         if not (tick.kind == Kind.ATOMIC or flag or {"relaxed", "release"} & {*modifiers}):
@@ -91,117 +82,220 @@ class RaceCheck(Ordering):
         return "block-atomic" if region.space == "global" and is_block_scoped(tick.instruction) else "atomic"
 
     def accessed(self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray) -> None:
-        action, size, self.counted = self._action(tick, region), bits.itemsize, set()
-        if tick.instruction.name.startswith("atom.or.acq_rel.cta"):
-            self.evidence.group_scratch.add(region.name)
-        histories = self.histories.get(region.space, {}).setdefault(region, {})
-        for grains in region.grains(words, size):
+        batch, action = self.batch, self._action(tick, region)
+        now = _Accesses(tick, region, action, words, bits, np.zeros(len(words), bool))
+        since = self.all_met if region.space == "shared" else self.launch.grid_met
+        histories = self.histories[region.space].setdefault(region, {})
+        turns = batch.in_turn(tick.ids) if tick.kind == Kind.ATOMIC else None
+        for grains in region.grains(words, bits.itemsize):
             for history in histories.values():
-                history.refine(region.grain)
-            for earlier_action in _CONFLICTS[action]:
-                past = histories.get(earlier_action)
-                if past is None or (region.space == "shared" and past.newest <= self.all_met):
-                    continue
-                for slot in past.slots():
-                    stamps = slot[grains]
-                    racing = self.unordered(stamps, tick.ids)
-                    if action in _ATOMIC and earlier_action in _ATOMIC:
-                        racing = racing[self._apart(stamps[racing], tick.ids[racing]) == 2]
-                    elif len(racing) and earlier_action in _ATOMIC:
-                        racing = self._without_last_ticket(past.slots()[0][grains], tick.ids, racing)
-                    if len(racing):
-                        rewrites = action == earlier_action == "write"
-                        same = rewrites and bool((region.words(size)[words[racing]] == bits[racing]).all())
-                        self._report(tick, region, words, size, racing, stamps[racing], same)
+                history.refine(region.grain, since)
+            for earlier in _CONFLICTS[action]:
+                if (past := histories.get(earlier)) and past.newest > since:
+                    self._compare(now, grains, earlier, past, since)
+            if "nc" in tick.instruction.modifiers:
+                self._through_read_only_cache(now, grains, histories, since)
             if action not in histories:
-                histories[action] = AccessHistory(region)
-            histories[action].add(grains, tick.ids, self.batch.first_thread, self.now)
+                keeps_older = action == "guess" or (action != "write" and orders_some_threads(batch.program))
+                histories[action] = AccessHistory(region, batch.threads, keeps_older)
+            grains, ids = (grains, tick.ids) if turns is None else (grains[turns], tick.ids[turns])
+            histories[action].add(grains, ids, batch.first_thread, self.now, since)
+            if action == "write":
+                self.overwrote(region, grains)
+            elif action not in ("read", "guess"):
+                reads = tick.kind != Kind.STORE and is_result_used(batch.program, tick.instruction)
+                self.touch_flag(tick.instruction, ids, region, grains, reads)
         if action in _CONFLICTS[action]:
-            self._within_one_instruction(tick, region, words, bits)
-        if action not in ("read", "write"):
-            reads = tick.kind != Kind.STORE and is_result_used(self.batch.program, tick.instruction)
-            self.touch_flag(tick.instruction, tick.ids, region.space, action != "poll", reads)
+            self._within_one_instruction(now)
 
-    def _apart(self, stamps: np.ndarray, ids: np.ndarray) -> np.ndarray:
-        """As `Hazard.reach`."""
-        others, threads = (stamps & LOW) - self.batch.first_thread, self.batch.threads
-        return np.where(ids // threads != others // threads, 2, ids % threads >> 5 != others % threads >> 5)
-
-    def _within_one_instruction(
-        self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray
+    def _compare(
+        self, now: _Accesses, grains: np.ndarray, earlier: str, past: AccessHistory, since: int
     ) -> None:
-        if (words[1:] > words[:-1]).all():
-            return
-        order = np.argsort(words, kind="stable")
-        twins = np.flatnonzero(np.diff(words[order]) == 0)
-        first, second = order[twins], order[twins + 1]
-        stamps = tick.ids[first] + (self.batch.first_thread + (self.now << 32))
-        atomic = tick.kind == Kind.ATOMIC
-        clash = self._apart(stamps, tick.ids[second]) == 2 if atomic else bits[first] != bits[second]
-        if clash.any():
-            self._report(tick, region, words, bits.itemsize, second[clash], stamps[clash], False)
-        elif len(first) and not atomic:
-            self._report(tick, region, words, bits.itemsize, second, stamps, True)
+        """Report the accesses of this tick that race with those in `past`."""
+        ids, witnesses = now.tick.ids, past.witnesses(since)
+        doubtful, excused = np.zeros(len(ids), bool), None
+        for witness in witnesses:
+            stamps = witness[grains]
+            open_ = self.not_behind_barriers(stamps, ids, since)
+            if len(open_) and earlier in _ATOMIC and now.action not in _ATOMIC:
+                if excused is None:
+                    excused = self._drew_last_ticket(witnesses[0][grains], ids, since)
+                open_ = open_[~excused[open_]]
+            if len(open_):
+                ordered = self.otherwise_ordered(stamps[open_], ids[open_])
+                doubtful[open_[ordered | (earlier == "guess")]] = True
+                self._race(now, earlier, open_[~ordered], stamps[open_[~ordered]])
+        # Writes that do not race are in order, so the latest speaks for all of them.
+        if past.keeps_older and len(positions := np.flatnonzero(doubtful & ~now.counted)):
+            for at, stamps in self._with_older(now, grains, positions, past):
+                racing = self.unordered(stamps, ids[at], since)
+                self._race(now, earlier, at[racing], stamps[racing])
 
-    def _without_last_ticket(self, latest: np.ndarray, ids: np.ndarray, racing: np.ndarray) -> np.ndarray:
+    def _with_older(
+        self, now: _Accesses, grains: np.ndarray, positions: np.ndarray, past: AccessHistory
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Pairs these accesses with all the older ones to their cells: their positions, and the stamps."""
+        if not past.is_whole:
+            self.evidence.unchecked = (
+                f"Too many threads access {now.region.name} for the CPU model to check line "
+                f"{now.tick.instruction.line} against all of them. Try a smaller n or grid."
+            )
+        older = past.older()
+        touched = np.isin(older[0], grains[positions])
+        if now.action == "write":  # what follows is checked against this write, and so against these
+            past.keep_older(older[:, ~touched])
+        cells, stamps = older[:, touched]
+        if self.lane_met is None:  # the lanes of a warp that know the same are all in order, or none is
+            ids = now.tick.ids[positions]
+            alike = np.vstack([grains[positions], self.batch.warp_of[ids], self.known[:, ids]])
+            positions = positions[np.unique(alike, axis=1, return_index=True)[1]]
+        while len(cells) and len(positions):
+            distinct, first = np.unique(grains[positions], return_index=True)
+            at = np.minimum(distinct.searchsorted(cells), len(distinct) - 1)
+            found = distinct[at] == cells
+            yield positions[first[at[found]]], stamps[found]
+            positions = np.delete(positions, first)
+
+    def _drew_last_ticket(self, latest: np.ndarray, ids: np.ndarray, since: int) -> np.ndarray:
         """Atomics on one cell form a queue. Who has drawn the last ticket, and read it, is after them all.
 
         That is how the last block of a single-pass kernel may reset its counter with a plain store.
         """
-        instruction = self.batch.graph.ticks[(int(latest[racing[0]]) >> 32) - 1].instruction
-        if not is_result_used(self.batch.program, instruction):
-            return racing
-        return racing[self.unordered(latest[racing], ids[racing])]
+        instruction, _ = self.batch.graph.issued_at(int(latest.max()) >> 32)
+        drew = np.full(len(ids), is_result_used(self.batch.program, instruction))
+        if drew.any():
+            drew[self.unordered(latest, ids, since)] = False
+        return drew
+
+    def _through_read_only_cache(
+        self, now: _Accesses, grains: np.ndarray, histories: dict[str, AccessHistory], since: int
+    ) -> None:
+        """That cache is not kept up to date during a launch, so no barrier or fence makes the read safe."""
+        for past in (histories[action] for action in _WRITES if action in histories):
+            stamps = past.witnesses(since)[0][grains]
+            stale = np.flatnonzero((stamps != 0) & ~now.counted)
+            self._report(now, stale, stamps[stale], lacks="coherent-read")
+
+    def _distances(self, stamps: np.ndarray, ids: np.ndarray) -> np.ndarray:
+        return apart(stamps, ids + self.batch.first_thread, self.batch.threads)
+
+    def _within_one_instruction(self, now: _Accesses) -> None:
+        words, bits, ids = now.words, now.bits, now.tick.ids
+        if len(words) == 1 or (words[1:] > words[:-1]).all():
+            return
+        order = np.argsort(words, kind="stable")
+        twins = np.flatnonzero(np.diff(words[order]) == 0)
+        first, second = order[twins], order[twins + 1]
+        stamps = stamped(ids[first] + self.batch.first_thread, self.now)
+        atomic = now.tick.kind == Kind.ATOMIC
+        clash = (
+            self._distances(stamps, ids[second]) == BLOCKS_APART if atomic else bits[first] != bits[second]
+        )
+        if clash.any():
+            self._report(now, second[clash], stamps[clash])
+        elif not atomic:
+            self._report(now, second, stamps, same_value=True)
+
+    def _race(self, now: _Accesses, earlier: str, racing: np.ndarray, stamps: np.ndarray) -> None:
+        if not len(racing):
+            return
+        if now.action in _ATOMIC and earlier in _ATOMIC:
+            across = self._distances(stamps, now.tick.ids[racing]) == BLOCKS_APART
+            racing, stamps = racing[across], stamps[across]
+        same_value = now.action == earlier == "write" and bool(
+            (now.region.words(now.bits.itemsize)[now.words[racing]] == now.bits[racing]).all()
+        )
+        self._report(now, racing, stamps, same_value)
 
     def _report(
         self,
-        tick: Tick,
-        region: Region,
-        words: np.ndarray,
-        size: int,
+        now: _Accesses,
         racing: np.ndarray,
         stamps: np.ndarray,
-        same_value: bool,
+        same_value: bool = False,
+        lacks: Lack = "",
     ) -> None:
         """The accesses at positions `racing` of this tick race with the stamped ones."""
-        if same_value:  # of a warp's lanes that store one value in one instruction, CUDA lets one do it
-            times, which = np.unique(stamps >> 32, return_inverse=True)
-            elsewhere = np.array(
-                [self.batch.graph.ticks[t - 1].instruction.site != tick.instruction.site for t in times]
-            )
-            keep = elsewhere[which] | (self._apart(stamps, tick.ids[racing]) > 0)
-            racing, stamps = racing[keep], stamps[keep]
-            if not len(racing):
-                return
-        batch, time, their_time = self.batch, self.now, int(stamps[0]) >> 32
-        own, before, threads = stamps >> 32 == their_time, batch.graph.ticks[their_time - 1], batch.threads
-        mine, others = racing[own], stamps[own] & LOW
-        theirs = before.ids.searchsorted(others - before.place.first_block * threads)
-        cells, apart = words[mine] % (region.pitch // size), self._apart(stamps[own], tick.ids[mine])
-        plainest, atomics = int(apart.argmax()), [tick.kind, before.kind].count(Kind.ATOMIC)
-        lacks: Lack = "device-atomic" if atomics == 2 else ""
-        if apart[plainest] == 2 and not atomics:
-            lacks = self.lack(int(stamps[own][plainest]), int(tick.ids[mine[plainest]]))
+        mine, program, times = now.tick.instruction, self.batch.program, stamps >> 32
+        order = np.argsort(times, kind="stable")
+        told: set[int] = set()
+        for own in np.split(order, np.flatnonzero(np.diff(times[order])) + 1) if len(racing) else ():
+            theirs, _ = self.batch.graph.issued_at(int(times[own[0]]))
+            # Of a warp's lanes that store one value in one instruction, CUDA lets one do it. And the code of
+            # cooperative groups is NVIDIA's own, which counts on the lanes of a warp keeping step.
+            if (same_value and theirs.site == mine.site) or (theirs.in_groups and mine.in_groups):
+                own = own[self._distances(stamps[own], now.tick.ids[racing[own]]) != SAME_WARP]
+            if not len(own):
+                continue
+            if {mine.site, theirs.site} & speculated_sites(program):
+                self._suspect(now, racing[own], stamps[own], lacks)
+                continue
+            count = int(np.count_nonzero(~now.counted[np.unique(racing[own])]))
+            now.counted[racing[own]] = True
+            if count or theirs.site not in told:
+                told.add(theirs.site)
+                plainest = own[self._distances(stamps[own], now.tick.ids[racing[own]]).argmax()]
+                self.evidence.add(
+                    self._hazard(now, int(racing[plainest]), int(stamps[plainest]), same_value, lacks, count)
+                )
 
-        def hazard(pair: int, count: int, reaches_output: bool = True) -> Race:
-            return Race(
-                at=tick.access(int(mine[pair])),
-                other=before.access(int(theirs[pair])),
-                array=region.name,
+    def _suspect(self, now: _Accesses, racing: np.ndarray, stamps: np.ndarray, lacks: Lack) -> None:
+        """A race with a guess is a fault only if the guess is used. The stamps are those of one tick."""
+        graph, tick = self.batch.graph, now.tick
+        reads = (
+            tick.base + racing
+            if tick.kind == Kind.LOAD
+            else graph.nodes_of(int(stamps[0]) >> 32, stamps & LOW)
+        )
+        if reads is None:
+            self.evidence.unchecked = (
+                f"The write on line {tick.instruction.line} may race with an earlier read, and the run is "
+                "too large for the CPU model to tell whether that read is used. Try a smaller n or grid."
+            )
+            return
+        first = self._hazard(now, int(racing[0]), int(stamps[0]), False, lacks, 1)
+        other, place = graph.issued_at(first.other_time)
+        cells, ids = self._cells(now, racing), tick.ids[racing]
+
+        def hazard(pair: int, count: int, reaches_output: bool) -> Race:
+            return replace(
+                first,
+                at=tick.place.access(int(ids[pair]), tick.instruction, first.at.action),
+                other=_stamped_access(int(stamps[pair]), other, place),
                 cell=int(cells[pair]),
                 count=count,
-                time=time,
-                space="shared" if region.space == "shared" else "global",
-                cell_bytes=size,
-                other_time=their_time,
-                same_value=same_value,
-                lacks=lacks,
             )
 
-        if {tick.instruction.site, before.instruction.site} & speculated_sites(batch.program):
-            reads = tick.base + mine if tick.kind == Kind.LOAD else before.base + theirs
-            self.evidence.suspects.append(Suspect(reads, hazard, garbage=True))
-        else:
-            before_count = len(self.counted)
-            self.counted.update(racing.tolist())
-            self.evidence.add(hazard(plainest, len(self.counted) - before_count))
+        self.evidence.keep(Suspect(reads, hazard, garbage=True))
+
+    def _cells(self, now: _Accesses, positions: np.ndarray | int) -> np.ndarray:
+        return now.words[positions] % (now.region.pitch // now.bits.itemsize)
+
+    def _hazard(
+        self, now: _Accesses, position: int, stamp: int, same_value: bool, lacks: Lack, count: int
+    ) -> Race:
+        at = now.tick.access(position)
+        other = _stamped_access(stamp, *self.batch.graph.issued_at(stamp >> 32))
+        atomics = [at.action, other.action].count("atomic")
+        if atomics == 2:
+            lacks = "device-atomic"
+        elif not (lacks or atomics) and at.block != other.block:
+            lacks = self.lack(stamp, int(now.tick.ids[position]), after_read=other.action == "read")
+        return Race(
+            at=at,
+            other=other,
+            array=now.region.name,
+            cell=int(self._cells(now, position)),
+            count=count,
+            time=self.now,
+            space="shared" if now.region.space == "shared" else "global",
+            cell_bytes=now.bits.itemsize,
+            other_time=stamp >> 32,
+            same_value=same_value,
+            lacks=lacks,
+        )
+
+
+def _stamped_access(stamp: int, instruction: Instruction, place: Place) -> Access:
+    thread = (stamp & LOW) - place.first_block * place.threads
+    return place.access(thread, instruction, _ACTIONS[instruction.opcode])

@@ -6,9 +6,7 @@ import numpy as np
 
 from ....core.ptx.flow import speculated_sites
 from ....core.trace.answer import Cells
-from ....core.trace.data import Kind
 from ....core.trace.hazards import AbsentLane, Hazard, UnsetVariable, UnwrittenRead
-from ..machine.graph import UNSET
 from ..machine.memory import Region
 from ..machine.session import Session
 from .evidence import Check, Evidence
@@ -18,7 +16,9 @@ class GarbageCheck(Check):
     def read_unwritten(self, region: Region, nodes: np.ndarray, cells: np.ndarray, size: int) -> None:
         if region.garbage is None:
             self.evidence.suspect(UnwrittenRead, nodes, array=region.name, cell=cells, space=region.space)
-        elif len(nodes):
+        elif len(nodes) and (
+            self.batch.graph.ticks or not self.evidence.inherited
+        ):  # with no graph, one will do
             self.evidence.inherited.append((region, nodes, cells, size))
 
     def read_absent_lanes(self, nodes: np.ndarray, lanes: np.ndarray) -> None:
@@ -27,7 +27,9 @@ class GarbageCheck(Check):
     def steered(self, tags: np.ndarray) -> None:
         # A speculated read may turn out to race only after it has steered.
         if self.evidence.suspects or self.evidence.inherited or speculated_sites(self.batch.program):
-            self.evidence.steering.append(tags.flatten())
+            kept = self.batch.graph.worth_keeping(tags)
+            if len(kept):
+                self.evidence.steering.append(kept)
 
 
 def _outputs(session: Session) -> list[np.ndarray]:
@@ -49,15 +51,20 @@ def _tags(session: Session, cells: Cells) -> np.ndarray:
 
 def used_suspects(session: Session, evidence: Evidence) -> Iterator[Hazard]:
     graph = session.graph
-    unset = [t for t in graph.ticks if t.kind != Kind.LOAD and t.takes(UNSET).any()]
+    unset = graph.uses_of_unset()
     if not (evidence.suspects or unset):
         return
     output = graph.weights(_outputs(session), signed=False) != 0
     used = output | (graph.weights(evidence.steering, signed=False) != 0) if evidence.steering else output
+    if graph.lost_track(used):
+        evidence.unchecked = (
+            "The run makes too many doubtful values for the CPU model to follow, and one of them is used. "
+            "Try a smaller n or grid."
+        )
     for suspect in evidence.suspects:
         if len(matter := np.flatnonzero((used if suspect.garbage else output)[suspect.nodes])):
             yield suspect.hazard(int(matter[0]), len(matter), bool(output[suspect.nodes[matter[0]]]))
-    for tick in unset:
-        if len(matter := np.flatnonzero(tick.takes(UNSET) & used[tick.nodes])):
-            time = graph.locate(tick.base)[0]
-            yield UnsetVariable(at=tick.access(int(matter[0])), count=len(matter), time=time)
+    for nodes in unset:
+        if len(matter := nodes[used[nodes]]):
+            first = int(matter[0])
+            yield UnsetVariable(at=graph.access(first), count=len(matter), time=graph.locate(first)[0])

@@ -12,7 +12,7 @@ _TIMELINES = 32
 
 
 def with_timelines(graph: Graph, hazards: list[Hazard]) -> list[Hazard]:
-    races = [h for h in hazards if isinstance(h, Race)][:_TIMELINES]
+    races = [h for h in hazards if isinstance(h, Race) and graph.ticks][:_TIMELINES]
     return [
         replace(h, timeline=_timeline(graph, h), one_statement=_in_one_statement(graph, h))
         if isinstance(h, Race) and h in races

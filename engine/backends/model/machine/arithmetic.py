@@ -162,6 +162,13 @@ COMPARISONS: dict[str, Function] = {
     "num": lambda a, b: ~(np.isnan(a) | np.isnan(b)),
 }  # fmt: skip
 
+
+def comparison(decoder: Decoder) -> Function:
+    """The test that a `set` or a `setp` makes."""
+    compare = COMPARISONS[decoder.choice(tuple(COMPARISONS))]
+    return (lambda a, b: compare(flushed(a), flushed(b))) if decoder.has("ftz") else compare
+
+
 _TESTS: dict[str, Function] = {
     "finite": np.isfinite, "infinite": np.isinf, "notanumber": np.isnan, "number": lambda a: ~np.isnan(a),
 }  # fmt: skip
@@ -174,16 +181,20 @@ def _conversion(decoder: Decoder) -> Operation:
     if len(decoder.instruction.operands) != 2:
         decoder.refuse()
 
+    def single(a: np.ndarray) -> np.ndarray:
+        """`.ftz` flushes a float32 on its way in or out, and no other type."""
+        return flushed(a) if decoder.has("ftz") and a.itemsize == 4 else a
+
     def to_float(a: np.ndarray) -> np.ndarray:
-        a = flushed(a) if decoder.has("ftz") and a.itemsize == 4 else a
-        return limited(decoder, rounding.rounded(np.asarray(whole(a)), target, direction_of(decoder)))
+        result = rounding.rounded(np.asarray(whole(single(a))), target, direction_of(decoder))
+        return limited(decoder, single(result))
 
     def clamped(a: np.ndarray) -> np.ndarray:
         limits = np.iinfo(target)
         if not is_float(source):
             own = np.iinfo(source)
             return np.clip(a, max(limits.min, own.min), min(limits.max, own.max)).astype(target)
-        a = whole(a.astype(np.float64))
+        a = whole(single(a).astype(np.float64))
         high, low = a >= float(limits.max), a <= float(limits.min)
         inside = np.where(high | low | np.isnan(a), 0, a).astype(target)
         if 8 in (source.itemsize, target.itemsize):  # here NaN gives the top bit, and otherwise zero
@@ -247,7 +258,7 @@ def operation(decoder: Decoder) -> Operation:
     if opcode == "testp":
         return Operation(_TESTS[decoder.choice(tuple(_TESTS))], (dtype,))
     if opcode == "set" and count == 2:
-        compare, target = COMPARISONS[decoder.choice(tuple(COMPARISONS))], decoder.dtype(0)
+        compare, target = comparison(decoder), decoder.dtype(0)
         true = np.array(1 if is_float(target) else -1).astype(target)
         return Operation(lambda a, b: np.where(compare(a, b), true, target.type(0)), (dtype, dtype))
     if is_float(dtype):

@@ -99,6 +99,8 @@ def _update(
         batch.watcher.read_unwritten(region, nodes[unwritten], target.offsets[unwritten] // size, size)
     if name == "add":
         batch.watcher.combined(name, nodes, old, operands, new)
+    elif name in ("max", "min"):
+        batch.watcher.picked(old, operands)
     batch.watcher.accessed(tick, region, words, bits_of(new))
     last = chain.order[chain.starts + chain.lengths - 1]
     if (bits_of(new)[last] != start[last]).any():

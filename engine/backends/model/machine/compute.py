@@ -6,7 +6,7 @@ import numpy as np
 
 from ....core.ptx.program import Group, Immediate
 from . import packed, tagging
-from .arithmetic import BOOL, COMPARISONS, operation
+from .arithmetic import BOOL, comparison, operation
 from .batch import Batch, Lanes
 from .graph import NOTHING
 from .memory import UNSIGNED
@@ -40,7 +40,7 @@ def decode(decoder: Decoder) -> Action:
 
 def _comparison(decoder: Decoder) -> Action:
     target, first, second, *rest = decoder.instruction.operands
-    dtype, compare = decoder.dtype(), COMPARISONS[decoder.choice(tuple(COMPARISONS))]
+    dtype, compare = decoder.dtype(), comparison(decoder)
     read_a, read_b = decoder.reader(first, dtype), decoder.reader(second, dtype)
     nothing = np.array(NOTHING)
     tag_a, tag_b = (

@@ -7,7 +7,7 @@ from .barriers import Barriers, Warps
 from .batch import Batch, Lanes
 from .control_flow import ranks
 from .endless import Repeats, steering
-from .instructions import MALFORMED, Decoded, DecodedProgram, Flow
+from .instructions import MALFORMED, Decoded, DecodedProgram, Flow, code_of
 from .operands import Decoder
 from .run_queue import RunQueue
 from .stops import Endless

@@ -68,6 +68,11 @@ def _keeping_nan(pick: Function) -> Function:
     return lambda a, b: np.where(np.isnan(a) | np.isnan(b), a + b, pick(a, b))
 
 
+def _approximate_quotient(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """`div.approx` is a * (1 / b), and the reciprocal of a divisor above 2^126 comes out as zero."""
+    return np.where(np.abs(b) > 2.0**126, a * np.copysign(np.zeros_like(b), b), a / b)
+
+
 def direction_of(decoder: Decoder) -> str:
     return next((name for name in rounding.DIRECTIONS if decoder.has(name)), "")
 
@@ -90,6 +95,8 @@ def float_operation(decoder: Decoder, dtype: np.dtype) -> Function:
     if opcode not in _FLOAT or decoder.has("xorsign"):
         decoder.refuse()
     plain = _keeping_nan(_FLOAT[opcode]) if decoder.has("NaN") else _FLOAT[opcode]
+    if opcode == "div" and decoder.has("approx"):
+        plain = _approximate_quotient
     if dtype.itemsize == 8:
         return _float64_operation(opcode, plain, direction)
     if dtype.itemsize == 4 and not (direction or flush or decoder.has("sat")):

@@ -158,6 +158,28 @@ class Graph:
         tick = self.ticks[time - 1]
         return tick.instruction, tick.place
 
+    def nodes_of(self, time: int, threads: np.ndarray) -> np.ndarray | None:
+        """The nodes that these threads of the grid made at that time; None if they are no longer known."""
+        tick = self.ticks[time - 1]
+        return tick.base + tick.ids.searchsorted(threads - tick.place.first_block * tick.place.threads)
+
+    def follow(self, nodes: np.ndarray, garbage: bool) -> bool:
+        """Be able to tell later what these nodes of the latest tick went into. False if it cannot."""
+        return True
+
+    def lost_track(self, reached: np.ndarray) -> bool:
+        """Whether a value that it could not follow is among the nodes in this mask."""
+        return False
+
+    def worth_keeping(self, tags: np.ndarray) -> np.ndarray:
+        """A flat copy of the tags, or of those among them that can still be asked about."""
+        return tags.flatten()
+
+    def uses_of_unset(self) -> list[np.ndarray]:
+        """The nodes that are made of a register which nothing had set, tick by tick."""
+        uses = ((tick, tick.takes(UNSET)) for tick in self.ticks if tick.kind != Kind.LOAD)
+        return [tick.base + np.flatnonzero(own) for tick, own in uses if own.any()]
+
     def leaves(self, count: int) -> int:
         self.size += count
         return self.size - count

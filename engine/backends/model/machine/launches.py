@@ -41,8 +41,8 @@ def _run(session: Session, watchers: Watchers, decode: Decode | None) -> None:
     for index, launch in enumerate(session.plan.launches):
         if session.replay and index != session.shown.launch:
             continue
-        code = decode(parse(launch.kernel.ptx, launch.kernel.entry))
-        program = code.program
+        program = parse(launch.kernel.ptx, launch.kernel.entry)
+        code = decode(program) if decode else code_of(program, session.graph.has_tags)
         for variable in program.variables.values():
             if variable.space in ("global", "const"):
                 session.module_variable(program, variable)

@@ -210,6 +210,8 @@ class _Tagging:
         self, batch: Batch, lanes: Lanes, name: str, made_of: Values, values: Values, result: np.ndarray
     ) -> np.ndarray:
         nodes = self.node(batch, lanes, result, *made_of, told=EventOperands(made_of, values))
+        if name in ("max", "min"):
+            batch.watcher.picked(*values)
         if name in ("add", "sub", "mul") and not self.decoder.has("hi"):
             a, b = (np.broadcast_to(value, lanes.size) for value in values)
             batch.watcher.combined(name, nodes, a, b, result)

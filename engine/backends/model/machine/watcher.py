@@ -35,6 +35,9 @@ class Watcher:
     def compared(self, instruction: Instruction, left: Column, right: Column, a: Column, b: Column) -> None:
         """Two values are compared: `left` and `right` are their tags, and `a` and `b` the values."""
 
+    def picked(self, a: Column, b: Column) -> None:
+        """One of two values of the data is kept, by a max or a min."""
+
     def decided(self, instruction: Instruction, left: Column, right: Column) -> None:
         """The tags of two values that are put in order, but by no instruction that keeps one."""
 

@@ -54,6 +54,17 @@ def excuse_padding(session: HeapSession, evidence: Evidence) -> None:
     ]
 
 
+def excuse_unfollowed(session: HeapSession, evidence: Evidence) -> None:
+    """With no graph, padding cannot be told from garbage, nor can garbage be followed into later launches."""
+    has_structs = any(not region.dtype and region.tags is not None for region in session.uses)
+    doubtful = evidence.withdraw(UnwrittenRead) if has_structs else []
+    if doubtful or evidence.inherited:
+        evidence.unchecked = (
+            "It reads memory that nothing has written, and is too large for the CPU model to tell whether "
+            "that matters. Try a smaller input."
+        )
+
+
 def garbage_reads(session: HeapSession, evidence: Evidence) -> Iterator[GarbageRead]:
     """Those that decide something or leave a trace: one for each array and mark."""
     if not evidence.inherited:

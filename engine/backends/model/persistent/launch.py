@@ -5,19 +5,21 @@ from dataclasses import replace
 from functools import cached_property, reduce
 
 from ....core.trace.data import Array, Events
-from ....core.trace.hazards import Hazard, Narrowing, Race
+from ....core.trace.hazards import Hazard, Narrowing
 from ..checks import Checks
-from ..checks.bounds import BoundsCheck
-from ..checks.convergence import ConvergenceCheck
 from ..checks.evidence import Evidence
 from ..machine.graph import Forgetful
-from ..machine.launches import run_launches
-from ..machine.stops import OutOfTime, OverLimit, Stopped
+from ..machine.launches import Watchers, run_launches
+from ..machine.stops import Stopped, TooLarge
+from ..machine.suspects_only import SuspectsOnly
 from ..machine.watcher import Watcher
 from .casts import is_meant
-from .garbage import GarbageRead, excuse_padding, garbage_reads
+from .garbage import GarbageRead, excuse_padding, excuse_unfollowed, garbage_reads
 from .session import Contents, HeapSession, Work
 from .usage import Argument, UsageCheck, Use
+
+_MOST_NODES, _MOST_TICKS = 1 << 27, 1 << 17
+"""Past either of these, a launch is run again with no graph of its values."""
 
 
 class Ran:
@@ -25,23 +27,21 @@ class Ran:
 
     def __init__(self, work: Work) -> None:
         self.work, self._session = work, HeapSession(work)
+        self._session.most_nodes, self._session.most_ticks = _MOST_NODES, _MOST_TICKS
         checks = Checks(self._session)
-        evidence = checks.evidence
-        self.stop: Stopped | None = run_launches(
-            self._session,
-            lambda batch: (*checks.watchers(batch), UsageCheck(batch, evidence, self._session.uses)),
-        )
+        self.stop: Stopped | None = self._run(checks.watchers, checks.evidence)
         self.garbage: list[GarbageRead] = []
-        self.followed = not isinstance(self.stop, OverLimit) or isinstance(self.stop, OutOfTime)
-        """If not, it was too large: only its bounds and barriers were checked to the end."""
-        if not self.stop:
-            excuse_padding(self._session, evidence)
-            checks.audit(None, None)
-            self.garbage = list(garbage_reads(self._session, evidence))
-        hazards = checks.hazards()
+        self.followed = not isinstance(self.stop, TooLarge)
+        """Whether the graph of its values was kept. The checks for hazards are made in any case."""
         if not self.followed:
-            evidence = self._run_lightly()
-            hazards = (*evidence.hazards(), *(each for each in hazards if isinstance(each, Race)))
+            checks = self._run_without_graph()
+        elif not self.stop:
+            excuse_padding(self._session, checks.evidence)
+            checks.audit(None, None)
+            self.garbage = list(garbage_reads(self._session, checks.evidence))
+        hazards, evidence = checks.hazards(), checks.evidence
+        self.unchecked = evidence.unchecked
+        """Why a check for hazards could not be finished, if one could not."""
         self.shared_needed = evidence.shared_need.nbytes
         self.hazards: tuple[Hazard, ...] = tuple(
             reduce(lambda hazard, use: use.renumbered(hazard), self.uses, hazard)
@@ -52,22 +52,25 @@ class Ran:
             )
         )
 
-    def _run_lightly(self) -> Evidence:
+    def _run(self, watchers: Watchers, evidence: Evidence) -> Stopped | None:
+        uses = self._session.uses
+        return run_launches(
+            self._session, lambda batch: (*watchers(batch), UsageCheck(batch, evidence, uses))
+        )
+
+    def _run_without_graph(self) -> Checks:
         for use in self.uses:
-            use.region.data[:] = use.before
+            if use.is_written:
+                use.region.data[:] = use.before
         self._session.graph.ticks.clear()
         self._session = session = HeapSession(self.work)
-        session.graph = Forgetful()
-        evidence = Evidence(session.plan, session.graph)
-        self.stop = run_launches(
-            session,
-            lambda batch: (
-                BoundsCheck(batch, evidence),
-                ConvergenceCheck(batch, evidence),
-                UsageCheck(batch, evidence, session.uses),
-            ),
-        )
-        return evidence
+        session.graph = SuspectsOnly()
+        checks = Checks(session)
+        self.stop = self._run(checks.hazard_watchers, checks.evidence)
+        if not self.stop:
+            checks.audit(None, None)
+            excuse_unfollowed(session, checks.evidence)
+        return checks
 
     @property
     def uses(self) -> Collection[Use]:

@@ -33,7 +33,9 @@ class Work:
     """Where the variables of the kernel's module live."""
     name_of: Callable[[Allocation], str]
     """Names an allocation that no argument points to."""
-    seconds: float
+    seconds: float | None
+    """Of processor time. With None it is stopped only if it is certain never to end."""
+    progress: Callable[[float], None] | None = None
 
 
 Contents = Mapping[Allocation, np.ndarray]
@@ -109,7 +111,7 @@ class HeapSession(Session):
         size, shown = work.geometry, Shown(-1) if block is None else Shown(0, block)
         launch = Launch(size.grid, size.block, size.shared_bytes, work.kernel, ())
         plan = Plan(work.kernel.name, self._buffers(inputs or self._likely_data()), (launch,), None, None)
-        super().__init__(plan, shown, Schedule(), None, work.seconds, None, self._map)
+        super().__init__(plan, shown, Schedule(), None, work.seconds, work.progress, self._map)
         self.printed = []
 
     def _likely_data(self) -> list[str]:

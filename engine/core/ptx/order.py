@@ -1,0 +1,49 @@
+"""What a program's instructions say about the order of its threads."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from .flow import functions_in_use, is_result_used, polling_sites
+from .program import Immediate, Instruction, Program
+
+_WHOLE_WARP = 0xFFFFFFFF
+_SCOPES = ("cta", "cluster", "gpu", "sys", "global", "shared", "relaxed")
+
+
+def _in_use(program: Program) -> Iterator[Instruction]:
+    return (i for i in program.instructions if i.function in functions_in_use(program))
+
+
+def _releases(instruction: Instruction) -> bool:
+    return instruction.opcode in ("membar", "fence") or bool(
+        {"release", "acq_rel"} & {*instruction.modifiers}
+    )
+
+
+@lru_cache(maxsize=64)
+def orders_some_threads(program: Program) -> bool:
+    """Whether it can put threads in order that are not a whole warp, block or grid."""
+
+    def is_for_some_lanes(instruction: Instruction) -> bool:
+        if instruction.opcode != "bar" or "warp" not in instruction.modifiers:
+            return False
+        mask = instruction.operands[-1] if instruction.operands else None
+        return not (isinstance(mask, Immediate) and int(mask.value) & _WHOLE_WARP == _WHOLE_WARP)
+
+    return any(_releases(i) or is_for_some_lanes(i) for i in _in_use(program))
+
+
+@lru_cache(maxsize=64)
+def can_see_order(program: Program) -> bool:
+    """Whether a thread can tell, without a race, in which order the threads run."""
+    updates = set()
+    for instruction in _in_use(program):
+        if instruction.opcode in ("atom", "red"):
+            if is_result_used(program, instruction) or {"exch", "cas"} & {*instruction.modifiers}:
+                return True
+            updates.add(tuple(each for each in instruction.modifiers if each not in _SCOPES))
+        peeks = instruction.site in polling_sites(program) or instruction.opcode == "activemask"
+        flags = instruction.opcode == "st" and "relaxed" in instruction.modifiers
+        if peeks or flags or _releases(instruction):
+            return True
+    return len(updates) > 1  # an addition and a max of one cell give another result in the other order
