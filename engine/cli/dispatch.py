@@ -87,10 +87,7 @@ def _dispatch(words: list[str]) -> int:
         allow_abbrev=False,
     )
     module.add_arguments(parser)
-    passes_on = "--" in rest and hasattr(module, "PASSED_ON")
-    args = parser.parse_args(rest[: rest.index("--")] if passes_on else rest)
-    if passes_on:  # argparse would drop a second `--`, and refuses words after the options
-        getattr(args, module.PASSED_ON).extend(rest[rest.index("--") + 1 :])
+    args = module.parse(parser, rest) if hasattr(module, "parse") else parser.parse_args(rest)
     refuse_overwriting(parser, args)
     return module.main(args)
 

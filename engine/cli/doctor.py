@@ -24,7 +24,7 @@ from ..core import worker
 from ..core.errors import CompileError, LabError
 from ..core.ptx.kernel import SOURCE_NAMES
 from ..core.trace.journal import Journal
-from ..own.programs.cpp.build import MissingToolError, find_nvcc
+from ..own.programs.cpp.toolchain import MissingToolError, find_nvcc
 from ..own.programs.parent_process import run_program
 from ..own.programs.program import HostProgram, Wishes
 from .options import add_json

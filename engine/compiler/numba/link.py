@@ -2,10 +2,11 @@
 Here they are linked and inlined beforehand, so that the PTX is the whole kernel. Call it in the worker."""
 
 import re
-from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any
 from unittest.mock import patch
+
+from ..linking import link_to_ptx
 
 _NEEDS_LINKING = re.compile(r"^\.extern \.func[^;]*(__half|__nv_bfloat16)", re.M)
 
@@ -20,7 +21,7 @@ def linked_ptx(function: Any, signature: Any, **options: Any) -> str:
 
     with _like_nvrtc():
         parts, _ = cuda.compile_all(function, signature, device=False, output="ltoir", **options)
-    return _linked(parts, options["cc"])
+    return link_to_ptx(parts, options["cc"])
 
 
 def linked_library(library: Any, cc: tuple[int, int]) -> str:
@@ -31,7 +32,7 @@ def linked_library(library: Any, cc: tuple[int, int]) -> str:
     with _like_nvrtc():
         library._link_all(gathered, cc)
     # What is left out, such as the grid barrier's library, stays a call to be named by whoever runs it.
-    return _linked([part for part in gathered._object_codes if part.code_type == "ltoir"], cc)
+    return link_to_ptx([part for part in gathered._object_codes if part.code_type == "ltoir"], cc)
 
 
 def _like_nvrtc() -> AbstractContextManager[Any]:
@@ -44,19 +45,3 @@ def _like_nvrtc() -> AbstractContextManager[Any]:
         return compile_ir([re.sub(r'i32 2(?=, !"Debug Info Version")', "i32 1", m) for m in modules], **flags)
 
     return patch.object(nvvm, "compile_ir", with_flag)
-
-
-def _linked(parts: Iterable[Any], cc: tuple[int, int]) -> str:
-    from cuda.bindings import nvjitlink
-
-    flags = ["-arch=sm_{}{}".format(*cc), "-lto", "-ptx", "-lineinfo"]
-    linker = nvjitlink.create(len(flags), flags)
-    try:
-        for code in (bytes(getattr(part, "code", part)) for part in parts):
-            nvjitlink.add_data(linker, nvjitlink.InputType.LTOIR, code, len(code), "kernel")
-        nvjitlink.complete(linker)
-        ptx = bytearray(nvjitlink.get_linked_ptx_size(linker))
-        nvjitlink.get_linked_ptx(linker, ptx)
-    finally:
-        nvjitlink.destroy(linker)
-    return ptx.rstrip(b"\0").decode()

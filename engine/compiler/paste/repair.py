@@ -1,10 +1,10 @@
 """Text as people paste it, made fit for a compiler. Every line keeps its number."""
 
-import json
 import re
 from dataclasses import dataclass
 
 from ...core.errors import InputError, LimitError
+from ...core.notebooks import code_cells
 from ...core.ptx.dialects import LanguageName
 from ...core.text import text_of
 from ...core.wording import Advice, Message
@@ -49,7 +49,7 @@ def decode(source: str | bytes, filename: str = "") -> str:
         raise _too_long()
     if isinstance(source, bytes):
         source = text_of(source)
-    text = re.sub(r"\r+\n|\r", "\n", _code_cells(source) if notebook else source)
+    text = re.sub(r"\r+\n|\r", "\n", "\n\n".join(code_cells(source).values()) if notebook else source)
     if len(text) > limits.SOURCE_CHARACTERS:
         raise _too_long()
     if "\0" in text:
@@ -64,14 +64,6 @@ def _too_long() -> LimitError:
             Advice(" Paste the kernel and what it calls."),
         )
     )
-
-
-def _code_cells(notebook: str) -> str:
-    try:
-        cells = json.loads(notebook)["cells"]
-        return "\n\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError("This .ipynb file is not a Jupyter notebook. Paste the kernel's cell.") from None
 
 
 def _unwrap(text: str) -> str:

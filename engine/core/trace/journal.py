@@ -1,13 +1,14 @@
 """What a whole program did, an entry at a time. Each is written down at once, so that a crash loses none."""
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from ..geometry import Geometry
+from ..notebooks import file_and_cell
 
 Checked = Literal["all", "incomplete"]
 
@@ -26,7 +27,9 @@ class HostCall:
         """The call's place, such as "line 12". Its file is named too, unless that is `beside`."""
         if not self.line:
             return f"a call of {self.name}" if self.name else "the program"
-        return f"line {self.line}" + ("" if self.file == beside else f" of {Path(self.file).name}")
+        file, cell = file_and_cell(self.file)
+        where = f"cell {cell}" if cell else Path(file).name
+        return f"line {self.line}" if self.file == beside else f"line {self.line} of {where}"
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,14 @@ class Withdrawn:
 
 
 @dataclass(frozen=True)
+class Source:
+    """The text of something that findings name as a file, such as a notebook's cell."""
+
+    file: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Note:
     call: HostCall
     words: str
@@ -109,12 +120,18 @@ class Ended:
 class Journal:
     """The file of entries that the program's process writes and the command reads."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, on_failure: Callable[[OSError], None] | None = None) -> None:
+        """`on_failure` is called in place of raising, if an entry cannot be written."""
+        self.path, self._on_failure = path, on_failure
 
     def add(self, entry: object) -> None:
-        with self.path.open("ab") as file:
-            file.write(pickle.dumps(entry))
+        try:
+            with self.path.open("ab") as file:
+                file.write(pickle.dumps(entry))
+        except OSError as error:
+            if not self._on_failure:
+                raise
+            self._on_failure(error)
 
     def __iter__(self) -> Iterator[Any]:
         """The last entry may have been cut short."""
@@ -125,4 +142,4 @@ class Journal:
     @property
     def pictures(self) -> "Journal":
         """A second file, of pairs: a launch's number, and its trace or a hazard to be added to that."""
-        return Journal(self.path.with_suffix(".pictures"))
+        return Journal(self.path.with_suffix(".pictures"), self._on_failure)

@@ -10,10 +10,12 @@ from pathlib import Path
 from ...core.errors import LabError
 from ...core.trace.journal import Ended, Journal, StopReason
 from .calls import Unfinished
+from .full_disk import LastWords, is_full_disk
 
 
 def main() -> None:
-    journal = Journal(Path(sys.argv[1]))
+    last_words = LastWords(Path(sys.argv[1]))
+    journal = Journal(Path(sys.argv[1]), last_words.end_with)
     program, wishes = pickle.loads(bytes.fromhex(sys.argv[2]))
     try:
         from .device import Device  # here, so that a broken installation is not taken for a failing program
@@ -24,6 +26,8 @@ def main() -> None:
     except LabError as error:
         journal.add(StopReason(str(error)))
     except Exception as error:  # the program's own are the front end's to catch
+        if isinstance(error, OSError) and is_full_disk(error):
+            last_words.end_with(error)
         journal.add(
             StopReason(f"Reduction Lab itself failed ({type(error).__name__}: {error}). Please report it.")
         )

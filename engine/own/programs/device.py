@@ -1,7 +1,8 @@
 """The modelled device: all that a front end asks of the core. Work is done as soon as it is queued."""
 
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from ...analysis.findings.finding import Finding
@@ -54,6 +55,16 @@ class Device(DeviceTransfers):
     failed_assertions = b""
     """CUDA's own lines about them, for a front end to write to the program's standard error."""
 
+    @contextmanager
+    def for_another_program(self) -> Iterator["Device"]:
+        """A device with memory of its own, whose launches are numbered on from this one's."""
+        other = Device(self._journal, self._wishes)
+        other._launcher.count = self._launcher.count
+        try:
+            yield other
+        finally:
+            self._launcher.count = other._launcher.count
+
     def launch(
         self,
         call: HostCall,
@@ -76,7 +87,7 @@ class Device(DeviceTransfers):
         if (threads := geometry.blocks * geometry.threads) > MAX_THREADS:
             self.lack(call, f"a launch of {threads:,} threads (its limit is {MAX_THREADS:,})")
         module = kernel if loaded.module is None else loaded.module
-        seconds = self._seconds or SECONDS + self._heap.used // _BYTES_A_SECOND
+        seconds = self._wishes.seconds or SECONDS + self._heap.used // _BYTES_A_SECOND
         work = Work(
             self._heap,
             kernel,

@@ -2,14 +2,17 @@
 
 from typing import NoReturn
 
-from ...core.trace.journal import HostCall, Journal, MemoryCall, Note, StopReason
+from ...core.trace.journal import HostCall, Journal, MemoryCall, Note, Source, StopReason
 from .calls import CallFailed, Unfinished, host_finding
+from .source_texts import remember
 
 
 class DeviceCalls:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._crash: CallFailed | None = None
+        self.scratch = journal.path.parent
+        """A folder for temporary files, which is removed however the run ends."""
 
     def fault(self, call: HostCall, why: str, advice: str = "", headline: str = "") -> None:
         """Records a fault of the host code's own. `why` and `advice` are whole sentences."""
@@ -27,12 +30,21 @@ class DeviceCalls:
         self._stop(f"Reduction Lab cannot run {what or call.name}, which {call.place()} needs.")
 
     def _stop(self, why: str) -> NoReturn:
-        self._journal.add(StopReason(why))
+        self.give_up(why)
         raise Unfinished(why)
 
     def note(self, call: HostCall, words: str) -> None:
         """Adds a sentence to the report that is no finding."""
         self._journal.add(Note(call, words))
+
+    def add_source(self, name: str, text: str) -> None:
+        """Makes a text known that findings will name as if it were a file."""
+        remember(name, text)
+        self._journal.add(Source(name, text))
+
+    def give_up(self, why: str) -> None:
+        """Records that a part of the run could not be finished."""
+        self._journal.add(StopReason(why))
 
     def raise_if_crashed(self) -> None:
         """Once a kernel has crashed, every later call fails with its error."""

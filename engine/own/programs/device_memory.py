@@ -22,7 +22,7 @@ MOST_BYTES = 4 << 30
 class DeviceMemory(DeviceStreams):
     def __init__(self, journal: Journal, wishes: Wishes = Wishes()) -> None:  # noqa: B008 (it is frozen)
         super().__init__(journal)
-        self._seconds = wishes.seconds
+        self._wishes = wishes
         self._heap, self._histories = Heap(), Histories()
         self._launcher = Launcher(journal, wishes, self._histories)
         self._symbols: dict[tuple[Hashable, str], Allocation] = {}

@@ -4,9 +4,13 @@ import pickle
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
-from ...core.trace.journal import Journal
+from ...core.errors import LimitError
+from ...core.trace.journal import Journal, StopReason
+from .full_disk import LastWords, full_disk_words
 from .program import HostProgram, Wishes
 from .report import ProgramReport
 
@@ -17,9 +21,14 @@ _GRACE = 0.5
 def run_program(program: HostProgram, wishes: Wishes, journal: Journal) -> ProgramReport:
     request = pickle.dumps((program, wishes)).hex()
     command = [sys.executable, "-P", "-m", f"{__package__}.child_process", str(journal.path), request]
+    last_words = LastWords(journal.path)
+    try:
+        last_words.reserve()
+    except OSError as error:
+        raise LimitError(full_disk_words(error.strerror)) from None
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        with subprocess.Popen(command) as process:
+        with subprocess.Popen(command) as process, _guarded(process, journal.path.parent):
             try:
                 report = ProgramReport(program.name, process.wait())
             except KeyboardInterrupt:
@@ -28,7 +37,21 @@ def run_program(program: HostProgram, wishes: Wishes, journal: Journal) -> Progr
     finally:
         signal.signal(signal.SIGTERM, before)
     report.take(journal)
+    if reason := last_words.reason():
+        report.take([StopReason(full_disk_words(reason))])
     return report
+
+
+@contextmanager
+def _guarded(process: subprocess.Popen[bytes], folder: Path) -> Iterator[None]:
+    """The guard has a session of its own, so that a terminal's hang-up does not reach it."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name("guard.py")), str(process.pid), str(folder)]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    ) as guard:
+        yield
+        guard.communicate(b".")
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

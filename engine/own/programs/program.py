@@ -2,7 +2,17 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+
+class Flag(NamedTuple):
+    """One flag for nvcc, by its long name."""
+
+    name: str
+    value: str = ""
+
+    def __str__(self) -> str:
+        return f"--{self.name}={self.value}" if self.value else f"--{self.name}"
 
 
 @dataclass(frozen=True)
@@ -14,15 +24,14 @@ class HostProgram:
     A `LabError` from it means that the program could not be started.
     """
 
-    front_end: Literal["numba", "cpp"]
+    front_end: Literal["numba", "cpp", "notebook"]
     name: str
     """A file as the user spelt it, or a module."""
     is_module: bool = False
     arguments: tuple[str, ...] = ()
-    include: tuple[str, ...] = ()
-    """Folders in which a compiler looks for headers."""
-    defines: tuple[str, ...] = ()
-    """Its macros: NAME or NAME=VALUE."""
+    more_sources: tuple[str, ...] = ()
+    """Further files of a C++ program."""
+    flags: tuple[Flag, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A whole program's journal, folded into a report whose size does not grow with the program's length."""
 
-import linecache
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,8 @@ from typing import Any, Literal
 from ...analysis.findings.finding import Finding
 from ...core.files import from_here
 from ...core.geometry import show, trimmed
-from ...core.text import counted, text_of
+from ...core.notebooks import file_and_cell
+from ...core.text import counted
 from ...core.trace.journal import (
     Ended,
     HostCall,
@@ -19,15 +20,17 @@ from ...core.trace.journal import (
     MemoryCall,
     Note,
     ReadOn,
+    Source,
     StopReason,
     Unread,
     Withdrawn,
 )
+from .source_texts import remember, source_of
 
 MOST_KEPT = 2000
 """How many launches the report keeps, and how many other calls."""
 MOST_FINDINGS = 100
-MOST_NOTES = 20
+MOST_NOTES = 60
 INTERRUPTED = 130
 
 
@@ -47,6 +50,8 @@ class CallRow:
     def place(self, with_file: bool) -> str:
         if not self.call.line:
             return ""
+        if cell := file_and_cell(self.call.file)[1]:
+            return f"cell {cell}, line {self.call.line}"
         return f"{Path(self.call.file).name}:{self.call.line}" if with_file else f"line {self.call.line}"
 
 
@@ -83,10 +88,14 @@ class ProgramReport:
                         self.calls.append(entry)
                 case Finding():
                     self._count(entry, 1)
+                case Source():
+                    remember(entry.file, entry.text)
                 case Withdrawn():
                     self._count(entry.finding, -1)
                 case Note() if len(self.notes) < MOST_NOTES:
-                    self.notes.setdefault(entry.call if entry.call.line else entry.words, entry.words)
+                    # One line may get the same note many times, with other numbers in it.
+                    kind = re.sub(r"[\d,]", "", entry.words) if entry.call.line else entry.words
+                    self.notes.setdefault((entry.call, kind), entry.words)
                 case StopReason():
                     self.status = None
                     self.stops |= {entry.why: None} if len(self.stops) < MOST_NOTES else {}
@@ -238,20 +247,22 @@ def quoted_lines(fault: Finding) -> list[tuple[str, int, str]]:
 
 
 def _line(file: str, number: int) -> str:
-    """A script may declare its encoding, which `linecache` heeds. Any other file is read as a kernel is."""
-    if file.endswith(".py") or not Path(file).is_file():
-        return linecache.getline(file, number)
-    return "".join(text_of(Path(file).read_bytes()).split("\n")[number - 1 : number])
+    return "".join(source_of(file).split("\n")[number - 1 : number])
+
+
+def _file_json(name: str) -> dict[str, Any]:
+    file, cell = file_and_cell(name)
+    return {"file": from_here(file), "cell": cell} if cell else {"file": from_here(file)}
 
 
 def _place_json(call: HostCall) -> dict[str, Any]:
-    return {"call": call.name, "file": from_here(call.file), "line": call.line}
+    return {"call": call.name, **_file_json(call.file), "line": call.line}
 
 
 def _finding_json(fault: Finding, times: int) -> dict[str, Any]:
     return {
         "kind": fault.kind,
-        "file": from_here(fault.file),
+        **_file_json(fault.file),
         "line": fault.line,
         "called_from": [*fault.called_from],
         "host_lines": [_place_json(call) for call in dict.fromkeys(fault.host) if call.line],
@@ -266,7 +277,7 @@ def _launch_json(launch: Launched, unread: list[Unread]) -> dict[str, Any]:
     grid, block = (each[0] if each[1:] == (1, 1) else [*trimmed(each)] for each in (size.grid, size.block))
     return {
         "kernel": launch.kernel,
-        "file": from_here(launch.call.file),
+        **_file_json(launch.call.file),
         "line": launch.call.line,
         "grid": grid,
         "block": block,

@@ -6,33 +6,18 @@ import signal
 import subprocess
 import sys
 import tomllib
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from reduction_lab.engine.analysis.saved_run import open_saved_run
-from reduction_lab.engine.cli import main
 
 CASES = Path(__file__).parents[2] / "cases" / "programs"
 OWN = Path(__file__).with_name("own")
 COMMAND = [sys.executable, "-m", "reduction_lab.engine.cli", "exec"]
 pytestmark = pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs numba-cuda")
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capfd):
-    """Gives the status, what went to each stream, and the report."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(program, *words):
-        status = main(["exec", str(program), "--report", "report.json", *words])
-        out, err = capfd.readouterr()
-        if "reduction-lab[programs]" in err:
-            pytest.skip("needs nvcc")
-        return status, out, err, json.loads(Path("report.json").read_text())
-
-    return run
 
 
 @pytest.mark.parametrize(
@@ -105,7 +90,7 @@ def test_ctrl_c_ends_the_program_and_still_gives_a_report(tmp_path):
     ("words", "why"),
     [
         ("missing.py", "There is no file"),
-        ("data.json", "runs a .py or a .cu"),
+        ("data.json", "runs a .py, .cu or .ipynb"),
         ("p.py --report p.py", "is the file being read"),
         ("p.py --report data.json -- data.json", "is the file being read"),
         ("p.py --report x.html -o x.html", "both name"),
@@ -127,3 +112,31 @@ def test_check_points_a_whole_program_to_exec(command):
     program = CASES / "copy-back-swapped.cu"
     outcome = command("check", program, "--n", 512, "--block", 256, "--backend", "model", "--seconds", 120)
     assert outcome.out.splitlines()[-1].endswith(f"run `reduction-lab exec {program}`.")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+@pytest.mark.parametrize("name", ["SIGKILL", "SIGHUP"])
+def test_the_program_and_its_children_end_with_the_command(tmp_path, name):
+    (tmp_path / "p.py").write_text("import os, time\nif os.fork(): print(flush=True)\ntime.sleep(600)")
+    options = {"stdout": subprocess.PIPE, "cwd": tmp_path, "env": os.environ | {"TMPDIR": str(tmp_path)}}
+    reset = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    with subprocess.Popen([*COMMAND, "p.py"], preexec_fn=reset, **options) as process:
+        process.stdout.readline()
+        process.send_signal(getattr(signal, name))
+        assert process.communicate(timeout=120)[0] == b"", "the pipe closes once all of them have gone"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize(
+    "script",
+    [
+        "open('/dev/full', 'wb', 0).write(b'x')",
+        "import resource, sys\nresource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))\nimport cupy",
+    ],
+)
+def test_a_full_disk_is_not_the_programs_fault(run, script):
+    Path("cupy.py").touch()  # importing it makes a note, which does not fit in the journal
+    Path("p.py").write_text(script)
+    status, _, err, report = run("p.py")
+    assert (status, report["verdict"]) == (2, "incomplete")
+    assert "no fault of the program" in err and "Traceback" not in err

@@ -3,19 +3,30 @@
 import signal
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..device import Device
+from ....core.trace.journal import HostCall
 from ..program import HostProgram
-from .build import build
+
+if TYPE_CHECKING:  # the command reads nvcc's flags from this package, and needs no model for that
+    from ..device import Device
+    from .build import Built
 
 
-def run(program: HostProgram, device: Device) -> int:
-    arguments = str(Path(program.name).with_suffix("")), *program.arguments
+def run(program: HostProgram, device: "Device") -> int:
+    from .build import build
+
     try:
-        with tempfile.TemporaryDirectory(prefix="reduction-lab-") as folder:
+        with tempfile.TemporaryDirectory(dir=device.scratch) as folder:
             built = build(program, Path(folder))
-            from .runtime import Runtime  # it imports NVIDIA's packages, which `build` has now found
-
-            return Runtime(built, device, arguments).run()
+            return run_built(built, device, (str(Path(program.name).with_suffix("")), *program.arguments))
     except KeyboardInterrupt:
         return -signal.SIGINT
+
+
+def run_built(built: "Built", device: "Device", arguments: tuple[str, ...]) -> int:
+    from .runtime import Runtime  # it imports NVIDIA's packages, which the build has now found
+
+    for words in built.notes:
+        device.note(HostCall(""), words)
+    return Runtime(built, device, arguments).run()

@@ -10,9 +10,9 @@ from ....backends.model.persistent.heap import Kind, View
 from ....core.trace.journal import HostCall
 from .. import card
 from ..ordering.clocks import Stream
+from ..source_texts import source_of
 from .api import INVALID_VALUE, Int, Part, implements
 from .shared_pages import SharedPages
-from .sources import source_of
 from .streams import Streams
 
 _PITCH = 512

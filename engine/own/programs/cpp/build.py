@@ -1,106 +1,121 @@
-"""From a .cu file to a program that is linked with the stand-in, and its PTX. NVIDIA's nvcc does the work."""
+"""From source files to a program that is linked with the stand-in, and its PTX. nvcc does the work."""
 
 import os
 import re
-import shutil
-import subprocess
-import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from ....compiler.linking import link_to_ptx
 from ....core.errors import CompileError
 from .. import card
 from ..program import HostProgram
+from .build_errors import EmptyHeaders, build_error
+from .flags import TARGET, Flags
 from .module import Module
 from .sources import own_files
+from .toolchain import find_nvcc, run_tool
 
-_INSTALL_NVCC = f'"{sys.executable}" -m pip install "nvidia-cuda-nvcc==13.*" "nvidia-cuda-profiler-api==13.*"'
-_INSTALL_TOOLS = "Install the system's C++ compiler: on Debian and Ubuntu, apt install g++"
-_TOOLS = ("g++", "nm", "c++filt", "addr2line")
 _STAND_IN = Path(__file__).with_name("stand_in.cpp")
-_COMPILE = (
-    "--compile --keep --resource-usage --generate-line-info --compiler-options=-g1,-fPIE "
-    "--extended-lambda --expt-relaxed-constexpr"
-).split()
-_LINK = "--cudart=none --no-device-link --compiler-options=-fPIE,-pie,-pthread".split()
+_HOST = "-Xcompiler=-g1,-fPIE,-fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge,-fno-ipa-icf"
+"""However much the host code is optimised, each call keeps its own line."""
+_CUDA = (
+    "--x=cu --keep --resource-usage --generate-line-info --extended-lambda --expt-relaxed-constexpr".split()
+)
+_RELOCATABLE = "--relocatable-device-code=true --dlink-time-opt".split()
+_LINK = "--cudart=none --no-device-link --compiler-options=-fPIE,-pie,-pthread -ldl".split()
 _CUDA_CALL = re.compile(r"^((?:__cuda|cu[a-z]*[A-Z]|nccl|nvrtc|nvml)\w+) U", re.M)
-_USAGE = re.compile(r"Compiling entry function '(\S+)'.*?Used (\d+) registers([^\n]*)", re.S)
-_USAGE_LINE = re.compile(r"^(ptxas info|\s+\d+ bytes stack frame).*\n", re.M)
-
-
-class MissingToolError(CompileError):
-    def __init__(self, what: str, fix: str) -> None:
-        super().__init__(f"{what} {fix}")
-        self.what, self.fix = what, fix
-
-
-@dataclass(frozen=True)
-class Usage:
-    """What NVIDIA's assembler says that a kernel takes."""
-
-    registers: int
-    shared_bytes: int
 
 
 @dataclass(frozen=True)
 class Built:
     executable: Path
-    module: Module
-    usage: dict[str, Usage]
-    """Each kernel's registers and shared memory, by its name in the PTX."""
+    modules: Sequence[Module]
+    """The device code of each CUDA file, in the order in which the files register it."""
     own_files: dict[Path, str]
+    notes: Sequence[str]
 
 
-def _tool(*words: str | Path) -> subprocess.CompletedProcess[bytes]:
-    return subprocess.run(words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+@dataclass(frozen=True)
+class _Unit:
+    """One source file, compiled in a folder of its own."""
 
+    folder: Path
+    is_cuda: bool
+    log: str
+    empty_headers: Sequence[str]
 
-def find_nvcc() -> tuple[str, str]:
-    """Its path and version: the wheel's if there is one, or else a toolkit's."""
-    if sys.platform != "linux":
-        raise MissingToolError("Whole CUDA C++ programs run on Linux only.", "On Windows, use WSL.")
-    try:
-        from cuda.pathfinder import find_nvidia_binary_utility
-    except ImportError:
-        raise MissingToolError(
-            "NVIDIA's packages are not installed.", "Install Reduction Lab again."
-        ) from None
-    nvcc = find_nvidia_binary_utility("nvcc") or shutil.which("nvcc")
-    version = nvcc and re.search(rb"V(13\.[\d.]+)", _tool(nvcc, "--version").stdout)
-    if not nvcc or not version:
-        what = "Whole CUDA C++ programs need nvcc 13, which the extra `programs` brings."
-        raise MissingToolError(what, f"Run: {_INSTALL_NVCC}")
-    if absent := next((tool for tool in _TOOLS if not shutil.which(tool)), None):
-        raise MissingToolError(
-            f"Whole CUDA C++ programs need {absent}, which is not on PATH.", _INSTALL_TOOLS
-        )
-    return nvcc, version[1].decode()
+    def kept(self, pattern: str) -> bytes:
+        return next(self.folder.glob(pattern)).read_bytes()
 
 
 def build(program: HostProgram, folder: Path) -> Built:
-    nvcc, _ = find_nvcc()
+    return _Build(program, folder).run()
 
-    def compile_with(*words: str | Path) -> str:
-        target = "-arch=sm_{}{}".format(*card.CAPABILITY)
-        done = _tool(nvcc, target, "--disable-warnings", "--allow-unsupported-compiler", *words)
-        log = os.fsdecode(done.stdout)
-        if done.returncode:
-            raise CompileError(f"{program.name} does not compile:\n{_USAGE_LINE.sub('', log).strip()}")
+
+class _Build:
+    def __init__(self, program: HostProgram, folder: Path) -> None:
+        self._name, self._folder, self._flags = program.name, folder, Flags(program.flags)
+        self._nvcc, self._sources = find_nvcc()[0], (program.name, *program.more_sources)
+        self._relocatable = self._flags.links_device_code and sum(map(self._is_cuda, self._sources)) > 1
+
+    def _is_cuda(self, source: str) -> bool:
+        return self._flags.all_are_cuda or source.endswith(".cu")
+
+    def _try(self, *words: str | Path) -> tuple[bool, str]:
+        done = run_tool(
+            self._nvcc, f"-arch={TARGET}", "--disable-warnings", "--allow-unsupported-compiler", *words
+        )
+        return not done.returncode, os.fsdecode(done.stdout)
+
+    def _call(self, *words: str | Path, missing: Sequence[str] = ()) -> str:
+        worked, log = self._try(*words)
+        if not worked:
+            raise build_error(self._name, log, self._folder, missing)
         return log
 
-    compiled, stand_in, executable = folder / "program.o", folder / "stand_in.cpp", folder / "program"
-    given = [*(f"-I{each}" for each in program.include), *(f"-D{each}" for each in program.defines)]
-    log = compile_with(program.name, *_COMPILE, *given, "--keep-dir", folder, "-o", compiled)
-    symbols = os.fsdecode(_tool("nm", "--portability", compiled).stdout)
-    if not re.search("^main T", symbols, re.M):
-        raise CompileError(f"{program.name} has no main(). For a kernel alone, use `reduction-lab check`.")
-    calls = "".join(f"CALL({name})\n" for name in _CUDA_CALL.findall(symbols))
-    stand_in.write_text(_STAND_IN.read_text() + calls)
-    openmp = ["-lgomp"] if re.search(r"^omp_\w+ U", symbols, re.M) else []  # many take their timer from it
-    compile_with(compiled, stand_in, *_LINK, *openmp, "-o", executable)
-    usage = {
-        entry: Usage(int(registers), sum(map(int, re.findall(r"(\d+) bytes smem", rest))))
-        for entry, registers, rest in _USAGE.findall(log)
-    }
-    ptx, preprocessed = (next(folder.glob(pattern)).read_bytes() for pattern in ("*.ptx", "*.cpp4.ii"))
-    return Built(executable, Module(os.fsdecode(ptx)), usage, own_files(preprocessed))
+    def run(self) -> Built:
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            units = list(threads.map(self._compile, range(len(self._sources)), self._sources))
+        missing = [*dict.fromkeys(name for unit in units for name in unit.empty_headers)]
+        executable = self._link([unit.folder / "unit.o" for unit in units], missing)
+        preprocessed = b"\n".join(unit.kept("*.cpp4.ii" if unit.is_cuda else "*.i*") for unit in units)
+        notes = [f"The header {name} was not found. The program was built without it." for name in missing]
+        modules = self._modules([unit for unit in units if unit.is_cuda])
+        return Built(executable, modules, own_files(preprocessed), [*notes, *self._flags.notes()])
+
+    def _compile(self, number: int, source: str) -> _Unit:
+        folder, is_cuda = self._folder / str(number), self._is_cuda(source)
+        headers = EmptyHeaders(folder / "headers")
+        words = [source, "--compile", *self._flags.for_compiler(source.endswith(".c") and not is_cuda), _HOST]
+        words += [*_CUDA, f"--keep-dir={folder}"] if is_cuda else ["--compiler-options=-save-temps=obj"]
+        words += _RELOCATABLE if is_cuda and self._relocatable else []
+        while True:
+            search = [f"--include-path={headers.folder}"] if headers.names else []
+            worked, log = self._try(*words, *search, "-o", folder / "unit.o")
+            if worked:
+                return _Unit(folder, is_cuda, log, headers.names)
+            if not headers.supply(log):
+                raise build_error(source, log, self._folder, headers.names)
+
+    def _link(self, objects: Sequence[Path], missing: Sequence[str]) -> Path:
+        symbols = os.fsdecode(run_tool("nm", "--portability", *objects).stdout)
+        if not re.search("^main T", symbols, re.M):
+            raise CompileError(f"{self._name} has no main(). For a kernel alone, use `reduction-lab check`.")
+        stand_in, executable = self._folder / "stand_in.cpp", self._folder / "program"
+        calls = {*_CUDA_CALL.findall(symbols)} - {*re.findall(r"^(\w+) [^U]", symbols, re.M)}
+        stand_in.write_text(_STAND_IN.read_text() + "".join(f"CALL({name})\n" for name in sorted(calls)))
+        openmp = ["-lgomp"] if re.search(r"^omp_\w+ U", symbols, re.M) else []  # many use only its timer
+        self._call(
+            *objects, stand_in, *self._flags.for_linker(), *_LINK, *openmp, "-o", executable, missing=missing
+        )
+        return executable
+
+    def _modules(self, units: Sequence[_Unit]) -> list[Module]:
+        if not self._relocatable:
+            return [Module(os.fsdecode(unit.kept("*.ptx")), unit.log) for unit in units]
+        linked = self._folder / "linked.ptx"
+        linked.write_text(ptx := link_to_ptx([unit.kept("*.ltoir") for unit in units], card.CAPABILITY))
+        log = self._call(linked, "--cubin", "--resource-usage", "-o", linked.with_suffix(".cubin"))
+        return [Module(ptx, log)] * len(units)

@@ -12,13 +12,13 @@ from ....core.ptx.kernel import Kernel
 from ....core.trace.journal import HostCall
 from .. import card
 from ..device import Loaded
+from ..source_texts import source_of
 from . import signatures
 from .api import INVALID_HANDLE, INVALID_VALUE, Int, Part, implements
 from .build import Built
-from .sources import shown, source_of
+from .module import Module
+from .sources import shown
 
-MODULE = "program"
-"""A program is one file, so all its kernels and variables are of one module."""
 _GRID_WORKSPACE = re.compile(r"%envreg[12]\b")
 """Where a cooperative launch puts the address of the grid's barrier. Any other launch leaves 0."""
 _REGISTERS_AT_A_TIME = 256
@@ -27,8 +27,8 @@ _REGISTERS_AT_A_TIME = 256
 class ProgramKernel:
     """One kernel of the program, with the limits on its launches."""
 
-    def __init__(self, built: Built, entry: str) -> None:
-        self.usage, text = built.usage[entry], built.module.kernels[entry]
+    def __init__(self, module: Module, entry: str) -> None:
+        self._module, self.usage, text = module, module.resources[entry], module.kernels[entry]
         bound = re.search(r"\.maxntid (.*)", text)
         self.bound = math.prod(map(int, bound[1].split(","))) if bound else card.THREADS
         """The most threads per block that its `__launch_bounds__` allow."""
@@ -36,17 +36,20 @@ class ProgramKernel:
         self.most_shared_bytes = card.SHARED_BYTES - self.usage.shared_bytes
         """The most dynamic shared memory that a launch may ask for."""
         file, line = re.findall(r"\.loc\s+(\d+) (\d+)", text)[0]
-        self._path = shown(built.module.files[file])
+        self._path = shown(module.files[file])
         self.name, types = signatures.demangled(entry)
         self.pointers = signatures.pointers(self.name, types, source_of(self._path), int(line))
         self._cooperative = with_facts(
-            Kernel(self.name, entry, "cuda", source_of(self._path), built.module.alone(entry, file))
+            Kernel(self.name, entry, "cuda", source_of(self._path), module.alone(entry, file))
         )
         self._plain = replace(self._cooperative, ptx=_GRID_WORKSPACE.sub("0", self._cooperative.ptx))
 
     def loaded(self, cooperative: bool) -> Loaded:
         return Loaded(
-            self._cooperative if cooperative else self._plain, self._path, MODULE, self.most_shared_bytes
+            self._cooperative if cooperative else self._plain,
+            self._path,
+            self._module,
+            self.most_shared_bytes,
         )
 
     @property
@@ -69,7 +72,9 @@ class ProgramKernel:
 @dataclass(eq=False)
 class Kernels(Part):
     built: Built
-    _entries: dict[int, str] = field(default_factory=dict)
+    _registered: int = 0
+    """How many files have registered their device code. Each gets its number, from 1, as its handle."""
+    _entries: dict[int, tuple[Module, str]] = field(default_factory=dict)
     """By the address of the host's function of that name, which serves as its handle too."""
     _compiled: dict[int, ProgramKernel] = field(default_factory=dict)
 
@@ -78,19 +83,32 @@ class Kernels(Part):
             error = INVALID_HANDLE if function else "cudaErrorInvalidDeviceFunction"
             self.device.fail(call, error, "Its function is no __global__ kernel.")
         if function not in self._compiled:
-            self._compiled[function] = ProgramKernel(self.built, self._entries[function])
+            self._compiled[function] = ProgramKernel(*self._entries[function])
         return self._compiled[function]
 
-    @implements("__cudaRegisterFatBinary", "__cudaInitModule")
-    @implements("__cudaRegisterFatBinaryEnd")
+    def module(self, call: HostCall, handle: int) -> Module:
+        if handle > len(self.built.modules):
+            self.device.lack(call, "device code from a library that is already compiled")
+        return self.built.modules[handle - 1]
+
+    @implements("__cudaRegisterFatBinary")
     def load(self, call: HostCall) -> int:
         """The PTX is known from the build."""
+        self._registered += 1
+        return self._registered
+
+    @implements("__cudaRegisterLinkedBinary")
+    def load_linked(self, call: HostCall, register_contents: int) -> None:
+        self.process.invoke(register_contents, self.load(call))
+
+    @implements("__cudaInitModule", "__cudaRegisterFatBinaryEnd")
+    def loaded(self, call: HostCall) -> int:
         return 1
 
     @implements("__cudaRegisterFunction")
-    def register(self, call: HostCall, _module: int, function: int, _: int, name: int) -> None:
-        if (entry := self.process.text(name)) in self.built.usage:
-            self._entries[function] = entry
+    def register(self, call: HostCall, handle: int, function: int, _: int, name: int) -> None:
+        if (entry := self.process.text(name)) in (module := self.module(call, handle)).resources:
+            self._entries[function] = module, entry
 
     @implements("__cudaGetKernel", "cudaGetKernel")
     def handle(self, call: HostCall, result: int, function: int) -> None:

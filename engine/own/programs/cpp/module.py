@@ -1,12 +1,22 @@
-"""The PTX of a program, cut so that each kernel stands alone. With a library's kernels it is megabytes."""
+"""The PTX of one file, cut so that each kernel stands alone. With a library's kernels it is megabytes."""
 
 import re
+from dataclasses import dataclass
 
 from ....core.ptx.kernel import SOURCE_NAMES
 
 _ENTRY = re.compile(r"^(?:\.\w+ )*\.entry ([^\s(]+)", re.M)
 _FILE = re.compile(r'\.file\s+(\d+)\s+"(.*)"')
 _BRACE = re.compile("[{}]")
+_USAGE = re.compile(r"Compiling entry function '(\S+)'.*?Used (\d+) registers([^\n]*)", re.S)
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What NVIDIA's assembler says that a kernel takes."""
+
+    registers: int
+    shared_bytes: int
 
 
 def _end_of_body(ptx: str, start: int) -> int:
@@ -19,7 +29,12 @@ def _end_of_body(ptx: str, start: int) -> int:
 
 
 class Module:
-    def __init__(self, ptx: str) -> None:
+    def __init__(self, ptx: str, assembler_log: str) -> None:
+        self.resources = {
+            entry: Resources(int(registers), sum(map(int, re.findall(r"(\d+) bytes smem", rest))))
+            for entry, registers, rest in _USAGE.findall(assembler_log)
+        }
+        """What each kernel takes, by its name."""
         self.kernels: dict[str, str] = {}
         """The text of each, by its name."""
         self.common, end = "", 0

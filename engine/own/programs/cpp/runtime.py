@@ -24,6 +24,8 @@ from .shared_pages import SharedPages
 from .streams import Streams
 from .symbols import Symbols
 
+_LINKED = "__cudaRegisterLinkedBinary"
+"""With -rdc, each file calls a function of its own whose name begins like this."""
 _HANDLER_FRAMES = 3
 """Above the instruction that was signalled: two of the stand-in's, and the system's."""
 
@@ -41,7 +43,7 @@ class Runtime(Part):
         shared = device, process, self._pages, self._streams
         kernels, allocations = Kernels(device, process, built), Allocations(*shared)
         copies = Copies(*shared, allocations)
-        self._symbols = symbols = Symbols(device, process, self._pages, copies, built.module)
+        self._symbols = symbols = Symbols(device, process, self._pages, copies, kernels)
         launches = Launches(device, process, self._streams, allocations, kernels)
         parts = self, self._streams, kernels, allocations, copies, symbols, launches
         self._functions = {
@@ -61,7 +63,8 @@ class Runtime(Part):
         offsets = [frame - 1 - self.process.facts.base for frame in request.frames]
         if request.name == "signalled":
             offsets = [offset + (not index) for index, offset in enumerate(offsets[_HANDLER_FRAMES:])]
-        return HostCall(request.name, *self._lines.innermost(offsets))
+        name = _LINKED if request.name.startswith(_LINKED) else request.name
+        return HostCall(name, *self._lines.innermost(offsets))
 
     def _answer(self, request: Request) -> int:
         call = self._call(request)

@@ -24,6 +24,8 @@ _ELEMENTS = {each.cpp: each.dtype for each in TYPES} | {
     for name in names
 }
 _LONGEST_NAME = 60
+_STATIC = re.compile(r"^__nv_static_\w+?_(?=_Z)")
+"""What -rdc puts before the name of a static kernel."""
 _tree = lru_cache(maxsize=8)(syntax.parse)
 
 
@@ -39,7 +41,7 @@ def _outermost(text: str) -> str:
 
 def demangled(entry: str) -> tuple[str, list[str]]:
     """The name, without namespaces, and the parameters' types. An `extern "C"` kernel tells no types."""
-    text = subprocess.run(["c++filt", entry], capture_output=True, text=True).stdout.strip()
+    text = subprocess.run(["c++filt", _STATIC.sub("", entry)], capture_output=True, text=True).stdout.strip()
     outline = _outermost(text)
     found = re.search(r"(\w+)(<_*>)?\((_*)\)$", outline)
     if not found:

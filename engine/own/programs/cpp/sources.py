@@ -2,11 +2,9 @@
 
 import os
 import re
-from functools import cache
 from pathlib import Path
 
 from ....core.files import from_here
-from ....core.text import text_of
 
 _ENTERED = re.compile(rb'^# \d+ "([^<\n].*)"(?: [12])?$', re.M)
 """The preprocessor's mark for a file that is no system header."""
@@ -18,12 +16,6 @@ def shown(spelt: str) -> str:
     return from_here(
         os.path.normpath(os.fsdecode(os.fsencode(spelt).decode("unicode_escape").encode("latin-1")))
     )
-
-
-@cache
-def source_of(file: str) -> str:
-    """Empty where a #line directive has named a file that is not there."""
-    return text_of(Path(file).read_bytes()) if Path(file).is_file() else ""
 
 
 def own_files(preprocessed: bytes) -> dict[Path, str]:

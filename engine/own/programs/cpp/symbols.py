@@ -8,7 +8,7 @@ from ....core.ptx.program import Variable
 from ....core.trace.journal import HostCall
 from .api import INVALID_VALUE, Int, Part, implements
 from .copies import DIRECTIONS, Copies
-from .kernels import MODULE
+from .kernels import Kernels
 from .module import Module
 from .shared_pages import SharedPages
 
@@ -17,37 +17,37 @@ from .shared_pages import SharedPages
 class Symbols(Part):
     pages: SharedPages
     copies: Copies
-    module: Module
-    _variables: dict[int, Variable] = field(default_factory=dict)
+    kernels: Kernels
+    _variables: dict[int, tuple[Module, Variable]] = field(default_factory=dict)
     _managed: list[int] = field(default_factory=list)
 
     def _allocation(self, address: int) -> Allocation:
-        variable = self._variables[address]
+        module, variable = self._variables[address]
         if address not in self.pages:
-            return self.device.symbol(MODULE, variable)
-        return self.device.symbol(MODULE, variable, self.pages.bytes_at(address, variable.size or 0), address)
+            return self.device.symbol(module, variable)
+        return self.device.symbol(module, variable, self.pages.bytes_at(address, variable.size or 0), address)
 
     def managed(self) -> list[Allocation]:
         """After a reset of the device, this gives them their first values again."""
         return [self._allocation(address) for address in self._managed]
 
-    def _declared(self, name: int, nbytes: int) -> Variable:
+    def _declared(self, module: Module, name: int, nbytes: int) -> tuple[Module, Variable]:
         """The compiler may have left out one that no kernel uses."""
         text = self.process.text(name)
-        return variables_of(self.module.common).get(text) or Variable(text, "global", nbytes, 1)
+        return module, variables_of(module.common).get(text) or Variable(text, "global", nbytes, 1)
 
     @implements("__cudaRegisterVar")
     def register(
-        self, call: HostCall, _module: int, address: int, _: int, name: int, _ext: int, nbytes: int
+        self, call: HostCall, handle: int, address: int, _: int, name: int, _ext: int, nbytes: int
     ) -> None:
-        self._variables[address] = self._declared(name, nbytes)
+        self._variables[address] = self._declared(self.kernels.module(call, handle), name, nbytes)
 
     @implements("__cudaRegisterManagedVar")
     def register_managed(
-        self, call: HostCall, _module: int, pointer: int, _: int, name: int, _ext: int, nbytes: int
+        self, call: HostCall, handle: int, pointer: int, _: int, name: int, _ext: int, nbytes: int
     ) -> None:
         address = self.pages.take(nbytes)
-        self._variables[address] = self._declared(name, nbytes)
+        self._variables[address] = self._declared(self.kernels.module(call, handle), name, nbytes)
         self._managed.append(address)
         self._allocation(address)
         self.give(call, pointer, "Q", address)

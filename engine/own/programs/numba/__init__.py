@@ -24,6 +24,12 @@ def run(program: HostProgram, device: Device) -> int:
             "A Numba script needs numba-cuda, which is not installed. "
             "NVIDIA offers it for Linux and Windows only."
         )
+    stand_in_for_driver(device)
+    return run_as_python(program, partial(other_libraries.name_as_lacking, device))
+
+
+def stand_in_for_driver(device: Device) -> None:
+    """From now on, a Numba that this process imports runs on the modelled device."""
     # Tests read this variable themselves, to skip what the simulator cannot do.
     os.environ.pop(_SIMULATOR, None)
     # A script may configure Numba before it imports it, so we must not import it first.
@@ -32,7 +38,6 @@ def run(program: HostProgram, device: Device) -> int:
     plugins = os.environ.get("PYTEST_PLUGINS"), f"{__name__}.pytest_plugin"
     os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, plugins))
     other_libraries.note_imports(device)
-    return run_as_python(program, partial(other_libraries.name_as_lacking, device))
 
 
 def _keep_simulator_off(config: ModuleType, device: Device) -> None:

@@ -1,6 +1,5 @@
 """Access to the modelled device: one thread at a time, and no way on past what it lacks."""
 
-import os
 import sys
 import threading
 from collections import deque
@@ -16,6 +15,7 @@ from numba.cuda.cudadrv.driver import CudaAPIError
 from ....core.trace.journal import HostCall
 from ..calls import CallFailed, Unfinished
 from ..device import Device
+from ..full_disk import end_now
 from .host_lines import origin
 from .own_memory import OwnMemory
 
@@ -40,7 +40,7 @@ class Access:
                 # A test fails, and the others still run. A script could catch it and print a false result.
                 if f"{__package__}.pytest_plugin" in sys.modules:
                     raise
-                _end_now()
+                end_now()
 
     @contextmanager
     def _unwatched(self) -> Iterator[None]:
@@ -74,13 +74,6 @@ class Access:
     def lack(self, what: str) -> NoReturn:
         with self.held() as device:
             device.lack(origin().call, what)
-
-
-def _end_now() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError):
-            stream.flush()
-    os._exit(2)
 
 
 def _as_on_a_gpu(failure: CallFailed, function: str) -> Exception:

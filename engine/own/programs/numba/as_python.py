@@ -8,8 +8,9 @@ from pathlib import Path
 from traceback import walk_tb
 from types import ModuleType, TracebackType
 
-from ....core.errors import InputError
+from ....core.errors import InputError, LimitError
 from ....core.text import quoted
+from ..full_disk import full_disk_words, is_full_disk
 from ..program import HostProgram
 from .host_lines import is_ours
 
@@ -23,17 +24,30 @@ def run_as_python(program: HostProgram, failed: Callable[[Exception], None]) -> 
             runpy.run_module(program.name, run_name="__main__", alter_sys=True)
         else:
             _run_script(Path(program.name).absolute())
+        _flush_output()
     except Exception as error:
         if isinstance(error, ImportError) and _is_runpys_own(error, program):
             raise InputError(f"Cannot run the module {quoted(program.name, 200)}: {error}.") from None
-        each: BaseException | None = error
-        while each is not None:  # Python keeps this chain free of circles
-            each.__traceback__ = _without_our_frames(each.__traceback__)
-            each = each.__context__
-        sys.excepthook(type(error), error, error.__traceback__)
+        print_traceback(error)
         failed(error)
         return 1
     return 0
+
+
+def print_traceback(error: Exception) -> None:
+    """Prints it as Python would have, without Reduction Lab's own frames. A full disk is an error of ours."""
+    if isinstance(error, OSError) and is_full_disk(error):
+        raise LimitError(full_disk_words(error.strerror, "The program's output"))
+    each: BaseException | None = error
+    while each is not None:  # Python keeps this chain free of circles
+        each.__traceback__ = _without_our_frames(each.__traceback__)
+        each = each.__context__
+    sys.excepthook(type(error), error, error.__traceback__)
+
+
+def _flush_output() -> None:
+    if sys.__stdout__ and not sys.__stdout__.closed:
+        sys.__stdout__.flush()
 
 
 def _is_runpys_own(error: ImportError, program: HostProgram) -> bool:

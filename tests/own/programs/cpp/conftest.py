@@ -9,18 +9,10 @@ import pytest
 
 from reduction_lab.engine.core.trace.journal import Journal
 from reduction_lab.engine.own.programs.calls import Unfinished
-from reduction_lab.engine.own.programs.cpp.build import MissingToolError, build, find_nvcc
+from reduction_lab.engine.own.programs.cpp.build import build
 from reduction_lab.engine.own.programs.device import Device
-from reduction_lab.engine.own.programs.program import HostProgram
+from reduction_lab.engine.own.programs.program import Flag, HostProgram
 from reduction_lab.engine.own.programs.report import ProgramReport
-
-
-@pytest.fixture(scope="session")
-def nvcc():
-    try:
-        return find_nvcc()
-    except MissingToolError as missing:
-        pytest.skip(missing.what)
 
 
 @pytest.fixture(scope="session")
@@ -37,7 +29,7 @@ def run(built, capfd, tmp_path, monkeypatch):
 
     def run(name, *arguments):
         journal = Journal(tmp_path / f"journal{next(numbers)}")
-        program = built(HostProgram("cpp", name, defines=("RACY_WIDTH=128",)))
+        program = built(HostProgram("cpp", name, flags=(Flag("define-macro", "RACY_WIDTH=128"),)))
         try:
             status = Runtime(program, Device(journal), (name, *arguments)).run()
         except Unfinished:

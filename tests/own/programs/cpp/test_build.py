@@ -3,15 +3,16 @@ import shutil
 import pytest
 
 from reduction_lab.engine.core.errors import CompileError
-from reduction_lab.engine.own.programs.cpp.build import MissingToolError, build, find_nvcc
+from reduction_lab.engine.own.programs.cpp.build import build
 from reduction_lab.engine.own.programs.cpp.sources import own_files, shown
+from reduction_lab.engine.own.programs.cpp.toolchain import MissingToolError, find_nvcc
 from reduction_lab.engine.own.programs.program import HostProgram
 
 
 def test_a_compile_error_is_the_compilers_own(nvcc, tmp_path):
     source = tmp_path / "a sum.cu"
-    source.write_text('\n#include "absent.cuh"\n')
-    with pytest.raises(CompileError, match=r"a sum\.cu:2:.*absent\.cuh"):
+    source.write_text("\nint x = absent;\n")
+    with pytest.raises(CompileError, match=r"a sum\.cu\(2\).*absent"):
         build(HostProgram("cpp", str(source)), tmp_path)
 
 
