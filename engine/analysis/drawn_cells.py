@@ -1,7 +1,5 @@
 """Which of an array's cells are drawn, and how long its rows are."""
 
-import math
-
 import numpy as np
 
 from ..core.trace.data import Array, Trace
@@ -12,21 +10,28 @@ _MAX_STRAYS = 1024
 
 
 def row_length(trace: Trace, array: Array, length: int, threads: np.ndarray, cells: np.ndarray) -> int:
-    """0 for a flat array. `threads` and `cells` are those of each access, in order.
+    """The row length that the accesses suggest, for an array of unknown shape; 0 if they suggest none.
 
-    PTX keeps no shapes. An array has the input's rows if it has the input's size. Otherwise it has rows if
-    a 2-D block's first accesses step by one cell along one of its sides, and by a row along the other.
+    `threads` and `cells` are those of each access, in order. An array has rows if the accesses of a 2-D
+    block step by one cell in one direction, and by a row in another: across the block, down it, or in a loop.
     """
-    if array.space == "global" and len(trace.shape) == 2 and length == math.prod(trace.shape):
+    if array.space == "global" and len(trace.shape) == 2 and length == trace.shape[0] * trace.shape[1]:
         return trace.shape[1]
-    width = trace.passes[trace.shown.launch].block[0]
-    who, first = np.unique(threads.astype(np.int64), return_index=True)
-    at = dict(zip(who.tolist(), cells[first].tolist(), strict=True))
-    if width < 2 or not {0, 1, width} <= at.keys():
+    shown = trace.passes[trace.shown.launch]
+    width, height, _ = shown.block
+    if min(width, height) < 2:
         return 0
-    across, down = at[1] - at[0], at[width] - at[0]
-    regular = np.array_equal(cells[first], at[0] + who % width * across + who // width * down)
-    return max(across, down) if regular and min(across, down) == 1 < max(across, down) else 0
+    who, first = np.unique(threads.astype(np.int64), return_index=True)
+    who, first = who[plane := who // (width * height) == who[0] // (width * height)], first[plane]
+    at = dict(zip(who.tolist(), cells[first].tolist(), strict=True))
+    if not {(corner := int(who[0])) + 1, corner + width} <= at.keys():
+        return 0
+    across, down = at[corner + 1] - at[corner], at[corner + width] - at[corner]
+    regular = at[corner] + (who % width - corner % width) * across + (who // width - corner // width) * down
+    along = np.diff(cells[threads == corner][:2]).tolist()
+    steps = sorted([across, down] if across and down else [across + down, *along])
+    is_grid = len(steps) == 2 and steps[0] == 1 < steps[1] and np.array_equal(cells[first], regular)
+    return steps[1] if is_grid else 0
 
 
 def drawn_cells(
@@ -34,15 +39,15 @@ def drawn_cells(
 ) -> tuple[np.ndarray, int]:
     """The indices of the cells that are drawn, and how many that were touched are left out.
 
-    Shared memory keeps the gaps between its touched cells, so that strides and banks look as they are. It
-    loses the rows that nobody touched, and whatever lies beyond the last column and the last cell in use.
+    With `gaps`, untouched cells between the touched ones are drawn too. Shared memory then shows strides and
+    banks as they are, and a tile of a matrix stays a rectangle although nobody reads its halo's corners.
     """
-    if array.space != "shared" or length > MAX_CELLS or not gaps:
-        return touched[:MAX_CELLS], max(0, len(touched) - MAX_CELLS)
-    inside, pitch = (touched >= 0) & (touched < length), row or BANKS
-    rows, columns = np.divmod(touched[inside], pitch)
-    kept = (
-        np.unique(rows)[:, None] * pitch + np.arange(columns.max(initial=0) + 1 if row else pitch)
-    ).ravel()
-    kept, strays = kept[kept <= touched[inside].max(initial=0)], touched[~inside]
-    return np.union1d(kept, strays[:_MAX_STRAYS]), max(0, len(strays) - _MAX_STRAYS)
+    shared, inside = array.space == "shared", (touched >= 0) & (touched < length)
+    if gaps and inside.any() and (length <= MAX_CELLS if shared else row):
+        rows, columns = np.divmod(touched[inside], pitch := row or BANKS)
+        across = np.arange(0 if shared else columns.min(), columns.max() + 1 if row else pitch)
+        kept = (np.unique(rows)[:, None] * pitch + across).ravel()
+        kept, strays = kept[kept < (length if row else touched[inside].max() + 1)], touched[~inside]
+        if shared or len(kept) <= min(2 * len(touched), MAX_CELLS - len(strays)):
+            return np.union1d(kept, strays[:_MAX_STRAYS]), max(0, len(strays) - _MAX_STRAYS)
+    return touched[:MAX_CELLS], max(0, len(touched) - MAX_CELLS)

@@ -17,6 +17,8 @@ class Round:
     line: int
     rows: list[int]
     """Its events, in order."""
+    whole: "Round | None" = None
+    """Where only some threads' events are kept: the round with all of them, in the whole trace's rows."""
 
 
 def _count_earlier(keys: tuple[np.ndarray, ...], counts: np.ndarray) -> np.ndarray:
@@ -78,3 +80,11 @@ def rounds_of(events: Events) -> list[Round]:
     sequence = sequence[_in_program_order(rank, events.thread)]
     kinds, lines = events.kind[firsts].tolist(), events.line[firsts].tolist()
     return [Round(Kind(kinds[r]), lines[r], rows[bounds[r] : bounds[r + 1]]) for r in sequence.tolist()]
+
+
+def restricted(rounds: list[Round], rows: np.ndarray, count: int) -> list[Round]:
+    """The rounds of `count` events, with only these rows, which are numbered anew."""
+    renumbered = np.full(count, -1)
+    renumbered[rows] = np.arange(len(rows))
+    kept = ((each, renumbered[each.rows]) for each in rounds)
+    return [Round(each.kind, each.line, own[own >= 0].tolist(), each) for each, own in kept if own.max() >= 0]

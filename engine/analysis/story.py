@@ -3,6 +3,7 @@
 Every cell that can be drawn has a *slot*: its place when the strips are laid end to end.
 """
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -13,7 +14,6 @@ import numpy as np
 
 from ..core.problems.reference import Number
 from .operations import Operation
-from .words import indexed
 
 BANKS = 32
 MADE_HERE = -2
@@ -22,11 +22,34 @@ MANY = 1 << 40
 """In place of a count that is not known, or is larger."""
 
 
+@dataclass(frozen=True)
+class Indexing:
+    shape: tuple[int, ...] = ()
+    """Empty for an array that is indexed with one number."""
+    between: str = ", "
+    """What stands between two indices: `A[3, 5]`, or `As[3][5]` where C++ declares the array so."""
+
+    def place(self, index: int) -> tuple[int, ...]:
+        """A cell's index in each dimension. A cell outside the array has only its flat index."""
+        if not self.shape or not 0 <= index < math.prod(self.shape):
+            return (index,)
+        return tuple(map(int, np.unravel_index(index, self.shape)))
+
+    def brackets(self, index: int) -> str:
+        return f"[{self.between.join(map(str, self.place(index)))}]"
+
+    def name(self, array: str, index: int) -> str:
+        """A member of an array of structs has a place for the index in its name: `s[].value`."""
+        name, _, member = array.partition("[]")
+        return f"{name}{self.brackets(index)}{member}"
+
+
 @dataclass(frozen=True, eq=False)
 class Strip:
     """A run of cells: an array, or the part of it that the block touched, or a register of each thread."""
 
     name: str
+    """As in the kernel's source."""
     role: Literal["input", "work", "register", "output"]
     """`work` is where the tree lives: shared memory, or global cells that the block combines in place."""
     space: Literal["shared", "global", "register"]
@@ -40,17 +63,20 @@ class Strip:
     omitted: int = 0
     """Touched cells that are left out, since a strip has at most 2,048."""
     row_length: int = 0
-    """Of a 2-D array; 0 for a flat one."""
+    """The length of the rows in which it is drawn; 0 for a flat array."""
     per_thread: int = 1
     """For registers: how many values each thread has in it, one for each turn of a loop."""
     member: int = 0
     members: int = 1
     """For an array of structs: which of each element's cells it has, and of how many."""
+    array: str = ""
+    """Its name in the trace and its hazards, which holds through all passes."""
+    indexing: Indexing = Indexing()
 
     def cell_name(self, slot: int) -> str:
         index = int(self.indices[slot - self.first])
         if self.role != "register":
-            return indexed(self.name, index)
+            return self.indexing.name(self.name, index)
         turn, thread = divmod(index, self.length // self.per_thread)
         return f"thread {thread}'s {self.name}" + (f" in turn {turn}" if self.per_thread > 1 else "")
 
@@ -186,6 +212,8 @@ class Step:
     """How a slot's value was made, where `operation` does not say: {k} is the k-th slot that it read."""
     broadcast: int
     """The slot that every thread reads, such as a row's max or a scan's carry, or -1."""
+    factors: tuple[Strip, ...] = ()
+    """Where each thread adds up products of cells: the two strips that it takes them from."""
     phase: str = ""
 
     @cached_property
@@ -237,6 +265,11 @@ class Story:
             if in_line and apart and len({len(strip.indices) for strip in strips}) == 1:
                 found.append(strips)
         return tuple(found)
+
+    @cached_property
+    def reduces(self) -> bool:
+        """Whether threads combine their results with one another's: in a tree, by shuffles or by atomics."""
+        return any(step.stride or step.kind in ("shuffle", "atomic") for step in self.steps)
 
     def strip_of(self, slot: int) -> Strip:
         return next(strip for strip in self.strips if slot in strip.slots)

@@ -6,6 +6,12 @@ import numpy as np
 
 from ..core.problems.reference import Result
 
+_EXTREMES = {
+    end: name
+    for limits in (np.finfo("float32"), np.finfo("float64"), np.iinfo("int32"), np.iinfo("int64"))
+    for end, name in ((np.array(limits.min).item(), "lowest"), (np.array(limits.max).item(), "highest"))
+}
+
 
 def number(value: Result) -> str:
     if value is None:
@@ -15,12 +21,6 @@ def number(value: Result) -> str:
     if isinstance(value, int) or (abs(value) < 1e15 and value == int(value)):
         return f"{int(value):,}"
     return f"{value:,.7g}".replace("nan", "NaN")
-
-
-def indexed(array: str, index: int) -> str:
-    """A member of an array of structs has a place for the index in its name: `s[].value`."""
-    name, _, member = array.partition("[]")
-    return f"{name}[{index}]{member}"
 
 
 def threads_named(active: np.ndarray, total: int) -> str:
@@ -43,3 +43,8 @@ def listed(words: Sequence[str]) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def extreme_name(value: Result) -> str:
+    """The word for an end of a type's finite range, with which kernels pad; nothing for other values."""
+    return _EXTREMES.get(value, "") if isinstance(value, int | float) else ""

@@ -11,11 +11,11 @@ import numpy as np
 from ..analysis.findings.rank import where_to_look
 from ..core.comparison import judge
 from ..core.errors import InputError, LimitError
-from ..core.plan import Plan
+from ..core.plan import ArrayArg, Launch, Plan
 from ..core.problems.reference import Number, Result
 from ..core.ptx.parser import parse
 from ..core.trace.conditions import FailingSchedule
-from ..core.trace.data import DeviceOutcome, Origin, Pass, Shown, Trace
+from ..core.trace.data import Array, DeviceOutcome, Origin, Pass, Shown, Trace
 from ..core.trace.device import DeviceRun
 from ..core.trace.hazards import Race
 from ..core.usage import processor_time
@@ -205,6 +205,20 @@ def _histogram(answers: tuple[Result, ...]) -> tuple[tuple[Result, int], ...]:
     return tuple((by_text[text], runs) for text, runs in Counter(map(repr, answers)).most_common())
 
 
+def _described(arrays: tuple[Array, ...], plan: Plan, launch: Launch) -> tuple[Array, ...]:
+    """The arrays with their shapes, and with the names under which the launch's kernel gets them."""
+    names = launch.kernel.facts.parameter_names
+    given = zip(names, launch.args, strict=True) if len(names) == len(launch.args) else ()
+    parameters = {arg.buffer: name for name, arg in given if isinstance(arg, ArrayArg) and not arg.start}
+    shapes = {buffer.name: buffer.shape for buffer in plan.buffers}
+    return tuple(
+        replace(each, shape=shapes.get(each.name, ()), parameter=parameters.get(each.name, ""))
+        if each.space == "global"
+        else replace(each, shape=launch.kernel.facts.shared_shapes.get(each.name, ()))
+        for each in arrays
+    )
+
+
 def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Trace:
     kernel = plan.launches[shown.launch].kernel
     partials = [*run.partials, *[np.zeros(0, plan.dtype)] * (len(plan.launches) - len(run.partials))]
@@ -238,7 +252,7 @@ def _trace(plan: Plan, shown: Shown, run: model.ModelRun, origin: Origin) -> Tra
         source=kernel.source,
         ptx=kernel.ptx,
         struct_arrays=kernel.facts.struct_arrays,
-        arrays=run.arrays,
+        arrays=_described(run.arrays, plan, plan.launches[shown.launch]),
         events=run.events,
         hazards=run.hazards,
         checked="incomplete" if run.unfinished else "all",

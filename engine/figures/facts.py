@@ -57,6 +57,8 @@ def facts(story: Story) -> dict[str, Any]:
             "length": int(strip.length),
             "perThread": strip.per_thread,
             "rowLength": strip.row_length,
+            "shape": list(strip.indexing.shape),
+            "between": strip.indexing.between,
             "indices": strip.indices.tolist(),
             "banks": strip.banks.tolist() if strip.space == "shared" else None,
         }

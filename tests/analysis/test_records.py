@@ -39,7 +39,7 @@ def test_each_member_has_a_strip(pair):
     truth.check(report)
     story = report.story
     assert [step.stride for step in story.steps if step.stride] == [4, 2, 1]
-    assert "(s[0].x, s[0].y) become (4, 8)" in story.steps[1].caption
+    assert "s[0].x becomes 4 + 0 = 4 and s[0].y becomes 8 + 0 = 8" in story.steps[1].caption
     assert [strip.banks[:2].tolist() for strip in story.bundles[0]] == [[0, 2], [1, 3]]
     assert report.to_json()["steps"][0]["shared"] == [k * x for x in range(8) for k in (1, 2)]
 

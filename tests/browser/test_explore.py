@@ -113,7 +113,7 @@ def test_point_at_a_cell_save_the_step_and_present_it(visit, tmp_path):
     with page.expect_download() as svg:
         page.get_by_role("button", name="Save SVG").click()
     drawing = svg.value.path().read_text(encoding="utf-8")
-    assert all(text in drawing for text in ("Sequential addressing", "written", ">28<", "used up"))
+    assert all(text in drawing for text in ("Sequential addressing", "written", ">28<", "no longer needed"))
     assert "is made of 4 inputs" in drawing and "float32" not in drawing
 
     before = page.locator(".rl-player .rl-picture").bounding_box()["width"]

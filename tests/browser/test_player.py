@@ -81,7 +81,7 @@ def test_a_finding_is_marked_on_its_step_line_and_cell_and_text_stays_text(page,
 
 def test_counters_and_the_rest_of_the_legend_wait_until_they_are_asked_for_or_are_the_point(mount):
     player = mount("one", explore.run(n=32, backend="model"), counts=["barriers"])
-    counters, used_up = player.locator(".rl-counts dt:visible"), player.get_by_text("used up")
+    counters, used_up = player.locator(".rl-counts dt:visible"), player.get_by_text("no longer needed")
     expect(counters).to_have_text(["Barriers"])
     expect(used_up).to_have_count(0)
     player.get_by_role("button", name="Banks").click()

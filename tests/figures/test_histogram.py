@@ -18,8 +18,8 @@ def runs(*histogram, name="racy-accumulator", fixed=False, error=""):
     ("histogram", "fixed", "headline"),
     [
         ([(256.0, 186), (255.0, 14)], False, "Wrong in 14 of 200 runs"),
-        ([(256.0, 200)], False, "Right 200 times, and still a bug"),
-        ([(256.0, 200)], True, "Right 200 times"),
+        ([(256.0, 200)], False, "Correct 200 times, but the kernel still has a bug"),
+        ([(256.0, 200)], True, "Correct 200 times"),
     ],
 )
 def test_the_headline(histogram, fixed, headline):
@@ -44,9 +44,9 @@ def test_many_answers_are_pooled_and_no_run_is_lost():
 
 def test_the_figure_counts_the_runs_and_names_their_origin():
     figure = histogram_figure(runs((256.0, 186), (255.0, 14)), "dark")
-    assert {trace.name: trace.y for trace in figure.data} == {"✓ right": (186,), "✗ wrong": (14,)}
+    assert {trace.name: trace.y for trace in figure.data} == {"✓ correct": (186,), "✗ wrong": (14,)}
     title, about, origin = figure.layout.title.subtitle.text.split("<br>")
-    assert title.endswith("(the fault)") and about == "n 256, block 256, float32, ones"
+    assert title.endswith("(the fault)") and about == "256 float32 values, 256 threads per block, ones"
     assert origin == "Recording: Mock &lt;b&gt;GPU&lt;/b&gt;, 2026-01-01"
 
 

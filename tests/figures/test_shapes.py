@@ -1,17 +1,19 @@
 """Rows and columns, unused cells, phases, values that travel together, queues and carries, as drawn."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
 
 from reduction_lab.engine import check, explore
+from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.figures.block.step_scenes import VIEWS, StepScenes
 from reduction_lab.engine.figures.canvas.drawing import Box
 from reduction_lab.engine.figures.payload import ALONE
 from reduction_lab.engine.figures.sheets import sheet, still
-from reduction_lab.engine.figures.summary import overview, panels
+from reduction_lab.engine.figures.summary import overview, panels, vector
 from reduction_lab.tests.figures.test_pictures import assert_readable, texts_in
 from reduction_lab.tests.figures.truth import CURVE
 
@@ -115,6 +117,40 @@ def test_the_overview_has_the_rows_of_a_2d_input():
     assert [float(k.text) for k in labels if k.y == row.y and k.x > row.x] == report.trace.inputs[
         16:
     ].tolist()
+
+
+def test_a_scans_block_total_is_not_called_its_output():
+    report = run("kogge-stone", 16, 16)
+    assert "the kernel's output" not in texts(still.all_steps_sheet([report], [""], still.Design()).scene)
+    assert "the kernel's output" in texts(StepScenes(run("sequential"), ALONE).scene(6))
+
+
+def test_a_softmaxs_small_answers_and_its_padding_can_be_read():
+    report = run("softmax", "4x32")
+    scenes = StepScenes(report, ALONE)
+    last = len(report.story.steps) - 1
+    scene, answers = scenes.scene(last), report.story.strip_of(report.story.steps[last].moves.target[0])
+    drawn = [float(*texts_in(scene, patch_of(scene, answers, last).box(slot))) for slot in answers.slots]
+    assert scenes.best_view == "tree"
+    np.testing.assert_allclose(drawn, report.result[:32], rtol=0.34)
+    padded = run("online-softmax", "4x20")
+    assert "lowest" in texts(StepScenes(run("online-softmax", "4x5", 8), ALONE).scene(0))
+    assert not any(
+        "e38" in text for view in VIEWS for text in texts(StepScenes(padded, ALONE).scene(1, view))
+    )
+
+
+def test_a_histograms_output_keeps_its_empty_bins_in_line():
+    report = run("histogram", 3)
+    scene = StepScenes(report, ALONE).scene(2, "tree")
+    shared, output = (patch_of(scene, strip, step) for step, strip in enumerate(report.story.strips[1:], 1))
+    assert 0 in report.result and shared.lefts == output.lefts
+
+
+def test_a_histograms_result_keeps_the_empty_bins_at_its_end():
+    trace = run("histogram", 3).trace
+    wider = Report(replace(trace, answer=(replace(trace.answer[0], count=12),)))
+    assert [each.result for each in vector.elements(wider, 100)[len(trace.result) :]] == ["0"] * 4
 
 
 def test_only_rivals_are_marked_as_cheaper():

@@ -82,7 +82,7 @@ def test_pasted_kernels(name):
         ("welford", ("256 values from global",), r"\badds? "),
         ("histogram", ("starting value", "adds 1 to the cell that a value picks"), "combine"),
         ("scan", ("add",), "stale|overwritten"),
-        ("argmax", ("starts from one value", "what goes with it"), r"\badds? |padded"),
+        ("argmax", ("loads one value", "what goes with it"), r"\badds? |padded"),
     ],
 )
 def test_a_caption_names_only_an_operation_that_was_done(kernel, said, unsaid):
@@ -188,6 +188,30 @@ def test_a_stale_read_is_drawn_with_the_value_that_was_read(view):
     assert ([own_sum, values[8]], own_sum + values[8]) in truth.arrows_into_cells(scene)
     told = f"Thread 0 reads a stale {values[8]} from cells[8], missing the {missed} that thread 8 writes"
     assert told in captions(report)[2]
+
+
+@pytest.mark.parametrize("algorithm", ["welford", "argmax", "kogge-stone", "single-pass"])
+def test_every_pass_is_told_in_the_words_of_its_own_kernel(algorithm):
+    for launch in range(len(explore.plan(algorithm, 100, 32).launches)):
+        truth.check(explore.run(algorithm, n=100, block=32, show_pass=launch, backend="model"))
+
+
+def test_copies_of_several_results_are_called_loads():
+    welford, argmax = (
+        captions(explore.run(name, n=100, block=32, show_pass=1, backend="model"))[0]
+        for name in ("welford", "argmax")
+    )
+    assert "each load 3 values" in welford and "each load 2 values" in argmax
+
+
+def test_the_online_softmax_shows_how_it_rescales_a_total():
+    caption = captions(explore.run("online-softmax", backend="model"))[1]
+    assert "totals[0] becomes 1 × exp(7 − max(3, 7)) + 1 × exp(3 − max(3, 7)) = 1.018316" in caption
+
+
+def test_a_bank_conflict_names_two_threads_and_their_bank():
+    caption = captions(explore.run("interleaved-strided", n=64, block=64, backend="model"))[1]
+    assert "Threads 0 and 16 both want bank 0 of shared memory" in caption
 
 
 def test_padding_is_not_counted_or_drawn_as_data():

@@ -73,7 +73,7 @@ def test_the_strip_has_the_first_difference_at_any_width(width):
 
 def test_every_sheet_ends_with_the_answer_beside_its_reference():
     report, design = spoilt({700: 3.0}), still.Design()
-    assert sheet.outcome_text(report) == "Result: 1 of 1,000 differs; [700] is 3, expected 701 · wrong"
+    assert sheet.outcome_text(report) == "Result: 1 of 1,000 differs; [700] is 3, and should be 701 · wrong"
     for scene, _ in (
         still.all_steps_sheet([report], [""], design),
         still.step_sheet([report], [""], design, len(report.story.steps) - 1),

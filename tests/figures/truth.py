@@ -10,16 +10,18 @@ from reduction_lab.engine.core.trace.data import CONSTANT, Kind
 from reduction_lab.engine.figures.block.step_scenes import VIEWS, StepScenes
 from reduction_lab.engine.figures.facts import facts
 from reduction_lab.engine.figures.payload import PAIRED, PHONE
+from reduction_lab.tests.figures import caption_truth
 
 CLAIMS = {
     "count": r"the cell that a value picks",
     "together": r"and what goes with it",
     "several": r"\bappl(y|ies) ",
+    "products": r"adds? the products",
+    "atomic": r" atomically",
     "add": r"(?<!and )\badds? (?!\S+ to a value)|swaps? and adds? ",
     "max": r"keeps? the large",
     "min": r"keeps? the small",
-    "copy": r"\bcop(y|ies) |\bwrites? (?!.*computed)([^ (]+|a value) to ",
-    "atomic": r" atomically",
+    "copy": r"\bcop(y|ies) |\bwrites? (?!.*computed)([^ (]+|(?:one|\d+) values?) to ",
 }
 FUNCTIONS = {
     **{
@@ -40,6 +42,7 @@ _scenes_checked = {}
 def check(report):
     """Returns how many results were worked out again, from the scenes and from the tooltips."""
     run = facts(report.story)
+    caption_truth.check(report)
     for step in report.story.steps:
         check_counts(report.trace, step.events, step.caption)
         check_working(step.caption, rounding_of(report))
@@ -77,8 +80,8 @@ def assert_gives(text, result, rounding, where):
 
 
 def check_working(caption, rounding):
-    if found := re.search(r" becomes (.+) = (\S+)\.( |$)", caption):
-        assert_gives(re.sub(r"(?<=\d),(?=\d{3})", "", found[1]), parsed(found[2]), rounding, caption)
+    for text, result in re.findall(r" becomes ((?:(?!becomes).)+?) = (\S+?)[.,]?(?: |$)", caption):
+        assert_gives(re.sub(r"(?<=\d),(?=\d{3})", "", text), parsed(result), rounding, caption)
 
 
 def check_members(story, index):
@@ -124,12 +127,14 @@ def claim_of(report, caption):
     """What the caption says is done to the operands, if it says."""
     claim = next((name for name, words in CLAIMS.items() if re.search(words, caption.split(". ")[0])), None)
     if claim != "atomic":
-        return None if claim in ("count", "together", "several") else claim
+        return None if claim in ("count", "together", "several", "products") else claim
     known = {"sum": "add", "mean": "add", "dot": "add", "max": "max", "min": "min"}
     return None if "That includes" in caption else known.get(report.trace.op)
 
 
 def parsed(text):
+    if text.startswith(("low", "high")):  # padding at an end of its type's range
+        return None
     text = text.replace("∞", "inf").replace(",", "")
     return int(text) if text.lstrip("-").isdigit() else None if text in "?×" else float(text)
 
@@ -270,7 +275,9 @@ def check_counts(trace, rows, caption):
         working = set(threads_that(Kind.COMBINE, Kind.COMPARE, *[Kind.STORE] * bool(passing)))
         assert named + (count(passing[1].lower()) if passing else 0) == len(working), caption
     if found := re.search(r"([\d,]+) (?:more )?cells? (?:is|are) padded", caption):
-        assert count(found[1]) == len(np.unique(events.offset[constants])), caption
+        assert (
+            count(found[1]) == np.unique([events.array[constants], events.offset[constants]], axis=1).shape[1]
+        ), caption
     if not trace.origin.device:  # a GPU's events are in the model's order, which is not the GPU's
         check_races(trace, rows, caption)
 

@@ -61,4 +61,4 @@ def test_the_page_runs_a_fault_and_its_fix_here(name, words, device):
     assert page.selectbox(key="clinic-schedule").value == "gpu"
     assert any(words in element.value for element in (*page.markdown, *page.subheader))
     charts = " ".join(chart.proto.spec for chart in page.get("plotly_chart"))
-    assert "Right 200 times" in charts and f"GPU: {device.name}" in charts
+    assert "Correct 200 times" in charts and f"GPU: {device.name}" in charts

@@ -44,7 +44,7 @@ def test_a_lesson_opens_on_the_gpu_and_its_schedules_are_the_models(folder, devi
         assert origins(text) == {
             f"Recording: {device.name if settings['schedule'] == 'gpu' else 'CPU model'}"
         }
-        assert "Right 200 times" in text and f"Recording: {device.name}, 2" in text  # the histograms
+        assert "Correct 200 times" in text and f"Recording: {device.name}, 2" in text  # the histograms
 
 
 def test_compare_speed_and_the_tour_name_the_gpu(folder, device):

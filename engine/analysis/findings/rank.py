@@ -183,7 +183,7 @@ class _Places:
         if at.block != shown.block:
             return step, None
         name, cell = located(self.trace, hazard)
-        strips = [s for s in self.story.strips if s.name == name and cell in s.indices]
+        strips = [s for s in self.story.strips if s.array == name and cell in s.indices]
         if strips:
             strip = strips[0 if at.action == "read" else -1]
             return step, strip.first + int(strip.indices.searchsorted(cell))

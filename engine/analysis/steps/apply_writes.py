@@ -15,7 +15,7 @@ from .layout import Layout
 from .provenance import Provenance
 from .step_writes import UNCHANGED, Draft, Write
 
-MAX_MOVES = 4096
+MAX_MOVES = 1 << 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,7 +196,7 @@ class Board:
         if (
             self.kind[read] == Kind.LOAD
             and self.layout.slot[read] == slot
-            and self.strips[slot].name in self.raced
+            and self.strips[slot].array.partition("[]")[0] in self.raced
         ):
             origin = self.left[read]
             writer = int(self.events.thread[origin]) if origin >= 0 else -1

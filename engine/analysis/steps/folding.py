@@ -1,6 +1,6 @@
 """A block may add half a million inputs in its registers. Those that are not drawn are only counted."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -55,10 +55,16 @@ def fold(events: Events, layout: Layout) -> Folded:
         for side in (left, right, events.chooser):
             keep[side[users & (side >= 0)]] = True
 
-    rows_kept, renumbered = np.flatnonzero(keep), np.append(np.cumsum(keep) - 1, OUTSIDE)
-    columns = {f.name: getattr(events, f.name) for f in fields(Events)} | {"part": part}
-    columns["constant"] = np.where(gathers[:-1], np.nan, events.constant)
-    for name, side in (("left", left), ("right", right), ("chooser", events.chooser)):
-        columns[name] = np.where(side >= 0, renumbered[np.maximum(side, -1)], side)
-    shorter = Events(**{name: column[rows_kept] for name, column in columns.items()})
+    constant, rows_kept = np.where(gathers[:-1], np.nan, events.constant), np.flatnonzero(keep)
+    shorter = kept_rows(replace(events, left=left, right=right, part=part, constant=constant), keep)
     return Folded(shorter, rows_kept, extra[rows_kept], folded_sectors)
+
+
+def kept_rows(events: Events, keep: np.ndarray) -> Events:
+    """Only the events that `keep` marks, which must include all their operands."""
+    renumbered = np.append(np.cumsum(keep) - 1, OUTSIDE)
+    columns = {each.name: getattr(events, each.name)[keep] for each in fields(Events)}
+    for name in ("left", "right", "chooser"):
+        side = columns[name]
+        columns[name] = np.where(side >= 0, renumbered[np.maximum(side, -1)], side)
+    return Events(**columns)

@@ -12,6 +12,7 @@ import numpy as np
 from ...core.trace.data import CONSTANT, Kind
 from ..rounds import Round
 from .flow import NEVER, Flow
+from .local_sums import around_products, window_sum
 from .stages import made_of_inputs, staged
 from .stretches import Group, Stretch, stretches
 
@@ -21,13 +22,18 @@ def grouped(flow: Flow, threads: int) -> Iterator[Round | Group]:
     found, after_bundle = stretches(flow), False
     stretch_of = {index: stretch for stretch in found for index in stretch.rounds}
     of_inputs = made_of_inputs(flow)
-    for stretch in found:
+    for stretch in (part for each in found for part in around_products(flow, each)):
+        if isinstance(stretch, Group):
+            after_bundle = False
+            yield stretch
+            continue
         groups = []
         if stretch.working:
             after_bundle = _travel_together(flow, stretch, stretch_of, after_bundle)
-            groups = (
-                [Group(stretch.working, True)] if after_bundle else staged(flow, stretch, of_inputs, threads)
-            )
+            if after_bundle:
+                groups = [Group(stretch.working, True)]
+            else:
+                groups = staged(flow, stretch, of_inputs, threads) or window_sum(flow, stretch)
         taken = {index for group in groups for index in group.rounds}
         yield from (flow.rounds[index] for index in stretch.rounds if index not in taken)
         yield from groups
@@ -64,13 +70,28 @@ def _travel_together(
         if np.bincount(events.thread[sent], minlength=1).max() > 1:
             return True
     members = _members(flow, stretch)
-    if len(members) < 2:
+    if len(members) < 2 or not _read_alike(flow, members):
         return False
     readers = [reader(rows) for rows in members]
     if not any(readers):
         return after_bundle or stretch.repeats
     soonest = min(filter(None, readers), key=lambda each: each.rounds[0])
     return stretch.repeats or all(each is soonest for each in readers) or _compares_cells(flow, soonest)
+
+
+def _read_alike(flow: Flow, members: list[np.ndarray]) -> bool:
+    """Whether a thread that reads several arrays takes one writer's cells. Two tiles are not read so."""
+    events, loads = flow.events, np.flatnonzero(flow.events.kind == Kind.LOAD)
+    if len({events.array[stores[0]] for stores in members}) < len(members):
+        return True
+    pairs = []
+    for stores in members:
+        own = loads[np.isin(events.left[loads], stores)]
+        pairs.append(
+            set(zip(events.thread[own].tolist(), events.thread[events.left[own]].tolist(), strict=True))
+        )
+    most = max(pairs, key=len)
+    return all(2 * len(each & most) >= len(each) for each in pairs)
 
 
 def _takes_from_others(flow: Flow, index: int) -> bool:

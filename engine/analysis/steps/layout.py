@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.number_types import TYPES, NumberType, number_type
 from ...core.trace.data import Array, Events, Kind, Trace
+from ..cell_names import indexing_of, source_name
 from ..drawn_cells import drawn_cells, row_length
 from ..story import Strip
 from ..struct_arrays import members_of
@@ -14,6 +15,7 @@ from ..struct_arrays import members_of
 _ROLES = ("input", "work", "register", "output")
 Role = Literal["input", "work", "output"]
 _MOST_MOVES = 64
+_MOST_BINS = 256
 _IS_FLOAT = np.array([each.is_float for each in TYPES])
 _AT_SIZE = np.array(
     [[each.at_size(size if size in (2, 4, 8) else 1).code for size in range(9)] for each in TYPES]
@@ -34,6 +36,10 @@ class Layout:
 
     def of_rows(self, rows: np.ndarray) -> "Layout":
         return replace(self, slot=self.slot[rows], role=self.role[rows], types=self.types[rows])
+
+    def strip_at(self, event: int) -> Strip:
+        """The strip of the cell that an event accesses, which must be drawn."""
+        return next(strip for strip in self.strips if self.slot[event] in strip.slots)
 
     @property
     def slots(self) -> int:
@@ -126,17 +132,37 @@ def lay_out(trace: Trace) -> Layout:
             for name in dict.fromkeys(roles):
                 if len(own := part[(role[part] == name) & ~(reloads[part] & (name == "input"))]):
                     cells, length = events.offset[own] // pitch, array.nbytes // pitch
-                    row = row_length(trace, array, length, events.thread[own], cells)
-                    indices, omitted = drawn_cells(
-                        array, length, np.unique(cells), row, gaps=len(parts) == members
-                    )
+                    indexing = indexing_of(trace, array.name)
+                    if indexing.shape:
+                        row = indexing.shape[-1] if indexing.shape[-1] > 1 else 0
+                    else:
+                        row = row_length(trace, array, length, events.thread[own], cells)
+                    gaps, touched = len(parts) == members and name != "output", np.unique(cells)
+                    if len(touched) > 1 and length <= _MOST_BINS and (events.kind[own] == Kind.ATOMIC).all():
+                        touched = np.union1d(touched, np.arange(length))  # an empty bin keeps its place
+                    indices, omitted = drawn_cells(array, length, touched, row, gaps)
                     strip = Strip(
-                        names[member], name, array.space, dtype.name, indices, 0, length, omitted, row
+                        source_name(trace, names[member]),
+                        name,
+                        array.space,
+                        dtype.name,
+                        indices,
+                        first=0,
+                        length=length,
+                        omitted=omitted,
+                        row_length=row,
+                        member=member,
+                        members=members,
+                        array=names[member],
+                        indexing=indexing,
                     )
-                    placed.append((replace(strip, member=member, members=members), own, cells))
+                    placed.append((strip, own, cells))
+
+    def order(each: tuple[Strip, np.ndarray, np.ndarray]) -> tuple[int, bool]:
+        return _ROLES.index(each[0].role), each[0].array != trace.input_name
 
     strips, slot, first = [], np.full(len(events), -1), 0
-    for strip, rows, cells in sorted(placed, key=lambda each: _ROLES.index(each[0].role)):
+    for strip, rows, cells in sorted(placed, key=order):
         at = np.minimum(strip.indices.searchsorted(cells), len(strip.indices) - 1)
         slot[rows] = np.where(strip.indices[at] == cells, first + at, -1)
         strips.append(replace(strip, first=first))

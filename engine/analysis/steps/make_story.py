@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.trace.data import MAX_EVENTS, Kind, Trace
 from ..operations import operations_at
-from ..rounds import Round, rounds_of
+from ..rounds import Round, restricted, rounds_of
 from ..story import Step, Story, Strip
 from .apply_writes import Board
 from .atomic_order import AtomicOrder
@@ -19,7 +19,9 @@ from .layout import Layout, lay_out
 from .phases import with_phases
 from .provenance import Provenance
 from .registers import Registers
+from .step_costs import StepCosts
 from .step_writes import Draft, Write
+from .thinning import thin
 from .value_places import Places
 
 MAX_STEPS = 300
@@ -29,13 +31,18 @@ _MAX_TOLD = 1 << 17
 
 def make_story(trace: Trace) -> Story:
     shown, layout = trace.passes[trace.shown.launch], lay_out(trace)
-    operations, folded = operations_at(trace, layout.types), fold(trace.events, layout)
+    whole, operations = trace, operations_at(trace, layout.types)
+    thinned = thin(trace.events, operations)
+    folded = thinned or fold(trace.events, layout)
     cut_short = len(trace.events) >= MAX_EVENTS or len(folded.rows) > _MAX_TOLD
-    trace, layout = (
-        replace(trace, events=folded.events.head(_MAX_TOLD)),
-        layout.of_rows(folded.rows[:_MAX_TOLD]),
-    )
-    flow = Flow(trace.events, layout, rounds_of(trace.events), operations)
+    trace, rows = replace(trace, events=folded.events.head(_MAX_TOLD)), folded.rows[:_MAX_TOLD]
+    if thinned:
+        rounds = restricted(rounds_of(whole.events), rows, len(whole.events))
+        costs = StepCosts(whole, layout.slot, np.arange(len(whole.events)))
+    else:
+        rounds, costs = rounds_of(trace.events), StepCosts(trace, layout.slot[rows], rows)
+    layout = layout.of_rows(rows)
+    flow = Flow(trace.events, layout, rounds, operations)
     registers = Registers(flow, shown.threads, shown.block[0] if shown.block[0] < shown.threads else 0)
     drafts = Drafter(Places(flow, folded.undrawn, registers)).draft()
     _attach_feeders(trace, flow.rounds, drafts)
@@ -44,7 +51,7 @@ def make_story(trace: Trace) -> Story:
     if trace.origin.device:
         trace = replace(trace, events=as_it_ran(trace, layout.types, operations))
     provenance = Provenance(trace, layout, folded.undrawn)
-    describer = StepDescriber(trace, Board(trace, layout, provenance, drafts, queues), operations)
+    describer = StepDescriber(trace, Board(trace, layout, provenance, drafts, queues), operations, costs)
     steps = _with_liveness(describer.steps(drafts[:MAX_STEPS]), layout)
     if folded.sectors and steps:
         busiest = max(range(len(steps)), key=lambda index: steps[index].sectors)
@@ -58,7 +65,7 @@ def make_story(trace: Trace) -> Story:
         np.concatenate([start, *columns, [odd.value for step in steps for odd in step.odd_reads]]).astype(int)
     )
     values, renumbered = provenance.keep(drawn[drawn >= 0])
-    steps = [replace(_renumbered(step, renumbered), events=folded.rows[step.events]) for step in steps]
+    steps = [_renumbered(step, renumbered) for step in steps]
     omitted = max(len(drafts) - MAX_STEPS, int(cut_short))
     return Story(
         shown.threads,

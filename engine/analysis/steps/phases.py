@@ -66,6 +66,8 @@ def _of_operations(steps: list[Step]) -> list[str]:
         indices = list(run)
         between = "" if reduces else _aim([steps[index] for index in indices])
         names |= {index: between or _reduction(steps[index]) for index in indices}
+    if len(set(names.values())) == len(names) and not any(steps[index].stride for index in working):
+        return []  # each step would be a phase of its own
     return [names[next((i for i in working if i >= index), working[-1])] for index in range(len(steps))]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...core.ptx.flow import reachable
-from ...core.trace.data import Kind
+from ...core.trace.data import CONSTANT, Kind
 from ..drawn_cells import MAX_CELLS
 from ..operations import CHOOSING
 from .flow import Flow
@@ -46,7 +46,7 @@ def staged(flow: Flow, stretch: Stretch, of_inputs: list[bool], threads: int) ->
     ]
     operations = {flow.operation(flow.rows[index][0]) for index in computing}
     plain = not (maps or any(map(flow.has_constant, computing)))
-    if operations <= CHOOSING or (plain and operations in ({"add"}, {"other"})):
+    if (operations <= CHOOSING and not maps) or (plain and operations in ({"add"}, {"other"})):
         return []
     working = [index for index in stretch.working if flow.rounds[index].kind != Kind.COMPARE]
     stages, tangle = _untangled(flow, _stages(flow, working, of_inputs))
@@ -62,15 +62,25 @@ def staged(flow: Flow, stretch: Stretch, of_inputs: list[bool], threads: int) ->
 
 
 def _maps(flow: Flow, index: int, stored: set[int]) -> bool:
-    """Whether a round reduces nothing, but squares each value, scales it, or adds a carry to it."""
+    """Whether a round reduces nothing, but squares, scales or clamps each value, or adds a carry to it."""
     rows, operation = flow.rows[index], flow.operation(flow.rows[index][0])
     if operation == "multiply":
         return flow.left[rows[0]] == flow.right[rows[0]] or flow.has_constant(index)
+    if flow.left[rows[0]] == CONSTANT or flow.right[rows[0]] == CONSTANT:
+        return _is_output(flow, index) and (operation in CHOOSING or flow.has_constant(index))
     sides = np.array([flow.left[rows], flow.right[rows]])
     if operation != "add" or len(rows) < 2 or sides.min() < 0 or (cells := flow.layout.slot[sides]).min() < 0:
         return False
     one, many = sorted(cells, key=np.ptp)
     return not np.ptp(one) and one[0] not in stored and len({one[0], *many.tolist()}) > len(rows)
+
+
+def _is_output(flow: Flow, index: int) -> bool:
+    """Whether the values that a round makes are last used by a store to global memory."""
+    user = flow.rounds[max(flow.last_use[flow.rows[index][0]], 0)]
+    first = user.rows[0]
+    several = len(flow.rows[index]) > 1 and flow.layout.slot[first] >= 0
+    return several and user.kind == Kind.STORE and flow.layout.strip_at(first).space == "global"
 
 
 def _stages(flow: Flow, working: list[int], of_inputs: list[bool]) -> list[_Stage]:

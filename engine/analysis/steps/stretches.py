@@ -37,7 +37,7 @@ def stretches(flow: Flow) -> list[Stretch]:
     found: list[Stretch] = []
     before = None
     for rounds in _cut(flow):
-        found.append(stretch := _stretch(flow, rounds))
+        found.append(stretch := stretch_of_rounds(flow, rounds))
         if before and stretch.working and flow.rounds[stretch.working[0]].line in before.lines:
             found[-1:] = _level_and_tail(flow, stretch, before.lines)
             before.repeats = True
@@ -45,7 +45,7 @@ def stretches(flow: Flow) -> list[Stretch]:
     return found
 
 
-def _stretch(flow: Flow, rounds: list[int], repeats: bool = False) -> Stretch:
+def stretch_of_rounds(flow: Flow, rounds: list[int], repeats: bool = False) -> Stretch:
     working = [index for index in rounds if flow.rounds[index].kind in WORKING]
     return Stretch(rounds, working, {flow.rounds[index].line for index in working}, repeats)
 
@@ -59,7 +59,10 @@ def _level_and_tail(flow: Flow, stretch: Stretch, lines: set[int]) -> list[Stret
         if flow.rounds[index].line in lines or (compares and flow.layout.role[flow.rows[index][0]] == "work")
     )
     end = stretch.rounds.index(last) + 1 if last < stretch.working[-1] else len(stretch.rounds)
-    level, tail = _stretch(flow, stretch.rounds[:end], True), _stretch(flow, stretch.rounds[end:])
+    level, tail = (
+        stretch_of_rounds(flow, stretch.rounds[:end], True),
+        stretch_of_rounds(flow, stretch.rounds[end:]),
+    )
     return [level, tail] if tail.rounds else [level]
 
 

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from ...core.ptx.kernel import Kernel
 from ...core.ptx.source_facts import Control, SourceFacts
+from ..array_sides import agreed, sides
 from ..lines import lines_with
 from .chunks import split, tokenize, without_comments
 from .declarations import parameters
@@ -25,6 +26,11 @@ _INTEGER_CAST = re.compile(
 _FLOAT_CAST = re.compile(
     r"(?:\(\s*float\s*\)|(?:static_cast\s*<\s*float\s*>|\b(?:__(?:float|double)2\w+))\s*\()"
     r"(?!\s*-?[\d.])"
+)
+_SHARED = re.compile(r"\b__shared__\b[^;{}]{0,400};")
+_SIDES = re.compile(r"\b(\w+)\s*((?:\[[^\][]+\]\s*){2,3})(?=[,;])")
+_CONSTANT = re.compile(
+    r"#\s*define\s+(\w+)[ \t]+(.+)|\bconst(?:expr)?\b[\w ]{0,40}?(\w+)\s*=([^;,{]{1,80})[;,]"
 )
 
 
@@ -45,9 +51,16 @@ def _facts(source: str, name: str) -> SourceFacts:
         parameter_names=heads.pop() if len(heads) == 1 else (),
         controls=tuple(_controls(source)),
         struct_arrays=struct_arrays(tokens),
+        shared_shapes=_shared_shapes(without_comments(source)),
         integer_casts=lines_with(_INTEGER_CAST, source),
         float_casts=lines_with(_FLOAT_CAST, source),
     )
+
+
+def _shared_shapes(code: str) -> dict[str, tuple[int, ...]]:
+    constants = {found[1] or found[3]: found[2] or found[4] for found in _CONSTANT.finditer(code)}
+    declared = (each for statement in _SHARED.findall(code) for each in _SIDES.findall(statement))
+    return agreed((name, sides(re.findall(r"\[(.*?)\]", text, re.S), constants)) for name, text in declared)
 
 
 def _demangled(name: str, words: set[str]) -> str:

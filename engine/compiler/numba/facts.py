@@ -9,6 +9,7 @@ from functools import lru_cache
 from ...core.errors import CompileError
 from ...core.ptx.kernel import Kernel
 from ...core.ptx.source_facts import Control, SharedArray, SourceFacts
+from ..array_sides import agreed, sides
 from ..lines import lines_with
 from ..python.script import defaults, parse
 
@@ -23,14 +24,16 @@ def with_facts(kernel: Kernel) -> Kernel:
 @lru_cache(maxsize=64)
 def _facts(source: str, name: str) -> SourceFacts:
     try:
-        functions = [node for node in ast.walk(parse(source)) if isinstance(node, ast.FunctionDef)]
+        nodes = list(ast.walk(parse(source)))
     except CompileError:
-        functions = []
+        nodes = []
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
     heads = {tuple(defaults(function)) for function in functions if function.name == name}
     return SourceFacts(
         parameter_names=heads.pop() if len(heads) == 1 else (),
         controls=tuple(_controls(functions)),
         shared_arrays=_shared_arrays(functions),
+        shared_shapes=_shared_shapes(nodes),
         integer_casts=lines_with(_INTEGER_CAST, source),
         float_casts=lines_with(_FLOAT_CAST, source),
     )
@@ -67,6 +70,18 @@ def _shared_arrays(functions: list[ast.FunctionDef]) -> tuple[SharedArray, ...]:
                         array = SharedArray(name, dynamic, _lines(function, function))
                         by_position[node.lineno, node.col_offset] = array
     return tuple(array for _, array in sorted(by_position.items()))
+
+
+def _shared_shapes(nodes: list[ast.AST]) -> dict[str, tuple[int, ...]]:
+    constants, declared = {}, []
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Constant() | ast.BinOp() as value):
+                constants[name] = ast.unparse(value)
+            case ast.Assign([ast.Name(name)], ast.Call() as call):
+                if isinstance(shape := _shared_shape(call), ast.Tuple):
+                    declared.append((name, list(map(ast.unparse, shape.elts))))
+    return agreed((name, sides(texts, constants)) for name, texts in declared)
 
 
 def _shared_shape(value: ast.expr | None) -> ast.expr | None:

@@ -47,6 +47,8 @@ class SourceFacts:
     shared_arrays: tuple[SharedArray, ...] = ()
     """In the order of the source."""
     struct_arrays: tuple[StructArray, ...] = ()
+    shared_shapes: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """The sides of each shared array that is declared with several; 0 for one that cannot be worked out."""
     integer_casts: frozenset[int] = frozenset()
     """The lines on which the author wrote a cast to an integer. An accidental one has the same PTX."""
     float_casts: frozenset[int] = frozenset()

@@ -85,6 +85,10 @@ class Array:
     dtype: str
     """Empty where the kernel declares the array itself: PTX keeps only its size."""
     nbytes: int
+    shape: tuple[int, ...] = ()
+    """Its sides, the outermost first, with 0 for one that is not known. It may be empty."""
+    parameter: str = ""
+    """What the shown kernel's source calls it, if that is not `name`."""
 
 
 class Kind(IntEnum):

@@ -35,7 +35,7 @@ def _require(holds: object, otherwise: str) -> None:
 
 def _labels(trace: Trace) -> None:
     settings = [str(word) for pair in trace.settings.items() for word in pair]
-    labels = [trace.title, trace.origin.device, *settings, *(array.name for array in trace.arrays)]
+    labels = [trace.title, trace.origin.device, *settings, *(a.name + a.parameter for a in trace.arrays)]
     labels += [name for each in trace.struct_arrays for name in each.fields]
     _require(len(settings) <= 128 and max(map(len, labels)) <= MOST_LABEL, "a title or a name is too long")
     _require(len(trace.source) <= MOST_SOURCE, "the kernel's source is too long")
@@ -59,6 +59,7 @@ def _sizes(trace: Trace) -> None:
     counts += [array.nbytes for array in trace.arrays]
     counts += astuple(trace.totals)[1:] if trace.totals else ()
     _require(all(0 <= count < 2**63 for count in counts), "a size or a count is out of range")
+    _require(all(len(array.shape) <= 32 for array in trace.arrays), "an array has too many dimensions")
     _require(len(trace.arrays) <= MOST_ARRAYS, "it has too many arrays")
     _require(all(each.field_bytes in (4, 8) for each in trace.struct_arrays), "a struct has an odd size")
     _require(_in_grid(trace, trace.shown.launch, trace.shown.block), "the shown block is not in its grid")

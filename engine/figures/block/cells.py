@@ -9,11 +9,12 @@ import numpy as np
 
 from ...analysis.report import Report
 from ...analysis.story import Step, Story, Strip
+from ...analysis.words import extreme_name
 from ...core.geometry import WARP
 from ...core.problems.reference import Number
 from ...core.text import counted
 from ..canvas.drawing import SHADES, rectangle, text_width
-from ..canvas.numbers import fitted, hundredths, least_width
+from ..canvas.numbers import fitted, least_width, one_digit
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Patch, Scene, Spot
 from .links import Links, links_of
 
@@ -51,6 +52,7 @@ class Cells:
         """For each slot, the first of those whose values travel with its own."""
         for strip, (first, *_) in self._bundles.items():
             self.leader[strip.first : strip.slots.stop] = first.slots
+        self._inputs = np.array([strip.role == "input" for strip in story.strips], bool)[self.strip_of]
         self._marked = lru_cache(maxsize=32)(self._mark)
         self._spelled = cache(self._spell)
         self._unknown = np.array([*(value.number is None for value in story.values), False])
@@ -123,6 +125,10 @@ class Cells:
     def strip(self, slot: int) -> Strip:
         return self.story.strips[self.strip_of[slot]]
 
+    def brackets(self, slot: int) -> str:
+        """A cell's index, as in `[7]` or `[3][5]`."""
+        return self.strip(slot).indexing.brackets(int(self.indices[slot]))
+
     def held(self, time: int) -> np.ndarray:
         return self.story.start if time < 0 else self.story.steps[time].cells
 
@@ -141,15 +147,22 @@ class Cells:
         elif time >= 0:
             touched = np.isin(np.arange(len(matters)), [*self.links[time].target, *self.faults(time)])
             matters &= self.live[time] | touched
-        return np.array([self._need(self.number_of(held[slot])) if matters[slot] else 0 for slot in slots])
+        return np.array([self._need(held[slot]) if matters[slot] else 0 for slot in slots])
 
-    def _need(self, number: Number | None) -> float:
-        short = self._coarse and hundredths(number)
+    def _extreme(self, value: int) -> str:
+        """A word for padding that is the lowest or highest number of its type."""
+        return extreme_name(self.number_of(value)) if self._padding[value] else ""
+
+    def _need(self, value: int) -> float:
+        if self._extreme(value):
+            return 0
+        number = self.number_of(value)
+        short = self._coarse and one_digit(number)
         return text_width(short, 1) if short else least_width(number)
 
     @cached_property
     def _coarse(self) -> bool:
-        """Whether most values are large enough for the few small ones to be given in hundredths."""
+        """Whether most values are large enough for the few small ones to be given by one digit."""
         sizes = [abs(value.number) for value in self.story.values[:512] if value.number]
         return sum(size < 0.1 for size in sizes) <= len(sizes) / 2
 
@@ -165,6 +178,7 @@ class Cells:
         inks[self.padded(held)] = "padding"
         inks[live & self._unknown[held]] = "garbage"
         inks[held < 0] = "unwritten"
+        inks[(held < 0) & self._inputs] = "unread"
         inks[self.outside] = "outside"
         return Look(time, held, inks)
 
@@ -213,7 +227,9 @@ class Cells:
             prefixes = (f"{look.tagged} ", look.tagged[0], "")
             fitting = (p for p in prefixes if text_width(f"{p}31", size) <= width - PADDING)
             return next((f"{prefix}{look.tags[slot]}" for prefix in fitting), "")
-        if look.inks[slot] == "unwritten" or (look.tags is not None and look.inks[slot] != "garbage"):
+        if look.inks[slot] in ("unwritten", "unread") or (
+            look.tags is not None and look.inks[slot] != "garbage"
+        ):
             return ""
         if look.held[slot] < 0 and self.outside[slot]:
             return "×" if width >= size else ""
@@ -221,7 +237,9 @@ class Cells:
 
     def _spell(self, value: int, width: float, size: float) -> str:
         number, room = self.number_of(value), width - PADDING + 0.01
-        short = hundredths(number) if self._coarse else ""
+        if word := self._extreme(value):
+            return next((each for each in (word, word[:-3]) if text_width(each, size) <= room), "")
+        short = one_digit(number) if self._coarse else ""
         return fitted(number, room, size) or (short if text_width(short, size) <= room else "")
 
     def shades(self, look: Look, patch: Patch) -> list[int]:
@@ -279,7 +297,7 @@ def strip_titles(strip: Strip) -> tuple[str, ...]:
     """Ways to head a strip, from the fullest to the shortest."""
     if strip.space == "register":
         name = "registers" if strip.name == "register" else strip.name
-        return f"{name}, {'one' if strip.per_thread == 1 else strip.per_thread} a thread", name
+        return f"{name}, {'one' if strip.per_thread == 1 else strip.per_thread} per thread", name
     more = f", {counted(strip.omitted, 'more cell')} not shown" if strip.omitted else ""
     place = f"{strip.space} memory"
     named = place if strip.name == strip.space else f"{strip.name} · {place}"
@@ -293,7 +311,17 @@ def row_word(strip: Strip) -> str:
     return "turn" if strip.per_thread > 1 else "row"
 
 
+def line_name(strip: Strip, index: int) -> str:
+    """The name of the row that holds a cell: `row 3`, or in a 3-D array its first two indices."""
+    *outer, _ = strip.indexing.place(index)
+    if len(outer) > 1:
+        return f"[{strip.indexing.between.join(map(str, outer))}]"
+    return f"{row_word(strip)} {index // strip.row_length:,}"
+
+
 def row_of(strip: Strip) -> str:
     """Which row of a 2-D array in global memory a strip lies in, if it keeps to one."""
     first, last = strip.indices[[0, -1]] // (strip.row_length or 1)
-    return f"row {first:,}" if strip.row_length and strip.space == "global" and first == last else ""
+    whole = strip.row_length == strip.length
+    in_one = strip.row_length and strip.space == "global" and first == last and not whole
+    return line_name(strip, int(strip.indices[0])) if in_one else ""

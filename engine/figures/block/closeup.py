@@ -9,8 +9,9 @@ from ..canvas.drawing import Box, line, rectangle
 from ..canvas.scene import Flight, Parts, Patch, Scene
 from .cells import Cells, Overlay
 from .magnifier import magnify
-from .maps import Panel, arrange, works_in_rows, write_headings
+from .maps import Panel, arrange, has_tiles, side_by_side, works_in_rows, write_headings
 from .phases import RIBBON, draw_ribbon, phase_at
+from .products import magnify_products
 from .queues import Queues
 
 MOST_FLIGHTS = 64
@@ -28,17 +29,16 @@ class CloseUp:
         self.frame = Box(area.x, area.bottom - lens_height, area.width, lens_height)
         self.lens = self.frame._replace(width=area.width - buttons)
         top = area.y + RIBBON * bool(cells.story.phases)
-        self._arranged = cache(
-            lambda strips: arrange(cells, strips, Box(area.x, top, area.width, self.frame.y - 8 - top))
-        )
+        self._tiles, maps = has_tiles(cells), Box(area.x, top, area.width, self.frame.y - 8 - top)
+        self._arranged = cache(partial(side_by_side if self._tiles else arrange, cells, area=maps))
         self._touched = cache(self._touched_in)
 
     def panels(self, step: int) -> list[Panel]:
-        """Of every strip. Where those are too many, of the ones that the phase touches, or the step."""
+        """A map of every strip. Where those are too many, of the ones that the phase touches, or the step."""
         strips = self.cells.story.strips
         if len(strips) > MOST_MAPS and self.cells.story.phases:
             strips = self._touched(phase_at(self.cells.story, step))
-        if sum(strip.role in ("work", "register") for strip in strips) > MOST_MAPS:
+        if self._tiles or sum(strip.role in ("work", "register") for strip in strips) > MOST_MAPS:
             strips = self._touched(range(step, step + 1))
         return self._arranged(strips)
 
@@ -58,7 +58,9 @@ class CloseUp:
         """It must be the first thing in the scene."""
         look, frame, panels = self.cells.after(step, overlay, reads=True), self.frame, self.panels(step)
         scene.magnifier = Scene()
-        magnified = magnify(scene.magnifier, self.cells, step, overlay, self.lens)
+        where = scene.magnifier, self.cells, step, overlay, self.lens
+        of_products = self.cells.story.steps[step].factors and magnify_products(*where)
+        magnified = of_products or magnify(*where)
         for panel in panels:
             scene.magnifier.path("magnified", _outline(panel.patch, magnified))
         scene.add(scene.magnifier)

@@ -9,19 +9,22 @@ _CELLS: dict[Overlay, list[Entry]] = {
         (("read", "partner"), "read"),
         (("written",), "written"),
         (("needed",), "still needed"),
-        (("spent",), "used up"),
+        (("spent",), "no longer needed"),
     ],
-    "warps": [(("even-warp", "odd-warp"), "warp number (even, odd)")],
-    "banks": [(("served",), "bank number, no wait"), (("conflict",), "conflict: takes turns")],
+    "warps": [(("even-warp", "odd-warp"), "warp (a group of 32 threads): even, odd")],
+    "banks": [
+        (("served",), "bank (one of 32 in shared memory)"),
+        (("conflict",), "bank conflict: must wait"),
+    ],
 }
 _BAND: dict[Overlay, list[Entry]] = {
-    "values": [(("working",), "thread works"), (("idle",), "idles")],
+    "values": [(("working",), "thread active"), (("idle",), "thread idle")],
     "warps": [
-        (("working",), "thread works"),
-        (("stalled",), "waits: divergent warp"),
-        (("idle",), "warp idles"),
+        (("working",), "thread active"),
+        (("stalled",), "idle while its warp works"),
+        (("idle",), "whole warp idle"),
     ],
-    "banks": [((), "×2: two cells wanted from one bank")],
+    "banks": [((), "×2: two different cells wanted from one bank")],
 }
 
 _ROUTINE = {"needed", "spent", "working", "idle", "unwritten", "barrier", "warp-barrier"}
@@ -54,18 +57,21 @@ def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = Fa
     )
     in_turn = all((step.moves.turn[step.moves.chooser >= 0] >= 0).all() for step in story.steps)
     occasional: list[tuple[object, Entry]] = [
-        (values and odd, (("stale",), "stale read" if odd == {"stale"} else "read out of turn")),
+        (values and odd, (("stale",), "stale read" if odd == {"stale"} else "read too early or too late")),
         (values and any("lost" in links.ink for links in cells.links), (("lost",), "its write is lost")),
         (
             values and any(cells.padded(step.cells).any() for step in story.steps),
             (("padding",), "padding or constant"),
         ),
-        (cells.bins, (("queued",), "queued thread, first at the foot" if in_turn else "queued thread")),
-        (values and shaded, (SHADES, "low to high")),
-        (any(len(step.partial) for step in story.steps), (("undrawn-arrow",), "more, not drawn")),
+        (
+            cells.bins,
+            (("queued",), "waiting threads, the first at the bottom" if in_turn else "waiting threads"),
+        ),
+        (values and shaded, (SHADES, "low to high value")),
+        (any(len(step.partial) for step in story.steps), (("undrawn-arrow",), "more operands, not drawn")),
         ("block" in barriers, (("barrier",), "barrier")),
         ("warp" in barriers, (("warp-barrier",), "warp barrier")),
-        (overlay == "values" and (cells.held(0) < 0).any(), (("unwritten",), "unwritten")),
+        (overlay == "values" and "unwritten" in cells.resting(0).inks, (("unwritten",), "not written yet")),
         (unset_read or None in numbers, (("garbage",), "? unknown value")),
         (cells.outside.any(), (("outside",), "out of bounds")),
         (any(f.slot is not None for f in cells.report.findings), (("finding",), "fault")),

@@ -75,6 +75,8 @@ def links_of(step: Step, shown: np.ndarray, unknown: np.ndarray, leader: np.ndar
     # With many operands, what matters is which of them the cell had already.
     stays = leader[source] == leader[target]
     partner = np.where(np.isin(target, step.together), ~stays & np.isin(target, target[stays]), second)
+    if step.factors:
+        partner = np.isin(source, step.factors[1].slots)
     ink = np.select([lost, counts, partner], ["lost", "picks", "partner"], "read").astype(object)
 
     odd = {(read.thread, read.slot, read.value): read for read in step.odd_reads}

@@ -78,7 +78,7 @@ def _fit(cells: Cells, step: int, room: float) -> tuple[Selection, float, float]
         ]
         numbers += [cells.number(step, member) for slot in chosen.threads for member in cells.members(slot)]
         need = max((spellings(number)[0][1] for number in numbers), default=1)
-        index = max((text_width(f"[{cells.indices[s]}]", 10) for s in chosen.slots), default=0)
+        index = max((text_width(cells.brackets(s), 10) for s in chosen.slots), default=0)
         rows = [chosen.read, sorted(chosen.threads)]
         width = min((room - SKIP * sum(_skips(cells, row))) / max(len(row), 1) for row in rows)
         size = min(15, int((width - PADDING - 5) / need))
@@ -153,7 +153,7 @@ def _write_places(scene: Scene, cells: Cells, patch: Patch, y: float, area: Box,
     middle, x = patch.bounds.middle, area.x + 8
     indices = []
     for place, slot in enumerate(patch.slots):
-        index = f"[{cells.indices[slot]}]"
+        index = cells.brackets(slot)
         named = ", ".join(strip_titles(strip)[-1] + index for strip in cells.bundle(cells.strip(slot)))
         text = named if len(names) > 1 and text_width(named, 10) + 4 <= patch.widths[0] else index
         indices.append(Label(patch.at(place).centre, y, text, 10, "muted"))

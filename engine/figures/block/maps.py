@@ -9,7 +9,7 @@ import numpy as np
 from ...analysis.story import BANKS, Strip
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, text_width
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Patch, Scene
-from .cells import Cells, row_word, strip_titles
+from .cells import Cells, line_name, strip_titles
 from .queues import headroom
 from .row_names import ticks
 
@@ -47,7 +47,31 @@ def grid_columns(strip: Strip) -> int:
 
 
 def works_in_rows(cells: Cells) -> bool:
-    return any(grid_columns(strip) for strip in cells.story.strips if strip.role == "work")
+    """Whether the block works in a grid of cells, or takes a tile of one matrix to another with no tree."""
+    roles = ("work",) if cells.story.reduces else ("input", "work", "output")
+    return any(grid_columns(strip) for strip in cells.story.strips if strip.role in roles)
+
+
+def has_tiles(cells: Cells) -> bool:
+    """Whether it has so many grids that they are drawn side by side, and only those that a step touches."""
+    grids = [strip for strip in cells.story.strips if grid_columns(strip)]
+    return len(grids) > (3 if cells.story.reduces else 2) and works_in_rows(cells)
+
+
+def side_by_side(cells: Cells, strips: Sequence[Strip], area: Box) -> list[Panel]:
+    """Each strip in a column of its own; on a phone, two abreast."""
+    across = 2 if area.width < NARROW else 4
+    lines = [strips[first : first + across] for first in range(0, len(strips), across)]
+    height = area.height / len(lines)
+    return [
+        panel
+        for place, line in enumerate(lines)
+        for panel in _columns(
+            cells,
+            [([strip], max(grid_columns(strip), 8) ** 0.6) for strip in line],
+            area._replace(y=area.y + place * height, height=height - (4 if line is not lines[-1] else 0)),
+        )
+    ]
 
 
 def arrange(cells: Cells, strips: Sequence[Strip], area: Box) -> list[Panel]:
@@ -117,9 +141,8 @@ def fitted_panel(cells: Cells, strip: Strip, box: Box) -> Panel:
 
 def _line_name(strip: Strip, place: int, grid: int) -> str:
     """For the line that begins at this place: its row, or else its first index."""
-    return (
-        f"{row_word(strip)} {strip.indices[place] // strip.row_length}" if grid else str(strip.indices[place])
-    )
+    index = int(strip.indices[place])
+    return line_name(strip, index) if grid else str(index)
 
 
 def _numbered(count: int, need: float, room: Box, choices: list[int]) -> tuple[int, float] | None:

@@ -139,7 +139,9 @@ def column_count(cells: Cells, rows: list[Row]) -> int:
 def stands_alone(cells: Cells, strip: Strip, columns: int) -> bool:
     """Whether its cells have no need to stand under those of the other rows."""
     count = len(strip.indices)
-    return strip in cells.bins or (strip.role == "output" and count <= 32 and count != columns)
+    return strip in cells.bins or (
+        strip.role == "output" and count <= 32 and (count != columns or bool(cells.bins))
+    )
 
 
 def column_widths(cells: Cells, rows: list[Row], room: float, largest: float) -> tuple[np.ndarray, float]:

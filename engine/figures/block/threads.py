@@ -36,7 +36,7 @@ def draw_band(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box
         else:
             _draw_warps(scene, working, step, overlay, room)
         heading, count = "threads", f"{len(active):,}"
-        detail = f"{count} of {len(working):,} work", f"{count} work", count
+        detail = f"{count} of {len(working):,} active", f"{count} active", count
     scene.write(
         Label(room.x - 9, room.y + 5, heading, 12.5, "text", "end", "bold"),
         Label(
@@ -92,7 +92,7 @@ def _draw_banks(scene: Scene, trace: Trace, step: Step, room: Box) -> tuple[str,
     scene.paint(patch, inks, texts, SMALLEST_TYPE)
     numbered = range(0, BANKS, 1 if patch.widths[0] >= 13 else 2)
     scene.write(*(Label(patch.at(b).centre, room.bottom + 8, str(b), 10, "on-spent") for b in numbered))
-    return ("not used",) if warp is None else (f"hit by warp {warp}", f"warp {warp}")
+    return ("not used",) if warp is None else (f"used by warp {warp}", f"warp {warp}")
 
 
 def busiest_request(trace: Trace, step: Step) -> tuple[int | None, np.ndarray]:

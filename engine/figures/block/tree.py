@@ -5,7 +5,9 @@ from functools import cache, partial
 
 import numpy as np
 
+from ...analysis.story import Strip
 from ...core.text import counted
+from ...core.trace.data import Trace
 from ..canvas.drawing import NARROW, Box, Label, line, text_width
 from ..canvas.scene import Parts, Patch, Scene
 from .cells import Cells, Look, Overlay
@@ -175,18 +177,23 @@ class TreePage(Placement):
         trace, box = self.cells.report.trace, patch.bounds
         if row is not self.rows[-1] or row.strip.role != "output" or not trace.passes:
             return
-        launch = trace.shown.launch
-        blocks = trace.passes[launch].blocks
-        if any(each.carry is not None for each in trace.passes[launch + 1 :]):
-            text = "for a later pass, which adds the carry from block to block"
-        elif launch + 1 < len(trace.passes):
-            text = f"this block's result, one of {blocks:,}: the next pass combines them"
-        elif blocks > 1:
-            text = f"the output after this block's turn; there are {counted(blocks, 'block')}"
-        else:
-            text = "the kernel's output"
+        text = _outcome(trace, row.strip, self.cells.story.steps[row.time].kind == "atomic")
         width, named = text_width(text, 12) + 10, (text_width(row.strip.name, 10) + 4) * row.joined
         if width + named <= self.room.right - box.right:
             scene.write(Label(box.right + named + 10, box.middle, text, 12, "muted", "start"))
         elif width <= box.x - self.room.x:
             scene.write(Label(box.x - 10, box.middle, text, 12, "muted", "end"))
+
+
+def _outcome(trace: Trace, strip: Strip, atomic: bool) -> str:
+    """What the last cells that a block writes are to the whole run; nothing where that is not known."""
+    own, later = trace.passes[trace.shown.launch], trace.passes[trace.shown.launch + 1 :]
+    blocks = counted(own.blocks, "block")
+    if later:
+        combined = own.outputs == own.blocks and all(each.carry is None for each in later)
+        return f"one result from each of {blocks}, for the next pass" if combined else "for a later pass"
+    if trace.answer and strip.array not in {place.buffer for place in trace.answer}:
+        return ""
+    if own.blocks == 1:
+        return "the kernel's output"
+    return f"{'the output so far' if atomic else 'the output of this block'}; there are {blocks}"

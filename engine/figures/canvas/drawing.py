@@ -41,6 +41,7 @@ INKS = {  # in the order in which they are painted
     "fine-stale-arrow": Ink(line="fault", width=0.9, opacity=0.8),
     "future": Ink("background", "border", 1),
     "unwritten": Ink("background", "faint", 1, "2px,2px"),
+    "unread": Ink("background"),
     "spent": Ink("spent"),
     "live": Ink("live"),
     "needed": Ink("needed"),

@@ -81,9 +81,12 @@ def fitted(number: Number | None, width: float, size: float) -> str:
     return next((text for text, wide in ways if wide * size <= width), "")
 
 
-def hundredths(number: Number | None) -> str:
-    """For a small fraction among larger ones, as .03; otherwise empty."""
-    return f"{number:.2f}".replace("0.", ".") if number and abs(number) < 0.1 else ""
+def one_digit(number: Number | None) -> str:
+    """A small fraction among larger numbers, by its first digit: .03, .002 or 4e-5. Otherwise empty."""
+    if not number or not abs(number) < 0.1:
+        return ""
+    first = float(f"{number:.0e}")
+    return f"{first:g}".replace("0.", ".") if abs(first) >= 0.001 else _tidy(f"{first:.0e}")
 
 
 def least_width(number: Number | None) -> float:

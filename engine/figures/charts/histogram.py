@@ -59,10 +59,10 @@ class Runs:
             return f"{counted(answers, 'answer')} in {counted(self.total, 'run')}"
         if self.wrong:
             return f"Wrong in {self.wrong:,} of {counted(self.total, 'run')}"
-        right = f"Right {counted(self.total, 'time')}"
+        right = f"Correct {counted(self.total, 'time')}"
         if self.report.findings:
-            return f"{right}, and still a bug"
-        return f"{right}, rounded in {answers:,} ways" if answers > 1 else right
+            return f"{right}, but the kernel still has a bug"
+        return f"{right}, with {answers:,} different roundings" if answers > 1 else right
 
     @property
     def explanation(self) -> str:
@@ -75,12 +75,12 @@ class Runs:
             return f"Tests pass, yet the CPU model finds a fault on line {first.line}: {first.headline}."
         cause = next((f for f in findings if f.kind in FAULTING + HANGING), None)
         if cause is None:
-            return "The CPU model found no stray access or skipped barrier that would explain it."
+            return "The CPU model found no out-of-bounds access or skipped barrier that would explain it."
         return f"CUDA does not say where. The CPU model does: line {cause.line}. {cause.what}"
 
     @property
     def bars(self) -> list[Bar]:
-        """The commonest answers by value, then the rest pooled. The right one is there, come or not."""
+        """The commonest answers by value, then the rest pooled. The right one is always listed."""
         commonest = sorted(self.outcome.histogram, key=lambda each: -each[1])
         kept, rest = commonest[:MOST_BARS], commonest[MOST_BARS:]
         if self.report.expected is not None and self.wrong == self.total:
@@ -111,7 +111,11 @@ def _rank(result: Result) -> float:
 def histogram_figure(runs: Runs, theme: Theme = "light") -> go.Figure:
     colours, bars = PALETTES[theme], runs.bars
     figure = go.Figure(layout=chart_layout(theme))
-    kinds = (True, "✓ right", "written", ""), (False, "✗ wrong", "fault", "/"), (None, "answers", "muted", "")
+    kinds = (
+        (True, "✓ correct", "written", ""),
+        (False, "✗ wrong", "fault", "/"),
+        (None, "answers", "muted", ""),
+    )
     for correct, name, colour, hatch in kinds:
         if chosen := [(place, bar) for place, bar in enumerate(bars) if bar.correct is correct]:
             figure.add_bar(

@@ -19,7 +19,7 @@ INKS = {  # fill, text
     "atomic": ("barrier", "on-strong"),
     "lost": ("fault", "on-strong"),
 }
-VERBS = {"read": "reads", "write": "writes", "atomic": "makes it"}
+VERBS = {"read": "reads", "write": "writes", "atomic": "updates it to"}
 
 
 def first_race(report: Report) -> Finding | None:
@@ -56,7 +56,7 @@ def race_figure(report: Report, finding: Finding, theme: Theme = "light") -> go.
     names = [f"thread {thread}" + ("" if one_block else f"<br>of block {block}") for block, thread in lanes]
     key = ["time →", "outlined: either can come first"]
     if any(touch.lost for touch in touches):
-        key.append("✗ lost: overwritten unread")
+        key.append("✗ lost: overwritten before any thread read it")
     still = {"showgrid": False, "showline": False, "fixedrange": True, "ticks": "", "ticklabelstandoff": 8}
     return figure.update_layout(
         titled(

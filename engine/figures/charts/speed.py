@@ -34,7 +34,8 @@ def in_unit(measurements: Sequence[Measurement], unit: Unit) -> tuple[list[float
 def hover(measurements: Sequence[Measurement]) -> dict[str, Any]:
     texts = [
         f"<b>{m.name}</b><br>n = {m.n:,}{f', block {m.block}' if m.block else ''}<br>"
-        f"{figure_text(m.median_us)} µs (half within {figure_text(m.low_us)} to {figure_text(m.high_us)})<br>"
+        f"{figure_text(m.median_us)} µs "
+        f"(middle half: {figure_text(m.low_us)} to {figure_text(m.high_us)})<br>"
         f"{figure_text(m.gb_per_s)} GB/s"
         for m in measurements
     ]
@@ -60,8 +61,13 @@ def ladder_figure(results: BenchmarkResults, n: int, theme: Theme = "light") -> 
     colours, climbed = PALETTES[theme], rungs(results, n)
     libraries = [m for m in comparable(results, n) if m.name in LIBRARIES]
     kinds = (
-        ("rung", "written", "on-strong", [r.measurement for r in climbed if r.helps is not False]),
-        ("rung with no gain", "partner", "on-partner", [r.measurement for r in climbed if r.helps is False]),
+        (
+            "faster than the one above",
+            "written",
+            "on-strong",
+            [r.measurement for r in climbed if r.helps is not False],
+        ),
+        ("no faster", "partner", "on-partner", [r.measurement for r in climbed if r.helps is False]),
         ("library", "faint", "text", libraries),
     )
     figure = go.Figure(layout=chart_layout(theme))
@@ -116,8 +122,13 @@ def ladder_figure(results: BenchmarkResults, n: int, theme: Theme = "light") -> 
 def _gain_columns(climbed: list[Rung], theme: Theme) -> list[dict[str, Any]]:
     colours = PALETTES[theme]
     columns = (
-        (0.87, "Step (total)<br>measured", "text", [(r.step, r.total) for r in climbed]),
-        (1.0, "Step (total)<br>Harris, 2007", "muted", [(r.harris_step, r.harris_total) for r in climbed]),
+        (0.87, "Speed-up (in all)<br>measured", "text", [(r.step, r.total) for r in climbed]),
+        (
+            1.0,
+            "Speed-up (in all)<br>Harris, 2007",
+            "muted",
+            [(r.harris_step, r.harris_total) for r in climbed],
+        ),
     )
     notes = []
     for x, heading, colour, gains in columns:
@@ -173,7 +184,7 @@ def _sweep(
         height=440,
         legend={"orientation": "v", "x": 1.01, "xanchor": "left", "y": 1, "yanchor": "top"},
         xaxis={
-            "title": "values (n)" if by == "n" else "threads a block",
+            "title": "values (n)" if by == "n" else "threads per block",
             "type": "log",
             "tickvals": places,
             "ticktext": [_power(place) if by == "n" else str(place) for place in places],
@@ -184,11 +195,11 @@ def _sweep(
 
 def size_figure(results: BenchmarkResults, unit: Unit = "GB/s", theme: Theme = "light") -> go.Figure:
     measurements = [m for n in results.sizes for m in comparable(results, n)]
-    title = f"Against array size: {results.dtype} {results.op}"
+    title = f"By array size: {results.dtype} {results.op}"
     return _sweep(results, measurements, "n", title, unit, theme)
 
 
 def block_figure(results: BenchmarkResults, unit: Unit = "GB/s", theme: Theme = "light") -> go.Figure:
     size = "".join(f" of {size_text(m.n)} values" for m in results.by_block[:1])
-    title = f"Against block size: {results.dtype} {results.op}{size}"
+    title = f"By block size: {results.dtype} {results.op}{size}"
     return _sweep(results, results.by_block, "block", title, unit, theme)

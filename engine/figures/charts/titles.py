@@ -12,7 +12,8 @@ def subject(trace: Trace) -> str:
     """Which kernel and settings, a line each: an exported chart has no page around it to say so."""
     data = f", {trace.settings['data']}" if "data" in trace.settings else ""
     threads = math.prod(trace.passes[0].block)
-    return f"{shortened(trace.title, 340, 12)}\nn {trace.n:,}, block {threads}, {trace.dtype}{data}"
+    sizes = f"{trace.n:,} {trace.dtype} values, {threads} threads per block"
+    return f"{shortened(trace.title, 340, 12)}\n{sizes}{data}"
 
 
 def titled(title: str, origin: str, theme: Theme, about: str = "") -> dict[str, Any]:

@@ -80,7 +80,7 @@ class AllSteps:
             targets = self.cells.links[row.time].target.tolist() if row.written else []
             if written := [slot for slot in targets if slot in row.strip.slots]:
                 slot = min(written)
-                value = f"[{self.cells.indices[slot]}] = {spellings(self.cells.number(row.time, slot))[0][0]}"
+                value = f"{self.cells.brackets(slot)} = {spellings(self.cells.number(row.time, slot))[0][0]}"
                 samples[index] = first_fitting(room, 12, strip_titles(row.strip)[-1] + value, value)
         return samples
 

@@ -3,11 +3,11 @@
 import math
 
 from ..block.cells import Cells, Overlay, step_title, strip_titles
-from ..block.maps import BETWEEN, fitted_panel, grid_columns, write_headings
+from ..block.maps import BETWEEN, fitted_panel, grid_columns, works_in_rows, write_headings
 from ..canvas.drawing import Box
 from ..canvas.scene import Scene
 
-MOST_FRAMES = 12
+MOST_FRAMES = 18
 
 
 class Grids:
@@ -20,11 +20,12 @@ class Grids:
 
     @property
     def suits(self) -> bool:
-        written = any(grid_columns(strip) for _, strip in self.frames if strip.role == "work")
-        return written and len(self.frames) <= MOST_FRAMES
+        has_grid = any(grid_columns(strip) for _, strip in self.frames)
+        return has_grid and works_in_rows(self.cells) and len(self.frames) <= MOST_FRAMES
 
     def draw(self, scene: Scene, area: Box, overlay: Overlay) -> None:
-        tallest = max((strip for _, strip in self.frames if strip.role == "work"), key=grid_columns)
+        grids = [strip for _, strip in self.frames if grid_columns(strip)]
+        tallest = max(grids, key=lambda strip: (strip.role != "input", grid_columns(strip)))
         columns = grid_columns(tallest)
         rows = len(tallest.indices) / columns
 

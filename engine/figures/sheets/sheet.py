@@ -46,7 +46,8 @@ def settings_text(report: Report) -> str:
             )
     part = f"the first {len(report.story.steps)} steps of " if report.story.omitted_steps else ""
     if part or sum(each.blocks for each in trace.passes) > 1:
-        parts.append(f"showing {part}block {trace.shown.block:,} of pass {trace.shown.launch}")
+        which = f" of pass {trace.shown.launch}" if len(trace.passes) > 1 else ""
+        parts.append(f"showing {part}block {trace.shown.block:,}{which}")
     return " · ".join(parts)
 
 
@@ -55,7 +56,8 @@ def outcome_text(report: Report) -> str:
     text = "No result" if report.result is None else f"Result {result_text(report.result, dtype)}"
     if vector.is_vector(report) and len(report.comparison.wrong):
         first = next(each for each in vector.elements(report, 3) if each.wrong)
-        text = f"Result: {vector.tally(report)}; [{first.place}] is {first.result}, expected {first.expected}"
+        place = first.place if "[" in first.place else f"[{first.place}]"
+        text = f"Result: {vector.tally(report)}; {place} is {first.result}, and should be {first.expected}"
     elif vector.is_vector(report) and vector.length(report) > 4:
         text = f"Result: {vector.tally(report)}"
     elif report.correct is False:

@@ -26,42 +26,44 @@ class Count:
 COUNTS = (
     Count(
         "active_threads",
-        "Working threads",
-        "Threads that move or compute a value. The others idle. The total counts a thread once a step.",
+        "Active threads",
+        "Threads that move or compute a value. The others are idle. "
+        "The total counts a thread once in each step.",
         lambda step: step.active_threads,
         cost=False,
     ),
     Count(
         "divergent_warps",
         "Divergent warps",
-        "A warp is 32 threads that run together. It diverges when some work and the others must wait.",
+        "A warp is a group of 32 threads that run together. It diverges when only some of them are active.",
         lambda step: step.divergent_warps,
     ),
     Count(
         "bank_conflict_ways",
         "Bank conflict ways",
-        "Shared memory has 32 banks. A warp's requests to one bank take turns: 1 way means no conflict. "
-        "The total is the worst step.",
+        "Shared memory is divided into 32 banks. Threads of a warp that want different cells of one bank "
+        "take turns. This is the largest number of turns, so 1 means no conflict. "
+        "The total is that of the worst step.",
         lambda step: step.bank_conflict_ways,
         worst=True,
     ),
     Count(
         "shared_replays",
-        "Extra shared trips",
-        "Trips to shared memory that had to be repeated because of bank conflicts. Each costs time.",
+        "Bank-conflict replays",
+        "Accesses to shared memory that had to be repeated because of bank conflicts. Each one costs time.",
         lambda step: step.shared_replays,
     ),
     Count(
         "barriers",
         "Barriers",
-        "Points at which every thread of the block waits for all the others, and so for their writes.",
+        "Points at which every thread of the block waits for all the others, so that it sees their writes.",
         lambda step: step.barriers,
     ),
     Count(
         "sectors",
         "Global sectors",
-        "Global memory is moved in sectors of 32 bytes. Neighbouring threads that read neighbouring "
-        "cells need the fewest.",
+        "A sector is a piece of 32 bytes, the least that global memory can move. Neighbouring threads that "
+        "read neighbouring cells need the fewest.",
         lambda step: step.sectors,
     ),
 )

@@ -16,6 +16,7 @@ from ..canvas.numbers import fitted, result_text, spellings
 from ..canvas.scene import Patch, Scene, text_on
 from . import vector
 from .arrays import draw_array, window
+from .matrices import draw_matrices, makes_matrix
 
 GUTTER = 150
 NAME = 18
@@ -28,7 +29,7 @@ _CARRY: Entry = ("partner",), "carry: added to every value of a block"
 _LEGEND: list[Entry] = [
     (("written",), "the block shown"),
     (("read",), "what it reads"),
-    (("live",), "other values, and other blocks with what they leave"),
+    (("live",), "other values and other blocks"),
 ]
 
 
@@ -46,16 +47,26 @@ def heading(report: Report) -> str:
 
 def draw(report: Report, area: Box) -> Overview:
     """Takes the width of `area`, and whatever height it needs."""
-    trace, whole = report.trace, Overview(area)
+    whole = Overview(area)
+    if makes_matrix(report):
+        bottom, whole.blocks, legend = draw_matrices(whole.scene, report, area)
+    else:
+        bottom, legend = _draw_passes(whole, report)
+    draw_legend(whole.scene, legend, area._replace(y=bottom + 8))
+    whole.area = area._replace(height=bottom + 8 + LINE * len(lines_of(legend, area.width)) - area.y)
+    return whole
+
+
+def _draw_passes(whole: Overview, report: Report) -> tuple[float, list[Entry]]:
+    """From the input down to the answer. Returns where the drawing ends, and its legend."""
+    trace, area = report.trace, whole.area
     scene, legend = whole.scene, list(_LEGEND)
     # On a phone, each row's name goes above it.
     gutter, lead = (0, NAME) if area.width < NARROW else (GUTTER, 0)
     room = Box(area.x + gutter, area.y + lead, area.width - gutter, 0)
     shape = trace.shape if len(trace.shape) == 2 else (1, max(trace.n, len(trace.inputs)))
     above = draw_array(scene, trace.inputs, shape, _read_by_shown(report, 0), room)
-    size = (
-        "{} of {:,}".format(counted(shape[0], "row"), shape[1]) if shape[0] > 1 else counted(trace.n, "value")
-    )
+    size = f"{counted(shape[0], 'row')} of {shape[1]:,} values" if shape[0] > 1 else counted(trace.n, "value")
     _write_name(scene, room._replace(height=above.height), "Input", size)
     for launch, done in enumerate(trace.passes):
         before = trace.passes[launch - 1] if launch and done.carry is not None else None
@@ -74,9 +85,7 @@ def draw(report: Report, area: Box) -> Overview:
         _draw_vector(scene, report, room) if vector.is_vector(report) else _draw_answer(scene, report, room)
     )
     scene.path("funnel", _funnel(above, answer))
-    draw_legend(scene, legend, area._replace(y=answer.bottom + 8))
-    whole.area = area._replace(height=answer.bottom + 8 + LINE * len(lines_of(legend, area.width)) - area.y)
-    return whole
+    return answer.bottom, legend
 
 
 def _read_by_shown(report: Report, launch: int) -> set[int]:
@@ -85,7 +94,7 @@ def _read_by_shown(report: Report, launch: int) -> set[int]:
         report.trace,
         [s for s in report.story.strips if s.space == "global" and s.role != "output"],
     )
-    inputs = [strip for strip in strips if strip.name == trace.input_name]
+    inputs = [strip for strip in strips if strip.array == trace.input_name]
     if launch != trace.shown.launch:
         strips = [] if launch else inputs
     elif launch:
@@ -93,7 +102,9 @@ def _read_by_shown(report: Report, launch: int) -> set[int]:
         strips.sort(key=lambda strip: strip.length)
     else:
         strips = inputs or strips
-    return set(strips[0].indices.tolist()) if strips else set()
+    if not strips:
+        return set()
+    return set(strips[0].indices[report.story.start[strips[0].first : strips[0].slots.stop] >= 0].tolist())
 
 
 def _results(trace: Trace, done: Pass) -> list[Number]:
@@ -112,7 +123,13 @@ def _draw_pass(
     details = f"{counted(blocks, 'block')} of {size} threads", counted(blocks, "block")
     if before and room.x < GUTTER:  # on a phone, more would lie under the carries' arrows
         details, several = ("", ""), False
-    _write_name(scene, room, f"Pass {launch}", *details, kernel=done.kernel if several else "")
+    _write_name(
+        scene,
+        room,
+        f"Pass {launch}" if trace.passes[1:] else "Launch",
+        *details,
+        kernel=done.kernel if several else "",
+    )
     results = [] if before else _results(trace, done)
     focus = trace.shown.block if launch == trace.shown.launch else None
     numbers = before.partials.tolist() if before else results
@@ -156,7 +173,7 @@ def _draw_carries(
     )
     scene.path("funnel", _funnel(above, _spanning(list(cells.values()))))
     if room.x >= GUTTER:
-        _write_name(scene, line, "Carries", "the totals, scanned")
+        _write_name(scene, line, "Carries", "sums of earlier blocks")
 
 
 def _spanning(boxes: list[Box]) -> Box:

@@ -42,7 +42,7 @@ def findings_html(
         words = (
             f"✓ No faults found in {scope}."
             if ticked
-            else f"No hazard was found in {scope}, which does not make the answer right."
+            else f"No race or memory error was found in {scope}. The answer may still be wrong."
         )
         cards.append(tag("p", "rl-note good" if ticked else "rl-note", words))
     return f'<div class="rl-findings">{"".join(cards)}</div>'
@@ -71,7 +71,7 @@ def costs_html(reports: Mapping[str, Report]) -> str:
 
 
 def totals_html(reports: Mapping[str, Report]) -> str:
-    """A column a run. Empty unless every run has totals, and of the same scope."""
+    """One column per run. Empty unless every run has totals, and of the same scope."""
     every = [counted for report in reports.values() if (counted := report.trace.totals)]
     if len(every) < len(reports) or len({each.scope for each in every}) > 1:
         return ""
@@ -83,11 +83,16 @@ def totals_html(reports: Mapping[str, Report]) -> str:
 
 
 def counts_html(reports: Mapping[str, Report]) -> str:
-    """The shown blocks' counts over all their steps, a column a run."""
+    """The shown blocks' counts over all their steps, with one column per run."""
     stories = [report.story for report in reports.values()]
     rows = [("Steps", "Rounds of loading, computing and storing.", [len(s.steps) for s in stories], True)]
     taken = [
-        sum(len(each.indices) + each.omitted for each in s.strips if each.role == "input") for s in stories
+        sum(
+            sum(each is not None for each in s.numbers(-1, strip)) + strip.omitted
+            for strip in s.strips
+            if strip.role == "input"
+        )
+        for s in stories
     ]
     if len(set(taken)) > 1:
         rows.insert(0, ("Input values", "One of these blocks has more to do than the other.", taken, False))
@@ -149,8 +154,9 @@ def _timing_note(timed: Timed) -> str:
     rows = f", in rows of {case.columns:,}," if case.columns else ""
     nearest = "" if timed.exact else " These are the nearest settings that were recorded."
     return (
-        f"{timed.origin.label}. The {case.op} of {case.n:,} {case.dtype} values{rows}{blocks}, all passes: "
-        f"the median, and the middle half of the samples.{nearest}"
+        f"{timed.origin.label}. The {case.op} of {case.n:,} {case.dtype} values{rows}{blocks}, "
+        f"with all passes. Each time is the median, "
+        f"followed by the range of the middle half of the samples.{nearest}"
     )
 
 

@@ -9,6 +9,7 @@ from ...analysis.report import Report
 from ...core.markup import tag
 from ...core.trace.answer import cell_name
 from ..canvas.numbers import result_text, rounded, side_by_side
+from .matrix_table import is_matrix, matrix_html
 from .vector import ALWAYS_WHOLE, is_vector, values_of, vector_html
 
 TONES = {"correct": "good", "faulty": "bad", "unverified": "open", "incomplete": "unfinished"}
@@ -41,7 +42,7 @@ def result_html(report: Report, brief: bool = False, exported: bool = False) -> 
         why = "" if exported else trace.origin.note
         parts += [tag("span", "rl-why", text) for text in (why, _agreement(report)) if text]
     if is_vector(report):
-        parts.append(vector_html(report))
+        parts.append(matrix_html(report) if is_matrix(report) and not brief else vector_html(report))
     if not brief:
         parts += [tag("p", "rl-note bad", text) for text in _alarms(report)]
         parts += [tag("p", "rl-note doubt", text) for text in trace.doubts]
@@ -63,7 +64,7 @@ def _wrong_map(report: Report) -> str:
             dict.fromkeys(cell_name(report.trace.answer, index) for index in (first, stop - 1))
         )
         cells += f'<i class="{"wrong" if count else ""}" title="{escape(names)}: {count:,} wrong"></i>'
-    label = tag("span", "", "Where they lie")
+    label = tag("span", "", "Where the wrong values are")
     return f'<div class="rl-wrong-map">{label}<div>{cells}</div></div>'
 
 

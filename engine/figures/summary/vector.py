@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...analysis.cell_names import indexing_of
 from ...analysis.report import Report
+from ...analysis.story import Indexing
 from ...core.markup import element, tag
+from ...core.problems import problems
 from ...core.problems.reference import Number, Result
 from ...core.text import counted
 from ...core.trace.answer import cell_name
@@ -40,7 +43,26 @@ def is_vector(report: Report) -> bool:
 
 
 def length(report: Report) -> int:
-    return max(len(values_of(report.result)), len(values_of(report.expected)))
+    return max(map(len, _both(report)))
+
+
+def _both(report: Report) -> tuple[tuple[Number, ...], tuple[Number, ...]]:
+    """The result's values and the reference's. A histogram's include the empty bins after its last count."""
+    result, expected, trace = values_of(report.result), values_of(report.expected), report.trace
+    if result and trace.op in problems() and problems()[trace.op].answer == "bins":
+        bins = sum(place.count for place in trace.answer)
+        result += (0,) * (bins - len(result))
+        expected += (0,) * (bins - len(expected)) if expected else ()
+    return result, expected
+
+
+def answer_indexing(report: Report) -> Indexing:
+    """How the cells of the array that holds the answer are indexed."""
+    trace = report.trace
+    if len(trace.answer) == 1 and (own := indexing_of(trace, trace.answer[0].buffer)).shape:
+        return own
+    like_input = len(trace.shape) == 2 and math.prod(trace.shape) == length(report)
+    return Indexing(trace.shape if like_input else ())
 
 
 def tally(report: Report) -> str:
@@ -56,14 +78,10 @@ def elements(report: Report, most: int) -> list[Element]:
     if len(wrong) and total > min(most, ALWAYS_WHOLE):
         near = np.unique(wrong[:most, None] + np.arange(-min(_NEIGHBOURS, most // 3), _NEIGHBOURS + 1))
         chosen = near[(near >= 0) & (near < total)][:most].tolist()
-    pair, marks = (values_of(report.result), values_of(report.expected)), np.isin(chosen, wrong).tolist()
+    marks, indexing = np.isin(chosen, wrong).tolist(), answer_indexing(report)
     return [
         Element(
-            index,
-            _place(report, index),
-            *_spelled([values[index : index + 1] for values in pair], mark),
-            mark,
-            index > before + 1,
+            index, _place(report, index, indexing), *spelled(report, index, mark), mark, index > before + 1
         )
         for before, index, mark in zip([-1, *chosen], chosen, marks, strict=False)
     ]
@@ -73,17 +91,18 @@ def values_of(result: Result) -> tuple[Number, ...]:
     return () if result is None else result if isinstance(result, tuple) else (result,)
 
 
-def _place(report: Report, index: int) -> str:
-    shape, places = report.trace.shape, report.trace.answer
-    if len(shape) == 2 and shape[0] > 1 and math.prod(shape) == length(report):
-        return "{}, {}".format(*divmod(index, shape[1]))
-    if len(places) == 1:
-        return str(places[0].start + places[0].step * index)
-    return cell_name(places, index) if places else str(index)
+def _place(report: Report, index: int, indexing: Indexing) -> str:
+    """A value's index, such as `7` or `[2, 3]`; its whole name, if the answer lies in several arrays."""
+    places = report.trace.answer
+    if len(places) > 1:
+        return cell_name(places, index)
+    index = places[0].start + places[0].step * index if places else index
+    return indexing.brackets(index) if sum(side > 1 for side in indexing.shape) > 1 else str(index)
 
 
-def _spelled(pair: list[tuple[Number, ...]], wrong: bool) -> tuple[str, str]:
-    """A wrong value gets the digits that show it. One that is missing gets a dash."""
+def spelled(report: Report, index: int, wrong: bool) -> tuple[str, str]:
+    """A value and its reference. A wrong one gets the digits that show it, and a missing one a dash."""
+    pair = [values[index : index + 1] for values in _both(report)]
     for digits in (4, 6, 9, 17):
         result, expected = (rounded(value[0], digits) if value else "–" for value in pair)
         if result != expected or not wrong:

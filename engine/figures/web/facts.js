@@ -25,14 +25,21 @@ class Facts {
     return { strip, index: strip.indices[slot - strip.first], bank: strip.banks?.[slot - strip.first] };
   }
 
-  indexed(array, index) {
-    const [name, member = ""] = array.split("[]");
-    return `${name}[${index}]${member}`;
+  /** A cell's index in each dimension of its array, as "3, 5". One outside it has only its flat index. */
+  subscript({ shape = [], between, length }, index) {
+    if (!shape.length || index < 0 || index >= length) return `${index}`;
+    const below = (axis) => shape.slice(axis + 1).reduce((cells, side) => cells * side, 1);
+    return shape.map((side, axis) => Math.floor(index / below(axis)) % side).join(between);
+  }
+
+  indexed(strip, index) {
+    const [name, member = ""] = strip.name.split("[]");
+    return `${name}[${this.subscript(strip, index)}]${member}`;
   }
 
   name(slot) {
     const { strip, index } = this.place(slot);
-    if (strip.space !== "register") return this.indexed(strip.name, index);
+    if (strip.space !== "register") return this.indexed(strip, index);
     const threads = strip.length / strip.perThread;
     const turn = strip.perThread > 1 ? ` in turn ${Math.floor(index / threads)}` : "";
     return `thread ${index % threads}'s ${strip.name}${turn}`;
@@ -133,13 +140,12 @@ class Facts {
   describeCell(spot, slot) {
     const { strip, index, bank } = this.place(slot);
     const [step, value] = [spot.step, this.valueIn(spot, slot)];
-    const lines = [
-      value >= 0 ? `${this.name(slot)} = ${this.text(value)}` : `${this.name(slot)}: not written yet`,
-    ];
+    const empty = strip.role === "input" ? "not read by this block" : "not written yet";
+    const lines = [value >= 0 ? `${this.name(slot)} = ${this.text(value)}` : `${this.name(slot)}: ${empty}`];
     if (this.padding.has(value)) lines.push("This is padding or a constant, not input data");
     if (strip.space !== "register")
       lines.push(`${strip.space} memory${bank === undefined ? "" : `, bank ${bank}`}`);
-    if (strip.space !== "register" && strip.rowLength && index >= 0)
+    if (strip.space !== "register" && strip.rowLength && !strip.shape?.length && index >= 0)
       lines.push(`Row ${Math.floor(index / strip.rowLength)}, column ${index % strip.rowLength}`);
     if (index < 0 || index >= strip.length)
       lines.push(`Out of bounds: the array has ${grouped(strip.length)} cells`);
@@ -213,7 +219,11 @@ class Facts {
     const size = (some) => some.reduce((sum, { from, to }) => sum + to - from + 1, 0);
     const [listed, hidden] = [size(runs), undrawn[whole] ?? 0];
     if (!listed && !hidden) return `${head} does not depend on any input.`;
-    const names = runs.map(({ strip, from, to }) => `${strip.name}[${from}${to > from ? `…${to}` : ""}]`);
+    const names = runs.map(({ strip, from, to }) =>
+      strip.shape?.length && to > from
+        ? `${this.indexed(strip, from)} to ${this.indexed(strip, to)}`
+        : `${strip.name}[${this.subscript(strip, from)}${to > from ? `…${to}` : ""}]`,
+    );
     if (runs.length > 8) names.splice(4, Infinity, `${grouped(size(runs.slice(4)))} more that are lit`);
     const inputs = (count) => `${grouped(count)} input${count === 1 ? "" : "s"}`;
     if (drawn[whole] === listed && hidden >= 0) {

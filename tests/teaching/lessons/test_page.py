@@ -50,4 +50,4 @@ def test_a_cuda_error_is_shown_and_explained_beside_the_fixs_histogram(open_less
     assert page.error[0].value == "an illegal address"
     assert any("The CPU model does" in each.value and "Thread 32" in each.value for each in page.markdown)
     (chart,) = page.get("plotly_chart")
-    assert "Right 200 times" in chart.proto.spec and "GPU: Mock" in chart.proto.spec
+    assert "Correct 200 times" in chart.proto.spec and "GPU: Mock" in chart.proto.spec

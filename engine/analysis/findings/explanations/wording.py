@@ -5,8 +5,8 @@ from typing import NamedTuple
 from ....core.ptx.dialects import DIALECTS
 from ....core.trace.data import Trace
 from ....core.trace.hazards import Access, Hazard
+from ...cell_names import cell_named
 from ...struct_arrays import located
-from ...words import indexed
 
 
 class Words(NamedTuple):
@@ -33,7 +33,7 @@ class Wording:
         self.identity = _IDENTITY.get(trace.op or "", "0")
 
     def cell(self, hazard: Hazard) -> str:
-        return indexed(*located(self.trace, hazard))
+        return cell_named(self.trace, *located(self.trace, hazard))
 
     def threads(self, access: Access) -> int:
         return self.trace.passes[access.launch].threads

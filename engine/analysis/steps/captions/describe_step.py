@@ -7,22 +7,25 @@ from dataclasses import replace
 import numpy as np
 
 from ....core.trace.data import CONSTANT, Kind, Trace
-from ...costs.memory import Cost, Meter, divergent_warps
+from ...costs.memory import divergent_warps
 from ...operations import CHOOSING, Operation, Operations, joined
 from ...story import Action, Step
 from ..apply_writes import Board, Played
 from ..formulas import Applied, Formula, template
 from ..operands import arithmetic_of
+from ..step_costs import StepCosts
 from ..step_writes import Draft, Write
+from ..strides import of_trees
 from .names import action_of, name_of, stages_of
-from .phrases import Observed
+from .observed import Observed
+from .patterns import factors_of
 from .sentences import Captioner
 
 _OF_GARBAGE = ("uninit-read", "oob-shared", "oob-global", "bad-shuffle")
 
 
 class StepDescriber:
-    def __init__(self, trace: Trace, board: Board, operations: Operations) -> None:
+    def __init__(self, trace: Trace, board: Board, operations: Operations, costs: StepCosts) -> None:
         shown = trace.passes[trace.shown.launch]
         self.events, self.board, self.threads, self.operations = (
             trace.events,
@@ -30,7 +33,7 @@ class StepDescriber:
             shown.threads,
             operations,
         )
-        self.meter = Meter(trace)
+        self.costs = costs
         self.captioner = Captioner(shown.threads, shown.blocks, board.strips, board.provenance)
         self.uses_garbage = any(hazard.kind in _OF_GARBAGE for hazard in trace.hazards)
         self.scans = trace.op in ("scan", "exclusive-scan")
@@ -39,21 +42,22 @@ class StepDescriber:
         self.folded_away = {operation for (site, _), operation in operations.items() if site not in remaining}
 
     def steps(self, drafts: list[Draft]) -> list[Step]:
+        observed = list(_agreed([self._observe(draft, index) for index, draft in enumerate(drafts)]))
+        strides = of_trees(drafts, [seen.stride for seen in observed])
+        firsts = {seen.draft.kind: seen for seen in reversed(observed)}
         return [
-            *map(self._step, _agreed([self._observe(draft, index) for index, draft in enumerate(drafts)]))
+            self._step(replace(seen, stride=stride), seen is firsts[seen.draft.kind])
+            for seen, stride in zip(observed, strides, strict=True)
         ]
 
-    def _step(self, seen: Observed) -> Step:
+    def _step(self, seen: Observed, first_of_kind: bool) -> Step:
         draft, unexplained = seen.draft, seen.unexplained
         played, formulas = seen.played, seen.arithmetic.formulas if seen.arithmetic else {}
         if seen.choosers and seen.increment:
             formulas = self._counted(seen, seen.increment)
             unexplained = unexplained - formulas.keys()
         active = np.unique([write.thread for write in draft.writes])
-        cost = Cost()
-        for round_ in draft.rounds:
-            self.meter.add(cost, round_)
-        conflicted = np.unique(self.board.layout.slot[cost.conflicted])
+        cost, conflicted, clash, events = self.costs.of(draft)
         together = [[write.target for write in own] for own in seen.members if own[1:]]
         action = action_of(seen)
         return Step(
@@ -63,7 +67,7 @@ class StepDescriber:
             name=name_of(seen, action),
             stride=seen.stride,
             line=draft.line,
-            caption=self.captioner.caption(seen),
+            caption=self.captioner.caption(seen, cost.ways, clash, first_of_kind),
             operation=seen.operation,
             moves=played.moves,
             odd_reads=tuple(odd for _, odd in played.odd_reads),
@@ -74,14 +78,15 @@ class StepDescriber:
             barrier="block" if draft.barriers else "warp" if draft.warp_barrier else None,
             divergent_warps=divergent_warps(active, self.threads),
             bank_conflict_ways=cost.ways,
-            conflicted=conflicted[conflicted >= 0],
+            conflicted=conflicted,
             shared_replays=cost.replays,
             sectors=cost.sectors,
             barriers=draft.barriers,
-            events=np.sort([row for round_ in draft.rounds for row in round_.rows]).astype(int),
+            events=events,
             together=np.array(together) if together and not seen.swaps else np.zeros((0, 0), int),
             formulas={slot: template(f) for slot, f in formulas.items() if _says_more(f, seen.operation)},
             broadcast=seen.broadcast,
+            factors=seen.factors,
         )
 
     def _observe(self, draft: Draft, index: int) -> Observed:
@@ -119,7 +124,13 @@ class StepDescriber:
             carries=self.scans and operation == "add" and broadcast >= 0 and bool(draft.group),
             clears=all(map(self._clears, writes)),
             increment=float(increments[0]) if adds_one_number else None,
+            factors=factors_of(draft, played, board) if operation == "multiply-add" else (),
+            gathers=bool(draft.group) and any(map(self._gathers, writes)),
         )
+
+    def _gathers(self, write: Write) -> bool:
+        strips = [self.board.strips[slot] for slot in set(write.sources) if slot >= 0]
+        return bool(write.undrawn) or len(set(strips)) < len(strips)
 
     def _spoilt(self, played: Played) -> int:
         moves, numbers = played.moves, self.board.provenance.numbers

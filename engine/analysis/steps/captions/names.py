@@ -2,7 +2,7 @@
 
 from ...operations import Operation
 from ...story import Action
-from .phrases import Observed
+from .observed import Observed
 
 _KEEPS = {"max": "keep larger", "min": "keep smaller", "keep": "keep one"}
 _OPERATIONS = {"keep": "keep one", "reciprocal": "divide", "other": "compute"}
@@ -25,7 +25,7 @@ def action_of(seen: Observed) -> Action:
     several = any(len(write.reads) + write.undrawn > 1 for write in seen.draft.writes)
     if operation in ("copy", "convert") or (kind == "store" and members):
         return Action.MOVE
-    if kind == "load" and not several and (members or not seen.draft.group):
+    if kind == "load" and not (seen.gathers if members else several or seen.draft.group):
         return Action.MOVE
     if seen.leads:
         return Action.COMPUTE

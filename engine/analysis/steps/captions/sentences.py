@@ -5,27 +5,51 @@ import numpy as np
 from ....core.text import counted
 from ...story import OddRead
 from ...words import capitalised, listed, threads_named
+from ..step_costs import Clash
 from ..step_writes import Write
 from .group_phrases import GroupPhrases
-from .phrases import Observed
+from .observed import Observed
+from .patterns import transposes
+from .phrases import values
 
 _QUEUE = 6
+_TERMS = {
+    "shuffle": "A lane is one of the 32 threads of a warp.",
+    "atomic": "No other thread can interrupt an atomic update.",
+}
 _URGENCY = ("stale", "overwritten", "foreign")
 
 
 class Captioner(GroupPhrases):
-    def caption(self, seen: Observed) -> str:
-        writes = seen.working
-        active = np.unique([write.thread for write in writes])
-        verb, rest, example = self.phrase(seen)
-        if len(active) in (1, self.threads):
+    def caption(self, seen: Observed, ways: int, clash: Clash | None, first_of_kind: bool) -> str:
+        """`ways` and `clash` are of its worst bank conflict. The first step of a kind explains its terms."""
+        verb, rest, example, of_one_write = self.phrase(seen)
+        if self.is_singular(seen):
             verb = " and ".join(v[:-1] + "ies" if v.endswith("y") else v + "s" for v in verb.split(" and "))
         else:
             verb = f"each {verb}"
         race = self._race(seen, seen.before)
-        sentence = f"{threads_named(active, self.threads)} {verb} {rest}{'' if race else example}."
-        sentence = capitalised(sentence) if seen.stride is None else f"Stride {seen.stride}: {sentence}"
-        return " ".join(filter(None, [sentence, race, self._losses(seen), *self._remarks(seen)]))
+        sentence = f"{threads_named(seen.threads, self.threads)} {verb} {rest}{'' if race else example}."
+        sentences = [capitalised(sentence) if seen.stride is None else f"Stride {seen.stride}: {sentence}"]
+        if of_one_write and max(seen.turns) > 1:
+            sentences.append(self._repeats(seen))
+        sentences += [race, self._losses(seen), *self._remarks(seen)]
+        if clash and not race:
+            (first, second), bank = clash
+            sentences.append(
+                f"Threads {first} and {second} both want bank {bank} of shared memory, so they take turns: "
+                f"a {ways}-way bank conflict."
+            )
+        if first_of_kind and not race and not seen.choosers:
+            sentences.append(_TERMS.get(seen.draft.kind, ""))
+        return " ".join(filter(None, sentences))
+
+    def _repeats(self, seen: Observed) -> str:
+        least, most = min(seen.turns), max(seen.turns)
+        who = "It" if len(seen.turns) == 1 else "Each thread"
+        if len({(write.thread, write.target) for write in seen.draft.writes}) == len(seen.draft.writes):
+            return f"{who} does this for {values(seen.turns)}."
+        return f"{who} does this {'at most ' if least < most else ''}{most:,} times."
 
     def _race(self, seen: Observed, before: np.ndarray) -> str:
         """The most telling read that a race spoilt: one that goes into a result, and got another number."""
@@ -73,18 +97,24 @@ class Captioner(GroupPhrases):
             constants = {w.target for w in played.kept if not (w.reads or w.undrawn) and w.target >= 0}
             filled = {self.strips[w.target] for w in played.kept if (w.reads or w.undrawn) and w.target >= 0}
             if constants:
-                values, many = played.cells[sorted(constants)].tolist(), len(constants) > 1
-                pads = self.provenance.padding.issuperset(values) and len(set(map(self.number, values))) == 1
+                held, many = played.cells[sorted(constants)].tolist(), len(constants) > 1
+                pads = self.provenance.padding.issuperset(held) and len(set(map(self.number, held))) == 1
                 pads &= all(self.strips[slot] in filled for slot in constants)
                 noun = "more register" if self.strips[min(constants)].role == "register" else "more cell"
-                what = f"padded with {self.number(values[0])}" if pads else "given a starting value"
+                what = f"padded with {self.number(held[0])}" if pads else "given a starting value"
                 remarks.append(f"{counted(len(constants), noun)} {'are' if many else 'is'} {what}.")
+        if seen.operation in ("copy", "convert") and transposes(played.kept, self.strips):
+            copy = next(write for write in played.kept if write.sources)
+            source, target = self.strips[copy.sources[0]], self.strips[copy.target]
+            remarks.append(f"Rows of {source.name} become columns of {target.name}.")
         if seen.spoilt >= 0:
             cell = f"The {self.number(played.cells[seen.spoilt])} in {self.cell(seen.spoilt)}"
             remarks.append(f"{cell} is made from an unknown value: on a GPU it could be anything.")
         if seen.choosers and seen.draft.kind == "atomic":
             remarks.append(self._queue(seen))
-        if any(write.undrawn for write in played.kept):
+        if seen.factors and any(write.undrawn for write in played.kept):
+            remarks.append("Not every thread's products are drawn.")
+        elif any(write.undrawn for write in played.kept):
             remarks.append("Some of the values are not drawn.")
         if seen.choosers:  # its first sentence names no result
             return remarks
