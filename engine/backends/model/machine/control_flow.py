@@ -58,6 +58,21 @@ def _search(
     return finished[::-1], back_edges, before
 
 
+def loop_bodies(program: Program, function: Function) -> dict[int, set[int]]:
+    """The sites of each loop of a function, by the loop's head."""
+    order, back_edges, before = _search(program, function)
+    position = {site: index for index, site in enumerate(order)}
+    loops: dict[int, set[int]] = {}
+    for tail, head in back_edges:
+        body, todo = loops.setdefault(head, {head}), [tail]
+        while todo:
+            site = todo.pop()
+            if site not in body and position[site] > position[head]:
+                body.add(site)
+                todo += before[site]
+    return loops
+
+
 @lru_cache(maxsize=64)
 def sites_before_barriers(program: Program) -> frozenset[int]:
     """The sites from which a block barrier can still be reached."""
@@ -79,16 +94,9 @@ def ranks(program: Program) -> Ranks:
     rank, in_loops = 0, set[int]()
     # Callees come first, so that a call returns before its caller's other threads go on.
     for function in sorted(program.functions.values(), key=lambda f: f is program.entry):
-        order, back_edges, before = _search(program, function)
+        order, back_edges, _ = _search(program, function)
         position = {site: index for index, site in enumerate(order)}
-        loops: dict[int, set[int]] = {}
-        for tail, head in back_edges:
-            body, todo = loops.setdefault(head, {head}), [tail]
-            while todo:
-                site = todo.pop()
-                if site not in body and position[site] > position[head]:
-                    body.add(site)
-                    todo += before[site]
+        loops = loop_bodies(program, function)
         heads: dict[int, list[int]] = defaultdict(list)
         for head in sorted(loops, key=position.__getitem__):
             in_loops |= loops[head]
