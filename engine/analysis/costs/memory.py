@@ -1,6 +1,7 @@
 """What a round of memory accesses costs: bank conflicts in shared memory, sectors in global memory."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,26 +52,40 @@ def sectors(threads: np.ndarray, offsets: np.ndarray) -> int:
     return len(np.unique(offsets // SECTOR * WARP + threads // WARP))
 
 
-def bank_conflicts(
-    threads: np.ndarray, offsets: np.ndarray, width: int, is_load: bool
-) -> tuple[int, int, np.ndarray]:
-    """For one instruction: the worst conflict's ways, the extra trips in all, and which threads waited.
+class BankTrips(NamedTuple):
+    first_thread: np.ndarray
+    """For each group of lanes that is served together, the first thread that could be in it."""
+    ways: np.ndarray
+    """For each such group, the trips that it takes."""
+    waited: np.ndarray
+    """For each thread, whether another word was wanted from its bank."""
 
-    A request's ways are the most *different* words that it wants from one bank, so a broadcast is free.
-    Shared memory moves 128 bytes a trip: a request is a warp for 4-byte cells, and half a warp for 8-byte
+
+def bank_trips(threads: np.ndarray, offsets: np.ndarray, width: int, is_load: bool) -> BankTrips:
+    """How shared memory serves one instruction, in any number of warps.
+
+    A group's ways are the most *different* words that it wants from one bank, so a broadcast is free.
+    Shared memory moves 128 bytes per trip: a group is a warp for 4-byte cells, and half a warp for 8-byte
     ones. Loads in which neighbouring lanes want the same cell are served for twice as many lanes at once.
     """
     width = max(width, 4)
     lanes = np.full(len(threads), WARP * 4 // width)
     if is_load and width > 4:
         lanes[_paired_warps(threads, offsets)[threads // WARP]] *= 2
-    request, word = threads // lanes * lanes, offsets // 4
-    wanted, inverse = np.unique(word * 1024 + request, return_inverse=True)
-    queues, queue_of, lengths = np.unique(
-        wanted % 1024 * BANKS + wanted // 1024 % BANKS, return_inverse=True, return_counts=True
-    )
-    ways = np.maximum.reduceat(lengths, np.flatnonzero(np.diff(queues // BANKS, prepend=-1)))
-    return int(ways.max()), int((ways - 1).sum()), lengths[queue_of[inverse]] > 1
+    group, word = threads.astype(np.int64) // lanes * lanes, offsets // 4
+    wanted, inverse = np.unique((group * BANKS + word % BANKS) << 32 | word & 0xFFFFFFFF, return_inverse=True)
+    queues, queue_of, lengths = np.unique(wanted >> 32, return_inverse=True, return_counts=True)
+    starts = np.flatnonzero(np.diff(queues // BANKS, prepend=-1))
+    ways = np.maximum.reduceat(lengths, starts)
+    return BankTrips(queues[starts] // BANKS, ways, lengths[queue_of[inverse]] > 1)
+
+
+def bank_conflicts(
+    threads: np.ndarray, offsets: np.ndarray, width: int, is_load: bool
+) -> tuple[int, int, np.ndarray]:
+    """For one instruction: the worst conflict's ways, the extra trips in all, and which threads waited."""
+    _, ways, waited = bank_trips(threads, offsets, width, is_load)
+    return int(ways.max()), int((ways - 1).sum()), waited
 
 
 def _paired_warps(threads: np.ndarray, offsets: np.ndarray) -> np.ndarray:

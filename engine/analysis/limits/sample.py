@@ -59,6 +59,9 @@ class Sample:
     """The lines of loops that were cut short, because they wait for other threads."""
     strays: bool
     """Whether any access fell outside its array."""
+    later: "Sample | None" = None
+    """The same blocks once more, on the memory that they left. It is taken where a compare-and-swap makes
+    the first blocks differ from later ones: once a maximum is high, few threads have to raise it."""
 
     @cached_property
     def repeats(self) -> np.ndarray:

@@ -34,11 +34,14 @@ class SmallBenchmarks:
         b: int = 0,
         cells: int = 1024,
         launches: int = 1,
+        shared_bytes: int = 0,
     ) -> Plan:
         """`cells` is the size of both arrays. The kernel's comment says what `a` and `b` mean."""
         buffers = tuple(Buffer(array, "int32", (cells,), "scratch") for array in ("in", "out"))
         args = ArrayArg("in"), ArrayArg("out"), *(ScalarArg(value, "int32") for value in (turns, a, b))
-        launch = Launch(dim3(grid), dim3(block), 0, Kernel(name, name, "cuda", self.source, self.ptx), args)
+        launch = Launch(
+            dim3(grid), dim3(block), shared_bytes, Kernel(name, name, "cuda", self.source, self.ptx), args
+        )
         return Plan(name, buffers, (launch,) * launches, None, None)
 
     def microseconds(self, name: str, **settings: int) -> float:

@@ -49,24 +49,22 @@ BENCHMARK(chase_global) {
     KEEP(i);
 }
 
+BENCHMARK(chase_several) {
+    int i = threadIdx.x;
+    for (int turn = 0; turn < turns; turn++) {
+        int total = 0;
+        for (int k = 0; k < 16; k++) total += in[i + k * a];
+        i += 16 * a + total;
+    }
+    KEEP(i);
+}
+
 BENCHMARK(chase_shared) {
     __shared__ int cells[32];
     int i = cells[threadIdx.x] = in[threadIdx.x];
     __syncwarp();
     REPEAT i = cells[i];
     KEEP(i);
-}
-
-BENCHMARK(chase_shuffle) {
-    int i = in[threadIdx.x];
-    REPEAT i = __shfl_xor_sync(~0u, i, 1);
-    KEEP(i);
-}
-
-BENCHMARK(chase_arithmetic) {
-    float x = in[threadIdx.x];
-    REPEAT x += a;
-    KEEP(x);
 }
 
 BENCHMARK(chase_branch) {
@@ -86,8 +84,12 @@ BENCHMARK(barriers) {
 }
 
 // Atomics. Lanes are `a` cells apart, within b + 1 cells.
-BENCHMARK(global_atomics) {
+BENCHMARK(global_float_atomics) {
     REPEAT atomicAdd((float*)out + ((THREAD + turn * 4096u) * a & b), 1.0f);
+}
+
+BENCHMARK(global_whole_atomics) {
+    REPEAT atomicAdd(out + THREAD * a, turn);
 }
 
 template <typename T>
@@ -103,27 +105,28 @@ __device__ void shared_atomics(int* out, int turns, int a, T amount) {
 BENCHMARK(shared_whole_atomics) { shared_atomics<int>(out, turns, a, in[threadIdx.x] + 2); }
 BENCHMARK(shared_float_atomics) { shared_atomics<float>(out, turns, a, in[threadIdx.x] + 2); }
 
-// Throughput of one kind of instruction: each thread works on four chains of it, side by side.
-#define INSTRUCTION(name, T, expression)                      \
-    BENCHMARK(name) {                                         \
-        T chains[4], y = in[threadIdx.x] + a;                 \
-        for (int k = 0; k < 4; k++) chains[k] = in[k] + b;    \
-        REPEAT for (int k = 0; k < 4; k++) {                  \
-            T x = chains[k], z = chains[(k + 2) % 4];         \
-            chains[k] = expression;                           \
-        }                                                     \
-        KEEP(chains[0] + chains[1] + chains[2] + chains[3]);  \
+// One kind of instruction. With four chains side by side, on a full card, it shows the throughput.
+// With one chain, in one warp, it shows the latency.
+#define CHAINS(name, count, T, expression)                               \
+    BENCHMARK(name) {                                                    \
+        T chains[count], y = in[threadIdx.x] + a, total = 0;             \
+        for (int k = 0; k < count; k++) chains[k] = in[k + THREAD % 32] + b; \
+        REPEAT for (int k = 0; k < count; k++) {                         \
+            T x = chains[k];                                             \
+            chains[k] = expression;                                      \
+        }                                                                \
+        for (int k = 0; k < count; k++) total += chains[k];              \
+        KEEP(total);                                                     \
     }
+#define INSTRUCTION(name, T, expression) CHAINS(name, 4, T, expression) CHAINS(chase_##name, 1, T, expression)
 
 __device__ float fast_exp2(float x) {
     asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
     return x;
 }
 
-INSTRUCTION(float32, float, x * y + z)
-INSTRUCTION(float64, double, x * y + z)
-INSTRUCTION(integer, int, x ^ (y & z))
-INSTRUCTION(multiply64, long long, x * z)
+INSTRUCTION(simple, float, x + y)
+INSTRUCTION(float64, double, x + y)
 INSTRUCTION(divide32, int, y / (x | 1))
 INSTRUCTION(divide64, long long, y / (x | 1))
 INSTRUCTION(divide_float32, float, y / x)
@@ -131,4 +134,4 @@ INSTRUCTION(divide_float64, double, y / x)
 INSTRUCTION(root_float32, float, sqrtf(x))
 INSTRUCTION(root_float64, double, sqrt(x))
 INSTRUCTION(special, float, fast_exp2(x))
-INSTRUCTION(shuffle, int, __shfl_xor_sync(~0u, x, 1))
+INSTRUCTION(shuffle, int, __shfl_down_sync(~0u, x, 1))

@@ -4,6 +4,7 @@ It is the model's own machine that runs them, but with no graph, no checks and n
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,16 +21,22 @@ SECONDS = 10.0
 def sample(plan: Plan, seconds: float = SECONDS) -> Iterator[Sample]:
     """A sample of each launch of the plan."""
     session = FoldedSession(plan, seconds)
-    for index in range(len(plan.launches)):
-        sampler = Sampler(session, index)
-        try:
-            with np.errstate(all="ignore"):
-                found = sampler.run()
-        except OverLimit:
-            raise LimitError(
-                f"The time cannot be estimated: the loop around line {sampler.line} runs too long, and its "
-                "number of turns does not follow from a counter with a fixed step. Try a smaller n."
-            ) from None
-        except Stopped as stop:
-            raise UnsupportedError(f"The time cannot be estimated. {stop}") from None
-        yield found
+    for index, launch in enumerate(plan.launches):
+        first = _run(Sampler(session, index))
+        swaps = any("cas" in each.modifiers and each.space != "shared" for each in first.program.instructions)
+        if swaps and launch.blocks > 2 * len(first.stands_for):
+            first = replace(first, later=_run(Sampler(session, index)))
+        yield first
+
+
+def _run(sampler: Sampler) -> Sample:
+    try:
+        with np.errstate(all="ignore"):
+            return sampler.run()
+    except OverLimit:
+        raise LimitError(
+            f"The time cannot be estimated: the loop around line {sampler.line} runs too long, and its "
+            "number of turns does not follow from a counter with a fixed step. Try a smaller n."
+        ) from None
+    except Stopped as stop:
+        raise UnsupportedError(f"The time cannot be estimated. {stop}") from None

@@ -49,7 +49,7 @@ class FoldedSession(Session):
         count = min(buffer.size, _PERIOD // np.dtype(buffer.dtype).itemsize)
         contents = buffer.contents
         if isinstance(contents, np.ndarray):
-            contents = contents.reshape(-1)[:count]
+            contents = np.resize(contents.reshape(-1)[:count], count)
         values = replace(buffer, shape=(count,), contents=contents).values()
         data = np.zeros(padded(values.nbytes), np.uint8)
         region = _FoldedRegion(buffer.name, "global", buffer.nbytes, initialised=True, data=data)

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from ....analysis.limits.instructions import access_bytes
+from ....analysis.limits.assembler import access_bytes
 from ....analysis.limits.sample import Memory, Sample, Skip, Touch
 from ....core.geometry import WARP
 from ....core.plan import Launch
@@ -82,10 +82,9 @@ class Sampler:
         return self.program.instructions[self.sites[-1]].line
 
     def run(self) -> Sample:
-        executor = Executor(self.batch, self.batch.session.schedule)
         code = _UntaggedProgram(self.program)
         code.before = {each.site: self._notes(each) for each in self.program.instructions}
-        executor.code = executor.barriers.code = executor.warps.code = code
+        executor = Executor(self.batch, self.batch.session.schedule, code)
         waiting = {head for head, loop in self.loops.items() if loop.waits}
         executor.ranks = replace(executor.ranks, waiting_loops=waiting)
         executor.run()
