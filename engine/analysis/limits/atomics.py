@@ -50,7 +50,7 @@ def shared_cycles(atomics: Accesses, code: Assembled, card: Card) -> np.ndarray:
     _, rounds = _most_per_group(atomics.offset // 4 % BANKS, atomics.request)
     if atomics.width == 4 and not _is_float(atomics):
         return rounds * cost["whole"]
-    # Any other type becomes a loop of compare-and-swap, in which all warps of the block spoil each other's tries.
+    # Any other type becomes a loop of compare-and-swap, in which a block's warps spoil each other's tries.
     visit = atomics.issue * (atomics.block.max() + 1) + atomics.block
     visits, rivals = _most_per_group(atomics.offset, visit[atomics.request])
     crowded = rivals[visits.searchsorted(visit)] * cost["float_same_cell"] / _WARPS_IN_THE_BENCHMARK

@@ -217,9 +217,9 @@ def latency(counts: LaunchCounts) -> Bound:
     line, wait = max(lines, key=lines.__getitem__), card.latency_cycles["memory"]
     filled = occupancy.resident * occupancy.warps_per_block / occupancy.room_for_warps
     if 2 * chain.memory_waits * wait >= chain.cycles:
+        stops = "once" if chain.memory_waits < 1.5 else f"{rounded(chain.memory_waits)} times"
         why = (
-            f"A thread stops {'once' if chain.memory_waits < 1.5 else f'{rounded(chain.memory_waits)} times'} "
-            f"to wait for memory, for about {card.microseconds(wait):.2f} µs, with "
+            f"A thread stops {stops} to wait about {card.microseconds(wait):.2f} µs for memory, with "
             f"{counted(round(chain.memory_loads / chain.memory_waits), 'load')} in flight."
         )
         remedy = "Let each thread start several loads before it uses any, or load 16 bytes at a time."
@@ -230,12 +230,14 @@ def latency(counts: LaunchCounts) -> Bound:
         )
         remedy = "Let each thread combine many values in a register, and share the last steps with shuffles."
     if occupancy.shared_limits:
-        why += f" Its shared memory leaves room for only {counted(occupancy.side_by_side, 'block')} per multiprocessor."
+        room = counted(occupancy.side_by_side, "block")
+        why += f" Its shared memory leaves room for only {room} per multiprocessor."
         remedy = "Use less shared memory per block, so that more warps can work while others wait."
     elif filled < 0.75 and occupancy.waves == 1:
+        full = f"only {filled:.0%}" if filled >= 0.01 else "less than 1%"
         why += (
             f" With {counted(launch.blocks, 'block')} of {counted(launch.threads, 'thread')}, the card is "
-            f"{f'only {filled:.0%}' if filled >= 0.01 else 'less than 1%'} full, so few other warps can work meanwhile."
+            f"{full} full, so few other warps can work meanwhile."
         )
         remedy = "Share the work among more threads, so that other warps can work while one waits."
     return Bound("latency", time, line, why, remedy)

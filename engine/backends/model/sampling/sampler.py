@@ -12,7 +12,7 @@ from ....core.geometry import WARP
 from ....core.plan import Launch
 from ....core.ptx.flow import reads_kernel_parameter
 from ....core.ptx.parser import parse
-from ....core.ptx.program import Address, Instruction, Operand, Program
+from ....core.ptx.program import Address, Instruction, Program
 from ..machine.addressing import Locator
 from ..machine.batch import Batch, Lanes
 from ..machine.executor import Executor
@@ -39,15 +39,8 @@ def chosen_blocks(launch: Launch) -> tuple[np.ndarray, np.ndarray]:
     return np.r_[0, inner, launch.blocks - 1], np.r_[1, shares, 1].astype(float)
 
 
-class _UntaggedDecoder(Decoder):
-    def is_data(self, operand: Operand) -> bool:
-        return False
-
-
-class _UntaggedProgram(DecodedProgram):
-    """It follows no value, and its grid-wide barrier does not wait for blocks outside the sample."""
-
-    decoder = _UntaggedDecoder
+class _SampledProgram(DecodedProgram):
+    """Its grid-wide barrier does not wait for the blocks outside the sample."""
 
     def __missing__(self, site: int) -> Decoded:
         if super().__missing__(site).flow is Flow.GRID_BARRIER:
@@ -82,12 +75,12 @@ class Sampler:
         return self.program.instructions[self.sites[-1]].line
 
     def run(self) -> Sample:
-        code = _UntaggedProgram(self.program)
+        code = _SampledProgram(self.program, has_tags=False)
         code.before = {each.site: self._notes(each) for each in self.program.instructions}
         executor = Executor(self.batch, self.batch.session.schedule, code)
-        waiting = {head for head, loop in self.loops.items() if loop.waits}
-        executor.ranks = replace(executor.ranks, waiting_loops=waiting)
-        executor.run()
+        executor.waiting_loops = {head for head, loop in self.loops.items() if loop.waits}
+        while not executor.resume():  # No other batch will come, so `_end_waiting` has to end the wait.
+            pass
         return Sample(
             self.launch,
             self.program,
@@ -109,7 +102,9 @@ class Sampler:
         notes.append(partial(self._issue, instruction))
         if access_bytes(instruction) and not reads_kernel_parameter(self.program, instruction):
             address = next(each for each in instruction.operands if isinstance(each, Address))
-            locate = Locator(_UntaggedDecoder(self.program, instruction), address, access_bytes(instruction))
+            locate = Locator(
+                Decoder(self.program, instruction, has_tags=False), address, access_bytes(instruction)
+            )
             notes.append(partial(self._touch, instruction, locate))
         for loop in self.loops.values():
             if loop.waits and instruction in loop.exits:
