@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from reduction_lab.engine import bench, explore
+from reduction_lab.engine import explore
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.teaching.layouts.compare import (
     OPENING,
@@ -12,12 +12,11 @@ from reduction_lab.engine.teaching.layouts.compare import (
     times_layout,
 )
 from reduction_lab.pages.widgets.explore import settings
+from reduction_lab.pages.widgets.explore.times import measured_times, timed_size_key
 from reduction_lab.pages.widgets.jobs import compute
 from reduction_lab.pages.widgets.link import Link
 from reduction_lab.pages.widgets.pictures.export import export_menu
 from reduction_lab.pages.widgets.render import Renderer
-
-TIMED_SIZES = {2**22: "2^22 values", 2**26: "2^26 values", 0: "the size above"}
 
 link = Link("compare")
 controls = st.container(horizontal=True, vertical_alignment="bottom", key="controls")
@@ -28,6 +27,7 @@ with controls:
     )
     size, block = settings.size_controls(link, *names, size=64, block=64)
     chosen = settings.RunSettings(size, block, *settings.data_controls(link, *names))
+timed_size = timed_size_key(link)
 link.publish()
 
 with link.reporting():
@@ -36,24 +36,12 @@ with link.reporting():
 
 sides = Side(CATALOGUE[names[0]], left), Side(CATALOGUE[names[1]], right)
 titles = side_titles(*sides)
-with controls, st.container(width="content"):
-    export_menu((left, right), key="export", titles=titles, player="player")
 renderer = Renderer()
 renderer.draw(compare_layout(*sides))
+with controls, st.container(width="content"):
+    export_menu((left, right), key="export", titles=titles, player="player")
 
-# Last, since timing on a GPU takes longer than everything else here.
+# This comes last, since timing on a GPU takes longer than everything else here.
 with renderer.slots["times"]:
-    timed_size = st.radio(
-        "Time them on",
-        TIMED_SIZES,
-        format_func=TIMED_SIZES.__getitem__,
-        horizontal=True,
-        help="A small array is done before the GPU is busy, so it times little but the launch.",
-    )
-    timed = [
-        compute(
-            bench.time_of, doing="Timing", **chosen.timing(name, timed_size or report.trace.settings["n"])
-        )
-        for name, report in zip(names, (left, right), strict=True)
-    ]
-    renderer.draw(times_layout(dict(zip(titles, timed, strict=True))))
+    times = measured_times(timed_size, chosen, sides)
+    renderer.draw(times_layout(dict(zip(titles, times, strict=True))))

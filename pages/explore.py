@@ -33,16 +33,19 @@ with saved_runs:
 
 if recording:
     report = recording
-    st.info(f"A saved run: {plain(settings_text(report))}. Remove its file under **Saved runs** to go back.")
+    st.info(
+        f"This is a saved run: {plain(settings_text(report))}. To go back, remove its file under **Saved runs**."
+    )
 else:
     with link.reporting():
         report = shown.run(explore.run, **chosen.arguments(algorithm)[0])
         link.check_step(len(report.story.steps))
 
+renderer = Renderer(None if recording else lambda chosen: link.choose(**chosen.settings))
+renderer.draw(explore_layout(report, None if recording else CATALOGUE[algorithm], report.trace.title))
+
+# These come after the picture, which then appears sooner.
 with saved_runs:
     download_run(report)
 with controls, st.container(width="content"):
     export_menu(report, key="export", player="player")
-
-renderer = Renderer(None if recording else lambda chosen: link.choose(**chosen.settings))
-renderer.draw(explore_layout(report, None if recording else CATALOGUE[algorithm], report.trace.title))

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from reduction_lab.engine.analysis.timings import tables, words
+from reduction_lab.engine.analysis.timings import tables
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.figures.charts.speed import UNITS
-from reduction_lab.engine.teaching.layouts.speed import speed_layout
+from reduction_lab.engine.teaching.layouts.speed import TITLE, speed_layout
+from reduction_lab.pages.widgets.link import Link, control
 from reduction_lab.pages.widgets.pictures.export import export_menu
 from reduction_lab.pages.widgets.render import Renderer
 from reduction_lab.pages.widgets.speed.benchmark import (
@@ -15,15 +16,19 @@ from reduction_lab.pages.widgets.speed.benchmark import (
 )
 from reduction_lab.pages.widgets.text import plain
 
-device = gpu.find_device()
+device, link = gpu.find_device(), Link("speed")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.subheader(words.TITLE, anchor=False, width="stretch")
+    st.subheader(TITLE, anchor=False, width="stretch")
     size_control = st.container(width=210)
     if isinstance(device, gpu.Device):
         measure_controls()
 results = latest_results()
-n = size_control.selectbox("Array size", results.sizes[::-1], format_func=tables.size_label)
+sizes = results.sizes[::-1]
+size_key, unit_key = link.choice("n", sizes, sizes[0]), link.choice("show", UNITS, "Speed")
+n = size_control.selectbox("Array size", sizes, format_func=tables.size_label, **control(size_key))
+link.publish()
+link.report()
 
 if results.origin.kind == "recording":
     why = device.reason if isinstance(device, gpu.Absent) else f"Your {device.name} is not measured yet."
@@ -31,9 +36,9 @@ if results.origin.kind == "recording":
     st.info(f"{plain(why)} These times are a **recording** {made}.", icon=":material/history:")
 
 renderer = Renderer(exportable_charts=False)
-renderer.draw(speed_layout(results, n, UNITS[st.session_state.get("speed-show", "Speed")], "compare"))
+renderer.draw(speed_layout(results, n, UNITS[st.session_state[unit_key]], "compare"))
 with renderer.slots["headlines"]:
     downloads(results)
     export_menu(renderer.charts, key="export")
 with renderer.slots["unit"]:
-    st.segmented_control("Show", UNITS, default="Speed", required=True, key="speed-show")
+    st.segmented_control("Show", UNITS, required=True, **control(unit_key))

@@ -91,7 +91,10 @@ class Link:
                     return option
             raise InputError(f"Choose {either(tuple(options))}.")
 
-        return self._start(name, default, read)
+        key = self._start(name, default, read)
+        if st.session_state[key] not in (*options, default):  # the options have changed since it was chosen
+            st.session_state[key] = default
+        return key
 
     def number(self, name: str, low: int, high: int, default: int) -> str:
         return self._start(name, default, lambda text: whole(parse_count(text), "It", low, high))
@@ -114,7 +117,7 @@ class Link:
 
     def complain(self, name: str, reason: str) -> None:
         self.problems.append(
-            f"This link has {name}={quoted(st.query_params[name])}, which won't do. {reason}"
+            f"This link has {name}={quoted(st.query_params[name])}, which is not valid. {reason}"
         )
 
     def check_step(self, steps: int) -> None:
@@ -150,6 +153,11 @@ class Link:
         with st.container(key="link-reporting"):
             yield
         self._show_problems(place)
+
+    def report(self) -> None:
+        """Shows what is wrong with the link, on a page that runs nothing with its settings."""
+        with self.reporting():
+            pass
 
     def _show_problems(self, place: DeltaGenerator) -> None:
         if self.problems:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -50,9 +51,11 @@ class Renderer:
                 if shown and self.follow:
                     self.follow(Link("", {"show_pass": shown.launch, "show_block": shown.block}))
                     st.rerun()
-            case parts.Chart(name, title, draw):
+            case parts.Chart(name, title, draw, on_phone):
                 self.charts[title] = draw(current_theme())
                 small_chart(self.charts[title], key=name, export=self.exportable_charts)
+                if on_phone:
+                    st.html(on_phone)
             case parts.Headlines(figures):
                 row = self.slots["headlines"] = st.container(horizontal=True, vertical_alignment="center")
                 for label, figure in figures.items():
@@ -105,10 +108,16 @@ def _words(markdown: str, tone: str) -> None:
 def _player(part: parts.Player) -> None:
     if part.result:
         st.html(part.result)
+    options: dict[str, Any] = {
+        "key": "player",
+        "url_key": "step",
+        "start": part.start,
+        "overlay": part.overlay,
+    }
     if part.run_titles:
-        paired_player(*part.reports, key="player", titles=part.run_titles, start=part.start, url_key="step")
+        paired_player(*part.reports, titles=part.run_titles, **options)
     else:
-        player(*part.reports, key="player", start=part.start, url_key="step")
+        player(*part.reports, **options)
 
 
 def _label(link: Link) -> str:

@@ -15,6 +15,11 @@ def uploaded(key: str) -> bytes | None:
     return kept and kept.getvalue()
 
 
+def uploaded_name(key: str) -> str | None:
+    kept = st.session_state.get(_kept(key))
+    return kept and kept.name
+
+
 def uploader(label: str, key: str, **options: Any) -> None:
     with st.container(gap="xsmall"):
         in_sight = st.file_uploader(label, key=key, on_change=_keep, args=(key,), **options)

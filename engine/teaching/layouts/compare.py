@@ -1,17 +1,39 @@
 """Compare: two algorithms on the same data, with what each costs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ...analysis.report import Report
+from ...analysis.story import Step
 from ...analysis.timings.results import Timed
-from ...explore.words import COSTS
+from ...core.text import counted
+from ...figures.block.cells import Overlay
 from ...figures.summary import panels
 from ...kernels import Algorithm
 from .parts import Columns, Heading, Panel, Part, Player, Prose, Slot
 
-OPENING = ("interleaved-divergent", "sequential")
-"""The algorithms that the page opens with."""
+OPENING = ("interleaved-strided", "sequential")
+"""The algorithms that the page opens with. The first has bank conflicts, and the second has none."""
+_SAME_DATA = "Two kernels work on the same data, step by step. Each box is a memory cell. Press **Play**."
+_BANKS = (
+    "Shared memory has 32 **banks**. Threads of a **warp** (a group of 32) that want different cells of one bank "
+    "must take turns. At worst, that takes **{} on the left** and **{} on the right**."
+)
+_WARPS = (
+    "A **warp** is a group of 32 threads that run together. It **diverges** when some of them work and the rest "
+    "wait. At worst, that happens to **{} on the left** and **{} on the right**."
+)
+_COSTS = (
+    "“One block” is the first block of the first launch. To see where a cost arises, choose Warps or Banks "
+    "above the picture."
+)
+
+
+class Difference(NamedTuple):
+    words: str
+    step: int = 0
+    """The first step at which it is largest."""
+    overlay: Overlay = "values"
 
 
 class Side(NamedTuple):
@@ -27,11 +49,13 @@ def side_titles(left: Side, right: Side) -> tuple[str, str]:
 def compare_layout(left: Side, right: Side, about: str = "") -> Iterator[Part]:
     """The slot "times" is for `times_layout`."""
     titles, reports = side_titles(left, right), (left.report, right.report)
-    yield Player(reports, " beside ".join(titles), about, titles)
+    point = _main_difference(*reports)
+    yield Prose(point.words)
+    yield Player(reports, " beside ".join(titles), about, titles, point.step, point.overlay)
     yield Columns([list(_summary(title, side)) for title, side in zip(titles, (left, right), strict=True)])
 
     yield Heading("What each one costs")
-    yield Prose(COSTS, "quiet")
+    yield Prose(_COSTS, "quiet")
     yield Panel(panels.costs_html(dict(zip(titles, reports, strict=True))))
 
     yield Heading("Measured times")
@@ -41,9 +65,27 @@ def compare_layout(left: Side, right: Side, about: str = "") -> Iterator[Part]:
     yield Panel(panels.difference_html(left.report.trace.source, right.report.trace.source, titles=titles))
 
 
-def times_layout(times: dict[str, Timed | None]) -> Iterator[Part]:
-    """`times` has each side's time under its title."""
-    yield Panel(panels.times_html(times))
+def times_layout(times: Mapping[str, Timed | None]) -> Iterator[Part]:
+    """`times` has each side's time under its title. Only times for the same size share a scale."""
+    by_size: dict[int | None, dict[str, Timed | None]] = {}
+    for title, timed in times.items():
+        by_size.setdefault(timed and timed.measurement.n, {})[title] = timed
+    yield from (Panel(panels.times_html(alike)) for alike in by_size.values())
+
+
+def _main_difference(left: Report, right: Report) -> Difference:
+    """The cost that the page opens on: bank conflicts if the two differ in those, or else divergence."""
+    costs: tuple[tuple[Overlay, Callable[[Step], int], int, str, str], ...] = (
+        ("banks", lambda step: step.bank_conflict_ways, 1, "turn", _BANKS),
+        ("warps", lambda step: step.divergent_warps, 0, "warp", _WARPS),
+    )
+    for overlay, cost, free, unit, words in costs:
+        sides = [[max(cost(step), free) for step in report.story.steps] for report in (left, right)]
+        worst = [max(side, default=free) for side in sides]
+        if worst[0] != worst[1]:
+            step = sides[worst.index(max(worst))].index(max(worst))
+            return Difference(words.format(*(counted(each, unit) for each in worst)), step, overlay)
+    return Difference(_SAME_DATA)
 
 
 def _summary(title: str, side: Side) -> Iterator[Part]:

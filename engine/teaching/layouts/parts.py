@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
     from ...analysis.report import Report
+    from ...figures.block.cells import Overlay
     from ...figures.payload import Start
 
 Settings = Mapping[str, str | int]
@@ -59,6 +60,7 @@ class Player:
     """With the title, this explains the picture where it is embedded in another page."""
     run_titles: tuple[str, str] | None = None
     start: Start = 0
+    overlay: Overlay = "values"
     result: str = ""
     """HTML that belongs above the picture."""
 
@@ -79,6 +81,8 @@ class Chart:
     title: str
     draw: partial[go.Figure]
     """A chart's function with every argument but the theme."""
+    on_phone: str = ""
+    """HTML that takes its place on a screen that is too narrow for it."""
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ def page_html(page: Page, views: Sequence[tuple[dict[str, str], str]], plotly: s
     else:
         script += _web("views.js")
     if page is HOME:
-        main, style = home.round_picture(main, PAGES[1:], repository), style + _web("home.css")
+        main, style = home.around_picture(main, PAGES[1:], repository), style + _web("home.css")
     body = _web("frame.html").format(
         icon=icon(),
         links="".join(

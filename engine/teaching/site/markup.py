@@ -97,11 +97,11 @@ def picture(name: str, title: str, about: str, *markup: str) -> str:
     return element("figure", "", tag("b", "site-embed-title", title), *markup, caption, id=name)
 
 
-def chart(name: str, title: str, draw: Callable[[Theme], go.Figure]) -> str:
-    """A chart says in itself where its values came from."""
+def chart(name: str, title: str, draw: Callable[[Theme], go.Figure], on_phone: str = "") -> str:
+    """It needs no caption, since a chart says where its values came from."""
     light = draw("light")
     room = element("div", "site-chart", chart_html(light, draw("dark")), style=f"--h:{light.layout.height}px")
-    return picture(name, title, "", room)
+    return picture(name, title, "", room, on_phone)
 
 
 def table(content: Table) -> str:

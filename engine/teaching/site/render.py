@@ -75,8 +75,9 @@ class HtmlRenderer:
 
     def _player(self, part: parts.Player) -> str:
         if self.pairing:
-            return self.pairing.player_html(part.reports)
-        return player_html(part.reports, titles=part.run_titles, start=part.start, url_key="step")
+            return _run_switch(part) + self.pairing.player_html(part.reports, part.start, part.overlay)
+        options = {"titles": part.run_titles, "start": part.start, "overlay": part.overlay}
+        return _run_switch(part) + player_html(part.reports, name="player", url_key="step", **options)
 
     def _overview(self, part: parts.Overview) -> str:
         payload = overview_payload(part.report)
@@ -90,7 +91,7 @@ class HtmlRenderer:
         for drawn, html in self.charts:
             if (drawn.name, drawn.title, drawn.draw.args) == (part.name, part.title, part.draw.args):
                 return html
-        self.charts.append((part, markup.chart(part.name, part.title, part.draw)))
+        self.charts.append((part, markup.chart(part.name, part.title, part.draw, part.on_phone)))
         return self.charts[-1][1]
 
     def _link(self, link: Link, group: parts.Links) -> str:
@@ -109,6 +110,17 @@ class HtmlRenderer:
             data_guess=link.guess is not None and str(link.guess),
             aria_current=link.current and "true",
         )
+
+
+def _run_switch(player: parts.Player) -> str:
+    """Chooses the run on show in a frame that is too narrow for two. Elsewhere it is hidden."""
+    choices = (
+        element(
+            "label", "", element("input", "", type="radio", name="run", checked=not place), text_html(title)
+        )
+        for place, title in enumerate(player.run_titles or ())
+    )
+    return element("div", "site-run-switch", *choices) if player.run_titles else ""
 
 
 def _text(part: parts.Text) -> str:

@@ -17,14 +17,16 @@ from reduction_lab.engine.kernels import CATALOGUE, OPS
 
 from ..jobs import show_error
 from ..link import Link, control
-from ..numbers import own_numbers
+from ..numbers.entry import own_numbers
+from ..text import plain
 
 OWN = "own"
+MORE = "More settings"
 BLOCKS = tuple(sorted({block for algorithm in CATALOGUE.values() for block in algorithm.blocks}))
 DATA = {**PATTERNS, OWN: "my own numbers…"}
 MOST_SEED = 2**53 - 1
 """What a browser's number field can hold."""
-WIDTHS = {"Array size": 108, "Block size": 104, "Type": 108, "Operation": 124, "Data": 200, "Seed": 64}
+WIDTHS = {"Array size": 108, "Block size": 104, "Type": 240, "Operation": 240, "Data": 240, "Seed": 240}
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,12 @@ class RunSettings:
     seed: int
 
     def arguments(self, *names: str) -> list[dict[str, Any]]:
-        """For `explore.run`, for each algorithm. It may ask for the reader's own data, and end the page."""
+        """The keywords of `explore.run` for each algorithm. It ends the page if own numbers are missing."""
         data = self._input(any(CATALOGUE[name].per for name in names))
-        return [self._kernel(name) | data for name in names]
+        return [self.kernel(name) | data for name in names]
 
-    def timing(self, name: str, n: int | str) -> dict[str, Any]:
-        """For `bench.time_of`."""
-        return self._kernel(name) | {"n": n}
-
-    def _kernel(self, name: str) -> dict[str, Any]:
+    def kernel(self, name: str) -> dict[str, Any]:
+        """The keywords that choose the kernel, for `explore.run` or `bench.time_of`."""
         return {
             "algorithm": name,
             "block": self.block,
@@ -63,7 +62,7 @@ class RunSettings:
     def _input(self, table: bool) -> dict[str, Any]:
         if isinstance(self.size, OwnSize):
             with st.expander("Your numbers", expanded=True):
-                numbers = own_numbers(self.dtype, vectors=table)
+                numbers = own_numbers(self.dtype, vectors=table, kept=True)
             with self.size.place:
                 _fixed("Array size", None if numbers is None else show(trimmed(numbers.shape)))
             if numbers is None:
@@ -102,21 +101,37 @@ def size_controls(link: Link, *names: str, size: int, block: int) -> tuple[str |
         typed = OwnSize(st.container(width=WIDTHS["Array size"]))
     else:
         limits = (
-            "How many values, written like 1000, 20,000 or 2^20; or rows and columns, like 4x32. "
-            "Up to 2^28 on a GPU, and 2^22 on the CPU model."
+            "The number of values, such as 1000, 20,000 or 2^20. For a table, give rows and columns, such "
+            "as 4x32. The limit is 2^28 on a GPU, and 2^22 on the CPU model."
         )
         typed = st.text_input("Array size", **control(key), help=limits, width=WIDTHS["Array size"])
     threads = st.selectbox(
         "Block size",
         BLOCKS,
         **control(link.choice("block", BLOCKS, block)),
-        help="Threads in one block. They reduce their part of the array in a small, fast shared memory.",
+        help="The number of threads per block. A block is a group of threads that reduces one part of the array.",
         width=WIDTHS["Block size"],
     )
     return typed, threads
 
 
 def data_controls(link: Link, *names: str) -> tuple[str, str, str, int]:
+    """The type, operation, data and seed. They are folded away, and those that were changed are listed."""
+    with st.popover(MORE, icon=":material/tune:"):
+        dtype, op, data, seed = _folded_controls(link, *names)
+    words = {"dtype": dtype, "op": op, "data": DATA[data].rstrip("…"), "seed": f"seed {seed}"}
+    if all(CATALOGUE[name].problem for name in names):
+        del words["op"]
+    if data == OWN:
+        del words["seed"]
+    changed = [
+        text for name, text in words.items() if st.session_state[link.key(name)] != link.defaults[name]
+    ]
+    st.container(key="changed-settings").caption(plain(" · ".join(changed)))
+    return dtype, op, data, seed
+
+
+def _folded_controls(link: Link, *names: str) -> tuple[str, str, str, int]:
     dtype = st.selectbox(
         "Type", INPUT_TYPES, **control(link.choice("dtype", INPUT_TYPES, "float32")), width=WIDTHS["Type"]
     )
@@ -136,7 +151,14 @@ def data_controls(link: Link, *names: str) -> tuple[str, str, str, int]:
     if data == OWN:
         _fixed("Seed", None)
     else:
-        st.number_input("Seed", 0, MOST_SEED, **control(seed), width=WIDTHS["Seed"])
+        st.number_input(
+            "Seed",
+            0,
+            MOST_SEED,
+            **control(seed),
+            help="Another seed gives other random values.",
+            width=WIDTHS["Seed"],
+        )
     return dtype, st.session_state[op], data, st.session_state[seed]
 
 
@@ -146,10 +168,11 @@ def recorded_controls(trace: Trace) -> None:
     _fixed("Array size", trace.settings.get("n", trace.n))
     _fixed("Block size", math.prod(trace.passes[0].block) if trace.passes else None)
     st.container(key="shown-title").text_input("Algorithm", trace.title, disabled=True)
-    _fixed("Type", trace.dtype)
-    _fixed("Operation", trace.op)
-    _fixed("Data", PATTERNS.get(str(data), data))
-    _fixed("Seed", trace.settings.get("seed"))
+    with st.popover(MORE, icon=":material/tune:"):
+        _fixed("Type", trace.dtype)
+        _fixed("Operation", trace.op)
+        _fixed("Data", PATTERNS.get(str(data), data))
+        _fixed("Seed", trace.settings.get("seed"))
 
 
 def _fixed(label: str, value: object) -> None:

@@ -36,7 +36,9 @@ class ShownBlock:
                 report = compute(function, **arguments)
                 self._set(Shown())
                 if self.link.arriving:
-                    self.link.problems.append(f"This link won't do. {error.message} Showing the first block.")
+                    self.link.problems.append(
+                        f"This link is not valid. {error.message} Showing the first block."
+                    )
                 return report
         return compute(function, **arguments)
 
@@ -69,5 +71,7 @@ def _pickers(report: Report, key: str) -> Shown:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         launch = st.selectbox("Pass", range(len(passes)), key=keys[0], width=90)
         block = st.number_input("Block", 0, last, key=keys[1], width=190)
-        st.caption(f"Choose a block from 0 to {last:,}, or click one below, and the player steps into it.")
+        st.caption(
+            f"Choose a block from 0 to {last:,}, or click one below, to watch it in the picture above."
+        )
     return Shown(launch, block if launch == shown.launch else 0)

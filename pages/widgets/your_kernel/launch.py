@@ -18,7 +18,7 @@ from reduction_lab.engine.core.wording import LABELS
 from reduction_lab.engine.own.checker.compile_paste import Reading
 from reduction_lab.engine.own.options import PER, operations
 
-from ..numbers import own_numbers
+from ..numbers.entry import own_numbers
 from ..text import plain
 from .draft import Draft, ask
 from .origins import Origin, origins, overridden, taken

@@ -44,7 +44,7 @@ def test_own_numbers_ask_what_is_unclear_and_keep_the_text():
     def script():
         import streamlit as st
 
-        from reduction_lab.pages.widgets.numbers import own_numbers
+        from reduction_lab.pages.widgets.numbers.entry import own_numbers
 
         st.text(own_numbers("float64"))
 

@@ -9,6 +9,7 @@ from .... import bench, explore
 from ....bench.suite import BLOCK
 from ....core.markup import element
 from ....kernels import CATALOGUE, Algorithm
+from ...compared_times import TIMED_SIZES
 from ...layouts.compare import OPENING, Side, compare_layout, side_titles, times_layout
 from .. import markup
 from ..markup import Choice
@@ -17,7 +18,6 @@ from ..record import Job, Machine, Made, Page
 from ..render import HtmlRenderer
 from ..sizes import Size, compared, size_menus
 
-TIMED_N = 2**22
 FURTHER = "The app compares them at any size, type and operation, and times them on your GPU."
 
 
@@ -49,7 +49,7 @@ def _make(names: list[str], size: Size, machine: Machine) -> Made:
 
 def _timed(algorithm: Algorithm, machine: Machine) -> bench.Timed | None:
     timed = bench.time_of(
-        algorithm.name, TIMED_N, BLOCK, op=algorithm.problem or "sum", backend=machine.backend
+        algorithm.name, TIMED_SIZES[-1], BLOCK, op=algorithm.problem or "sum", backend=machine.backend
     )
     return timed and replace(timed, origin=timed.origin.recorded)
 
@@ -81,7 +81,7 @@ def _controls(left: Algorithm, right: Algorithm, size: Size) -> str:
 PAGE = Page(
     "compare",
     "Compare",
-    "Two algorithms step together on the same data, with what each costs and where their code differs.",
+    "Watch two algorithms work on the same data. See what each one costs, and where their code differs.",
     _jobs,
     ("left", "right", "n", "block", "dtype", "op", "data", "seed"),
 )

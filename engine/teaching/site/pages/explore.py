@@ -18,7 +18,7 @@ from ..render import HtmlRenderer
 from ..sizes import Size, explored, size_menus
 
 OPENING = "sequential"
-STEP_INTO = "Click the first or the last block of a pass, and the player steps into it."
+STEP_INTO = "To watch another block, click the first or the last block of a pass."
 FURTHER = "The app runs any size, type and operation, any block of any pass, and your own numbers or kernel."
 
 

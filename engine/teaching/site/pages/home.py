@@ -14,24 +14,24 @@ from ..record import Job, Machine, Made, Page
 
 N = 16
 INVITATION = (
-    f"Press **Play**, and {N} threads add up {N} numbers. Each box is a cell of memory, and each row a step."
+    f"Press **Play**, and {N} threads add up {N} numbers. Each box is a memory cell, and each row is a step."
 )
 HONESTY = (
-    "Every value here comes from an execution of the kernel beside it. A label says when, and where: on a "
-    "GPU, or on the **CPU model**, which executes the same compiled code."
+    "Every value here comes from an execution of the kernel beside it. A label says when it ran, and "
+    "whether on a GPU or on the **CPU model**, which executes the same compiled code without a GPU."
 )
 APP = """
 This site plays recordings. The app runs on your own machine, with or without a GPU, and goes further:
 
 - **any size**, type and operation, and **your own numbers**;
-- **your own kernel**, in Numba or CUDA C++: the same picture, what is wrong with it, and a tested fix;
+- **your own kernel**, in Numba or CUDA C++, with its picture, its bugs and a tested fix;
 - times measured on **your GPU**, and any run as slides, a GIF or a PDF.
 """
 INSTALL = "python3 -m venv .venv\n.venv/bin/pip install -e .\n.venv/bin/reduction-lab"
 
 
-def round_picture(picture: str, pages: Sequence[Page], repository: str) -> str:
-    """All that needs no run, with the markup `picture` in its place."""
+def around_picture(picture: str, pages: Sequence[Page], repository: str) -> str:
+    """The home page around its `picture`, which is HTML."""
     hero = element(
         "section",
         "site-hero",

@@ -17,8 +17,8 @@ from ..render import HtmlRenderer
 from .lesson_runs import Pair, run_pairs
 
 FURTHER = "The app runs this lesson at other sizes, data and seeds, and finds such faults in your own kernel."
-NO_PICTURE = "The GPU gave no picture of the fault, so this one is the CPU model's."
-ELSEWHERE = "For a setting that the menus lack, [get the app](index.html#app)."
+NO_PICTURE = "The GPU could not finish the faulty kernel, so this picture comes from the CPU model."
+ELSEWHERE = "To try a setting that is not in the menus, [get the app](index.html#app)."
 
 
 def make(name: str, machine: Machine) -> Made:

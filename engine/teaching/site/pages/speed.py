@@ -5,11 +5,11 @@ from functools import partial
 from itertools import product
 
 from .... import bench
-from ....analysis.timings import tables, words
+from ....analysis.timings import tables
 from ....core.markup import tag
 from ....figures.charts.speed import UNITS
 from ...layouts.parts import Settings
-from ...layouts.speed import speed_layout
+from ...layouts.speed import TITLE, speed_layout
 from .. import markup
 from ..markup import prose
 from ..record import Job, Machine, Made, Page
@@ -32,7 +32,7 @@ def _make(machine: Machine) -> Made:
         units = markup.controls(markup.setting_menu("Show", "show", {each: each for each in UNITS}, now))
         made.show(
             now,
-            markup.controls(tag("h1", "", words.TITLE), markup.setting_menu("Array size", "n", sizes, now)),
+            markup.controls(tag("h1", "", TITLE), markup.setting_menu("Array size", "n", sizes, now)),
             prose(f"These times are a **recording** ({origin.device}, {origin.date}).", "site-quiet"),
             replace(renderer, slots={"unit": units}).html(speed_layout(results, n, unit, "compare.html")),
             markup.further(FURTHER, results.command),
@@ -43,7 +43,7 @@ def _make(machine: Machine) -> Made:
 PAGE = Page(
     "speed",
     "Speed",
-    "One sum, made faster rung by rung, with each gain measured on a real GPU.",
+    "One sum is made faster one change at a time, and each gain is measured on a real GPU.",
     _jobs,
     ("n", "show"),
 )

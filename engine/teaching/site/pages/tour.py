@@ -1,4 +1,4 @@
-"""The workshop's tour. Its views are the offline file's scenes, which the tour itself asks for."""
+"""The workshop's tour. Its views are the same scenes that the offline file holds."""
 
 from functools import partial
 

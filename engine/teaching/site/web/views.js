@@ -14,7 +14,7 @@ let requests = 0;
  */
 function notify(text, withApp = false) {
   const link = Object.assign(document.createElement("a"), { href: "index.html#app", textContent: "Get the app", target: "_top" });
-  byId("notice").replaceChildren(...(text ? [text] : []), ...(text && withApp ? [" ", link, " for any other."] : []));
+  byId("notice").replaceChildren(...(text ? [text] : []), ...(text && withApp ? [" ", link, " to run any other settings."] : []));
 }
 
 /**

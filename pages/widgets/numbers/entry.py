@@ -1,4 +1,4 @@
-"""The user's own numbers: typed, pasted or uploaded."""
+"""The fields for the reader's own numbers, and the questions that a table may raise."""
 
 from typing import Any
 
@@ -10,9 +10,10 @@ from reduction_lab.engine.core.data.numbers.cells import ALL, Unclear
 from reduction_lab.engine.core.data.numbers.reader import Numbers, read_numbers
 from reduction_lab.engine.core.errors import LabError
 
-from .jobs import attempt, show_error
-from .text import plain
-from .uploads import uploaded, uploader
+from ..jobs import attempt, show_error
+from ..text import plain
+from ..uploads import uploaded, uploader
+from .storage import answers_of, keep_in_browser
 
 QUESTIONS = {"column": "Column", "decimal": "Decimal mark"}
 ANSWERS = {
@@ -22,12 +23,16 @@ ANSWERS = {
 }
 
 
-def own_numbers(dtype: str, key: str = "numbers", vectors: bool = False) -> np.ndarray | None:
+def own_numbers(
+    dtype: str, key: str = "numbers", vectors: bool = False, kept: bool = False
+) -> np.ndarray | None:
     """Draws in the current container, and shows its own errors. None until there are numbers to use.
 
-    With `vectors`, a table is read whole, as a vector a row.
+    With `vectors`, a table is read whole, as one vector per row. If they are `kept`, the browser stores them.
     """
-    with st.container():
+    with st.container(key=f"{key}-entry"):
+        if kept:
+            keep_in_browser(key)
         row = st.container(horizontal=True)
         typed = row.text_area(
             "Type or paste numbers",
@@ -48,7 +53,7 @@ def own_numbers(dtype: str, key: str = "numbers", vectors: bool = False) -> np.n
             if numbers is None:
                 return None
             unused = (
-                " The file is used: remove it to use the typed numbers." if upload and typed.strip() else ""
+                " The file is used. To use the typed numbers, remove it." if upload and typed.strip() else ""
             )
             st.caption(plain(numbers.note + unused))
             return numbers.vectors() if vectors else numbers.values
@@ -71,15 +76,19 @@ def _read(
 
 
 def _ask(question: Unclear, row: DeltaGenerator, key: str) -> str | None:
-    # The key holds the choices, so that an answer about one table is not taken for another.
+    # The name holds the choices, so that an answer about one table is not taken for another.
+    name, answers = repr((question.option, *question.choices)), answers_of(key)
+    widget = f"{key}-{question.option}-{hash(name)}"
+    if answers.get(name) in question.choices and st.session_state.get(widget) is None:
+        st.session_state[widget] = answers[name]
     answer = row.selectbox(
         QUESTIONS[question.option],
         question.choices,
         index=None,
         width=230,
         format_func=lambda choice: ANSWERS.get((question.option, choice), choice),
-        key=f"{key}-{question.option}-{hash(question.choices)}",
-        persist_state="session",
+        key=widget,
+        on_change=lambda: answers.update({name: st.session_state[widget]}),
     )
     if answer is None:
         st.warning(plain(question.message))
