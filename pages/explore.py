@@ -34,7 +34,8 @@ with saved_runs:
 if recording:
     report = recording
     st.info(
-        f"This is a saved run: {plain(settings_text(report))}. To go back, remove its file under **Saved runs**."
+        f"This is a saved run: {plain(settings_text(report))}. To go back, remove its file under **Saved "
+        "runs**."
     )
 else:
     with link.reporting():

@@ -30,7 +30,7 @@ def _makers() -> dict[str, Callable[[], Starter]]:
     return {
         **{f"Lesson: {lesson.title}": partial(_faulty, name) for name, lesson in LESSONS.items()},
         **{f"Numba: {algorithm.title}": partial(_algorithm, name) for name, algorithm in CATALOGUE.items()},
-        **{f"CUDA C++, mended: {lesson.title}": partial(_in_cuda, name) for name, lesson in LESSONS.items()},
+        **{f"CUDA C++, fixed: {lesson.title}": partial(_in_cuda, name) for name, lesson in LESSONS.items()},
     }
 
 

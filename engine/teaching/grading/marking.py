@@ -11,6 +11,7 @@ from ...backends.execute import execute
 from ...compiler.numba.built_in import compiler_version
 from ...core.errors import CompileError, InputError, addressing
 from ...core.geometry import show
+from ...core.plan import Plan
 from ...core.text import counted
 from ...own.checker.prepare import Prepared
 from ...own.checker.variations import data_is_to_blame
@@ -47,6 +48,8 @@ class Marking:
     """The first to fail, or else the first."""
     report: Report
     """The report of the trial that is shown."""
+    plan: Plan
+    """The plan of that trial."""
 
     @property
     def passed(self) -> bool:
@@ -115,7 +118,7 @@ def mark_compiled(
         chosen, prepared, report = shown
         if backend != "model" and not report.trace.unfinished:
             report = _run(prepared, task.seconds_for(chosen.trial), backend)
-    return Marking(tuple(marks), chosen, report)
+    return Marking(tuple(marks), chosen, report, prepared.plan)
 
 
 def _tried(stage: Stage, trial: Trial) -> tuple[Finding | None, Prepared, Report] | None:

@@ -13,7 +13,7 @@ def symptoms_layout(chosen: Symptom) -> Iterator[Part]:
     answering: list[Part] = [
         Heading("Possible causes"),
         Links("causes", causes, "rows"),
-        Prose(f"**Then and now.** {chosen.today}", "aside"),
+        Prose(f"**On old and new GPUs.** {chosen.today}", "aside"),
     ]
     yield Columns([asking, answering], widths=(2, 3))
     every = [Link(lesson.title, {"lesson": name}) for name, lesson in LESSONS.items()]

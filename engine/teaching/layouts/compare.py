@@ -16,12 +16,12 @@ OPENING = ("interleaved-strided", "sequential")
 """The algorithms that the page opens with. The first has bank conflicts, and the second has none."""
 _SAME_DATA = "Two kernels work on the same data, step by step. Each box is a memory cell. Press **Play**."
 _BANKS = (
-    "Shared memory has 32 **banks**. Threads of a **warp** (a group of 32) that want different cells of one bank "
-    "must take turns. At worst, that takes **{} on the left** and **{} on the right**."
+    "Shared memory has 32 **banks**. Threads of a **warp** (a group of 32) that want different cells of one "
+    "bank must take turns. At worst, that takes **{} on the left** and **{} on the right**."
 )
 _WARPS = (
-    "A **warp** is a group of 32 threads that run together. It **diverges** when some of them work and the rest "
-    "wait. At worst, that happens to **{} on the left** and **{} on the right**."
+    "A **warp** is a group of 32 threads that run together. It **diverges** when some of them work and the "
+    "rest wait. At worst, that happens to **{} on the left** and **{} on the right**."
 )
 _COSTS = (
     "“One block” is the first block of the first launch. To see where a cost arises, choose Warps or Banks "

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...analysis.report import Report
+from ...core.problems import problems
 from ...figures.sheets.sheet import settings_text
 from ...figures.summary import overview, panels
 from ...figures.summary.result_panel import result_html
@@ -11,8 +12,8 @@ from ...kernels import Algorithm
 from .parts import Folded, Heading, Overview, Panel, Part, Player, Prose, Slot
 
 INTRODUCTION = (
-    "You are watching **one block of {threads} threads** work on its part of the array. Each box is a memory "
-    "cell. A **warp** is a group of 32 threads that run together. Press **Play**."
+    "You are watching **one block of {threads} threads** work on its part of the {problem}. Each box is a "
+    "memory cell. A **warp** is a group of 32 threads that run together. Press **Play**."
 )
 PRIMER = """
 A **reduction** turns many values into one, such as their sum. A GPU does this with many **threads** at once.
@@ -43,7 +44,8 @@ def explore_layout(
     """A saved run has no `algorithm`. `title` and `about` are those of the player."""
     # The first screen has room for either the introduction or a long result.
     has_room = algorithm and not (report.comparison.note or is_vector(report))
-    yield Prose(INTRODUCTION.format(threads=report.story.threads) if has_room else "")
+    problem = problems()[report.trace.op or "sum"].title if has_room else ""
+    yield Prose(INTRODUCTION.format(threads=report.story.threads, problem=problem) if has_room else "")
     yield Player((report,), title, about, result=result_html(report))
     if report.findings:
         yield Panel(panels.findings_html(report, "player"))

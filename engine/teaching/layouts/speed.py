@@ -19,11 +19,12 @@ _INTRODUCTION = (
     "before it. Speed is in gigabytes of input per second (GB/s), so a longer bar is faster."
 )
 _LADDER = (
-    "A rung's **step** is its speed-up over the rung before. A reduction must read every value, so the memory "
-    "sets its limit: once a kernel is nearly as fast as a plain copy, there is little left to gain.\n\n"
-    "A **warp** is a group of 32 threads that run together, and it **diverges** when only some of them work. "
-    "A **bank conflict** makes threads take turns at shared memory. At a **barrier**, all the threads of a "
-    "block wait for each other. To see why a rung helps, play it beside the one before on the "
+    "A rung's **step** is its speed-up over the rung before. A reduction must read every value, so the "
+    "memory sets its limit: once a kernel is nearly as fast as a plain copy, there is little left to "
+    "gain.\n\n"
+    "A **warp** is a group of 32 threads that run together, and it **diverges** when only some of them "
+    "work. A **bank conflict** makes threads take turns at shared memory. At a **barrier**, all the threads "
+    "of a block wait for each other. To see why a rung helps, play it beside the one before on the "
     "[Compare]({compare}) page."
 )
 _SIZES = (
@@ -42,8 +43,8 @@ def speed_layout(results: BenchmarkResults, n: int, unit: Unit, compare_address:
     yield from (Text(problem, "error") for problem in results.wrong)
     yield Prose(_INTRODUCTION)
     yield Headlines(tables.headlines(results, n))
-    climbed = [each for name, each in results.at(n).items() if name in ladder.LADDER or name in LIBRARIES]
-    bars = _bars_html({f"The ladder, on {tables.size_text(n)} {results.dtype} values": climbed})
+    climbed = [each for each in tables.comparable(results, n) if each.name in (*ladder.LADDER, *LIBRARIES)]
+    bars = _bars_html(results, {f"The ladder, on {tables.size_text(n)} {results.dtype} values": climbed})
     yield Chart("ladder", "The ladder", partial(ladder_figure, results, n), bars)
     remarks = " ".join(ladder.remarks(results, n))
     yield Text(remarks, lead="Rungs that do not help at this size." if remarks else "")
@@ -70,7 +71,7 @@ def _beyond_the_sum(results: BenchmarkResults) -> Iterator[Part]:
         return
     yield Heading("Beyond the sum")
     yield Prose(_BEYOND)
-    bars = _bars_html({f"{each.title}: {each.values}": each.measurements for each in beyond})
+    bars = _bars_html(results, {f"{each.title}: {each.values}": each.measurements for each in beyond})
     yield Chart("beyond", "Beyond the sum", partial(contests_figure, results, beyond), bars)
     yield Folded("All the figures for these problems", [contest_table(*beyond)])
     kernels = {
@@ -79,7 +80,7 @@ def _beyond_the_sum(results: BenchmarkResults) -> Iterator[Part]:
     yield Folded("The tuned kernels", [Tabs(kernels)])
 
 
-def _bars_html(groups: Mapping[str, Sequence[Measurement]]) -> str:
+def _bars_html(results: BenchmarkResults, groups: Mapping[str, Sequence[Measurement]]) -> str:
     """Speeds on one scale, each bar under its label, so that a phone has its whole width for the bars."""
     fastest = max((each.gb_per_s for group in groups.values() for each in group), default=1)
 
@@ -92,4 +93,4 @@ def _bars_html(groups: Mapping[str, Sequence[Measurement]]) -> str:
         )
 
     rows = (tag("h4", "", title) + "".join(map(row, group)) for title, group in groups.items())
-    return element("div", "rl-speed-bars", *rows)
+    return element("div", "rl-speed-bars", *rows, tag("p", "rl-note", results.origin.label))

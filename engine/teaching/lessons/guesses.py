@@ -26,7 +26,7 @@ class Guess:
 
 
 def _wrong(text: str, test: Callable[[Number, Number], bool]) -> Guess:
-    """That a value of the answer is wrong, and passes `test` beside the right one."""
+    """The guess that some value of the answer is wrong, and passes `test` with the right value."""
     return Guess(text, lambda report: any(test(*pair) for pair in _wrong_values(report)))
 
 
@@ -72,7 +72,7 @@ ANOTHER_PEAK = Guess(
 NO_PEAK = Guess("The index of a smaller value", lambda report: not _points_at_peak(report))
 NEGATIVE = Guess("A negative number", lambda report: isinstance(report.result, int) and report.result < 0)
 OUT_OF_BOUNDS = Guess(
-    "It reaches for memory that it does not have", lambda report: _found(report, "oob-shared", "oob-global")
+    "It reads or writes outside an array", lambda report: _found(report, "oob-shared", "oob-global")
 )
 LEFTOVERS = Guess("Whatever was left in memory gets added in", lambda report: _found(report, "uninit-read"))
 UNDEFINED = Guess(
@@ -87,12 +87,12 @@ OTHER = Guess("Something else", lambda report: True)
 
 
 def offered(guesses: Sequence[Guess]) -> tuple[Guess, ...]:
-    """With the catch-all, so that one holds at any settings."""
+    """The guesses and "Something else", so that one of them is true at any settings."""
     return (*guesses, OTHER)
 
 
 def came_true(guess: Guess, guesses: Sequence[Guess], report: Report) -> bool:
-    """Several can: an answer of 0 is also too small."""
+    """Several guesses can come true at once: an answer of 0 is also too small."""
     return outcome(guesses, report) is OTHER if guess is OTHER else guess.holds(report)
 
 

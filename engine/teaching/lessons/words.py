@@ -1,4 +1,4 @@
-"""What the clinic says round a lesson, in the app and on the site. It is Markdown, unless called plain."""
+"""What the clinic says around a lesson, in the app and on the site. It is Markdown, unless called plain."""
 
 from ...analysis.report import Report
 from ...backends.model.schedule import Schedule
@@ -17,11 +17,17 @@ SCHEDULE_TITLES = {
     "random": "Random",
 }
 ASKING = "What does your kernel do?"
-METHOD = "Each cause is a real faulty kernel. You predict what it does, then watch it run beside its fix."
-BY_SCHEDULE = "**The CPU model's answer under each schedule.** Click one to play it."
-NOT_RUN = "No GPU has run this one at these settings."
+METHOD = (
+    "Each cause is a lesson with a real faulty kernel. You predict what it does, then watch it run beside "
+    "its fix."
+)
+BY_SCHEDULE = (
+    "**The answer under each schedule.** A schedule is an order in which the CPU model runs the threads. "
+    "Click one to play it."
+)
+NOT_RUN = "No GPU has run this kernel at these settings."
 _FEW = 16
-"""So many inputs are listed in a question."""
+"""A question lists its inputs if there are at most this many."""
 
 
 def order_title(order: Schedule) -> str:
@@ -29,7 +35,7 @@ def order_title(order: Schedule) -> str:
 
 
 def headings(lesson: Lesson) -> tuple[str, str]:
-    """Over its cause, and over its cure."""
+    """The headings over the lesson's cause and over its cure."""
     return ("What goes wrong", "The fix") if lesson.has_bug else ("Why they differ", "What to do")
 
 
@@ -42,12 +48,12 @@ def on_model(schedule: str) -> str:
 
 
 def question(case: Case) -> str:
-    """It follows "We will run it on ...,"."""
+    """The rest of the sentence that begins "We will run it on ...,", and the question."""
     values = result_text(tuple(case.values.tolist()), most=_FEW) if case.n <= _FEW else PATTERNS[case.data]
     return (
-        f"with {case.block} threads a block. The input is {case.n:,} values of {case.lesson.dtype} "
-        f"({values.strip('[]')}), and the right answer is **{result_text(case.expected, most=8)}**. "
-        "What do you predict?"
+        f"with {case.block} threads per block. The input is {case.n:,} values of {case.lesson.dtype} "
+        f"({values.strip('[]')}), and the right answer is **{result_text(case.expected, most=8)}**. What do "
+        "you predict?"
     )
 
 
@@ -55,11 +61,11 @@ def judgement(guess: str, outcome: str, came_true: bool) -> tuple[str, str]:
     """A prediction's verdict, and the reason."""
     if came_true:
         return "✓ Well predicted.", f"You said: *{guess}*. That is what this run did."
-    return "Not this time.", f"You said: *{guess}*. The run says: **{outcome}**."
+    return "Not this time.", f"You said: *{guess}*. What happened: **{outcome}**."
 
 
 def remarks(lesson: Lesson, fault: Report) -> str:
-    """On what the player shows. It is plain."""
+    """Remarks on what the player shows, as plain text."""
     shown, passes = fault.trace.shown, fault.trace.passes
     lines: list[str] = []
     if fault.findings and sum(each.blocks for each in passes) > 1:
@@ -70,5 +76,5 @@ def remarks(lesson: Lesson, fault: Report) -> str:
     if lesson.has_bug and not fault.findings:
         lines.append("At these settings the fault does not happen, so a test with them would pass.")
     if note := fault.trace.origin.note:
-        lines.append(f"The picture is the CPU model's. {note}")
+        lines.append(f"The picture comes from the CPU model. {note}")
     return " ".join(filter(None, [*lines, fault.trace.unfinished]))

@@ -46,7 +46,7 @@ def _rounds(report: Report) -> str:
         f'<span>Round {number}</span><div><i style="width:{count / threads:.2%}"></i></div><b>{count}</b>'
         for number, count in enumerate(working, 1)
     )
-    key = f"Each bar is the {threads} threads: blue ones add, and grey ones idle."
+    key = f"Each bar shows all {threads} threads: the blue ones add, and the grey ones are idle."
     total = f"<span>In all</span><small>{key}</small><b>{sum(working)}</b>"
     return f'<div class="ws-rounds">{rows}{total}</div>'
 

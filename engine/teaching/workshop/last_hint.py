@@ -19,9 +19,9 @@ def last_hint(
     filename: str = "",
     progress: Progress | None = None,
 ) -> Mending:
-    """`marking` is that of `source`."""
+    """Searches for a fix. `marking` is the result of marking `source`."""
     if marking.passed:
-        return Mending(None, "It passes, so there is nothing to mend.")
+        return Mending(None, "It passes, so there is nothing to fix.")
     text, name, summaries = source, filename, []
     for _ in range(MOST_ROUNDS):
         settings = exercise.settings(marking.shown.trial) | {"grid": marking.shown.grid}

@@ -19,10 +19,13 @@ from ...figures.summary.result_panel import result_html
 from ...own.fix.fix import Mending
 from ..grading.marking import Marking, mark
 from ..grading.task import Edit
+from ..lessons.words import order_title
 from . import served
 from .evidence import evidence_html
 from .exercises import Exercise, edit_named, lettered, mark_edit
 from .last_hint import last_hint
+from .measures import gave, should_give
+from .races import exposed
 from .record import Evidence, Stop
 from .tour import PARTS, gather, stop_named
 
@@ -140,11 +143,17 @@ def _hint_html(mending: Mending) -> str:
 
 
 def _marked(marking: Marking, remark: str, hint_html: str = "", recorded: bool = False) -> Scene:
-    report, shown = marking.report.recorded if recorded else marking.report, marking.shown
+    report, shown, symptom = marking.report, marking.shown, ""
+    if found := exposed(report, marking.plan):
+        report, order = found
+        symptom = f"Under the schedule “{order_title(order)}”, it gives {gave(report)}. "
+        symptom += f"It should give {should_give(report)}."
+    report = report.recorded if recorded else report
     content = marking.to_json() | {
+        "symptom": symptom,
         "remarkHtml": prose(remark),
         "lastHintHtml": hint_html,
-        "shown": f"{shown.trial.title}: {shown.launch}.",
+        "shown": f"{shown.trial.title}: {shown.launch}. {symptom}".strip(),
         "resultHtml": result_html(report, brief=True),
         "findingsHtml": panels.findings_html(report) if report.findings or report.trace.unfinished else "",
         "player": player_payload([report]),

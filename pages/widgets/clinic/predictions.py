@@ -21,7 +21,9 @@ def ask(settings: LessonSettings) -> None:
     renderer = Renderer(partial(_answer, settings))
     renderer.draw(question_layout(settings.case("fault"), f"We will run it on {where}"))
     if settings.asked in _predictions():
-        renderer.slots["seen"].caption("You have seen this run, so a new choice is not a prediction.")
+        renderer.slots["seen"].caption(
+            "You have already seen this run, so a new choice does not count as a prediction."
+        )
 
 
 def _answer(settings: LessonSettings, chosen: Link) -> None:
@@ -45,7 +47,7 @@ def judge(place: DeltaGenerator, settings: LessonSettings, fault: Report) -> Non
             "" if predicted is None else f"You first said: *{guesses.offered(options)[predicted].phrase}*. "
         )
         place.markdown(
-            f"{first}After seeing the run, you chose: *{guess.phrase}*. The run says: **{outcome.phrase}**."
+            f"{first}After seeing the run, you chose: *{guess.phrase}*. What happened: **{outcome.phrase}**."
         )
     else:
         right = guesses.came_true(guess, options, fault)

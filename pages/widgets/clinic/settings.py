@@ -20,7 +20,7 @@ from ..jobs import compute
 from ..link import Link, control
 
 SCHEDULE_HELP = (
-    "The order in which the CPU model runs the threads. A correct kernel does not care.\n"
+    "The order in which the CPU model runs the threads. A correct kernel works in every order.\n"
     + "".join(f"\n- **{SCHEDULE_TITLES[name]}:** {meaning}" for name, meaning in SCHEDULES.items())
 )
 

@@ -1,5 +1,4 @@
-// A transparent textarea over a coloured copy of its text: typing, undo and selection stay the browser's own.
-const INDENT = "    ";
+// A transparent textarea over a coloured copy of its text: typing and selection stay the browser's own.
 const MOST_COLOURED = 60000;
 
 const words = (list) => `\\b(?:${list.split(" ").join("|")})\\b`;
@@ -56,6 +55,8 @@ class Editor {
     box.append(this.copy, this.area, this.gutter);
     parent.append(box);
 
+    this.history = new UndoHistory();
+    this.area.addEventListener("beforeinput", (event) => this.beforeEdit(event));
     this.area.addEventListener("input", (event) => this.edited(event));
     this.area.addEventListener("scroll", () => this.follow());
     this.area.addEventListener("blur", () => this.send());
@@ -67,10 +68,11 @@ class Editor {
     Object.assign(this, { data, setStateValue, setTriggerValue });
     this.area.placeholder = data.placeholder;
     if (this.version !== data.version) {
+      const replaced = { text: data.text, start: 0, end: 0 };
+      if (this.version !== undefined) this.history.record(this.state, replaced);
       this.version = data.version;
       this.sent = data.text;
-      this.area.value = data.text;
-      this.area.setSelectionRange(0, 0);
+      this.state = this.before = replaced;
       this.area.scrollTo(0, 0);
     }
     this.draw();
@@ -79,11 +81,58 @@ class Editor {
     this.shownMarks = marks;
   }
 
-  edited(event) {
+  get state() {
+    const { value: text, selectionStart: start, selectionEnd: end } = this.area;
+    return { text, start, end };
+  }
+
+  set state({ text, start, end }) {
+    this.area.value = text;
+    this.area.setSelectionRange(start, end);
+  }
+
+  beforeEdit(event) {
+    this.before = this.state;
+    if (!event.isTrusted) return;
+    const closed = event.inputType === "insertText" && event.data === "}" && withClosingBrace(this.state);
+    if (closed) this.change(closed, "insertText");
+    else if (event.inputType.startsWith("history")) this.undo(event.inputType === "historyRedo");
+    else return;
+    event.preventDefault();
+  }
+
+  edited({ inputType = "" }) {
+    if (!inputType.startsWith("history")) this.history.record(this.before, this.state, inputType);
+    this.before = this.state;
     this.draw();
-    if (event.inputType !== "insertFromPaste") return;
+    if (inputType !== "insertFromPaste") return;
     this.send();
-    this.area.scrollLeft = 0;
+    // After this event, the browser scrolls to the end of the last pasted line.
+    requestAnimationFrame(() => (this.area.scrollLeft = 0));
+  }
+
+  /** Makes an edit, with the events that typing would cause. */
+  change(state, inputType) {
+    if (state.text === this.area.value) return;
+    const announce = (type) => this.area.dispatchEvent(new InputEvent(type, { bubbles: true, inputType }));
+    const { scrollTop } = this.area;
+    announce("beforeinput");
+    this.state = state;
+    this.area.scrollTo(0, scrollTop);
+    announce("input");
+    this.showLine(state.text.slice(0, state.end).split("\n").length);
+  }
+
+  undo(forward = false) {
+    const state = this.history.step(this.state, forward);
+    if (state) this.change(state, forward ? "historyRedo" : "historyUndo");
+  }
+
+  /** Scrolls as little as will show the whole of a line. */
+  showLine(line) {
+    const { offsetTop, offsetHeight } = this.copy.children[line - 1];
+    const lowest = offsetTop + 2 * offsetHeight - this.area.clientHeight;
+    this.area.scrollTop = Math.max(lowest, Math.min(this.area.scrollTop, offsetTop - offsetHeight));
   }
 
   send() {
@@ -117,6 +166,7 @@ class Editor {
   reveal() {
     const first = this.copy.children[(this.data.marks[0]?.line ?? 0) - 1];
     if (!first) return;
+    this.area.scrollLeft = 0;
     const { scrollTop, clientHeight } = this.area;
     if (first.offsetTop < scrollTop || first.offsetTop > scrollTop + clientHeight - 40) {
       this.area.scrollTop = first.offsetTop - clientHeight / 2;
@@ -124,41 +174,22 @@ class Editor {
   }
 
   pressed(event) {
+    if (event.key === "Shift") return;
     const leaving = this.escaped; // Escape, then Tab, moves the focus on, as in other editors
     this.escaped = event.key === "Escape";
     if (event.isComposing) return;
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
+    const command = (event.ctrlKey || event.metaKey) && !event.altKey && event.key.toLowerCase();
+    if (command === "enter") {
       this.send();
       this.setTriggerValue("run", { text: this.sent, version: this.version });
+    } else if (command === "z" || command === "y") {
+      this.undo(command === "y" || event.shiftKey);
     } else if (event.key === "Enter") {
-      const before = this.area.value.slice(this.lineStart(), this.area.selectionStart);
-      this.type(`\n${before.match(/^[ \t]*/)[0]}${/[:{]\s*$/.test(before) ? INDENT : ""}`);
+      this.change(withNewLine(this.state), "insertLineBreak");
     } else if (event.key === "Tab" && !leaving) {
-      this.indent(event.shiftKey);
+      this.change(withIndentation(this.state, event.shiftKey), "formatIndent");
     } else return;
     event.preventDefault();
-  }
-
-  lineStart() {
-    return this.area.value.slice(0, this.area.selectionStart).lastIndexOf("\n") + 1;
-  }
-
-  indent(outwards) {
-    const { value, selectionStart, selectionEnd } = this.area;
-    if (!outwards && selectionStart === selectionEnd) return this.type(INDENT);
-    const start = this.lineStart();
-    const end = `${value}\n`.indexOf("\n", Math.max(selectionStart, selectionEnd - 1));
-    const lines = value.slice(start, end);
-    const moved = outwards ? lines.replace(/^( {1,4}|\t)/gm, "") : lines.replace(/^(?=.)/gm, INDENT);
-    if (moved === lines) return;
-    this.area.setSelectionRange(start, end);
-    this.type(moved);
-    this.area.setSelectionRange(start, start + moved.length);
-  }
-
-  /** The one way to change a textarea that its undo history keeps. */
-  type(text) {
-    document.execCommand("insertText", false, text);
   }
 }
 

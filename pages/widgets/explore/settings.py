@@ -109,7 +109,10 @@ def size_controls(link: Link, *names: str, size: int, block: int) -> tuple[str |
         "Block size",
         BLOCKS,
         **control(link.choice("block", BLOCKS, block)),
-        help="The number of threads per block. A block is a group of threads that reduces one part of the array.",
+        help=(
+            "The number of threads per block. A block is a group of threads that reduces one part of the "
+            "array."
+        ),
         width=WIDTHS["Block size"],
     )
     return typed, threads

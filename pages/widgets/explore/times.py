@@ -46,6 +46,9 @@ def _choose_size(key: str, sizes: Sequence[int]) -> int:
         sizes,
         format_func=lambda n: f"{size_text(n)} values" if n else "the array size above",
         horizontal=True,
-        help="A small array is finished before the GPU is fully busy, so its time is mostly that of the launch.",
+        help=(
+            "A small array is finished before the GPU is fully busy, so its time is mostly that of the "
+            "launch."
+        ),
         **control(key),
     )

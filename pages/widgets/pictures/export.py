@@ -121,8 +121,8 @@ def _choose_options(kind: str, reports: list[Report], state: dict[str, Any], key
 
 def _saved_runs(reports: list[Report], titles: list[str], key: str) -> None:
     st.caption(
-        "The run itself, in a small file. It opens on any machine, with or without a GPU, under "
-        "**Saved runs** on Explore or with `reduction-lab export --trace`, and stays labelled as a recording."
+        "This saves the run itself in a small file. Open it under **Saved runs** on Explore, or with "
+        "`reduction-lab export --trace`. It needs no GPU, and it is labelled as a recording."
     )
     for place, (report, title) in enumerate(zip(reports, titles, strict=True)):
         with st.container(horizontal=True, vertical_alignment="center"):

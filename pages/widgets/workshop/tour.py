@@ -47,7 +47,9 @@ def why_no_editor() -> str | None:
     if not own_kernels_allowed(st.get_option("server.address"), st.context.headers):
         return "This server is shared, so it runs ready-made edits and not typed code."
     if not compiler_version():
-        return "This computer has no CUDA compiler, so the edits come ready compiled."
+        return (
+            "This computer has no CUDA compiler, so you can choose among ready-made edits, but not type code."
+        )
     return None
 
 

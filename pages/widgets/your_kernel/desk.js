@@ -8,7 +8,7 @@
  * @property {(name: string, value: unknown) => void} setTriggerValue
  */
 
-/** An edit that replaces this share of the text brings other code, for which the old settings were not meant. */
+/** An edit that replaces this share of the text may bring another kernel, for which the old settings were not meant. */
 const OTHER_CODE = 0.9;
 /** One that replaces this share goes on in a copy, so that what it removed stays in the history. */
 const LARGE_EDIT = 0.3;
@@ -17,6 +17,18 @@ const FIELD = "st-key-own-field-";
 /** @param {string} text */
 const ink = (text) => text.replace(/\s/g, "");
 const newId = () => `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
+
+/**
+ * Whether a text is another version of the same kernel: it has a kernel of the same name, or half of the same lines.
+ * @param {string} before
+ * @param {string} after
+ */
+function isRevision(before, after) {
+  const names = new Set(kernelNames(after));
+  if (kernelNames(before).some((name) => names.has(name))) return true;
+  const [old, now] = [before, after].map((text) => new Set(text.split("\n").map(ink).filter((line) => line.length > 2)));
+  return 2 * [...now].filter((line) => old.has(line)).length > Math.max(old.size, now.size);
+}
 
 class Desk {
   /** Counts the times that the text was replaced, as opposed to edited. */
@@ -27,8 +39,8 @@ class Desk {
   replacing = 0;
   /** What is being typed in a launch field: the session hears of it only when the field is left. */
   typing = {};
-  /** The draft that the last large edit left, to which undoing that edit returns. @type {Draft | null} */
-  left = null;
+  /** The drafts that were left, by their text. Undo and redo return to them, with their settings. @type {Map<string, Draft>} */
+  left = new Map();
 
   /** @param {Component} component */
   constructor(component) {
@@ -63,6 +75,7 @@ class Desk {
       this.typing = {};
       this.sendEdits();
     });
+    on("keydown", (event) => this.undoFromOutside(/** @type {KeyboardEvent} */ (event)));
     on("pointerdown", (event) => (this.bar.menu.open &&= event.composedPath().includes(this.bar.menu)));
   }
 
@@ -115,6 +128,9 @@ class Desk {
 
   /** @param {Work} work @param {number} turn */
   enter(work, turn) {
+    this.left.delete(this.draft.text);
+    this.left.set(this.draft.text, this.draft);
+    this.left.delete(work.text);
     this.draft = { ...work, turn, id: newId(), time: Date.now() };
     const safe = draftHistory.keep(this.draft);
     draftHistory.tidy(this.draft);
@@ -139,6 +155,14 @@ class Desk {
     if (this.sent !== this.draft.text) this.send();
   }
 
+  /** Ctrl+Z right after Apply undoes it, although the focus is then outside the editor. @param {KeyboardEvent} event */
+  undoFromOutside(event) {
+    const inField = event.target instanceof Element && event.target.closest("input, textarea, [role=dialog]");
+    if (inField || event.key !== "z" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    Reflect.get(this.holder, "editor").undo();
+  }
+
   measure() {
     const { value, selectionStart, selectionEnd } = this.area;
     this.replacing = ink(value.slice(selectionStart, selectionEnd)).length / (ink(value).length || 1);
@@ -146,20 +170,25 @@ class Desk {
 
   /** @param {Event} event */
   edited(event) {
-    const { draft, left } = this;
+    const { draft } = this;
+    const { inputType = "" } = /** @type {InputEvent} */ (event);
     const edit = { text: this.area.value, checked: false, example: false };
     const replaced = ink(edit.text) === ink(draft.text) ? 0 : ink(edit.text) ? this.replacing : 1;
     this.replacing = 0;
-    if (edit.text === left?.text && /** @type {InputEvent} */ (event).inputType.startsWith("history")) {
-      this.left = draft;
-      this.begin(left);
+    const returned = inputType.startsWith("history") && this.left.get(edit.text);
+    // The editor may have been emptied just before the paste.
+    const earlier = ink(draft.text) ? draft : ([...this.left.values()].at(-1) ?? draft);
+    const revised = (replaced >= OTHER_CODE || earlier !== draft) && isRevision(earlier.text, edit.text);
+    if (returned) {
+      this.begin(returned);
+    } else if (revised) {
+      this.begin({ ...earlier, fields: { ...earlier.fields, ...draft.fields }, ...edit });
     } else if (replaced >= LARGE_EDIT) {
       const included = Object.keys(draft.headers).some((name) => edit.text.includes(name));
-      this.left = draft;
       this.begin({ ...(replaced < OTHER_CODE ? draft : { ...NO_WORK, headers: included ? draft.headers : {} }), ...edit });
     } else {
       this.change(edit);
-      if (/** @type {InputEvent} */ (event).inputType === "insertFromPaste" || !draft.text) this.send();
+      if (inputType === "insertFromPaste" || !draft.text) this.send();
     }
   }
 

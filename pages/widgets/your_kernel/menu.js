@@ -12,11 +12,16 @@ function part(tag, properties, ...children) {
   return element;
 }
 
+/** @param {string} text */
+function kernelNames(text) {
+  const found = text.matchAll(/__global__[^;{]{0,200}?\b(?!__)(\w+)\s*\(|@[\w.]*jit\b[^]{0,300}?def (\w+)/g);
+  return [...found].map((each) => each[1] ?? each[2]);
+}
+
 /** The first kernel's name, and where the text came from. @param {Work} work */
 function draftTitle({ text, name }) {
-  const kernel = text.match(/__global__[^;{]{0,200}?\b(?!__)(\w+)\s*\(|@[\w.]*jit\b[^]{0,300}?def (\w+)/);
   const firstLine = text.trim().split("\n", 1)[0].slice(0, 60);
-  return [kernel?.[1] ?? kernel?.[2], name].filter(Boolean).join(" · ") || firstLine || "New draft";
+  return [kernelNames(text)[0], name].filter(Boolean).join(" · ") || firstLine || "New draft";
 }
 
 /** @param {Draft} draft @param {Record<string, string>} labels */

@@ -91,7 +91,8 @@ def _open(key: str) -> None:
     if name := source_among(files, [draft.text, *draft.headers.values()]):
         text = files.pop(name)
         still = draft.headers if not draft.text.strip() or any(each in text for each in draft.headers) else {}
-        draft.begin(Work(text, headers=still | files, name=name))
+        earlier = draft.work if name == draft.name else Work()  # a revised file keeps its settings
+        draft.begin(replace(earlier, text=text, headers=still | files, name=name))
     else:
         draft.headers |= files
 

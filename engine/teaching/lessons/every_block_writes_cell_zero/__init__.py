@@ -8,17 +8,17 @@ LESSON = Lesson(
     guesses=(RIGHT, LUCKY, TOO_SMALL, TOO_LARGE),
     cause=(
         "Shared memory belongs to one block, so `cells[0]` is the sum of that block's values alone. Every "
-        "block then stores its own sum in `total[0]`, each over the last. The answer is the sum of whichever "
-        "block finished last."
+        "block then stores its own sum in `total[0]`, which overwrites the sum of the block before. The "
+        "answer is the sum of whichever block finished last."
     ),
     cure=(
-        "Add to the total with an atomic, and zero it before the launch. Or give each block a cell of its "
-        "own and sum those in a second pass."
+        "Set the total to zero before the launch, and add to it with an *atomic* operation, which no other "
+        "thread can interrupt. Or give each block a cell of its own and sum those in a second pass."
     ),
     today="No GPU reports an error. Which block writes last is not defined, and can change from run to run.",
     experiment=(
         "Set n to 16, which is one block. Then go back to 64 and change the schedule, to see another block "
-        "win."
+        "write last."
     ),
     variants=(
         FAULT,

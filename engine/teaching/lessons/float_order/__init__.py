@@ -12,8 +12,8 @@ LESSON = Lesson(
     cause=(
         "Nothing is wrong. A float32 keeps about 7 digits and rounds after every addition, so another order "
         "gives another sum. A loop adds small values to an ever larger total, and its error grows with n. A "
-        "tree adds values of like size, and its error hardly grows. Atomics are a loop in whatever order the "
-        "threads arrive."
+        "tree adds values of similar size, and its error hardly grows. Atomic additions behave like a loop, "
+        "in whatever order the threads arrive."
     ),
     cure=(
         "Compare floats within a tolerance, never with `==`. For the same bits on every run, and the "
@@ -24,8 +24,8 @@ LESSON = Lesson(
         "every run; only the order of atomics changes."
     ),
     experiment=(
-        "Choose the atomic order, and change the random schedule's seed. Then set the data to digits: "
-        "small whole numbers add exactly."
+        "Choose the atomic order, and change the random schedule's seed. Then set the data to digits: small "
+        "whole numbers add exactly."
     ),
     variants=(
         Variant("serial", "Serial order"),

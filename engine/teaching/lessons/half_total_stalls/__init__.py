@@ -10,21 +10,23 @@ LESSON = Lesson(
     ),
     guesses=(RIGHT, exactly(2044), exactly(2048), INFINITE),
     cause=(
-        "A float16 keeps about 3 digits. Up to 2,048 it has every whole number, and from there only every "
-        "second one. So 2,048 + 1 is rounded back to 2,048, and so is the next, and the next: the total "
-        "*stalls*. Every float type does this, a bfloat16 at 256 and a float32 at 16,777,216."
+        "A float16 keeps about 3 digits. It can hold every whole number up to 2,048, but above that only "
+        "every second one. So 2,048 + 1 is rounded back to 2,048, and so is every further addition of 1: "
+        "the total *stalls*. Every float type does this. A bfloat16 stalls at 256, and a float32 at "
+        "16,777,216."
     ),
     cure=(
-        "Store the values in half precision, and add them in float32: float32 cells, and 4 bytes a cell in "
-        "the launch. The input stays as small as it was. A tree helps too, since it adds values of like size."
+        "Store the values in half precision, but add them in float32. Declare the shared cells as float32, "
+        "and ask for 4 bytes per cell in the launch. The input stays as small as it was. A tree helps too, "
+        "since it adds values of similar size."
     ),
     today=(
         "Every GPU gives the same wrong answer, every time, and no error. One thread adds here so that you "
         "can follow it; in a real kernel, each thread's own running total can stall in the same way."
     ),
     experiment=(
-        "Set the block size to 1,024: nearly a thousand more ones, and the same total. Then set the data to "
-        "arange, and the total does overflow."
+        "Set the block size to 1,024. That adds nearly a thousand more ones, but the total stays the same. "
+        "Then set the data to arange, and the total does overflow."
     ),
     variants=(
         FAULT,

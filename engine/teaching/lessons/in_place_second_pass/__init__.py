@@ -5,15 +5,14 @@ LESSON = Lesson(
     name="in-place-second-pass",
     title="A pass that overwrites its own input",
     complaint=(
-        "To save memory, my later passes write their results to the front of the array that they read. Small "
-        "arrays are fine. Large ones are wrong now and then."
+        "To save memory, my later passes write their results to the front of the array that they read. "
+        "Small arrays are fine. Large ones are wrong now and then."
     ),
     guesses=(RIGHT, LUCKY, TOO_SMALL, TOO_LARGE),
     cause=(
         "In the second pass, block 1 writes its result to cell 1, and cell 1 is one of block 0's inputs. "
         "Blocks run in any order. If block 1 finishes before block 0 has loaded, one input is lost and all "
-        "of block 1's are counted twice. While the second pass has a single block, there is nobody to race "
-        "with."
+        "of block 1's are counted twice. As long as the second pass has only one block, this cannot happen."
     ),
     cure=(
         "Give each pass an array of its own to write. Two scratch arrays that take turns are enough for any "
@@ -21,11 +20,11 @@ LESSON = Lesson(
     ),
     today=(
         "A current GPU starts hundreds of blocks at once, low numbers first, so block 0 nearly always loads "
-        "in time. The bug can pass every test and wait for a busier GPU."
+        "in time. The kernel can pass every test, and then fail on a busier GPU."
     ),
     experiment=(
-        "Use lock-step, where every block loads before any stores. Then lower n to 64, so that the second "
-        "pass is one block."
+        "Set the schedule to “Lock-step”, in which every block loads before any block stores. Then lower n "
+        "to 64, so that the second pass is one block."
     ),
     variants=(
         FAULT,

@@ -7,13 +7,13 @@ LESSON = Lesson(
     complaint="I add up 0, 1, 2, ... as int32. It is right up to 65,536 values. I need 70,000.",
     guesses=(RIGHT, NEGATIVE, TOO_SMALL, TOO_LARGE),
     cause=(
-        "Every value fits in an int32, but their sum does not: the largest int32 is 2,147,483,647. One more, "
-        "and the number wraps round to the most negative. The early passes are right; it goes wrong where "
-        "the partial sums grow large."
+        "Every value fits in an int32, but their sum does not: the largest int32 is 2,147,483,647. Adding 1 "
+        "to that wraps around to the most negative int32. The early passes are right, and the answer goes "
+        "wrong once the partial sums are large."
     ),
     cure=(
-        "Keep the sums in a wider type than the values: int64 for the shared cells and the partial results, "
-        "and 8 bytes a cell in the launch. The input can stay int32."
+        "Keep the sums in a wider type than the values. Use int64 for the shared cells and the partial "
+        "results, and ask for 8 bytes per cell in the launch. The input can stay int32."
     ),
     today=(
         "No GPU reports integer overflow. NumPy sums int32 values in 64 bits, which is why the check on the "

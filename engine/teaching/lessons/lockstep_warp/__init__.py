@@ -3,27 +3,32 @@ from ..record import FAULT, POWERS_OF_TWO, Lesson, Sizes, Variant
 
 LESSON = Lesson(
     name="lockstep-warp",
-    title="Trusting a warp to move as one",
+    title="Trusting a warp to stay in step",
     complaint=(
         "I unrolled the last warp with no barriers, as the classic slides do. It was right for years, until "
         "we changed GPU and compiler."
     ),
     guesses=(RIGHT, LUCKY, TOO_SMALL, TOO_LARGE),
     cause=(
-        "The trick assumes that all 32 lanes of a warp finish each line before any starts the next, and that "
-        "every store really goes to memory. Neither is promised. A lane may run ahead, and the compiler may "
-        "keep `cells[t]` in a register, where its neighbours cannot see it."
+        "A *warp* is a group of 32 threads that usually run together, and each of them is called a *lane*. "
+        "The trick assumes that all 32 lanes finish each line before any of them starts the next, and that "
+        "every store really goes to memory. CUDA guarantees neither. A lane may run ahead, and the compiler "
+        "may keep `cells[t]` in a register, where its neighbours cannot see it."
     ),
     cure=(
-        "Read, `syncwarp`, write, `syncwarp`. Better still, pass the values between lanes with shuffles, "
-        "which need no shared memory and synchronize as they go."
+        "Call `syncwarp` after reading and again after writing, so that the lanes wait for each other. "
+        "Better still, use *shuffles*, which pass values directly between lanes. They need no shared "
+        "memory, and they synchronize the lanes by themselves."
     ),
     today=(
-        "Before Volta (2017) a warp did move as one, and `volatile` was enough. Since then its lanes usually "
-        "stay together, so this often still passes, but they are free to drift apart. `volatile` stops the "
-        "compiler's shortcut, not the race."
+        "Before the Volta GPUs of 2017, the lanes of a warp did stay in step, and `volatile` was enough. "
+        "Since then its lanes usually stay together, so this often still passes, but they are free to drift "
+        "apart. `volatile` stops the compiler from keeping the value in a register, but the race condition "
+        "remains."
     ),
-    experiment="Compare lock-step, which is how the old cards ran, with one thread at a time.",
+    experiment=(
+        "Compare the schedule “Lock-step”, which is how old GPUs ran a warp, with “One thread at a time”."
+    ),
     variants=(
         FAULT,
         Variant("fixed", "Warp barriers", fixed=True),

@@ -9,16 +9,20 @@ LESSON = Lesson(
     ),
     guesses=(RIGHT, LUCKY, TOO_SMALL, TOO_LARGE),
     cause=(
-        "Each level reads what other threads wrote in the level before. With no barrier, a fast thread can "
-        "read its partner's cell before the partner has added to it, and that part of the sum never arrives."
+        "Each level of the tree reads what other threads wrote in the level before. A *barrier* makes every "
+        "thread wait until the whole block has arrived. With no barrier, a fast thread can read its "
+        "partner's cell before the partner has added to it, and that part of the sum never arrives."
     ),
     cure="End every level with `cuda.syncthreads()`.",
     today=(
-        "On a GPU with nothing else to do, a block's warps can stay close enough in step for this to be "
-        "right hundreds of times in a row. Nothing promises that, and a passing test proves nothing about a "
-        "race."
+        "On a GPU with nothing else to do, the threads of a block can stay so close together that this is "
+        "right hundreds of times in a row. Nothing guarantees that, so a passing test does not prove that "
+        "there is no race condition."
     ),
-    experiment="Set the schedule to lock-step. The answer comes out right, and the finding stays.",
+    experiment=(
+        "Set the schedule to “Lock-step”. The answer comes out right, but the race condition is still "
+        "reported."
+    ),
     variants=(
         FAULT,
         Variant("fixed", "A barrier after each level", fixed=True),

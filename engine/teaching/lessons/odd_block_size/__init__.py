@@ -8,18 +8,21 @@ LESSON = Lesson(
     guesses=(RIGHT, TOO_SMALL, TOO_LARGE, OUT_OF_BOUNDS),
     cause=(
         "Halving 24 gives strides of 12, 6, 3 and 1. Three cells are left before the last level, but `3 // "
-        "2` rounds down: cell 0 takes cell 1, and nobody takes cell 2. Every size but a power of two meets "
-        "an odd count on the way down."
+        "2` rounds down: cell 1 is added to cell 0, and cell 2 is never added. Halving any size that is not "
+        "a power of two reaches an odd count like this."
     ),
     cure=(
         "Keep count of the cells that are left, round the stride up, and test that the partner exists. Or "
-        "always launch a power of two, and pad."
+        "always launch a power of two, and fill the spare cells with 0."
     ),
     today=(
-        "Every GPU gives the same wrong answer, every time. Sizes such as 96, 192 and 384 are whole warps "
-        "and look safe, but lose a third of the values."
+        "Every GPU gives the same wrong answer, every time. Sizes such as 96, 192 and 384 are multiples of "
+        "32 and look safe, but they lose a third of the values."
     ),
-    experiment="Use a block of 32, which is right, and one of 1000 with n = 1000, which loses nearly half.",
+    experiment=(
+        "Set the block size to 32, and the answer is right. Then set both sizes to 1000, and nearly half of "
+        "the values are lost."
+    ),
     variants=(
         FAULT,
         Variant("fixed", "Round the stride up", fixed=True),

@@ -11,19 +11,21 @@ LESSON = Lesson(
     guesses=(RIGHT, LUCKY, exactly(16), exactly(1)),
     cause=(
         "`+=` is three steps: read, add, write. Threads that run together all read 0, all work out 1, and "
-        "all write 1. Each write wipes out the others: a *lost update*. The barriers do not help, since they "
-        "order what comes before and after the loop, not the threads inside it."
+        "all write 1. Each write overwrites the others. This is called a *lost update*. The barriers do not "
+        "help, since they order what comes before and after the loop, not the threads inside it."
     ),
     cure=(
-        "`cuda.atomic.add` makes the three steps one. Atomics on one cell queue up, though, so for real work "
-        "let each thread own a cell and combine them in a tree, as `column-mean` does."
+        "`cuda.atomic.add` is an *atomic* operation: it does all three steps without interruption. But "
+        "atomics on one cell must take turns, so for real work let each thread own a cell and combine them "
+        "in a tree, as `column-mean` does."
     ),
     today=(
-        "A simulator that lets one thread finish before the next begins gives 256. A GPU runs the 32 threads "
-        "of a warp together, and its warps side by side, so nearly every update is lost."
+        "A simulator that lets one thread finish before the next begins gives 256. A GPU runs threads "
+        "together in groups of 32, called *warps*, and runs many warps at once, so nearly every update is "
+        "lost."
     ),
     experiment=(
-        "Set the schedule to one thread at a time, and the faulty kernel gives 256, just as the simulator "
+        "Set the schedule to “One thread at a time”, and the faulty kernel gives 256, just as the simulator "
         "does."
     ),
     variants=(

@@ -3,27 +3,31 @@ from ..record import FAULT, Lesson, Sizes, Variant
 
 LESSON = Lesson(
     name="scan-in-place",
-    title="A scan with one barrier a round",
+    title="A scan with one barrier per round",
     complaint=(
-        "I turned my sum into a scan, which gives the running total at every place. There is a barrier after "
-        "each round, just as in the tree."
+        "I turned my sum into a scan, which gives the running total at every place. There is a barrier "
+        "after each round, just as in the tree."
     ),
     guesses=(RIGHT, LUCKY, SOME_TOO_SMALL, SOME_TOO_LARGE),
     cause=(
-        "In the tree of a sum, nobody writes a cell that another thread reads in the same round. In a scan, "
-        "nearly every cell is written by its own thread and read by one to its right. If the write comes "
-        "first, the reader gets this round's total in place of the last round's, and counts some values "
-        "twice."
+        "In the tree of a sum, no thread writes a cell that another thread reads in the same round. In a "
+        "scan, nearly every cell is written by its own thread and read by one to its right. If the write "
+        "comes first, the reader gets this round's total in place of the last round's, and counts some "
+        "values twice."
     ),
     cure=(
-        "Split each round in two: all read into a variable, a barrier, all write, a barrier. Or keep two "
-        "arrays, read one and write the other, and swap them after each round."
+        "Split each round in two. Every thread reads into a variable and waits at a barrier, and then "
+        "writes and waits again. Or keep two arrays, read one and write the other, and swap them after each "
+        "round."
     ),
     today=(
-        "The 32 threads of a warp usually read together and then write together, so a small test passes. "
-        "Nothing keeps one warp in step with another."
+        "The threads of a *warp*, a group of 32, usually read together and then write together, so a small "
+        "test passes. Nothing keeps one warp in step with another."
     ),
-    experiment="Set the schedule to lock-step. Every total comes out right, and the finding stays.",
+    experiment=(
+        "Set the schedule to “Lock-step”. Every total comes out right, but the race condition is still "
+        "reported."
+    ),
     variants=(
         FAULT,
         Variant("fixed", "Read, wait, then write", fixed=True),

@@ -9,21 +9,22 @@ LESSON = Lesson(
     ),
     guesses=(RIGHT, TOO_SMALL, TOO_LARGE, OUT_OF_BOUNDS),
     cause=(
-        "The launch still counts 4 bytes a value, but a float64 takes 8. The array has half the cells that "
-        "the block needs, so the upper half of the threads write past its end, and the first level of the "
-        "tree reads from there."
+        "The launch still counts 4 bytes per value, but a float64 takes 8. The array has half the cells "
+        "that the block needs, so the upper half of the threads write past its end, and the first level of "
+        "the tree reads from there."
     ),
     cure=(
-        "Never type the 4. Take the size from the data: `values.dtype.itemsize` in Numba, `sizeof(*values)` "
-        "in C++."
+        "Do not write the size as a number. Take the size from the data: `values.dtype.itemsize` in Numba, "
+        "`sizeof(*values)` in C++."
     ),
     today=(
-        "Where the lost cells read as zero, the sum holds half of the values, and that is what old reports "
+        "If the missing cells read as zero, the sum holds half of the values, and that is what old reports "
         "describe. A current GPU tends to stop with an illegal-address error instead. It hands out shared "
         "memory in chunks, so a small overrun can also go unnoticed."
     ),
     experiment=(
-        "Set the data to ones: the model, where a cell that does not exist reads as 0, gives exactly half."
+        "Set the data to ones. On the CPU model a cell that does not exist reads as 0, so the answer is "
+        "exactly half."
     ),
     variants=(
         FAULT,

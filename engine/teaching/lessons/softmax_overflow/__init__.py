@@ -10,22 +10,22 @@ LESSON = Lesson(
     ),
     guesses=(RIGHT, ALL_ZERO, INFINITE, NOT_A_NUMBER),
     cause=(
-        "A softmax turns scores into shares that add up to 1. The shares are small, but the numbers on the "
-        "way are not: `exp(89)` is already too large for a float32, and becomes infinity. Then the sum is "
-        "infinite too, and infinity divided by infinity is NaN, *not a number*."
+        "A softmax turns scores into probabilities that add up to 1. The probabilities are small, but the "
+        "intermediate numbers are not: `exp(89)` is already too large for a float32, and becomes infinity. "
+        "Then the sum is infinite too, and infinity divided by infinity is NaN, *not a number*."
     ),
     cure=(
         "Find the largest score with a tree of its own, and subtract it from every score before `exp`. That "
-        "divides the top and the bottom of each fraction by the same number, so the shares stay as they "
-        "were. Now the largest power is `exp(0)`, which is 1: nothing overflows, and the sum is never 0."
+        "divides the top and the bottom of each fraction by the same number, so the probabilities do not "
+        "change. Now the largest term is `exp(0)`, which is 1: nothing overflows, and the sum is never 0."
     ),
     today=(
         "No GPU reports a float that overflows. The NaN goes into whatever is computed from it, so it is "
         "often noticed far from where it began."
     ),
     experiment=(
-        "Set the data to digits: the same scores less 10,000 have the same shares, and now the fault gets "
-        "them right. With far-below, every power is 0, and 0 / 0 is NaN too."
+        "Set the data to digits, which are the same scores minus 10,000. They have the same probabilities, "
+        "and now the faulty kernel gets them right. With far-below, every `exp` is 0, and 0 / 0 is NaN too."
     ),
     variants=(
         FAULT,

@@ -3,10 +3,10 @@ from ..record import FAULT, Lesson, Sizes, Variant
 
 LESSON = Lesson(
     name="unguarded-up-sweep",
-    title="An up-sweep that works now",
+    title="An index that runs past the array",
     complaint=(
         "I had forgotten to size the shared memory. I fixed that, and it works now. At least, it did on my "
-        "old card."
+        "old GPU."
     ),
     guesses=(RIGHT, TOO_SMALL, TOO_LARGE, OUT_OF_BOUNDS),
     cause=(
@@ -19,8 +19,8 @@ LESSON = Lesson(
         "test."
     ),
     today=(
-        "Old cards could let the stray writes pass, and the sum came out right. A current GPU stops the "
-        "kernel with an illegal-address error once they stray far enough."
+        "Old GPUs sometimes ignored the out-of-bounds writes, and the sum came out right. A current GPU "
+        "stops the kernel with an illegal-address error once they are far enough outside the array."
     ),
     experiment="Sum 512 values in 256 threads, and see how far past the end the last level reaches.",
     variants=(

@@ -10,11 +10,12 @@ LESSON = Lesson(
     guesses=(RIGHT, TOO_SMALL, LEFTOVERS, OUT_OF_BOUNDS),
     cause=(
         "Threads past the end of the input skip the load, as they must, but leave their shared cells unset. "
-        "Shared memory does not start at zero. The tree adds every cell, so whatever was there goes into the "
-        "sum."
+        "Shared memory does not start at zero. The tree adds every cell, so whatever was there goes into "
+        "the sum."
     ),
     cure=(
-        "Every thread writes its cell. One with no input writes the value that changes nothing: 0, for a sum."
+        "Make every thread write its cell. A thread with no input writes a value that does not change the "
+        "result. For a sum, that is 0."
     ),
     today=(
         "On any GPU those cells hold whatever an earlier kernel left there. That may be zero, so that your "
@@ -22,7 +23,7 @@ LESSON = Lesson(
         "leaves something else."
     ),
     experiment=(
-        "Set n to 32. With no tail there is nothing to find, which is how this bug gets through tests."
+        "Set n to 32. The block is then full, so nothing goes wrong. That is how this bug gets through tests."
     ),
     variants=(
         FAULT,

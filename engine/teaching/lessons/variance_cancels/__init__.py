@@ -5,26 +5,26 @@ LESSON = Lesson(
     name="variance-cancels",
     title="A variance from the sum of squares",
     complaint=(
-        "I get the variance in one go, from the sum of the values and the sum of their squares. The algebra "
-        "is right, and so are my tests. My real readings all lie near 10,000."
+        "I get the variance in one pass, from the sum of the values and the sum of their squares. The "
+        "algebra is right, and so are my tests. My real readings all lie near 10,000."
     ),
     guesses=(RIGHT, CLOSE, FAR_OFF, INFINITE),
     cause=(
         "The variance is the mean squared distance from the mean. This formula gets it as the difference of "
         "two huge numbers, and a float32 keeps only about 7 digits of each. Those are the digits in which "
-        "the two agree, so they *cancel*. The digits that held the answer were rounded away before."
+        "the two agree, so they *cancel*. The digits that held the answer were already lost to rounding."
     ),
     cure=(
-        "Subtract first, and square afterwards. One tree finds the mean; each thread takes its value's "
-        "distance from that, which is small; a second tree adds the squares of the distances."
+        "Subtract first, and square afterwards. One tree finds the mean. Each thread then takes its value's "
+        "distance from the mean, which is small. A second tree adds the squares of those distances."
     ),
     today=(
-        "Every GPU rounds as your CPU does, so the same formula fails there too. A float64 only puts it off, "
-        "until the values lie further from zero."
+        "Every GPU rounds as your CPU does, so the same formula fails there too. A float64 only delays the "
+        "problem until the values are further from zero."
     ),
     experiment=(
         "Set the block size to 64: the values differ, and yet their variance comes out as 0. Then set the "
-        "data to digits, the same values less 10,000, and it is right."
+        "data to digits, which are the same values minus 10,000, and the answer is right."
     ),
     variants=(
         FAULT,
@@ -36,7 +36,8 @@ LESSON = Lesson(
             algorithm="welford",
             remark=(
                 "It needs no second tree. Each cell holds a count, a mean, and the squared distances from "
-                "that mean, and two cells merge by the gap between their means. No large value is squared."
+                "that mean, and two cells are merged using the difference between their means. No large "
+                "value is squared."
             ),
         ),
     ),

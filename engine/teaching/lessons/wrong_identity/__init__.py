@@ -10,8 +10,8 @@ LESSON = Lesson(
     ),
     guesses=(RIGHT, exactly(0), TOO_SMALL, LEFTOVERS),
     cause=(
-        "Threads past the end of the input pad their cells with 0. That changes no sum, but it takes part in "
-        "a maximum like any other value, and it beats every negative one."
+        "Threads past the end of the input pad their cells with 0. A 0 does not change a sum, but it takes "
+        "part in a maximum like any other value, and it is larger than every negative value."
     ),
     cure=(
         "Pad with the operation's *identity*, the value that changes nothing: 0 for a sum, 1 for a product, "

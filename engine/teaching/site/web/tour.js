@@ -2,7 +2,6 @@
 
 mountTour(byId("tour"), {
   outline: site.outline,
-  urlKey: "step",
   saved: "Nothing runs on this site: each kernel was run when it was built.",
   noEditor: "Each edit was run when this site was built. To write your own answer and have it marked, get the app.",
   /** @param {{stop: string, edit?: string}} wanted */

@@ -23,8 +23,8 @@ def _many_blocks(evidence: Evidence) -> Quiz:
     passes = report.trace.passes
     counts = " → ".join(str(count) for count in (report.trace.n, *(each.outputs for each in passes)))
     because = (
-        f"Each launch leaves one value a block: {counts}. That is {len(passes)} launches, a tree of trees. A "
-        "launch begins only when the one before has ended, so it is the barrier that blocks otherwise lack."
+        f"Each launch leaves one value per block: {counts}. That makes {len(passes)} launches. A launch "
+        "begins only when the one before has ended, so it acts as a barrier for all the blocks."
     )
     return among(len(passes), (2, 4, 13), because)
 
@@ -35,9 +35,10 @@ MANY_BLOCKS = Stop(
     minutes=5,
     core=True,
     idea=(
-        "A block has at most 1,024 threads, so a long array needs a **grid** of many blocks. Each has its "
-        "own shared memory, and none can wait for another. So each sums its slice and writes one "
-        "**partial** sum, and the host launches the same kernel again on those, until one value is left."
+        "A block has at most 1,024 threads, so a long array needs a **grid** of many blocks. Each block has "
+        "its own shared memory, and cannot wait for the others. So each block sums its part and writes one "
+        "**partial** sum. The CPU then **launches** (starts) the same kernel again on those sums, until one "
+        "value is left."
     ),
     question="There are 100 values, and a block has 8 threads. How many launches does the sum take?",
     runs=(partial(run, "sequential", n=100, block=8, show_block=12),),
@@ -62,7 +63,7 @@ def _ragged_tail(evidence: Evidence) -> Quiz:
 
 RAGGED_TAIL = Stop(
     name="ragged-tail",
-    title="The ragged tail",
+    title="A block that is not full",
     minutes=4,
     core=True,
     idea=(
@@ -73,7 +74,7 @@ RAGGED_TAIL = Stop(
     runs=fault_and_fix("unwritten-tail", n=11, block=16),
     quiz=_ragged_tail,
     watch="Follow the cells at the right-hand end, where there was no value to load.",
-    takeaway="Every thread writes its cell. One with no input writes the value that changes nothing.",
+    takeaway="Every thread must write its cell. For a sum, a thread with no input writes 0.",
     panels=("findings",),
     titles=FAULT_AND_FIX,
 )
@@ -82,9 +83,9 @@ RAGGED_TAIL = Stop(
 def _blocks_race(evidence: Evidence) -> Quiz:
     [report] = evidence.reports
     because = (
-        f"It gave {gave(report)}, and the sum is {should_give(report)}. A barrier holds one block only. Two "
-        "blocks can read `v[0]` before either has written it, and then a whole block's sum is lost. Another "
-        "order of blocks can give another answer."
+        f"It gave {gave(report)}, and the sum is {should_give(report)}. A barrier only makes the threads of "
+        "one block wait. Two blocks can read `v[0]` before either has written it, and then a whole block's "
+        "sum is lost. Another order of blocks can give another answer."
     )
     return guessed(report, (RIGHT, TOO_SMALL, TOO_LARGE, UNDEFINED), because)
 
@@ -94,14 +95,17 @@ BLOCKS_RACE = Stop(
     title="Can we skip the second launch?",
     minutes=5,
     idea=(
-        "A second launch seems a waste. In this kernel each block sums its own slice of `v` in place, with a "
-        "barrier after every round. Then thread 0 of each later block adds its block's sum to `v[0]`."
+        "A second launch seems a waste. In this kernel each block sums its own slice of `v` in place, with "
+        "a barrier after every round. Then thread 0 of each later block adds its block's sum to `v[0]`."
     ),
     question="Three blocks of 256 threads sum 768 ones. What is in `v[0]` at the end?",
     runs=(partial(lesson, "cross-block-race", repeats=1, show_block=1),),
     quiz=_blocks_race,
-    watch="This is block 1. Its tree is sound; the trouble is its last step, which block 2 takes as well.",
-    takeaway="`syncthreads` never reaches across blocks. Use another launch, or an atomic.",
+    watch=(
+        "This is block 1. Its tree is correct. The problem is its last step, where block 2 writes the same "
+        "cell."
+    ),
+    takeaway="`syncthreads` does not make blocks wait for each other. Use another launch, or an atomic.",
     panels=("findings",),
     titles=("Every block adds to v[0]",),
 )

@@ -12,8 +12,8 @@ class Bar {
       return button;
     };
     const rail = tour.parts.map(([part, stops]) => html("div", { role: "group", "aria-label": part }, ...stops.map(dot)));
-    this.routes = [true, false].map((coreOnly) => press(coreOnly ? "Core" : "All", () => tour.setRoute(coreOnly), {
-      title: coreOnly ? "Visit only the core stops" : "Visit every stop",
+    this.routes = [true, false].map((coreOnly) => press(coreOnly ? "Short" : "All", () => tour.setRoute(coreOnly), {
+      title: coreOnly ? "Visit only the stops of the short tour" : "Visit every stop",
     }));
     this.present = press("Present", () => tour.present(), { title: "Fill the screen (F); Esc leaves" });
     this.top = html(

@@ -22,7 +22,7 @@ function contentsScreen(tour) {
       "a",
       { href: `?stop=${stop.name}`, onclick, class: `ws-entry ${stop.kind} ${stop.core ? "core" : ""}` },
       html("span", { class: `ws-dot ${done ? "done" : ""}` }, done ? "✓" : outline.indexOf(stop) + 1),
-      html("span", {}, stop.title, html("small", {}, [stop.kind === "exercise" && "Exercise", `${stop.minutes} min`].filter(Boolean).join(" · "), stop.core && html("em", {}, "core"))),
+      html("span", {}, stop.title, html("small", {}, [stop.kind === "exercise" && "Exercise", `${stop.minutes} min`].filter(Boolean).join(" · "), stop.core && html("em", {}, "short tour"))),
     );
   };
   const parts = tour.parts.map(([part, stops]) =>
@@ -44,7 +44,7 @@ function contentsScreen(tour) {
     html(
       "div",
       { class: "ws-starts" },
-      press(["Start the core", html("small", {}, `${core.length} stops · ${minutesOf(core)} minutes`)], start(true), { class: "primary" }),
+      press(["Start the short tour", html("small", {}, `${core.length} stops · ${minutesOf(core)} minutes`)], start(true), { class: "primary" }),
       press(["Start the whole tour", html("small", {}, `${outline.length} stops · ${Math.round(minutesOf(outline) / 6) / 10} hours`)], start(false)),
     ),
   );
@@ -58,10 +58,10 @@ function contentsScreen(tour) {
   const keys = html(
     "p",
     { class: "ws-keys" },
-    html("span", {}, key("→"), key("PageDown"), " on"),
+    html("span", {}, key("→"), key("PageDown"), " next"),
     html("span", {}, key("←"), key("PageUp"), " back"),
     html("span", {}, key("A"), "to ", key("D"), " choose"),
-    html("span", {}, key("F"), " present: a clicker works too"),
+    html("span", {}, key("F"), " full screen (a presentation remote works too)"),
     answered && press("Forget my answers", forget),
   );
   return [pane("ws-contents", tour.notice, welcome, html("div", { class: "ws-parts" }, ...parts), keys)];

@@ -22,6 +22,10 @@ class Exercise {
     return this.tour.scene;
   }
 
+  get rehearsed() {
+    return this.notes.done === "passed";
+  }
+
   /** Until the reader says otherwise, a room and a phone get the edits to choose from. */
   get writing() {
     const { writing, code } = this.notes;
@@ -93,7 +97,7 @@ class Exercise {
       writing && press("Mark my code", () => this.run({ marked: this.text }), { class: "primary", title: "Ctrl+Enter in the editor", "data-id": "mark" }),
       !writing && stop.starter !== "" && press("Run it as it is", () => this.run({ edit: "" }), { "data-id": "starter" }),
       mendable
-        ? press("Last hint: mend my code", () => this.askForFix(), { "data-id": "hint" })
+        ? press("Last hint: fix my code", () => this.askForFix(), { "data-id": "hint" })
         : hintsHtml.length > 0 && press(spent ? "No more hints" : hints ? "Another hint" : "Give me a hint", () => spent || this.change({ hints: hints + 1 }), { "data-id": "hint", "aria-disabled": String(spent) }),
       writing && press("Start again", () => this.startAgain(), { title: "Your code is kept, and can be brought back", "data-id": "again" }),
       writing && earlier.length > 0 && press("Bring back my code", () => this.bringBack(), { title: "Each press brings back an earlier attempt", "data-id": "back" }),
@@ -122,8 +126,8 @@ class Exercise {
     if (this.notes[this.writing ? "marked" : "edit"] === undefined) {
       const { edits, demands } = this.stop;
       const how = this.writing
-        ? `Edit the kernel, and have it marked. In the editor, Ctrl+Enter marks it, and Esc then Tab leaves.${edits.length ? ` Outside it, A to ${edits.at(-1).letter} run the ready-made edits.` : ""}`
-        : `${edits.length ? "Choose what should replace the lit lines." : "This task is answered by typing, which is off here."} ${tour.noEditor ?? ""}`;
+        ? `Edit the kernel, and press “Mark my code” or Ctrl+Enter. To leave the editor by keyboard, press Esc and then Tab.${edits.length ? ` Outside the editor, the keys A to ${edits.at(-1).letter} run the ready-made edits.` : ""}`
+        : `${edits.length ? "Choose what should replace the highlighted lines." : "This task is answered by typing, which is off here."} ${tour.noEditor ?? ""}`;
       return [html("p", { class: "ws-aside" }, how), html("p", { class: "ws-aside" }, demands)];
     }
     if (this.awaitsMarks) tour.afterDrawing(() => this.revealMarks());
@@ -135,6 +139,7 @@ class Exercise {
     return [
       html("p", { class: `ws-summary ${scene.passed ? "passed" : "failed"}`, role: "status" }, scene.summary),
       scene.why && html("p", { class: "ws-aside" }, scene.why),
+      scene.symptom && html("p", { class: "ws-symptom" }, scene.symptom),
       scene.remarkHtml && fromPanel("ws-remark", scene.remarkHtml),
       html("ul", { class: "ws-marks" }, ...rows),
       this.writing && fromPanel("ws-found", scene.findingsHtml),

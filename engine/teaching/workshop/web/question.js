@@ -17,6 +17,10 @@ class Question {
     return this.tour.scene;
   }
 
+  get rehearsed() {
+    return this.notes.predicted !== undefined;
+  }
+
   choose(index) {
     if (!this.scene || this.tour.beat !== 0 || index >= this.scene.choices.length) return;
     this.tour.note({ guess: this.scene.choices[index] });
@@ -38,7 +42,7 @@ class Question {
     );
     const brief = scene?.choices.every((choice) => choice.length < 15);
     const choices = html("div", { class: `ws-choices ${brief ? "brief" : ""}`, role: "group", "aria-label": "Your prediction" }, ...this.buttons);
-    const late = predicted !== undefined && html("p", { class: "ws-aside" }, "You have seen this run, so a new choice is not a prediction.");
+    const late = predicted !== undefined && html("p", { class: "ws-aside" }, "You have already seen this run, so a new choice does not count as a prediction.");
     return [
       pane("ws-words", fromPanel("ws-idea", stop.ideaHtml), fromPanel("ws-question", stop.questionHtml), scene ? choices : this.tour.pending(), late),
       pane("", scene && fromPanel("ws-source", scene.sourceHtml)),

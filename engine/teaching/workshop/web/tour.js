@@ -2,7 +2,10 @@
 //
 // `load({stop, edit, source})` promises a scene of scenes.py, or one with only an `error`. `editor` is the code
 // editor's component, where own kernels may run; otherwise `noEditor` says why not. `saved` is a note for where
-// every run was made earlier. `urlKey` keeps the player's step in the address.
+// every run was made earlier.
+
+/** What the player keeps in the address. It holds for one screen only. */
+const PLAYER_KEYS = ["step", "view", "overlay"];
 
 class Tour {
   stop = null;
@@ -12,8 +15,8 @@ class Tour {
   scenes = new Map();
   mounted = [];
 
-  constructor(parent, { outline, load, editor = null, noEditor = null, saved = null, urlKey = null }) {
-    Object.assign(this, { outline, load, editor, noEditor, saved, urlKey, memory: new Memory(), listening: new AbortController() });
+  constructor(parent, { outline, load, editor = null, noEditor = null, saved = null }) {
+    Object.assign(this, { outline, load, editor, noEditor, saved, memory: new Memory(), listening: new AbortController() });
     this.parts = [...new Set(outline.map((stop) => stop.part))].map((part) => [part, outline.filter((stop) => stop.part === part)]);
     this.bar = new Bar(this);
     this.stage = html("div", { class: "ws-stage", tabindex: -1 });
@@ -33,10 +36,14 @@ class Tour {
     this.followAddress();
   }
 
-  followAddress() {
-    if (location.pathname !== this.path || location.search === this.written) return;
+  get linked() {
     const link = new URLSearchParams(location.search);
-    const [name, route, show] = ["stop", "route", "show"].map((key) => link.get(key));
+    return ["stop", "route", "show"].map((key) => link.get(key));
+  }
+
+  followAddress() {
+    if (location.pathname !== this.path || String(this.linked) === this.written) return;
+    const [name, route, show] = this.linked;
     const stop = this.outline.find((each, index) => [each.name, String(index + 1)].includes(name));
     this.coreOnly = route === "core";
     const beat = stop ? this.screenOf(stop).beats.indexOf(show) : 0;
@@ -49,10 +56,10 @@ class Tour {
     const settings = { stop: stop?.name, show: beat && screen.beats[beat], route: coreOnly && "core" };
     const url = new URL(location.href);
     const moved = ["stop", "show"].some((key) => url.searchParams.get(key) !== (settings[key] || null));
-    if (moved && this.urlKey) for (const key of [this.urlKey, "view", "overlay"]) settings[key] = null;
+    if (moved && this.written !== undefined) for (const key of PLAYER_KEYS) settings[key] = null;
     for (const [key, value] of Object.entries(settings)) value ? url.searchParams.set(key, value) : url.searchParams.delete(key);
     if (url.href !== location.href) history[how](history.state, "", url);
-    this.written = location.search;
+    this.written = String(this.linked);
   }
 
   get route() {
@@ -164,7 +171,9 @@ class Tour {
     const room = html("div", { class: "ws-player" });
     this.afterDrawing(() => {
       const start = this.fromEnd ? Infinity : 0;
-      return (this.player = ReductionLab.mount(room, { ...scene.player, start }, { name: "tour", urlKey: this.urlKey }));
+      this.player = ReductionLab.mount(room, { ...scene.player, start }, { name: "tour", urlKey: "step" });
+      if (this.fromEnd) this.player.writeUrl();
+      return this.player;
     });
     const origin = html("span", { class: "rl-origin" }, scene.origins.join(" · "));
     return [html("div", { class: "ws-watch" }, html("div", { class: "ws-remarks" }, ...remarks, origin), room)];
@@ -179,9 +188,9 @@ class Tour {
     const beat = this.screen?.beats[this.beat];
     this.stage.replaceChildren(...(this.stop ? this.screen[beat]() : contentsScreen(this)));
     Object.assign(this.element.dataset, { stop: this.stop?.name ?? "", beat: beat ?? "contents" });
+    this.writeUrl();
     this.mounted = this.mounting.map((mount) => mount());
     this.bar.refresh();
-    this.writeUrl();
     this.fit();
     if (!focused) return;
     // The keyboard's place survives: the editor is the same element, and a button has the same id.
@@ -191,7 +200,10 @@ class Tour {
   }
 
   fit() {
-    this.player?.element.classList.toggle("presenting", this.presenting);
+    if (this.player && this.player.element.classList.contains("presenting") !== this.presenting) {
+      this.player.element.classList.toggle("presenting", this.presenting);
+      this.player.draw(); // which scrolls to the highlighted line, in its new place
+    }
     const room = Math.min(this.element.clientWidth / 1232, this.element.clientHeight / 654);
     if (this.presenting) fitPanes(this.stage, 0.8 * room, 1.6 * room);
     else if (onPhone()) fitPanes(this.stage, 1, 1);
@@ -202,6 +214,8 @@ class Tour {
   present(on = !this.presenting) {
     if (on === this.presenting) return;
     this.presenting = on;
+    const rehearsed = this.beat === 0 && this.screen?.rehearsed;
+    this.memory.present(on, rehearsed ? undefined : this.stop?.name);
     this.element.classList.toggle("on-stage", on);
     this.element.popover = on ? "manual" : null;
     if (on) {
@@ -209,7 +223,7 @@ class Tour {
       this.stage.focus();
       document.documentElement.requestFullscreen?.().catch(() => {});
     } else if (document.fullscreenElement) document.exitFullscreen();
-    if (this.beat === 0) this.draw();
+    if (this.beat === 0 || this.wanted !== this.asked) this.draw();
     this.bar.refresh();
     this.fit();
   }
