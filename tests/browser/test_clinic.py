@@ -14,7 +14,7 @@ def test_from_symptom_to_fix(visit):
 
     page.get_by_role("button", name="Exactly 16").click()
     expect(page.get_by_text("Not this time.").locator("xpath=ancestor::p")).to_contain_text(
-        "says: exactly 1."
+        "happened: exactly 1."
     )
     page.go_back()
     page.get_by_role("button", name="Exactly 1", exact=True).click()

@@ -119,6 +119,17 @@ def test_a_picture_is_linked_and_embedded_at_its_step(enter, page, host):
     at_step(frame, 4)
 
 
+def test_an_embedded_lesson_offers_its_fix_within_a_narrow_frame(enter, page):
+    page.set_viewport_size({"width": 700, "height": 700})
+    enter("clinic.html?lesson=int-shared-for-floats&stage=reveal&embed=player")
+    fault, fix = (page.locator(".rl-run").nth(side).locator(".rl-picture") for side in (0, 1))
+    expect(fault).to_be_in_viewport(ratio=1)
+    page.get_by_role("radio", name="Fix:").check()
+    expect(fix).to_be_visible()
+    expect(fix).to_be_in_viewport(ratio=1)
+    expect(fault).to_be_hidden()
+
+
 def test_a_lesson_from_its_symptom_on_a_dark_phone(enter, page):
     page.set_viewport_size({"width": 390, "height": 844})
     page.emulate_media(color_scheme="dark")

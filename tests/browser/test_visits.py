@@ -62,6 +62,28 @@ def test_settings_and_the_players_place_survive_a_visit_and_charts_follow_the_th
     expect(page).to_have_title(re.compile("^Speed"))
 
 
+def test_the_sizes_of_speed_and_compare_survive_a_visit(visit):
+    page = visit("/compare")
+    page.get_by_text("2²⁶ values").click()
+    expect(page.get_by_text("sum of 67,108,864 float32 values")).to_be_visible()
+    go_to(page, "Speed")
+    size = page.get_by_role("combobox", name="Array size")
+    size.click()
+    page.get_by_role("option", name="2²⁴").click()
+    expect(page).to_have_url(re.compile("n=16777216"))
+    go_to(page, "Compare")
+    expect(page.get_by_role("radio", name="2²⁶ values")).to_be_checked()
+    go_to(page, "Speed")
+    expect(page.locator(".st-key-ladder")).to_contain_text("2²⁴ values")
+
+    page.set_viewport_size({"width": 390, "height": 844})
+    bars = page.locator(".rl-speed-bars").first.locator("i")
+    expect(bars.first).to_be_visible()
+    boxes = [bar.bounding_box() for bar in bars.all()]
+    assert boxes[0]["width"] < boxes[1]["width"] < boxes[3]["width"]
+    assert max(box["x"] + box["width"] for box in boxes) <= 390
+
+
 class SlowLine:
     """Stands between a page and its server, and can hold back what the server says."""
 
@@ -141,14 +163,17 @@ def test_an_upload_and_a_saved_run_survive_a_visit_and_the_controls_describe_the
         "Type": "int32",
         "Operation": "max",
     }
+    page.get_by_role("button", name="More settings").click()
     for label, value in shown.items():
         expect(page.get_by_role("textbox", name=label)).to_have_value(value)
+    page.keyboard.press("Escape")
 
     page.get_by_role("button", name="Saved runs").click()
     page.get_by_role("button", name="Remove").click()
     expect(result).to_contain_text("Result 11")
     page.keyboard.press("Escape")
     idle(page)
+    page.get_by_role("button", name="More settings").click()
     page.get_by_role("combobox", name="Data").click()
     page.get_by_role("option", name="0, 1, 2, ... n-1").click()
     expect(result).to_contain_text("Result 4851")

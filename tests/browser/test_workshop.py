@@ -15,6 +15,12 @@ ON_TOP = """element => {
     const { x, y, width, height } = element.getBoundingClientRect();
     return document.elementFromPoint(x + width / 2, y + height / 2) === element;
 }"""
+CELL_NUMBER_SIZES = """() => [...document.querySelectorAll(".rl-picture")].map((picture) => {
+    const pixels = (text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a;
+    const numbers = [...picture.querySelectorAll(".textpoint text")].filter((text) => /^-?[\\d.]/.test(text.textContent));
+    const inWrittenCells = numbers.filter((text) => getComputedStyle(text).fill === "rgb(255, 255, 255)");
+    return Math.min(99, ...inWrittenCells.filter((text) => text.textContent.length > 2).map(pixels));
+})"""
 
 
 def settled(page):
@@ -73,6 +79,31 @@ def test_a_clicker_presents_a_stop_and_goes_on_to_the_next(visit):
     page.reload()
     expect(page.locator('.ws-edits [aria-pressed="true"] .ws-letter')).to_have_text("C")
     expect(page.locator(".ws-summary")).to_contain_text("Passed")
+
+
+def test_a_presentation_shows_nothing_of_the_rehearsal_and_loses_none_of_it(visit):
+    page = visit("/workshop?stop=finish-the-tree")
+    chosen = page.locator('.ws-edits [aria-pressed="true"]')
+    page.locator(".ws-tools").wait_for()
+    press(page, "c")
+    expect(page.locator(".ws-summary")).to_contain_text("Passed")
+    press(page, "f")
+    expect(page.locator(".on-stage .ws-source")).to_contain_text("Your turn")
+    assert not chosen.count() and not page.locator(".ws-summary").count()
+    press(page, "Escape")
+    expect(chosen.locator(".ws-letter")).to_have_text("C")
+
+
+@pytest.mark.parametrize("stop", ["float-order", "ladder", "variance", "softmax"])
+def test_two_runs_can_be_read_from_a_projector(visit, stop):
+    page = visit(f"/workshop?stop={stop}&show=watch")
+    page.locator(".rl-player .textpoint").first.wait_for()
+    page.keyboard.press("f")
+    for line in page.locator(".rl-line.lit").all():
+        expect(line).to_be_in_viewport(ratio=0.99)
+    for _ in range(3):
+        assert min(page.evaluate(CELL_NUMBER_SIZES)) >= 14
+        page.keyboard.press("PageDown")
 
 
 def test_a_changed_guess_is_no_prediction_and_export_gives_the_answers_picture(visit):

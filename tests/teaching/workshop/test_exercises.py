@@ -10,6 +10,7 @@ from reduction_lab.engine.own.checker.shipped import survey_shipped
 from reduction_lab.engine.teaching.grading.marking import mark_compiled
 from reduction_lab.engine.teaching.workshop import EXERCISES, mark, mark_edit
 from reduction_lab.engine.teaching.workshop.exercises import lettered
+from reduction_lab.engine.teaching.workshop.scenes import scene
 
 needs_compiler = pytest.mark.skipif(not compiler_version(), reason="numba-cuda is not installed")
 
@@ -156,3 +157,12 @@ def test_a_typo_names_its_line_and_no_option():
 def test_typed_code_without_the_compiler_points_to_the_edits(no_compiler):
     with pytest.raises(CompileError, match="numba-cuda.*ready-made edits"):
         mark(TREE, TREE.starter)
+
+
+def test_the_scan_to_fix_shows_the_totals_that_are_too_large():
+    marking = mark_edit(EXERCISES["mend-the-scan"], None, backend="model")
+    shown = scene("mend-the-scan", backend="model")
+    (report,) = shown.reports
+    assert marking.report.correct and not report.correct
+    assert all(report.result[index] > report.expected[index] for index in report.comparison.wrong)
+    assert "It should give" in shown.json

@@ -3,7 +3,7 @@ from numba import cuda, float32
 
 @cuda.jit
 def scan(values, totals):
-    shared = cuda.shared.array(0, float32)  # a cell a thread
+    shared = cuda.shared.array(0, float32)  # one cell per thread
     t = cuda.threadIdx.x
     shared[t] = values[t] if t < values.size else float32(0)
     cuda.syncthreads()

@@ -3,7 +3,7 @@ from numba import cuda, float32
 
 @cuda.jit
 def grid_sum(values, partials):
-    shared = cuda.shared.array(0, float32)  # a cell a thread
+    shared = cuda.shared.array(0, float32)  # one cell per thread
     t, i = cuda.threadIdx.x, cuda.grid(1)
     total = float32(0)
     if i < values.size:
