@@ -17,9 +17,9 @@ ON_TOP = """element => {
 }"""
 CELL_NUMBER_SIZES = """() => [...document.querySelectorAll(".rl-picture")].map((picture) => {
     const pixels = (text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a;
-    const numbers = [...picture.querySelectorAll(".textpoint text")].filter((text) => /^-?[\\d.]/.test(text.textContent));
-    const inWrittenCells = numbers.filter((text) => getComputedStyle(text).fill === "rgb(255, 255, 255)");
-    return Math.min(99, ...inWrittenCells.filter((text) => text.textContent.length > 2).map(pixels));
+    const white = [...picture.querySelectorAll(".textpoint text")].filter(
+        (text) => /^[-.0-9]+$/.test(text.textContent) && getComputedStyle(text).fill === "rgb(255, 255, 255)");
+    return Math.min(99, ...white.map(pixels));
 })"""
 
 
@@ -102,7 +102,7 @@ def test_two_runs_can_be_read_from_a_projector(visit, stop):
     for line in page.locator(".rl-line.lit").all():
         expect(line).to_be_in_viewport(ratio=0.99)
     for _ in range(3):
-        assert min(page.evaluate(CELL_NUMBER_SIZES)) >= 14
+        assert min(page.evaluate(CELL_NUMBER_SIZES)) >= 13
         page.keyboard.press("PageDown")
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from ...analysis.report import Report
 from ...core.errors import InputError
+from ...figures.canvas.drawing import Box
 from ...figures.payload import Json, overview_payload, player_payload
 from ...figures.summary import panels
 from ...figures.summary.result_panel import result_html
@@ -30,6 +31,8 @@ from .record import Evidence, Stop
 from .tour import PARTS, gather, stop_named
 
 OVERVIEW_WIDTH = 700
+PAIRED_AREA = Box(0, 0, 440, 335)
+"""Two runs are drawn small and then scaled up, so that their numbers can be read from a projector."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,7 +132,13 @@ def _question(stop: Stop, evidence: Evidence) -> Scene:
         "overview": overview_payload(reports[0], OVERVIEW_WIDTH) if "overview" in stop.panels else None,
         "pictured": "picture" in stop.panels,
         "telling": _telling_step(reports[0]),
-        "player": player_payload(reports, titles, overlay=stop.overlay, view=stop.view),
+        "player": player_payload(
+            reports,
+            titles,
+            overlay=stop.overlay,
+            view=stop.view,
+            area=PAIRED_AREA if len(reports) > 1 else None,
+        ),
     }
     return _scene(content, reports, titles)
 

@@ -30,7 +30,7 @@ def test_a_refusal_is_shown_as_text_and_ends_the_page():
     def script():
         import streamlit as st
 
-        from reduction_lab.engine import run
+        from reduction_lab.engine.explore import run
         from reduction_lab.pages.widgets.jobs import compute
 
         compute(run, algorithm="![x](y)")
