@@ -17,8 +17,9 @@ ON_TOP = """element => {
 }"""
 CELL_NUMBER_SIZES = """() => [...document.querySelectorAll(".rl-picture")].map((picture) => {
     const pixels = (text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a;
-    const white = [...picture.querySelectorAll(".textpoint text")].filter(
-        (text) => /^[-.0-9]+$/.test(text.textContent) && getComputedStyle(text).fill === "rgb(255, 255, 255)");
+    const white = [...picture.querySelectorAll(".textpoint text")]
+        .filter((text) => /^[-.0-9]+$/.test(text.textContent))
+        .filter((text) => getComputedStyle(text).fill === "rgb(255, 255, 255)");
     return Math.min(99, ...white.map(pixels));
 })"""
 

@@ -6,7 +6,7 @@ from textwrap import shorten
 from typing import Any
 
 from reduction_lab.engine.analysis.findings.finding import Finding
-from reduction_lab.engine.core.errors import LabError
+from reduction_lab.engine.core.errors import CompileError, LabError
 
 
 def marks(checked: str, findings: Sequence[Finding], error: LabError | None = None) -> list[dict[str, Any]]:
@@ -16,14 +16,22 @@ def marks(checked: str, findings: Sequence[Finding], error: LabError | None = No
         (line, f"leads to line {inner}", f.message, False) for f in findings for inner, line in _calls(f)
     ]
     named += [(line, f"with line {f.line}", f.message, False) for f in findings for line in f.other_lines]
-    if error and error.line:
-        named.append((error.line, shorten(error.message, 70, placeholder="…"), error.message, True))
+    named += [
+        (line, shorten(message, 70, placeholder="…"), message, True) for line, message in _errors(error)
+    ]
     lines = checked.split("\n")
     first: dict[int, dict[str, Any]] = {}
     for line, label, message, main in (each for each in named if 0 < each[0] <= len(lines)):
         mark = {"line": line, "code": lines[line - 1], "label": label, "message": message, "main": main}
         first.setdefault(line, mark)
     return list(first.values())
+
+
+def _errors(error: LabError | None) -> Sequence[tuple[int, str]]:
+    """Each line that the error names, with its message. A compiler may name several."""
+    if isinstance(error, CompileError) and error.errors:
+        return error.errors
+    return [(error.line, error.message)] if error and error.line else []
 
 
 def _calls(finding: Finding) -> list[tuple[int, int]]:
