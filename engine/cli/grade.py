@@ -1,7 +1,8 @@
-"""`reduction-lab grade TASK.toml FILE_OR_FOLDER...`: mark a class's kernels against a teacher's task."""
+"""`reduction-lab grade TASK.toml FILE_OR_FOLDER_OR_ZIP...`: mark kernels against a teacher's task."""
 
 import argparse
 import sys
+from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
 
@@ -21,14 +22,18 @@ from .options import add_json
 from .output import complain, print_json, progress_bar, say, show, styled, table
 from .overwriting import output_file
 
-_MOST_LISTED = 10
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK.toml", help="what is asked for; its reference is run as it is")
-    parser.add_argument("files", nargs="+", metavar="FILE_OR_FOLDER", help="Numba or CUDA C++ submissions")
     parser.add_argument(
-        "-o", "--output", type=output_file, metavar="MARKS", help="a row a file: .csv, .json or JUnit .xml"
+        "files", nargs="+", metavar="FILE_OR_FOLDER_OR_ZIP", help="Numba or CUDA C++ submissions"
+    )
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=output_file,
+        metavar="MARKS",
+        help="one row per file: .csv, .json or JUnit .xml",
     )
     parser.add_argument(
         "--feedback", metavar="DIR", help="a page for each file (default: marks-feedback, for -o marks.csv)"
@@ -37,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seed", type=int, metavar="S", help="of the data (default: the task's, or a new one)"
     )
     parser.add_argument(
-        "--jobs", type=int, metavar="J", help="files marked at once (default: one a core, up to 8)"
+        "--jobs", type=int, metavar="J", help="files marked at once (default: one per core, up to 8)"
     )
     add_json(parser)
 
@@ -50,10 +55,8 @@ def main(args: argparse.Namespace) -> int:
         raise CompileError(NO_COMPILER)
     pages = _pages(args)
     written = [Path(each).expanduser() for each in (args.output, pages) if each]
-    submissions, others = gather(args.files, [*task.files, *written])
-    if others:
-        more = f", and {len(others) - _MOST_LISTED:,} more" if len(others) > _MOST_LISTED else ""
-        complain(f"Left out, as no source code: {', '.join(map(str, others[:_MOST_LISTED]))}{more}.")
+    submissions = gather(args.files, [*task.files, *written])
+    total = sum(not each.skipped for each in submissions)
     if pages:
         _make_folder(pages)
 
@@ -61,27 +64,38 @@ def main(args: argparse.Namespace) -> int:
         counter = count(1)
 
         def finished(row: MarkRow) -> None:
-            words = f"Marked {(done := next(counter)):,} of {len(submissions):,}"
-            progress(done / len(submissions), words)
+            words = f"Marked {(done := next(counter)):,} of {total:,}"
+            progress(done / total, words)
             if not sys.stderr.isatty():  # where there is no bar, as in a CI log
                 print(visible(f"{words}: {row.file}"), file=sys.stderr, flush=True)
 
         progress(0)
         rows = grade(task, submissions, pages, jobs, finished)
+    if writer:  # first, so that nothing which goes wrong with the terminal loses the marks
+        _write_marks(args.output, writer(task, rows), rows)
+    for row in (row for row in rows if row.feedback_error):
+        complain(f"{row.file} is marked, but has no feedback page. {row.feedback_error}")
     if args.json:
         print_json(as_json(task, rows))
     else:
         _print(rows)
         say(f"The data's seed was {task.seed}; --seed {task.seed} gives the same marks again.")
-    if writer:
-        write_file(args.output, writer(task, rows))
     if not args.json:
         say(
             f"Wrote {' and '.join(map(str, written))}."
             if written
             else "-o marks.csv also writes feedback pages."
         )
-    return int(not all(row.passed for row in rows))
+    return int(not all(row.passed or row.status == "skipped" for row in rows))
+
+
+def _write_marks(file: str, content: bytes, rows: list[MarkRow]) -> None:
+    try:
+        write_file(file, content)
+    except InputError:
+        with redirect_stdout(sys.stderr):  # they can still be read from the screen
+            _print(rows)
+        raise
 
 
 def _pages(args: argparse.Namespace) -> Path | None:
@@ -99,6 +113,11 @@ def _make_folder(folder: Path) -> None:
 
 
 def _print(rows: list[MarkRow]) -> None:
-    ticks = {True: styled("✓", "green"), False: styled("✗", "red")}
-    table([(ticks[row.passed], row.file, row.reason) for row in rows], ("", "file", "reason"))
-    show("", styled(f"{sum(row.passed for row in rows):,} of {counted(len(rows), 'file')} passed.", "bold"))
+    signs = {"passed": styled("✓", "green"), "skipped": styled("-", "dim")}
+    table(
+        [(signs.get(row.status, styled("✗", "red")), row.file, row.reason) for row in rows],
+        ("", "file", "reason"),
+    )
+    passed, skipped = sum(row.passed for row in rows), sum(row.status == "skipped" for row in rows)
+    more = f" {skipped:,} more had nothing to mark." if skipped else ""
+    show("", styled(f"{passed:,} of {counted(len(rows) - skipped, 'file')} passed.{more}", "bold"))

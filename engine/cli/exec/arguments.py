@@ -1,12 +1,14 @@
 """The command line of `exec`: its own options, nvcc's flags, and the program's arguments."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.text import quoted
 from ...own.programs.cpp.command_line import is_source, read_command_line
 from ...own.programs.program import HostProgram, Wishes
+from ..output import progress_bar
 from ..overwriting import output_file
 
 MOST_DRAWN = 24
@@ -46,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seconds",
         type=float,
         metavar="T",
-        help="the time limit of one launch (default 20, more for large arrays)",
+        help="the time limit of one launch (default: none while it keeps getting further)",
     )
     parser.add_argument(
         "-I",
@@ -120,4 +122,8 @@ def wishes_of(args: argparse.Namespace) -> Wishes:
     if args.show_launch is not None and (args.show_launch < 0 or not (args.save or args.page)):
         raise InputError("--show-launch takes a launch's number, from 0, and goes with --save or -o.")
     pictured = {*range(MOST_DRAWN if args.page else 1), args.show_launch or 0}
-    return Wishes(args.seconds, pictured if args.page or args.save else ())
+    return Wishes(
+        args.seconds,
+        pictured if args.page or args.save else (),
+        progress_bar if sys.stderr.isatty() else None,
+    )

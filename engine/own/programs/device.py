@@ -20,13 +20,11 @@ from ...core.trace.journal import HostCall
 from . import card
 from .calls import CallFailed
 from .device_transfers import DeviceTransfers
+from .launch_progress import LaunchProgress
 from .ordering.clocks import LEGACY, Stream
 from .ordering.launch_footprints import spans_of, widest_fence
 from .ordering.pending import Footprint
 
-SECONDS = 20
-"""For one launch, and one more for each `_BYTES_A_SECOND` that the program has allocated."""
-_BYTES_A_SECOND = 1 << 21
 _CRASHES = {"wild": "cudaErrorIllegalAddress", "misaligned": "cudaErrorMisalignedAddress"}
 _FAR = {"shared": card.MOST_SHARED_BYTES, "global": 1 << 29}
 """An overrun by fewer bytes may land in memory that is there, so the program goes on."""
@@ -87,7 +85,9 @@ class Device(DeviceTransfers):
         if (threads := geometry.blocks * geometry.threads) > MAX_THREADS:
             self.lack(call, f"a launch of {threads:,} threads (its limit is {MAX_THREADS:,})")
         module = kernel if loaded.module is None else loaded.module
-        seconds = self._wishes.seconds or SECONDS + self._heap.used // _BYTES_A_SECOND
+        progress = LaunchProgress(
+            f"Launch {self._launcher.count}, {kernel.name}", self._wishes, self._heap.used
+        )
         work = Work(
             self._heap,
             kernel,
@@ -96,10 +96,12 @@ class Device(DeviceTransfers):
             arrays,
             lambda v: self.symbol(module, v),
             self._name_of,
-            seconds,
+            self._wishes.seconds,
+            progress,
         )
         try:
-            ran = self._launcher.run(call, loaded.file, work)
+            with progress:
+                ran = self._launcher.run(call, loaded.file, work)
         except Exception as error:  # it must not pass for the program's own
             if os.environ.get("REDUCTION_LAB_DEBUG") and not isinstance(error, LabError):
                 raise

@@ -1,6 +1,7 @@
 """What is to be run, and what a front end must offer to run it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -39,6 +40,8 @@ class Wishes:
     """What the command asks of the device."""
 
     seconds: float | None = None
-    """The time limit of one launch. If None, it follows the launch's size."""
+    """The time limit of one launch. If None, it may run for as long as it gets further."""
     pictured: Collection[int] = ()
     """The launches to draw. With any, those that bring a new finding are drawn too."""
+    progress_bar: Callable[[str], AbstractContextManager[Callable[[float], None]]] | None = None
+    """Makes a bar with this label. It must be importable, since another process calls it."""

@@ -27,6 +27,7 @@ def as_json(task: Task, rows: Sequence[MarkRow]) -> dict[str, Any]:
         {"file": "", "passed": row.passed}
         | asdict(row)
         | {"file": visible(row.file), "line": row.line or None, "feedback": visible(row.feedback) or None}
+        | {"feedback_error": visible(row.feedback_error) or None}
         for row in rows
     ]
     passed = sum(row.passed for row in rows)
@@ -44,7 +45,7 @@ def _csv(task: Task, rows: Sequence[MarkRow]) -> bytes:
     for row in rows:
         cells = row.file, str(row.passed).lower(), row.reason, row.status, row.feedback, str(task.seed)
         table.writerow(_FORMULA.sub(r"\1'", _one_line(cell)) for cell in cells)
-    return text.getvalue().encode()
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel takes it for another encoding
 
 
 def _junit(task: Task, rows: Sequence[MarkRow]) -> bytes:
@@ -55,15 +56,15 @@ def _junit(task: Task, rows: Sequence[MarkRow]) -> bytes:
 
     root = ElementTree.Element("testsuites")
     failures = sum(row.status == "failed" for row in rows)
-    errors = sum(not row.passed for row in rows) - failures
-    suite = add(root, "testsuite", name=task.title, tests=len(rows), failures=failures, errors=errors)
+    skipped = sum(row.status == "skipped" for row in rows)
+    counts = {"failures": failures, "errors": sum(not row.passed for row in rows) - failures - skipped}
+    suite = add(root, "testsuite", name=task.title, tests=len(rows), **counts, skipped=skipped)
     add(add(suite, "properties"), "property", name="seed", value=task.seed)
     for row in rows:
         case = add(suite, "testcase", classname=task.name, name=row.file, file=row.file)
         if not row.passed:
-            told = add(
-                case, "failure" if row.status == "failed" else "error", message=row.reason, type=row.status
-            )
+            tag = {"failed": "failure", "skipped": "skipped"}.get(row.status, "error")
+            told = add(case, tag, message=row.reason, type=row.status)
             told.text = "\n".join(map(_one_line, (row.reason, *(each["message"] for each in row.findings))))
     ElementTree.indent(root)
     return ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"

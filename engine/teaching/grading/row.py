@@ -7,8 +7,8 @@ from ...core.errors import CompileError, InputError, LabError, LimitError
 from .marking import Marking
 from .requirement import TASK
 
-Status = Literal["passed", "failed", "refused", "unfinished"]
-"""A file is refused if it never ran. Where one is unfinished, the fault may lie with a limit."""
+Status = Literal["passed", "failed", "refused", "unfinished", "skipped"]
+"""A file is refused if it never ran, and skipped if it has no code. A limit may leave it unfinished."""
 
 _LONGEST_REASON = 600
 
@@ -24,6 +24,8 @@ class MarkRow:
     findings: list[dict[str, Any]] = field(default_factory=list)
     feedback: str = ""
     """Its page, where one was written."""
+    feedback_error: str = ""
+    """Why its page could not be written."""
 
     @property
     def passed(self) -> bool:

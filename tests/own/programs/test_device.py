@@ -2,6 +2,7 @@
 
 import mmap
 import struct
+from contextlib import nullcontext
 from functools import cache
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 from reduction_lab.engine.analysis.findings.finding import Finding
 from reduction_lab.engine.analysis.saved_run import open_saved_run
+from reduction_lab.engine.backends.model.machine.stops import OutOfTime
 from reduction_lab.engine.backends.model.persistent import launch
 from reduction_lab.engine.backends.model.persistent.heap import View
 from reduction_lab.engine.compiler.cpp.facts import with_facts
@@ -17,6 +19,7 @@ from reduction_lab.engine.core.geometry import Geometry, dim3
 from reduction_lab.engine.core.ptx.kernel import Kernel
 from reduction_lab.engine.core.trace.file import dumps
 from reduction_lab.engine.core.trace.journal import HostCall, Journal
+from reduction_lab.engine.own.programs import launch_progress
 from reduction_lab.engine.own.programs.calls import CallFailed, Unfinished
 from reduction_lab.engine.own.programs.device import Device, Loaded
 from reduction_lab.engine.own.programs.page import program_page
@@ -301,6 +304,19 @@ def test_a_launch_too_large_to_follow_is_finished_and_checked(host, monkeypatch)
     host.launch("total", host.array(np.ones(1 << 18, np.float32)), y := host.zeros(), grid=1025, block=256)
     assert host.read(y) == 1 << 18 and host.json["launches"][0]["checked"] == "all"
     assert host.finding()[0] == "oob-global"
+
+
+def test_a_launch_is_stopped_only_once_it_has_got_no_further_for_long(monkeypatch):
+    clock, shown = iter(range(0, 10_000, 50)), []
+    monkeypatch.setattr(launch_progress, "processor_time", lambda: next(clock))
+    with launch_progress.LaunchProgress(
+        "k", Wishes(progress_bar=lambda _: nullcontext(shown.append)), 0
+    ) as progress:
+        for fraction in (0.1, 0.1, 0.2, 0.2):
+            progress(fraction)
+        with pytest.raises(OutOfTime, match="For 60 s"):
+            progress(0.2)
+    assert shown == [0.1, 0.1, 0.2, 0.2]
 
 
 def test_a_kernel_prints_as_printf_does(host):

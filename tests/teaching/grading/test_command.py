@@ -1,5 +1,6 @@
 """`grade` on a folder such as a class hands in, and the files that it writes."""
 
+import codecs
 import csv
 import io
 import json
@@ -42,8 +43,10 @@ def test_each_file_costs_its_own_row_alone(command, task_of, tmp_path, monkeypat
 
     status, out, err = command("grade", "task.toml", ".", "-o", "marks.csv", "--seed", 7, "--jobs", 2)
     assert status == 1 and "1 of 10 files passed" in out and "--seed 7" in out
-    assert "Marked 10 of 10" in err and "no source code: start.h." in err
-    rows = list(csv.DictReader(io.StringIO(Path("marks.csv").read_text(encoding="utf-8"))))
+    assert "Marked 10 of 10" in err and "1 more had nothing to mark" in out
+    rows = list(csv.DictReader(io.StringIO(Path("marks.csv").read_text(encoding="utf-8-sig"))))
+    assert Path("marks.csv").read_bytes().startswith(codecs.BOM_UTF8)
+    assert rows.pop(-2)["status"] == "skipped"
     assert [Path(row["file"]).as_posix() for row in rows] == [*CLASS]
     for row, (_, says) in zip(rows, CLASS.values(), strict=True):
         assert (row["passed"], row["seed"]) == ("false" if says else "true", "7") and says in row["reason"]
@@ -59,11 +62,10 @@ def test_a_link_is_not_followed_and_pages_do_not_collide(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(GOOD)
     (tmp_path / "link.cu").symlink_to(tmp_path / "a/b-c.cu")
-    found, others = gather([str(tmp_path), str(tmp_path / "a/../a/b-c.cu")], [])
-    assert len({each.page.lower() for each in found}) == len(found) == 5
-    assert others == [tmp_path / "a/old.cu.html"]
-    with pytest.raises(Exception, match="is a link"):
-        found[-1].read()
+    found = gather([str(tmp_path), str(tmp_path / "a/../a/b-c.cu")], [])
+    assert len({each.page.lower() for each in found if each.page}) == len(found) - 1 == 5
+    assert [each.file for each in found if each.skipped] == [str(tmp_path / "a/old.cu.html")]
+    assert "is a link" in str(found[-1].error) and not found[-1].content
 
 
 @pytest.mark.parametrize(
@@ -75,7 +77,7 @@ def test_a_students_words_stay_text(task_of, text):
         [MarkRow(text, "failed", text), MarkRow("b", "refused"), MarkRow("c", "passed")],
     )
     as_csv, as_xml, as_json = (
-        writer_for(f"m.{kind}")(task, rows).decode() for kind in ("csv", "xml", "json")
+        writer_for(f"m.{kind}")(task, rows).decode("utf-8-sig") for kind in ("csv", "xml", "json")
     )
     assert len(as_csv.splitlines()) == 4
     for delimiter in ",;":

@@ -20,6 +20,7 @@ from .table import read_table
 MOST_BYTES = 2**28 + 2**12
 MOST_TEXT_BYTES = 2**27
 MOST_TEXT_CELLS = 2**23
+_PIECE = 2**20
 
 _OTHER_FORMS = {
     b"PK\x03\x04": "a zip archive, such as an Excel workbook or an .npz file",
@@ -80,10 +81,7 @@ def _from_npy(content: bytes, dtype: str | None, column: str | None) -> Numbers:
 
 
 def _from_text(text: str, dtype: str, column: str | None, decimal: DecimalMark | None) -> Numbers:
-    if text.count("\n") + max(map(text.count, ",;\t| ")) > MOST_TEXT_CELLS + 1000:
-        raise LimitError(
-            f"This is too long: the limit for text is {MOST_TEXT_CELLS:,} cells. Save it as .npy."
-        )
+    _require_few_cells(text)
     cells = read_printed(text, column) or read_table(text, column, decimal)
     _require_some(len(cells.texts))
 
@@ -94,6 +92,21 @@ def _from_text(text: str, dtype: str, column: str | None, decimal: DecimalMark |
     how = " with decimal commas" * (mark == "comma") + cells.note
     numbers = _typed(Numbers(from_texts(texts, dtype, describe), how, cells.widths), dtype, describe)
     return replace(numbers, note=" ".join([numbers.note, *cells.remarks]))
+
+
+def _require_few_cells(text: str) -> None:
+    """Counts the line ends and the commonest separator, a piece at a time, until they are too many."""
+    lines, separators = np.zeros(2, np.int64), np.zeros(5, np.int64)
+    for start in range(0, len(text) if len(text) > MOST_TEXT_CELLS else 0, _PIECE):
+        codes = np.frombuffer(text[start : start + _PIECE].encode("ascii", "replace"), np.uint8)
+        spaces = codes == ord(" ")
+        lines += [np.count_nonzero(codes == each) for each in b"\n\r"]
+        gaps = np.count_nonzero(spaces[1:] > spaces[:-1])
+        separators += [*(np.count_nonzero(codes == each) for each in b",;\t|"), gaps]
+        if lines.max() + separators.max() > MOST_TEXT_CELLS + 1000:
+            raise LimitError(
+                f"This is too long: the limit for text is {MOST_TEXT_CELLS:,} cells. Save it as .npy."
+            )
 
 
 def _require_some(count: int) -> None:
@@ -120,6 +133,7 @@ def _plain_text(content: bytes | str) -> str:
             if content.startswith(magic):
                 raise InputError(f"This file is {form}. Save the numbers as CSV, plain text or .npy.")
         content = text_of(content)
+    _require_few_cells(content)  # before the cleaning too, which takes seconds on so much text
     text = content.rstrip("\x1a")
     if _BINARY.search(text):
         raise InputError(
