@@ -12,11 +12,11 @@ from ..analysis.findings.rank import where_to_look
 from ..core.comparison import judge
 from ..core.errors import InputError, LimitError
 from ..core.plan import ArrayArg, Launch, Plan
-from ..core.problems.reference import Number, Result
+from ..core.problems.reference import Number, Result, Vector
 from ..core.ptx.parser import parse
 from ..core.trace.conditions import FailingSchedule
-from ..core.trace.data import Array, DeviceOutcome, Origin, Pass, Shown, Trace
-from ..core.trace.device import DeviceRun
+from ..core.trace.data import Agreement, Array, DeviceOutcome, Events, Origin, Pass, Shown, Trace
+from ..core.trace.device import DeviceLog, DeviceRun
 from ..core.trace.hazards import Race
 from ..core.usage import processor_time
 from . import model
@@ -179,10 +179,7 @@ def _with_gpu(
             _trace(plan, shown, whole or model.run(plan, shown, Schedule(), seconds), origin), gpu=outcome
         )
 
-    launch = plan.launches[shown.launch]
-    block = model.run(plan, shown, Schedule(), seconds, log=device.log)
-    program = parse(launch.kernel.ptx, launch.kernel.entry)
-    events, agreement = overlay(block.events, block.arrays, program, device.log, launch.threads)
+    block, events, agreement = _shown_block(plan, shown, device.log, whole, seconds)
     checks = whole or block
     joined = replace(
         checks,
@@ -200,9 +197,29 @@ def _with_gpu(
     return replace(trace, checked=checked, gpu=replace(outcome, agreement=agreement))
 
 
+def _shown_block(
+    plan: Plan, shown: Shown, log: DeviceLog, whole: model.ModelRun | None, seconds: float | None
+) -> tuple[model.ModelRun, Events, Agreement]:
+    """A run of the model that did what the GPU logged, and its events with the GPU's values.
+
+    The `whole` run is one, if it has the GPU's values bit for bit. Otherwise the model replays the log.
+    """
+    launch = plan.launches[shown.launch]
+    program = parse(launch.kernel.ptx, launch.kernel.entry)
+    if whole and not whole.unfinished:
+        events, agreement = overlay(whole.events, whole.arrays, program, log, launch.threads)
+        same = np.array_equal(events.bits, whole.events.bits)
+        if same and not agreement.differing and agreement.compared >= len(log.site):
+            return whole, events, agreement
+    block = model.run(plan, shown, Schedule(), seconds, log=log)
+    return block, *overlay(block.events, block.arrays, program, log, launch.threads)
+
+
 def _histogram(answers: tuple[Result, ...]) -> tuple[tuple[Result, int], ...]:
-    by_text = {repr(answer): answer for answer in answers}  # so that all NaNs are one bar
-    return tuple((by_text[text], runs) for text, runs in Counter(map(repr, answers)).most_common())
+    # Answers are told apart by their text or bytes, so that NaNs make one bar.
+    keys = [answer.array.tobytes() if isinstance(answer, Vector) else repr(answer) for answer in answers]
+    by_key = dict(zip(keys, answers, strict=True))
+    return tuple((by_key[key], runs) for key, runs in Counter(keys).most_common())
 
 
 def _described(arrays: tuple[Array, ...], plan: Plan, launch: Launch) -> tuple[Array, ...]:

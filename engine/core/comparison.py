@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .number_types import TYPES, number_type
-from .problems.reference import Reference, Result
+from .problems.reference import Reference, Result, Vector
 
 CAP = 0.01
 """Rounding never excuses more than this share of the sum of |x|."""
@@ -33,9 +33,7 @@ def judge(result: Result, reference: Reference, dtype: str, depth: int) -> Compa
         return Comparison(None)
     if result is None:
         return Comparison(False)
-    got, wanted = (
-        np.array(x if isinstance(x, tuple) else (x,), object) for x in (result, reference.expected)
-    )
+    got, wanted = _as_arrays(result, reference.expected)
     if len(got) != len(wanted):
         common = min(len(got), len(wanted))
         differ = np.append(got[:common] != wanted[:common], np.ones(abs(len(got) - len(wanted)), bool))
@@ -43,15 +41,12 @@ def judge(result: Result, reference: Reference, dtype: str, depth: int) -> Compa
     data = number_type(dtype)
     with np.errstate(all="ignore"):
         same = (got == wanted) | ((got != got) & (wanted != wanted))
-        errors = np.nan_to_num(
-            np.abs(np.where(same, 0, got - wanted)).astype(float), nan=math.inf, posinf=math.inf
-        )
-        if not data.is_float and all(isinstance(value, int) for value in wanted):
+        errors = np.abs(np.where(same, 0, got - wanted)).astype(float, copy=False)
+        errors[np.isnan(errors)] = math.inf
+        if not data.is_float and _are_whole(wanted):
             return Comparison(bool(same.all()), float(errors.max()), wrong=np.flatnonzero(~same))
-        magnitude = np.nan_to_num(
-            reference.magnitude if reference.magnitudes is None else reference.magnitudes
-        )
-        slack = 0 if reference.slack is None else np.nan_to_num(reference.slack)
+        magnitude = _finite(reference.magnitude if reference.magnitudes is None else reference.magnitudes)
+        slack = 0 if reference.slack is None else _finite(reference.slack)
         eps = reference.eps or data.eps or number_type("float64").eps
         rounding = eps * max(depth, 1) * magnitude
         tolerance = np.broadcast_to(np.minimum(rounding, CAP * magnitude) + slack, errors.shape)
@@ -62,6 +57,27 @@ def judge(result: Result, reference: Reference, dtype: str, depth: int) -> Compa
     rounds = next(each.name for each in TYPES if each.eps == eps)
     note = _note(reference, rounds, error, correct, lost)
     return Comparison(correct, error, float(tolerance[worst]), lost, note, wrong)
+
+
+def _as_arrays(*results: Result) -> list[np.ndarray]:
+    """The results in one type in which their differences are exact: Python's numbers, if need be."""
+    arrays = [each.array for each in results if isinstance(each, Vector) and len(each)]
+    if len(arrays) == len(results):
+        if all(number_type(array.dtype).is_float for array in arrays):
+            return [array.astype(np.float64, copy=False) for array in arrays]
+        if all(
+            array.dtype.kind in "iu" and -(2**62) < array.min() <= array.max() < 2**62 for array in arrays
+        ):
+            return [array.astype(np.int64, copy=False) for array in arrays]
+    return [np.array(each if isinstance(each, tuple) else (each,), object) for each in results]
+
+
+def _finite(bounds: np.ndarray | float) -> np.ndarray | float:
+    return bounds if np.isfinite(bounds).all() else np.nan_to_num(bounds)
+
+
+def _are_whole(values: np.ndarray) -> bool:
+    return values.dtype == np.int64 or all(isinstance(value, int) for value in values)
 
 
 def _note(reference: Reference, dtype: str, error: float, correct: bool, lost: bool) -> str:

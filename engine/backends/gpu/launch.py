@@ -62,6 +62,7 @@ class LoadedPlan:
         self.addresses: dict[str, int] = {}
         self._sizes: dict[int, int] = {}
         self._hung = False
+        self._last_answer: tuple[list[bytes], Result] = [], None
         # Generated patterns are nobody's secret, and what they leave behind is part of the lessons.
         self._private = any(isinstance(buffer.contents, np.ndarray) for buffer in plan.buffers)
         device = current()
@@ -159,7 +160,12 @@ class LoadedPlan:
         return driver.download(address, min(count, buffer.size - array.start), buffer.dtype)
 
     def result(self) -> Result:
-        return self.plan.result(self.cells)
+        """The answer in GPU memory. A repeat of the last one is the same object, and is pickled once."""
+        cells = {place: self.cells(place) for place in (self.plan.answer.places if self.plan.answer else ())}
+        held = [each.tobytes() for each in cells.values()]
+        if held != self._last_answer[0]:
+            self._last_answer = held, self.plan.result(cells.__getitem__)
+        return self._last_answer[1]
 
     def cells(self, cells: Cells) -> np.ndarray:
         return self.read(ArrayArg(cells.buffer), cells.end)[cells.start :: cells.step]

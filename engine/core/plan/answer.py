@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..problems import Problem, problems
-from ..problems.reference import Result
+from ..problems.reference import Result, vector
 from ..trace.answer import Cells
 
 Read = Callable[[Cells], np.ndarray]
@@ -44,7 +44,8 @@ class Answer:
             assert join is not None
             with np.errstate(all="ignore"):
                 parts = [join(parts[0].reshape(-1, self.width), data)]
-        values = [value for part in parts for value in part.tolist()]
+        alike = len({part.dtype for part in parts}) == 1
+        values = np.concatenate(parts if alike else [part.astype(object) for part in parts])
         if problem and problem.answer == "bins":  # the bins after the largest value are rightly empty
-            return tuple(values[: max(np.flatnonzero(values), default=0) + 1])
-        return tuple(values) if self.kind == "vector" or len(values) > 1 else values[0]
+            return vector(values[: max(np.flatnonzero(values), default=0) + 1])
+        return vector(values) if self.kind == "vector" or len(values) > 1 else values.tolist()[0]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..number_types import number_type
 from .problem import Problem, Solution
-from .reference import Reference
+from .reference import Reference, vector
 
 EPSILON = 1e-5
 Per = Literal["row", "column", "run"]
@@ -45,13 +45,13 @@ class Framing:
             out = number_type(output or data.name)
             if out.is_float and out.size == 2:
                 slack = slack + out.eps * np.abs(values.astype(np.float64)) + _SMALLEST_HALF
-        expected = values.tolist()
+        several = self.per or len(values) > 1 or problem.answer != "one"
         return Reference(
-            tuple(expected) if self.per or len(expected) > 1 or problem.answer != "one" else expected[0],
+            vector(values) if several else values.tolist()[0],
             float(magnitudes.max()),
             sum(int(x.size - np.count_nonzero(np.isfinite(x))) for x in inputs),
             number_type(self.adds_in).eps if self.adds_in else out.eps if out.eps > data.eps else 0.0,
-            magnitudes if len(expected) > 1 else None,
+            magnitudes if len(values) > 1 else None,
             slack if slack.any() else None,
         )
 

@@ -1,11 +1,33 @@
 """An answer, and the right one."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 Number = int | float
 Result = Number | tuple[Number, ...] | None
+
+
+class Vector(tuple[Number, ...]):
+    """An answer of several values, which keeps the array that it was made from.
+
+    A million Python numbers take most of a second to compare or to pickle. Their array takes milliseconds.
+    """
+
+    array: np.ndarray
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return vector, (self.array,)
+
+
+def vector(values: np.ndarray) -> tuple[Number, ...]:
+    """A flat array's values as a result. The array must not change afterwards."""
+    if values.dtype == object:
+        return tuple(values)
+    result = Vector(values.tolist())
+    result.array = values
+    return result
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class Element(NamedTuple):
 
 
 def is_vector(report: Report) -> bool:
-    return report.result is not None and tuple in (type(report.result), type(report.expected))
+    return report.result is not None and any(isinstance(x, tuple) for x in (report.result, report.expected))
 
 
 def length(report: Report) -> int:

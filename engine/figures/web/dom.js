@@ -24,6 +24,7 @@ function fromPanel(classes, markup) {
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const grouped = (number) => number.toLocaleString("en-US");
+const afterPaint = (action) => requestAnimationFrame(() => setTimeout(action));
 const calm = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
 
 /** Follows the colour scheme that `root` inherits. CSS has no event for that, but a transition has. */

@@ -21,9 +21,8 @@ function mountOverview(parent, payload, { theme = "auto", onChoose = null } = {}
   parent.append(element);
   const readTheme = watchTheme(element, () => picture.draw(layout.frame, readTheme()));
   // It stands below a player, whose picture should not have to wait for it.
-  const request = requestAnimationFrame(() => setTimeout(() => element.isConnected && picture.draw(layout.frame, readTheme())));
+  afterPaint(() => element.isConnected && picture.draw(layout.frame, readTheme()));
   const destroy = () => {
-    cancelAnimationFrame(request);
     picture.destroy();
     element.remove();
   };

@@ -64,7 +64,7 @@ class Picture {
     this.theme = theme;
     this.stage.replaceChildren(this.plotOf(frame));
     this.waiting = likely.filter((each) => each && !this.plots.has(each));
-    this.drawAhead();
+    afterPaint(() => this.drawAhead());
   }
 
   /** Plotly draws off the page, where it forces no layout. */

@@ -3,6 +3,7 @@
 These pickles pass only between our own processes. Nothing from a user or a file is ever unpickled.
 """
 
+import gc
 import hashlib
 import inspect
 import pickle
@@ -59,3 +60,7 @@ def unpack(outcome: bytes) -> Any:
 
 def warm() -> None:
     import_module("...explore", __package__)
+    import_module("...figures.payload", __package__)
+    # A job makes many small objects and few cycles. The usual searches for those take a tenth of its time.
+    gc.freeze()
+    gc.set_threshold(50_000)
