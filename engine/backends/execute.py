@@ -121,8 +121,10 @@ def _why_no_gpu(backend: str, schedule: Schedule) -> str | None:
         return ""
     if schedule.name != "lock-step":
         if backend == "gpu":
-            raise InputError(f"A GPU keeps its own schedule: {schedule.name!r} needs the CPU model.")
-        return "Only the CPU model can be told which schedule to follow."
+            raise InputError(
+                f"A GPU chooses its own order of threads, so {schedule.name!r} needs the CPU model."
+            )
+        return "Only the CPU model can run the threads in a chosen order."
     from . import gpu  # only now, because the model also runs where there are no processes or drivers
 
     device = gpu.find_device()
@@ -169,7 +171,7 @@ def _with_gpu(
         device.device,
     )
     if device.error or device.log is None:
-        problem = device.error or "the shown block did more than the recorder keeps"
+        problem = device.error or "the shown block did too much work to record"
         if whole is None and _too_large_for_model(plan):
             raise LimitError(
                 f"The GPU gave no picture ({problem}), and the run is too large for the CPU model."

@@ -30,14 +30,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "file",
         nargs="?",
         metavar="FILE",
-        help="your own kernel, to check and then time; it takes check's options",
+        help="your own kernel, to check and then time, with the options of check",
     )
     add_kernel_options(parser)
     parser.add_argument(
         "--max-n",
         type=options.count,
         metavar="N",
-        help="the largest size (default: 2^28, memory allowing; 2^22 with FILE)",
+        help="the largest size (default: 2^28 if it fits in memory; 2^22 with FILE)",
     )
     parser.add_argument(
         "-o", "--output", type=output_file, metavar="FILE", help="also write a .csv or .json file"
@@ -48,7 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(args: argparse.Namespace) -> int:
     suffix = Path(args.output).suffix.lower() if args.output else None
     if suffix not in (None, ".csv", ".json"):
-        raise InputError(f"The name {args.output} says no format. End it in .csv or .json.")
+        raise InputError(f"The file name {args.output} must end in .csv or .json.")
     return blaming_lines(args.file, lambda: _own_kernel(args)) if args.file else _ladder(args)
 
 

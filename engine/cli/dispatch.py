@@ -22,10 +22,12 @@ COMMANDS = {
     "exercise": "list the workshop's exercises, print a starter, or mark your answer",
     "grade": "mark a folder of students' kernels against a task of your own",
     "export": "write a picture, an animation, slides, an offline page or a web site",
-    "bench": "time the optimisation ladder, or your own kernel, on this GPU",
-    "doctor": "say what was found of GPU, driver and compilers, and how to fix it",
+    "bench": "time the built-in kernels, or your own, on this GPU",
+    "doctor": "test the GPU, its driver and the compilers, and say how to fix any problem",
 }
-STATUSES = "exit status: 0 correct, 1 a wrong result or a finding, 2 input refused or check unfinished"
+STATUSES = (
+    "exit status: 0 if correct, 1 if a bug was found, 2 if the input was refused or the check did not finish"
+)
 REFUSED = 2
 INTERRUPTED = 130
 

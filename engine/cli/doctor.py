@@ -73,7 +73,11 @@ def main(args: argparse.Namespace) -> int:
     else:
         _print(checks)
         where = f"the {device.name}" if isinstance(device, gpu.Device) else "the CPU model"
-        say(f"\nTo mend: {', '.join(broken)}." if broken else f"\nReady. Kernels will run on {where}.")
+        say(
+            f"\nThese need fixing: {', '.join(broken)}."
+            if broken
+            else f"\nReady. Kernels will run on {where}."
+        )
     return 1 if broken else 0
 
 
@@ -123,7 +127,11 @@ def _sum(backend: str) -> str:
 
 def _gpu(device: gpu.Device | gpu.Absent) -> list[PartStatus]:
     if isinstance(device, gpu.Absent):
-        return [PartStatus("GPU", "absent", f"{device.reason} The CPU model stands in for it.", device.fix)]
+        return [
+            PartStatus(
+                "GPU", "absent", f"{device.reason} Kernels will run on the CPU model instead.", device.fix
+            )
+        ]
     card = "{}, compute capability {}.{}".format(device.name, *device.capability)
     return [
         PartStatus("Driver", "ok", "supports CUDA {}.{}".format(*device.driver)),
@@ -187,7 +195,7 @@ def _nvcc() -> PartStatus:
             raise LabError(" ".join(next(iter(report.stops), report.headline).split())[:300])
         return f"nvcc {version} built a program, and it ran"
 
-    fix = "Install the nvidia-cuda-nvcc whose release, such as 13.0, is that of nvidia-nvvm in `pip list`."
+    fix = "Install the same release of nvidia-cuda-nvcc (such as 13.0) as `pip list` shows for nvidia-nvvm."
     return _tried(name, trial, fix)
 
 

@@ -61,11 +61,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"the file to write; its ending picks the format: {endings}",
     )
     where.add_argument("--site", metavar="DIR", help="write a static web site of many runs into this folder")
-    parser.add_argument("--repository", metavar="URL", help="with --site: where its visitors get the app")
+    parser.add_argument(
+        "--repository", metavar="URL", help="with --site: the address where visitors can get the app"
+    )
     run.add_settings(parser)
     subject = parser.add_argument_group("instead of a built-in run")
     one = subject.add_mutually_exclusive_group()
-    one.add_argument("--lesson", metavar="NAME", help="a lesson's fault; `reduction-lab lesson` lists them")
+    one.add_argument(
+        "--lesson", metavar="NAME", help="a lesson's faulty kernel; `reduction-lab lesson` lists them"
+    )
     one.add_argument(
         "--trace", metavar="FILE", help="a run that --save wrote, such as one of your own kernel"
     )
@@ -73,29 +77,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--workshop", action="store_true", default=None, help="the whole tour, as one .html file"
     )
     side = subject.add_mutually_exclusive_group()
-    side.add_argument("--fixed", action="store_true", default=None, help="the lesson's fix")
-    side.add_argument("--with-fix", action="store_true", default=None, help="the fault beside its fix")
-    subject.add_argument("--variant", metavar="V", help="another of the lesson's faults or fixes")
-    subject.add_argument("--schedule", metavar="NAME", help="the CPU model's order of threads for the lesson")
+    side.add_argument("--fixed", action="store_true", default=None, help="the lesson's fixed kernel")
+    side.add_argument(
+        "--with-fix", action="store_true", default=None, help="the faulty and the fixed kernel, side by side"
+    )
+    subject.add_argument("--variant", metavar="V", help="another faulty or fixed version of the lesson")
+    subject.add_argument(
+        "--schedule", metavar="NAME", help="the order in which the CPU model runs the lesson's threads"
+    )
 
     look = parser.add_argument_group("what the file shows")
-    look.add_argument(
-        "--step", type=options.count, metavar="K", help="one step, from 0; without it, all steps"
-    )
+    look.add_argument("--step", type=options.count, metavar="K", help="show only this step, counted from 0")
     look.add_argument(
         "--overview", action="store_true", default=None, help="a picture of all passes and blocks"
     )
     look.add_argument(
-        "--size", choices=SIZES, help="of a picture: 16:9 (the default), or for a page at 300 dpi"
+        "--size", choices=SIZES, help="the shape of a picture: slide is 16:9 (the default), print is 300 dpi"
     )
     look.add_argument(
         "--source",
         action=argparse.BooleanOptionalAction,
-        help="show the source with its line lit; by default only .html does",
+        help="show the source code, with the current line highlighted; by default only .html does",
     )
-    look.add_argument("--theme", choices=PALETTES, help="light by default; .html follows its reader's")
-    look.add_argument("--overlay", choices=OVERLAYS, help="what the cells show; values by default")
-    look.add_argument("--view", choices=VIEWS, help="by default, whichever reads best")
+    look.add_argument(
+        "--theme", choices=PALETTES, help="light by default; an .html page follows its reader's setting"
+    )
+    look.add_argument(
+        "--overlay",
+        choices=OVERLAYS,
+        help="what the cells show: their values (the default), or who uses them and how",
+    )
+    look.add_argument(
+        "--view", choices=VIEWS, help="by default, the tree if its numbers fit, and otherwise the close-up"
+    )
 
 
 def main(args: argparse.Namespace) -> int:
@@ -166,9 +180,7 @@ def _refuse_misfits(args: argparse.Namespace) -> None:
     if args.repository is not None and subject != "site":
         raise InputError("--repository goes with --site.")
     if args.lesson is not None and args.seed is not None and args.schedule != "random":
-        raise InputError(
-            "With --lesson, --seed seeds the random schedule. Add --schedule random, or leave it out."
-        )
+        raise InputError("With --lesson, --seed needs --schedule random. Add that, or leave --seed out.")
 
 
 def _reports(args: argparse.Namespace) -> list[Report]:

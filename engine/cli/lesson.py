@@ -27,12 +27,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "name", nargs="?", metavar="NAME", help="the lesson to run; leave it out for the list"
     )
-    parser.add_argument("--fixed", action="store_true", help="run the fix instead of the fault")
-    parser.add_argument(
-        "--variant", metavar="V", help="another of its faults or fixes, as the list names them"
-    )
-    parser.add_argument("--n", type=options.count, help="how many values")
-    parser.add_argument("--block", type=options.count, metavar="B", help="threads a block")
+    parser.add_argument("--fixed", action="store_true", help="run the fixed kernel instead of the faulty one")
+    parser.add_argument("--variant", metavar="V", help="another faulty or fixed version; the list names them")
+    parser.add_argument("--n", type=options.count, help="the array size")
+    parser.add_argument("--block", type=options.count, metavar="B", help="threads per block")
     parser.add_argument("--data", metavar="PATTERN", help="another of the lesson's data patterns")
     parser.add_argument("--schedule", choices=SCHEDULES, help="run the CPU model with threads in this order")
     parser.add_argument("--seed", type=options.count, metavar="S", help="the seed of the random schedule")
@@ -44,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--record",
         type=output_file,
         metavar="FILE",
-        help="run every lesson on the GPU, and write the histograms that the app shows where there is none",
+        help="run every lesson on the GPU, and save the results that the app shows on machines without one",
     )
 
 
@@ -54,7 +52,7 @@ def main(args: argparse.Namespace) -> int:
     if args.name is None:
         return _list(args)
     if args.seed is not None and args.schedule != "random":
-        raise InputError("--seed seeds the random schedule. Add --schedule random, or leave it out.")
+        raise InputError("--seed needs --schedule random. Add that, or leave --seed out.")
     settings = options.given(args, *CASE)
     case = Case.of(args.name, args.fixed, **settings)
     with progress_bar("Running") as progress:
@@ -120,11 +118,13 @@ def _list(args: argparse.Namespace) -> int:
 
 def _record(args: argparse.Namespace) -> int:
     if args.name is not None or _unused(args) or args.backend == "model":
-        raise InputError("--record runs every lesson on the GPU at its own settings. Give it alone.")
+        raise InputError(
+            "--record runs every lesson on the GPU at its own settings. Give no other option with it."
+        )
     with progress_bar("Recording") as progress:
         document = record(progress)
-    a_run_a_line = json.dumps(document).replace('{"key"', '\n{"key"')
-    write_file(args.record, f"{a_run_a_line}\n".encode())
+    one_run_per_line = json.dumps(document).replace('{"key"', '\n{"key"')
+    write_file(args.record, f"{one_run_per_line}\n".encode())
     if args.json:
         print_json(document)
         return 0

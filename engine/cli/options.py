@@ -38,13 +38,15 @@ def add_backend(parser: argparse.ArgumentParser) -> None:
         "--backend",
         choices=("auto", "gpu", "model"),
         default="auto",
-        help="where to run; auto (the default) takes the GPU if there is one, otherwise the CPU model",
+        help="where to run; auto (the default) uses the GPU if there is one, and otherwise the CPU model",
     )
 
 
 def add_shown(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--show-pass", type=count, metavar="P", help="the pass to step through, from 0")
-    parser.add_argument("--show-block", type=count, metavar="B", help="the block to step through, from 0")
+    parser.add_argument(
+        "--show-pass", type=count, metavar="P", help="the pass (kernel launch) to show, counted from 0"
+    )
+    parser.add_argument("--show-block", type=count, metavar="B", help="the block to show, counted from 0")
 
 
 def add_data(parser: argparse.ArgumentParser) -> None:
@@ -63,7 +65,7 @@ def add_data(parser: argparse.ArgumentParser) -> None:
 
 def add_save(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--save", type=output_file, metavar="FILE", help="write the run to a file that opens on any machine"
+        "--save", type=output_file, metavar="FILE", help="save the run to a file that opens on any machine"
     )
 
 

@@ -16,10 +16,12 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     """What to run; `export` takes these too."""
     parser.add_argument("--algorithm", metavar="NAME", help=f"one of {', '.join(CATALOGUE)}")
     parser.add_argument(
-        "--n", type=options.count_or_table, help="how many values: 1000, 20,000, 2^20, 1e6 or ROWSxCOLUMNS"
+        "--n", type=options.count_or_table, help="the array size, such as 1000, 2^20 or 1e6; or ROWSxCOLUMNS"
     )
-    parser.add_argument("--block", type=options.count, metavar="B", help="threads a block: a power of two")
-    parser.add_argument("--op", choices=OPERATIONS, help="the operation, where the algorithm has a choice")
+    parser.add_argument(
+        "--block", type=options.count, metavar="B", help="threads per block: a power of two, up to 1024"
+    )
+    parser.add_argument("--op", choices=OPERATIONS, help="the operation, for algorithms that offer several")
     options.add_data(parser)
     options.add_backend(parser)
     options.add_shown(parser)

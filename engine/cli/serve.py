@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--host",
         default="127.0.0.1",
         metavar="H",
-        help="the address to listen on; 0.0.0.0 lets a whole room in (default: this machine only)",
+        help="the address to listen on; 0.0.0.0 lets other machines connect (default: this machine only)",
     )
     parser.add_argument(
         "--allow-own-kernels",
@@ -93,7 +93,7 @@ def _address(host: str) -> str:
         found = socket.getaddrinfo(host.strip("[]"), None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
         raise InputError(
-            f"--host {host!r} is not an address. Use 127.0.0.1 for this machine alone, or 0.0.0.0 for a room."
+            f"--host {host!r} is not an address. Use 127.0.0.1 for this machine only, or 0.0.0.0 for all."
         ) from None
     return str(min(found, key=lambda each: each[0] != socket.AF_INET)[4][0])
 
@@ -111,7 +111,7 @@ def _free_port(host: str, wanted: int | None) -> int:
             if error.errno not in (errno.EADDRINUSE, errno.EACCES):
                 raise InputError(
                     f"Cannot listen on {host}: it must be an address of this machine. "
-                    "Use 127.0.0.1 for this machine alone, or 0.0.0.0 for a room."
+                    "Use 127.0.0.1 for this machine only, or 0.0.0.0 for all."
                 ) from None
         else:
             return port
@@ -142,7 +142,7 @@ def _announce(host: str, port: int, browse: bool, tasks: list[str]) -> None:
         say(
             "Anyone who can reach this port can compile and run kernels on this machine."
             if allowed
-            else "The page 'Your kernel' is off, since others can reach it. --allow-own-kernels turns it on."
+            else "'Your kernel' is off, since others can reach this server. --allow-own-kernels turns it on."
         )
         if tasks and not allowed:
             say("Until then, nobody can type an answer to your task.")

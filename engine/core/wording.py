@@ -8,7 +8,7 @@ Audience = Literal["command", "python", "page", "exercise"]
 
 LABELS = {
     "n": "Inputs (n)",
-    "block": "Threads a block",
+    "block": "Threads per block",
     "grid": "Blocks",
     "shared_bytes": "Shared bytes",
     "dtype": "Type",

@@ -43,7 +43,9 @@ def plan(
     """
     chosen = algorithm_named(algorithm)
     if not isinstance(dtype, str) or dtype not in chosen.dtypes:
-        raise InputError(f"{algorithm} takes no type {dtype!r}. Choose from {', '.join(chosen.dtypes)}.")
+        raise InputError(
+            f"{algorithm} does not work with the type {dtype!r}. Choose from {', '.join(chosen.dtypes)}."
+        )
     choices = (chosen.problem,) if chosen.problem else chosen.ops
     if op not in (*choices, *chosen.ops):
         raise InputError(f"{algorithm} has no operation {op!r}. Choose {either(choices)}.")

@@ -36,10 +36,12 @@ FORMATS = {
         "image/svg+xml", "A vector drawing whose text stays text: sharp at any size, and editable."
     ),
     "pdf": Format("application/pdf", "A vector drawing with its fonts, for LaTeX and for printing."),
-    "gif": Format("image/gif", "The animation, with the values travelling. It plays anywhere, and loops."),
+    "gif": Format(
+        "image/gif", "An animation in which the values move along the arrows. It plays anywhere, and loops."
+    ),
     "pptx": Format(
         "application/vnd.openxmlformats-officedocument.presentationml.presentation",
-        "A 16:9 PowerPoint deck: a step a slide in large type, with the captions as speaker notes.",
+        "A 16:9 PowerPoint deck with one step per slide, in large type, and the captions as speaker notes.",
     ),
     "html": Format("text/html", "One file with the full player, which works offline."),
 }
@@ -112,7 +114,7 @@ def format_of(path: str | Path) -> str:
         return kind
     guess = "".join(f" Did you mean .{close}?" for close in get_close_matches(kind, FORMATS, 1, 0.8))
     raise InputError(
-        f"The end of the file's name picks the format, and {quoted(Path(path).name)} names none.{guess} "
+        f"The file's extension chooses the format, and {quoted(Path(path).name)} has no known one.{guess} "
         f"End it with {either(tuple(f'.{each}' for each in FORMATS))}."
     )
 

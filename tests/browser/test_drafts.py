@@ -74,7 +74,7 @@ def test_a_paste_outlives_two_examples_and_a_reload(visit):
     expect(page.locator(".rl-verdict")).to_contain_text("Correct")
     rows = drafts(page)
     expect(rows).to_have_count(1)  # an untouched example is no draft
-    expect(rows).to_contain_text("Inputs (n) 600 · Threads a block 256")
+    expect(rows).to_contain_text("Inputs (n) 600 · Threads per block 256")
     rows.get_by_role("button").first.click()
     expect_the_paste(page)
 

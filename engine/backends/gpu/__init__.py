@@ -1,6 +1,9 @@
 """The real GPU. A fault kills a CUDA context for good, so only the GPU worker ever has one."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ...core.errors import LabError
@@ -17,6 +20,7 @@ __all__ = ["WORKER", "Absent", "Device", "GpuError", "call", "find_device", "run
 KERNEL_SECONDS = 4.0
 """The time after which a launch counts as hung. Each gigabyte of buffers adds `SECONDS_PER_GIGABYTE`."""
 SECONDS_PER_GIGABYTE = 20.0
+LONG_ANSWER = 1 << 15
 
 WORKER = Worker.shared("GPU worker", warm=current)
 
@@ -76,4 +80,15 @@ def run(
     seconds = seconds or KERNEL_SECONDS + for_data
     # The worker watches its own kernels. This deadline is for a driver that has stopped answering.
     deadline = 60 + for_data + 8 * seconds
-    return call(run_here, plan, shown, repeats, seconds, seconds=deadline, progress=progress)
+    on_gpu = partial(call, run_here, plan, shown, repeats, seconds, seconds=deadline, progress=progress)
+    if not _has_long_answer(plan):
+        return on_gpu()
+    with ThreadPoolExecutor(1) as meanwhile:
+        reference = meanwhile.submit(plan.reference)
+        return replace(on_gpu(with_reference=False), reference=reference.result())
+
+
+def _has_long_answer(plan: Plan) -> bool:
+    """Whether the reference is as large as the input, so that making it here beats sending it back."""
+    each = plan.problem is not None and plan.problem.answer == "each"
+    return each and plan.answer is not None and plan.answer.count >= LONG_ANSWER

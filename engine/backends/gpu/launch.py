@@ -5,6 +5,7 @@ import ctypes
 import re
 import time
 from ctypes import c_void_p
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -171,6 +172,7 @@ class LoadedPlan:
         return self.read(ArrayArg(cells.buffer), cells.end)[cells.start :: cells.step]
 
 
+@lru_cache(maxsize=128)
 def syncs_grid(kernel: Kernel) -> bool:
     """Whether the kernel has a barrier for the whole grid, which finds its workspace through %envreg."""
     functions = re.split(r"(?=\.(?:entry|func)\s)", with_grid_barrier(kernel.ptx))
@@ -204,15 +206,15 @@ def _admit(launch: Launch, function: c_void_p) -> None:
     device = current()
     for what, shape, most in (("grid", launch.grid, MAX_GRID), ("block", launch.block, MAX_BLOCK)):
         if not all(1 <= size <= limit for size, limit in zip(shape, most, strict=True)):
-            raise LimitError(f"No GPU launches a {what} of {shape}: each size must be from 1 to {most}.")
+            raise LimitError(f"No GPU can launch a {what} of {shape}: each size must be from 1 to {most}.")
     threads, static, registers = (
         driver.integer("cuFuncGetAttribute", attribute, function)
         for attribute in (_MAX_THREADS, _STATIC_SHARED_BYTES, _REGISTERS)
     )
     if launch.threads > threads:
         raise LimitError(
-            f"The {device.name} runs at most {threads} threads a block of this kernel, which uses "
-            f"{registers} registers a thread. The launch asks for {launch.threads}."
+            f"The {device.name} runs at most {threads} threads per block of this kernel, which uses "
+            f"{registers} registers per thread. The launch asks for {launch.threads}."
         )
     if not 0 <= launch.shared_bytes <= device.shared_bytes - static:
         raise LimitError(

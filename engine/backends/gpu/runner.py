@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.errors import LabError
 from ...core.plan import Plan
-from ...core.problems.reference import Result
+from ...core.problems.reference import Reference, Result
 from ...core.trace.data import HEAD, Shown
 from ...core.trace.device import DeviceLog, DeviceRun
 from . import driver
@@ -31,12 +31,14 @@ def run_here(
     repeats: int,
     seconds: float,
     progress: Callable[[float], object] = lambda fraction: None,
+    with_reference: bool = True,
 ) -> DeviceRun:
     """`gpu.run`, in the process that holds the GPU."""
     with LoadedPlan(plan) as loaded:
         inputs = [loaded.values[buffer.name] for buffer in plan.inputs]
         head = inputs[0].reshape(-1)[:HEAD].copy() if inputs else np.empty(0)
-        outcome = DeviceRun(current().name, plan.reference(inputs), head)
+        reference = plan.reference(inputs) if with_reference else Reference(None, 0.0)
+        outcome = DeviceRun(current().name, reference, head)
         progress(0.5)
         try:
             partials = _first_run(loaded, seconds)

@@ -70,5 +70,5 @@ def test_a_gpu_that_cannot_run_a_kernel_is_broken(command, no_wheels, monkeypatc
     monkeypatch.setattr(gpu, "run", die)
     outcome = command("doctor")
     assert outcome.status == 1
-    for words in ("supports CUDA 12.4", "The worker process died.", "To mend: GPU."):
+    for words in ("supports CUDA 12.4", "The worker process died.", "These need fixing: GPU."):
         assert words in outcome.out

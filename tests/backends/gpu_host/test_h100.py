@@ -51,6 +51,15 @@ def test_each_result_drawn_from_the_record_follows_from_its_operands(replay, nam
     assert not any(step.odd_reads for step in report.story.steps)
 
 
+@pytest.mark.parametrize("name", ["sequential", "warp-shuffle", "two-passes"])
+def test_a_model_run_with_the_gpus_very_values_is_not_replayed(replay, monkeypatch, name):
+    runs, run = [], model.run
+    monkeypatch.setattr(
+        model, "run", lambda *args, **more: runs.append(more.get("log")) or run(*args, **more)
+    )
+    assert replay(name)[0].trace.gpu.agreement.compared and runs == [None]
+
+
 def test_calls_vectors_and_guards_agree_too(replay):
     report, _, run = replay("every-access")
     assert report.trace.gpu.model_result == run.result

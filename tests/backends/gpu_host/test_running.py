@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine import explore
+from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.backends.gpu import module
 from reduction_lab.engine.backends.gpu.launch import LoadedPlan, syncs_grid
 from reduction_lab.engine.backends.gpu.runner import run_here
@@ -112,3 +113,14 @@ def test_device_variables_are_found_in_every_form():
     ld.global.u32 %r1, [count];
 """
     assert module.global_variables(ptx) == {"count": False, "table": True, "$env": False, "grid": False}
+
+
+def test_a_long_answer_gets_its_reference_from_the_caller(cuda, monkeypatch):
+    plan = explore.plan("kogge-stone", gpu.LONG_ANSWER, 256, "int32")
+    monkeypatch.setattr(gpu, "find_device", lambda: None)
+    monkeypatch.setattr(
+        gpu, "call", lambda function, *args, seconds, progress, **more: function(*args, **more)
+    )
+    run = gpu.run(plan, None, repeats=2)
+    assert run.reference.expected == tuple(np.cumsum(plan.inputs[0].values()).tolist())
+    assert run.answers[0] is run.answers[1]
