@@ -1,11 +1,13 @@
 """What arrays and their cells are called: by the source's own names, with an index for each dimension."""
 
 import math
+from functools import partial
 
 import numpy as np
 
 from ..core.number_types import number_type
 from ..core.ptx.dialects import DIALECTS
+from ..core.trace.answer import cell_name
 from ..core.trace.data import Trace
 from .drawn_cells import row_length
 from .story import Indexing
@@ -40,3 +42,8 @@ def source_name(trace: Trace, array: str) -> str:
 def cell_named(trace: Trace, array: str, index: int) -> str:
     """A cell's name as the pictures give it, such as `As[3][5]`, from its flat index."""
     return indexing_of(trace, array).name(source_name(trace, array), index)
+
+
+def answer_cell_named(trace: Trace, index: int) -> str:
+    """The name of the cell that holds the answer's value at this index, such as `C[3, 5]`."""
+    return cell_name(trace.answer, index, partial(cell_named, trace))

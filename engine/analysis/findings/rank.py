@@ -20,6 +20,8 @@ from ...core.trace.hazards import (
     StrayConstant,
     Wraparound,
     WrongAnswerStored,
+    WrongInputs,
+    WrongOperation,
 )
 from ..rounds import barriers_passed
 from ..story import Story
@@ -31,7 +33,16 @@ from .wrong_answer import with_answer
 
 _ORDER = ("oob-shared", "oob-global", "barrier-divergence", "race-shared", "race-global", "bad-shuffle",
           "uninit-read", "narrowing", "overflow", "same-value", "wrong-result")  # fmt: skip
-_SYMPTOMS = (LostTie, Cancellation, Absorbed, StrayConstant, AnswerNeverStored, WrongAnswerStored)
+_SYMPTOMS = (
+    LostTie,
+    Cancellation,
+    Absorbed,
+    StrayConstant,
+    WrongInputs,
+    WrongOperation,
+    AnswerNeverStored,
+    WrongAnswerStored,
+)
 """Hazards that say only where a wrong answer came from, and are no fault if the answer is right."""
 
 

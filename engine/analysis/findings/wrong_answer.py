@@ -7,9 +7,10 @@ import numpy as np
 from ...core.comparison import Comparison
 from ...core.number_types import number_type
 from ...core.problems.reference import Number
-from ...core.trace.answer import Span, WrongValue, cell_name
+from ...core.trace.answer import Span, WrongValue
 from ...core.trace.data import Trace
 from ...core.trace.hazards import Absorbed, Cancellation, WrongAnswerStored
+from ..cell_names import answer_cell_named, cell_named
 from ..story import Story
 from ..words import number
 from .finding import Finding
@@ -53,7 +54,7 @@ def with_answer(findings: list[Finding], trace: Trace, story: Story, comparison:
     first = replace(first, what=f"{answer} {first.what}".strip())
     if causes:
         first = replace(
-            first, advice=f"Mend the fault on line {causes[0].line} first: this may well follow from it."
+            first, advice=f"Fix the fault on line {causes[0].line} first: this may well follow from it."
         )
     elif isinstance(first.hazard, WrongAnswerStored) and not trace.reference.non_finite and _has_nan(result):
         advice = (
@@ -72,14 +73,14 @@ def _by_element(
         return number(values[index] if index < len(values) else 0)
 
     def named(index: int) -> str:
-        cell = cell_name(trace.answer, index)
+        cell = answer_cell_named(trace, index)
         return f"{cell} is {value(result, index)}, and should be {value(expected, index)}"
 
     total = max(len(result), len(expected))
     head = f"{len(wrong):,} of the {total:,} values {'is' if len(wrong) == 1 else 'are'} wrong"
     run = len(wrong) > _NAMED and wrong[-1] - wrong[0] == len(wrong) - 1 < total - 1
     where = (
-        f", from {cell_name(trace.answer, wrong[0])} to {cell_name(trace.answer, wrong[-1])}" if run else ""
+        f", from {answer_cell_named(trace, wrong[0])} to {answer_cell_named(trace, wrong[-1])}" if run else ""
     )
     return f"{head}{where}: {'; '.join(map(named, wrong[:_NAMED].tolist()))}."
 
@@ -87,10 +88,12 @@ def _by_element(
 def _origin(trace: Trace, value: WrongValue) -> str:
     def spelled(span: Span) -> str:
         first, last, step = span
-        cells = " to ".join(dict.fromkeys(f"{trace.input_name}[{index}]" for index in (first, last)))
+        cells = " to ".join(
+            dict.fromkeys(cell_named(trace, trace.input_name, index) for index in (first, last))
+        )
         return f"{cells} in steps of {step:,}" if step > 1 else cells
 
-    cell = cell_name(trace.answer, value.index)
+    cell = answer_cell_named(trace, value.index)
     if not value.line:
         return f" No thread writes {cell}."
     if value.made_of is None:

@@ -72,7 +72,7 @@ def run(
     depth = session.graph.depth() + 1 if inexact else plan.depth or 0
     comparison = judge(result, reference, plan.dtype, depth) if inexact else Comparison(None)
     if len(comparison.wrong):
-        checks.explain(comparison, result, reference.expected, depth)
+        checks.explain(comparison, result, reference, depth)
     by_element = inexact and isinstance(result, tuple) and plan.answer and plan.answer.kind == "vector"
     return ModelRun(
         result,

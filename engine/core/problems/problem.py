@@ -1,7 +1,7 @@
 """What every problem is made of."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -61,6 +61,8 @@ class Problem:
     """The words with which a kernel's name claims to compute it."""
     may_be_called: str = ""
     """Other problems' words that fit it too."""
+    recompute: Callable[[Sequence[np.ndarray]], np.ndarray | None] | None = None
+    """For a problem whose `solve` knows only one answer: the flat answer for other inputs, if it can say."""
     rank: int = 100
     """Its place in a menu. Of two that a kernel computes, the later pins down more."""
 

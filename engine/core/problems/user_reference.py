@@ -53,8 +53,25 @@ def problem_of(function: Function, inputs: Sequence[np.ndarray], joined_as: Prob
     slack = 16 * rounding(inputs[0]) * np.concatenate([np.full(x.size, x.mean()) for x in sizes])
     solution = Solution(values[None], magnitude[None], slack[None])
     return Problem(
-        NAME, "reference's answer", partial(_known, solution), join=joined_as.join if joined_as else None
+        NAME,
+        "reference's answer",
+        partial(_known, solution),
+        join=joined_as.join if joined_as else None,
+        recompute=_Recompute(function),
     )
+
+
+class _Recompute:
+    """Calls the function on other inputs. A copy in another process has no function, and gives no answer."""
+
+    def __init__(self, function: Function | None = None) -> None:
+        self.function = function
+
+    def __call__(self, inputs: Sequence[np.ndarray]) -> np.ndarray | None:
+        return np.concatenate(outputs_of(self.function, inputs)) if self.function else None
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Recompute, ()
 
 
 def _known(solution: Solution, rows: np.ndarray) -> Solution:

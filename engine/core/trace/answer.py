@@ -1,5 +1,6 @@
 """Where a run left its answer, and what it left."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,10 +48,12 @@ class WrongValue:
     should_be: Span | None = None
 
 
-def cell_name(places: tuple[Cells, ...], index: int) -> str:
+def cell_name(
+    places: tuple[Cells, ...], index: int, named: Callable[[str, int], str] = "{}[{}]".format
+) -> str:
     """The name of the cell that holds the answer's value at this index, such as `out[3]`."""
     for place in places:
         if index < place.count:
-            return f"{place.buffer}[{place.start + place.step * index}]"
+            return named(place.buffer, place.start + place.step * index)
         index -= place.count
     return f"value {index + sum(place.count for place in places)}"

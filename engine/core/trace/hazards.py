@@ -199,8 +199,19 @@ class DoesNotFit(Hazard, kind="overflow"):
 
 @dataclass(frozen=True, kw_only=True)
 class DroppedInput(Hazard, kind="wrong-result"):
-    fate: Literal["never-read", "skipped", "left-in-register", "left-in-cell", "overwritten", "lost-to-nan"]
-    """One that is `skipped` is never read either, although later ones are."""
+    fate: Literal[
+        "never-read",
+        "skipped",
+        "beyond-grid",
+        "left-in-register",
+        "left-in-cell",
+        "overwritten",
+        "lost-to-nan",
+        "stored",
+    ]
+    """One that is `skipped` is never read either, although later ones are. One that is `beyond-grid` would be
+    read by further blocks. One that is `stored` was last seen in memory, in a run too large to keep its
+    cell."""
     home: str = ""
     home_cell: int = -1
     """The array and the cell in which it was last seen."""
@@ -221,6 +232,40 @@ class StrayConstant(Hazard, kind="wrong-result"):
     times: int
     latent: bool = False
     """It is no identity of a max or a min, but on this data it loses."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EndsAtStart(Hazard, kind="wrong-result"):
+    """A max or a min ends at the constant that it starts from, which none of its values has."""
+
+    start: Number
+    best: Number
+    """The largest or the smallest of its values."""
+    larger: bool
+    in_cell: bool
+    """Whether the start is what the cell of an atomic held."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WrongInputs(Hazard, kind="wrong-result"):
+    """A wrong value lacks the input at `cell`, or should not have it."""
+
+    fault: str
+    """`missing` or `extra`; or `add`, `max` or `min` if only a total of that kind inside the value lacks
+    it."""
+    output: int
+    """The wrong value's index in the answer, or -1 if the host has yet to combine partial results."""
+    home: str = ""
+    home_cell: int = -1
+    """The shared array and the cell that a missing input was in."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WrongOperation(Hazard, kind="wrong-result"):
+    """With another operation on this line, every value came out right."""
+
+    does: str
+    instead: str
 
 
 @dataclass(frozen=True, kw_only=True)

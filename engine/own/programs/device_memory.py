@@ -177,6 +177,7 @@ class DeviceMemory(DeviceStreams):
 
     def _leaves(self, call: HostCall, allocation: Allocation, source: View) -> None:
         self._launcher.totals.copied_back(call, allocation, source)
+        self._launcher.lost.copied_back(call, allocation)
         if (marks := allocation.marks(source)) is not None:
             history, launches = self._histories[allocation], self._launcher.count
             self._launcher.unwritten.copied_back(call, marks, allocation, history, launches)
@@ -192,6 +193,9 @@ class DeviceMemory(DeviceStreams):
         marks = out_of.marks(source)
         into.store(target, out_of.window(out_of.data, source).copy(), None if marks is None else marks.copy())
         out_of.push(source)
+        self._launcher.lost.copied(
+            out_of, into, target.address - into.address - source.address + out_of.address
+        )
         self._histories[into].wrote(call, "copied", nbytes)
         route = f"from {self._histories[out_of].label(call.file)} to {self._part(call, into, target)}"
         self._list(MemoryCall(call, "copy", f"{counted(nbytes, 'byte')} {route}", nbytes))

@@ -4,13 +4,13 @@ from dataclasses import replace
 from zlib import crc32
 
 from ...analysis.findings.finding import Finding
-from ...backends.model.persistent.dropped import dropped
 from ...backends.model.persistent.launch import Ran
 from ...backends.model.persistent.session import Work
 from ...core.trace.hazards import Hazard, UnwrittenRead
 from ...core.trace.journal import Checked, HostCall, Journal, Launched, Recognised
 from .histories import Histories
 from .launch import ProgramLaunch
+from .lost_results import LostResults
 from .program import Wishes
 from .recognise import recognise
 from .totals import Totals
@@ -28,9 +28,10 @@ class Launcher:
         self._journal, self._wishes, self._histories = journal, wishes, histories
         self.unwritten = Unwritten(journal, self._add_to_picture)
         self.totals = Totals(journal, histories)
+        self.lost = LostResults(journal, histories)
         self._coverage = Coverage(journal, histories)
         self.count = 0
-        self._recognised: dict[object, tuple[Recognised, tuple[Hazard, ...]]] = {}
+        self._recognised: dict[object, Recognised] = {}
         self._faults: dict[object, list[Finding]] = {}
         self._pictured: set[int] = set()
         self._added: set[tuple[int, Hazard]] = set()
@@ -39,11 +40,9 @@ class Launcher:
         ran, known = Ran(work), self._doubts
         launch = ProgramLaunch(self.count, call, file, ran, self._histories)
         self.count += 1
-        recognised, lost = (Recognised(None, "stopped early"), ()) if ran.stop else self._recognise(ran)
+        recognised = Recognised(None, "stopped early") if ran.stop else self._recognise(ran)
         # An integer total may wrap and wrap back, and an infinity may be divided away.
-        hazards = [
-            each for each in (*ran.hazards, *lost) if not (recognised.problem and each.kind == "overflow")
-        ]
+        hazards = [each for each in ran.hazards if not (recognised.problem and each.kind == "overflow")]
         checked: Checked = "incomplete" if ran.stop or ran.unchecked else "all"
         left = () if ran.stop else tuple(self._coverage.unread(launch))
         self._journal.add(
@@ -52,6 +51,7 @@ class Launcher:
         for fault in self._faults_of(launch, hazards):
             self._journal.add(replace(fault, launch=launch.number))
         garbage = self.unwritten.read_by(launch)
+        hazards += self.lost.after(launch, recognised)
         for use in ran.uses:
             if use.is_written and (history := self._histories.get(use.allocation)):
                 history.wrote(call, "wrote", int(use.written.sum()) * use.cell, use.written)
@@ -66,10 +66,9 @@ class Launcher:
     @property
     def _doubts(self) -> int:
         """How many different findings there are, with those that a later call may yet bring to light."""
-        return len(self._faults) + self.unwritten.suspicions + len(self.totals.repeats)
+        return len(self._faults) + self.unwritten.suspicions + len(self.totals.repeats) + self.lost.suspicions
 
-    def _recognise(self, ran: Ran) -> tuple[Recognised, tuple[Hazard, ...]]:
-        """What the launch computed; and, if that is nothing known and no hazard says why, inputs it lost."""
+    def _recognise(self, ran: Ran) -> Recognised:
         work, size = ran.work, ran.work.geometry
         scalars = tuple(p for p in work.parameters if not work.heap.near(int.from_bytes(p[:8], "little")))
         amounts = tuple((each.reads, each.writes, bool(each.start.any())) for each in ran.arguments)
@@ -85,13 +84,11 @@ class Launcher:
         if len(self._recognised) > _MOST_REMEMBERED:
             self._recognised.clear()
         # From another start, the same launch may leave another result.
-        found, _ = self._recognised.get(key, (Recognised(), ()))
+        found = self._recognised.get(key, Recognised())
         if found.problem and not found.on_top and any(each.start.any() for each in ran.arguments):
             key = key, *(crc32(each.start.tobytes()) for each in ran.arguments)
         if key not in self._recognised:
-            found = recognise(ran)
-            is_unexplained = found == Recognised() and not ran.hazards
-            self._recognised[key] = found, tuple(dropped(ran)) if is_unexplained else ()
+            self._recognised[key] = recognise(ran)
         return self._recognised[key]
 
     def _faults_of(self, launch: ProgramLaunch, hazards: list[Hazard]) -> list[Finding]:

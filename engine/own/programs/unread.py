@@ -63,15 +63,15 @@ class Coverage:
 
     def _left_by(self, pieces: _Pieces, use: Use) -> Unread:
         whole = Argument(pieces.name, use, pieces.view)
-        held = whole.of(_held(use, self._histories[use.allocation]))
-        left = (held & ~whole.of(pieces.touched)).reshape(-1)
+        filled = whole.of(held(use, self._histories[use.allocation]))
+        left = (filled & ~whole.of(pieces.touched)).reshape(-1)
         edges = np.flatnonzero(np.diff(left, prepend=False, append=False))[: 2 * _SPANS].reshape(-1, 2)
         spans = tuple((first, end - 1) for first, end in edges.tolist())
-        count, among = int(np.count_nonzero(left)), int(np.count_nonzero(held))
+        count, among = int(np.count_nonzero(left)), int(np.count_nonzero(filled))
         return Unread(pieces.name, count, among, spans, pieces.launches)
 
 
-def _held(use: Use, history: History) -> np.ndarray:
+def held(use: Use, history: History) -> np.ndarray:
     """The cells with a value. Where only the last launch's results are read, the rest are stale."""
     results = history.results
     if results is not None and len(results) == len(use.read) and not (use.read & ~results).any():

@@ -34,7 +34,7 @@ def first_finding(source, **settings):
         ("squares / n - mean * mean", "offset", "Cancellation"),
         ("(squares - n * mean * mean) / n", "offset", "Cancellation"),
         ("(squares - n * mean * mean) / (n - 1)", [100 + k % 7 for k in range(20)], "WrongAnswerStored"),
-        ("spread / (n - 1)", "offset", "WrongAnswerStored"),
+        ("spread / (n - 1)", "offset", "WrongOperation"),
     ],
 )
 def test_a_variance_cancels_only_where_that_accounts_for_the_error(answer, data, variety):
@@ -44,7 +44,7 @@ def test_a_variance_cancels_only_where_that_accounts_for_the_error(answer, data,
 
 def test_a_value_that_is_rounded_away_is_not_blamed_for_a_larger_error():
     found, _ = first_finding(LOOP.replace("ANSWER", "sum / 2"), block=1, op="sum", data=[2.0**24, 1, 1])
-    assert found == "WrongAnswerStored"
+    assert found == "WrongOperation"
 
 
 def test_a_tie_in_a_later_row_names_its_own_cells():

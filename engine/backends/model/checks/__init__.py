@@ -1,13 +1,16 @@
 """The checks. Each watches the machine run a batch; after the run, the graph says which suspects mattered."""
 
 from ....core.comparison import Comparison
-from ....core.problems.reference import Result
+from ....core.problems.reference import Reference, Result
 from ....core.ptx.order import can_see_order
 from ....core.ptx.parser import parse
-from ....core.trace.hazards import Hazard, Race
+from ....core.trace.hazards import Hazard, Race, RepeatedInput, StrayConstant, WrongAnswerStored
+from ..lost_work import lost_work
+from ..lost_work.subject import subject_of
 from ..machine.batch import Batch
 from ..machine.session import Session
 from ..machine.watcher import Watcher
+from ..wrong_line import wrong_line
 from .bounds import BoundsCheck
 from .comparisons import Comparisons
 from .conditions import ConditionCheck, Conditions
@@ -51,16 +54,28 @@ class Checks:
             found += contributions(session, self.evidence, result, expected)
         for hazard in found:
             self.evidence.add(hazard)
+        plan = session.plan
+        if plan.audit_lost_work and not (plan.problem or session.replay or self._has_a_cause()):
+            for hazard in lost_work(subject_of(plan)):
+                self.evidence.add(hazard)
 
-    def explain(self, comparison: Comparison, result: Result, expected: Result, depth: int) -> None:
-        """Look for a lost tie or lost digits that would explain a wrong answer."""
-        session, problem = self.session, self.session.plan.problem
+    def explain(self, comparison: Comparison, result: Result, reference: Reference, depth: int) -> None:
+        """Look for a lost tie or lost digits that would explain a wrong answer; else for the line to
+        blame."""
+        session, problem, expected = self.session, self.session.plan.problem, reference.expected
         if problem and problem.gives_index:
             found = lost_tie(session, self.evidence, int(comparison.wrong[0]), result, expected)
         else:
             found = lost_digits(session, self.evidence, comparison, expected, depth)
         for hazard in found:
             self.evidence.add(hazard)
+        if not (comparison.precision_lost or self._has_a_cause()):
+            for hazard in wrong_line(session.plan, int(comparison.wrong[0]), reference, depth):
+                self.evidence.add(hazard)
+
+    def _has_a_cause(self) -> bool:
+        """Whether some hazard would explain a wrong result."""
+        return any(not _is_harmless_alone(hazard) for hazard in self.evidence.hazards())
 
     def order_matters(self) -> bool:
         """Whether another schedule could give another answer or other findings."""
@@ -70,3 +85,10 @@ class Checks:
 
     def hazards(self) -> tuple[Hazard, ...]:
         return tuple(with_timelines(self.session.graph, self.evidence.hazards()))
+
+
+def _is_harmless_alone(hazard: Hazard) -> bool:
+    """Whether it may well be in a kernel that goes wrong somewhere else."""
+    if isinstance(hazard, StrayConstant):
+        return hazard.latent
+    return hazard.scaled if isinstance(hazard, RepeatedInput) else isinstance(hazard, WrongAnswerStored)

@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ....core.number_types import TYPES, NumberType, number_type
-from ....core.problems.reference import Result
+from ....core.problems import Problem
+from ....core.problems.reference import Number, Result
 from ....core.trace.hazards import Access, AnswerNeverStored, Hazard, StrayConstant, WrongAnswerStored
 from ..machine.graph import Constant, Graph
 from ..machine.memory import Region
@@ -89,17 +90,28 @@ def contributions(session: Session, evidence: Evidence, result: Result, expected
             .from_bits(constant.bits)
             .item()
         )
-        # A problem that is more than one operator, such as a softmax, may rightly start a max on the way.
-        starts_a_pick = not plan.problem.operator and any(
-            _is_identity(constant, data, x) for x in (True, False)
-        )
-        shows = result != expected and (value == result if picks else value != 0 and not starts_a_pick)
+        shows = _explains(plan.problem, value, float(weight[tag]), result, expected)
         if shows or (
             judges_padding and not constant.given and not _is_identity(constant, data, picks == "larger")
         ):
             at = _first_use(graph, tag, weight) or end
             at = at if at.line == constant.line else replace(at, line=constant.line, called_from=())
             yield StrayConstant(at=at, value=value, times=max(int(weight[tag]), 1), latent=not shows)
+
+
+def _explains(problem: Problem, constant: Number, times: float, result: Result, expected: Result) -> bool:
+    """Whether a wrong max or min is this constant, or a sum is off by exactly what the constant adds."""
+    if (
+        problem.operator is None
+        or result is None
+        or expected is None
+        or np.shape(result) != np.shape(expected)
+    ):
+        return False
+    found, wanted = (np.array(each, np.float64, ndmin=1) for each in (result, expected))
+    if problem.picks:
+        return bool(((found == constant) & (wanted != constant)).any())
+    return constant != 0 and bool(np.isclose((found - wanted).sum(), times * constant, rtol=1e-2, atol=0))
 
 
 def _is_identity(constant: Constant, data: NumberType, larger: bool) -> bool:

@@ -53,13 +53,10 @@ def _dropped(session: Session, region: Region, index: int, count: int) -> Droppe
     time, position = graph.locate(int(carriers[-1]))
     tick = graph.ticks[time]
     hazard = replace(hazard, fate="left-in-register", at=tick.access(position), time=time)
-    if (
-        tick.kind not in (Kind.STORE, Kind.ATOMIC)
-        or tick.region is None
-        or tick.offsets is None
-        or tick.bits is None
-    ):
+    if tick.kind not in (Kind.STORE, Kind.ATOMIC) or tick.region is None:
         return hazard
+    if tick.offsets is None or tick.bits is None:
+        return replace(hazard, fate="stored", home=tick.region.name)
     offset, home = int(tick.offsets[position]), tick.region
     hazard = replace(hazard, fate="left-in-cell", home_cell=offset // tick.bits.itemsize, home=home.name)
     next_read = None

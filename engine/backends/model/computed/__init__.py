@@ -6,7 +6,6 @@ the sentence says which inputs each output is made of.
 """
 
 import math
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -18,13 +17,10 @@ from ....core.expression import evaluate
 from ....core.number_types import number_type
 from ....core.plan import Buffer, Plan
 from ....core.trace.answer import Cells
-from ....core.trace.data import Shown
-from ..machine.graph import Forgetful
+from ....core.usage import processor_time
 from ..machine.launches import run_launches
-from ..machine.session import Session
 from ..machine.stops import OverLimit
-from ..schedule import Schedule
-from ..tape import Recording, record
+from ..tape import Recording, fresh_session, record
 from ..tape.structure import Structure
 from .dependence import dependence, unused
 from .outputs import Context, Explanation, explain
@@ -54,11 +50,11 @@ def describe(plan: Plan, scalars: Mapping[str, float], seconds: float | None = N
     """`scalars` has the kernel's scalar parameters, in their order. Each of its runs may take `seconds`."""
     with np.errstate(all="ignore"):
         if sum(buffer.size for buffer in plan.buffers) > MOST_VALUES:
-            return _at_a_glance(plan, record(_session(plan, _GLANCE_SECONDS), ()), is_large=True)
-        started = time.thread_time()
+            return _at_a_glance(plan, record(fresh_session(plan, _GLANCE_SECONDS), ()), is_large=True)
+        started = processor_time()
         tried, recording = _recorded(with_data(plan, "positive", "positive", 1), scalars, seconds)
         if recording.tape.chooses_addresses or (recording.tape.steering and _has_integers(plan)):
-            left = None if seconds is None else max(seconds - (time.thread_time() - started), _GLANCE_SECONDS)
+            left = None if seconds is None else max(seconds - (processor_time() - started), _GLANCE_SECONDS)
             tried, recording = _recorded(with_data(plan, "shuffled", None, 1), scalars, left)
         if recording.stop:
             return _at_a_glance(plan, recording, isinstance(recording.stop, OverLimit))
@@ -69,13 +65,9 @@ def _has_integers(plan: Plan) -> bool:
     return not all(number_type(buffer.dtype).is_float for buffer in plan.inputs)
 
 
-def _session(plan: Plan, seconds: float | None) -> Session:
-    return Session(plan, Shown(launch=-1), Schedule(), None, seconds, None)
-
-
 def _recorded(plan: Plan, scalars: Mapping[str, float], seconds: float | None) -> tuple[Plan, Recording]:
     inputs = [buffer.name for buffer in plan.buffers if holds_data(buffer)]
-    return plan, record(_session(plan, seconds), inputs, scalars)
+    return plan, record(fresh_session(plan, seconds), inputs, scalars)
 
 
 def _at_a_glance(plan: Plan, recording: Recording, is_large: bool) -> Description:
@@ -153,8 +145,7 @@ def _tested(
         return {}
     texts = {name: explanation.on_written_cells().code.text for name, explanation in found.items()}
     plan = _fresh_plan(context, list(texts.values()))
-    session = _session(plan, seconds)
-    session.graph = Forgetful()
+    session = fresh_session(plan, seconds)
     if run_launches(session, lambda batch: ()):
         return {}
     given, formulas = parameters(plan, context.scalars), dict[str, str | None]()

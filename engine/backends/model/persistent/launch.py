@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 
+from ....core.geometry import Dim3
 from ....core.trace.data import Array, Events
 from ....core.trace.hazards import Hazard, Narrowing
 from ..checks import Checks
@@ -102,6 +103,11 @@ class Ran:
         if block is None:
             session.graph = Forgetful()
         return session, run_launches(session, lambda batch: watchers)
+
+    def session_with(self, grid: Dim3) -> HeapSession:
+        """A session for a trial with this grid, on a copy of what the launch found."""
+        work = replace(self.work, geometry=replace(self.work.geometry, grid=grid))
+        return HeapSession(work, {use.allocation: use.before for use in self.uses})
 
     def on(self, changed: Contents) -> Contents | None:
         """What it leaves if some allocations hold other bytes. None if it does not finish."""

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ....core.plan import Plan
 from ....core.ptx.program import Program
+from ....core.trace.data import Shown
 from ..machine.batch import Batch
 from ..machine.graph import Forgetful
 from ..machine.launches import run_launches
@@ -18,10 +20,14 @@ from ..machine.memory import Region
 from ..machine.session import Session
 from ..machine.stops import Stopped
 from ..machine.watcher import Watcher
+from ..schedule import Schedule
 from .accesses import Accesses
 from .nodes import Tape
 from .operations import Operations
 from .recorder import Recorder
+
+SECONDS = 8.0
+"""The processor time for a further run of a plan whose own run has finished."""
 
 
 @dataclass(frozen=True)
@@ -84,3 +90,10 @@ def _contents(tape: Tape, accesses: Accesses, region: Region) -> Contents:
             (written if transfer.stores else read)[transfer.words // (size // transfer.size)] = True
     nodes = shadow.nodes.reshape(-1, size // shadow.grain).max(axis=1)
     return Contents(nodes[: len(values)], values, read[: len(values)], written[: len(values)])
+
+
+def fresh_session(plan: Plan, seconds: float | None = SECONDS) -> Session:
+    """A session for a further run of a plan, which keeps no events and no graph."""
+    session = Session(plan, Shown(launch=-1), Schedule(), None, seconds, None)
+    session.graph = Forgetful()
+    return session

@@ -199,3 +199,12 @@ class Tape:
                 reached[self.operands[step.nodes][own]] = True
         reached[NOT_DATA] = False
         return reached
+
+    def made_of(self, node: int) -> np.ndarray:
+        """A mask of this node and of all that it goes into."""
+        made = np.zeros(self.size, bool)
+        made[node] = True
+        for step in self.steps:
+            if step.issue and step.nodes.start > node:
+                made[step.nodes] = made[self.operands[step.nodes].T].any(axis=0)
+        return made

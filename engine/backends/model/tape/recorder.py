@@ -29,7 +29,7 @@ class Recorder(DecodedProgram):
     """
 
     def __init__(self, program: Program, accesses: Accesses) -> None:
-        self.plain, self.branching = code_of(program), branching(program)
+        self.plain, self.branching = code_of(program, False), branching(program)
         self.program, self.accesses, self.operations = self.branching.program, accesses, accesses.operations
         self.registers = Registers(self.operations, self.branching.data)
         self.before = {

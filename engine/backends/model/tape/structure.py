@@ -36,7 +36,7 @@ class Terms:
         return Terms(self.owners[first], self.nodes[first], np.bincount(same, self.weights))
 
 
-def _mixed(*parts: np.ndarray | np.uint64) -> np.ndarray:
+def mixed(*parts: np.ndarray | np.uint64) -> np.ndarray:
     mixed = np.zeros(1, np.uint64)
     for part in parts:
         mixed = (mixed + part + np.uint64(1)) * _MIX
@@ -66,7 +66,7 @@ class Structure:
             if step.issue:
                 self._note_operation(step.op, step.nodes)
             elif step.op != Op.CONSTANT:
-                self.form[step.nodes] = _mixed(np.uint64(step.nodes.start))
+                self.form[step.nodes] = mixed(np.uint64(step.nodes.start))
             if step.op == Op.INPUT:
                 own = np.arange(step.nodes.start, step.nodes.stop)
                 self.lowest[step.nodes] = self.highest[step.nodes] = own
@@ -81,9 +81,9 @@ class Structure:
         )
         forms = self.form[operands]
         if op in (Op.MUL, Op.AND, Op.OR, Op.XOR):
-            self.form[nodes] = _mixed(np.uint64(op), forms[0] + forms[1])
+            self.form[nodes] = mixed(np.uint64(op), forms[0] + forms[1])
         elif op not in (Op.ADD, Op.SUB, Op.MAX, Op.MIN):
-            self.form[nodes] = _mixed(np.uint64(op), *forms)
+            self.form[nodes] = mixed(np.uint64(op), *forms)
         if op not in (*COMBINING, Op.SUB, Op.NEG, Op.DIV):
             return
         family = np.full(operands.shape[1], Op.ADD if op in (Op.SUB, Op.NEG) else op, np.uint8)
@@ -94,9 +94,9 @@ class Structure:
         count = self.count[nodes] = np.where(inner, self.count[operands], forms != 0).sum(axis=0)
         terms = self.term_form[nodes] = np.where(inner, self.term_form[operands], forms).max(axis=0)
         if op in (Op.ADD, Op.SUB, Op.MAX, Op.MIN):
-            self.form[nodes] = _mixed(np.uint64(family[0]), terms)
+            self.form[nodes] = mixed(np.uint64(family[0]), terms)
         elif op in COMBINING and (many := (count > FEW) & (family == op)).any():
-            self.form[nodes][many] = _mixed(np.uint64(op), terms[many])
+            self.form[nodes][many] = mixed(np.uint64(op), terms[many])
 
     def terms(self, op: Op, totals: np.ndarray, most_whole: int = 1) -> Terms:
         """The terms of each of these totals, constants included. A node of another family is its own term.

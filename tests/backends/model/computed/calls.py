@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from reduction_lab.engine.compiler.cpp.facts import with_facts
 from reduction_lab.engine.compiler.numba.built_in import compiler_version
 from reduction_lab.engine.compiler.nvrtc import compile_cuda
 from reduction_lab.engine.core.data.patterns import Pattern
@@ -42,9 +43,6 @@ class Call:
     name: str
     source: str
     facts: dict
-
-    def line_of(self, mark):
-        return next(number for number, line in enumerate(self.source.splitlines(), 1) if mark in line)
 
     def plan(self, **fields):
         """The plan, and the values of its scalar parameters."""
@@ -79,7 +77,7 @@ def compiled(name, source):
     )
     output = compile_cuda({"kernel.cu": source}, name, prelude, 80)
     assert output.ptx, output.log
-    return Kernel(name, output.entry, "cuda", source, output.ptx)
+    return with_facts(Kernel(name, output.entry, "cuda", source, output.ptx))
 
 
 def calls_in(file):

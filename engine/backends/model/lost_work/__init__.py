@@ -1,0 +1,44 @@
+"""Work that a kernel loses.
+
+It is a fault whatever the kernel is meant to compute, so it needs no reference.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ....core.trace.hazards import Hazard
+from ..tape import Recording, record
+from ..tape.totals import Totals
+from .in_totals import ends_at_start, lost_terms, repeated_terms
+from .never_read import ReadCells, Reads, beyond_the_grid, unread_tail
+from .subject import Subject
+
+
+def lost_work(subject: Subject, reads: Reads | None = None, in_totals: bool = True) -> list[Hazard]:
+    """Pass the `reads` if they are known.
+
+    Following the totals takes a run on the tape, which can be saved.
+    """
+    recording = record(subject.session(subject.launch.grid), subject.told) if in_totals else None
+    if recording and recording.stop:
+        recording = None
+    if reads is None and recording:
+        reads = {name: contents.read for name, contents in recording.arrays.items()}
+    if reads is None:
+        run = ReadCells(subject, subject.launch.grid)
+        reads = run.reads if run.finished else {}
+    unread = [*beyond_the_grid(subject, reads)]
+    return [*unread, *(_in_totals(subject, recording, {} if unread else reads) if recording else ())]
+
+
+def _in_totals(subject: Subject, recording: Recording, reads: Reads) -> Iterator[Hazard]:
+    tape = recording.tape
+    if tape.steering:  # the ways that no thread took may use what seems lost
+        return
+    totals = Totals(tape, list(recording.left.values()))
+    for kind in totals.kinds() if not tape.chooses_addresses else ():
+        yield from lost_terms(totals, kind, subject.told)
+        yield from repeated_terms(totals, kind)
+        yield from unread_tail(subject, reads, totals, kind)
+    for region, nodes in recording.left.items():
+        yield from ends_at_start(totals, nodes, partial(subject.is_blamed_for_start, region))
