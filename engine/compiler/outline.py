@@ -112,6 +112,8 @@ class HostLaunch:
     """Also of `__device__` and `__constant__` variables."""
     aliases: tuple[tuple[str, ...], ...] = ()
     """Each group of parameters that get the same array."""
+    no_blocks: bool = False
+    """Whether the grid works out to zero blocks, so that the launch fails. `grid` is then None."""
     shrunk: tuple[Shrunk, ...] = ()
     constants: Mapping[str, str] = field(default_factory=dict)
     """The lowered sizes that the kernel itself uses. It must be compiled with these among its `args`."""

@@ -80,3 +80,11 @@ k[ROWS, 128](np.ones((ROWS, COLUMNS)), np.zeros(ROWS))""")
     (rows,) = found.grid
     assert found.shapes == {"x": (rows, 300), "y": (rows,)} and found.constants == {"ROWS": str(rows)}
     assert 3 <= rows <= 66
+
+
+@pytest.mark.parametrize(
+    "sizes", ["int b = 16, c = 64, h = 28, n = b * c * h * h;", "int p = 22, n = 1 << p;"]
+)
+def test_a_size_that_is_a_product_or_a_power(sizes):
+    found = launch(program(sizes, "(n + 255) / 256"))
+    assert found.scalars["n"] <= 20_000 and found.scalars["n"] % 256 == 0

@@ -1,9 +1,10 @@
 """Instantiates one kernel of a C++ program, and compiles it for each architecture that it tells apart."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from ...core.errors import UnsupportedError
 from ...core.ptx.kernel import Kernel
@@ -20,7 +21,7 @@ from .compile_errors import Complaint, complaints, explain
 from .extract import WORD, Program
 from .facts import with_facts
 from .host import read_launches
-from .kernel_head import kernel_head
+from .kernel_head import KernelHead, kernel_head
 from .open_sizes import OpenSizes, meaning_of
 from .script_launches import script_launches
 
@@ -43,6 +44,7 @@ class CudaSource:
         self.text, self.program = text, program
         self.chunks = self.program.kernels(self.program.source)
         self.kernels = tuple(self.chunks)
+        self._sites = cache(self._read_sites)
 
     def why_no_kernel(self) -> str | None:
         holders = [file.name for file in self.program.files[1:] if self.program.kernels(file)]
@@ -51,14 +53,24 @@ class CudaSource:
         return f"This file has no kernel of its own. Check {' or '.join(holders)}, which it includes."
 
     @cached_property
-    def _sites(self) -> dict[str, list[Site]]:
-        heads = {kernel.name: kernel_head(self.program, chunk) for kernel, chunk in self.chunks.items()}
+    def _heads(self) -> dict[Candidate, KernelHead]:
+        return {kernel: kernel_head(self.program, chunk) for kernel, chunk in self.chunks.items()}
+
+    def _read_sites(self, chosen: Candidate | None) -> dict[str, list[Site]]:
+        """`chosen` says which of several kernels of one name the launches are taken to call."""
+        heads = {kernel.name: self._heads[kernel] for kernel in (*self.kernels, chosen) if kernel}
         if self.program.in_python:
             return script_launches(self.text, heads)
         return read_launches(self.program.source, self.program.host_code(), heads)
 
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
-        return work_out(self._sites.get(kernel.name, ()), given)
+        """Of several kernels of one name, each has the launches from its own line to the next one's."""
+        if kernel.label == kernel.name:
+            return work_out(self._sites(None).get(kernel.name, ()), given)
+        sites = self._sites(kernel).get(kernel.name, [])
+        later = (each.line for each in self.kernels if each.name == kernel.name and each.line > kernel.line)
+        end = min(later, default=math.inf)
+        return work_out([site for site in sites if kernel.line <= site.line < end] or sites, given)
 
     def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled:
         chunk = self.chunks[kernel]
@@ -70,7 +82,7 @@ class CudaSource:
             launch = host
         elif written:
             launch = self.launch(kernel, Given(block=settings.block, constants=settings.args))
-        arguments = templates.instantiate(template, sizes, written, launch)
+        arguments = templates.instantiate(chunk, self.program.type_names, sizes, written, launch)
         expression = "::".join((*chunk.scope, kernel.name))
         expression += f"<{', '.join(arguments.values())}>" if template else ""
         unit = _Unit(self.program, chunk, expression, sizes)
@@ -195,6 +207,12 @@ class _Unit:
             notes.append(
                 f"Compiled without {', '.join(self.program.missing)}: not found, and not needed for that."
             )
+        used = {name for chunk in self.kept if chunk is not self.kernel for name in chunk.names}
+        copies = {tuple(token.text for token in chunk.tokens) for chunk in self.kept}
+        for chunk in self.program.superseded(self.kernel):
+            if chunk.names & used and tuple(token.text for token in chunk.tokens) not in copies:
+                name, line = min(chunk.names & used), self.program.source.line(chunk.span[0])
+                notes.append(f"{name} is defined more than once. The definition on line {line} was left out.")
         for name, value in self.undefined.items():
             setting = Option("arg", "VALUE", name)
             notes.append(

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from ...core.errors import CompileError
+from ...core.errors import CompileError, LabError, UnsupportedError
 from ...core.ptx.kernel import SOURCE_NAMES
 from ...core.wording import Advice, Message, Option, give
 from ..outline import Candidate
@@ -11,6 +11,11 @@ from .chunks import Chunk
 from .extract import Program
 
 _ERROR = re.compile(r"^(.*?)\((\d+)\): (?:catastrophic )?error[^:\n]*: (.*)", re.M)
+_LIBRARIES = {
+    r"\bcurand": "cuRAND, which the check cannot run.",
+    r"\b(torch|at|c10)::": "PyTorch's types. The check can pass only pointers and numbers, as in "
+    "`const float* x, int n`.",
+}
 _HERE = SOURCE_NAMES["cuda"]
 
 
@@ -38,12 +43,19 @@ def complaints(log: str) -> list[Complaint]:
     return listed
 
 
-def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, expression: str) -> CompileError:
+def _line(program: Program, complaint: Complaint) -> str:
+    return "".join(program.source.code.split("\n")[complaint.source_line - 1 : complaint.source_line])
+
+
+def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, expression: str) -> LabError:
     last, headers = program.source.code.count("\n") + 1, {file.alias: file.name for file in program.files[1:]}
     listed = complaints(log)
     own = [each for each in listed if 0 < each.source_line <= last or each.file in headers]
     first = (own or listed or [Complaint("", 0, log.strip()[:500] or "the kernel is not compiled in", 0)])[0]
     message = first.message
+    for pattern, library in _LIBRARIES.items():
+        if uses := [each for each in own if re.search(pattern, f"{each.message} {_line(program, each)}")]:
+            return UnsupportedError(f"{kernel.name} uses {library}", uses[0].source_line or kernel.line)
     if first.file in headers:
         message += f" (on line {first.line} of {headers[first.file]})"
     elif not own:

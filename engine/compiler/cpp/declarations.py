@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .chunks import Chunk, Token, inside, split
+from .type_names import element_type
 
 _QUALIFIERS = {"const", "volatile", "__restrict__", "__restrict", "struct", "__grid_constant__"}
 _SPACES = {"__device__", "__constant__", "__managed__"}
@@ -45,6 +46,9 @@ def template_parameters(kernel: Chunk) -> list[Declared]:
 
 def fields(parameter: Declared, chunks: Sequence[Chunk]) -> list[str]:
     """The data members of the struct that a parameter is, through any typedefs; none if it is no struct."""
+    vector = element_type("uint3" if parameter.element == "dim3" else parameter.element)
+    if vector and vector[1] > 1:
+        return [] if parameter.is_array else list("xyzw"[: vector[1]])
     names = set(parameter.words)
     for chunk in [c for c in reversed(chunks) if c.is_type and not c.call] * 2:
         if not chunk.names & names or "enum" in (token.text for token in chunk.outside):

@@ -11,7 +11,8 @@ from ...core.errors import CompileError
 from ...core.ptx.flow import reachable
 from ..outline import Candidate, candidates
 from . import headers
-from .chunks import DEVICE, Chunk, Token, blank, split
+from .chunks import DEVICE, Chunk, Token, blank, conditionals, split
+from .in_python import out_of_python
 from .includes import File, read_files
 
 WORD = re.compile(r"[A-Za-z_]\w*")
@@ -33,7 +34,7 @@ class Program:
 
     @classmethod
     def of(cls, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> "Program":
-        code = _out_of_python(text)
+        code = out_of_python(text)
         files = read_files(code, uploads, folders)
         contents = tuple((file.name, file.code, *file.included, *file.missing.items()) for file in files)
         return cls(files, code != text, contents)
@@ -47,9 +48,29 @@ class Program:
         return list(dict.fromkeys(name for file in self.files for name in file.missing.values()))
 
     def kernels(self, file: File) -> dict[Candidate, Chunk]:
-        chunks = [chunk for chunk in file.chunks if chunk.call and chunk.has_body and self._is_global(chunk)]
+        """A thread often repeats a kernel. Copies that differ only in layout and comments are one kernel."""
+        distinct: dict[tuple[object, ...], Chunk] = {}
+        for chunk in self._kernel_chunks(file):
+            distinct.setdefault((chunk.scope, *(token.text for token in chunk.tokens)), chunk)
+        chunks = list(distinct.values())
         found = [(c.call[0].text, file.line(c.call[0].start)) for c in chunks if c.call]
         return dict(zip(candidates(found), chunks, strict=True))
+
+    def _kernel_chunks(self, file: File) -> list[Chunk]:
+        return [chunk for chunk in file.chunks if chunk.call and chunk.has_body and self._is_global(chunk)]
+
+    def superseded(self, kernel: Chunk) -> list[Chunk]:
+        """Where a thread defines a thing twice, the copies other than the last above the kernel."""
+        source, copies = self.source, defaultdict(list)
+        guarded = [(group[0].start, group[-1].end) for group in conditionals(source.directives)]
+        for chunk in source.chunks:
+            if (defined := _defined(chunk)) and not any(a < chunk.span[0] < b for a, b in guarded):
+                copies[chunk.scope, defined].append(chunk)
+        dropped = []
+        for chunks in copies.values():
+            used = ([chunk for chunk in chunks if chunk.span[0] <= kernel.span[0]] or chunks[:1])[-1]
+            dropped += [chunk for chunk in chunks if chunk is not used]
+        return dropped
 
     @cached_property
     def macros(self) -> dict[str, list[str]]:
@@ -59,6 +80,11 @@ class Program:
             if macro := DEFINE.match(directive.text):
                 uses[macro[1]] += WORD.findall(directive.text)
         return dict(uses)
+
+    @cached_property
+    def type_names(self) -> set[str]:
+        chunks = (chunk for file in self.files for chunk in file.chunks if chunk.is_type and not chunk.call)
+        return {name for chunk in chunks for name in chunk.names}
 
     def expanded(self, words: Iterable[str]) -> set[str]:
         """These words, and all that the macros among them may stand for."""
@@ -77,7 +103,10 @@ class Program:
     def needed(self, kernel: Chunk, roots: Iterable[str] = ()) -> list[Chunk]:
         """The kernel and every declaration that it reaches by name."""
         uses, marks = self.macros, self._marks
-        chunks = [chunk for file in reversed(self.files) for chunk in file.chunks]
+        superseded = set(map(id, self.superseded(kernel)))
+        chunks = [
+            chunk for file in reversed(self.files) for chunk in file.chunks if id(chunk) not in superseded
+        ]
         spaces = _NAMESPACES | {name for chunk in chunks for name in chunk.scope}
         kept, declaring = [kernel], defaultdict(list)
         on_device = False
@@ -154,7 +183,17 @@ class Program:
         return set(map(id, file.included[line].chunks)) if line in file.included else set()
 
     def host_code(self) -> str:
-        return blank(self.source.code, (chunk.span for chunk in self.kernels(self.source).values()))
+        return blank(self.source.code, (chunk.span for chunk in self._kernel_chunks(self.source)))
+
+
+def _defined(chunk: Chunk) -> tuple[str, ...]:
+    """What two definitions share if they cannot both be compiled. Empty for what may be repeated."""
+    texts = [token.text for token in chunk.tokens]
+    if chunk.call:
+        return tuple(texts[: texts.index("{")]) if chunk.has_body else ()
+    if texts[0] in ("template", "extern") or not (chunk.has_body or "=" in texts or chunk.words & DEVICE):
+        return ()
+    return tuple(sorted(chunk.names))
 
 
 def _is_constant(chunk: Chunk) -> bool:
@@ -172,10 +211,3 @@ def _host_methods(chunk: Chunk, marks: set[str]) -> Iterator[tuple[int, int]]:
         if member.call and member.has_body and not member.words & {*marks, "constexpr"}:
             labelled = member.tokens[0].text in ("public", "private", "protected")
             yield member.tokens[2 * labelled].start, member.span[1]
-
-
-def _out_of_python(text: str) -> str:
-    """CuPy and PyCUDA scripts hold their kernels in strings: blank the Python around those."""
-    strings = [s for s in re.finditer(r"(\"\"\"|''')(.*?)\1", text, re.S) if set(WORD.findall(s[2])) & DEVICE]
-    edges = [0, *(edge for string in strings for edge in string.span(2)), len(text)]
-    return blank(text, zip(edges[::2], edges[1::2], strict=True)) if strings else text

@@ -15,11 +15,14 @@ _LEADS = re.compile(
 _INTRINSIC = re.compile(
     r"(?<![\w.>:])_?(syncthreads|syncwarp|threadfence|shfl(_down|_up|_xor)?_sync)(?=\s*\()"
 )
-_DYNAMIC = re.compile(r"\bextern\s+(?:volatile\s+)?__shared__\s[\w \t:()]{0,80}?\b(\w+)(?=\s*;)")
+_DYNAMIC = re.compile(
+    r"\bextern\s+(?:(?:volatile|__device__)\s+)*__shared__\s[\w \t:()]{0,80}?\b(\w+)(?=\s*;)"
+)
 _HEAD = re.compile(r"__(?:global|device)__[^;{}()]{0,200}\(([^;{}()]{0,2000})\)\s*\{")
 _BARE = re.compile(
     r"(?:^|,)\s*(?:(?:const|volatile|unsigned|long)\s+)*(?:float|double|int|long|char|T)\s+(\w+)(?=\s*(?:,|$))"
 )
+_EATEN_INDEX = re.compile(r"\b([A-Za-z_]\w{0,60})\*\*(?=[ \t]*(?:[;,)\]=<>/+-]|\* ))")
 _JOINED = re.compile(
     r"\b(?:(?:blockIdx|blockDim|gridDim)\.[xyz](?=\w)|\d+(?=(?:blockIdx|blockDim|gridDim)\.))"
 )
@@ -33,6 +36,7 @@ def restore(text: str) -> tuple[str, list[str]]:
         found.end() for found in _DYNAMIC.finditer(code) if _is_indexed(found[1], code[found.end() :])
     ]
     stars = []
+    indices = [found for found in _EATEN_INDEX.finditer(code) if _is_array(found[1], code)]
     if repairs:  # Otherwise these are the writer's own mistakes, and the compiler's to report.
         for head in _HEAD.finditer(code):
             body = re.split(r"__global__|__device__|\bmain\s*\(", code[head.end() :], maxsplit=1)[0]
@@ -41,18 +45,26 @@ def restore(text: str) -> tuple[str, list[str]]:
     for what, places in (
         ("[] that a forum took for a check box", brackets),
         ("* that a forum took for italics", stars),
+        ("[i] that a forum took for italics", [found.end() for found in indices]),
     ):
         if lines := sorted({code.count("\n", 0, place) + 1 for place in places}):
             repairs.append(f"Repaired the {what}: line {', '.join(map(str, lines))}.")
-    for place, lost in sorted(
-        (dict.fromkeys(brackets, "[]") | dict.fromkeys(stars, "*")).items(), reverse=True
-    ):
-        text = text[:place] + lost + text[place:]
+    edits = {(place, place, "[]") for place in brackets} | {(place, place, "*") for place in stars}
+    edits |= {(found.end(1), found.end(), "[i]") for found in indices}
+    for start, end, lost in sorted(edits, reverse=True):
+        text = text[:start] + lost + text[end:]
     return text, repairs
 
 
 def _is_indexed(name: str, code: str) -> bool:
-    return bool(re.search(rf"(?<![\w.]){name}\s*\[", code))
+    return bool(re.search(rf"(?<![\w.]){name}(\s*\[|\*\*)", code))
+
+
+def _is_array(name: str, code: str) -> bool:
+    """Whether it is declared as a pointer or an array, in code that has an `i` to index it with."""
+    declared = rf"\b(?:float|double|int|long|char|T)\s*(?:\*\s*{name}\b|{name}\s*\[)"
+    is_array = re.search(declared, code) or name in _DYNAMIC.findall(code)
+    return bool(is_array and re.search(r"\bi\s*=", code))
 
 
 def _masked(text: str) -> str:

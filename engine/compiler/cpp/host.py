@@ -73,6 +73,17 @@ class _Host:
 
     def read(self, file: File, code: str) -> None:
         self._include(file, code)
+        # A launch outside any function is a fragment from a post. A whole program tells more.
+        fragments = {
+            name: self.sites.pop(name) for name in list(self.sites) if not _is_told(self.sites[name][0])
+        }
+        try:
+            self._read_functions(file)
+        finally:
+            for name, sites in fragments.items():
+                self.sites[name] += sites
+
+    def _read_functions(self, file: File) -> None:
         start, mentions = dict(self.names.state), Counter(re.findall(r"\w+", file.code))
         settings = Counter(map("".join, re.findall(r"\b(\w+)\s*[-+*/]?=(?!=)|&\s*(\w+)", file.code)))
         # What is mentioned least is called by no other function, so it comes first.
@@ -102,6 +113,8 @@ class _Host:
         if node is None:
             return ""
         names, name = self.names, text(field(node, "name"))
+        if node.has_error and node.type in ("expression_statement", "ERROR") and "<<<" not in text(node):
+            names.forget(node)
         match node.type:
             case "compound_statement":
                 with self._scope(names.cells):
@@ -148,6 +161,8 @@ class _Host:
                 holds = names.value(field(node, "condition"))
                 yes, no = field(node, "consequence"), field(node, "alternative")
                 return self._choose([(holds, [yes]), (apply("!", holds), [no])])
+            case "try_statement":
+                return self._run(field(node, "body"))
             case "switch_statement":
                 self._switch(node)
             case "return_statement":
@@ -177,7 +192,9 @@ class _Host:
         names, target = self.names, field(node, "left", "argument")
         sign, right = text(field(node, "operator")), field(node, "right")
         before, value = names.value(target), names.value(right) if right else literal(1)
-        if (pointer := pointer_in(before)) and sign != "=":
+        if (place := names.place(target)) and names.plain(names.kind_at(place)) == "string":
+            value = UNKNOWN
+        elif (pointer := pointer_in(before)) and sign != "=":
             value = names.moved(pointer, value if "+" in sign else apply("-", literal(0), value))
         elif sign != "=":
             value = apply(c_operator(sign[:-1]), before, value)
@@ -365,6 +382,10 @@ class _Host:
         for variable in self.memory.device_variables.keys() & names.cells.keys():
             if not self.memory.device_variables[variable] and (not head or variable in head.words):
                 self.memory.hand_over(names.value(expression(f"&{variable}")))
+
+
+def _is_told(site: Site) -> bool:
+    return all(Values()(term) is not None for term in (site.grid, site.block, site.shared_bytes))
 
 
 def _all(tests: Sequence[Term]) -> Term:

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from ..host.site import START
 from ..host.terms import UNKNOWN, Term, Values, apply, fixed, literal, named
+from ..outline import Fill
 from .host_objects import Pointer, holding, place_in, pointer_in
 from .host_values import Names
 from .syntax import children, field, text
@@ -22,7 +23,7 @@ _READS_ONLY = re.compile(
     r"f?printf|assert|accumulate|reduce|m(ax|in)_element|memcmp|fwrite|\w*[Ff]ree\w*|cudaMem(Prefetch|Advise)\w*"
     r"|cudaHostRegister"
 )
-_RESIZES = {"push_back", "emplace_back", "pop_back", "insert", "erase", "clear", "swap", "reset"}
+_RESIZES = {"push_back", "emplace_back", "pop_back", "insert", "erase", "clear", "swap", "reset", "append"}
 
 
 def constant(value: Term) -> Term:
@@ -43,6 +44,7 @@ class Memory:
         """How many rows a pitched allocation has."""
         self.device_variables: dict[str, bool] = {}
         """Whether each is `__constant__`, so that no kernel can change it."""
+        self._letters: dict[Term, Term] = {}
         self._extents: dict[tuple[Term, str], Term] = {}
 
     def allocate(self, size: Term, contents: Term = UNKNOWN, kind: str = "", nested: bool = False) -> Term:
@@ -59,6 +61,15 @@ class Memory:
         if not values or (len(values) == 1 and Values()(values[0]) == 0):
             return ZEROS
         return apply("listed", count, *(self.names.cast(kind, value) for value in values))
+
+    def string(self, letters: str, kind: str, sides: Sequence[Node | None]) -> Term:
+        """A `std::string` counts its letters, and a C string has a zero after them."""
+        count = fixed(len(letters) + (kind != "string"))
+        count = self.names.value(sides[0]) if sides and sides[0] else count
+        contents = Term("fixed", label=Fill.listing([*letters.encode(), 0])) if not any(sides) else UNKNOWN
+        array = self.array_of("char", count, contents)
+        self._letters[array.label.array] = fixed(len(letters))
+        return array
 
     def container(self, kind: str, given: Term) -> Term:
         """A new vector of `kind`, made from a list, a count, another vector, or a range."""
@@ -149,6 +160,8 @@ class Memory:
         result = self._function(name, values)
         if result is not None:
             return result
+        if name == "getline" and len(arguments) > 1 and (place := names.place(arguments[1])):
+            names.put(place, UNKNOWN)
         if not _READS_ONLY.fullmatch(name):
             for value in values:
                 self.hand_over(value)
@@ -168,6 +181,9 @@ class Memory:
                 return self.allocate(apply("*", first, second), ZEROS)
             case "raw_pointer_cast" | "device_pointer_cast" | "move":
                 return first
+            case "strlen" if pointer:
+                is_as_written = names.contents(pointer).op == "fixed"
+                return self._letters.get(pointer.array, UNKNOWN) if is_as_written else UNKNOWN
             case "getopt" | "getopt_long":
                 return apply("-", fixed(0), ARGC)
             case "checkCmdLineFlag":
@@ -210,11 +226,11 @@ class Memory:
         name, value = text(field(function, "field")), names.value(owner)
         pointer, place = pointer_in(value), names.place(owner)
         kind = vector_element(names.plain(names.kind_at(place))) if place else None
-        if pointer and name in ("data", "begin", "cbegin", "get"):
+        if pointer and name in ("data", "begin", "cbegin", "get", "c_str"):
             return value
         if pointer and name in ("end", "cend"):
             return holding(replace(pointer, offset=pointer.array.parts[0]))
-        if pointer and name == "size":
+        if pointer and name in ("size", "length"):
             return self.length(pointer)
         if name in ("size", "numel"):  # a tensor's, or that of a vector from elsewhere
             return self._extents.setdefault((value.root, text(call)), named(text(call)))

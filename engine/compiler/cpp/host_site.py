@@ -13,7 +13,6 @@ from .host_memory import Memory, constant
 from .host_objects import pointer_in
 from .kernel_head import KernelHead
 from .syntax import expression, text
-from .type_names import element_type
 
 
 @dataclass(frozen=True)
@@ -69,9 +68,9 @@ def _members(memory: Memory, argument: Argument) -> Iterator[tuple[str, str, Ter
     """The parameter's name, type and value; for a struct, those of each member."""
     names, parameter = memory.names, argument.parameter
     kind = names.plain(parameter.element + ("*" if parameter.is_array else ""))
-    for member, member_kind in names.structs.get(kind, {}).items():
-        yield f"{parameter.name}.{member}", names.plain(member_kind), names.members.of(argument.value, member)
-    if kind not in names.structs:
+    for member, member_kind in names.members_of(kind).items():
+        yield f"{parameter.name}.{member}", names.plain(member_kind), names.member(argument.value, member)
+    if not names.members_of(kind):
         yield parameter.name, kind, argument.value
 
 
@@ -82,7 +81,10 @@ def _array(memory: Memory, value: Term, kind: str, was_cast: bool) -> PassedArra
     shape, fill = memory.length(pointer, kind), names.contents(pointer)
     if (rows := memory.rows.get(pointer.array)) and pointer.offset is START:
         shape = apply("tuple", rows, apply("c/", shape, rows))
-    wanted, data = element_type(kind), element_type(memory.data_kinds.get(pointer.array, pointer.kind))
+    wanted, data = (
+        names.element_type(kind),
+        names.element_type(memory.data_kinds.get(pointer.array, pointer.kind)),
+    )
     if wanted and data and wanted[0] != data[0]:
         fill = apply("if zero", fill)
     elif wanted and wanted[1] > 1:

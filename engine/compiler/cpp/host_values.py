@@ -9,7 +9,7 @@ from functools import reduce
 
 from tree_sitter import Node
 
-from ...core.number_types import NAMED
+from ...core.number_types import NAMED, NumberType
 from ..arguments import number
 from ..constant_arithmetic import Unknown
 from ..host.site import START
@@ -108,20 +108,20 @@ class Names:
         return kind
 
     def load(self, place: Place) -> Term:
-        return reduce(self._member, place.path, self.state.get(place.cell, UNKNOWN))
+        return reduce(self.member, place.path, self.state.get(place.cell, UNKNOWN))
 
     def put(self, place: Place, value: Term) -> None:
         if not place.path:
             return self.store(place.cell, value)
         owner, name = Place(place.cell, place.path[:-1]), place.path[-1]
         old = self.load(owner)
-        if name in ("x", "y", "z") and self.plain(self.kind_at(owner)) not in self.structs:
+        if name in ("x", "y", "z") and self.plain(self.kind_at(owner)) in ("dim3", "auto"):
             axes = (value if name == a else apply("axis", old, fixed(i)) for i, a in enumerate("xyz"))
             return self.put(owner, apply("tuple", *axes))
         label = ".".join((place.cell.label, *place.path))
         return self.put(owner, with_member(old, name, named(label, self.cast(self.kind_at(place), value))))
 
-    def _member(self, owner: Term, name: str) -> Term:
+    def member(self, owner: Term, name: str) -> Term:
         if name in ("x", "y", "z") and owner.root.op != "struct":
             return apply("axis", owner, fixed("xyz".index(name)))
         return fixed(_OF_EVERY_CARD[name]) if name in _OF_EVERY_CARD else self.members.of(owner, name)
@@ -152,11 +152,25 @@ class Names:
             kind = self.types[kind]
         return kind + stars
 
+    def element_type(self, kind: str) -> tuple[NumberType, int] | None:
+        """Of a number, a vector, or a struct whose members are all of one type."""
+        members = [element_type(self.plain(each)) for each in self.structs.get(kind, {}).values()]
+        if not members or not members[0] or len(set(members)) > 1:
+            return element_type(kind)
+        return members[0][0], members[0][1] * len(members)
+
+    def members_of(self, kind: str) -> dict[str, str]:
+        """The type of each member of a struct or a vector."""
+        vector = element_type("uint3" if kind == "dim3" else kind)
+        if vector and vector[1] > 1:
+            return dict.fromkeys("xyzw"[: vector[1]], vector[0].cpp)
+        return self.structs.get(kind, {})
+
     def size_of(self, kind: str) -> Term:
         is_data, kind = kind == self.data_type, self.plain(kind)
         if kind == "typename":
             return ITEMSIZE
-        known = element_type(kind)
+        known = self.element_type(kind)
         size = fixed(known[0].size * known[1] if known else 8 if kind.endswith("*") else None)
         return apply("or else", DATA_SIZE, size) if is_data and known else size
 
@@ -166,9 +180,9 @@ class Names:
             pointer = pointer_in(value)
             retyped = pointer and kind[:-1] not in ("void", "auto", pointer.kind)
             return holding(replace(pointer, kind=kind[:-1])) if pointer and retyped else value
-        if kind in self.structs and value.op == "tuple" and value.label == "braces":
+        if kind != "dim3" and self.members_of(kind) and value.op == "tuple" and value.label == "braces":
             struct = named(kind)
-            for (name, member_kind), part in zip(self.structs[kind].items(), value.parts, strict=False):
+            for (name, member_kind), part in zip(self.members_of(kind).items(), value.parts, strict=False):
                 struct = with_member(struct, name, self.cast(member_kind, part))
             return struct
         known = element_type(kind)
@@ -236,7 +250,7 @@ class Names:
             case "field_expression":
                 owner = self.value(parts[0])
                 place = place_in(owner)
-                return self._member(self.load(place) if place else owner, text(parts[-1]))
+                return self.member(self.load(place) if place else owner, text(parts[-1]))
             case "pointer_expression" if sign == "&":
                 return self._address(parts[0])
             case "pointer_expression" | "subscript_expression":
@@ -332,6 +346,9 @@ class Names:
         if cast or element_type(kind) or kind == "dim3":
             value = self.value(field(node, "arguments"))
             return self.cast(kind, value.parts[0] if len(value.parts) == 1 else value)
+        if name.startswith("make_") and (members := self.members_of(name.removeprefix("make_"))):
+            values = zip(members, map(self.value, arguments), strict=False)
+            return reduce(lambda vector, member: with_member(vector, *member), values, named(name))
         function = re.sub(r"^(std::)?f?(?=m[ai])|^std::|<.*|f$", "", name)
         if function in FUNCTIONS:
             return apply(function, *map(self.value, arguments))

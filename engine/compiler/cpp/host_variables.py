@@ -27,6 +27,10 @@ def _layers(declarator: Node | None) -> Iterator[Node]:
         declarator = inner or (children(declarator)[-1] if wraps and children(declarator) else None)
 
 
+def _sides(declarator: Node) -> list[Node | None]:
+    return [field(layer, "size") for layer in _layers(declarator) if layer.type == "array_declarator"][::-1]
+
+
 def define_struct(names: Names, name: str, node: Node) -> bool:
     """Notes its members' types, if `node` is a struct with a body."""
     body = field(node, "body")
@@ -52,9 +56,10 @@ def declare(memory: Memory, declaration: Node, declarator: Node) -> None:
     head = text(declaration).partition("=")[0]
     if space := re.search("__(device|constant|managed)__", head):
         memory.device_variables[name] = "__constant__" in head
-    if kind.endswith("[]"):
-        sides = [field(layer, "size") for layer in _layers(declarator) if layer.type == "array_declarator"]
-        value = _array(memory, kind[:-2], sides[::-1], value if given else None)
+    if given and given.type == "string_literal" and re.fullmatch(r'"[ -\[\]-~]*"', text(given)):
+        value = memory.string(text(given)[1:-1], plain, _sides(declarator))
+    elif kind.endswith("[]"):
+        value = _array(memory, kind[:-2], _sides(declarator), value if given else None)
     elif "reference_declarator" in forms:
         names.forget(given)  # through this name, an array could change unseen
     elif element := vector_element(plain):

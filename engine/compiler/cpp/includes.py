@@ -19,6 +19,7 @@ MOST_CHARACTERS = 1_000_000
 
 _INCLUDE = re.compile(r"#\s*include(?!\w)\s*(.*?)\s*;?\s*", re.S)
 _ASKS = re.compile(r"__has_include *\( *([^()\s]{1,200}) *\)")
+_SPACED_LAUNCH = re.compile(r"<< <([^;]{1,500}?)>> >")
 _QUOTED = re.compile(r'<([\w./+\- ]*)>|"([\w./\\+\- ]*)"')
 _NAME = re.compile(r"(\.\.?/|[\w+\-][\w+\-. ]*/)*[\w+\-][\w+\-. ]*\.(h|hh|hpp|hxx|cuh|cu|c|cpp|inl|inc)")
 _NEVER_READ = re.compile(r"([\w+\-]+/)*[\w+\-]+(\.\w+)*")
@@ -64,7 +65,7 @@ class _Reader:
             there = name and (headers.is_library(name) or self._locate(name, beside))
             return str(int(bool(there))).ljust(len(asks[0])) if name else asks[0]
 
-        file.code = _ASKS.sub(answer, _without_comments(text))
+        file.code = _ASKS.sub(answer, _code_of(text))
         file.chunks, file.directives = _cut_up(file.code)
         for directive in file.directives:
             if include := _INCLUDE.fullmatch(directive.text):
@@ -121,7 +122,10 @@ class _Reader:
         return None
 
 
-_without_comments = lru_cache(maxsize=32)(without_comments)
+@lru_cache(maxsize=32)
+def _code_of(text: str) -> str:
+    """Without comments, and with `<< <...>> >`, as Visual Studio formats a launch, closed up."""
+    return _SPACED_LAUNCH.sub(r"<<< \1 >>>", without_comments(text))
 
 
 @lru_cache(maxsize=32)

@@ -19,14 +19,13 @@ from .declarations import Declared
 _NAME = "reduction_lab_types"
 IN_PTX = re.compile(rf"^[^\n]*\b{_NAME}\[\d+\] = \{{([^}}]*)\}};", re.M)
 _POINTER_BYTES = 8
+_ELEMENT_BITS = 0x7FFF
 
 
 class Probe:
     def __init__(self, declared: list[Declared], unused: Collection[str], kept: list[Chunk]) -> None:
         self.declared, self.unused = declared, unused
-        self.fields = [
-            [] if p.is_array or p.name in unused else declarations.fields(p, kept) for p in declared
-        ]
+        self.fields = [[] if p.name in unused else declarations.fields(p, kept) for p in declared]
         self.variables = declarations.device_variables(kept)
 
     def code(self, expression: str) -> str:
@@ -37,7 +36,7 @@ class Probe:
         types = []
         for index, names in enumerate(self.fields):
             own = f"::reduction_lab::parameter<{index}, decltype(&{expression})>::is"
-            types += [own, *(f"decltype({own}::{name})" for name in names)]
+            types += [own, *(f"decltype(::reduction_lab::pointee<{own}>::is::{name})" for name in names)]
         types += [f"decltype(&::{name})" for name in self.variables]
         sides = [
             f"::reduction_lab::side<{i}, decltype(::{name})>" for name in self.variables for i in range(4)
@@ -49,6 +48,7 @@ class Probe:
             "type",
             "code",
             "side",
+            "pointee",
             *(name for names in self.fields for name in names),
         ]
         return (
@@ -64,7 +64,10 @@ class Probe:
         parameters = []
         for position, (parameter, names) in enumerate(zip(self.declared, self.fields, strict=True)):
             code = next(codes)
-            if names:
+            if names and code >> 16 & 255:
+                members = [next(codes) for _ in names]
+                parameters.append(_array_of_structs(parameter.name, code, members, position, line))
+            elif names:
                 fields = [
                     _needed(f"{parameter.name}.{name}", next(codes), position, dtype, line) for name in names
                 ]
@@ -104,6 +107,20 @@ def _needed(name: str, code: int, position: int, dtype: str, line: int) -> Param
     raise UnsupportedError(
         f"The check cannot make a value for the parameter {name}. It can pass numbers, pointers to "
         "numbers or to vectors such as float4, and plain structs of those.",
+        line,
+    )
+
+
+def _array_of_structs(name: str, code: int, members: list[int], position: int, line: int) -> Parameter:
+    """If all members hold one type of number, it is like an array of vectors such as float4."""
+    elements = {member & _ELEMENT_BITS for member in members}
+    is_plain = len(elements) == 1 and sum(member >> 24 for member in members) == code >> 24
+    plain_code = code & ~_ELEMENT_BITS | elements.pop()
+    if is_plain and not any(member >> 16 & 255 for member in members):
+        return _needed(name, plain_code, position, "", line)
+    raise UnsupportedError(
+        f"The check cannot make a value for the parameter {name}. It can fill an array of structs only if "
+        "all their members are numbers of one type.",
         line,
     )
 

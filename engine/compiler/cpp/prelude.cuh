@@ -101,6 +101,7 @@ namespace reduction_lab {
 template <class T> constexpr long long number(int kind) { return kind | sizeof(T) << 8; }
 template <class T, class = void> struct element { static constexpr long long code = __is_enum(T) ? number<T>('i') : 0; };
 template <class T> struct element<T, decltype(void(T::x))> : element<decltype(T::x)> {};
+template <class T, size_t N> struct element<T[N]> : element<T> {};
 template <> struct element<__half> { static constexpr long long code = number<short>('f'); };
 template <> struct element<__nv_bfloat16> { static constexpr long long code = number<short>('B'); };
 #define REDUCTION_LAB_KIND(T, kind) template <> struct element<T> { static constexpr long long code = number<T>(kind); };
@@ -129,6 +130,10 @@ template <class T, size_t N> struct type<T (*)[N]> : type<T*> {};
 template <int I, class T> constexpr long long side = 0;
 template <class T, size_t N> constexpr long long side<0, T[N]> = N;
 template <int I, class T, size_t N> constexpr long long side<I, T[N]> = side<I - 1, T>;
+
+template <class T> struct pointee { typedef T is; };
+template <class T> struct pointee<T*> : pointee<T> {};
+template <class T> struct pointee<T* __restrict__> : pointee<T> {};
 
 template <int I, class F> struct parameter;
 template <class A, class... B> struct parameter<0, void (*)(A, B...)> { typedef A is; };

@@ -35,6 +35,8 @@ def script_launches(text: str, kernels: Mapping[str, KernelHead]) -> dict[str, l
 def _kernel_name(host: HostScript, node: ast.expr, at: Spot) -> str:
     """Of `RawKernel(code, "name")` or `module.get_function("name")`."""
     made, there = at.follow(node)
+    if not isinstance(made, ast.Call):  # it may be a global or an attribute, set in another function
+        made = host.script.only_call_assigned_to(node) or made
     if not isinstance(made, ast.Call):
         return ""
     function = getattr(made.func, "attr", None) or getattr(made.func, "id", "")

@@ -2,13 +2,16 @@
 
 import math
 import re
+from collections.abc import Collection
+from itertools import pairwise
 
 from ...core.errors import InputError
 from ...core.number_types import NAMED
 from ...core.wording import Advice, Message, Option
 from ..arguments import number
 from ..outline import HostLaunch
-from .declarations import Declared
+from .chunks import Chunk
+from .declarations import Declared, parameters, template_parameters
 from .open_sizes import OpenSizes, meaning_of
 
 _CPP = {name: each.cpp for name, each in NAMED.items()}
@@ -28,13 +31,20 @@ def as_code(name: str, value: str) -> str:
 
 
 def instantiate(
-    template: list[Declared], sizes: OpenSizes, written: HostLaunch | None, launch: HostLaunch | None
+    kernel: Chunk,
+    own_types: Collection[str],
+    sizes: OpenSizes,
+    written: HostLaunch | None,
+    launch: HostLaunch | None,
 ) -> dict[str, str]:
     """`launch` is the host code's launch for the sizes at hand, and `written` the one that it has."""
     chosen: dict[str, str] = {}
-    settings = sizes.settings
+    settings, template = sizes.settings, template_parameters(kernel)
+    called = {name.text for name, after in pairwise(kernel.tokens) if after.text == "("}
+    operations = {p.element for p in parameters(kernel) if p.name in called}
+    operations |= {p.name for p in template if p.is_type and _OPERATION.search(p.name)}
     launched = dict(zip(template, launch.template if launch else (), strict=False))
-    first_type = next((p for p in template if p.is_type and not _OPERATION.search(p.name)), None)
+    first_type = next((p for p in template if p.is_type and p.name not in operations), None)
     old_block = math.prod(written.block) if written and written.block else None
     old_sizes = {*written.lengths.values(), *written.scalars.values()} if written else set()
     resized = bool(settings.shape) and math.prod(sizes.shape) not in old_sizes
@@ -43,6 +53,8 @@ def instantiate(
         default = re.sub(r"\w+", lambda word: chosen.get(word[0], word[0]), parameter.default)
         if name in settings.args:
             chosen[name] = as_code(name, settings.args[name])
+        elif name in operations or (parameter.is_type and given.partition("<")[0] in own_types):
+            chosen[name] = _operation(name, given, default)
         elif parameter.is_type:
             chosen[name] = _type(name, given, default, settings.dtype, parameter is first_type)
         elif "bool" in parameter.words:
@@ -73,12 +85,14 @@ def is_fitted(parameter: Declared) -> bool:
     return "bool" in parameter.words and bool(_POWER_OF_TWO.search(parameter.name))
 
 
+def _operation(name: str, given: str, default: str) -> str:
+    if not (given or default):
+        advice = Advice(" Set it with ", Option("arg", "TYPE", name), ".")
+        raise InputError(Message(f"Which operation is the template parameter {name}?", advice))
+    return as_code(name, given) if given else default
+
+
 def _type(name: str, given: str, default: str, dtype: str | None, first: bool) -> str:
-    if _OPERATION.search(name):
-        if not (given or default):
-            advice = Advice(" Set it with ", Option("arg", "TYPE", name), ".")
-            raise InputError(Message(f"Which operation is the template parameter {name}?", advice))
-        return as_code(name, given) if given else default
     given = given if _NUMBER_TYPE.fullmatch(given) else ""
     if re.search(r"(?i)index|idx|size|offset", name):
         return given or default or "int"

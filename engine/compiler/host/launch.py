@@ -13,7 +13,7 @@ from ..outline import Fill, Given, HostLaunch, Shrunk
 from ..parameter_names import count_among
 from .shrink import shrink
 from .site import PassedArray, Site
-from .terms import DATA_SIZE, ITEMSIZE, Term, Values, within
+from .terms import DATA_SIZE, ITEMSIZE, Term, Values, apply, within
 
 
 def work_out(sites: Sequence[Site], given: Given | None = None) -> HostLaunch | None:
@@ -107,6 +107,7 @@ class _Reading:
             dtypes={**site.scalar_types, **dtypes},
             fills=self._fills(shapes),
             aliases=self._aliases(arrays),
+            no_blocks=values(apply("size", site.grid)) == 0 and self._follows(site.grid, self.by_size),
             shrunk=self.shrunk,
             constants=self.constants,
         )

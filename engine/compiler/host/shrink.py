@@ -67,7 +67,7 @@ def _halved(size: int, tile: int, fewest: int) -> int:
     half = count // 2
     if count.bit_count() > 1 and half.bit_count() == 1 and not (rest and fewest < 3):
         half += 1 if half > 1 else 2
-    return half * tile + rest if fewest <= half < count else size
+    return half * tile + rest if fewest <= half < count and half * tile + rest > 1 else size
 
 
 class _Launch:
@@ -84,7 +84,11 @@ class _Launch:
         }
         self.axes = [apply("axis", site.grid, fixed(axis)) for axis in range(3)]
         divisors = [term.parts[1] for term in within(site.grid, values.pins) if term.op in _DIVISIONS]
-        self.frozen = {part for term in (site.block, *divisors) for part in within(term) if part.op == "name"}
+        sizes = within(apply("tuple", site.grid, *self.lengths.values()))
+        exponents = [term.parts[1] for term in sizes if term.op in ("<<", "**", "pow")]
+        self.frozen = {
+            part for term in (site.block, *divisors, *exponents) for part in within(term) if part.op == "name"
+        }
         self.frozen |= {*values.pins, *(t for t in within(site.grid) if t.label in tuple(values.constants))}
         self.names: dict[Term, str] = {}
         self.written: dict[Term, int] = {}
@@ -160,9 +164,18 @@ class _Launch:
         constants = [*site.constants.values(), *(t for t in site.template.values() if isinstance(t, Term))]
         small = [values(t) for t in constants if self._is_size(t) and values(t) <= _LARGEST_TILE]
         in_grid = within(site.grid, self.written)
+        # A factor of a flattened size has no remainder of its own: `inequalities` watches the product's.
+        products = [t for t in in_grid if t.op == "*" and all(map(self._has_roots, t.parts))]
+        factors = {root for term in products for root in self._roots(term)}
+        passed = {root for term in self.counts.values() for root in self._roots(term)}
         tiles = dict.fromkeys(self.written.values(), 1)
         for root, size in self.written.items():
             cuts = [t.parts[1] for t in in_grid if t.op in _DIVISIONS and root in self._roots(t.parts[0])]
+            if root in factors or (
+                root not in in_grid and root not in passed and root.op == "name" and factors
+            ):
+                tiles[size] = math.lcm(tiles[size], math.gcd(size, WARP) if size > WARP else 1)
+                continue
             whole = [int(cut) for cut in map(values, cuts) if cut and cut > 0 and cut == int(cut)]
             if root in in_grid and not whole:  # one block for each, or a fixed number of blocks
                 continue
@@ -201,6 +214,11 @@ class _Launch:
             tied = one & other or (one & passed and other & passed)
             if not tied and self.values(test := apply(sign, left, right)):
                 yield test
+        for term in within(self.site.grid, self.written):
+            if term.op == "*" and all(map(self._has_roots, term.parts)):
+                for side in {*self.block, math.prod(self.block)} - {1}:
+                    rest = apply("%", term, fixed(side))
+                    yield apply("!=" if self.values(rest) else "==", rest, fixed(0))
 
 
 def _product(factors: tuple[int, ...], sizes: Sizes) -> int:

@@ -4,7 +4,7 @@ import keyword
 import re
 import textwrap
 from collections.abc import Callable
-from itertools import groupby
+from itertools import groupby, takewhile
 
 _KEYWORDS = re.compile(
     r"auto|bool|char|class|const|constexpr|double|enum|extern|float|inline|int|long|namespace|short|signed|static"
@@ -15,6 +15,12 @@ _WORDS = re.compile(r"(?<![\w*])(?:[A-Za-z][a-z']* +)+[A-Za-z][a-z']*(?![\w(\[<]
 _NOT_CODE = re.compile(r"""//.*|/\*.*?(?:\*/|$)|"(?:\\.|[^"\\])*"|'\\?.'""")
 _DIRECTIVE = re.compile(r"\s*#(?!#*\s+[A-Z])")
 _BEGINS_CODE = re.compile(r"\s*($|#|[*_]*(global|device)[*_]*\s|template\b|//)")
+_STARTS_DECLARATION = re.compile(
+    rf"\s*(?:[*_]*(?:{_KEYWORDS.pattern})[*_]*\b|__|\[\[|(?:[A-Z][A-Z_\d]*|[a-z]\w*[_\d]\w*|\w+::\S+)\s*(?:[(*&]|$))"
+)
+_STARTS_STATEMENT = re.compile(
+    rf"\s*(?:[*_]*(?:{_KEYWORDS.pattern})[*_]*\b|__|#|dim3\b|size_t\b|cuda[A-Z]|[\w.]+\s*(?:=[^=]|(?:<.*>\s*)?<<<))"
+)
 _INTRODUCTION = re.compile(r"[^;{}=]*?:\s+(?=.*[;{)]\s*$)")
 
 
@@ -37,6 +43,7 @@ def cpp_without_prose(text: str) -> str:
     """Only outside all brackets, where C++ has nothing that reads as a sentence."""
     lines = text.split("\n")
     depth, in_comment, in_macro = 0, False, False
+    unfinished: list[int] = []
     for number, line in enumerate(lines):
         if in_comment and "*/" not in line:
             continue
@@ -51,9 +58,27 @@ def cpp_without_prose(text: str) -> str:
         last = next(reversed(_NOT_CODE.findall(line)), "")
         in_comment = last.startswith("/*") and not last.endswith("*/")
         in_macro = directive and line.rstrip().endswith("\\")
+        if not depth and _STARTS_STATEMENT.match(code):
+            _blank_leftovers(lines, unfinished)
         if not directive:
+            outside = not depth
             depth = max(0, depth + sum(map(code.count, "({")) - sum(map(code.count, ")}")))
+            if depth or re.search("[;{}]", code):
+                unfinished.clear()
+            elif outside and code.strip() and "/*" not in lines[number] and "*/" not in lines[number]:
+                unfinished.append(number)
+    _blank_leftovers(lines, unfinished)
     return "\n".join(lines)
+
+
+def _blank_leftovers(lines: list[str], unfinished: list[int]) -> None:
+    """These lines end no statement, and a new one starts below them: post numbers, names, pseudo-code.
+
+    From the first that begins like a declaration, they are code.
+    """
+    for number in takewhile(lambda number: not _STARTS_DECLARATION.match(lines[number]), unfinished):
+        lines[number] = ""
+    unfinished[:] = [number for number in unfinished if lines[number]]
 
 
 def _is_sentence(code: str) -> bool:

@@ -90,6 +90,22 @@ class Script:
         self._read(self.tree.body, self.module)
         self._pass_arguments()
 
+    def only_call_assigned_to(self, target: ast.expr) -> ast.Call | None:
+        calls = self._assigned_calls.get(ast.unparse(target), [])
+        return calls[0] if len(calls) == 1 else None
+
+    @cached_property
+    def _assigned_calls(self) -> dict[str, list[ast.Call]]:
+        calls = defaultdict(list)
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
+                calls[ast.unparse(node.targets[0])].append(node.value)
+        return calls
+
+    def scope_at(self, line: int) -> Scope:
+        around = [body for f, body in self.bodies.items() if f.lineno <= line <= (f.end_lineno or 0)]
+        return around[-1] if around else self.module
+
     def left_block(self, binding: Binding, line: float) -> ast.stmt | None:
         """A loop, or an `if` with no `else`, that holds the binding and ends above `line`."""
         return next((b for b in self._blocks if b.lineno <= binding.line <= (b.end_lineno or 0) < line), None)
