@@ -111,7 +111,8 @@ def test_functors_come_from_the_launchs_arguments():
 def test_vectors_by_value_and_arrays_of_plain_structs():
     launch, compiled = read("""struct Body { float mass, speed, place; };
     __global__ void k(Body* bodies, dim3 size, float2 shift) { bodies[size.y].speed = shift.y; }
-    int main() { Body* b; cudaMalloc(&b, 10 * sizeof(Body)); k<<<1, 1>>>(b, dim3(4, 5), make_float2(1, 2)); }""")
+    int main() { Body* b; cudaMalloc(&b, 10 * sizeof(Body));
+      k<<<1, 1>>>(b, dim3(4, 5), make_float2(1, 2)); }""")
     assert (compiled.parameters[0].dtype, compiled.parameters[0].width) == ("float32", 3)
     assert launch.shapes == {"bodies": (10,)} and list(launch.scalars) == names(compiled)[1:]
     assert list(launch.scalars.values()) == [4, 5, 1, 1, 2]
