@@ -12,8 +12,8 @@ from ...kernels import Algorithm
 from .parts import Folded, Heading, Overview, Panel, Part, Player, Prose, Slot
 
 INTRODUCTION = (
-    "You are watching **one block of {threads} threads** work on its part of the {problem}. Each box is a "
-    "memory cell. A **warp** is a group of 32 threads that run together. Press **Play**."
+    "A GPU splits the array among blocks of threads. You are watching **one block of {threads} threads** "
+    "work on its part of the {problem}. Each box is a memory cell. Press **Play**."
 )
 PRIMER = """
 A **reduction** turns many values into one, such as their sum. A GPU does this with many **threads** at once.

@@ -96,19 +96,21 @@ class Keeper {
     if (JSON.stringify(answers) !== JSON.stringify(this.kept.answers)) this.keep({ answers });
   }
 
-  /** The file goes back through the page's own uploader, as if the reader had chosen it again. @param {string} session */
+  /** @param {string} session */
   async restore(session) {
     if (this.sentTo === session) return;
     Object.assign(this, { sentTo: session, accepted: null });
     const { text, answers, file } = this.kept;
     this.component.setStateValue("stored", { session, text, answers });
-    if (!file) return;
-    const transfer = new DataTransfer();
-    transfer.items.add(file);
-    while (this.component.parentElement.isConnected) {
-      const input = this.entry?.querySelector("input[type=file]:enabled");
-      if (input) return void Object.assign(input, { files: transfer.files }).dispatchEvent(new Event("change", { bubbles: true }));
+    // The file goes back through the page's own uploader, which loses a file that it is given during a rerun.
+    while (file && this.component.parentElement.isConnected) {
       await new Promise(requestAnimationFrame);
+      const input = this.entry?.querySelector('[data-test-script-state="notRunning"] input[type=file]:enabled');
+      if (!input || !this.component.data.restored) continue;
+      const transfer = new DataTransfer();
+      transfer.items.add(file);
+      Object.assign(input, { files: transfer.files }).dispatchEvent(new Event("change", { bubbles: true }));
+      return;
     }
   }
 
