@@ -21,6 +21,8 @@ class Candidate:
     """The name, with `:line` added where two kernels share it."""
     other_names: tuple[str, ...] = ()
     """It can also be chosen by these, such as its factory's."""
+    left_out: bool = False
+    """Whether an `#if` leaves it out, as the text stands. It is then chosen only by a name of its own."""
 
 
 def candidates(found: list[tuple[str, int]]) -> tuple[Candidate, ...]:

@@ -62,6 +62,7 @@ class Source:
         kernels = self.kernels
         matches = [kernel for kernel in kernels if name in (None, kernel.label, kernel.name)]
         matches = matches or [kernel for kernel in kernels if name in kernel.other_names]
+        matches = [kernel for kernel in matches if not kernel.left_out] or matches
         if len(matches) == 1:
             return matches[0]
         problem = f"There are {len(matches)} kernels" if matches else f"There is no kernel {name!r}"

@@ -185,3 +185,26 @@ def test_variables_are_offered_with_their_shapes_and_values():
         "width": ((1,), None, True),
     }
     assert "ld.const" not in offered.kernel.ptx
+
+
+def test_of_several_versions_the_one_that_the_preprocessor_keeps_is_chosen():
+    arms = (f"{test}\n__global__ void k(int* {name}) {{}}\n" for test, name in VERSIONS.items())
+    text = f"#ifndef STEP\n#define STEP 2\n#endif\n{''.join(arms)}#endif"
+    assert names(read(text)[1]) == ["b"] and names(read(text, "k:5", args={"STEP": "1"})[1]) == ["a"]
+    with pytest.raises(CompileError, match="inside an #if that leaves it out.*STEP"):
+        read(text, "k:5")
+
+
+VERSIONS = {"#if STEP == 1": "a", "#elif STEP == 2 && !defined(OLD)": "b", "#else": "c"}
+
+
+def test_a_wrapper_with_a_default_behind_a_timers_lambda():
+    launch, _ = read("""__global__ void k(float* x, int n) {}
+    template <int B = 64> void run(int n) { float* x{nullptr}; cudaMalloc(&x, n * 4); k<<<n / B, B>>>(x, n); }
+    int main() { const int n{1 << 9}; double seconds = timed([&] { run(n); }); }""")
+    assert (launch.grid, launch.block, launch.shapes) == ((8,), (64,), {"x": (512,)})
+
+
+def test_math_functions_take_whole_numbers_as_they_do_under_nvcc():
+    text = "__global__ void k(float* x, int n) { *x = ceil(n / blockDim.x) + pow(2, n) + fmax(*x, 0.0); }"
+    assert names(read(text)[1]) == ["x", "n"]

@@ -65,7 +65,11 @@ def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, express
             'expected a "}": this kernel is never closed' if unclosed else f"{message} (in {expression})"
         )
     if first.undefined == kernel.name:
-        advice = Advice(" To define a macro, ", give, Option("arg", "1", "NAME"), ".")
+        macros = re.findall(
+            r"(?<![\w#])(?!defined|ifn?def|if\b)[A-Za-z_]\w*", program.excluding(program.source, chunk)
+        )
+        setting = Option("arg", "VALUE", macros[0]) if macros else Option("arg", "1", "NAME")
+        advice = Advice(" To define a macro, ", give, setting, ".")
         return CompileError(
             Message(f"{kernel.name} is inside an #if that leaves it out.", advice), kernel.line
         )

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ from . import headers
 from .chunks import DEVICE, Chunk, Token, blank, conditionals, split
 from .in_python import out_of_python
 from .includes import File, read_files
+from .preprocessor import left_out
 
 WORD = re.compile(r"[A-Za-z_]\w*")
 DEFINE = re.compile(r"#\s*define\s+(\w+)")
@@ -50,11 +51,22 @@ class Program:
     def kernels(self, file: File) -> dict[Candidate, Chunk]:
         """A thread often repeats a kernel. Copies that differ only in layout and comments are one kernel."""
         distinct: dict[tuple[object, ...], Chunk] = {}
-        for chunk in self._kernel_chunks(file):
+        for chunk in sorted(self._kernel_chunks(file), key=lambda chunk: bool(self.excluding(file, chunk))):
             distinct.setdefault((chunk.scope, *(token.text for token in chunk.tokens)), chunk)
-        chunks = list(distinct.values())
+        chunks = sorted(distinct.values(), key=lambda chunk: chunk.span)
         found = [(c.call[0].text, file.line(c.call[0].start)) for c in chunks if c.call]
-        return dict(zip(candidates(found), chunks, strict=True))
+        return {
+            replace(kernel, left_out=bool(self.excluding(file, chunk))): chunk
+            for kernel, chunk in zip(candidates(found), chunks, strict=True)
+        }
+
+    def excluding(self, file: File, chunk: Chunk) -> str:
+        """The `#if` that leaves the chunk out, if one does."""
+        return next((test for span, test in self._left_out[file] if chunk.span[0] in span), "")
+
+    @cached_property
+    def _left_out(self) -> dict[File, list[tuple[range, str]]]:
+        return {file: list(left_out(file)) for file in self.files}
 
     def _kernel_chunks(self, file: File) -> list[Chunk]:
         return [chunk for chunk in file.chunks if chunk.call and chunk.has_body and self._is_global(chunk)]

@@ -89,7 +89,7 @@ class _Host:
         # What is mentioned least is called by no other function, so it comes first.
         for name in sorted(self.functions, key=lambda name: (name != "main", mentions[name])):
             for function in list(self.functions[name]):
-                if not self.visits[function] and (name == "main" or _LAUNCHES.search(text(function))):
+                if not self.visits[function] and (name == "main" or self._launches(function, set())):
                     self.names.state = dict(start)
                     for variable, cell in self.names.cells.items():
                         if name != "main" and settings[variable] > 1:  # some other function may have set it
@@ -121,7 +121,7 @@ class _Host:
                     return self._run_all(node.named_children)
             case "function_definition":
                 own = declared(node)[0].split("::")[-1]
-                if "__global__" not in text(node).partition("{")[0] and own.isidentifier():
+                if "__global__" not in text(node).partition("{")[0]:
                     self.functions[own].append(node)
             case "declaration":
                 self._run(field(node, "type"))
@@ -292,7 +292,32 @@ class _Host:
         if "&" in text(variable) and not re.match(r"for\s*\(\s*const\b", text(loop)):
             names.forget_arrays(items)
 
+    def _lambda(self, node: Node) -> Term:
+        """One that leads to a launch is read where it stands, as timers and PyTorch's macros call it."""
+        if self._launches(node, set()):
+            with self._scope(self.names.cells):
+                for parameter in children(field(field(node, "declarator"), "parameters")):
+                    self.names.declare(declared(parameter)[0], "auto")
+                before = self.names.state
+                self.names.state = dict(before)
+                self.frames.append(frame := _Frame(len(self.conditions), []))
+                self._run(field(node, "body"))
+                del self.conditions[frame.depth :], self.frames[-1]
+                after, self.names.state = self.names.state, before
+            before |= {key: UNKNOWN for key in before if after.get(key) is not before[key]}
+        self.names.forget(node)
+        return UNKNOWN
+
+    def _launches(self, node: Node, seen: set[str]) -> bool:
+        """Whether it, or a function that it mentions, holds a launch."""
+        called = set(re.findall(r"\w+", text(node))) & self.functions.keys() - seen
+        seen |= called
+        inner = (function for name in called for function in self.functions[name])
+        return bool(_LAUNCHES.search(text(node))) or any(self._launches(each, seen) for each in inner)
+
     def _call(self, node: Node) -> Term:
+        if node.type == "lambda_expression":
+            return self._lambda(node)
         function, arguments = field(node, "function"), children(field(node, "arguments"))
         name = text(function).partition("<")[0].split("::")[-1].strip()
         shape = next((child for child in node.children if child.type == "kernel_call_syntax"), None)
@@ -350,7 +375,8 @@ class _Host:
     def _template_parameter(self, parameter: Node, position: int, given: tuple[str, Term] | None) -> None:
         """A first type that the call leaves open stands for the input's."""
         if "type_parameter" not in parameter.type:
-            self.names.declare(declared(parameter)[0], "auto", given[1] if given else UNKNOWN)
+            default = self.names.value(field(parameter, "default_value"))
+            self.names.declare(declared(parameter)[0], "auto", given[1] if given else default)
         elif parameter.named_children:
             kind = given[0] if given else "" if position else "typename"
             self.names.types[text(parameter.named_children[0])] = kind

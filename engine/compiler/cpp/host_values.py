@@ -259,10 +259,8 @@ class Names:
                 return literal(int(text(parts[0]) in self.types))
             case "assignment_expression" | "update_expression":
                 return self._assign(node)
-            case "lambda_expression" if "<<<" in written:  # as in PyTorch's dispatch macros
-                self._run(field(node, "body"))
             case "lambda_expression":
-                self.forget(node)
+                return self._call(node)
             case "call_expression" | "new_expression":
                 return self._called(node)
             case "identifier" if written not in _CONSTANTS:

@@ -69,6 +69,21 @@ typedef unsigned long ulong;
 #define M_SQRT1_2 0.70710678118654752440
 #define M_2_SQRTPI 1.12837916709551257390
 
+// <cmath> computes in double where an argument is a whole number, or where two arguments differ in type.
+namespace reduction_lab {
+template <class T> using if_whole = decltype(T() % 1, double());
+template <class A, class B> using if_numbers = decltype((char(*)[!__is_class(A) && !__is_class(B) ? 1 : -1])0, double());
+}
+#define REDUCTION_LAB_MATH(f) template <class T> ::reduction_lab::if_whole<T> f(T x) { return f(double(x)); }
+REDUCTION_LAB_MATH(ceil) REDUCTION_LAB_MATH(floor) REDUCTION_LAB_MATH(round) REDUCTION_LAB_MATH(fabs)
+REDUCTION_LAB_MATH(sqrt) REDUCTION_LAB_MATH(exp) REDUCTION_LAB_MATH(exp2) REDUCTION_LAB_MATH(log)
+REDUCTION_LAB_MATH(log2) REDUCTION_LAB_MATH(log10) REDUCTION_LAB_MATH(sin) REDUCTION_LAB_MATH(cos)
+#undef REDUCTION_LAB_MATH
+#define REDUCTION_LAB_MATH(f) template <class A, class B> ::reduction_lab::if_numbers<A, B> f(A a, B b) { \
+  return f(double(a), double(b)); }
+REDUCTION_LAB_MATH(pow) REDUCTION_LAB_MATH(fmax) REDUCTION_LAB_MATH(fmin) REDUCTION_LAB_MATH(fmod)
+#undef REDUCTION_LAB_MATH
+
 namespace std {
 using ::int8_t; using ::int16_t; using ::int32_t; using ::int64_t;
 using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::uint64_t;
@@ -76,6 +91,7 @@ using ::size_t; using ::ptrdiff_t; using ::intptr_t; using ::uintptr_t; using ::
 using ::abs; using ::fabs; using ::fmax; using ::fmin; using ::fmaxf; using ::fminf; using ::fma;
 using ::sqrt; using ::exp; using ::log; using ::log2; using ::pow; using ::ceil; using ::floor;
 using ::expf; using ::logf; using ::sqrtf; using ::fabsf; using ::exp2; using ::tanh; using ::round;
+using ::sin; using ::cos; using ::erf; using ::log10; using ::log1p; using ::fmod; using ::trunc;
 using ::isnan; using ::isinf; using ::isfinite;
 template <class T> constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }
 template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }
