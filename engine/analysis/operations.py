@@ -17,6 +17,7 @@ from ..core.ptx.arithmetic import operation_name
 from ..core.ptx.parser import parse
 from ..core.ptx.program import Program
 from ..core.trace.data import CONSTANT, HIGH_HALF, Events, Kind, Trace
+from .membership import among
 
 Operation = Literal[
     "copy", "convert", "add", "subtract", "multiply", "divide", "multiply-add", "max", "min", "keep",
@@ -35,6 +36,7 @@ ARITHMETIC: dict[str, Callable[..., Any]] = {
     "log2": np.log2, "sin": np.sin, "cos": np.cos, "tanh": np.tanh, "pow": np.power,
 }  # fmt: skip
 OF_TWO = frozenset({"add", "subtract", "multiply", "divide", "max", "min", "keep", "pow"})
+_Case = tuple[list[Number | None], Number | None, float]
 _SAMPLE = 24
 _APPROXIMATE = 64
 """By how many roundings a GPU's quick functions may be out."""
@@ -45,7 +47,7 @@ def follows(
 ) -> bool:
     """Whether the operands give the result, if floats round by `eps` and integers wrap. Garbage does."""
     known = [number for number in operands if number is not None]
-    if operation == "add" and sum(known) == result:
+    if (operation == "add" or (operation == "copy" and len(known) == 1)) and sum(known) == result:
         return True
     if result is None or len(known) < len(operands) or not known or operation in ("multiply-add", "other"):
         return True
@@ -104,7 +106,7 @@ def operations_at(trace: Trace, types: np.ndarray) -> Operations:
     events, program = trace.events, _program(trace.ptx)
     used = np.zeros(len(events) + 1, bool)
     used[np.maximum(events.left, -1)] = used[np.maximum(events.right, -1)] = True
-    rows = np.flatnonzero(np.isin(events.kind, (Kind.COMBINE, Kind.ATOMIC)))
+    rows = np.flatnonzero(among(events.kind, (Kind.COMBINE, Kind.ATOMIC)))
     keys = events.site[rows].astype(np.int64) << 8 | events.part[rows]
     order = np.argsort(keys, kind="stable")
     found: Operations = {}
@@ -112,8 +114,8 @@ def operations_at(trace: Trace, types: np.ndarray) -> Operations:
         site, part = int(events.site[own[0]]), int(events.part[own[0]])
         suggested = _suggested(program, site, part % HIGH_HALF, trace.op)
         own = own[used[own]] if used[own].any() else own  # a function may first set a result that it drops
-        sample = own[:: len(own) // _SAMPLE + 1].tolist() if events.kind[own[0]] == Kind.COMBINE else []
-        cases = [_numbers(events, types, row) for row in sample]
+        computes = events.kind[own[0]] == Kind.COMBINE
+        cases = _numbers(events, types, own[:: len(own) // _SAMPLE + 1]) if computes else []
         if "keep" in suggested and all(None in operands for operands, _, _ in cases):  # nothing to go by
             suggested = ["keep"]
         borne_out = (
@@ -149,15 +151,27 @@ def _suggested(program: Program | None, site: int, part: int, op: str | None) ->
     return [cast(Operation, name)] if name else []
 
 
-def _numbers(events: Events, types: np.ndarray, row: int) -> tuple[list[Number | None], Number | None, float]:
-    """An event's operands, its result, and how its type rounds."""
-    held = TYPES[types[row]]
-
-    def number(event: int) -> Number | None:
-        if event == CONSTANT and not math.isnan(constant := float(events.constant[row])):
-            return constant if held.is_float or not constant.is_integer() else int(constant)
-        while event >= 0 and events.kind[event] == Kind.SHUFFLE:  # which may carry only half of the bits
-            event = events.left[event]
-        return TYPES[types[event]].from_bits(events.bits[event]).item() if event >= 0 else None
-
-    return [number(events.left[row]), number(events.right[row])], number(row), held.eps
+def _numbers(events: Events, types: np.ndarray, rows: np.ndarray) -> list[_Case]:
+    """For each of these events: its operands, its result, and how its type rounds."""
+    sources = np.concatenate([events.left[rows], events.right[rows], rows])
+    # A shuffle may carry only half of the bits.
+    while (shuffled := (sources >= 0) & (events.kind[np.maximum(sources, 0)] == Kind.SHUFFLE)).any():
+        sources[shuffled] = events.left[sources[shuffled]]
+    numbers = np.full(len(sources), None, object)
+    codes = np.where(sources >= 0, types[np.maximum(sources, 0)].astype(int), -1)
+    for code in set(codes.tolist()) - {-1}:
+        numbers[codes == code] = TYPES[code].from_bits(events.bits[sources[codes == code]]).tolist()
+    cases = []
+    constant = (np.array([events.left[rows], events.right[rows]]) == CONSTANT).T.tolist()
+    columns = (
+        numbers.reshape(3, -1).T.tolist(),
+        constant,
+        events.constant[rows].tolist(),
+        types[rows].tolist(),
+    )
+    for (*operands, result), flags, value, code in zip(*columns, strict=True):
+        if any(flags) and not math.isnan(value):
+            given = value if TYPES[code].is_float or not value.is_integer() else int(value)
+            operands = [given if flag else each for flag, each in zip(flags, operands, strict=True)]
+        cases.append((operands, result, TYPES[code].eps))
+    return cases

@@ -31,7 +31,12 @@ def _count_earlier(keys: tuple[np.ndarray, ...], counts: np.ndarray) -> np.ndarr
 
 
 def _starts(keys: tuple[np.ndarray, ...], order: np.ndarray) -> np.ndarray:
-    return np.any([np.diff(key[order], prepend=-2) != 0 for key in keys], axis=0)
+    """For the events in this order, whether each is the first with its keys."""
+    starts = np.arange(len(order)) == 0
+    for key in keys:
+        ordered = key[order]
+        starts[1:] |= ordered[1:] != ordered[:-1]
+    return starts
 
 
 def barriers_passed(events: Events) -> np.ndarray:
@@ -49,7 +54,7 @@ def _in_program_order(rank: np.ndarray, thread: np.ndarray) -> list[int]:
     if (firsts < thens).all():
         return list(range(count))
     waits, bounds = (
-        np.bincount(thens, minlength=count).tolist(),
+        np.bincount(thens.astype(np.intp), minlength=count).tolist(),
         firsts.searchsorted(range(count + 1)).tolist(),
     )
     done: dict[int, None] = {}
@@ -68,7 +73,9 @@ def rounds_of(events: Events) -> list[Round]:
     if not len(events):
         return []
     epoch = barriers_passed(events)
-    place = events.array, events.kind, events.part, events.site, epoch
+    # One key for an instruction's accesses to one array: sorting by fewer keys is quicker.
+    instruction = (events.site.astype(np.int64) << 8 | events.part) << 4 | events.kind
+    place = (instruction << 16 | events.array + 1, epoch)
     keys = _count_earlier((events.thread, *place), np.ones(len(events), np.int64)), *place
     order = np.lexsort(keys)
     starts = np.flatnonzero(_starts(keys, order))

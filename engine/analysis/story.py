@@ -36,6 +36,8 @@ class Indexing:
         return tuple(map(int, np.unravel_index(index, self.shape)))
 
     def brackets(self, index: int) -> str:
+        if not self.shape:
+            return f"[{index}]"
         return f"[{self.between.join(map(str, self.place(index)))}]"
 
     def name(self, array: str, index: int) -> str:

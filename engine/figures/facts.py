@@ -1,5 +1,6 @@
 """What pointing and clicking need, as JSON: every cell's name, value and making, at every step."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,8 +65,9 @@ def facts(story: Story) -> dict[str, Any]:
         }
         for strip in story.strips
     ]
+    spelled = lru_cache(maxsize=None, typed=True)(exact)
     values = {
-        "text": [exact(value.number, dtype) for value, dtype in zip(story.values, dtypes, strict=True)],
+        "text": [spelled(value.number, dtype) for value, dtype in zip(story.values, dtypes, strict=True)],
         "parts": [list(value.parts) for value in story.values],
         # Of the inputs that are not drawn, -1 says that their number is not known.
         "drawn": [value.inputs - value.undrawn if value.inputs < MANY else -1 for value in story.values],
@@ -92,6 +94,8 @@ def _unusual(step: Step) -> list[list[Any]]:
     """
     moves, unusual = step.moves, []
     odd = {(read.thread, read.slot, read.value): read for read in step.odd_reads}
+    if not odd and MADE_HERE not in moves.left_value and MADE_HERE not in moves.right_value:
+        return []
     for side, columns in enumerate(((moves.left, moves.left_value), (moves.right, moves.right_value))):
         for row, key in enumerate(
             zip(*(column.tolist() for column in (moves.thread, *columns)), strict=True)

@@ -25,7 +25,8 @@ class Meter:
         self.events, self.arrays = trace.events, trace.arrays
         # One vector instruction is one request, though each of its elements is an event.
         self.parts = np.zeros(int(trace.events.site.max(initial=0)) + 1, np.int64)
-        np.maximum.at(self.parts, trace.events.site, trace.events.part)
+        later = trace.events.part > 0
+        np.maximum.at(self.parts, trace.events.site[later], trace.events.part[later])
 
     def add(self, cost: Cost, round_: Round) -> None:
         events, first = self.events, round_.rows[0]
@@ -42,6 +43,8 @@ class Meter:
             return
         last = int(self.parts[events.site[first]])
         width = int(events.size[first]) * (last % HIGH_HALF + 1) * (last // HIGH_HALF + 1)
+        if width == 4 and not np.ptp(offsets - 4 * threads):  # each lane has a bank to itself
+            return
         ways, replays, waited = bank_conflicts(threads, offsets, width, round_.kind == Kind.LOAD)
         cost.ways, cost.replays = max(cost.ways, ways), cost.replays + replays
         cost.conflicted += rows[waited].tolist()

@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...core.number_types import NAMED, TYPES
+from ...core.problems.reference import Number
 from ...core.trace.data import CONSTANT, GARBAGE, Kind, Trace
+from ..membership import among
 from ..operations import Operation, follows
 from ..rounds import barriers_passed
 from ..story import MADE_HERE, Moves, OddRead
@@ -30,10 +33,8 @@ class Played:
     unsure: bool
     """Whether it is unknown which of a GPU's writes to some cell came last."""
     odd_reads: list[tuple[Write, OddRead]]
-    operands: dict[int, list[int]]
-    """For each cell written, the values in drawn cells that its own is made from."""
     partial: set[int]
-    """The cells that have other operands too."""
+    """The cells with operands that are in no drawn cell."""
     reads: list[list[tuple[int, int]]]
     """For each write, the slot and the value of each operand."""
 
@@ -46,25 +47,31 @@ class Board:
     ) -> None:
         events = self.events = trace.events
         self.layout, self.provenance, self.queues = layout, provenance, queues
-        self.strips = [strip for strip in layout.strips for _ in strip.slots]
+        self.strips = layout.strip_of_slots
         self.cells = provenance.start.copy()
-        self.kind, self.left, self.epoch = (
-            events.kind.tolist(),
-            events.left.tolist(),
-            barriers_passed(events).tolist(),
-        )
+        self.kind, self.left = events.kind.tolist(), events.left.tolist()
         self.on_gpu = bool(trace.origin.device)
         self.raced = {hazard.array for hazard in trace.hazards if hazard.kind.startswith("race")}
-        self.step_of = {write.event: index for index, draft in enumerate(drafts) for write in draft.writes}
+        self.drafts = drafts
+        reloads = (
+            np.flatnonzero((events.kind == Kind.LOAD) & (events.left >= 0)).tolist() if self.on_gpu else []
+        )
         self.outlasting = {
-            self.left[load]
-            for load in np.flatnonzero((events.kind == Kind.LOAD) & (events.left >= 0)).tolist()
-            if self.on_gpu and self.epoch[load] > self.epoch[self.left[load]]
+            self.left[load] for load in reloads if self.epoch[load] > self.epoch[self.left[load]]
         }
         """A GPU's writes that were still there after a barrier, and so were the last to their cells."""
         self.writers: dict[int, Write] = {}
         self._paddings: dict[tuple[int, ...], int] = {}
         self._given: set[int] = set()
+
+    @cached_property
+    def epoch(self) -> list[int]:
+        return barriers_passed(self.events).tolist()
+
+    @cached_property
+    def step_of(self) -> dict[int, int]:
+        """For each event that is a write, its step."""
+        return {write.event: index for index, draft in enumerate(self.drafts) for write in draft.writes}
 
     def value_of(self, write: Write) -> int:
         if write.event >= 0:
@@ -86,91 +93,95 @@ class Board:
         return self._paddings[halves]
 
     def play(self, draft: Draft, index: int) -> Played:
-        before, writes = self.cells.tolist(), draft.writes
-        values = [self.value_of(write) for write in writes]
+        before, writes, of_event = self.cells.tolist(), draft.writes, self.provenance.of_event
+        values = [of_event[write.event] if write.event >= 0 else self.value_of(write) for write in writes]
         reads = [self._reads(write, before) for write in writes]
-        groups: dict[int, list[int]] = defaultdict(list)
-        for place, write in enumerate(writes):
-            groups[write.target].append(place)
-        kept, lost, unsure, winners = set(groups.pop(-1, ())), set(), False, {}
-        for target, group in groups.items():
-            last = winners[target] = max(
-                group, key=lambda p: (writes[p].event in self.outlasting, writes[p].event)
-            )
-            chain = _chain(target, group, last, values, reads, before[target]) if len(group) > 1 else {last}
-            kept.update(group if draft.kind == "atomic" else chain)
-            rivals = {p for p in group if p not in kept and self._differ(writes[p], writes[last])}
-            lost |= rivals
-            unsure |= bool(rivals) and self.on_gpu and writes[last].event not in self.outlasting
+        winners = {write.target: place for place, write in enumerate(writes)}
+        kept, lost, unsure = set(range(len(writes))), set[int](), False
+        if len(winners) < len(writes):
+            groups: dict[int, list[int]] = defaultdict(list)
+            for place, write in enumerate(writes):
+                groups[write.target].append(place)
+            for target, group in (each for each in groups.items() if each[0] >= 0 and len(each[1]) > 1):
+                last = max(group, key=lambda p: (writes[p].event in self.outlasting, writes[p].event))
+                winners[target], chain = last, _chain(target, group, last, values, reads, before[target])
+                if draft.kind != "atomic":
+                    kept -= set(group) - chain
+                rivals = {p for p in group if p not in kept and self._differ(writes[p], writes[last])}
+                lost |= rivals
+                unsure |= bool(rivals) and self.on_gpu and writes[last].event not in self.outlasting
 
-        odd_reads = []
-        operands: dict[int, list[int]] = defaultdict(list)
-        for place, write in enumerate(writes):
-            for read, (slot, value) in zip(write.reads, reads[place], strict=True):
-                if slot < 0 or value < 0 or (place not in kept and place not in lost):
-                    continue
-                operands[write.target] += [value] if place in kept else []
-                if value != before[slot] and (odd := self._odd(write, read, slot, value, index)):
-                    odd_reads.append((write, odd))
-        self.cells = self.cells.copy()
-        for target, last in winners.items():
-            if writes[last].event != UNCHANGED:
-                self.cells[target], self.writers[target] = values[last], writes[last]
-
-        useful = [write.event < 0 or self.provenance.useful[write.event] for write in writes]
-        if draft.group and draft.group.together:
-            matter = {write.thread for write, used in zip(writes, useful, strict=True) if used}
-            useful = [write.thread in matter for write in writes]
-        rows = [
-            (
-                write.thread,
-                *first,
-                *second,
-                write.target,
-                useful[place],
-                place in kept,
-                place in lost,
-                write.event,
-            )
-            for place, write in enumerate(writes)
-            for pair in range(0, max(len(reads[place]), 1), 2)
-            for first, second in [(*reads[place][pair : pair + 2], (-1, -1), (-1, -1))[:2]]
+        odd_reads = [
+            (writes[place], odd)
+            for place, own in enumerate(reads)
+            for side, (slot, value) in enumerate(own)
+            if value != before[slot] and slot >= 0 <= value and (place in kept or place in lost)
+            if (odd := self._odd(writes[place], writes[place].reads[side], slot, value, index))
         ]
-        thread, left, left_value, right, right_value, target_, *flags, event = np.array(
-            rows[:MAX_MOVES], int
-        ).T
-        used, stays, gone = (flag.astype(bool) for flag in flags)
-        chooser, turn = self.queues.choosers(event), self.queues.turns(event, target_)
-        moves = Moves(thread, left, right, target_, left_value, right_value, used, stays, gone, chooser, turn)
-        partial = {writes[place].target for place in kept if writes[place].undrawn}
-        partial |= {row[5] for row in rows[MAX_MOVES:] if row[7]}
-        chosen = [writes[place] for place in sorted(kept)]
-        return Played(
-            self.cells, moves, chosen, len(lost), unsure, odd_reads, operands, partial - {-1}, reads
+        changed = {t: place for t, place in winners.items() if t >= 0 and writes[place].event != UNCHANGED}
+        self.cells = self.cells.copy()
+        self.cells[list(changed)] = [values[place] for place in changed.values()]
+        self.writers.update({target: writes[place] for target, place in changed.items()})
+
+        moves, cut = self._moves(draft, reads, kept, lost)
+        chosen = writes if len(kept) == len(writes) else [writes[place] for place in sorted(kept)]
+        partial = {write.target for write in chosen if write.undrawn} | cut
+        return Played(self.cells, moves, chosen, len(lost), unsure, odd_reads, partial - {-1}, reads)
+
+    def _moves(
+        self, draft: Draft, reads: list[list[tuple[int, int]]], kept: set[int], lost: set[int]
+    ) -> tuple[Moves, set[int]]:
+        """A move for each two operands of a write; and the targets of those that are left out."""
+        places, operands = list[int](), list[int]()
+        for place, own in enumerate(reads):
+            for operand in own:
+                operands += operand
+            if len(own) % 2 or not own:
+                operands += (-1, -1) if own else (-1, -1, -1, -1)
+            places += (place,) * ((len(own) + 1) // 2 or 1)
+        left, left_value, right, right_value = np.array(operands[: 4 * MAX_MOVES]).reshape(-1, 4).T
+        writes, useful = draft.writes, self.provenance.useful
+        event, thread, target = np.array([*zip(*writes, strict=True)][:3])
+        used = np.array([write.event < 0 or useful[write.event] for write in writes])
+        if draft.group and draft.group.together:
+            used = among(thread, thread[used])
+        stays, gone = (among(np.arange(len(writes)), list(chosen)) for chosen in (kept, lost))
+        cut, rows = {writes[p].target for p in places[MAX_MOVES:] if p in kept}, np.array(places[:MAX_MOVES])
+        event, thread, target, used, stays, gone = (
+            c[rows] for c in (event, thread, target, used, stays, gone)
         )
+        chooser, turn = self.queues.choosers(event), self.queues.turns(event, target)
+        return Moves(
+            thread, left, right, target, left_value, right_value, used, stays, gone, chooser, turn
+        ), cut
 
     def eps(self, draft: Draft) -> float:
         rows = [round_.rows[0] for round_ in draft.rounds if round_.rows]
-        return max((TYPES[code].eps for code in self.layout.types[rows]), default=0)
+        return max((TYPES[code].eps for code in self.layout.types[rows].tolist()), default=0)
 
     def unexplained(self, draft: Draft, played: Played, operation: Operation) -> set[int]:
         """The cells whose values the operation does not give, of those that have all their operands drawn."""
-        numbers, eps = self.provenance.numbers, self.eps(draft)
+        numbers, eps, cells = self.provenance.numbers, self.eps(draft), played.cells.tolist()
         undrawn = {write.target for write in played.kept if write.undrawn} | {-1}
+        kept = None if played.kept is draft.writes else set(map(id, played.kept))
+        operands: dict[int, list[Number | None]] = defaultdict(list)
+        for write, reads in zip(draft.writes, played.reads, strict=True):
+            if write.target not in undrawn and (kept is None or id(write) in kept):
+                operands[write.target] += [numbers[value] for slot, value in reads if slot >= 0 <= value]
         return {
             target
-            for target, operands in played.operands.items()
-            if target not in undrawn
-            and not follows(
-                operation, [numbers[value] for value in operands], numbers[played.cells[target]], eps
-            )
+            for target, own in operands.items()
+            if own and not follows(operation, own, numbers[cells[target]], eps)
         }
 
     def _reads(self, write: Write, before: list[int]) -> list[tuple[int, int]]:
         """Each operand's slot and value. A constant is in its cell only if that is drawn there."""
-        reads = []
+        reads, of_event = [], self.provenance.of_event
         for slot, event in zip(write.sources, write.reads, strict=True):
-            value = self.provenance.of_event[event] if event >= 0 else before[slot] if slot >= 0 else -1
+            if slot >= 0 <= event:
+                reads.append((slot, of_event[event]))
+                continue
+            value = of_event[event] if event >= 0 else before[slot] if slot >= 0 else -1
             absent = event == CONSTANT and slot >= 0 and self.strips[slot].role == "register"
             absent = absent and value not in self.provenance.padding and value not in self._given
             reads.append((-1, -1) if slot < 0 or absent else (slot, value))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.trace.data import Kind, Trace
+from ..membership import among
 from ..operations import Operations
 from .layout import Layout
 
@@ -13,7 +14,7 @@ class AtomicOrder:
         events = trace.events
         chooser = np.append(events.chooser, -1)
         todo = np.flatnonzero(chooser >= 0)
-        while len(todo := todo[np.isin(events.kind[chooser[todo]], (Kind.CONVERT, Kind.COMBINE))]):
+        while len(todo := todo[among(events.kind[chooser[todo]], (Kind.CONVERT, Kind.COMBINE))]):
             chooser[todo] = np.maximum(np.maximum(events.left, events.right)[chooser[todo]], -1)
             todo = todo[chooser[todo] >= 0]
         self._chooser = np.append(layout.slot, -1)[chooser]

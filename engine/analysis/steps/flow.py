@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ...core.trace.data import CONSTANT, Events, Kind
+from ..membership import among
 from ..operations import Operation, Operations
 from ..rounds import Round
 from .layout import Layout
@@ -20,11 +21,12 @@ class Flow:
         self.rows = [np.array(round_.rows) for round_ in rounds]
         for index, rows in enumerate(self.rows):
             self.round_of[rows] = index
+        self._feeders: dict[int, list[int]] = {}
         self.left, self.right = (self.through(side, Kind.CONVERT) for side in (events.left, events.right))
 
     def through(self, rows: np.ndarray, *kinds: Kind) -> np.ndarray:
         """The events that gave these their values, looking through some kinds."""
-        rows, passes = rows.copy(), np.append(np.isin(self.events.kind, kinds), False)
+        rows, passes = rows.copy(), np.append(among(self.events.kind, kinds), False)
         todo = np.flatnonzero(passes[np.maximum(rows, -1)])
         while len(todo):
             rows[todo] = self.events.left[rows[todo]]
@@ -37,7 +39,7 @@ class Flow:
     @cached_property
     def last_use(self) -> np.ndarray:
         """For each event, the last round that works with its value, here or in another lane; or -1."""
-        last, users = np.full(len(self.events) + 1, -1), np.isin(self.events.kind, (*WORKING, Kind.ATOMIC))
+        last, users = np.full(len(self.events) + 1, -1), among(self.events.kind, (*WORKING, Kind.ATOMIC))
         for side in (self.left[users], self.right[users]):
             for used in (side, self.through(side, Kind.CONVERT, Kind.SHUFFLE)):
                 np.maximum.at(last, np.maximum(used, -1), self.round_of[:-1][users])
@@ -49,7 +51,7 @@ class Flow:
         """For each event, the first round that loads or shuffles its value."""
         first, takers = (
             np.full(len(self.events) + 1, NEVER),
-            np.isin(self.events.kind, (Kind.LOAD, Kind.SHUFFLE)),
+            among(self.events.kind, (Kind.LOAD, Kind.SHUFFLE)),
         )
         np.minimum.at(first, np.maximum(self.left[takers], -1), self.round_of[:-1][takers])
         return first
@@ -63,10 +65,10 @@ class Flow:
         same = (np.diff(events.offset[stores]) == 0) & (np.diff(events.array[stores]) == 0)
         first, then = stores[:-1][same], stores[1:][same]
         found[first] = self.last_use[np.maximum(self.left[first], -1)] > self.round_of[then]
-        return np.isin(self.round_of[:-1], self.round_of[:-1][found])
+        return among(self.round_of[:-1], self.round_of[:-1][found])
 
     def operation(self, row: int) -> Operation:
-        if row < 0 or self.events.kind[row] != Kind.COMBINE:
+        if row < 0 or self.rounds[self.round_of[row]].kind is not Kind.COMBINE:
             return "copy"
         return self.operations[int(self.events.site[row]), int(self.events.part[row])]
 
@@ -76,10 +78,13 @@ class Flow:
         return both[both >= 0]
 
     def feeders(self, index: int) -> list[int]:
-        return sorted(set(self.round_of[self.operands(index)].tolist()))
+        """The rounds that made a round's operands, in order."""
+        if index not in self._feeders:
+            self._feeders[index] = sorted(set(self.round_of[self.operands(index)].tolist()))
+        return self._feeders[index]
 
     def has_constant(self, index: int) -> bool:
         """Whether a round computes with one that is more than a starting value of 0."""
         rows = self.rows[index]
         constants = self.events.constant[rows][np.minimum(self.left[rows], self.right[rows]) == CONSTANT]
-        return bool(np.nan_to_num(constants).any())
+        return bool((np.abs(constants) > 0).any())

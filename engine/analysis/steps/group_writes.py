@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.trace.data import CONSTANT, Kind
 from ..drawn_cells import MAX_CELLS
+from ..membership import among
 from ..operations import CHOOSING, OF_TWO, Operation
 from ..story import MANY, Strip
 from .conditional_stores import Compared, decided
@@ -97,10 +98,8 @@ class GroupWriter:
             for row in (*self.inner, *self.rows[Kind.COMPARE])
             for side in (places.left, places.right)
         }
-        users = np.flatnonzero(
-            np.isin(flow.events.kind, (Kind.COMBINE, Kind.STORE, Kind.ATOMIC, Kind.SHUFFLE))
-        )
-        users = users[~np.isin(flow.round_of[users], list(own))]
+        users = np.flatnonzero(among(flow.events.kind, (Kind.COMBINE, Kind.STORE, Kind.ATOMIC, Kind.SHUFFLE)))
+        users = users[~among(flow.round_of[users], list(own))]
         wanted = set(np.intersect1d(rows, np.append(flow.left[users], flow.right[users])).tolist())
         if self.shuffles and self.group.together:  # every lane works, though few matter
             rounds = {flow.round_of[row] for row in wanted}

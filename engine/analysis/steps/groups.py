@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.trace.data import CONSTANT, Kind
+from ..membership import among
 from ..rounds import Round
 from .flow import NEVER, Flow
 from .local_sums import around_products, window_sum
@@ -86,7 +87,7 @@ def _read_alike(flow: Flow, members: list[np.ndarray]) -> bool:
         return True
     pairs = []
     for stores in members:
-        own = loads[np.isin(events.left[loads], stores)]
+        own = loads[among(events.left[loads], stores)]
         pairs.append(
             set(zip(events.thread[own].tolist(), events.thread[events.left[own]].tolist(), strict=True))
         )

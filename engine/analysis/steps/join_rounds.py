@@ -56,8 +56,12 @@ class Drafter(Loader):
 
     def _combine_cells(self, event: int, registers: int, a: int, b: int) -> Write:
         homes = self.home.get(a, -1), self.home.get(b, -1)
-        kept = [self.home.get(e, -1) for e in (a, b) if e >= 0 and self.kind[e] != Kind.LOAD]
-        self.home[event] = kept[0] if kept else min(homes) if min(homes) >= 0 else max(homes)
+        if a >= 0 and self.kind[a] != Kind.LOAD:
+            self.home[event] = homes[0]
+        elif b >= 0 and self.kind[b] != Kind.LOAD:
+            self.home[event] = homes[1]
+        else:
+            self.home[event] = min(homes) if min(homes) >= 0 else max(homes)
         thread = self.thread[event]
         return self._write(event, thread, registers + thread, [a, b], self.places.distance(*homes))
 
@@ -167,7 +171,7 @@ class Drafter(Loader):
     def _complete(self, last: Draft, round_: Round, values: list[int]) -> None:
         stores, combined = dict(zip(values, round_.rows, strict=True)), {write.event for write in last.writes}
         last.writes = [
-            w._replace(event=stores[w.event], target=self.slot[stores[w.event]]) if w.event in stores else w
+            Write(store, w.thread, self.slot[store], *w[3:]) if (store := stores.get(w.event, -1)) >= 0 else w
             for w in last.writes
         ]
         passing = (self._copied(event) for event in round_.rows if self.left[event] not in combined)

@@ -1,6 +1,7 @@
 """Which cells are drawn, and as what type: the strips of a story, from what the block touched."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ from ...core.number_types import TYPES, NumberType, number_type
 from ...core.trace.data import Array, Events, Kind, Trace
 from ..cell_names import indexing_of, source_name
 from ..drawn_cells import drawn_cells, row_length
+from ..membership import among
 from ..story import Strip
 from ..struct_arrays import members_of
 
@@ -37,6 +39,11 @@ class Layout:
     def of_rows(self, rows: np.ndarray) -> "Layout":
         return replace(self, slot=self.slot[rows], role=self.role[rows], types=self.types[rows])
 
+    @property
+    def strip_of_slots(self) -> list[Strip]:
+        """For each slot, its strip."""
+        return list(chain.from_iterable([strip] * len(strip.indices) for strip in self.strips))
+
     def strip_at(self, event: int) -> Strip:
         """The strip of the cell that an event accesses, which must be drawn."""
         return next(strip for strip in self.strips if self.slot[event] in strip.slots)
@@ -60,7 +67,7 @@ def _types(events: Events, data: NumberType) -> np.ndarray:
     """What each event carries. PTX moves floats under integer types too, so follow them back."""
     types = _AT_SIZE[events.type, events.size]
     kept = (events.kind == Kind.COMBINE) & (events.bits == events.bits[np.maximum(events.left, 0)])
-    moved = kept | np.isin(events.kind, (Kind.LOAD, Kind.STORE, Kind.SHUFFLE))
+    moved = kept | among(events.kind, (Kind.LOAD, Kind.STORE, Kind.SHUFFLE))
     moves = np.flatnonzero(~events.is_float & (events.left >= 0) & moved)
     for _ in range(_MOST_MOVES):
         found = _AT_SIZE[types[events.left[moves]], events.size[moves]]
@@ -175,7 +182,8 @@ def lay_out(trace: Trace) -> Layout:
 
 
 def numbers_of(events: Events, types: np.ndarray) -> list[int | float]:
-    numbers = np.zeros(len(events), object)
-    for code in np.unique(types):
-        numbers[types == code] = TYPES[code].from_bits(events.bits[types == code]).tolist()
+    numbers, valued = np.zeros(len(events), object), events.kind < Kind.BARRIER
+    for code in np.flatnonzero(np.bincount(types[valued].astype(np.intp))):
+        rows = np.flatnonzero(valued & (types == code))
+        numbers[rows] = TYPES[code].from_bits(events.bits[rows]).tolist()
     return numbers.tolist()

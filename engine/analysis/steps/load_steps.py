@@ -42,6 +42,10 @@ class Loader:
         """The write, with the inputs of a gathered value as its operands, however they were used."""
         if value not in self.gathered:
             return write
+        if self.kind[value] == Kind.LOAD and self.slot[value] >= 0:
+            return Write(
+                write.event, write.thread, write.target, [self.slot[value]], [value], 0, write.distance
+            )
         sources, reads, undrawn, seen, todo = [], [], 0, set(), [value]
         while todo:
             event = todo.pop()
@@ -76,9 +80,10 @@ class Loader:
     def _write(
         self, event: int, thread: int, target: int, reads: list[int], distance: int | None = None
     ) -> Write:
-        sources = [self.places.of(read) for read in reads]
-        unplaced = zip(sources, reads, strict=True) if -1 in sources else ()
-        undrawn = len([read for slot, read in unplaced if slot < 0 <= read and self.kind[read] == Kind.LOAD])
+        sources, undrawn = list(map(self.places.of, reads)), 0
+        if -1 in sources:
+            pairs = zip(sources, reads, strict=True)
+            undrawn = sum(slot < 0 <= read and self.kind[read] == Kind.LOAD for slot, read in pairs)
         return Write(event, thread, target, sources, reads, undrawn, distance)
 
     def _free(self, round_: Round, wanted: Strip | None = None) -> Strip:
@@ -87,10 +92,11 @@ class Loader:
         return self.registers.free(threads, rows[0], flow.round_of[rows[0]], [wanted])
 
     def _load(self, round_: Round) -> None:
-        for event in round_.rows:
-            self.place[event] = self.home[event] = self.slot[event]
-            if self.role[event] == "input":
-                self.gathered.add(event)
+        slots = {event: self.slot[event] for event in round_.rows}
+        self.place.update(slots)
+        self.home.update(slots)
+        if self.role[round_.rows[0]] == "input":  # a round's events are all loads from one array
+            self.gathered.update(slots)
 
     def _shuffle(self, round_: Round) -> None:
         for event in round_.rows:

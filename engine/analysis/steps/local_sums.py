@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...core.trace.data import Kind
+from ..membership import among
 from .flow import Flow
 from .stretches import Group, Stretch, stretch_of_rounds
 
@@ -69,6 +70,6 @@ def window_sum(flow: Flow, stretch: Stretch) -> list[Group]:
     stores = [flow.rows[each][0] for each in stretch.of_kind(flow, Kind.STORE)]
     alone = all(flow.rounds[each].kind != Kind.SHUFFLE for each in terms)
     of_cells = len(loads) >= _FEWEST_TERMS and (flow.layout.role[loads] == "work").all()
-    unchanged = not np.isin(flow.events.array[stores], flow.events.array[loads]).any()
+    unchanged = not among(flow.events.array[stores], flow.events.array[loads]).any()
     by_several = min(len(flow.rows[index]) for index in additions) > 1
     return [Group(stretch.working)] if alone and of_cells and unchanged and by_several else []

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.trace.data import MAX_EVENTS, Kind, Trace
+from ..membership import among
 from ..operations import operations_at
-from ..rounds import Round, restricted, rounds_of
+from ..rounds import restricted, rounds_of
 from ..story import Step, Story, Strip
 from .apply_writes import Board
 from .atomic_order import AtomicOrder
@@ -45,7 +46,7 @@ def make_story(trace: Trace) -> Story:
     flow = Flow(trace.events, layout, rounds, operations)
     registers = Registers(flow, shown.threads, shown.block[0] if shown.block[0] < shown.threads else 0)
     drafts = Drafter(Places(flow, folded.undrawn, registers)).draft()
-    _attach_feeders(trace, flow.rounds, drafts)
+    _attach_feeders(flow, drafts)
     layout = _with_registers(layout, registers, drafts)
     queues = AtomicOrder(trace, layout, operations)
     if trace.origin.device:
@@ -61,10 +62,9 @@ def make_story(trace: Trace) -> Story:
     columns = (
         column for step in steps for column in (step.cells, step.moves.left_value, step.moves.right_value)
     )
-    drawn = np.unique(
-        np.concatenate([start, *columns, [odd.value for step in steps for odd in step.odd_reads]]).astype(int)
-    )
-    values, renumbered = provenance.keep(drawn[drawn >= 0])
+    odd_values = np.array([odd.value for step in steps for odd in step.odd_reads], int)
+    drawn = among(np.arange(len(provenance.numbers)), np.concatenate([start, *columns, odd_values]))
+    values, renumbered = provenance.keep(np.flatnonzero(drawn))
     steps = [_renumbered(step, renumbered) for step in steps]
     omitted = max(len(drafts) - MAX_STEPS, int(cut_short))
     return Story(
@@ -108,15 +108,15 @@ def _is_read(strip: Strip, writes: list[Write]) -> bool:
     )
 
 
-def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> None:
+def _attach_feeders(flow: Flow, drafts: list[Draft]) -> None:
     """Give each load, shuffle and barrier to a step: the first that uses it, however early it was issued."""
     if not drafts:
         return
-    events, step_of = trace.events, np.full(len(trace.events), len(drafts))
+    events, step_of = flow.events, np.full(len(flow.events), len(drafts))
     owned = {id(round_) for draft in drafts for round_ in draft.rounds}
     for index, draft in reversed(list(enumerate(drafts))):
         step_of[[row for round_ in draft.rounds for row in round_.rows]] = index
-    feeds = np.isin(events.kind, (Kind.LOAD, Kind.SHUFFLE, Kind.CONVERT))
+    feeds = among(events.kind, (Kind.LOAD, Kind.SHUFFLE, Kind.CONVERT))
     sides = np.array([events.left, events.right, events.chooser])
     side, users = np.nonzero((sides >= 0) & feeds[np.maximum(sides, 0)])
     for _ in range(4):  # a load, then conversions, then a shuffle
@@ -125,12 +125,12 @@ def _attach_feeders(trace: Trace, rounds: list[Round], drafts: list[Draft]) -> N
         loads = [r for r in draft.rounds if r.kind == Kind.LOAD and r.rows]
         if draft.kind == "load" and loads and loads[0] is draft.rounds[0]:
             draft.line = int(events.line[loads[0].rows[0]])
-    known = {id(round_) for round_ in rounds}
+    known = {id(round_) for round_ in flow.rounds}
     for draft in drafts:
         draft.rounds = [round_ for round_ in draft.rounds if id(round_) in known]
-    steps, current = step_of.tolist(), 0
-    for round_ in rounds:
-        index = min(map(steps.__getitem__, round_.rows))
+    current = 0
+    for round_, rows in zip(flow.rounds, flow.rows, strict=True):
+        index = int(step_of[rows].min())
         if id(round_) in owned:
             current = index
         else:

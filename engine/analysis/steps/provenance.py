@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.problems.reference import Number
 from ...core.trace.data import CONSTANT, GARBAGE, OUTSIDE, Events, Kind, Trace
+from ..membership import among
 from ..story import MANY, Value
 from .layout import Layout, numbers_of
 
@@ -36,44 +37,48 @@ class Provenance:
 
     def _follow(self, trace: Trace, layout: Layout, undrawn: list[int], order: Sequence[int]) -> None:
         events, of_event, bits = trace.events, self.of_event, trace.events.bits.tolist()
-        numbers, roles, slots = numbers_of(events, layout.types), layout.role.tolist(), layout.slot.tolist()
+        numbers, slots, types = numbers_of(events, layout.types), layout.slot.tolist(), layout.types.tolist()
         kinds, lefts, rights = events.kind.tolist(), events.left.tolist(), events.right.tolist()
-        cells = list(zip(events.array.tolist(), events.offset.tolist(), strict=True))
-        found: dict[tuple[tuple[int, int], int], int] = {}
-        met, padders, types = set(), _padders(events), layout.types.tolist()
+        arrays, offsets, outputs = (
+            events.array.tolist(),
+            events.offset.tolist(),
+            (layout.role == "output").tolist(),
+        )
+        found: dict[tuple[int, int, int], int] = {}
+        met, padders, padding = set(), _padders(events), self.padding
+        load, store, shuffle, barrier = map(int, (Kind.LOAD, Kind.STORE, Kind.SHUFFLE, Kind.BARRIER))
         for event in order:
-            kind, left, right, number = kinds[event], lefts[event], rights[event], numbers[event]
-            if kind >= Kind.BARRIER:  # or a comparison, which has no value either
+            kind, left = kinds[event], lefts[event]
+            if kind >= barrier:  # or a comparison, which has no value either
                 continue
-            moved = kind == Kind.SHUFFLE or (kind in (Kind.LOAD, Kind.STORE) and bits[left] == bits[event])
-            if moved and left >= 0 and of_event[left] >= 0:
-                value = of_event[left]
+            right, number = rights[event], numbers[event]
+            moved = left >= 0 and (kind == shuffle or (kind in (load, store) and bits[left] == bits[event]))
+            if moved and (value := of_event[left]) >= 0:
                 known = self.numbers[value] is not None and types[left] == types[event]
-                if kind != Kind.SHUFFLE and not known and repr(self.numbers[value]) != repr(number):
+                if kind != shuffle and not known and repr(self.numbers[value]) != repr(number):
                     value = self.add(number, (value,))  # the same bits, retyped
             elif left == GARBAGE and right == OUTSIDE:
-                value = self.add(number if trace.origin.device and kind == Kind.LOAD else None)
-            elif kind == Kind.LOAD and left < 0:
-                if (value := found.get((cells[event], bits[event]), -1)) < 0:
-                    is_input = roles[event] != "output" and left == OUTSIDE
+                value = self.add(number if trace.origin.device and kind == load else None)
+            elif kind == load and left < 0:
+                if (value := found.get(key := (arrays[event], offsets[event], bits[event]), -1)) < 0:
+                    is_input = left == OUTSIDE and not outputs[event]
                     # What a cell holds once the block has been there came from another block.
                     drawn = slots[event] >= 0 and slots[event] not in met
-                    value = self.add(number, (), is_input, is_input and not drawn)
-                    found[cells[event], bits[event]] = value
+                    value = found[key] = self.add(number, (), is_input, is_input and not drawn)
                     if drawn:
                         self.start[slots[event]] = value
             else:
-                parts = tuple([of_event[e] for e in (left, right) if e >= 0 and of_event[e] >= 0])
+                first, second = of_event[left] if left >= 0 else -1, of_event[right] if right >= 0 else -1
+                both = first >= 0 and second >= 0
+                parts = (first, second) if both else (max(first, second),) if max(first, second) >= 0 else ()
                 value = self.add(number, parts, undrawn[event], undrawn[event])
                 if event in padders or (
                     parts
-                    and self.padding.issuperset(parts)
+                    and padding.issuperset(parts)
                     and GARBAGE not in (left, right)
-                    and any(
-                        e >= 0 and (kinds[e] == Kind.SHUFFLE or numbers[e] == number) for e in (left, right)
-                    )
+                    and any(e >= 0 and (kinds[e] == shuffle or numbers[e] == number) for e in (left, right))
                 ):
-                    self.padding.add(value)
+                    padding.add(value)
             met.add(slots[event])
             of_event[event] = value
 
@@ -83,11 +88,12 @@ class Provenance:
         renumbered[drawn] = np.arange(len(drawn))
         index, values = renumbered.tolist(), []
         for value in drawn.tolist():
-            parts = {index[part] for part in self.parts[value]}
-            if -1 in parts:
-                parts = self._drawn_parts(value, index)
-            counts = self.inputs[value], self.undrawn[value]
-            values.append(Value(self.numbers[value], tuple(sorted(parts)), *counts, value in self.padding))
+            parts: tuple[int, ...] = ()
+            if own := self.parts[value]:
+                found = {index[part] for part in own}
+                parts = tuple(sorted(self._drawn_parts(value, index) if -1 in found else found))
+            number, inputs, undrawn = self.numbers[value], self.inputs[value], self.undrawn[value]
+            values.append(Value(number, parts, inputs, undrawn, value in self.padding))
         return tuple(values), renumbered
 
     def _drawn_parts(self, value: int, index: list[int]) -> set[int]:
@@ -103,9 +109,9 @@ class Provenance:
 
 
 def _causes_first(events: Events) -> Sequence[int]:
-    """The rows, each after its operands. Only a GPU's are not in that order already."""
+    """The rows but for barriers, each after its operands. Only a GPU's are not in that order already."""
     if (events.left < np.arange(len(events))).all():
-        return range(len(events))
+        return np.flatnonzero(~among(events.kind, (Kind.BARRIER, Kind.WARP_BARRIER))).tolist()
     left, right, order = events.left.tolist(), events.right.tolist(), []
     opened, todo = [False] * len(events), [(row, False) for row in reversed(range(len(events)))]
     while todo:
@@ -121,7 +127,9 @@ def _causes_first(events: Events) -> Sequence[int]:
 def _padders(events: Events) -> set[int]:
     """The events that bring in a constant. One that differs from thread to thread is an index or a count."""
     constant = (events.left == CONSTANT) & (events.right < 0) & (events.right != GARBAGE)
-    rows = np.flatnonzero(constant & np.isin(events.kind, (Kind.STORE, Kind.SHUFFLE, Kind.COMBINE)))
+    rows = np.flatnonzero(constant & among(events.kind, (Kind.STORE, Kind.SHUFFLE, Kind.COMBINE)))
+    if not len(rows):
+        return set()
     sites, kinds = np.unique(
         np.unique([events.site[rows].astype("u8"), events.bits[rows]], axis=1)[0], return_counts=True
     )
@@ -130,8 +138,8 @@ def _padders(events: Events) -> set[int]:
 
 def _useful(trace: Trace, order: Sequence[int]) -> list[bool]:
     events = trace.events
-    writes = np.isin(events.kind, (Kind.STORE, Kind.ATOMIC))
-    leaves = writes & np.isin(
+    writes = among(events.kind, (Kind.STORE, Kind.ATOMIC))
+    leaves = writes & among(
         events.array, [i for i, array in enumerate(trace.arrays) if array.space == "global"]
     )
     # A cell that loses a comparison has had its say. In a shuffle, every lane compares and few matter.
@@ -140,13 +148,13 @@ def _useful(trace: Trace, order: Sequence[int]) -> list[bool]:
         axis=0
     )
     useful = (leaves | decides if leaves.any() else np.ones(len(events), bool)).tolist()
-    left, right = events.left.tolist(), events.right.tolist()
+    useful.append(False)  # for index -1, which stands for no operand
+    left, right = np.maximum(events.left, -1).tolist(), np.maximum(events.right, -1).tolist()
     for event in reversed(order):
         if useful[event]:
-            for operand in (left[event], right[event]):
-                if operand >= 0:
-                    useful[operand] = True
+            useful[left[event]] = useful[right[event]] = True
+    found = np.array(useful)
     # A compiler may store a running total, and go on with its copy in a register.
-    for event in np.flatnonzero((events.kind == Kind.STORE) & (events.left >= 0)).tolist():
-        useful[event] |= useful[left[event]] and bool(events.kind[left[event]] == Kind.COMBINE)
-    return useful
+    stores = np.flatnonzero((events.kind == Kind.STORE) & (events.left >= 0))
+    found[stores] |= found[events.left[stores]] & (events.kind[events.left[stores]] == Kind.COMBINE)
+    return found[:-1].tolist()

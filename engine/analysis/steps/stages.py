@@ -8,6 +8,7 @@ import numpy as np
 from ...core.ptx.flow import reachable
 from ...core.trace.data import CONSTANT, Kind
 from ..drawn_cells import MAX_CELLS
+from ..membership import among
 from ..operations import CHOOSING
 from .flow import Flow
 from .stretches import Group, Stretch
@@ -127,7 +128,7 @@ def _untangled(flow: Flow, stages: list[_Stage]) -> tuple[list[_Stage], _Stage |
 
 def _results(flow: Flow, stage: _Stage) -> np.ndarray:
     made = np.concatenate([flow.rows[index] for index in stage.rounds])
-    return made[(flow.last_use[made] >= 0) & ~np.isin(flow.last_use[made], stage.rounds)]
+    return made[(flow.last_use[made] >= 0) & ~among(flow.last_use[made], stage.rounds)]
 
 
 def _most_results(flow: Flow, stage: _Stage) -> int:
@@ -142,7 +143,7 @@ def _is_part_of(flow: Flow, stage: _Stage, users: list[_Stage], threads: int) ->
     if flow.rounds[users[0].rounds[0]].kind == Kind.STORE and users[0].needs == {stage}:
         stored = np.concatenate([flow.operands(index) for index in users[0].rounds])
         kept = not any(flow.outlasting[flow.rows[index]].any() for index in users[0].rounds)
-        return kept and bool(np.isin(_results(flow, stage), stored).all())
+        return kept and bool(among(_results(flow, stage), stored).all())
     return len(users) == 1 and _most_results(flow, stage) * threads > MAX_CELLS
 
 

@@ -1,5 +1,6 @@
 """What a step's memory accesses cost, counted on events that may be more than the step shows."""
 
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -51,4 +52,4 @@ class StepCosts:
 
 
 def _rows_of(rounds: list[Round]) -> np.ndarray:
-    return np.sort(np.array([row for round_ in rounds for row in round_.rows], int))
+    return np.sort(np.fromiter(chain.from_iterable(round_.rows for round_ in rounds), int))

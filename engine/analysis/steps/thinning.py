@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.trace.data import OUTSIDE, Events, Kind
+from ..membership import among
 from ..operations import Operation, Operations
 from ..rounds import barriers_passed
 from .folding import Folded, kept_rows
@@ -33,7 +34,7 @@ def thin(events: Events, operations: Operations) -> Folded | None:
         return None
 
     threads, counts = np.unique(events.thread[products[:-1]], return_counts=True)
-    hidden = ~np.isin(events.thread, threads[: max(1, _KEPT_PRODUCTS // counts.max())])
+    hidden = ~among(events.thread, threads[: max(1, _KEPT_PRODUCTS // counts.max())])
     sums = np.flatnonzero(_doing(events, operations, "add") & (products[a] | products[b]) & hidden)
     before = np.where(products[a[sums]], b[sums], a[sums])
     terms = np.where(products[before], 2, 1)
@@ -41,7 +42,7 @@ def thin(events: Events, operations: Operations) -> Folded | None:
     left, right, undrawn = events.left.copy(), events.right.copy(), np.zeros(len(events), np.int64)
     left[sums], right[sums], undrawn[sums] = start, OUTSIDE, 2 * terms
 
-    keep = ~(hidden & np.isin(events.kind, (Kind.LOAD, Kind.COMBINE, Kind.CONVERT)))
+    keep = ~(hidden & among(events.kind, (Kind.LOAD, Kind.COMBINE, Kind.CONVERT)))
     users = np.flatnonzero(keep)
     while len(users):
         operands = np.concatenate([side[users] for side in (left, right, events.chooser)])

@@ -34,7 +34,8 @@ class Places:
         )
         self._round_of = flow.round_of.tolist()
         self._operations = [flow.operation(round_.rows[0]) for round_ in flow.rounds]
-        self._strips = [strip for strip in flow.layout.strips for _ in strip.slots]
+        self._strips = flow.layout.strip_of_slots
+        self._indices = [index for strip in flow.layout.strips for index in strip.indices.tolist()]
         self.place: dict[int, int] = {}
         """The slot in which an event's value was last drawn."""
         self.partners: dict[int, list[int]] = {}
@@ -43,7 +44,9 @@ class Places:
         """Whether the winner of two cells last went to the upper."""
 
     def of(self, event: int) -> int:
-        return self.place.get(event, self.slot[event] if event >= 0 and self.kind[event] == Kind.LOAD else -1)
+        if (slot := self.place.get(event)) is not None:
+            return slot
+        return self.slot[event] if event >= 0 and self.kind[event] == Kind.LOAD else -1
 
     def held(self, writes: list[Write]) -> list[Write]:
         """Note where these writes put their values."""
@@ -68,6 +71,8 @@ class Places:
         return (slot >= self.registers.first and self.registers.at(slot)) or self._strips[slot]
 
     def distance(self, a: int, b: int) -> int | None:
-        if min(a, b) < 0 or (strip := self.strip_of(a)) is not self.strip_of(b):
+        if a < 0 or b < 0:
             return None
-        return abs(int(strip.indices[a - strip.first] - strip.indices[b - strip.first]))
+        if a < len(self._strips) > b:
+            return abs(self._indices[a] - self._indices[b]) if self._strips[a] is self._strips[b] else None
+        return abs(a - b) if self.strip_of(a) is self.strip_of(b) else None  # registers have no gaps

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import cycle
 from typing import Literal
 
 import numpy as np
 
+from ...analysis.membership import among
 from ...analysis.report import Report
 from ...analysis.story import Step, Story, Strip
 from ...analysis.words import extreme_name
@@ -21,7 +23,7 @@ from .links import Links, links_of
 Overlay = Literal["values", "warps", "banks"]
 
 _SPENT_OR_NEEDED = np.array(["spent", "needed"], object)
-_SHADED = ("needed", "read", "partner", "picks", "written", "stale", "lost")
+_SHADED = {"needed", "read", "partner", "picks", "written", "stale", "lost"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,8 @@ class Look:
     """Where it is not -1, a warp or bank to write in place of the value."""
     tagged: str = ""
     """What the tags are: "warp" or "bank"."""
+    instead: tuple[tuple[int, int], ...] = ()
+    """The slots that were read out of turn, each with the value that was read."""
 
 
 class Cells:
@@ -52,9 +56,13 @@ class Cells:
         """For each slot, the first of those whose values travel with its own."""
         for strip, (first, *_) in self._bundles.items():
             self.leader[strip.first : strip.slots.stop] = first.slots
-        self._inputs = np.array([strip.role == "input" for strip in story.strips], bool)[self.strip_of]
+        roles = np.array([strip.role for strip in story.strips], str)
+        self._inputs, self._outputs = ((roles == role)[self.strip_of] for role in ("input", "output"))
+        self._strips = [story.strips[index] for index in self.strip_of.tolist()]
+        self.resting = lru_cache(maxsize=32)(self._rest)
+        self.most_needed = cache(self._most_needed)
         self._marked = lru_cache(maxsize=32)(self._mark)
-        self._spelled = cache(self._spell)
+        self._spelled, self._need = cache(self._spell), cache(self._width_needed)
         self._unknown = np.array([*(value.number is None for value in story.values), False])
         self._padding = np.array([*(value.padding for value in story.values), False])
         self._numbers = np.array([*(value.number for value in story.values), None], float)
@@ -65,23 +73,23 @@ class Cells:
 
     def _links(self, index: int, step: Step) -> Links:
         moves = step.moves
-        alarming = [*np.flatnonzero(self.outside), *self.faults(index)]
-        shown = moves.useful | np.isin([moves.left, moves.right, moves.target], alarming).any(axis=0)
+        shown = moves.useful.copy()
+        if alarming := [*np.flatnonzero(self.outside), *self.faults(index)]:
+            shown |= among(np.array([moves.left, moves.right, moves.target]), alarming).any(axis=0)
         # Work that leads nowhere is clutter in a sound kernel, and often the fault itself in another.
         shown |= bool(self.report.findings) and step.kind != "shuffle"
         shown = shown if (shown & moves.kept).any() else np.ones_like(shown)
         # A cell is drawn with all of its operands, or with none.
-        shown |= np.isin(moves.target, moves.target[shown & moves.kept])
+        shown |= among(moves.target, moves.target[shown & moves.kept])
         # What other blocks have left in an output is not known here, and that is no fault.
-        outputs = np.array([strip.role == "output" for strip in self.story.strips], bool)[self.strip_of]
-        return links_of(step, shown, np.flatnonzero(outputs & (self.held(index - 1) < 0)), self.leader)
+        return links_of(step, shown, np.flatnonzero(self._outputs & (self.held(index - 1) < 0)), self.leader)
 
     @cached_property
     def live(self) -> list[np.ndarray]:
         """After each step, the slots that still matter. In a faulty run, so does a value left unread."""
         unread, masks = (self.story.start >= 0) & bool(self.report.findings), []
         for step, links in zip(self.story.steps, self.links, strict=True):
-            unread[links.source[(links.source >= 0) & (links.ink != "stale")]] = False
+            unread[links.source[(links.source >= 0) & ~links.inked("stale")]] = False
             unread[links.target] = bool(self.report.findings)
             masks.append(step.live | unread)
         return masks
@@ -120,14 +128,14 @@ class Cells:
         return slot in self.links[step].source and slot not in self.links[step].target
 
     def strips_at(self, slots: np.ndarray) -> list[Strip]:
-        return [self.story.strips[index] for index in np.unique(self.strip_of[slots[slots >= 0]])]
+        return [self.story.strips[index] for index in sorted(set(self.strip_of[slots[slots >= 0]].tolist()))]
 
     def strip(self, slot: int) -> Strip:
-        return self.story.strips[self.strip_of[slot]]
+        return self._strips[slot]
 
     def brackets(self, slot: int) -> str:
         """A cell's index, as in `[7]` or `[3][5]`."""
-        return self.strip(slot).indexing.brackets(int(self.indices[slot]))
+        return self._strips[slot].indexing.brackets(self.indices.item(slot))
 
     def held(self, time: int) -> np.ndarray:
         return self.story.start if time < 0 else self.story.steps[time].cells
@@ -143,17 +151,25 @@ class Cells:
         held = self.before(time + 1, "values", layer).held if layer else self.held(time)
         matters = held >= 0
         if layer:
-            matters = np.isin(np.arange(len(held)), list(self.links[time + 1].layers[layer - 1]))
+            matters = among(np.arange(len(held)), list(self.links[time + 1].layers[layer - 1]))
         elif time >= 0:
-            touched = np.isin(np.arange(len(matters)), [*self.links[time].target, *self.faults(time)])
-            matters &= self.live[time] | touched
-        return np.array([self._need(held[slot]) if matters[slot] else 0 for slot in slots])
+            touched = self.live[time].copy()
+            touched[self.links[time].target] = touched[self.faults(time)] = True
+            matters &= touched
+        chosen, needs = matters[slots.start : slots.stop], np.zeros(len(slots))
+        needs[chosen] = list(map(self._need, held[slots.start : slots.stop][chosen].tolist()))
+        return needs
+
+    def _most_needed(self, strip: Strip) -> float:
+        """The greatest of `needs` in a strip, at any step."""
+        times = [-1, *(i for i, links in enumerate(self.links) if among(links.target, strip.slots).any())]
+        return max(self.needs(time, strip.slots).max() for time in times)
 
     def _extreme(self, value: int) -> str:
         """A word for padding that is the lowest or highest number of its type."""
         return extreme_name(self.number_of(value)) if self._padding[value] else ""
 
-    def _need(self, value: int) -> float:
+    def _width_needed(self, value: int) -> float:
         if self._extreme(value):
             return 0
         number = self.number_of(value)
@@ -169,9 +185,10 @@ class Cells:
     def padded(self, held: np.ndarray) -> np.ndarray:
         """A constant that travels with data, such as a count of 1, is no padding."""
         padded = self._padding[held]
-        return padded & ~np.isin(self.leader[:-1], self.leader[:-1][~padded]) if self._bundles else padded
+        return padded & ~among(self.leader[:-1], self.leader[:-1][~padded]) if self._bundles else padded
 
-    def resting(self, time: int) -> Look:
+    def _rest(self, time: int) -> Look:
+        """The cells after a step, with none picked out."""
         held = self.held(time)
         live = held >= 0 if time < 0 else self.live[time]
         inks = _SPENT_OR_NEEDED[live.astype(int)]
@@ -191,18 +208,20 @@ class Cells:
         return self._marked(step, step, overlay, 0 if reads else None, writes=True)
 
     def _mark(self, time: int, step: int, overlay: Overlay, layer: int | None, writes: bool) -> Look:
-        links, inks, held = self.links[step], self.resting(time).inks, self.held(time).copy()
+        links, inks, held = self.links[step], self.resting(time).inks.copy(), self.held(time).copy()
         thread, reads = np.full(len(inks), -1), (links.source >= 0) & (links.layer == layer)
-        if writes and layer == 0:
-            spoilt = (links.ink == "stale") & (links.layer == 1)
-            reads |= spoilt & ~np.isin(links.source, [*links.target, *links.source[reads]])
+        if writes and layer == 0 and links.layers:
+            spoilt = links.inked("stale") & (links.layer == 1)
+            reads |= spoilt & ~among(links.source, np.append(links.target, links.source[reads]))
         for row in np.flatnonzero(reads & (links.layer > 0)):
             held[links.source[row]] = links.layers[links.layer[row] - 1][links.source[row]].value
-        for ink in ("lost", "read", "partner", "picks", "stale", "written"):
-            chosen = np.full(len(links), writes) if ink == "written" else reads & (links.ink == ink)
-            slots = (links.target if ink == "written" else links.source)[chosen]
-            inks[slots], thread[slots] = ink, links.thread[chosen]
-        touched, tags, stale = thread >= 0, None, inks == "stale"
+        stale = np.zeros(len(inks), bool)
+        for ink, own in links.by_ink.items() if layer is not None else ():
+            slots = links.source[chosen := reads & own]
+            inks[slots], thread[slots], stale[slots] = ink, links.thread[chosen], ink == "stale"
+        if writes:
+            inks[links.target], thread[links.target], stale[links.target] = "written", links.thread, False
+        touched, tags = thread >= 0, None
         if overlay == "warps":
             tags = np.where(touched, thread // WARP, -1)
             inks[touched] = np.where(tags[touched] % 2, "odd-warp", "even-warp")
@@ -220,20 +239,21 @@ class Cells:
             ] = True
         inks[touched & ~stale & (unwritten | self._unknown[held])] = "garbage"
         inks[self.outside] = "outside"
-        return Look(time, held, inks, tags, overlay.removesuffix("s"))
+        changed = np.flatnonzero(held != self.held(time)).tolist() if links.layers else []
+        instead = tuple((slot, int(held[slot])) for slot in changed)
+        return Look(time, held, inks, tags, overlay.removesuffix("s"), instead)
 
     def text(self, look: Look, slot: int, width: float, size: float) -> str:
         if look.tags is not None and look.tags[slot] >= 0:
             prefixes = (f"{look.tagged} ", look.tagged[0], "")
             fitting = (p for p in prefixes if text_width(f"{p}31", size) <= width - PADDING)
             return next((f"{prefix}{look.tags[slot]}" for prefix in fitting), "")
-        if look.inks[slot] in ("unwritten", "unread") or (
-            look.tags is not None and look.inks[slot] != "garbage"
-        ):
+        value, ink = look.held.item(slot), look.inks[slot]
+        if ink in ("unwritten", "unread") or (look.tags is not None and ink != "garbage"):
             return ""
-        if look.held[slot] < 0 and self.outside[slot]:
+        if value < 0 and self.outside[slot]:
             return "×" if width >= size else ""
-        return self._spelled(look.held[slot], width, size)
+        return self._spelled(value, width, size)
 
     def _spell(self, value: int, width: float, size: float) -> str:
         number, room = self.number_of(value), width - PADDING + 0.01
@@ -245,7 +265,7 @@ class Cells:
     def shades(self, look: Look, patch: Patch) -> list[int]:
         """By value, from the least to the greatest of the patch's cells that still matter."""
         numbers, levels = self._numbers[look.held[patch.index]], np.zeros(len(patch.slots), int)
-        chosen = np.isin(look.inks[patch.index], _SHADED) & np.isfinite(numbers)
+        chosen = np.array([ink in _SHADED for ink in look.inks[patch.index].tolist()]) & np.isfinite(numbers)
         halves = numbers[chosen] / 2  # so that their spread cannot overflow
         if len(halves) and np.ptp(halves):
             levels[chosen] = np.minimum(
@@ -267,14 +287,12 @@ class Cells:
         if look.tags is not None and not size and min(patch.widths) >= 14.7 and patch.height >= 12:
             size = SMALLEST_TYPE
         if size and patch.height >= size + 1.5:
-            columns = len(patch.widths)
-            texts = [self.text(look, s, patch.widths[i % columns], size) for i, s in enumerate(patch.slots)]
+            texts = [self.text(look, *each, size) for each in zip(patch.slots, cycle(patch.widths))]
         inks = look.inks[patch.index].tolist()
         scene.paint(patch, inks, texts, size)
         if is_map and not texts and look.tags is None:
             scene.shade(patch, self.shades(look, patch))
-        changed = np.flatnonzero(look.held != self.held(look.time)).tolist()
-        instead = tuple((slot, int(look.held[slot])) for slot in changed if slot in patch.slots)
+        instead = tuple((slot, value) for slot, value in look.instead if slot in patch.slots)
         scene.spots.append(
             Spot(patch, look.time, "cells", instead, tuple(inks) * is_map, bool(texts) or not is_map)
         )
@@ -293,6 +311,7 @@ def step_title(story: Story, step: int) -> str:
     return ", ".join(filter(None, [f"Step {step}: {story.steps[step].name}", stride_name(story.steps[step])]))
 
 
+@lru_cache(maxsize=32)
 def strip_titles(strip: Strip) -> tuple[str, ...]:
     """Ways to head a strip, from the fullest to the shortest."""
     if strip.space == "register":

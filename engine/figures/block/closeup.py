@@ -82,16 +82,12 @@ class CloseUp:
 
     def _launch(self, scene: Scene, step: int) -> None:
         panels = self.panels(step)
+        patches = {panel.strip: panel.patch for panel in panels}
         for source, layer, target, ink in self.cells.links[step].sample(MOST_FLIGHTS)[0]:
-            start, end = _box(panels, source), _box(panels, target)
+            start, end = patches.get(self.cells.strip(source)), patches.get(self.cells.strip(target))
             if start and end and source != target and ink != "lost" and self.cells.flies(source, target):
-                scene.flights.append(
-                    Flight(start, end, self.cells.before(step, "values", layer).inks[source], "", 0)
-                )
-
-
-def _box(panels: list[Panel], slot: int) -> Box | None:
-    return next((panel.patch.box(slot) for panel in panels if slot in panel.patch.slots), None)
+                look = self.cells.before(step, "values", layer)
+                scene.flights.append(Flight(start.box(source), end.box(target), look.inks[source], "", 0))
 
 
 def _outline(patch: Patch, slots: set[int]) -> str:

@@ -58,7 +58,7 @@ def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = Fa
     in_turn = all((step.moves.turn[step.moves.chooser >= 0] >= 0).all() for step in story.steps)
     occasional: list[tuple[object, Entry]] = [
         (values and odd, (("stale",), "stale read" if odd == {"stale"} else "read too early or too late")),
-        (values and any("lost" in links.ink for links in cells.links), (("lost",), "its write is lost")),
+        (values and any("lost" in links.by_ink for links in cells.links), (("lost",), "its write is lost")),
         (
             values and any(cells.padded(step.cells).any() for step in story.steps),
             (("padding",), "padding or constant"),

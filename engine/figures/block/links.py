@@ -1,11 +1,15 @@
 """The values that travel in one step, each from the cell that was read to the cell that is written."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ...analysis.membership import among
 from ...analysis.story import MADE_HERE, OddRead, Step
+
+_INKS = np.array(["read", "partner", "picks", "lost"], object)
 
 
 class Link(NamedTuple):
@@ -34,22 +38,34 @@ class Links:
     def __len__(self) -> int:
         return len(self.thread)
 
+    @cached_property
+    def by_ink(self) -> dict[str, np.ndarray]:
+        """For each ink that is used, its rows. Where a cell is read in two inks, the later one shows."""
+        used = set(self.ink.tolist())
+        return {ink: self.ink == ink for ink in ("lost", "read", "partner", "picks", "stale") if ink in used}
+
+    def inked(self, ink: str) -> np.ndarray:
+        """For each row, whether it has this ink."""
+        return self.by_ink.get(ink, np.zeros(len(self), bool))
+
     def link(self, row: int) -> Link:
-        return Link(int(self.source[row]), int(self.layer[row]), int(self.target[row]), self.ink[row])
+        return Link(self.source.item(row), self.layer.item(row), self.target.item(row), self.ink[row])
 
     def sample(self, most: int) -> tuple[list[Link], set[int]]:
         """About `most` links, evenly spread, and the targets that get only some of theirs.
 
         A target gets all of its links or none, unless it alone has too many.
         """
-        keep, lost = (self.source >= 0) & (self.ink != "lost"), np.flatnonzero(self.ink == "lost")
+        gone = self.inked("lost")
+        keep, lost = (self.source >= 0) & ~gone, np.flatnonzero(gone)
         targets, counts = np.unique(self.target[keep], return_counts=True)
         wanted = len(targets) if keep.sum() <= most else max(1, most // counts.max())
         chosen = targets[_spread(len(targets), wanted)]
-        rows = np.flatnonzero(keep & np.isin(self.target, chosen))
+        rows = np.flatnonzero(keep & among(self.target, chosen))
         cut = set(chosen.tolist()) if len(rows) > most else set()
         rows = np.append(rows[_spread(len(rows), most)], lost[_spread(len(lost), most // 3)])
-        return list(dict.fromkeys(map(self.link, rows.tolist()))), cut
+        columns = (column[rows].tolist() for column in (self.source, self.layer, self.target, self.ink))
+        return list(dict.fromkeys(map(Link, *columns))), cut
 
 
 def links_of(step: Step, shown: np.ndarray, unknown: np.ndarray, leader: np.ndarray) -> Links:
@@ -62,22 +78,25 @@ def links_of(step: Step, shown: np.ndarray, unknown: np.ndarray, leader: np.ndar
     thread, target, lost = (column[shown].repeat(2) for column in (moves.thread, moves.target, moves.lost))
     swap = (moves.right == moves.target) | ((moves.left < 0) & (step.kind in ("load", "store")))
     source, value = (
-        np.column_stack([np.where(swap, right, left), np.where(swap, left, right)])[shown].ravel()
+        np.where(swap, (right, left), (left, right)).T[shown].ravel()
         for left, right in ((moves.left, moves.right), (moves.left_value, moves.right_value))
     )
     second = np.arange(len(source)) % 2 == 1
     own = source == target
-    source[own & ((value == MADE_HERE) | np.isin(source, unknown) | lost)] = -1
+    source[own & ((value == MADE_HERE) | among(source, unknown) | lost)] = -1
     # A bin that only counts is told by its queue, and needs no arrow from its old self.
     chooser = moves.chooser[shown].repeat(2)
     counts = second & (chooser >= 0) & (source < 0)
-    source[np.roll(counts, -1) & own], source[counts] = -1, chooser[counts]
+    if counts.any():
+        source[np.roll(counts, -1) & own], source[counts] = -1, chooser[counts]
     # With many operands, what matters is which of them the cell had already.
-    stays = leader[source] == leader[target]
-    partner = np.where(np.isin(target, step.together), ~stays & np.isin(target, target[stays]), second)
+    partner = second
+    if step.together.size:
+        stays = leader[source] == leader[target]
+        partner = np.where(among(target, step.together), ~stays & among(target, target[stays]), second)
     if step.factors:
-        partner = np.isin(source, step.factors[1].slots)
-    ink = np.select([lost, counts, partner], ["lost", "picks", "partner"], "read").astype(object)
+        partner = among(source, step.factors[1].slots)
+    ink = _INKS[np.where(lost, 3, np.where(counts, 2, partner))]
 
     odd = {(read.thread, read.slot, read.value): read for read in step.odd_reads}
     layer = np.zeros(len(source), int)
@@ -94,7 +113,8 @@ def links_of(step: Step, shown: np.ndarray, unknown: np.ndarray, leader: np.ndar
             layers[depth].setdefault(read.slot, read)
             layer[row], ink[row] = depth + 1, "stale" if read.raced and not lost[row] else ink[row]
     # A move with no operand keeps one row, which says that its target is written.
-    keep = (source >= 0) | (~second & (np.roll(source, -1) < 0))
+    keep = source >= 0
+    keep[::2] |= source[1::2] < 0
     return Links(thread[keep], source[keep], layer[keep], target[keep], ink[keep], tuple(layers))
 
 

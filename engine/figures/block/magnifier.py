@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -90,16 +91,9 @@ def _fit(cells: Cells, step: int, room: float) -> tuple[Selection, float, float]
 
 def _skips(cells: Cells, slots: list[int]) -> list[bool]:
     """For each slot, whether it does not follow on from the one before."""
-    return [
-        bool(
-            i
-            and (
-                cells.indices[s] != cells.indices[slots[i - 1]] + 1
-                or cells.strip(s) is not cells.strip(slots[i - 1])
-            )
-        )
-        for i, s in enumerate(slots)
-    ]
+    places = [(cells.strip(slot), cells.indices.item(slot)) for slot in slots]
+    skips = [then != (strip, index + 1) for (strip, index), then in pairwise(places)]
+    return [False, *skips] if slots else []
 
 
 def _row(cells: Cells, slots: list[int], room: Box, width: float, span: float = 0) -> Patch:
@@ -154,8 +148,10 @@ def _write_places(scene: Scene, cells: Cells, patch: Patch, y: float, area: Box,
     indices = []
     for place, slot in enumerate(patch.slots):
         index = cells.brackets(slot)
-        named = ", ".join(strip_titles(strip)[-1] + index for strip in cells.bundle(cells.strip(slot)))
-        text = named if len(names) > 1 and text_width(named, 10) + 4 <= patch.widths[0] else index
+        text = index
+        if len(names) > 1:
+            named = ", ".join(strip_titles(strip)[-1] + index for strip in cells.bundle(cells.strip(slot)))
+            text = named if text_width(named, 10) + 4 <= patch.widths[0] else index
         indices.append(Label(patch.at(place).centre, y, text, 10, "muted"))
     bundles, room = {cells.bundle(cells.strip(slot)) for slot in patch.slots}, _gutter(area) - 10
     bundle = bundles.pop() if len(bundles) == 1 else ()
@@ -166,7 +162,7 @@ def _write_places(scene: Scene, cells: Cells, patch: Patch, y: float, area: Box,
             Label(x, at, shortened(name, room, 10.5), 10.5, "muted", "start")
             for at, name in (lines if bundle[1:] else [(middle + 6, ", ".join(names))])
         ),
-        *(label for label in indices if label.box.width <= patch.widths[0]),
+        *(label for label in indices if text_width(label.text, 10) <= patch.widths[0]),
     )
 
 
@@ -177,7 +173,9 @@ def _write_threads(
     room = min([*np.diff(patch.lefts), 2 * (area.right - patch.box(patch.slots[-1]).centre), 160]) - 3
     for slot in patch.slots:
         first, *others = queue = queues.get(slot) or sorted(chosen.threads[slot])
-        if queues or not others:
+        if not others:
+            wordings = [str(first)]
+        elif queues:
             wordings = [
                 ", ".join(map(str, queue[:k])) + (", …" if k < len(queue) else "") for k in range(8, 0, -1)
             ]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -35,6 +36,7 @@ class Panel:
     """The room above a line of bins, for their queues."""
 
 
+@lru_cache(maxsize=32)
 def grid_columns(strip: Strip) -> int:
     """How many cells it has in each of its rows; 0 unless it is the same columns of several rows."""
     rows, columns = np.divmod(strip.indices, strip.row_length or 1)
@@ -125,7 +127,7 @@ def fitted_panel(cells: Cells, strip: Strip, box: Box) -> Panel:
             count,
         )
     choices = [grid] if grid else sorted({min(count, c) for c in (32, 16, 8, 4, 2, 1)}, reverse=True)
-    need = _need(cells, strip) if count * 10 * 12 <= room.width * room.height else math.inf
+    need = max(1.2, cells.most_needed(strip)) if count * 10 * 12 <= room.width * room.height else math.inf
     if EXPONENT_FORM < need < math.inf and not _numbered(count, need, room, choices):
         need = EXPONENT_FORM
     columns, size = _numbered(count, need, room, choices) or (
@@ -158,11 +160,6 @@ def _numbered(count: int, need: float, room: Box, choices: list[int]) -> tuple[i
         if size >= SMALLEST_TYPE and (best is None or size > best[1] + 1):
             best = columns, size
     return best
-
-
-def _need(cells: Cells, strip: Strip) -> float:
-    times = [-1, *(i for i, links in enumerate(cells.links) if strip in cells.strips_at(links.target))]
-    return max(1.2, *(cells.needs(time, strip.slots).max() for time in times))
 
 
 def _mapped(count: int, room: Box, shared: bool) -> int:

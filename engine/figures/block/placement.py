@@ -125,10 +125,12 @@ class Placement:
 
     def outline(self, slot: int, time: int, layer: int = 0) -> Box | None:
         """Where arrows start and end: a cell with those that travel with it, its queue and its number."""
-        boxes = [box for member in self.cells.members(slot) if (box := self.box(member, time, layer))]
         if (index := self.row_at(slot, time, layer)) is None:
             return None
-        whole = boxes[0]._replace(height=boxes[-1].bottom - boxes[0].y)
+        whole = self.patches[index].box(slot)
+        if len(members := self.cells.members(slot)) > 1:
+            boxes = [box for member in members if (box := self.box(member, time, layer))]
+            whole = boxes[0]._replace(height=boxes[-1].bottom - boxes[0].y)
         if index in self.queues:
             return whole._replace(y=self.queues[index].top, height=self.foot(index) - self.queues[index].top)
         return whole

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...analysis.membership import among
 from ...core.text import counted
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, shortened, text_width
 from ..canvas.numbers import spellings
@@ -18,7 +19,7 @@ def magnify_products(scene: Scene, cells: Cells, step: int, overlay: Overlay, ar
     links, factors = cells.links[step], cells.story.steps[step].factors
     target = _telling_target(cells, step)
     own = np.flatnonzero((links.target == target) & (links.source >= 0))
-    lines = [own[np.isin(links.source[own], strip.slots)] for strip in factors]
+    lines = [own[among(links.source[own], strip.slots)] for strip in factors]
     if not len(lines[0]) or len(lines[0]) != len(lines[1]):
         return set()
     earlier = np.setdiff1d(own, lines).tolist()[:1]
@@ -35,7 +36,7 @@ def magnify_products(scene: Scene, cells: Cells, step: int, overlay: Overlay, ar
     gutter = 30 if area.width < NARROW else 60
     room = area.width - gutter - (total + _SIGN + 3) * (1 + len(earlier)) - 2 * _SIGN - 8
     count = max(1, min(len(lines[0]), int(room // (width + _SIGN))))
-    alarming = (links.ink[lines] == "stale") | np.isin(links.source[lines], cells.faults(step))
+    alarming = (links.ink[lines] == "stale") | among(links.source[lines], cells.faults(step))
     first = min(int(alarming.any(axis=0).argmax()), len(lines[0]) - count)
 
     height = min(28, (area.height - 62) / 2)
@@ -83,6 +84,6 @@ def magnify_products(scene: Scene, cells: Cells, step: int, overlay: Overlay, ar
 def _telling_target(cells: Cells, step: int) -> int:
     """The first sum with a stale read or a finding, or else the first that is drawn in full."""
     links = cells.links[step]
-    whole = ~np.isin(links.target, cells.story.steps[step].partial)
-    alarming = (links.ink == "stale") | np.isin(links.source, cells.faults(step))
+    whole = ~among(links.target, cells.story.steps[step].partial)
+    alarming = (links.ink == "stale") | among(links.source, cells.faults(step))
     return next((int(links.target[rows.argmax()]) for rows in (whole & alarming, whole) if rows.any()), -1)

@@ -5,6 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
+from ...analysis.membership import among
 from ...analysis.story import Strip
 from ..canvas.scene import PADDING, SMALLEST_TYPE
 from .cells import Cells
@@ -89,7 +90,7 @@ def has_queues(cells: Cells, row: Row) -> bool:
 def broadcaster(cells: Cells, step: int, rows: list[Row]) -> int | None:
     """The last row to hold what a step broadcasts, if the step needs nothing else of that strip."""
     slot, sources = cells.story.steps[step].broadcast, cells.links[step].source
-    if slot < 0 or np.isin(sources[sources != slot], cells.strip(slot).slots).any():
+    if slot < 0 or among(sources[sources != slot], cells.strip(slot).slots).any():
         return None
     holding = (
         index

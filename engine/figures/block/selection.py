@@ -1,11 +1,12 @@
 """Which few of a step's moves are magnified. Values that travel together go by their leading cell."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import groupby
 
 import numpy as np
 
+from ...analysis.membership import among
 from .cells import Cells
 from .links import Link
 
@@ -48,30 +49,36 @@ def select(cells: Cells, step: int, most: int) -> Selection:
     links = cells.links[step]
     source, target = cells.leader[links.source], cells.leader[links.target]
     partial = cells.leader[cells.story.steps[step].partial]
-    for slot in chosen.threads:
-        chosen.threads[slot] = set(links.thread[target == slot].tolist())
-        operands = source[(target == slot) & (source >= 0) & (links.ink != "lost")]
-        wanted = len(set(operands.tolist())) if len(cells.members(slot)) > 1 else len(operands)
-        if slot in partial or sum(k.target == slot and k.ink != "lost" for k in chosen.links) < wanted:
+    rows, operands = among(target, list(chosen.threads)), defaultdict(list)
+    for slot, read, thread, ink in zip(
+        *(c[rows].tolist() for c in (target, source, links.thread, links.ink)), strict=True
+    ):
+        chosen.threads[slot].add(thread)
+        if read >= 0 and ink != "lost":
+            operands[slot].append(read)
+    drawn = Counter(link.target for link in chosen.links if link.ink != "lost")
+    for slot, own in operands.items():
+        if drawn[slot] < (len(set(own)) if len(cells.members(slot)) > 1 else len(own)):
             chosen.cut.add(slot)
+    chosen.cut |= chosen.threads.keys() & set(partial.tolist())
     chosen.more = not set(source.tolist()) <= {*chosen.read, -1}
     return chosen
 
 
 def _led(cells: Cells, step: int, row: int) -> Link:
     link = cells.links[step].link(row)
-    return link._replace(source=int(cells.leader[link.source]), target=int(cells.leader[link.target]))
+    return Link(cells.leader.item(link.source), link.layer, cells.leader.item(link.target), link.ink)
 
 
 def _whole_cells(cells: Cells, step: int, most: int) -> Selection:
     """Whole moves. They begin with the first stale read, or at a finding, or else with the first move."""
     links, chosen, faults = cells.links[step], Selection(), cells.faults(step)
     targets = cells.leader[links.target]
-    order = np.lexsort((links.thread, links.ink == "lost", targets))
-    at_fault = np.isin(links.source[order], faults) | np.isin(links.target[order], faults)
-    if len(telling := [*np.flatnonzero(links.ink[order] == "stale")[:1], *np.flatnonzero(at_fault)[:1]]):
+    order = np.lexsort((links.thread, links.inked("lost"), targets))
+    at_fault = among(links.source[order], faults) | among(links.target[order], faults)
+    if len(telling := [*np.flatnonzero(links.inked("stale")[order])[:1], *np.flatnonzero(at_fault)[:1]]):
         order = np.roll(order, -int(np.searchsorted(targets[order], targets[order[telling[0]]])))
-    for target, group in groupby(order[: 64 * most].tolist(), lambda row: int(targets[row])):
+    for target, group in groupby(order[: 64 * most].tolist(), targets.item):
         own = [link for link in dict.fromkeys(_led(cells, step, row) for row in group) if link.source >= 0]
         own.sort(key=lambda link: (link.ink == "lost", link.ink != "stale", link.source not in faults))
         sources = list(dict.fromkeys(link[:2] for link in own))

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ...analysis.membership import among
 from ...analysis.story import BANKS, Step
 from ...core.geometry import WARP
 from ...core.trace.data import Trace
@@ -17,7 +18,6 @@ HEIGHT = 36
 _CELL = 20
 _MOST_ROWS = 8
 """The most rows of a 2-D block that the band can show as rows."""
-_even = lru_cache(maxsize=128)(Patch.even)
 
 
 def draw_band(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) -> None:
@@ -28,13 +28,13 @@ def draw_band(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box
     else:
         trace, active = cells.report.trace, cells.story.steps[step].active
         working, block = (
-            np.isin(np.arange(cells.story.threads), active),
+            among(np.arange(cells.story.threads), active),
             trace.passes[trace.shown.launch].block,
         )
         if overlay == "values" and block[2] == 1 < block[1] <= _MOST_ROWS and block[0] > 1:
             _draw_rows(scene, working, block[0], step, room)
         else:
-            _draw_warps(scene, working, step, overlay, room)
+            scene.add(_warps(working.tobytes(), step, overlay == "warps", room))
         heading, count = "threads", f"{len(active):,}"
         detail = f"{count} of {len(working):,} active", f"{count} active", count
     scene.write(
@@ -50,14 +50,16 @@ def _draw_rows(scene: Scene, working: np.ndarray, columns: int, step: int, room:
     words = f"{columns} × {len(working) // columns}: x across, y down"
     width = min(room.width - text_width(words, 10.5) - 8, 22 * columns)
     box = Box(room.x, room.y - 2, width, min(HEIGHT, 14 * len(working) / columns))
-    patch = _even(range(len(working)), box, columns)
+    patch = Patch.even(range(len(working)), box, columns)
     scene.paint(patch, np.where(working, "working", "idle").tolist())
     scene.spots.append(Spot(patch, step, "threads"))
     scene.write(Label(box.right + 8, box.middle, words, 10.5, "muted", "start"))
 
 
-def _draw_warps(scene: Scene, working: np.ndarray, step: int, overlay: Overlay, room: Box) -> None:
-    threads = len(working)
+@lru_cache(maxsize=256)
+def _warps(active: bytes, step: int, divergence: bool, room: Box) -> Scene:
+    """`active` has a flag for each thread. With `divergence`, those that idle in a busy warp are marked."""
+    scene, working, threads = Scene(), np.frombuffer(active, bool), len(active)
     warps = math.ceil(threads / WARP)
     gap = 8 if room.width / warps >= 48 else 3
     pitch = min((room.width + gap) / warps, 58 * threads + gap)
@@ -67,9 +69,9 @@ def _draw_warps(scene: Scene, working: np.ndarray, step: int, overlay: Overlay, 
     for warp in range(warps):
         lanes = range(warp * WARP, min((warp + 1) * WARP, threads))
         box = Box(room.x + warp * pitch, room.y, pitch - gap, room.height)
-        patch = _even(lanes, box, min(columns, threads))
+        patch = Patch.even(lanes, box, min(columns, threads))
         busy = working[lanes.start : lanes.stop]
-        resting = "stalled" if overlay == "warps" and busy.any() else "idle"
+        resting = "stalled" if divergence and busy.any() else "idle"
         numbered = text_width(str(threads - 1), SMALLEST_TYPE) + 3 <= patch.widths[0]
         texts = [str(thread) for thread in lanes] if numbered else []
         scene.paint(patch, np.where(busy, "working", resting).tolist(), texts, SMALLEST_TYPE)
@@ -79,11 +81,12 @@ def _draw_warps(scene: Scene, working: np.ndarray, step: int, overlay: Overlay, 
             x = box.x + max(box.width, text_width(name, 10)) / 2
             names.append(Label(x, box.bottom + 8, name, 10, "muted" if busy.any() else "on-spent"))
     scene.write(*(name for name in names if name.box.right <= room.right))
+    return scene
 
 
 def _draw_banks(scene: Scene, trace: Trace, step: Step, room: Box) -> tuple[str, ...]:
     warp, words = busiest_request(trace, step)
-    patch = _even(range(BANKS), room, BANKS)
+    patch = Patch.even(range(BANKS), room, BANKS)
     inks = np.select([words > 1, words == 1], ["conflict", "served"], "idle").tolist()
     texts = [f"×{count}" if count else "" for count in words]
     if max(text_width(text, SMALLEST_TYPE) for text in texts) > patch.widths[0] - 2:
@@ -102,7 +105,7 @@ def busiest_request(trace: Trace, step: Step) -> tuple[int | None, np.ndarray]:
     """
     events = trace.events
     shared = [index for index, array in enumerate(trace.arrays) if array.space == "shared"]
-    rows = step.events[np.isin(events.array[step.events], shared)]
+    rows = step.events[among(events.array[step.events], shared)]
     requests: dict[tuple[int, int, int], dict[int, range]] = {}
     columns = (events.thread, events.site, events.part, events.offset, events.size)
     for thread, site, part, offset, size in zip(*(c[rows].tolist() for c in columns), strict=True):

@@ -48,11 +48,12 @@ class Patch:
     height: float
     """The height of one line."""
 
-    @classmethod
-    def even(cls, slots: range | tuple[int, ...], box: Box, columns: int) -> "Patch":
+    @staticmethod
+    @lru_cache(maxsize=512)
+    def even(slots: range | tuple[int, ...], box: Box, columns: int) -> "Patch":
         width = box.width / columns
         lefts = tuple(box.x + column * width for column in range(columns))
-        return cls(slots, lefts, (width,) * columns, box.y, box.height / math.ceil(len(slots) / columns))
+        return Patch(slots, lefts, (width,) * columns, box.y, box.height / math.ceil(len(slots) / columns))
 
     @property
     def lines(self) -> int:
@@ -68,6 +69,9 @@ class Patch:
         row, column = divmod(index, len(self.lefts))
         return Box(self.lefts[column], self.top + row * self.height, self.widths[column], self.height)
 
+    def __hash__(self) -> int:
+        return hash((self.slots, self.top, self.lefts[-1]))
+
     def box(self, slot: int) -> Box:
         return self.at(self.slots.index(slot))
 
@@ -76,23 +80,47 @@ class Patch:
         """Picks its slots out of an array."""
         return slice(self.slots.start, self.slots.stop) if isinstance(self.slots, range) else list(self.slots)
 
+    @property
+    def centres(self) -> list[tuple[float, float]]:
+        return self.outlines.centres
+
+    @property
+    def tiles(self) -> list[str]:
+        """Each cell as a rounded rectangle; empty where cells are too small for that to show."""
+        return self.outlines.tiles
+
+    @cached_property
+    def outlines(self) -> "_Outlines":
+        return _outlines(Patch(range(len(self.slots)), self.lefts, self.widths, self.top, self.height))
+
+
+class _Outlines:
+    """What depends only on where a patch's cells lie. Steps and runs put cells in the same few places."""
+
+    def __init__(self, patch: Patch) -> None:
+        self.patch = patch
+
     @cached_property
     def centres(self) -> list[tuple[float, float]]:
-        return [(round(box.centre, 1), round(box.middle, 1)) for box in map(self.at, range(len(self.slots)))]
+        boxes = map(self.patch.at, range(len(self.patch.slots)))
+        return [(round(box.centre, 1), round(box.middle, 1)) for box in boxes]
 
     @cached_property
     def tiles(self) -> list[str]:
-        """Each cell as a rounded rectangle; empty where cells are too small for that to show."""
-        if min(*self.widths, self.height) < 11:
+        patch = self.patch
+        if min(*patch.widths, patch.height) < 11:
             return []
-        radius = 3 if min(self.widths) < 30 else 4
-        return [rectangle(self.at(index).grown(-0.9), radius) for index in range(len(self.slots))]
+        radius = 3 if min(patch.widths) < 30 else 4
+        return [rectangle(patch.at(index).grown(-0.9), radius) for index in range(len(patch.slots))]
 
     @cached_property
     def edges(self) -> tuple[list[str], list[str]]:
         """Each column's left and right, as a path has them."""
-        rights = [left + width for left, width in zip(self.lefts, self.widths, strict=True)]
-        return [f"{x:.1f}" for x in self.lefts], [f"{x:.1f}" for x in rights]
+        rights = [left + width for left, width in zip(self.patch.lefts, self.patch.widths, strict=True)]
+        return [f"{x:.1f}" for x in self.patch.lefts], [f"{x:.1f}" for x in rights]
+
+
+_outlines = lru_cache(maxsize=512)(_Outlines)
 
 
 class Spot(NamedTuple):
@@ -170,20 +198,23 @@ class Scene(Drawing):
 
     def arrows(self, links: Sequence[tuple[Box, Box, str]], heads: bool = True) -> None:
         """From the foot of each first box to the top of the second, in the given ink."""
-        head = min(
-            (min(4.5, end.width / 3, (end.y - start.bottom) / 4) for start, end, _ in links), default=0
-        )
-        head = head if heads and head >= 2 else 0
-        for ink in dict.fromkeys(ink for _, _, ink in links):
-            ends = [(start, end) for start, end, own in links if own == ink]
-            crowded = len(ends) > 12 and f"fine-{ink}" in INKS
-            self.path(
-                f"fine-{ink}" if crowded else ink,
-                "".join(curve(a.centre, a.bottom, b.centre, b.y - head) for a, b in ends),
-            )
-        if head:
-            tips = dict.fromkeys((end.centre, end.y + 0.5) for _, end, _ in links)
-            self.path("head", "".join(arrowhead(x, y, head + 0.5) for x, y in tips))
+        self.pieces += _arrows(tuple(links), heads)
+
+
+@lru_cache(maxsize=256)
+def _arrows(links: tuple[tuple[Box, Box, str], ...], heads: bool) -> tuple[Piece, ...]:
+    head = min((min(4.5, end.width / 3, (end.y - start.bottom) / 4) for start, end, _ in links), default=0)
+    head = head if heads and head >= 2 else 0
+    paths = []
+    for ink in dict.fromkeys(ink for _, _, ink in links):
+        ends = [(start, end) for start, end, own in links if own == ink]
+        crowded = len(ends) > 12 and f"fine-{ink}" in INKS
+        data = "".join(curve(a.centre, a.bottom, b.centre, b.y - head) for a, b in ends)
+        paths.append((f"fine-{ink}" if crowded else ink, data))
+    if head:
+        tips = dict.fromkeys((end.centre, end.y + 0.5) for _, end, _ in links)
+        paths.append(("head", "".join(arrowhead(x, y, head + 0.5) for x, y in tips)))
+    return tuple(Piece(paths=(path,)) for path in paths)
 
 
 @lru_cache(maxsize=256)
@@ -198,14 +229,18 @@ def _painted(patch: Patch, inks: tuple[str, ...], texts: tuple[str, ...], size: 
         paths["seam"] = _seams(patch)
     if "padding" in paths and min(patch.widths) >= 3.5:
         paths["slash"] = _slashes(patch, inks, texts)
-    labels = (Label(*patch.centres[i], text, size, text_on(inks[i])) for i, text in enumerate(texts) if text)
+    labels = [
+        Label(x, y, text, size, _TEXT_ON.get(ink, "text"))
+        for (x, y), text, ink in zip(patch.centres if texts else (), texts, inks, strict=False)
+        if text
+    ]
     return Piece(tuple((ink, "".join(parts)) for ink, parts in paths.items() if parts), tuple(labels))
 
 
 @lru_cache(maxsize=256)
 def _shaded(patch: Patch, levels: tuple[int, ...]) -> Piece:
     """A line's cells of one shade are one outline, joined along their feet, which is far less to send."""
-    lefts, rights = ([f"{float(x):.0f}" for x in edge] for edge in patch.edges)
+    lefts, rights = ([f"{float(x):.0f}" for x in edge] for edge in patch.outlines.edges)
     lines: dict[tuple[str, str], str] = {}
     for shade, top, bottom, columns in _runs(patch, [SHADES[level] for level in levels]):
         if shade:
@@ -229,7 +264,7 @@ def _runs(patch: Patch, inks: Sequence[str]) -> Iterator[tuple[str, str, str, ra
 
 
 def _run(patch: Patch, top: str, bottom: str, columns: range) -> str:
-    left, right = patch.edges[0][columns[0]], patch.edges[1][columns[-1]]
+    left, right = patch.outlines.edges[0][columns[0]], patch.outlines.edges[1][columns[-1]]
     return f"M{left},{top}H{right}V{bottom}H{left}Z"
 
 
@@ -238,7 +273,7 @@ def _slashes(patch: Patch, inks: Sequence[str], texts: Sequence[str]) -> list[st
     if any(texts):
         boxes = (patch.at(index).grown(-0.9) for index, ink in enumerate(inks) if ink == "padding")
         return [corners(box) for box in boxes]
-    lefts, rights = patch.edges
+    lefts, rights = patch.outlines.edges
     return [
         f"M{lefts[columns[0]]},{bottom}" + f"V{bottom}".join(f"L{rights[c]},{top}" for c in columns)
         for ink, top, bottom, columns in _runs(patch, inks)

@@ -46,7 +46,10 @@ class StepDescriber:
         strides = of_trees(drafts, [seen.stride for seen in observed])
         firsts = {seen.draft.kind: seen for seen in reversed(observed)}
         return [
-            self._step(replace(seen, stride=stride), seen is firsts[seen.draft.kind])
+            self._step(
+                seen if stride == seen.stride else replace(seen, stride=stride),
+                seen is firsts[seen.draft.kind],
+            )
             for seen, stride in zip(observed, strides, strict=True)
         ]
 
@@ -56,7 +59,7 @@ class StepDescriber:
         if seen.choosers and seen.increment:
             formulas = self._counted(seen, seen.increment)
             unexplained = unexplained - formulas.keys()
-        active = np.unique([write.thread for write in draft.writes])
+        active = np.array(sorted({write.thread for write in draft.writes}))
         cost, conflicted, clash, events = self.costs.of(draft)
         together = [[write.target for write in own] for own in seen.members if own[1:]]
         action = action_of(seen)
@@ -100,7 +103,9 @@ class StepDescriber:
             (worked.operation, set()) if worked else self._operation(draft, played, stages)
         )
         working = _working(draft)
-        idle = {write.event for write in writes} - {write.event for write in working}
+        idle = (
+            set() if len(working) == len(writes) else {w.event for w in writes} - {w.event for w in working}
+        )
         example = min(
             played.kept,
             key=lambda w: (not w.sources, w.event in idle, w.event >= 0 and not useful[w.event], w.thread),
@@ -142,7 +147,7 @@ class StepDescriber:
 
     def _clears(self, write: Write) -> bool:
         events, row = self.events, write.event
-        stores = row >= 0 and events.kind[row] == Kind.STORE and self.board.layout.role[row] == "work"
+        stores = row >= 0 and self.board.kind[row] == Kind.STORE and self.board.layout.role[row] == "work"
         return stores and events.left[row] == CONSTANT and not events.bits[row]
 
     def _counted(self, seen: Observed, increment: float) -> dict[int, Formula]:

@@ -57,14 +57,14 @@ class Observed:
     @cached_property
     def threads(self) -> np.ndarray:
         """The threads that the caption speaks of."""
-        return np.unique([write.thread for write in self.working])
+        return np.array(sorted({write.thread for write in self.working}))
 
     @cached_property
     def turns(self) -> list[int]:
         """How many writes each thread makes."""
         return list(Counter(write.thread for write in self.draft.writes).values())
 
-    @property
+    @cached_property
     def choosers(self) -> bool:
         return bool((self.played.moves.chooser >= 0).any())
 

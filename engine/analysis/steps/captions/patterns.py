@@ -73,6 +73,8 @@ def part_read(strip: Strip, writes: Sequence[Write]) -> str:
 
 def transposes(writes: Sequence[Write], strips: Sequence[Strip]) -> bool:
     """Whether copies put the rows of one 2-D array into the columns of another."""
+    if not strips[writes[0].target].row_length:
+        return False
     copies = [(write.sources[0], write.target) for write in writes if len(write.sources) == 1]
     if len(copies) < 2 or not all(slot >= 0 and strips[slot].row_length for slot in copies[0]):
         return False

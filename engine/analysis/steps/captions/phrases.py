@@ -145,14 +145,15 @@ class Phrases:
 
     def _copied(self, seen: Observed, always: bool) -> str:
         """An example that names both cells. Unless `always`, only for a copy between two 2-D arrays."""
+        if not (always or self.strips[seen.example.target].indexing.shape):
+            return ""
         copies = [w for w in seen.played.kept if len(w.sources) == 1 and min(w.target, *w.sources) >= 0]
         if not copies or seen.played.unsure or len(self.read_from(copies)) > 1:
             return ""
         write = seen.example if seen.example in copies[:1] else copies[0]
         if transposes(copies, self.strips):  # the first cell lies on the diagonal, and would show nothing
             write = copies[1]
-        ends = [self.strips[slot] for slot in (write.target, *write.sources)]
-        if not (always or all(strip.indexing.shape for strip in ends)):
+        if not (always or self.strips[write.sources[0]].indexing.shape):
             return ""
         target, source = self.cell(write.target), self.cell(write.sources[0])
         return f", so {target} gets the {self.result(seen, write)} in {source}"
