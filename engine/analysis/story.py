@@ -4,7 +4,7 @@ Every cell that can be drawn has a *slot*: its place when the strips are laid en
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from itertools import groupby
@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..core.geometry import SECTOR
 from ..core.problems.reference import Number
 from .operations import Operation
 
@@ -71,6 +72,8 @@ class Strip:
     member: int = 0
     members: int = 1
     """For an array of structs: which of each element's cells it has, and of how many."""
+    skew: int = field(default=0, kw_only=True)
+    """How many bytes into a sector its array starts."""
     array: str = ""
     """Its name in the trace and its hazards, which holds through all passes."""
     indexing: Indexing = Indexing()
@@ -95,6 +98,11 @@ class Strip:
     def banks(self) -> np.ndarray:
         """Each shared cell's first bank, counted from the start of its array."""
         return self.places * np.dtype(self.dtype).itemsize // 4 % BANKS
+
+    @property
+    def sectors(self) -> np.ndarray:
+        """Each global cell's sector, counted from the one in which its array starts."""
+        return (self.skew + self.places * np.dtype(self.dtype).itemsize) // SECTOR
 
 
 class Value(NamedTuple):

@@ -62,6 +62,7 @@ def facts(story: Story) -> dict[str, Any]:
             "between": strip.indexing.between,
             "indices": strip.indices.tolist(),
             "banks": strip.banks.tolist() if strip.space == "shared" else None,
+            "sectors": strip.sectors.tolist() if strip.space == "global" else None,
         }
         for strip in story.strips
     ]

@@ -36,7 +36,7 @@ def result(app):
         ({"step": "²"}, "steps 0 to 6"),
         ({"show_block": "4"}, "from 0 to 3"),
         ({"view": "side"}, "view='side'.*tree or close-up"),
-        ({"overlay": "tree"}, "overlay='tree'.*values, warps or banks"),
+        ({"overlay": "tree"}, "overlay='tree'.*values, warps, banks or memory"),
         ({"blocks": "64"}, "no setting 'blocks'"),
     ],
 )

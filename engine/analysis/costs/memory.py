@@ -32,14 +32,15 @@ class Meter:
         events, first = self.events, round_.rows[0]
         if events.array[first] < 0 or events.part[first]:
             return
-        is_global = self.arrays[events.array[first]].space == "global"
+        array = self.arrays[events.array[first]]
+        is_global = array.space == "global"
         if len(round_.rows) == 1:
             cost.sectors += is_global
             return
         rows = np.array(round_.rows)
         threads, offsets = events.thread[rows].astype(np.int64), events.offset[rows]
         if is_global:
-            cost.sectors += sectors(threads, offsets)
+            cost.sectors += sectors(threads, offsets + array.skew)
             return
         last = int(self.parts[events.site[first]])
         width = int(events.size[first]) * (last % HIGH_HALF + 1) * (last // HIGH_HALF + 1)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from ...core.trace.data import CONSTANT, OUTSIDE, Events, Kind
+from ...core.trace.data import CONSTANT, OUTSIDE, Array, Events, Kind
 from ..costs.memory import sectors
 from ..story import MANY
 from .layout import Layout
@@ -21,7 +21,7 @@ class Folded:
     """What the folded loads requested."""
 
 
-def fold(events: Events, layout: Layout) -> Folded:
+def fold(events: Events, arrays: tuple[Array, ...], layout: Layout) -> Folded:
     """Shorten each sum of inputs to the part that can be seen, and its last addition."""
     count = len(events)
     if not any(strip.omitted for strip in layout.strips if strip.role == "input"):
@@ -37,7 +37,8 @@ def fold(events: Events, layout: Layout) -> Folded:
         if kind == Kind.LOAD and gathers[rows.start]:
             drawn[rows] = keep[rows] = (layout.slot[rows] >= 0).any()
             if not keep[rows.start]:
-                folded_sectors += 0 if part[rows.start] else sectors(events.thread[rows], events.offset[rows])
+                offsets = events.offset[rows] + arrays[events.array[rows.start]].skew
+                folded_sectors += 0 if part[rows.start] else sectors(events.thread[rows], offsets)
                 part[rows] = 1  # counted here, so not again if one is kept as an anchor
         elif kind in (Kind.COMBINE, Kind.CONVERT):
             a, b = np.maximum(left[rows], -1), np.maximum(right[rows], -1)

@@ -162,6 +162,7 @@ def lay_out(trace: Trace) -> Layout:
                         members=members,
                         array=names[member],
                         indexing=indexing,
+                        skew=array.skew,
                     )
                     placed.append((strip, own, cells))
 

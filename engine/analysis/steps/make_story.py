@@ -34,7 +34,7 @@ def make_story(trace: Trace) -> Story:
     shown, layout = trace.passes[trace.shown.launch], lay_out(trace)
     whole, operations = trace, operations_at(trace, layout.types)
     thinned = thin(trace.events, operations)
-    folded = thinned or fold(trace.events, layout)
+    folded = thinned or fold(trace.events, trace.arrays, layout)
     cut_short = len(trace.events) >= MAX_EVENTS or len(folded.rows) > _MAX_TOLD
     trace, rows = replace(trace, events=folded.events.head(_MAX_TOLD)), folded.rows[:_MAX_TOLD]
     if thinned:

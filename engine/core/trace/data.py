@@ -89,6 +89,8 @@ class Array:
     """Its sides, the outermost first, with 0 for one that is not known. It may be empty."""
     parameter: str = ""
     """What the shown kernel's source calls it, if that is not `name`."""
+    skew: int = 0
+    """How many bytes into a 32-byte sector it starts. A pointer into the middle of an allocation can."""
 
 
 class Kind(IntEnum):

@@ -20,7 +20,8 @@ from ..canvas.numbers import fitted, least_width, one_digit
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Patch, Scene, Spot
 from .links import Links, links_of
 
-Overlay = Literal["values", "warps", "banks"]
+Overlay = Literal["values", "warps", "banks", "memory"]
+_TAGS = {"warps": "warp", "banks": "bank", "memory": "sector"}
 
 _SPENT_OR_NEEDED = np.array(["spent", "needed"], object)
 _SHADED = {"needed", "read", "partner", "picks", "written", "stale", "lost"}
@@ -34,9 +35,9 @@ class Look:
     held: np.ndarray
     inks: np.ndarray
     tags: np.ndarray | None = None
-    """Where it is not -1, a warp or bank to write in place of the value."""
+    """Where it is not -1, a warp, bank or sector to write in place of the value."""
     tagged: str = ""
-    """What the tags are: "warp" or "bank"."""
+    """What the tags are: "warp", "bank" or "sector"."""
     instead: tuple[tuple[int, int], ...] = ()
     """The slots that were read out of turn, each with the value that was read."""
 
@@ -51,6 +52,8 @@ class Cells:
         self.outside = (self.indices < 0) | (self.indices >= lengths)
         banks = (s.banks if s.space == "shared" else np.full(len(s.indices), -1) for s in story.strips)
         self.banks = np.concatenate([np.zeros(0, int), *banks])
+        sectors = (s.sectors if s.space == "global" else np.full(len(s.indices), -1) for s in story.strips)
+        self.sectors = np.concatenate([np.zeros(0, int), *sectors])
         self._bundles = {strip: bundle for bundle in story.bundles for strip in bundle}
         self.leader = np.append(np.arange(len(self.indices)), -1)
         """For each slot, the first of those whose values travel with its own."""
@@ -230,6 +233,9 @@ class Cells:
             inks[touched] = np.where(self.banks[touched] >= 0, "served", "live")
             waited = self.story.steps[step].conflicted
             inks[waited[touched[waited]]] = "conflict"
+        elif overlay == "memory":
+            tags = self.sectors
+            inks[touched] = np.where(self.sectors[touched] >= 0, "used", "live")
         else:
             inks[self.padded(held) & ~stale] = "padding"
         unwritten = held < 0
@@ -241,12 +247,13 @@ class Cells:
         inks[self.outside] = "outside"
         changed = np.flatnonzero(held != self.held(time)).tolist() if links.layers else []
         instead = tuple((slot, int(held[slot])) for slot in changed)
-        return Look(time, held, inks, tags, overlay.removesuffix("s"), instead)
+        return Look(time, held, inks, tags, _TAGS.get(overlay, ""), instead)
 
     def text(self, look: Look, slot: int, width: float, size: float) -> str:
         if look.tags is not None and look.tags[slot] >= 0:
             prefixes = (f"{look.tagged} ", look.tagged[0], "")
-            fitting = (p for p in prefixes if text_width(f"{p}31", size) <= width - PADDING)
+            widest = self.sectors.max() if look.tagged == "sector" else 31
+            fitting = (p for p in prefixes if text_width(f"{p}{widest}", size) <= width - PADDING)
             return next((f"{prefix}{look.tags[slot]}" for prefix in fitting), "")
         value, ink = look.held.item(slot), look.inks[slot]
         if ink in ("unwritten", "unread") or (look.tags is not None and ink != "garbage"):

@@ -16,6 +16,7 @@ _CELLS: dict[Overlay, list[Entry]] = {
         (("served",), "bank (one of 32 in shared memory)"),
         (("conflict",), "bank conflict: must wait"),
     ],
+    "memory": [((), "s3: sector 3 (32 bytes of global memory)"), (("used",), "used")],
 }
 _BAND: dict[Overlay, list[Entry]] = {
     "values": [(("working",), "thread active"), (("idle",), "thread idle")],
@@ -25,6 +26,7 @@ _BAND: dict[Overlay, list[Entry]] = {
         (("idle",), "whole warp idle"),
     ],
     "banks": [((), "×2: two different cells wanted from one bank")],
+    "memory": [(("wasted",), "moved, but wasted")],
 }
 
 _ROUTINE = {"needed", "spent", "working", "idle", "unwritten", "barrier", "warp-barrier"}

@@ -17,7 +17,7 @@ from .tree import Tree
 
 View = Literal["tree", "close-up"]
 VIEWS: tuple[View, ...] = ("tree", "close-up")
-OVERLAYS: tuple[Overlay, ...] = ("values", "warps", "banks")
+OVERLAYS: tuple[Overlay, ...] = ("values", "warps", "banks", "memory")
 
 
 def _short_legend(cells: Cells, overlay: Overlay, band: bool, shaded: bool) -> list[Entry]:

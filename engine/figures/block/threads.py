@@ -13,6 +13,7 @@ from ..canvas.drawing import Box, Label, first_fitting, line, text_width
 from ..canvas.scene import SMALLEST_TYPE, Patch, Scene, Spot
 from .cells import Cells, Overlay
 from .row_names import between_margins
+from .sectors import draw_sectors
 
 HEIGHT = 36
 _CELL = 20
@@ -25,6 +26,8 @@ def draw_band(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box
     scene.path("rule", line(area.x, area.y - 7, area.right, area.y - 7))
     if overlay == "banks":
         heading, detail = "banks", _draw_banks(scene, cells.report.trace, cells.story.steps[step], room)
+    elif overlay == "memory":
+        heading, detail = "sectors", draw_sectors(scene, cells.report.trace, cells.story.steps[step], room)
     else:
         trace, active = cells.report.trace, cells.story.steps[step].active
         working, block = (

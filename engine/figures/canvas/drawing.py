@@ -63,6 +63,8 @@ INKS = {  # in the order in which they are painted
     "odd-warp": Ink("read"),
     "served": Ink("read"),
     "conflict": Ink("fault"),
+    "used": Ink("written"),
+    "wasted": Ink("partner"),
     "shade1": Ink("shade", opacity=0.1),
     "shade2": Ink("shade", opacity=0.23),
     "shade3": Ink("shade", opacity=0.38),

@@ -17,6 +17,8 @@ _TEXT_ON = {
     "written": "on-strong",
     "even-warp": "on-strong",
     "conflict": "on-strong",
+    "used": "on-strong",
+    "wasted": "on-partner",
     "working": "on-strong",
     "queued": "on-strong",
     "partner": "on-partner",

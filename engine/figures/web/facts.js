@@ -22,7 +22,8 @@ class Facts {
 
   place(slot) {
     const strip = this.run.strips.findLast((candidate) => candidate.first <= slot);
-    return { strip, index: strip.indices[slot - strip.first], bank: strip.banks?.[slot - strip.first] };
+    const cell = slot - strip.first;
+    return { strip, index: strip.indices[cell], bank: strip.banks?.[cell], sector: strip.sectors?.[cell] };
   }
 
   /** A cell's index in each dimension of its array, as "3, 5". One outside it has only its flat index. */

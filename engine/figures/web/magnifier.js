@@ -233,7 +233,7 @@ class Magnifier {
     const write = (x, y, { text, size }, colour, anchor = "middle", face = "plain") =>
       marks.words.push([x, y + size / 10, plotted(text), size, colour, anchor, face]);
     const [from, to] = [0, lens.count - 1].map((index) => facts.place(lens.slots + index));
-    const what = { values: `after step ${lens.step}`, warps: "by warp", banks: "by bank" }[overlay];
+    const what = { values: `after step ${lens.step}`, warps: "by warp", banks: "by bank", memory: "by sector" }[overlay];
     const span = `${from.index}${lens.count > 1 ? `…${to.index}` : ""}`;
     const heading = `${facts.indexed(from.strip.name.slice(0, 20), span)} ${what}`;
     write(lens.lefts[0], lens.top - 9, { text: heading, size: 11.5 }, "text", "start", "bold");
@@ -242,7 +242,8 @@ class Magnifier {
       const [slot, ink] = [lens.slots + index, inks[index]];
       const colour = this.view.picture.style.textOn[ink];
       const value = facts.valueIn(lens, slot);
-      const tag = overlay === "banks" ? facts.place(slot).bank : facts.warpAt(lens.step, slot);
+      const { bank, sector } = facts.place(slot);
+      const tag = overlay === "warps" ? facts.warpAt(lens.step, slot) : { banks: bank, memory: sector }[overlay];
       const text = overlay === "values" ? (value < 0 ? "" : facts.run.values.text[value]) : String(tag ?? "");
       const tall = height >= 38;
       marks.paths.push([ink, outline([x + 1, y + 1, width - 2, height - 2])]);

@@ -17,6 +17,7 @@ const CHOICES = {
     ["values", "Values", "Show the value in each cell"],
     ["warps", "Warps", "A warp is 32 threads that run together. Show which warp uses each cell"],
     ["banks", "Banks", "Shared memory has 32 banks. Show the bank of each cell, and where threads must take turns"],
+    ["memory", "Memory", "Global memory moves in sectors of 32 bytes. Show which of those bytes a warp really uses"],
   ],
 };
 

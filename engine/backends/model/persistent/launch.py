@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 
-from ....core.geometry import Dim3
+from ....core.geometry import SECTOR, Dim3
 from ....core.trace.data import Array, Events
 from ....core.trace.hazards import Hazard, Narrowing
 from ..checks import Checks
@@ -121,7 +121,8 @@ class Ran:
         for index, region in enumerate(session.events.regions):
             if use := session.uses.get(region):
                 events.offset[events.array == index] -= use.start
-                arrays[index] = replace(arrays[index], nbytes=max(use.bounds.stop - use.start, 0))
+                nbytes = max(use.bounds.stop - use.start, 0)
+                arrays[index] = replace(arrays[index], nbytes=nbytes, skew=use.start % SECTOR)
         return tuple(arrays), events
 
     def finish(self) -> None:
