@@ -47,7 +47,8 @@ def _draw_sector(scene: Scene, request: MemoryRequest, sector: int, box: Box) ->
 
 def _captions(request: MemoryRequest) -> tuple[str, ...]:
     sectors, moved, used = counted(len(request.sectors), "sector"), request.moved_bytes, len(request.users)
-    who = f"Warp {request.warp} {_VERBS[request.kind]} the array {request.array.parameter or request.array.name}"
+    name = request.array.parameter or request.array.name
+    who = f"Warp {request.warp} {_VERBS[request.kind]} the array {name}"
     waste = f"{request.wasted_bytes:,} of them are wasted" if request.wasted_bytes else "none is wasted"
     return (
         f"{who}. That moves {sectors}, or {moved:,} bytes, and {waste}.",

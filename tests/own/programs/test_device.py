@@ -463,3 +463,13 @@ def test_the_launch_of_a_finding_is_drawn_and_saved_although_it_came_to_light_la
     assert open_saved_run(dumps(to_save(host.report, drawn, 0)[1])).verdict == "unverified"
     page = program_page(host.report, drawn)
     assert page.count('data-kind="player"') == 2 and "--show-launch 2" in page
+
+
+@pytest.mark.parametrize(("first", "sectors"), [(0, 8), (1, 10), (8, 8)])
+def test_an_array_that_starts_inside_a_sector_moves_one_more_per_warp(tmp_path, first, sectors):
+    host = Host(tmp_path, pictured={0})
+    whole = host.array(np.arange(80, dtype=np.float32))
+    host.launch("twice", View(whole.address + 4 * first, whole.dtype, (64,)), host.empty(64))
+    opened = open_saved_run(dumps(traces(host.journal)[0]))
+    stores = 8
+    assert sum(step.sectors for step in opened.story.steps) == sectors + stores
