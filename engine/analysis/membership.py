@@ -15,6 +15,8 @@ def among(values: np.ndarray, members: np.ndarray | Sequence[int]) -> np.ndarray
     chosen = members if isinstance(members, np.ndarray) else np.fromiter(members, np.intp, len(members))
     if not chosen.size or not values.size:
         return np.zeros(values.shape, bool)
-    table = np.zeros(max(int(values.max()), int(chosen.max()), 0) + 1 + _BELOW_ZERO, bool)
+    table = np.zeros(
+        max(values.item(values.argmax()), chosen.item(chosen.argmax()), 0) + 1 + _BELOW_ZERO, bool
+    )
     table[chosen] = True
     return table[values]

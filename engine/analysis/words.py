@@ -28,7 +28,7 @@ def threads_named(active: np.ndarray, total: int) -> str:
         return f"thread {active[0]}"
     if len(active) == total:
         return f"each of the {total:,} threads"
-    gaps = np.unique(np.diff(active))
+    gaps = list(set(np.diff(active).tolist()))
     if len(active) == 2:
         return f"threads {active[0]} and {active[1]}"
     if len(gaps) == 1:

@@ -22,6 +22,7 @@ Leaf = tuple[int, int]
 """An operand from outside the group: its slot, and the event that gave its value."""
 Operand = int | Leaf
 
+_BINARY = OF_TWO | {"other"}
 _LONGEST_FORMULA = 16
 _VISITS = 8
 """For each of a group's events. Results that share a long past would take time that grows as its square."""
@@ -100,7 +101,8 @@ class GroupWriter:
         }
         users = np.flatnonzero(among(flow.events.kind, (Kind.COMBINE, Kind.STORE, Kind.ATOMIC, Kind.SHUFFLE)))
         users = users[~among(flow.round_of[users], list(own))]
-        wanted = set(np.intersect1d(rows, np.append(flow.left[users], flow.right[users])).tolist())
+        made = np.array(rows, int)
+        wanted = set(made[among(made, np.append(flow.left[users], flow.right[users]))].tolist())
         if self.shuffles and self.group.together:  # every lane works, though few matter
             rounds = {flow.round_of[row] for row in wanted}
             wanted |= {row for row in rows if flow.round_of[row] in rounds}
@@ -130,7 +132,8 @@ class GroupWriter:
             taken.append(registers.free(cells, first.event, self.group.rounds[-1], wanted, taken))
             slots = taken[-1].slots
             writes += [
-                write._replace(target=slots[cell] if cell < len(slots) else -1) for cell, write in part
+                Write(*write[:2], slots[cell] if cell < len(slots) else -1, *write[3:])
+                for cell, write in part
             ]
         return writes
 
@@ -159,15 +162,19 @@ class GroupWriter:
 
     def _operands(self, event: int) -> list[Operand]:
         """Each is an event of the group, or a leaf. A constant is a leaf only where it is drawn."""
-        places, found = self.places, list[Operand]()
-        pair = self._inside(places.left[event]), self._inside(places.right[event])
-        for own, other in (pair, pair[::-1])[: 1 + (places.operation(event) in (*OF_TWO, "other"))]:
-            if own >= 0:
-                found.append(own if own in self.inner else self._leaf(own))
-            else:
-                lane = int(self.flow.round_of[max(other, -1)]), places.thread[event]
-                found.append((self.constants.get(lane, -1) if own == CONSTANT else -1, own))
-        return found
+        places = self.places
+        left, right = self._inside(places.left[event]), self._inside(places.right[event])
+        first = self._operand(event, left, right)
+        return [first, self._operand(event, right, left)] if places.operation(event) in _BINARY else [first]
+
+    def _operand(self, event: int, own: int, other: int) -> Operand:
+        if own >= 0:
+            return own if own in self.inner else self._leaf(own)
+        if own != CONSTANT or not self.constants:
+            return -1, own
+        return self.constants.get(
+            (int(self.flow.round_of[max(other, -1)]), self.places.thread[event]), -1
+        ), own
 
     def _walk(self, root: int) -> tuple[dict[int, list[Operand]], list[Leaf], bool]:
         """The group's events that go into one, with their operands; the leaves; and whether that is all."""
@@ -193,30 +200,36 @@ class GroupWriter:
         if self.group.together:
             leaves.sort(key=lambda leaf: not self._is_own(leaf[0], event, target))
         drawn = {self._value(leaf): leaf for leaf in leaves if leaf[0] >= 0}
-        undrawn = sum(slot < 0 <= read for slot, read in set(leaves)) + (not whole)
-        if folded := sum(places.undrawn[each] for each in parts):  # longer arithmetic may use an input twice
-            done = set(map(places.operation, parts))
+        undrawn, done = int(not whole), frozenset(map(places.operation, parts))
+        if len(drawn) < len(leaves):
+            undrawn += len({read for slot, read in leaves if slot < 0 <= read})
+        if folded := sum(map(places.undrawn.__getitem__, parts)):  # longer arithmetic may use an input twice
             undrawn = undrawn + folded if len(done) == 1 or done <= CHOOSING else MANY
         short = 0 < len(parts) <= _LONGEST_FORMULA and not undrawn
         formula = self._formula(root, parts, list(drawn)) if short else None
         copies = formula is not None and not isinstance(formula, Applied)
-        operations = frozenset(() if copies else map(places.operation, parts))
-        sources, reads = ([leaf[side] for leaf in drawn.values()] for side in (0, 1))
-        write = Write(event, places.thread[event], target, sources, reads, undrawn)
-        operands = (row for each in parts for row in (places.left[each], places.right[each]) if row >= 0)
-        lane = next((places.offset[row] for row in operands if places.kind[row] == Kind.SHUFFLE), None)
-        distance = self._distance(write) if lane is None else abs(lane - write.thread) or None
-        return write._replace(distance=distance, operations=operations, formula=formula)
+        sources, reads = [slot for slot, _ in drawn.values()], [read for _, read in drawn.values()]
+        thread = places.thread[event]
+        distance = (
+            self._distance(parts, thread, target, sources) if self.shuffles or self.group.together else None
+        )
+        operations = frozenset() if copies else done
+        return Write(event, thread, target, sources, reads, undrawn, distance, (), None, operations, formula)
 
     def _is_own(self, slot: int, event: int, target: int) -> bool:
         strip = self.places.registers.at(slot)
         return slot - strip.first == self.places.thread[event] if strip else slot == target
 
-    def _distance(self, write: Write) -> int | None:
-        if not self.group.together or write.target < 0:
+    def _distance(self, parts: Iterable[int], thread: int, target: int, sources: list[int]) -> int | None:
+        """How far away a write's partner is: in lanes, or for values that travel together, in cells."""
+        places = self.places
+        for row in (row for each in parts for row in (places.left[each], places.right[each])):
+            if row >= 0 and places.kind[row] == Kind.SHUFFLE:
+                return abs(places.offset[row] - thread) or None
+        if not self.group.together or target < 0:
             return None
-        near = [slot for slot in write.sources if slot in self.places.strip_of(write.target).slots]
-        return self.places.distance(near[0], (*near, write.target)[1]) if 0 < len(near) < 3 else None
+        near = [slot for slot in sources if slot in places.strip_of(target).slots]
+        return places.distance(near[0], (*near, target)[1]) if 0 < len(near) < 3 else None
 
     def _formula(self, event: int, parts: dict[int, list[Operand]], values: list[Leaf]) -> Formula | None:
         operation: Operation = self.places.operation(event)

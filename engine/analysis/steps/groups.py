@@ -4,7 +4,7 @@ Values that travel together are one step. Other arithmetic is told an operation 
 of a loop at once. A stretch that only adds, or only compares, is left as it is.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -118,6 +118,8 @@ def _members(flow: Flow, stretch: Stretch) -> list[np.ndarray]:
     filled = {key[0] for key in sorts if key[1:]}
     members = [np.concatenate(rows) for key, rows in sorts.items() if key[1:] or key[0] not in filled]
     rows = np.concatenate(members)
-    cells = np.unique([events.thread[rows], events.array[rows], events.offset[rows]], axis=1)
-    each = np.unique(cells[0], return_counts=True)[1]
-    return members if (each == len(members)).all() and len(set(flow.layout.role[rows])) == 1 else []
+    cells = set(
+        zip(*(column[rows].tolist() for column in (events.thread, events.array, events.offset)), strict=True)
+    )
+    each = set(Counter(thread for thread, _, _ in cells).values())
+    return members if each == {len(members)} and len(set(flow.layout.role[rows])) == 1 else []

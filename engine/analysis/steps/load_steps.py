@@ -109,9 +109,12 @@ class Loader:
         """Only a thread's last total is drawn, so each takes the place of the one before."""
         self._open_load(round_)
         first = (self.registers.at(next(iter(self.gathering), -1)) or self._free(round_)).first
+        threads = map(self.thread.__getitem__, round_.rows)
         writes = [
-            self._write(event, self.thread[event], first + self.thread[event], [value])
-            for event, value in zip(round_.rows, values, strict=True)
+            Write(event, thread, first + thread, [-1], [event])  # `_close_gathering` finds its inputs
+            if event == value
+            else self._write(event, thread, first + thread, [value])
+            for event, thread, value in zip(round_.rows, threads, values, strict=True)
         ]
         self.gathering.update((write.target, write) for write in self.places.held(writes))
 

@@ -93,7 +93,7 @@ def _with_registers(layout: Layout, registers: Registers, drafts: list[Draft]) -
     slots = [*moved.tolist(), *[-1] * registers.strips[-1].slots.stop]
     for draft in drafts:
         draft.writes = [
-            Write._make((*w[:2], slots[w.target], [slots[s] for s in w.sources], *w[4:]))
+            Write(w.event, w.thread, slots[w.target], list(map(slots.__getitem__, w.sources)), *w[4:])
             for w in draft.writes
         ]
     return layout

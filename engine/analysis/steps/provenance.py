@@ -28,7 +28,8 @@ class Provenance:
         self, number: Number | None, parts: tuple[int, ...] = (), inputs: int = 0, undrawn: int = 0
     ) -> int:
         for part in parts:
-            inputs, undrawn = inputs + self.inputs[part], undrawn + self.undrawn[part]
+            inputs += self.inputs[part]
+            undrawn += self.undrawn[part]
         self.numbers.append(number)
         self.parts.append(parts)
         self.inputs.append(inputs if inputs < MANY else MANY)

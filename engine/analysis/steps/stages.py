@@ -72,6 +72,8 @@ def _maps(flow: Flow, index: int, stored: set[int]) -> bool:
     sides = np.array([flow.left[rows], flow.right[rows]])
     if operation != "add" or len(rows) < 2 or sides.min() < 0 or (cells := flow.layout.slot[sides]).min() < 0:
         return False
+    if (cells[:, 0] != cells[:, -1]).all():
+        return False
     one, many = sorted(cells, key=np.ptp)
     return not np.ptp(one) and one[0] not in stored and len({one[0], *many.tolist()}) > len(rows)
 

@@ -216,7 +216,7 @@ class Cells:
         if writes and layer == 0 and links.layers:
             spoilt = links.inked("stale") & (links.layer == 1)
             reads |= spoilt & ~among(links.source, np.append(links.target, links.source[reads]))
-        for row in np.flatnonzero(reads & (links.layer > 0)):
+        for row in np.flatnonzero(reads & (links.layer > 0)) if links.layers else ():
             held[links.source[row]] = links.layers[links.layer[row] - 1][links.source[row]].value
         stale = np.zeros(len(inks), bool)
         for ink, own in links.by_ink.items() if layer is not None else ():
@@ -269,15 +269,13 @@ class Cells:
         short = one_digit(number) if self._coarse else ""
         return fitted(number, room, size) or (short if text_width(short, size) <= room else "")
 
-    def shades(self, look: Look, patch: Patch) -> list[int]:
+    def _shades(self, look: Look, patch: Patch, inks: list[str]) -> list[int]:
         """By value, from the least to the greatest of the patch's cells that still matter."""
         numbers, levels = self._numbers[look.held[patch.index]], np.zeros(len(patch.slots), int)
-        chosen = np.array([ink in _SHADED for ink in look.inks[patch.index].tolist()]) & np.isfinite(numbers)
+        chosen = np.fromiter(map(_SHADED.__contains__, inks), bool, len(inks)) & np.isfinite(numbers)
         halves = numbers[chosen] / 2  # so that their spread cannot overflow
-        if len(halves) and np.ptp(halves):
-            levels[chosen] = np.minimum(
-                (halves - halves.min()) / np.ptp(halves) * len(SHADES), len(SHADES) - 1
-            )
+        if len(halves) and (spread := halves.max() - halves.min()):
+            levels[chosen] = np.minimum((halves - halves.min()) / spread * len(SHADES), len(SHADES) - 1)
         return levels.tolist()
 
     def paint(
@@ -298,7 +296,7 @@ class Cells:
         inks = look.inks[patch.index].tolist()
         scene.paint(patch, inks, texts, size)
         if is_map and not texts and look.tags is None:
-            scene.shade(patch, self.shades(look, patch))
+            scene.shade(patch, self._shades(look, patch, inks))
         instead = tuple((slot, value) for slot, value in look.instead if slot in patch.slots)
         scene.spots.append(
             Spot(patch, look.time, "cells", instead, tuple(inks) * is_map, bool(texts) or not is_map)

@@ -1,5 +1,7 @@
 """What the colours mean. It depends on the run and the overlay, not on the step, so that it keeps still."""
 
+from functools import lru_cache
+
 from ..canvas.drawing import SHADES
 from ..canvas.key import Entry
 from .cells import Cells, Overlay
@@ -29,6 +31,8 @@ _BAND: dict[Overlay, list[Entry]] = {
     "memory": [(("wasted",), "moved, but wasted")],
 }
 
+_OF_VALUES = {("stale",), ("lost",), ("padding",), SHADES, ("unwritten",), ()}
+"""The inks of the entries that an overlay has no use for."""
 _ROUTINE = {"needed", "spent", "working", "idle", "unwritten", "barrier", "warp-barrier"}
 """The inks of every run, which the picture's own labels nearly explain."""
 _WARP: Entry = ((), "A warp is 32 threads that run together.")
@@ -47,39 +51,48 @@ def parted(cells: Cells, overlay: Overlay, band: bool, shaded: bool) -> tuple[li
 
 def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = False) -> list[Entry]:
     """`band` is whether the picture has the band of threads or banks, and `shaded` a shaded map."""
+    values = overlay == "values"
+    occasional = [
+        entry
+        for entry in _occasional(cells)
+        if (values or entry[0] not in _OF_VALUES) and (shaded or entry[0] != SHADES)
+    ]
+    return [*_CELLS[overlay], *(_BAND[overlay] if band else ()), *occasional]
+
+
+@lru_cache(maxsize=2)
+def _occasional(cells: Cells) -> list[Entry]:
+    """The entries for what only some runs have."""
     story = cells.story
     barriers = {step.barrier for step in story.steps}
     numbers = [value.number for value in story.values]
     unset_read = any(
         (cells.held(i - 1)[k.source[k.source >= 0]] < 0).any() for i, k in enumerate(cells.links)
     )
-    odd, values = (
-        {read.kind for step in story.steps for read in step.odd_reads if read.raced},
-        overlay == "values",
-    )
+    odd = {read.kind for step in story.steps for read in step.odd_reads if read.raced}
     in_turn = all((step.moves.turn[step.moves.chooser >= 0] >= 0).all() for step in story.steps)
     occasional: list[tuple[object, Entry]] = [
-        (values and odd, (("stale",), "stale read" if odd == {"stale"} else "read too early or too late")),
-        (values and any("lost" in links.by_ink for links in cells.links), (("lost",), "its write is lost")),
+        (odd, (("stale",), "stale read" if odd == {"stale"} else "read too early or too late")),
+        (any("lost" in links.by_ink for links in cells.links), (("lost",), "its write is lost")),
         (
-            values and any(cells.padded(step.cells).any() for step in story.steps),
+            any(cells.padded(step.cells).any() for step in story.steps),
             (("padding",), "padding or constant"),
         ),
         (
             cells.bins,
             (("queued",), "waiting threads, the first at the bottom" if in_turn else "waiting threads"),
         ),
-        (values and shaded, (SHADES, "low to high value")),
+        (True, (SHADES, "low to high value")),
         (any(len(step.partial) for step in story.steps), (("undrawn-arrow",), "more operands, not drawn")),
         ("block" in barriers, (("barrier",), "barrier")),
         ("warp" in barriers, (("warp-barrier",), "warp barrier")),
-        (overlay == "values" and "unwritten" in cells.resting(0).inks, (("unwritten",), "not written yet")),
+        ("unwritten" in cells.resting(0).inks, (("unwritten",), "not written yet")),
         (unset_read or None in numbers, (("garbage",), "? unknown value")),
         (cells.outside.any(), (("outside",), "out of bounds")),
         (any(f.slot is not None for f in cells.report.findings), (("finding",), "fault")),
         (
-            overlay == "values" and any(isinstance(n, float) and n % 1 > 0 for n in numbers),
+            any(isinstance(n, float) and n % 1 > 0 for n in numbers),
             ((), "numbers are rounded"),
         ),
     ]
-    return _CELLS[overlay] + _BAND[overlay] * band + [entry for present, entry in occasional if present]
+    return [entry for present, entry in occasional if present]

@@ -58,11 +58,13 @@ class Links:
         """
         gone = self.inked("lost")
         keep, lost = (self.source >= 0) & ~gone, np.flatnonzero(gone)
-        targets, counts = np.unique(self.target[keep], return_counts=True)
-        wanted = len(targets) if keep.sum() <= most else max(1, most // counts.max())
-        chosen = targets[_spread(len(targets), wanted)]
-        rows = np.flatnonzero(keep & among(self.target, chosen))
-        cut = set(chosen.tolist()) if len(rows) > most else set()
+        rows, cut = np.flatnonzero(keep), set()
+        if len(rows) > most:
+            counts = np.bincount(self.target[keep].astype(np.intp))
+            targets = np.flatnonzero(counts)
+            chosen = targets[_spread(len(targets), max(1, most // counts.max()))]
+            rows = np.flatnonzero(keep & among(self.target, chosen))
+            cut = set(chosen.tolist()) if len(rows) > most else cut
         rows = np.append(rows[_spread(len(rows), most)], lost[_spread(len(lost), most // 3)])
         columns = (column[rows].tolist() for column in (self.source, self.layer, self.target, self.ink))
         return list(dict.fromkeys(map(Link, *columns))), cut

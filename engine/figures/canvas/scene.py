@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from .drawing import INKS, SHADES, Box, Drawing, Label, Piece, arrowhead, curve, line, rectangle
@@ -102,10 +102,12 @@ class _Outlines:
     def __init__(self, patch: Patch) -> None:
         self.patch = patch
 
+    def _boxes(self) -> Iterator[Box]:
+        return map(self.patch.at, range(len(self.patch.slots)))
+
     @cached_property
     def centres(self) -> list[tuple[float, float]]:
-        boxes = map(self.patch.at, range(len(self.patch.slots)))
-        return [(round(box.centre, 1), round(box.middle, 1)) for box in boxes]
+        return [(round(box.centre, 1), round(box.middle, 1)) for box in self._boxes()]
 
     @cached_property
     def tiles(self) -> list[str]:
@@ -113,7 +115,7 @@ class _Outlines:
         if min(*patch.widths, patch.height) < 11:
             return []
         radius = 3 if min(patch.widths) < 30 else 4
-        return [rectangle(patch.at(index).grown(-0.9), radius) for index in range(len(patch.slots))]
+        return [rectangle(box.grown(-0.9), radius) for box in self._boxes()]
 
     @cached_property
     def edges(self) -> tuple[list[str], list[str]]:
@@ -121,8 +123,19 @@ class _Outlines:
         rights = [left + width for left, width in zip(self.patch.lefts, self.patch.widths, strict=True)]
         return [f"{x:.1f}" for x in self.patch.lefts], [f"{x:.1f}" for x in rights]
 
+    @cached_property
+    def whole_edges(self) -> list[list[str]]:
+        """The same, to the nearest pixel."""
+        return [[f"{float(x):.0f}" for x in side] for side in self.edges]
 
-_outlines = lru_cache(maxsize=512)(_Outlines)
+    @cached_property
+    def tops(self) -> list[str]:
+        """Each line's top, and the last one's bottom, as a path has them."""
+        patch = self.patch
+        return [f"{round(patch.top + line * patch.height, 1):g}" for line in range(patch.lines + 1)]
+
+
+_outlines = lru_cache(maxsize=256)(_Outlines)
 
 
 class Spot(NamedTuple):
@@ -228,7 +241,7 @@ def _painted(patch: Patch, inks: tuple[str, ...], texts: tuple[str, ...], size: 
     else:  # runs of equal cells, cut apart by seams, are far less to draw than one rectangle per cell
         for ink, top, bottom, columns in _runs(patch, inks):
             paths.setdefault(ink, []).append(_run(patch, top, bottom, columns))
-        paths["seam"] = _seams(patch)
+        paths["seam"] = _seams(patch.outlines)
     if "padding" in paths and min(patch.widths) >= 3.5:
         paths["slash"] = _slashes(patch, inks, texts)
     labels = [
@@ -242,23 +255,30 @@ def _painted(patch: Patch, inks: tuple[str, ...], texts: tuple[str, ...], size: 
 @lru_cache(maxsize=256)
 def _shaded(patch: Patch, levels: tuple[int, ...]) -> Piece:
     """A line's cells of one shade are one outline, joined along their feet, which is far less to send."""
-    lefts, rights = ([f"{float(x):.0f}" for x in edge] for edge in patch.outlines.edges)
-    lines: dict[tuple[str, str], str] = {}
-    for shade, top, bottom, columns in _runs(patch, [SHADES[level] for level in levels]):
-        if shade:
-            left, right = lefts[columns[0]], rights[columns[-1]]
-            start = f"{lines[shade, top]}H{left}" if (shade, top) in lines else f"M{left},{bottom}"
-            lines[shade, top] = f"{start}V{top}H{right}V{bottom}"
-    paths = (
-        (shade, "".join(f"{data}Z" for (own, _), data in lines.items() if own == shade)) for shade in SHADES
-    )
-    return Piece(tuple(path for path in paths if path[1]))
+    columns, paths = len(patch.lefts), dict.fromkeys(SHADES[1:], "")
+    for row, start in enumerate(range(0, len(levels), columns)):
+        if any(own := levels[start : start + columns]):
+            for shade, data in _shaded_line(patch.outlines, row, own):
+                paths[shade] += data
+    return Piece(tuple(path for path in paths.items() if path[1]))
+
+
+@lru_cache(maxsize=512)
+def _shaded_line(outlines: _Outlines, row: int, levels: tuple[int, ...]) -> list[tuple[str, str]]:
+    (lefts, rights), (top, bottom) = outlines.whole_edges, outlines.tops[row : row + 2]
+    parts: dict[int, str] = {}
+    first = 0
+    for column, (level, following) in enumerate(pairwise((*levels, -1))):
+        if level != following:
+            start = f"{parts[level]}H{lefts[first]}" if level in parts else f"M{lefts[first]},{bottom}"
+            parts[level], first = f"{start}V{top}H{rights[column]}V{bottom}", column + 1
+    return [(SHADES[level], f"{data}Z") for level, data in parts.items() if level]
 
 
 def _runs(patch: Patch, inks: Sequence[str]) -> Iterator[tuple[str, str, str, range]]:
     """Neighbours of one ink on one line: the ink, the line's top and bottom, and their columns."""
     for row, start in enumerate(range(0, len(inks), len(patch.lefts))):
-        top, bottom = (f"{round(patch.top + edge * patch.height, 1):g}" for edge in (row, row + 1))
+        top, bottom = patch.outlines.tops[row : row + 2]
         column = 0
         for ink, run in groupby(inks[start : start + len(patch.lefts)]):
             columns = range(column, column := column + len(list(run)))
@@ -290,7 +310,9 @@ def corners(box: Box) -> str:
     )
 
 
-def _seams(patch: Patch) -> list[str]:
+@lru_cache(maxsize=64)
+def _seams(outlines: _Outlines) -> list[str]:
+    patch = outlines.patch
     box, seams = patch.bounds, []
     if min(patch.widths) >= 3.5:
         lefts = patch.lefts[1 : len(patch.slots)]

@@ -87,7 +87,7 @@ class StepDescriber:
             barriers=draft.barriers,
             events=events,
             together=np.array(together) if together and not seen.swaps else np.zeros((0, 0), int),
-            formulas={slot: template(f) for slot, f in formulas.items() if _says_more(f, seen.operation)},
+            formulas=_templates(formulas, seen.operation),
             broadcast=seen.broadcast,
             factors=seen.factors,
         )
@@ -220,6 +220,13 @@ def _broadcast(draft: Draft) -> int:
         if not (common := common.intersection(write.sources)):
             break
     return common.pop() if len(common) == 1 else -1
+
+
+def _templates(formulas: dict[int, Formula], operation: Operation) -> dict[int, str]:
+    """The text of each formula that says more than the operation. Most slots share the very same one."""
+    distinct = {id(formula): formula for formula in formulas.values()}
+    texts = {key: template(formula) for key, formula in distinct.items() if _says_more(formula, operation)}
+    return {slot: texts[id(formula)] for slot, formula in formulas.items() if id(formula) in texts}
 
 
 def _says_more(formula: Formula, operation: Operation) -> bool:
