@@ -72,7 +72,11 @@ class LostResults:
             if (key := (launch.call, launch.file, own)) not in self._findings:
                 self._findings[key] = next(launch.faults([own]))
             losses.append(_Loss(replace(self._findings[key], launch=launch.number)))
-            if use and isinstance(hazard, DroppedInput) and hazard.fate in ("beyond-grid", "never-read"):
+            if (
+                use
+                and isinstance(hazard, DroppedInput)
+                and hazard.fate in ("beyond-grid", "never-read", "skipped")
+            ):
                 self._unread.setdefault(use.allocation, []).append((losses[-1], hazard.cell * use.cell))
             else:
                 certain.append(own)

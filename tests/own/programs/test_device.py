@@ -386,7 +386,9 @@ def test_a_kernel_that_keeps_one_value_is_no_max_wherever_that_lies(tmp_path):
 def test_a_block_size_that_a_tree_cannot_halve_loses_inputs(host, kernel):
     host.launch(kernel, host.array(DATA), host.empty(1), block=64)
     assert (host.json["findings"], host.json["launches"][0]["problem"]) == ([], "sum")
-    host.launch(kernel, host.array(DATA), host.empty(1), block=48)
+    host.launch(kernel, host.array(DATA), total := host.empty(1), block=48)
+    assert host.json["findings"] == []
+    host.read(total)
     kind, _, message = host.finding()
     assert kind == "wrong-result" and "x[2]" in message
 

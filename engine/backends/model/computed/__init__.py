@@ -72,8 +72,8 @@ def _recorded(plan: Plan, scalars: Mapping[str, float], seconds: float | None) -
 
 def _at_a_glance(plan: Plan, recording: Recording, is_large: bool) -> Description:
     arrays = [(b.name, recording.arrays[b.name]) for b in plan.buffers if b.name in recording.arrays]
-    written = [name for name, own in arrays if own.written.any()]
-    read = [name for name, own in arrays if own.read.any() and plan.buffer(name).role == "input"]
+    written = [f"`{name}`" for name, own in arrays if own.written.any()]
+    read = [f"`{name}`" for name, own in arrays if own.read.any() and plan.buffer(name).role == "input"]
     seen = listed(
         [f"{verb} {listed(names)}" for verb, names in (("reads", read), ("writes", written)) if names]
     )
@@ -154,9 +154,10 @@ def _tested(
         trial = Trial(given, session.read(Cells(name, buffer.size)), _rounding(context, buffer))
         agrees = trial.agrees(texts[name])
         if agrees is not None and agrees[explanation.covered].all():
-            formula = explanation.formula()
-            off = trial.differences(formula) if formula else None
-            formulas[name] = formula if off is not None and not off.any() else None
+            # The middle cell of a reversal is never written, and has the formula's value all the same.
+            fits = explanation.is_complete and math.prod(explanation.layout.shape) <= buffer.size
+            whole = [texts[name]] if fits and explanation.layout.written.mean() > 0.9 else []
+            formulas[name] = next(filter(trial.is_exact, [*whole, explanation.formula()]), None)
     return formulas
 
 

@@ -27,7 +27,7 @@ def _bounds(tape: Tape, buffer: Buffer) -> np.ndarray:
     bounds[tape.inputs[buffer.name]] = np.hstack([along, -along])
     for step in tape.steps:
         if step.issue:
-            bounds[step.nodes] = bounds[tape.operands[step.nodes].T].min(axis=0)
+            bounds[step.nodes] = bounds[tape.operands_of(step)].min(axis=0)
     return bounds
 
 
@@ -60,7 +60,7 @@ def made_of(context: Context, node: int) -> str:
     sources = tape.sources([np.array([node])])
     for buffer in _inputs(context):
         if (own := sources[tape.inputs[buffer.name]]).any():
-            whole = f"all {buffer.size:,} values of {buffer.name}" if own.all() and buffer.size > 1 else ""
+            whole = f"all {buffer.size:,} values of `{buffer.name}`" if own.all() and buffer.size > 1 else ""
             parts.append(whole or cells(buffer.name, own.reshape(buffer.shape))[0].rstrip(","))
     return listed(parts + (["memory that nothing has written"] if sources[GARBAGE] else [])) or "no input"
 
@@ -71,9 +71,9 @@ def dependence(context: Context, buffer: Buffer, words: Sentence) -> list[str]:
     written = np.flatnonzero(contents.written)
     if tape.steering and not contents.nodes[written].any():
         deciding = tape.sources(nodes for _, nodes in tape.steering)
-        names = [each.name for each in _inputs(context) if deciding[tape.inputs[each.name]].any()]
+        names = [f"`{each.name}`" for each in _inputs(context) if deciding[tape.inputs[each.name]].any()]
         return [
-            f"What it writes to {buffer.name} can depend on {listed(names) or 'memory'} only through its "
+            f"What it writes to `{buffer.name}` can depend on {listed(names) or 'memory'} only through its "
             "branches."
         ]
     with_data = written[contents.nodes[written] != 0]
@@ -92,10 +92,10 @@ def dependence(context: Context, buffer: Buffer, words: Sentence) -> list[str]:
     if tape.sources([contents.nodes[written]])[GARBAGE]:
         parts.append("memory that nothing has written")
     if not parts:
-        return [f"What it writes to {buffer.name} is made of no input."]
+        return [f"What it writes to `{buffer.name}` is made of no input."]
     said = [f"{layout.cell} is made of nothing but {listed(parts)}."]
     if layout.is_reshaped:
-        said.append(f"Here {buffer.name} is indexed as {show(layout.shape)}.")
+        said.append(f"Here `{buffer.name}` is indexed as {show(layout.shape)}.")
     return said if any(moving for _, moving in ranges) else [*said, f"For example, {example_sentence}"]
 
 

@@ -104,13 +104,20 @@ class Bins:
 Expression = Number | Scalar | Affine | Table | Read | Lookup | Apply | Total | Bins
 
 
+def children_of(part: object) -> list[object]:
+    inside = [getattr(part, field.name) for field in fields(part)] if is_dataclass(part) else []
+    return [
+        each
+        for each in (part if isinstance(part, tuple) else inside)
+        if isinstance(each, tuple) or is_dataclass(each)
+    ]
+
+
 def parts_of(expression: object) -> Iterator[object]:
     """The expression, and everything in it."""
     yield expression
-    inside = [getattr(expression, f.name) for f in fields(expression)] if is_dataclass(expression) else []
-    for part in expression if isinstance(expression, tuple) else inside:
-        if isinstance(part, tuple) or is_dataclass(part):
-            yield from parts_of(part)
+    for child in children_of(expression):
+        yield from parts_of(child)
 
 
 def plus(left: Expression | None, right: Expression) -> Expression:
@@ -185,6 +192,8 @@ def over(left: Expression, right: Expression) -> Expression:
         and right == Number(_terms(left.ranges))
     ):
         return Total("mean", left.ranges, left.term)
+    if isinstance(left, Apply) and left.function == "/" and right in _factors(left.arguments[1]):
+        return Apply("/", (left.arguments[0], times(left.arguments[1], right)))
     return Apply("/", (left, right))
 
 

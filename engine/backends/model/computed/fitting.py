@@ -104,6 +104,9 @@ def region(wanted: np.ndarray, among: np.ndarray, points: Points) -> Region | No
     conditions = []
     for value in values:
         taken = np.unique(value_at(value, points, len(wanted))[wanted]).astype(np.int64)
+        if len(taken) == 1:
+            conditions.append(Condition(value, int(taken[0]), int(taken[0])))
+            continue
         conditions += [Condition(value, int(taken[0])), Condition(value, None, int(taken[-1]))]
         if (step := int(np.gcd.reduce(np.diff(taken), initial=0))) > 1:
             conditions.append(Condition(value, int(taken[0]) % step, modulus=step))

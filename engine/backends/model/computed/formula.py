@@ -143,7 +143,10 @@ class Formula:
             value = self.of(condition.value)
             if condition.modulus:
                 value = self.joined("%", value, self.of(Number(condition.modulus)))
-            bounds = (("==" if condition.modulus else ">=", condition.low), ("<=", condition.high))
+            is_one_value = condition.modulus or condition.low == condition.high
+            bounds = (
+                [("==", condition.low)] if is_one_value else [(">=", condition.low), ("<=", condition.high)]
+            )
             tests += [
                 self.joined(order, value, self.of(Number(end))) for order, end in bounds if end is not None
             ]

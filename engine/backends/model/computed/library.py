@@ -15,6 +15,8 @@ _LONGEST = 500
 _TELLING = (Op.EX2, Op.LG2, Op.BITS, Op.PAIR, Op.OTHER, Op.SHR, Op.RINT)
 """Operations that only the library's workings, or a division by a constant, are likely to use."""
 _MANY = 12
+_WIDEST = 32
+"""A function keeps fewer values at hand than this. A total of many inputs has more."""
 _NAMES = "exp log tanh sin cos tan exp2 log2 log10 log1p expm1 arctan arcsin arccos sinh cosh cbrt sqrt round"
 
 
@@ -80,11 +82,11 @@ def _bottlenecks(tape: Tape, node: int) -> Iterator[tuple[int, ...]]:
         node = -heapq.heappop(front)
         if not front and walked > 1 and (is_telling or walked > _MANY):
             yield paths[node]
-        is_telling |= tape.ops[node] in _TELLING
+        is_telling |= tape.ops.item(node) in _TELLING
         for side, operand in enumerate(tape.operands[node].tolist()):
-            if tape.ops[operand] > Op.GARBAGE and operand not in paths:
+            if (op := tape.ops.item(operand)) > Op.GARBAGE and operand not in paths:
                 paths[operand] = (*paths[node], side)
-                leaves += int(tape.ops[operand] <= Op.SCALAR)
+                leaves += op <= Op.SCALAR
                 heapq.heappush(front, -operand)
-        if not front or leaves > 1:
+        if not 0 < len(front) <= _WIDEST or leaves > 1:
             return

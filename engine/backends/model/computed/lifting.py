@@ -37,6 +37,7 @@ _SAMPLED_TERMS = 1 << 14
 _WRITTEN_OUT = 3
 """Up to so many terms are written one by one, and up to `_IRREGULAR` if they follow no pattern."""
 _IRREGULAR = 32
+_LONGEST_TABLE = 16
 _VARIABLES = "kmpqstuvwabdefgh"
 
 _FUNCTIONS = {
@@ -149,7 +150,7 @@ class Lifter:
         if affine := fit(values, points) or fit(values, points, whole=False):
             return affine
         for name, own in points.items():
-            if own.max() < _IRREGULAR:
+            if own.max() < _LONGEST_TABLE:
                 table = np.zeros(own.max() + 1)
                 table[own] = values
                 if len(np.unique(own)) == len(table) and (table[own] == values).all():
@@ -223,6 +224,9 @@ class Lifter:
         terms = self.structure.terms(Op.ADD, totals[cells])
         if (tape.ops[terms.nodes] != Op.SCATTER).any() or (terms.weights != 1).any():
             return None
+        sender = tape.step_of(int(terms.nodes[0])).issue
+        if sender is None or sender.instruction.opcode == "st":  # a store replaces what is there
+            return None
         terms = self._in_order(Terms(np.zeros_like(terms.owners), terms.nodes, cells[terms.owners]))
         ranges, points = self._numbered(terms, {variable: np.zeros(1, int)})
         points = {name: points[name] for name, _ in ranges}
@@ -253,13 +257,18 @@ class Lifter:
 
     def _joined(self, op: Op, terms: Terms, points: Points, totals: int) -> Expression:
         """The terms of each form, joined by the operation."""
-        terms = terms.merged()
+        # In x[j] - x[i], either index may be the larger, or both the same. Only the signs tell the terms
+        # apart.
+        is_short = (
+            op == Op.ADD and np.bincount(terms.owners).max(initial=0) == 2 and (terms.weights < 0).any()
+        )
+        terms = terms if is_short else terms.merged()
         if op in (Op.MAX, Op.MIN, Op.AND, Op.OR):
             terms.weights[:] = 1
         terms = terms.of(terms.weights != 0)
         if not len(terms.nodes) or (op != Op.ADD and (terms.weights != 1).any()):
             raise NoPattern
-        forms = self.structure.form[terms.nodes]
+        forms = self.structure.form[terms.nodes] + (is_short & (terms.weights < 0))
         parts = [
             part
             for first in np.sort(np.unique(forms, return_index=True)[1])

@@ -12,7 +12,7 @@ from ....core.geometry import show
 from ....core.plan import Buffer, Plan
 from ..tape import Contents, Recording
 from ..tape.structure import Structure
-from .expressions import Bins, Expression, Number, Ranges, Read, Total, View, parts_of
+from .expressions import Bins, Expression, Number, Ranges, Read, Total, View, children_of, parts_of
 from .fitting import NoPattern, Points, Region, lattice, region, sample, some_of
 from .formula import BORDERS, Array, Formula, padded, viewed
 from .lifting import Lifter, free_names
@@ -21,7 +21,7 @@ from .spelling import Numbers
 from .trial import Trial, holds_data
 
 _PIECES = 3
-_SHAPES = 8
+_SHAPES = 10
 _LONGEST = 600
 _LETTERS = {1: "ijl", 2: "rcij", 3: "zyxijl"}
 _AT_BORDER = {
@@ -103,6 +103,8 @@ def layouts(context: Context, buffer: Buffer) -> Iterator[Layout]:
         *context.scalars.values(),
         context.plan.launches[0].threads,
         32,
+        2,
+        3,
     ]
     shapes += [
         (-(-count // int(width)), int(width)) for width in widths if 1 < width < count and width % 1 == 0
@@ -172,7 +174,7 @@ class Explanation:
         return array.code.text
 
     def sentences(self) -> list[str]:
-        layout, words, said = self.layout, Sentence(self.numbers), []
+        layout, words, said = self.layout, Sentence(self.numbers), list[str]()
         everything = tuple(piece.expression for piece in self.pieces)
         views = [part for part in parts_of(everything) if isinstance(part, View)]
         for piece in self.pieces:
@@ -185,6 +187,9 @@ class Explanation:
                 limits = region(piece.cells, np.ones(layout.size, bool), layout.points) or limits
             where = f"{'Otherwise, w' if said else 'W'}here {words.region(limits)}, " if limits else ""
             said.append(f"{where or ('Elsewhere, ' if said else '')}{statement}.")
+            if isinstance(piece.expression, Bins) and not layout.nodes[layout.written].all():
+                first, last = np.flatnonzero(layout.nodes)[[0, -1]]
+                said.append(f"The data that was tried reaches only bins {first} to {last}.")
             if piece.border:
                 said.append(_AT_BORDER[piece.border].format(listed(_overrun(piece.expression, layout.box))))
         if not self.is_complete:
@@ -194,28 +199,25 @@ class Explanation:
             )
         reshaped = [layout.buffer.name] if layout.is_reshaped else []
         reshaped += [view.name for view in views if len(view.shape) > 1 and view.shape != view.declared]
-        if names := list(dict.fromkeys(reshaped)):
-            said.append(
-                f"Here {listed(names)} {'are' if names[1:] else 'is'} indexed as {show(layout.shape)}."
-            )
         flat = [view.name for view in views if len(view.shape) == 1 < len(view.declared)]
-        if names := list(dict.fromkeys(flat)):
-            said.append(f"Here {listed(names)} {'are' if names[1:] else 'is'} indexed as a flat array.")
-        return said
+        return said + _indexed(reshaped, show(layout.shape)) + _indexed(flat, "a flat array")
 
 
-def _overrun(expression: Expression, ranges: Ranges) -> list[str]:
+def _overrun(part: object, ranges: Ranges) -> list[str]:
     """The arrays that an expression reads outside of."""
-    parts, names = list(parts_of(expression)), []
-    known = dict(ranges)
-    for total in (part for part in parts if isinstance(part, Total | Bins)):
-        known |= {name: max(span, known.get(name, span), key=len) for name, span in total.ranges}
-    for read in (part for part in parts if isinstance(part, Read)):
-        view, bounds = read.view, (index.bounds(known) for index in read.indices)
-        if any(low < 0 or high >= length for (low, high), length in zip(bounds, view.shape, strict=True)):
-            is_cut = math.prod(view.shape) < math.prod(view.declared)
-            names.append(f"{view.name}[0:{view.shape[0]}]" if is_cut else view.name)
-    return list(dict.fromkeys(names))
+    if isinstance(part, Read):
+        view, bounds = part.view, (index.bounds(ranges) for index in part.indices)
+        if all(low >= 0 and high < length for (low, high), length in zip(bounds, view.shape, strict=True)):
+            return []
+        is_cut = math.prod(view.shape) < math.prod(view.declared)
+        return [f"{view.name}[0:{view.shape[0]}]" if is_cut else f"`{view.name}`"]
+    inner = {**ranges, **dict(part.ranges)} if isinstance(part, Total | Bins) else ranges
+    return list(dict.fromkeys(name for child in children_of(part) for name in _overrun(child, inner)))
+
+
+def _indexed(names: list[str], how: str) -> list[str]:
+    quoted = [f"`{name}`" for name in dict.fromkeys(names)]
+    return [f"Here {listed(quoted)} {'are' if quoted[1:] else 'is'} indexed as {how}."] if quoted else []
 
 
 class _Guess(NamedTuple):
@@ -251,7 +253,7 @@ def _guesses(context: Context, layout: Layout, left: np.ndarray) -> Iterator[_Gu
         try:
             size = np.dtype(layout.buffer.dtype).itemsize
             if bins := context.lifter(layout.shape).bins(
-                layout.nodes * layout.written, *layout.points, size=size
+                layout.nodes * layout.written, next(iter(layout.points)), size
             ):
                 yield _Guess(bins, left)
         except NoPattern:
@@ -291,8 +293,16 @@ def _piece(
                 break
             agreeing[border] = agrees
             if agrees[left].all():
+                # What lies at a border is only known if another kind of border gives other values.
+                other = replace(formula, border="zero" if border == "wrap" else "wrap")
+                if (
+                    overruns
+                    and borders == BORDERS
+                    and _all_agree(trial, layout.filled(other, other.of(expression)), left)
+                ):
+                    break
                 return Piece(expression, border if overruns else None, None, left)
-        if agreeing:
+        if agreeing and not any(agrees[left].all() for agrees in agreeing.values()):
             # These cells have the expression's value whatever lies outside the arrays.
             inside = np.all(list(agreeing.values()), axis=0) & alike
             for cells in (inside, agreeing[borders[0]] & alike):
@@ -301,3 +311,8 @@ def _piece(
                         expression, None if cells is inside or not overruns else borders[0], found, cells
                     )
     return None
+
+
+def _all_agree(trial: Trial, array: Array, cells: np.ndarray) -> bool:
+    agrees = trial.agrees(array.code.text)
+    return agrees is not None and bool(agrees[cells].all())

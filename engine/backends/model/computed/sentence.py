@@ -164,10 +164,10 @@ def cells(name: str, chosen: np.ndarray) -> tuple[str, bool]:
             runs, more = _runs(np.flatnonzero(along))
             if more:
                 examples = listed(list(map(str, np.flatnonzero(along)[:3])))
-                return f"{along.sum():,} of the {len(along):,} {word}s of {name}, such as {examples},", True
+                return f"{along.sum():,} of the {along.size:,} {word}s of `{name}`, such as {examples},", True
             parts = [_run_in_words(run) for run in runs]
             many = bool(along.sum() > 1)
-            return f"{word}{'s' if many else ''} {listed(parts)} of {name}", many
+            return f"{word}{'s' if many else ''} {listed(parts)} of `{name}`", many
     if chosen.ndim > 1:
         box = [
             np.flatnonzero(chosen.any(axis=tuple(k for k in range(chosen.ndim) if k != axis)))
@@ -181,13 +181,13 @@ def cells(name: str, chosen: np.ndarray) -> tuple[str, bool]:
         if not chosen[(slice(1, -1),) * chosen.ndim].any() and (~chosen).sum() == np.prod(
             np.subtract(chosen.shape, 2)
         ):
-            return f"the outermost cells of {name}", True
+            return f"the outermost cells of `{name}`", True
         first = ", ".join(map(str, np.argwhere(chosen)[0]))
-        return f"{chosen.sum():,} cells of {name}, such as {name}[{first}],", True
+        return f"{chosen.sum():,} cells of `{name}`, such as {name}[{first}],", True
     runs, more = _runs(np.flatnonzero(chosen))
     if more:
         examples = listed([f"{name}[{index}]" for index in np.flatnonzero(chosen)[:3]])
-        return f"{chosen.sum():,} cells of {name}, such as {examples},", True
+        return f"{chosen.sum():,} cells of `{name}`, such as {examples},", True
     parts = [f"{name}[{_run_as_slice(run)}]" for run in runs]
     return listed(parts), len(parts) > 1
 
@@ -206,8 +206,8 @@ def _run_in_words(run: range) -> str:
 
 def said_of(name: str, chosen: np.ndarray, singular: str, plural: str) -> str:
     """A sentence about some cells of an array. An array's name keeps its case at the start."""
-    subject, many = (name, False) if chosen.all() else cells(name, chosen)
-    starts_with_name = subject == name or subject.startswith(f"{name}[")
+    subject, many = (f"`{name}`", False) if chosen.all() else cells(name, chosen)
+    starts_with_name = subject.startswith(f"{name}[")
     return (
         f"{subject if starts_with_name else subject[0].upper() + subject[1:]} {plural if many else singular}."
     )

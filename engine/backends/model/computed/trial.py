@@ -69,6 +69,10 @@ class Trial:
         off = np.nan_to_num(np.abs(left - expected), nan=np.inf)
         return np.where((off <= allowed) | (left == expected) | (np.isnan(left) & np.isnan(expected)), 0, off)
 
+    def is_exact(self, formula: str | None) -> bool:
+        off = self.differences(formula) if formula else None
+        return off is not None and not off.any()
+
     def agrees(self, formula: str) -> np.ndarray | None:
         """Which cells have the formula's value. A few that are cut to whole numbers may land one off."""
         if (off := self.differences(formula)) is None:

@@ -6,12 +6,17 @@ It is a fault whatever the kernel is meant to compute, so it needs no reference.
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from ....core.trace.hazards import Hazard
 from ..tape import Recording, record
-from ..tape.totals import Totals
+from ..tape.nodes import QUICK
+from ..tape.totals import PLAIN, Totals
 from .in_totals import ends_at_start, lost_terms, repeated_terms
 from .never_read import ReadCells, Reads, beyond_the_grid, unread_tail
 from .subject import Subject
+
+_MOST_WORK = 3 * QUICK
 
 
 def lost_work(subject: Subject, reads: Reads | None = None, in_totals: bool = True) -> list[Hazard]:
@@ -19,7 +24,11 @@ def lost_work(subject: Subject, reads: Reads | None = None, in_totals: bool = Tr
 
     Following the totals takes a run on the tape, which can be saved.
     """
-    recording = record(subject.session(subject.launch.grid), subject.told) if in_totals else None
+    recording = (
+        record(subject.session(subject.launch.grid), subject.told, most_work=_MOST_WORK)
+        if in_totals
+        else None
+    )
     if recording and recording.stop:
         recording = None
     if reads is None and recording:
@@ -35,10 +44,22 @@ def _in_totals(subject: Subject, recording: Recording, reads: Reads) -> Iterator
     tape = recording.tape
     if tape.steering:  # the ways that no thread took may use what seems lost
         return
-    totals = Totals(tape, list(recording.left.values()))
+    totals = Totals(tape, _results(subject, recording))
     for kind in totals.kinds() if not tape.chooses_addresses else ():
         yield from lost_terms(totals, kind, subject.told)
         yield from repeated_terms(totals, kind)
         yield from unread_tail(subject, reads, totals, kind)
     for region, nodes in recording.left.items():
         yield from ends_at_start(totals, nodes, partial(subject.is_blamed_for_start, region))
+
+
+def _results(subject: Subject, recording: Recording) -> list[np.ndarray]:
+    """What the launch leaves, apart from an input in which it builds the totals of another array."""
+    tape, left = recording.tape, recording.left
+    outputs = [nodes for region, nodes in left.items() if region.name not in subject.told]
+    inputs = [nodes for region, nodes in left.items() if region.name in subject.told]
+    if not (inputs and outputs):
+        return [*inputs, *outputs]
+    partial = tape.sources(outputs) & np.isin(tape.ops[: tape.size], PLAIN)
+    holds_tree = [partial[nodes].any() and not partial[nodes].all() for nodes in inputs]
+    return [*outputs, *(nodes for nodes, is_tree in zip(inputs, holds_tree, strict=True) if not is_tree)]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from typing import Literal
 
 import numpy as np
 
@@ -89,9 +90,11 @@ def beyond_the_grid(subject: Subject, reads: Reads) -> Iterator[DroppedInput]:
     }
     if gained and len(gained[name := max(gained, key=lambda each: len(gained[each]) / len(unread[each]))]):
         cells = gained[name]
-        yield DroppedInput(
-            fate="beyond-grid", at=larger.first[name], array=name, cell=int(cells[0]), count=len(cells)
+        # A loop that keeps only its last turn also reads more with more blocks, which is not why it is wrong.
+        fate: Literal["skipped", "beyond-grid"] = (
+            "skipped" if cells[0] < reads[name].argmax() else "beyond-grid"
         )
+        yield DroppedInput(fate=fate, at=larger.first[name], array=name, cell=int(cells[0]), count=len(cells))
 
 
 def unread_tail(subject: Subject, reads: Reads, totals: Totals, kind: Kind) -> Iterator[DroppedInput]:

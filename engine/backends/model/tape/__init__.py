@@ -22,7 +22,7 @@ from ..machine.stops import Stopped
 from ..machine.watcher import Watcher
 from ..schedule import Schedule
 from .accesses import Accesses
-from .nodes import Tape
+from .nodes import QUICK, Tape
 from .operations import Operations
 from .recorder import Recorder
 
@@ -52,11 +52,14 @@ class Recording:
 
 
 def record(
-    session: Session, inputs: Collection[str], scalars: Mapping[str, float] | None = None
+    session: Session,
+    inputs: Collection[str],
+    scalars: Mapping[str, float] | None = None,
+    most_work: int = QUICK,
 ) -> Recording:
     """Run a fresh session. The arrays named in `inputs` are the data, and `scalars` names float
     parameters."""
-    tape, session.graph = Tape(), Forgetful()
+    tape, session.graph = Tape(most_work), Forgetful()
     accesses, recorders = Accesses(Operations(tape), inputs, scalars or {}), dict[Program, Recorder]()
 
     def decode(program: Program) -> Recorder:

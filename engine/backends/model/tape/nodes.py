@@ -13,8 +13,13 @@ from ..machine.graph import Place
 from ..machine.memory import Region
 from ..machine.stops import OverLimit
 
-MAX_NODES = 1 << 24
-"""A node takes 22 bytes."""
+QUICK = 6_000_000
+"""The work that an analysis of the tape gets through in about half a second.
+
+A node counts 1, and takes 22 bytes.
+"""
+STEP_WORK = 700
+"""A step takes as long as this many nodes."""
 
 
 class Op(IntEnum):
@@ -121,8 +126,8 @@ class Transfer:
 class Tape:
     """Copies make no node, so a value has the same node in a register, in memory and in another lane."""
 
-    def __init__(self) -> None:
-        self.size = 0
+    def __init__(self, most_work: int) -> None:
+        self.size, self.most_work = 0, most_work
         self.ops = np.zeros(1 << 14, np.uint8)
         self.operands = np.zeros((len(self.ops), 3), np.int32)
         self.values = np.zeros(len(self.ops))
@@ -145,11 +150,23 @@ class Tape:
         self.append(Op.CONSTANT, np.zeros(1))
         self.append(Op.GARBAGE, np.zeros(1))
 
+    @property
+    def work(self) -> int:
+        return self.size + STEP_WORK * len(self.steps)
+
+    def operands_of(self, step: Step) -> np.ndarray:
+        """A row for each operand that the step's operation can have."""
+        return self.operands[step.nodes, : 3 if step.op in (Op.SELECT, Op.OTHER) else 2].T.astype(
+            np.intp, order="C"
+        )
+
     def append(
         self, op: Op, values: np.ndarray, operands: Iterable[np.ndarray] = (), issue: Issue | None = None
     ) -> np.ndarray:
         """Add a node for each value, and return their numbers."""
         nodes = slice(self.size, self.size + len(values))
+        if self.work + len(values) > self.most_work:
+            raise OverLimit("The run has too many operations on data to record them all.")
         if nodes.stop > len(self.ops):
             self._grow(nodes.stop)
         self.size = nodes.stop
@@ -162,18 +179,15 @@ class Tape:
         return np.arange(nodes.start, nodes.stop, dtype=np.int32)
 
     def _grow(self, needed: int) -> None:
-        if needed > MAX_NODES:
-            raise OverLimit(f"The run has more than {MAX_NODES:,} operations on data.")
-        capacity = min(4 * needed, MAX_NODES)
+        capacity = min(8 * needed, self.most_work)
 
         def grown(old: np.ndarray) -> np.ndarray:
             new = np.zeros((capacity, *old.shape[1:]), old.dtype)
             new[: self.size] = old[: self.size]
             return new
 
-        self.ops, self.operands, self.values, self.varies = map(
-            grown, (self.ops, self.operands, self.values, self.varies)
-        )
+        self.ops, self.operands = grown(self.ops), grown(self.operands)
+        self.values, self.varies = grown(self.values), grown(self.varies)
 
     def step_of(self, node: int) -> Step:
         return self.steps[bisect_right(self.steps, node, key=lambda step: step.nodes.start) - 1]
@@ -196,7 +210,9 @@ class Tape:
         for step in reversed(self.steps):
             if step.issue:
                 own = reached[step.nodes] if through is None else reached[step.nodes] & through[step.nodes]
-                reached[self.operands[step.nodes][own]] = True
+                if own.any():
+                    operands = self.operands_of(step)
+                    reached[operands if own.all() else operands.compress(own, axis=1)] = True
         reached[NOT_DATA] = False
         return reached
 
@@ -206,5 +222,5 @@ class Tape:
         made[node] = True
         for step in self.steps:
             if step.issue and step.nodes.start > node:
-                made[step.nodes] = made[self.operands[step.nodes].T].any(axis=0)
+                made[step.nodes] = made[self.operands_of(step)].any(axis=0)
         return made

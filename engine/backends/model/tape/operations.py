@@ -131,8 +131,8 @@ class Operations:
         if fixed.any():
             tape.masked.append(np.where(condition.values, second.nodes, first.nodes)[fixed & ~same])
         if (open_ := ~(fixed | same)).any():
-            arms = [self.nodes_of(arm.of(open_)) for arm in (first, second)]
-            nodes[open_] = self._choice(issue.of(open_), condition.nodes[open_], *arms, values[open_])
+            yes, no = (self.nodes_of(arm.of(open_)) for arm in (first, second))
+            nodes[open_] = self._choice(issue.of(open_), condition.nodes[open_], yes, no, values[open_])
         return Word(nodes, values)
 
     def _choice(

@@ -64,7 +64,7 @@ class Structure:
         """The first and the last input that go into a node."""
         for step in tape.steps:
             if step.issue:
-                self._note_operation(step.op, step.nodes)
+                self._note_operation(step.op, step.nodes, tape.operands_of(step))
             elif step.op != Op.CONSTANT:
                 self.form[step.nodes] = mixed(np.uint64(step.nodes.start))
             if step.op == Op.INPUT:
@@ -72,8 +72,7 @@ class Structure:
                 self.lowest[step.nodes] = self.highest[step.nodes] = own
                 self.key[step.nodes] = own * (1 + 2 * list(tape.inputs.values()).index(step.nodes))
 
-    def _note_operation(self, op: Op, nodes: slice) -> None:
-        operands = self.tape.operands[nodes, : 3 if op in (Op.SELECT, Op.OTHER) else 2].T.astype(np.intp)
+    def _note_operation(self, op: Op, nodes: slice, operands: np.ndarray) -> None:
         self.key[nodes] = self.key[operands].sum(axis=0)
         self.lowest[nodes], self.highest[nodes] = (
             self.lowest[operands].min(axis=0),

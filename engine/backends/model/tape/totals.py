@@ -46,7 +46,7 @@ class Totals:
         self._fingerprint = np.zeros(tape.size, np.uint64)
         for step in tape.steps:
             if step.issue:
-                self._note(step.op, step.nodes)
+                self._note(step.op, step.nodes, tape.operands_of(step))
             elif step.op == Op.INPUT:
                 self.first[step.nodes] = self.last[step.nodes] = np.arange(step.nodes.start, step.nodes.stop)
                 self.form[step.nodes] = step.nodes.start
@@ -54,8 +54,7 @@ class Totals:
         self.roots = self._roots(results)
         """One node for each different total that is used whole."""
 
-    def _note(self, op: Op, nodes: slice) -> None:
-        operands = self.tape.operands[nodes, : 3 if op == Op.SELECT else 2].T.astype(np.intp)
+    def _note(self, op: Op, nodes: slice, operands: np.ndarray) -> None:
         counts = self.count[operands]
         short = counts < FEW
         self.first[nodes] = np.where(short, self.first[operands], self.tape.size).min(axis=0)

@@ -29,7 +29,7 @@ class Needs:
             values = (
                 problem.recompute(inputs)
                 if problem.recompute
-                else np.ravel(self.plan.reference(list(inputs)).expected)
+                else np.array(self.plan.reference(list(inputs)).expected, ndmin=1)
             )
         except LabError:
             return None

@@ -22,12 +22,11 @@ from ..machine.instructions import Decoded, DecodedProgram, code_of
 from ..machine.launches import run_launches
 from ..machine.operands import Action, Decoder
 from ..tape import fresh_session
-from ..tape.nodes import Op, Tape
+from ..tape.nodes import QUICK, Op, Tape
 
 _MOST_RUNS = 48
-_MOST_WORK = 1 << 22
-"""Operations on data over all the runs. Each step counts for `_STEP_COST` more."""
-_STEP_COST = 200
+_MOST_WORK = 3 * QUICK
+"""Over all the runs. A run that records nothing is several times quicker than the tape's."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Change:
     opcode: str
     does: str
     instead: str
-    compute: Callable[..., np.ndarray] | None = None
+    compute: Callable[..., object] | None = None
     """The new result, from the operands.
 
     An atomic has none, and gets `modifier` in place of its operation.
@@ -168,7 +167,7 @@ def repairs(plan: Plan, tape: Tape, used: np.ndarray, reference: Reference, dept
         for place, each in candidates.items()
         if place[0] == change.opcode
     ]
-    affordable = min(_MOST_RUNS, _MOST_WORK // (tape.size + _STEP_COST * len(tape.steps)))
+    affordable = min(_MOST_RUNS, _MOST_WORK // tape.work)
     for change, at, instructions in tries[:affordable]:
         session = fresh_session(plan)
         stop = run_launches(

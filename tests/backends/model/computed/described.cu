@@ -16,7 +16,7 @@ __global__ void add_short_grid(const float* a, const float* b, float* c, int n) 
 }
 
 // call: grid=4 block=64 x=input[10x20] y=output[200] n=200
-// says: y[r, c] is max(x[r, c], 0). Here y is indexed as 10x20.
+// says: y[r, c] is max(x[r, c], 0). Here `y` is indexed as 10x20.
 // formula: np.maximum(x, 0)
 __global__ void relu(const float* x, float* y, int n) {
     if (I < n) y[I] = x[I] > 0 ? x[I] : 0;
@@ -107,7 +107,7 @@ __global__ void sum_of_positives(const double* x, double* out, int n) {
 }
 
 // call: grid=8 block=32 in=input[8x100] out=output[8] B=8 NT=100
-// says: out[r] is the sum of in[r, 0:32]. Columns 32 to 99 of in are never read.
+// says: out[r] is the sum of in[r, 0:32]. Columns 32 to 99 of `in` are never read.
 // formula: in[:, :32].sum(axis=1)
 __global__ void one_warp_of_each_row(const float* in, float* out, int B, int NT) {
     float s = T < NT ? in[blockIdx.x * NT + T] : 0.0f;
@@ -126,8 +126,8 @@ __global__ void column_means(const float* x, float* out, int rows, int cols) {
 }
 
 // call: grid=8 block=128 x=input[1000] out=output[8] n=1000
-// says: out[i] is the max of x[128 * i : 128 * i + 128]. Terms that would need a cell outside x are left
-// says: out.
+// says: out[i] is the max of x[128 * i : 128 * i + 128]. Terms that would need a cell outside `x` are
+// says: left out.
 // formula: np.where(128 * np.arange(8)[:, None] + np.arange(128) < 1000, np.pad(x, (0, 24)).reshape(8,
 // formula: 128), -np.inf).max(axis=1)
 __global__ void block_maxima(const float* x, float* out, int n) {
@@ -142,7 +142,7 @@ __global__ void block_maxima(const float* x, float* out, int n) {
 }
 
 // call: grid=3 block=32 x=input[1000] out=output[3] n=1000
-// says: out[i] is the sum of x[32 * i + 96 * k + m] for k in 0:11 and m in 0:32. Cells outside x count
+// says: out[i] is the sum of x[32 * i + 96 * k + m] for k in 0:11 and m in 0:32. Cells outside `x` count
 // says: as 0.
 // formula: np.pad(x, (0, 56)).reshape(11, 3, 32).sum(axis=(0, 2))
 __global__ void strided_partials(const float* x, float* out, int n) {
@@ -160,8 +160,8 @@ __global__ void extremes(const int* x, int* low, int* high, int n) {
 }
 
 // call: grid=8 block=32 x=input[8x100] y=output[800] cols=100
-// says: y[r, c] is exp(x[r, c] - max(x[r, 0:100])) / sum(exp(x[r, 0:100] - max(x[r, 0:100]))). Here y is
-// says: indexed as 8x100.
+// says: y[r, c] is exp(x[r, c] - max(x[r, 0:100])) / sum(exp(x[r, 0:100] - max(x[r, 0:100]))). Here `y`
+// says: is indexed as 8x100.
 // formula: np.exp(x - x.max(axis=1)[:, None]) / np.exp(x - x.max(axis=1)[:, None]).sum(axis=1)[:, None]
 __global__ void softmax(const float* x, float* y, int cols) {
     x += blockIdx.x * cols; y += blockIdx.x * cols;
@@ -200,7 +200,8 @@ __global__ void layer_norm(const float* x, const float* w, const float* b, float
 }
 
 // call: grid=1 block=32 x=input[8x10] label=input[8]:digits loss=output[8]
-// says: loss[r] is log(sum(exp(x[r, 0:10]))) - x[label[r] + 10 * r]. Here x is indexed as a flat array.
+// says: loss[r] is log(sum(exp(x[r, 0:10]))) - x[label[r] + 10 * r]. Here `x` is indexed as a flat
+// says: array.
 // formula: np.log(np.exp(x).sum(axis=1)) - x.ravel()[label + 10 * np.arange(8)]
 __global__ void cross_entropy(const float* x, const int* label, float* loss) {
     if (T >= 8) return;
@@ -211,7 +212,7 @@ __global__ void cross_entropy(const float* x, const int* label, float* loss) {
 
 // call: grid=4 block=100 x=input[4x100] out=output[4] cols=100
 // says: out[r] is sqrt(0.01 * sum(x[r, 25 * k + 3 * m + p] ** 2 for k in 0:4, m in 0:8 and p in 0:2) +
-// says: 1e-05). 36 of the 100 columns of x, such as 2, 5 and 8, are read, but reach no output.
+// says: 1e-05). 36 of the 100 columns of `x`, such as 2, 5 and 8, are read, but reach no output.
 // formula: np.sqrt(0.01 * (x[np.arange(4)[:, None, None, None], 25 * np.arange(4)[:, None, None] + 3 *
 // formula: np.arange(8)[:, None] + np.arange(2)] ** 2).sum(axis=(1, 2, 3)) + 1e-05)
 __global__ void rms_block_of_100(const float* x, float* out, int cols) {
@@ -223,7 +224,7 @@ __global__ void rms_block_of_100(const float* x, float* out, int cols) {
 }
 
 // call: grid=2x2 block=16x16 A=input[30x40] B=input[40x20] C=output[600] M=30 N=20 K=40
-// says: C[r, c] is the sum of A[r, 0:40] * B[0:40, c]. Here C is indexed as 30x20.
+// says: C[r, c] is the sum of A[r, 0:40] * B[0:40, c]. Here `C` is indexed as 30x20.
 // formula: A @ B
 __global__ void tiled_product(const float* A, const float* B, float* C, int M, int N, int K) {
     __shared__ float a[16][16], b[16][16];
@@ -250,8 +251,8 @@ __global__ void gemm(const float* A, const float* B, float* C, float alpha, floa
 }
 
 // call: grid=2x2 block=16x16 A=input[32x32] B=input[32x32] C=output[32x32] N=32
-// says: C[r, c] is the sum of A[r, 0:32] * B[c : c + 32]. Here B is indexed as a flat array. 961 cells
-// says: of B, such as B[1, 31], are never read.
+// says: C[r, c] is the sum of A[r, 0:32] * B[c : c + 32]. Here `B` is indexed as a flat array. 961 cells
+// says: of `B`, such as B[1, 31], are never read.
 // formula: A @ np.lib.stride_tricks.sliding_window_view(B.ravel(), 32)[:32].T
 __global__ void product_skips_row_length(const float* A, const float* B, float* C, int N) {
     float s = 0;
@@ -260,14 +261,14 @@ __global__ void product_skips_row_length(const float* A, const float* B, float* 
 }
 
 // call: grid=3x2 block=16x16 in=input[30x40] out=output[1200] w=40 h=30
-// says: out[r, c] is in[c, r]. Here out is indexed as 40x30.
+// says: out[r, c] is in[c, r]. Here `out` is indexed as 40x30.
 // formula: in.T
 __global__ void transpose(const float* in, float* out, int w, int h) {
     if (I < w && ROW < h) out[I * h + ROW] = in[ROW * w + I];
 }
 
 // call: grid=3x2 block=16x16 in=input[32x48] out=output[1536] w=48 h=32
-// says: out[i, j, l, n] is in[j + 16 * l, 16 * i + n]. Here out is indexed as 3x16x2x16.
+// says: out[i, j, l, n] is in[j + 16 * l, 16 * i + n]. Here `out` is indexed as 3x16x2x16.
 // formula: np.lib.stride_tricks.sliding_window_view(in, (17, 16))[:, ::16, ::16].transpose(1, 0, 2, 3)
 __global__ void tile_not_turned(const float* in, float* out, int w, int h) {
     out[(blockIdx.x * 16 + threadIdx.y) * h + blockIdx.y * 16 + T] = in[ROW * w + I];
@@ -282,7 +283,7 @@ __global__ void reverse(const int* x, int* y, int n) {
 
 // call: grid=2x2 block=16x16 u=input[20x30] v=output[20x30]
 // says: Where 1 <= r < 19 and 1 <= c < 29, v[r, c] is 0.25 * (u[r - 1, c] + u[r, c - 1] + u[r, c + 1] +
-// says: u[r + 1, c]). The outermost cells of v are never written. 4 cells of u, such as u[0, 0], are
+// says: u[r + 1, c]). The outermost cells of `v` are never written. 4 cells of `u`, such as u[0, 0], are
 // says: never read.
 // formula: np.pad(0.25 * (u[:18, 1:29] + u[1:19, :28] + u[1:19, 2:] + u[2:, 1:29]), 1)
 __global__ void jacobi(const float* u, float* v) {
@@ -300,7 +301,7 @@ __global__ void heat(const float* u, float* v, float r, int n) {
 }
 
 // call: grid=2 block=64 x=input[100] y=output[100] n=100
-// says: y[i] is the mean of x[i - 3 : i + 4]. For a cell outside x, it takes the nearest one inside.
+// says: y[i] is the mean of x[i - 3 : i + 4]. For a cell outside `x`, it takes the nearest one inside.
 // formula: np.lib.stride_tricks.sliding_window_view(np.pad(x, 3, 'edge'), 7).mean(axis=1)
 __global__ void clamped_window(const float* x, float* y, int n) {
     float s = 0;
@@ -309,15 +310,15 @@ __global__ void clamped_window(const float* x, float* y, int n) {
 }
 
 // call: grid=2 block=64 x=input[100] y=output[100] n=100
-// says: y[i] is x[i + 1] - x[i]. Indices wrap around at the ends of x.
+// says: y[i] is x[i + 1] - x[i]. Indices wrap around at the ends of `x`.
 // formula: np.pad(x, (0, 1), 'wrap')[1:] - x
 __global__ void ring_difference(const float* x, float* y, int n) {
     if (I < n) y[I] = x[(I + 1) % n] - x[I];
 }
 
 // call: grid=2x2 block=16x16 image=input[20x30] w=input[3x3] out=output[600]
-// says: out[r, c] is the sum of image[r - 1 : r + 2, c - 1 : c + 2] * w[0:3, 0:3]. Cells outside image
-// says: count as 0. Here out is indexed as 20x30.
+// says: out[r, c] is the sum of image[r - 1 : r + 2, c - 1 : c + 2] * w[0:3, 0:3]. Cells outside `image`
+// says: count as 0. Here `out` is indexed as 20x30.
 // formula: (np.lib.stride_tricks.sliding_window_view(np.pad(image, 1), (3, 3)) * w).sum(axis=(2, 3))
 __global__ void convolution(const float* image, const float* w, float* out) {
     if (ROW >= 20 || I >= 30) return;
@@ -344,8 +345,8 @@ __global__ void blur(const float* image, float* out) {
 }
 
 // call: grid=1 block=16x16 x=input[21x30] y=output[150]
-// says: y[r, c] is the max of x[2 * r : 2 * r + 2, 2 * c : 2 * c + 2]. Here y is indexed as 10x15. Row
-// says: 20 of x is never read.
+// says: y[r, c] is the max of x[2 * r : 2 * r + 2, 2 * c : 2 * c + 2]. Here `y` is indexed as 10x15. Row
+// says: 20 of `x` is never read.
 // formula: np.lib.stride_tricks.sliding_window_view(x, (2, 2))[::2, ::2].max(axis=(2, 3))
 __global__ void max_pool(const float* x, float* y) {
     const float* p = x + 2 * ROW * 30 + 2 * T;
@@ -361,7 +362,7 @@ __global__ void filter(const float* x, const float* w, float* y, int taps) {
 }
 
 // call: grid=4 block=32 x=input[128] y=output[128]
-// says: y[r, c] is the sum of x[r, 0 : c + 1]. Here y and x are indexed as 4x32.
+// says: y[r, c] is the sum of x[r, 0 : c + 1]. Here `y` and `x` are indexed as 4x32.
 // formula: np.cumsum(x.reshape(4, 32), axis=1)
 __global__ void scan_of_each_warp(const int* x, int* y) {
     int v = x[I];
@@ -378,7 +379,7 @@ __global__ void exclusive_scan(const float* x, float* y, int n) {
 }
 
 // call: grid=1 block=16x16 x=input[16x16] y=output[16x16]
-// says: Where r >= c, y[r, c] is 0.125 * x[r, c]. Elsewhere, y[r, c] is -inf. 120 cells of x, such as
+// says: Where r >= c, y[r, c] is 0.125 * x[r, c]. Elsewhere, y[r, c] is -inf. 120 cells of `x`, such as
 // says: x[0, 1], are never read.
 // formula: np.where(np.arange(16)[:, None] - np.arange(16) >= 0, 0.125 * x, -np.inf)
 __global__ void causal_mask(const float* x, float* y) {
@@ -386,15 +387,16 @@ __global__ void causal_mask(const float* x, float* y) {
 }
 
 // call: grid=20 block=16 table=input[10x16] token=input[20]:digits out=output[320]
-// says: out[r, c] is table[16 * token[r] + c]. Here out is indexed as 20x16. Here table is indexed as a
-// says: flat array.
+// says: out[r, c] is table[16 * token[r] + c]. Here `out` is indexed as 20x16. Here `table` is indexed
+// says: as a flat array.
 // formula: table.ravel()[(16 * token)[:, None] + np.arange(16)]
 __global__ void embedding(const float* table, const int* token, float* out) {
     out[I] = table[token[blockIdx.x] * 16 + T];
 }
 
 // call: grid=4 block=64 x=input[200]:digits bins=output[16] n=200
-// says: bins[i] is the number of k in 0:200 for which x[k] == i.
+// says: bins[i] is the number of k in 0:200 for which x[k] == i. The data that was tried reaches only
+// says: bins 0 to 9.
 // formula: np.bincount(x, minlength=16)
 __global__ void histogram(const uchar* x, int* bins, int n) {
     __shared__ int s[16];
@@ -423,8 +425,8 @@ __global__ void row_argmax(const float* x, int* best) {
 }
 
 // call: grid=1 block=32 x=input[32]:digits steps=output[32]
-// says: What it writes to steps can depend on x only through its branches. This holds for the data that
-// says: was tried: the data decides which way it goes on line 6.
+// says: What it writes to `steps` can depend on `x` only through its branches. This holds for the data
+// says: that was tried: the data decides which way it goes on line 6.
 __global__ void halvings(const int* x, int* steps) {
     int count = 0;
     for (int v = x[T]; v > 1; v = v % 2 ? 3 * v + 1 : v / 2) count++;
@@ -439,7 +441,7 @@ __global__ void odd_numbers(int* out, int n) {
 }
 
 // call: grid=1 block=32 x=input[32] out=output[1]
-// says: out[0] is made of all 32 values of x and memory that nothing has written.
+// says: out[0] is made of all 32 values of `x` and memory that nothing has written.
 __global__ void tile_never_cleared(const float* x, float* out) {
     __shared__ float s[32];
     s[T] += x[T];

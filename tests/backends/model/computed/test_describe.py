@@ -56,11 +56,11 @@ def test_inlined_functions_and_ways_that_no_thread_takes_are_in_the_formula(kind
 def test_a_max_that_is_padded_with_zeros_is_told_from_one_that_is_not():
     call = CALLS["block_maxima"]
     padded = replace(call, source=call.source.replace("-INFINITY", "0"))
-    assert describe(*padded.plan()).sentence.endswith("Cells outside x count as 0.")
+    assert describe(*padded.plan()).sentence.endswith("Cells outside `x` count as 0.")
 
 
 def test_a_large_launch_gets_a_short_true_sentence():
     facts = {"call": "grid=8192 block=128 a=2.5 x=input[1048576]:ones y=input[1048576]:ones n=1048576"}
     description = describe(*replace(CALLS["saxpy"], facts=facts).plan())
-    assert description.sentence.startswith("It reads x and y and writes y. This launch is too large")
+    assert description.sentence.startswith("It reads `x` and `y` and writes `y`. This launch is too large")
     assert (description.formula, description.any_data) == (None, False)
