@@ -69,26 +69,49 @@ def _travel(
     camera: _Camera, still: Image.Image, flights: Sequence[Flight], count: int
 ) -> Iterator[tuple[Image.Image, int]]:
     """The frames before `still`, with their durations. The cells written stay empty until values arrive."""
-    covers, tokens = Drawing(), Drawing()
+    covers = Drawing()
     for target in dict.fromkeys(flight.target for flight in flights if flight.size):
         covers.path("future", rectangle(target.grown(-0.6), _radius(target)))
-    for source, ink, text, size in dict.fromkeys((f.source, f.ink, f.text, f.size) for f in flights):
-        tokens.path(ink, rectangle(source.grown(-0.3 * _radius(source)), _radius(source)))
-        tokens.write(Label(source.centre, source.middle, text, size, text_on(ink)))
-    cover, sheet = camera.shoot(covers, clear=True), camera.shoot(tokens, clear=True)
+    cover = camera.shoot(covers, clear=True)
     waiting = Image.composite(cover.convert("RGB"), still, cover)
-    sprites = [sheet.crop(camera.pixels(flight.source)) for flight in flights]
-    paired = any(flight.ink == "partner" for flight in flights)
+    # The second operands cross first, so that the two streams do not hide each other on the way.
+    flights = sorted(flights, key=lambda flight: flight.ink != "partner")
+    starts = [SECOND_STREAM if flights[0].ink == "partner" != flight.ink else 0 for flight in flights]
+    numbered, blank = _sprites(camera, flights, True), _sprites(camera, flights, False)
     for frame in range(count + 1):
-        image = waiting.copy()
-        for flight, sprite in sorted(zip(flights, sprites, strict=True), key=lambda f: f[0].ink == "partner"):
-            # The second operands cross first, so that the two streams do not hide each other on the way.
-            start = SECOND_STREAM if paired and flight.ink != "partner" else 0
-            share = max(frame / count - start, 0) / (1 - start)
-            place = _along(flight, (1 - math.cos(math.pi * share)) / 2)
-            image.paste(sprite, camera.pixels(place)[:2], sprite)
+        shares = ((frame / count - start) / (1 - start) for start in starts)
+        moving = {
+            index: _along(flights[index], (1 - math.cos(math.pi * share)) / 2)
+            for index, share in enumerate(shares)
+            if share > 0
+        }
+        # A number that a moving cell covers in part is left out, so that no slivers of digits show.
+        layers = [*reversed([*enumerate(flight.source for flight in flights)]), *moving.items()]
+        hidden, image = _covered([box for _, box in layers], len(flights)), waiting.copy()
+        for place, (index, box) in enumerate(layers):
+            if place >= len(flights) or (hidden[place] and flights[index].text):
+                sprite = (blank if hidden[place] else numbered)[index]
+                image.paste(sprite, camera.pixels(box)[:2], sprite)
         yield image, TRAVEL_MS // count if frame else BEFORE_MS
     yield Image.blend(image, still, 0.5), TRAVEL_MS // count
+
+
+def _sprites(camera: _Camera, flights: Sequence[Flight], numbered: bool) -> list[Image.Image]:
+    """Each flight's cell, cut out. One cell may fly in two inks, so each ink is drawn apart."""
+    drawings = {flight.ink: Drawing() for flight in flights}
+    for source, ink, text, size in dict.fromkeys((f.source, f.ink, f.text, f.size) for f in flights):
+        drawings[ink].path(ink, rectangle(source.grown(-0.3 * _radius(source)), _radius(source)))
+        drawings[ink].write(Label(source.centre, source.middle, text if numbered else "", size, text_on(ink)))
+    sheets = {ink: camera.shoot(drawing, clear=True) for ink, drawing in drawings.items()}
+    return [sheets[flight.ink].crop(camera.pixels(flight.source)) for flight in flights]
+
+
+def _covered(boxes: Sequence[Box], first_moving: int) -> list[bool]:
+    """For each box, whether a later one that moves reaches into its middle, where its number is."""
+    x, y, width, height = np.array(boxes).T
+    across = np.abs((x + width / 2)[:, None] - (x + width / 2)) < 0.3 * width[:, None] + width / 2
+    down = np.abs((y + height / 2)[:, None] - (y + height / 2)) < 0.3 * height[:, None] + height / 2
+    return np.triu(across & down, 1)[:, first_moving:].any(axis=1).tolist()
 
 
 def _radius(box: Box) -> float:

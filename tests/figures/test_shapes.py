@@ -119,6 +119,13 @@ def test_the_overview_has_the_rows_of_a_2d_input():
     ].tolist()
 
 
+@pytest.mark.parametrize("view", VIEWS)
+def test_a_scans_two_operands_fly_in_two_streams(view):
+    flights = StepScenes(run("kogge-stone", 8, 8), ALONE).scene(2, view).flights
+    numbered = [flight for flight in flights if flight.text]
+    assert len({(flight.target, flight.ink) for flight in numbered}) == len(numbered) == 12
+
+
 def test_a_scans_block_total_is_not_called_its_output():
     report = run("kogge-stone", 16, 16)
     assert "the kernel's output" not in texts(still.all_steps_sheet([report], [""], still.Design()).scene)

@@ -41,6 +41,11 @@ class Look:
     instead: tuple[tuple[int, int], ...] = ()
     """The slots that were read out of turn, each with the value that was read."""
 
+    def in_flight(self, slot: int, link_ink: str) -> str:
+        """The ink of a value on its way. In a scan, a cell is read by one thread and is another's partner."""
+        operands = "read", "partner"
+        return link_ink if link_ink in operands and self.inks[slot] in operands else self.inks[slot]
+
 
 class Cells:
     def __init__(self, report: Report) -> None:

@@ -87,7 +87,9 @@ class CloseUp:
             start, end = patches.get(self.cells.strip(source)), patches.get(self.cells.strip(target))
             if start and end and source != target and ink != "lost" and self.cells.flies(source, target):
                 look = self.cells.before(step, "values", layer)
-                scene.flights.append(Flight(start.box(source), end.box(target), look.inks[source], "", 0))
+                scene.flights.append(
+                    Flight(start.box(source), end.box(target), look.in_flight(source, ink), "", 0)
+                )
 
 
 def _outline(patch: Patch, slots: set[int]) -> str:

@@ -131,7 +131,7 @@ def _draw_reads(
             down, text = line * start.height, cells.text(look, member, start.width, size)
             landing = end._replace(y=end.y + down * (line < len(cells.members(target))))
             scene.flights.append(
-                Flight(start._replace(y=start.y + down), landing, look.inks[member], text, size)
+                Flight(start._replace(y=start.y + down), landing, look.in_flight(member, ink), text, size)
             )
     scene.arrows(arrows)
     gaps = [top.at(place) for place, skip in enumerate(_skips(cells, list(top.slots))) if skip]

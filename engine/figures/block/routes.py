@@ -59,4 +59,4 @@ class Routes:
                 start, size = page.patches[above].box(source), page.sizes[above]
                 look = cells.before(self.step, overlay, layer)
                 text = cells.text(look, source, start.width, size) if 0 < size < start.height else ""
-                yield Flight(start, end, look.inks[source], text, size)
+                yield Flight(start, end, look.in_flight(source, ink), text, size)
