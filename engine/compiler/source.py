@@ -72,7 +72,11 @@ class Source:
         raise InputError(Message(f"{problem}.", Advice(" Choose with ", Option("kernel"), f": {labels}.")))
 
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
-        return self._reader.launch(kernel, given)
+        """The kernel's launch in the host code. None if there is none, or if it cannot be read."""
+        try:
+            return self._reader.launch(kernel, given)
+        except RecursionError:
+            return None
 
     def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled:
         try:

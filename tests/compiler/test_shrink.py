@@ -73,9 +73,10 @@ def test_a_size_that_the_kernel_spells_out_stays():
 
 def test_a_script_is_scaled_down_too():
     found = launch("""ROWS, COLUMNS = 100_000, 300
+LAST = ROWS - 1
 @cuda.jit
 def k(x, y):
-    y[0] = x[ROWS - 1, 0]
+    y[0] = x[LAST, 0]
 k[ROWS, 128](np.ones((ROWS, COLUMNS)), np.zeros(ROWS))""")
     (rows,) = found.grid
     assert found.shapes == {"x": (rows, 300), "y": (rows,)} and found.constants == {"ROWS": str(rows)}

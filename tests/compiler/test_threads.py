@@ -208,3 +208,10 @@ def test_a_wrapper_with_a_default_behind_a_timers_lambda():
 def test_math_functions_take_whole_numbers_as_they_do_under_nvcc():
     text = "__global__ void k(float* x, int n) { *x = ceil(n / blockDim.x) + pow(2, n) + fmax(*x, 0.0); }"
     assert names(read(text)[1]) == ["x", "n"]
+
+
+def test_a_notebook_that_repeats_its_kernel_and_times_the_launch():
+    cell = "@cuda.jit\ndef k(x):\n    x[0] = 1\n"
+    source = Source.of(f"{cell}\n{cell}x = np.ones(96)\n%timeit -n 10 k[3, 32](x); cuda.synchronize()")
+    (kernel,) = source.kernels
+    assert (source.launch(kernel).grid, source.launch(kernel).shapes) == ((3,), {"x": (96,)})

@@ -70,9 +70,10 @@ class _Reading:
     def shrink(self, most_cells: float, most_threads: float) -> None:
         template = self.template()
         self.shrunk = shrink(self.site, self.values, most_cells, most_threads)
-        lowered = {term.label for term in self.values.pins if term.op == "name"}
-        lowered &= {each.name for each in self.shrunk}
-        self.constants = {n: str(self.values(t)) for n, t in self.site.constants.items() if n in lowered}
+        beneath = within(apply("tuple", *self.site.constants.values()))
+        lowered = {each.name for each in self.shrunk}
+        used = (term for term in beneath & self.values.pins.keys() if term.op == "name" and term.label in lowered)
+        self.constants = {term.label: str(self.values(term)) for term in used}
         self.constants |= {name: text for name, text in self.template().items() if text != template[name]}
 
     def launch(self, agreed: Collection[str]) -> HostLaunch:

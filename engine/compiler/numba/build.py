@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import pickle
+from collections import defaultdict
 from dataclasses import replace
 
 from ...core.errors import CompileError, InputError
@@ -32,7 +33,11 @@ class NumbaSource:
         self.text = text
         self.script = Script(text)
         self.reader = Reader(self.script, Constants())
-        functions = self.reader.kernels()
+        copies: dict[object, list[ast.FunctionDef]] = defaultdict(list)
+        for function in self.reader.kernels():  # a thread or a notebook often repeats a kernel
+            copies[ast.dump(function), self.script.functions[function]].append(function)
+        self.copies = {group[0]: group for group in copies.values()}
+        functions = list(self.copies)
         found = candidates([(function.name, function.lineno) for function in functions])
         self.functions = {
             replace(kernel, other_names=self.reader.other_names(function)): function
@@ -51,7 +56,7 @@ class NumbaSource:
 
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
         if kernel not in self._sites:
-            self._sites[kernel] = list(launches(self.reader, self.functions[kernel]))
+            self._sites[kernel] = list(launches(self.reader, self.copies[self.functions[kernel]]))
         return work_out(self._sites[kernel], given)
 
     def parameters(self, kernel: Candidate, settings: CompileSettings) -> tuple[Parameter, ...]:

@@ -1,7 +1,7 @@
 """Finds each `kernel[grid, block, stream, bytes](...)` of a script, with what is passed to it."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..host.site import PassedArray, Site
 from ..host.terms import UNKNOWN, Term, literal
@@ -10,16 +10,25 @@ from ..python.script import Spot, defaults
 from .device import Reader
 
 
-def launches(reader: Reader, kernel: ast.FunctionDef) -> Iterator[Site]:
+def launches(reader: Reader, copies: Sequence[ast.FunctionDef]) -> Iterator[Site]:
+    """`copies` are the definitions of one kernel, which a thread or a notebook may repeat."""
+    kernel = copies[0]
+    namesakes = [each for each in reader.marks if each.name == kernel.name]
+
+    def is_launched(node: ast.expr, at: Spot) -> bool:
+        if isinstance(node, ast.Attribute):  # a static method, as in `self.kernel[4, 64]`
+            return node.attr == kernel.name and namesakes == [kernel]
+        return any(reader.value(node, *at) is each for each in copies)
+
     host = HostScript(reader.script, reader.marks)
     for call, scope in reader.script.calls:
         at = Spot(scope, call.lineno)
         launch, there = at.follow(call.func)  # it may have been named: `launch = kernel[4, 64]`
         match launch:
-            case ast.Subscript(launched, ast.Tuple(sizes)) if reader.value(launched, *there) is kernel:
+            case ast.Subscript(launched, ast.Tuple(sizes)) if is_launched(launched, there):
                 terms = [*(host.term(size, there) for size in sizes), *[literal(0)] * 4]
                 yield _site(host, reader, kernel, call, at, terms[0], terms[1], terms[3])
-            case ast.Call(ast.Attribute(launched, "forall")) if reader.value(launched, *there) is kernel:
+            case ast.Call(ast.Attribute(launched, "forall")) if is_launched(launched, there):
                 yield _site(host, reader, kernel, call, at, UNKNOWN, UNKNOWN, literal(0))
 
 

@@ -19,6 +19,7 @@ _TYPOGRAPHY = str.maketrans(
 )
 _ENTITIES = {"&lt;": "<", "&gt;": ">", "&quot;": '"', "&amp;": "&"}
 _FENCE = re.compile(r"\s*(```|~~~|\[/?code\b[^\]]*\]\s*$)")
+_TIMED_LAUNCH = re.compile(r"^%time(it)? +(-\w ?\d* +)*(?=\w+\[.*\]\()")
 _MAGIC = re.compile(r"%%?[A-Za-z_]+(\s|$)(?!\s*[-+*/=;,)?])|![A-Za-z./][\w./-]*( [^;{]*)?(?<![&|)])$")
 
 
@@ -76,6 +77,7 @@ def _unwrap(text: str) -> str:
     for number, line in enumerate(lines if fences and not quoted else ()):
         inside ^= bool(_FENCE.match(line))
         lines[number] = line if inside else ""
+    lines = [_TIMED_LAUNCH.sub("", line) for line in lines]
     lines = ["" if _FENCE.match(line) or _MAGIC.match(line) else line for line in lines]
     if any(re.match(r">>> (def|@|from|import)", line) for line in lines):  # the other lines are output
         return "\n".join(line[4:] if line.startswith((">>> ", "... ")) else "" for line in lines)

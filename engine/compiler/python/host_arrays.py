@@ -227,6 +227,11 @@ class Arrays:
         if isinstance(function, ast.FunctionDef):
             result = self.script.result_of(function, call, at)
             return result and self.of(*result)
+        if isinstance(function, Ref) and function.name == "builtins.range":
+            return self._made("arange", call, at)
+        if dtype := dtype_of(function):  # np.float32(values)
+            source = self.of(argument(call, 0), at)
+            return self._converted(source, dtype) if source and not source.open else None
         if isinstance(function, Ref):
             library, name = function.name.partition(".")[0], function.name.rpartition(".")[2]
             made = self._made(name, call, at) if library in _LIBRARIES else None
@@ -236,7 +241,7 @@ class Arrays:
             return replace(made, on_device=library != "numpy" and name not in ("In", "Out", "InOut"))
         if not isinstance(call.func, ast.Attribute):
             return None
-        if call.func.attr in _RANDOM or call.func.attr in ("rand", "randn"):  # of a generator
+        if call.func.attr in _RANDOM or call.func.attr in ("rand", "randn", "choice"):  # of a generator
             made_by = ast.unparse(at.follow(call.func.value)[0])
             return (
                 self._made(call.func.attr, call, at)
@@ -317,6 +322,8 @@ class Arrays:
                 count = term(2, "num")
                 step = apply("/", apply("-", term(1, "stop"), term(0, "start")), apply("-", count, fixed(1)))
                 return typed(apply("shape", count), None, "float64", apply("spaced", term(0, "start"), step))
+            case "choice" if choices := self.of(argument(call, 0, "a"), at):
+                return Array(apply("shape", term(1, "size")), choices.dtype)
             case "eye" | "identity" if len(call.args) == 1:
                 return typed(apply("tuple", term(0), term(0)), None, "float64")
             case "mem_alloc":
