@@ -61,7 +61,7 @@ def mutated(text, chance):
 def read(text):
     source = Source.of(text)
     for kernel in source.kernels[:3]:
-        source.launch(kernel)
+        source.launch(kernel, Given(most_cells=50, most_threads=50))
         source.launch(kernel, Given({"n": 100, "count": 100}, {"values": (100,)}, (32,), "float32"))
     if source.paste.language == "numba":
         reader = Reader(Script(source.paste.text), Constants())

@@ -11,8 +11,8 @@ from ...core.ptx.kernel import Kernel
 from ...core.ptx.source_facts import Control, SourceFacts
 from ..array_sides import agreed, sides
 from ..lines import lines_with
-from .chunks import split, tokenize, without_comments
-from .declarations import parameters
+from .chunks import Chunk, line_of, split, tokenize, without_comments
+from .declarations import Declared, parameters
 from .struct_arrays import struct_arrays
 from .syntax import parse
 
@@ -45,7 +45,7 @@ def with_facts(kernel: Kernel) -> Kernel:
 @lru_cache(maxsize=16)
 def _facts(source: str, name: str) -> SourceFacts:
     tokens = tokenize(without_comments(source))[0]
-    defined = (each for each in split(tokens) if each.call and each.has_body and each.call[0].text == name)
+    defined = (each for each in _functions(source) if each.call and each.call[0].text == name)
     heads = {tuple(parameter.name for parameter in parameters(each)) for each in defined}
     return SourceFacts(
         parameter_names=heads.pop() if len(heads) == 1 else (),
@@ -61,6 +61,20 @@ def _shared_shapes(code: str) -> dict[str, tuple[int, ...]]:
     constants = {found[1] or found[3]: found[2] or found[4] for found in _CONSTANT.finditer(code)}
     declared = (each for statement in _SHARED.findall(code) for each in _SIDES.findall(statement))
     return agreed((name, sides(re.findall(r"\[(.*?)\]", text, re.S), constants)) for name, text in declared)
+
+
+def declared_parameters(source: str, name: str, line: int) -> list[Declared]:
+    """Of the function of that name whose definition holds the line."""
+    for function in _functions(source):
+        first, last = (line_of(source, position) for position in function.span)
+        if function.call and function.call[0].text == name and first <= line <= last:
+            return parameters(function)
+    return []
+
+
+@lru_cache(maxsize=8)
+def _functions(source: str) -> list[Chunk]:
+    return [each for each in split(tokenize(without_comments(source))[0]) if each.call and each.has_body]
 
 
 def _demangled(name: str, words: set[str]) -> str:

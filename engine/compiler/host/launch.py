@@ -72,7 +72,9 @@ class _Reading:
         self.shrunk = shrink(self.site, self.values, most_cells, most_threads)
         beneath = within(apply("tuple", *self.site.constants.values()))
         lowered = {each.name for each in self.shrunk}
-        used = (term for term in beneath & self.values.pins.keys() if term.op == "name" and term.label in lowered)
+        used = (
+            term for term in beneath & self.values.pins.keys() if term.op == "name" and term.label in lowered
+        )
         self.constants = {term.label: str(self.values(term)) for term in used}
         self.constants |= {name: text for name, text in self.template().items() if text != template[name]}
 

@@ -2,31 +2,16 @@
 
 import re
 import subprocess
-from functools import lru_cache
 
 import numpy as np
-from tree_sitter import Node
 
-from ....compiler.cpp import syntax
-from ....core.number_types import TYPES
+from ....compiler.cpp.facts import declared_parameters
+from ....compiler.cpp.type_names import element_type
 
 UNKNOWN = np.dtype("V1")
-_ELEMENTS = {each.cpp: each.dtype for each in TYPES} | {
-    name: np.dtype(code)
-    for code, names in {
-        "i1": ("char",),
-        "u1": ("uchar",),
-        "u2": ("ushort",),
-        "u4": ("uint", "unsigned"),
-        "i8": ("long", "longlong"),
-        "u8": ("unsigned long", "ulong", "ulonglong"),
-    }.items()
-    for name in names
-}
 _LONGEST_NAME = 60
 _STATIC = re.compile(r"^__nv_static_\w+?_(?=_Z)")
 """What -rdc puts before the name of a static kernel."""
-_tree = lru_cache(maxsize=8)(syntax.parse)
 
 
 def _outermost(text: str) -> str:
@@ -51,34 +36,18 @@ def demangled(entry: str) -> tuple[str, list[str]]:
     return name if len(name) <= _LONGEST_NAME else found[1], types
 
 
-def _declarations(source: str, line: int, name: str) -> list[Node]:
-    """Of the parameters of the function of that name whose definition holds the line."""
-    around = [_tree(source)]
-    while around:
-        node = around.pop()
-        if node.start_point.row < line <= node.end_point.row + 1:
-            head = syntax.text(syntax.field(node, "declarator"))
-            if node.type == "function_definition" and re.search(rf"\b{name}\b", head):
-                return [each for each in syntax.parameters_of(node) if each.type != "comment"]
-            around += node.named_children
-    return []
-
-
 def _element(pointer: str) -> np.dtype:
     """What a pointer type points to. A vector, such as `float4`, counts as its elements."""
     element = re.sub(r"\b(const|volatile|(__)?restrict(__)?)\b", "", pointer).strip()[:-1].strip()
-    return _ELEMENTS.get(element) or _ELEMENTS.get(re.sub(r"[1-4](_\d+a)?$", "", element), UNKNOWN)
+    known = element_type(element)
+    return known[0].dtype if known else UNKNOWN
 
 
 def pointers(name: str, types: list[str], source: str, line: int) -> dict[int, tuple[str, np.dtype]]:
     """The name and element type of each parameter that is a pointer, by its position."""
-    declarations = _declarations(source, line, re.escape(name.partition("<")[0]))
-    declared = [syntax.declared(each) for each in declarations]
-    types = types or [
-        syntax.text(syntax.field(each, "type")) + "*" * len(forms)
-        for each, (_, forms) in zip(declarations, declared, strict=True)
-    ]
-    names = [name for name, _ in declared] if len(declared) == len(types) else [""] * len(types)
+    declared = declared_parameters(source, name.partition("<")[0], line)
+    types = types or [each.element + "*" * (each.words.count("*") or each.is_array) for each in declared]
+    names = [each.name for each in declared] if len(declared) == len(types) else [""] * len(types)
     return {
         index: (name if name.isidentifier() else f"parameter{index + 1}", _element(kind))
         for index, (name, kind) in enumerate(zip(names, types, strict=True))
