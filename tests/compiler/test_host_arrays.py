@@ -41,7 +41,13 @@ def in_main(statements, above=""):
         ("int sizes[] = {64, 128}; float* d; cudaMalloc(&d, sizes[1] * 4);", "", (128,)),
         ("n = argc > 1 ? atoi(argv[1]) : 50; float* d; cudaMalloc(&d, n * 4);", "", (50,)),
         ("for (int i = 1; i < argc; i++) n = atoi(argv[i]); float* d; cudaMalloc(&d, n * 4);", "", (100,)),
+        ("int& r = n; r = 5; float* d; cudaMalloc(&d, n * 4);", "", (5,)),
+        ("auto twice = [&](int v) { return 2 * v + n; }; n = 1; float* d; cudaMalloc(&d, twice(3) * 4);",
+         "", (7,)),
         # What only running would tell.
+        ("std::ifstream in(name); in >> n; float* d; cudaMalloc(&d, n * 4);", "", None),
+        ("ask(n); float* d; cudaMalloc(&d, n * 4);", "void ask(int& count);", None),
+        ("repeat([&] { n *= 2; }); float* d; cudaMalloc(&d, n * 4);", "", None),
         ("std::cin >> n; float* d; cudaMalloc(&d, n * 4);", "", None),
         ("std::vector<float> h(n); h.push_back(1); float* d; cudaMalloc(&d, h.size() * 4);", "", None),
         ("float* d; cudaMalloc(&d, n * 4); grow(&d);", "", None),
@@ -66,6 +72,7 @@ def test_a_pointers_shape(statements, above, shape):
          None, "float32"),
         ("float h[2][2] = {{1}, {4}};", None, "float32"),
         ("float h[] = {3, 1, 4, 1}; auto change = [&] { h[1] = 0; }; change();", None, "float32"),
+        ("float h[4]; for (int i = 0; i < 4; i++) h[i++] = 1;", None, "float32"),
         ("int h[] = {3, 1, 4, 1};", None, "int32"),
     ],
 )  # fmt: skip

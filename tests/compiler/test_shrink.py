@@ -89,3 +89,14 @@ k[ROWS, 128](np.ones((ROWS, COLUMNS)), np.zeros(ROWS))""")
 def test_a_size_that_is_a_product_or_a_power(sizes):
     found = launch(program(sizes, "(n + 255) / 256"))
     assert found.scalars["n"] <= 20_000 and found.scalars["n"] % 256 == 0
+
+
+def test_a_capped_grid_still_makes_its_threads_loop():
+    found = launch(program("int n = 10000000;", "min((n + 255) / 256, 1024)"))
+    assert found.grid[0] * 256 < found.scalars["n"] <= 20_000
+
+
+@pytest.mark.parametrize("grid", ["(n + 1023) >> 10", "(n / 4 + 255) / 256"])
+def test_the_tile_is_all_that_one_block_covers(grid):
+    used = launch(program("int n = 7654321;", grid)).scalars["n"]
+    assert used <= 20_000 and used % 1024 == 7654321 % 1024

@@ -68,8 +68,8 @@ def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, express
         macros = re.findall(
             r"(?<![\w#])(?!defined|ifn?def|if\b)[A-Za-z_]\w*", program.excluding(program.source, chunk)
         )
-        setting = Option("arg", "VALUE", macros[0]) if macros else Option("arg", "1", "NAME")
-        advice = Advice(" To define a macro, ", give, setting, ".")
+        macro = Option("arg", "VALUE", macros[0]) if macros else Option("arg", "1", "NAME")
+        advice = Advice(" To define a macro, ", give, macro, ".")
         return CompileError(
             Message(f"{kernel.name} is inside an #if that leaves it out.", advice), kernel.line
         )

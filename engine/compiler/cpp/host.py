@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import chain, repeat
 
 from tree_sitter import Node
 
@@ -16,7 +17,7 @@ from ..constant_arithmetic import Unknown
 from ..host.site import Site
 from ..host.terms import UNKNOWN, Term, Values, apply, literal, within
 from .host_memory import ARGC, Memory, constant, vector_element
-from .host_objects import place_in, pointer_in
+from .host_objects import Lambda, lambda_in, place_in, pointer_in
 from .host_site import Argument, site_of
 from .host_values import Names, c_operator
 from .host_variables import declare, define_struct, type_of
@@ -30,6 +31,7 @@ _COUNTING = re.compile(
 _LAUNCHES = re.compile("<<<|cudaLaunch")
 _ENDS_PROGRAM = re.compile(r"(std::)?(exit|abort)\s*\(|throw\b")
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
+_DEEPEST = 8
 _MOST_VISITS = 4
 """Of a long function."""
 
@@ -59,8 +61,10 @@ class _Host:
         self.kernels = kernels
         self.sites: dict[str, list[Site]] = defaultdict(list)
         self.names = Names(self._call, self._assign, self._run)
-        self.memory = Memory(self.names)
+        self.memory = Memory(self.names, self._hand_over_lambda)
         self.functions: dict[str, list[Node]] = defaultdict(list)
+        self.by_reference: dict[str, set[int]] = defaultdict(set)
+        """The positions of the parameters through which a function could change a variable."""
         self.visits: Counter[Node] = Counter()
         self.files: list[File] = []
         self.file: File | None = None
@@ -123,11 +127,13 @@ class _Host:
                 own = declared(node)[0].split("::")[-1]
                 if "__global__" not in text(node).partition("{")[0]:
                     self.functions[own].append(node)
+                self._note_references(node)
             case "declaration":
                 self._run(field(node, "type"))
-                for declarator in node.children_by_field_name("declarator"):
-                    self.lists[declared(declarator)[0]] = children(field(declarator, "value"))
-                    declare(self.memory, node, declarator)
+                self._note_references(node)
+                for each in node.children_by_field_name("declarator"):
+                    self.lists[declared(each)[0]] = children(field(each, "value"))
+                    declare(self.memory, node, each)
             case "type_definition" | "alias_declaration":
                 kind, declarator = field(node, "type"), field(node, "declarator")
                 alias = declared(declarator)[0] if declarator else name
@@ -180,11 +186,16 @@ class _Host:
                 return self._run_all(node.named_children)
         return ""
 
+    def _note_references(self, function: Node) -> None:
+        for position, parameter in enumerate(parameters_of(function)):
+            if "&" in text(parameter) and not text(parameter).startswith("const"):
+                self.by_reference[declared(function)[0].split("::")[-1]].add(position)
+
     @contextmanager
     def _scope(self, outer: ChainMap[str, Term]) -> Iterator[None]:
         before, self.names.cells = self.names.cells, outer.new_child()
         yield
-        for cell in self.names.cells.maps[0].values():
+        for cell in set(self.names.cells.maps[0].values()) - self.names.references:
             self.names.state.pop(cell, None)
         self.names.cells = before
 
@@ -264,7 +275,7 @@ class _Host:
             if variable := field(node, "declarator"):
                 self._start_range_loop(node, variable)
             counting = _COUNTING.match(text(node))
-            plain = counting and counting[1] in names.cells and not re.search("break|continue", text(body))
+            plain = counting and counting[1] in names.cells and not _changes_course(counting[1], text(body))
             index = names.state[names.cells[counting[1]]] if counting and plain else Term("unknown")
             count = names.value(field(field(node, "condition"), "right"))
             before = dict(names.state)
@@ -292,21 +303,34 @@ class _Host:
         if "&" in text(variable) and not re.match(r"for\s*\(\s*const\b", text(loop)):
             names.forget_arrays(items)
 
-    def _lambda(self, node: Node) -> Term:
-        """One that leads to a launch is read where it stands, as timers and PyTorch's macros call it."""
-        if self._launches(node, set()):
-            with self._scope(self.names.cells):
-                for parameter in children(field(field(node, "declarator"), "parameters")):
-                    self.names.declare(declared(parameter)[0], "auto")
-                before = self.names.state
-                self.names.state = dict(before)
-                self.frames.append(frame := _Frame(len(self.conditions), []))
-                self._run(field(node, "body"))
-                del self.conditions[frame.depth :], self.frames[-1]
-                after, self.names.state = self.names.state, before
-            before |= {key: UNKNOWN for key in before if after.get(key) is not before[key]}
-        self.names.forget(node)
-        return UNKNOWN
+    def _run_lambda(self, function: Lambda, arguments: Sequence[Term]) -> Term:
+        names = self.names
+        with self._scope(function.cells):
+            parameters = children(field(field(function.node, "declarator"), "parameters"))
+            for parameter, value in zip(parameters, chain(arguments, repeat(UNKNOWN)), strict=False):
+                names.declare(
+                    declared(parameter)[0], type_of(parameter, field(parameter, "declarator")), value
+                )
+            return self._run_body(field(function.node, "body"))
+
+    def _hand_over_lambda(self, function: Lambda) -> None:
+        """Code that is not read, such as a timer, may call it any number of times."""
+        before = self.names.state
+        self.names.state = dict(before)
+        self._run_lambda(function, [])
+        after, self.names.state = self.names.state, before
+        before |= {key: UNKNOWN for key in before if after.get(key) is not before[key]}
+
+    def _run_body(self, body: Node | None) -> Term:
+        """Of a function, to its result."""
+        self.frames.append(frame := _Frame(len(self.conditions), []))
+        if self._run(body) != "return":
+            self._leave(UNKNOWN)
+        self.frames.pop()
+        del self.conditions[frame.depth :]
+        result, exits = Term("cell"), frame.exits or [([], UNKNOWN, self.names.state)]
+        self.names.state = _joined([(_all(tests), state | {result: value}) for tests, value, state in exits])
+        return self.names.state.pop(result)
 
     def _launches(self, node: Node, seen: set[str]) -> bool:
         """Whether it, or a function that it mentions, holds a launch."""
@@ -316,13 +340,14 @@ class _Host:
         return bool(_LAUNCHES.search(text(node))) or any(self._launches(each, seen) for each in inner)
 
     def _call(self, node: Node) -> Term:
-        if node.type == "lambda_expression":
-            return self._lambda(node)
         function, arguments = field(node, "function"), children(field(node, "arguments"))
         name = text(function).partition("<")[0].split("::")[-1].strip()
         shape = next((child for child in node.children if child.type == "kernel_call_syntax"), None)
         if shape:
             self._launch(node, text(function), children(shape), arguments)
+        elif name in self.names.cells and (called := lambda_in(self.names.value(function))):
+            values = [self.names.value(argument) for argument in arguments]
+            return self._run_lambda(called, values) if len(self.frames) < _DEEPEST else UNKNOWN
         elif re.fullmatch("cudaLaunch(Cooperative)?Kernel", name) and len(arguments) > 3:
             passed = [re.sub(r"^(\(.*?\))?\s*&", "", text(a)) for a in self.lists.get(text(arguments[3]), [])]
             kernel = re.sub(r"^(\(.*?\))?\s*&?", "", text(arguments[0]))
@@ -333,8 +358,12 @@ class _Host:
             ]
             if len(found) == 1 and (self.visits[found[0]] < _MOST_VISITS or len(text(found[0])) < 600):
                 template = children(field(function, "arguments"))
-                return self._enter(found[0], arguments, template) if len(self.frames) < 8 else UNKNOWN
-            return self.memory.call(node)
+                return self._enter(found[0], arguments, template) if len(self.frames) < _DEEPEST else UNKNOWN
+            result = self.memory.call(node)
+            for position in self.by_reference.get(name, ()):
+                if position < len(arguments) and (place := self.names.place(arguments[position])):
+                    self.names.put(place, UNKNOWN)
+            return result
         return UNKNOWN
 
     def _enter(self, function: Node, arguments: Sequence[Node], template: Sequence[Node] = ()) -> Term:
@@ -354,21 +383,17 @@ class _Host:
                 name, forms = declared(parameter)
                 default = field(parameter, "default_value") if passed else None
                 kind = type_of(parameter, field(parameter, "declarator")).replace("[]", "*")
-                cell = names.declare(name, kind, values.get(parameter) or names.value(default))
+                value = values.get(parameter) or names.value(default)
+                if (element := vector_element(names.plain(kind))) and not forms and pointer_in(value):
+                    value = self.memory.container(element, value)
+                cell = names.declare(name, kind, value)
                 if "reference_declarator" in forms and (outer := places.get(parameter)):
                     references.append((outer, cell, names.state[cell]))
-            self.frames.append(frame := _Frame(len(self.conditions), []))
-            if self._run(field(function, "body")) != "return":
-                self._leave(UNKNOWN)
-            self.frames.pop()
-            del self.conditions[frame.depth :]
-            result = Term("cell")
-            exits = frame.exits or [([], UNKNOWN, names.state)]
-            names.state = _joined([(_all(tests), state | {result: v}) for tests, v, state in exits])
+            result = self._run_body(field(function, "body"))
             for outer, cell, before in references:
                 if names.state.get(cell, before) is not before:
                     names.put(outer, names.state[cell])
-        value = names.cast(type_of(function, field(function, "declarator")), names.state.pop(result))
+        value = names.cast(type_of(function, field(function, "declarator")), result)
         names.types, names.data_type = types, data_type
         return value
 
@@ -408,6 +433,12 @@ class _Host:
         for variable in self.memory.device_variables.keys() & names.cells.keys():
             if not self.memory.device_variables[variable] and (not head or variable in head.words):
                 self.memory.hand_over(names.value(expression(f"&{variable}")))
+
+
+def _changes_course(counter: str, body: str) -> bool:
+    return bool(
+        re.search(rf"break|continue|\b{counter}\s*(\+\+|--|[-+*/]?=(?!=))|(\+\+|--)\s*{counter}\b", body)
+    )
 
 
 def _is_told(site: Site) -> bool:

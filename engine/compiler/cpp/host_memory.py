@@ -1,7 +1,7 @@
 """What the libraries' calls do to the host code's arrays: allocating, filling and copying."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -9,7 +9,7 @@ from tree_sitter import Node
 from ..host.site import START
 from ..host.terms import UNKNOWN, Term, Values, apply, fixed, literal, named
 from ..outline import Fill
-from .host_objects import Pointer, holding, place_in, pointer_in
+from .host_objects import Lambda, Pointer, holding, lambda_in, place_in, pointer_in
 from .host_values import Names
 from .syntax import children, field, text
 from .type_names import element_type
@@ -36,8 +36,8 @@ ZEROS = constant(literal(0))
 class Memory:
     """`names.state` holds each allocation's contents, as a term whose value is a `Fill`."""
 
-    def __init__(self, names: Names) -> None:
-        self.names = names
+    def __init__(self, names: Names, hand_over_lambda: Callable[[Lambda], None]) -> None:
+        self.names, self._hand_over_lambda = names, hand_over_lambda
         self.data_kinds: dict[Term, str] = {}
         """The element type of the host's array that was copied into an allocation."""
         self.rows: dict[Term, Term] = {}
@@ -125,6 +125,8 @@ class Memory:
 
     def hand_over(self, value: Term) -> None:
         """Code that is not read gets this value, and may change what it points to."""
+        if function := lambda_in(value):
+            self._hand_over_lambda(function)
         if place := place_in(value):
             self.names.forget_arrays(self.names.load(place))
             self.names.put(place, UNKNOWN)

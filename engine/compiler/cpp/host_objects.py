@@ -1,6 +1,9 @@
-"""The values of C++ host code that are no numbers: pointers, addresses of variables, and structs."""
+"""The values of C++ host code that are no numbers: pointers, addresses, structs and lambdas."""
 
+from collections import ChainMap
 from dataclasses import dataclass
+
+from tree_sitter import Node
 
 from ..host.site import START
 from ..host.terms import UNKNOWN, Term, Values, apply, named
@@ -30,7 +33,14 @@ class Pointer:
         return size if self.offset is START else apply("-", size, self.offset)
 
 
-def holding(value: Place | Pointer) -> Term:
+@dataclass(frozen=True, eq=False)
+class Lambda:
+    node: Node
+    cells: ChainMap[str, Term]
+    """The variables that are in scope where it is written."""
+
+
+def holding(value: Place | Pointer | Lambda) -> Term:
     return Term("object", label=value)
 
 
@@ -43,6 +53,11 @@ def place_in(term: Term) -> Place | None:
     """The variable whose address this is."""
     label = _resolved(term).label
     return label if isinstance(label, Place) else None
+
+
+def lambda_in(term: Term) -> Lambda | None:
+    label = term.root.label
+    return label if isinstance(label, Lambda) else None
 
 
 def _resolved(term: Term) -> Term:

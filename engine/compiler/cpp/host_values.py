@@ -26,7 +26,7 @@ from ..host.terms import (
     named,
     within,
 )
-from .host_objects import Members, Place, Pointer, holding, place_in, pointer_in, with_member
+from .host_objects import Lambda, Members, Place, Pointer, holding, place_in, pointer_in, with_member
 from .syntax import children, expression, field, parse, text
 from .type_names import element_type
 
@@ -59,6 +59,8 @@ class Names:
         self.structs: dict[str, dict[str, str]] = {}
         """The type of each member."""
         self.members = Members()
+        self.references: set[Term] = set()
+        """The variables that have a second name, and so outlive that name's scope."""
         self._late: dict[str, Term] = {}
         """The macros that mention a name which is declared only after them. Each use reads them anew."""
         self.macro_line: int | None = None
@@ -260,7 +262,7 @@ class Names:
             case "assignment_expression" | "update_expression":
                 return self._assign(node)
             case "lambda_expression":
-                return self._call(node)
+                return holding(Lambda(node, self.cells))
             case "call_expression" | "new_expression":
                 return self._called(node)
             case "identifier" if written not in _CONSTANTS:
@@ -305,7 +307,7 @@ class Names:
 
     def _binary(self, node: Node, sign: str) -> Term:
         left, right = field(node, "left"), field(node, "right")
-        if sign == ">>" and re.match(r"(std::)?cin\b|\w*(file|stream|ss)\b", text(node), re.I):
+        if sign == ">>" and _reads_input(node):
             self.forget(node)
             if place := self.place(right):
                 self.put(place, UNKNOWN)
@@ -351,6 +353,15 @@ class Names:
         if function in FUNCTIONS:
             return apply(function, *map(self.value, arguments))
         return self._call(node)
+
+
+def _reads_input(shift: Node) -> bool:
+    """Whether a `>>` is a stream's. A true shift's result would be used."""
+    whole = shift
+    while whole.parent and text(field(whole.parent, "operator")) == ">>":
+        whole = whole.parent
+    is_unused = whole.parent and whole.parent.type == "expression_statement"
+    return bool(is_unused or re.match(r"(?i)(std::)?cin\b|\w*(file|stream)\b", text(whole)))
 
 
 def c_operator(sign: str) -> str:

@@ -60,6 +60,10 @@ def declare(memory: Memory, declaration: Node, declarator: Node) -> None:
         value = memory.string(text(given)[1:-1], plain, _sides(declarator))
     elif kind.endswith("[]"):
         value = _array(memory, kind[:-2], _sides(declarator), value if given else None)
+    elif "reference_declarator" in forms and (place := names.place(given)) and not place.path:
+        names.cells[name] = place.cell
+        names.references.add(place.cell)
+        return
     elif "reference_declarator" in forms:
         names.forget(given)  # through this name, an array could change unseen
     elif element := vector_element(plain):

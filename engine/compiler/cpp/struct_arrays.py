@@ -19,7 +19,7 @@ def struct_arrays(tokens: list[Token]) -> tuple[StructArray, ...]:
             if "[" in words[2:]:
                 kind, name = words[words.index("[") - 2 : words.index("[")]
                 types[name].add(kind)
-    found = (_array(name, *kinds, tokens) for name, kinds in types.items() if len(kinds) == 1)
+    found = (_array(name, min(kinds), tokens) for name, kinds in types.items() if len(kinds) == 1)
     return tuple(filter(None, found))
 
 
@@ -33,7 +33,8 @@ def _array(name: str, kind: str, tokens: list[Token]) -> StructArray | None:
     if len(definitions) != 1:
         return None
     alignment, members = definitions[0]
-    sizes, fields = set(), []
+    sizes: set[int] = set()
+    fields: list[str] = []
     for member in members:
         text = re.sub(r"^(public|private) : ", "", " ".join(token.text for token in member.tokens))
         if text == ";" or (member.call and member.has_body):

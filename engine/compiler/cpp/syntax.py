@@ -8,6 +8,7 @@ from tree_sitter import Language, Node, Parser
 
 from .type_names import element_type
 
+_WRAPPERS = ("reference_declarator", "parenthesized_declarator")
 _LONGEST_EXPANSION = 2000
 _BRACKETED = re.compile(r"(?:[-+*/%=,(\[<?:]|\breturn) ?\((?P<name>[A-Za-z_]\w*)\)(?= ?[-+*&])")
 
@@ -53,7 +54,7 @@ def children(node: Node | None) -> list[Node]:
 def declared(node: Node) -> tuple[str, dict[str, Node]]:
     """The name in a declaration, and the declarators around it, by their kind."""
     forms = {}
-    while inner := field(node, "declarator") or (node.type == "reference_declarator" and node.children[-1]):
+    while inner := field(node, "declarator") or (node.type in _WRAPPERS and (children(node) or [None])[-1]):
         forms[node.type] = node
         node = inner
     return text(node), {

@@ -17,7 +17,7 @@ from ..outline import Shrunk
 from .site import Site
 from .terms import Term, Values, apply, fixed, within
 
-_DIVISIONS = ("c/", "/", "//")
+_DIVISIONS = ("c/", "/", "//", ">>")
 _LARGEST_TILE = 256
 """A constant of the kernel up to this size is taken for a tile, of which a size must stay a multiple."""
 _MOST_ROOTS = 12
@@ -105,6 +105,9 @@ class _Launch:
         sizes = {f"the length of {name}": site.arrays[name].shape for name in self.lengths}
         for name, term in (sizes | {"the number of blocks": site.grid}).items():
             self._add_roots(term, name)
+        for cap in (part for term in within(site.grid) if term.op == "min" for part in term.parts):
+            if cap.op == "number":
+                self._add_roots(cap, "the most blocks")
         of_arrays = set(self.written)
         for name, term in self.counts.items():
             self._add_roots(term, name)
@@ -170,13 +173,12 @@ class _Launch:
         passed = {root for term in self.counts.values() for root in self._roots(term)}
         tiles = dict.fromkeys(self.written.values(), 1)
         for root, size in self.written.items():
-            cuts = [t.parts[1] for t in in_grid if t.op in _DIVISIONS and root in self._roots(t.parts[0])]
             if root in factors or (
                 root not in in_grid and root not in passed and root.op == "name" and factors
             ):
                 tiles[size] = math.lcm(tiles[size], math.gcd(size, WARP) if size > WARP else 1)
                 continue
-            whole = [int(cut) for cut in map(values, cuts) if cut and cut > 0 and cut == int(cut)]
+            whole = [cut for term in in_grid if (cut := self._divisor(term, root)) > 1]
             if root in in_grid and not whole:  # one block for each, or a fixed number of blocks
                 continue
             if not whole and root.op != "name" and size in map(values, self.axes):  # one cell for each block
@@ -185,6 +187,16 @@ class _Launch:
             divides = [each for each in small if each < size and size % each == 0]
             tiles[size] = math.lcm(tiles[size], *steps, *divides)
         return tiles
+
+    def _divisor(self, term: Term, root: Term) -> int:
+        """By how much a division divides the root: 1024 for `(n / 4 + 255) / 256`. 1 for any other term."""
+        if term.op not in _DIVISIONS or root not in self._roots(term.parts[0]):
+            return 1
+        by = self.values(term.parts[1])
+        if not by or by < 0 or by != int(by):
+            return 1
+        inner = max(self._divisor(part, root) for part in within(term.parts[0], self.written))
+        return inner * (2 ** min(int(by), 30) if term.op == ">>" else int(by))
 
     def derived(self) -> dict[int, Callable[[Sizes], int]]:
         """The roots that are written as numbers, but plainly stand for a formula of the counts."""
@@ -199,26 +211,37 @@ class _Launch:
         return {size: formulas[size] for size in set(self.written.values()) - counted if size in formulas}
 
     def inequalities(self) -> Iterator[Term]:
-        """Comparisons that hold now and must go on holding, between sizes that no formula ties together."""
+        """Comparisons that hold now and must go on holding, such as whether the threads cover a size."""
         counts, lengths = [*self.counts.values()], [*self.lengths.values()]
         threads = [apply("*", axis, fixed(side)) for axis, side in zip(self.axes, self.block, strict=True)]
         threads = [term for term in threads if self.values(term) != 1]
         passed = set().union(*map(self._roots, counts))
-        pairs = [(">=", *pair) for pair in product(lengths, [*counts, *self.axes])]
+        in_grid = self._roots(self.site.grid)
+        own_lengths = [term for term in lengths if not self._roots(term) & in_grid]
+        pairs = [(">=", *pair) for pair in (*product(own_lengths, counts), *product(lengths, self.axes))]
         pairs += [(">", *pair) for pair in product(counts, counts)]
-        for sign, term, size in product((">=", "<"), threads, [*counts, *lengths]):
-            if self._has_roots(size) and not self._roots(term) & passed:
-                pairs.append((sign, term, size))
+        tests = []
         for sign, left, right in pairs:
             one, other = self._roots(left), self._roots(right)
-            tied = one & other or (one & passed and other & passed)
-            if not tied and self.values(test := apply(sign, left, right)):
-                yield test
-        for term in within(self.site.grid, self.written):
-            if term.op == "*" and all(map(self._has_roots, term.parts)):
-                for side in {*self.block, math.prod(self.block)} - {1}:
-                    rest = apply("%", term, fixed(side))
-                    yield apply("!=" if self.values(rest) else "==", rest, fixed(0))
+            if not (one & other or (one & passed and other & passed)):
+                tests.append(apply(sign, left, right))
+        for sign, term, size in product((">=", "<"), threads, [*counts, *lengths]):
+            if self._roots(size) and (
+                self._roots(size) & self._roots(term) or not self._roots(term) & passed
+            ):
+                tests.append(apply(sign, term, size))
+        yield from filter(self.values, tests)
+        for term in self._flattened():
+            for side in {*self.block, math.prod(self.block)} - {1}:
+                rest = apply("%", term, fixed(side))
+                yield apply("!=" if self.values(rest) else "==", rest, fixed(0))
+
+    def _flattened(self) -> set[Term]:
+        """The whole products of roots, such as `rows * columns`, that the grid cuts into blocks."""
+        dividends = [term.parts[0] for term in within(self.site.grid, self.written) if term.op in _DIVISIONS]
+        parts = within(apply("tuple", *dividends), self.written)
+        products = {term for term in parts if term.op == "*" and all(map(self._has_roots, term.parts))}
+        return products - {part for term in products for each in term.parts for part in within(each)}
 
 
 def _product(factors: tuple[int, ...], sizes: Sizes) -> int:

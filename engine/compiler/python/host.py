@@ -126,7 +126,7 @@ class HostScript:
             if ast.unparse(call.args[0]) == "sys.argv":
                 return fixed(1)
             array = self.arrays.of(call.args[0], at)
-            return array and apply("item", array.shape, fixed(0))
+            return apply("item", array.shape, fixed(0)) if array else None
         if name == "prod":
             return apply("size", terms[0])
         if name in FUNCTIONS:
