@@ -215,3 +215,13 @@ def test_a_notebook_that_repeats_its_kernel_and_times_the_launch():
     source = Source.of(f"{cell}\n{cell}x = np.ones(96)\n%timeit -n 10 k[3, 32](x); cuda.synchronize()")
     (kernel,) = source.kernels
     assert (source.launch(kernel).grid, source.launch(kernel).shapes) == ((3,), {"x": (96,)})
+
+
+def test_a_scripts_own_global_is_not_taken_for_an_eaten_qualifier():
+    launch, _ = read("""import pycuda
+def load():
+    global k
+    k = SourceModule('''__global__ void k(int* x) {}''').get_function("k")
+def run(x):
+    k(x, block=(8, 1, 1))""")
+    assert (launch.grid, launch.block) == ((1,), (8,))

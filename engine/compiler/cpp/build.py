@@ -240,7 +240,7 @@ class _Unit:
         words = self.program.expanded(word for chunk in kept for word in chunk.words)
         # A macro that the kernel never uses must not bring in a slow header.
         used = re.sub(
-            r"#\s*define\s+(\w+)(\\\n|.)*", lambda m: m[0] * (m[1] in words), "\n".join(files.values())
+            r"#\s*define\s+(\w+)(\\\n|.)*", lambda m: m[0] if m[1] in words else "", "\n".join(files.values())
         )
         prelude = headers.prelude(" ".join([used, self.expression, *self.macros.values()]))
         macros = self.macros.keys() - self.program.constants(kept, self.macros).keys()

@@ -86,7 +86,7 @@ def _declared(tokens: list[Token], fallback: str) -> Declared:
     head = texts[: min(equals, texts.index("[") if "[" in texts else equals)]
     head = head[:-1] if head[-1:] == [")"] else head
     default = "".join(
-        token.text + " " * (after.start > token.end)
+        token.text + (" " if after.start > token.end else "")
         for token, after in zip(tokens[equals + 1 :], [*tokens[equals + 2 :], tokens[-1]], strict=False)
     )
     is_array = bool({"*", "["} & set(texts[:equals]))

@@ -222,4 +222,4 @@ def _host_methods(chunk: Chunk, marks: set[str]) -> Iterator[tuple[int, int]]:
     for member in split(chunk.tokens[chunk.tokens.index(body) + 1 : -2]):
         if member.call and member.has_body and not member.words & {*marks, "constexpr"}:
             labelled = member.tokens[0].text in ("public", "private", "protected")
-            yield member.tokens[2 * labelled].start, member.span[1]
+            yield member.tokens[2 if labelled else 0].start, member.span[1]

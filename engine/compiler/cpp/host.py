@@ -16,11 +16,12 @@ from tree_sitter import Node
 from ..constant_arithmetic import Unknown
 from ..host.site import Site
 from ..host.terms import UNKNOWN, Term, Values, apply, literal, within
-from .host_memory import ARGC, Memory, constant, vector_element
+from .host_assignments import Loop, assign
+from .host_declarations import declare, define_struct, type_of
+from .host_memory import ARGC, Memory, vector_element
 from .host_objects import Lambda, lambda_in, place_in, pointer_in
 from .host_site import Argument, site_of
-from .host_values import Names, c_operator
-from .host_variables import declare, define_struct, type_of
+from .host_values import Expressions
 from .includes import File
 from .kernel_head import KernelHead
 from .syntax import children, declared, expression, field, parameters_of, parse, text
@@ -60,7 +61,7 @@ class _Host:
     def __init__(self, kernels: Mapping[str, KernelHead]) -> None:
         self.kernels = kernels
         self.sites: dict[str, list[Site]] = defaultdict(list)
-        self.names = Names(self._call, self._assign, self._run)
+        self.names = Expressions(self._call, self._assign, self._run)
         self.memory = Memory(self.names, self._hand_over_lambda)
         self.functions: dict[str, list[Node]] = defaultdict(list)
         self.by_reference: dict[str, set[int]] = defaultdict(set)
@@ -70,8 +71,7 @@ class _Host:
         self.file: File | None = None
         self.conditions: list[Term] = []
         self.frames = [_Frame(0, [])]
-        self.loops: list[tuple[Term, Term, int]] = []
-        """Each with its index and count, if it counts up from 0, and how many conditions hold within."""
+        self.loops: list[Loop] = []
         self.lists: dict[str, list[Node]] = {}
         """The items of each array's initialiser, for the arguments of `cudaLaunchKernel`."""
 
@@ -200,49 +200,7 @@ class _Host:
         self.names.cells = before
 
     def _assign(self, node: Node) -> Term:
-        names, target = self.names, field(node, "left", "argument")
-        sign, right = text(field(node, "operator")), field(node, "right")
-        before, value = names.value(target), names.value(right) if right else literal(1)
-        if (place := names.place(target)) and names.plain(names.kind_at(place)) == "string":
-            value = UNKNOWN
-        elif (pointer := pointer_in(before)) and sign != "=":
-            value = names.moved(pointer, value if "+" in sign else apply("-", literal(0), value))
-        elif sign != "=":
-            value = apply(c_operator(sign[:-1]), before, value)
-        if text(target).isidentifier():
-            names.cell(text(target), "auto")
-        if place := names.place(target):
-            element = vector_element(names.plain(names.kind_at(place)))
-            names.put(place, self.memory.container(element, value) if element else value)
-        else:
-            self._assign_cell(target, value)
-        return before if text(node).endswith(("++", "--")) else value
-
-    def _assign_cell(self, target: Node | None, value: Term) -> None:
-        names = self.names
-        is_cell = target and target.type in ("subscript_expression", "pointer_expression")
-        pointer = pointer_in(names.value(field(target, "argument"))) if is_cell else None
-        index = names.index(target)
-        if pointer and (count := self._cells_visited(index, value)):
-            self.memory.fill_cells(pointer, index, value, count)
-        elif pointer and index is literal(0):
-            self.memory.fill(pointer, constant(value), names.size_of(pointer.kind))
-        else:
-            names.forget(target)
-
-    def _cells_visited(self, index: Term, value: Term) -> Term | None:
-        """How many cells the loops around store to, if `index` is their `i`, or `i * columns + j`."""
-        if not self.loops or self.loops[-1][2] != len(self.conditions):
-            return None
-        inner, columns, depth = self.loops[-1]
-        if index is inner:
-            return columns
-        for outer, rows, outer_depth in self.loops[-2:-1]:
-            starts = (apply("*", outer, columns), apply("*", columns, outer))
-            flat = index.op == "+" and any({*index.parts} == {start, inner} for start in starts)
-            if flat and outer_depth == depth - 1 and not within(value, {index: None}) & {outer, inner}:
-                return apply("*", rows, columns)
-        return None
+        return assign(self.memory, node, self.loops, len(self.conditions))
 
     def _choose(self, arms: Sequence[tuple[Term, Sequence[Node | None]]]) -> str:
         """Runs each arm from the same state, and joins the states of those that do not return."""
@@ -255,7 +213,9 @@ class _Host:
             del self.conditions[depth:]
         self.names.state = _joined([end[:2] for end in ends]) if ends else before
         self.conditions += [test for test, _, _ in ends if len(ends) == 1]
-        return "return" if not ends else "break" * all(left for _, _, left in ends)
+        if not ends:
+            return "return"
+        return "break" if all(left for _, _, left in ends) else ""
 
     def _switch(self, node: Node) -> None:
         value = self.names.value(field(node, "condition"))
@@ -279,7 +239,7 @@ class _Host:
             index = names.state[names.cells[counting[1]]] if counting and plain else Term("unknown")
             count = names.value(field(field(node, "condition"), "right"))
             before = dict(names.state)
-            self.loops.append((index, count, depth + 1))
+            self.loops.append(Loop(index, count, depth + 1))
             self.conditions.append(UNKNOWN)
             self._run(body)
             self._run(field(node, "update"))

@@ -10,7 +10,7 @@ from ..host.site import START
 from ..host.terms import UNKNOWN, Term, Values, apply, fixed, literal, named
 from ..outline import Fill
 from .host_objects import Lambda, Pointer, holding, lambda_in, place_in, pointer_in
-from .host_values import Names
+from .host_values import Expressions
 from .syntax import children, field, text
 from .type_names import element_type
 
@@ -36,7 +36,7 @@ ZEROS = constant(literal(0))
 class Memory:
     """`names.state` holds each allocation's contents, as a term whose value is a `Fill`."""
 
-    def __init__(self, names: Names, hand_over_lambda: Callable[[Lambda], None]) -> None:
+    def __init__(self, names: Expressions, hand_over_lambda: Callable[[Lambda], None]) -> None:
         self.names, self._hand_over_lambda = names, hand_over_lambda
         self.data_kinds: dict[Term, str] = {}
         """The element type of the host's array that was copied into an allocation."""

@@ -1,100 +1,158 @@
-"""Declarations in C++ host code: numbers, pointers, arrays, vectors and structs."""
+"""The variables and types of C++ host code, and what is known of their values at one point."""
 
 import re
-from collections.abc import Iterator
+from collections import ChainMap
+from dataclasses import replace
+from functools import reduce
 
 from tree_sitter import Node
 
-from ..host.terms import UNKNOWN, Term, apply, fixed, literal
-from .host_memory import ZEROS, Memory, vector_element
-from .host_objects import pointer_in
-from .host_values import Names
-from .syntax import children, declared, expression, field, text
+from ...core.number_types import NumberType
+from ..host.site import START
+from ..host.terms import (
+    DATA_SIZE,
+    ITEMSIZE,
+    UNKNOWN,
+    Term,
+    apply,
+    fixed,
+    literal,
+    named,
+    within,
+)
+from .host_objects import Members, Place, Pointer, holding, pointer_in, with_member
+from .syntax import text
+from .type_names import element_type
+
+_OF_EVERY_CARD = {"maxThreadsPerBlock": 1024, "warpSize": 32}
 
 
-def type_of(declaration: Node, declarator: Node | None) -> str:
-    """With a `*` for each pointer, and `[]` for an array."""
-    kinds = [each.type for each in _layers(declarator)]
-    stars = "*" * sum("pointer" in kind for kind in kinds)
-    return text(field(declaration, "type")) + stars + ("[]" if "array_declarator" in kinds else "")
+class Variables:
+    def __init__(self) -> None:
+        self.cells: ChainMap[str, Term] = ChainMap()
+        """Each variable in scope, as a key of `state`."""
+        self.state: dict[Term, Term] = {}
+        self.kinds: dict[Term, str] = {}
+        """A variable's declared type, with a `*` for each pointer, or `[]` for an array."""
+        self.data_type: str | None = None
+        """The first type parameter of the template function that is being read."""
+        self.structs: dict[str, dict[str, str]] = {}
+        """The type of each member."""
+        self.members = Members()
+        self.references: set[Term] = set()
+        """The variables that have a second name, and so outlive that name's scope."""
+        self.types: dict[str, str] = {}
 
+    def declare(self, name: str, kind: str, value: Term = UNKNOWN) -> Term:
+        cell = self.cells[name] = Term("cell", label=name)
+        self.kinds[cell] = kind
+        self.store(cell, value)
+        return cell
 
-def _layers(declarator: Node | None) -> Iterator[Node]:
-    while declarator:
-        yield declarator
-        inner = field(declarator, "declarator")
-        wraps = declarator.type in ("reference_declarator", "parenthesized_declarator")
-        declarator = inner or (children(declarator)[-1] if wraps and children(declarator) else None)
+    def cell(self, name: str, kind: str) -> Term:
+        """A snippet may set a variable that it never declares."""
+        return self.cells.get(name) or self.declare(name, kind)
 
+    def store(self, cell: Term, value: Term) -> None:
+        self.state[cell] = named(cell.label, self.cast(self.kinds[cell], value))
 
-def _sides(declarator: Node) -> list[Node | None]:
-    return [field(layer, "size") for layer in _layers(declarator) if layer.type == "array_declarator"][::-1]
+    def kind_at(self, place: Place) -> str:
+        kind = self.kinds[place.cell]
+        for name in place.path:
+            kind = self.structs.get(self.plain(kind), {}).get(name, "auto")
+        return kind
 
+    def load(self, place: Place) -> Term:
+        return reduce(self.member, place.path, self.state.get(place.cell, UNKNOWN))
 
-def define_struct(names: Names, name: str, node: Node) -> bool:
-    """Notes its members' types, if `node` is a struct with a body."""
-    body = field(node, "body")
-    if not body or body.type != "field_declaration_list":
-        return False
-    names.structs[name] = {
-        declared(declarator)[0]: type_of(member, declarator)
-        for member in children(body)
-        if member.type == "field_declaration"
-        for declarator in member.children_by_field_name("declarator")
-        if all(layer.type != "function_declarator" for layer in _layers(declarator))
-    }
-    return True
+    def put(self, place: Place, value: Term) -> None:
+        if not place.path:
+            return self.store(place.cell, value)
+        owner, name = Place(place.cell, place.path[:-1]), place.path[-1]
+        old = self.load(owner)
+        if name in ("x", "y", "z") and self.plain(self.kind_at(owner)) in ("dim3", "auto"):
+            axes = (value if name == a else apply("axis", old, fixed(i)) for i, a in enumerate("xyz"))
+            return self.put(owner, apply("tuple", *axes))
+        label = ".".join((place.cell.label, *place.path))
+        return self.put(owner, with_member(old, name, named(label, self.cast(self.kind_at(place), value))))
 
+    def member(self, owner: Term, name: str) -> Term:
+        if name in ("x", "y", "z") and owner.root.op != "struct":
+            return apply("axis", owner, fixed("xyz".index(name)))
+        return fixed(_OF_EVERY_CARD[name]) if name in _OF_EVERY_CARD else self.members.of(owner, name)
 
-def declare(memory: Memory, declaration: Node, declarator: Node) -> None:
-    names = memory.names
-    (name, forms), kind = declared(declarator), type_of(declaration, declarator)
-    given = field(declarator, "value", "parameters")
-    if given and given.type == "parameter_list":  # the grammar reads `vector<int> v(n)` as a function
-        given = field(expression(f"f{text(given)}"), "arguments")
-    value, plain = names.value(given), names.plain(kind)
-    head = text(declaration).partition("=")[0]
-    if space := re.search("__(device|constant|managed)__", head):
-        memory.device_variables[name] = "__constant__" in head
-    if given and given.type == "string_literal" and re.fullmatch(r'"[ -\[\]-~]*"', text(given)):
-        value = memory.string(text(given)[1:-1], plain, _sides(declarator))
-    elif kind.endswith("[]"):
-        value = _array(memory, kind[:-2], _sides(declarator), value if given else None)
-    elif "reference_declarator" in forms and (place := names.place(given)) and not place.path:
-        names.cells[name] = place.cell
-        names.references.add(place.cell)
-        return
-    elif "reference_declarator" in forms:
-        names.forget(given)  # through this name, an array could change unseen
-    elif element := vector_element(plain):
-        value = memory.container(element, value)
-    elif sized := re.fullmatch(r"array\s*<(.*),(.*)>", plain):
-        value = _array(memory, sized[1], [expression(sized[2])], value if given else None)
-    elif value.op == "tuple" and len(value.parts) == 1 and pointer_in(value.parts[0]):
-        value = value.parts[0]
-    elif forms and not pointer_in(value) and not space:
-        names.forget(given)
-    elif plain == "dim3" and not given:
-        value = literal(1)
-    names.declare(name, kind, value)
+    def plain(self, kind: str) -> str:
+        """The type without its qualifiers, and with typedefs and macros followed."""
+        stars = ""
+        for _ in range(8):
+            stars += "*" * kind.count("*")
+            kind = " ".join(
+                re.sub(r"\b(const|volatile|static|constexpr|struct)\b|std::|[&*]", " ", kind).split()
+            )
+            if self.types.get(kind, kind) == kind:
+                break
+            kind = self.types[kind]
+        return kind + stars
 
+    def element_type(self, kind: str) -> tuple[NumberType, int] | None:
+        """Of a number, a vector, or a struct whose members are all of one type."""
+        members = [element_type(self.plain(each)) for each in self.structs.get(kind, {}).values()]
+        if not members or not members[0] or len(set(members)) > 1:
+            return element_type(kind)
+        return members[0][0], members[0][1] * len(members)
 
-def _array(memory: Memory, kind: str, sides: list[Node | None], given: Term | None) -> Term:
-    """`sides` are as written, the outermost first. One that is left open follows from the initialiser."""
-    items = given.parts if given and given.op == "tuple" else ()
-    rows = [item.parts for item in items if item.label == "braces"]
-    count = memory.names.value(sides[0]) if sides[0] else fixed(len(items) or None)
-    if len(sides) > 1 and not sides[0] and not rows:
-        count = UNKNOWN
-    for side in sides[1:]:
-        count = apply("*", count, memory.names.value(side))
-    if not given or given.op != "tuple":
-        contents = UNKNOWN
-    elif not rows:
-        contents = memory.listed(kind, count, items)
-    else:
-        cells = [cell for row in rows for cell in row]
-        listed = memory.listed(kind, count, cells)
-        is_short = apply("!=", count, fixed(len(cells)))  # each short row would be padded on its own
-        contents = listed if listed is ZEROS else apply("unless", is_short, listed)
-    return memory.array_of(kind, count, contents, nested=len(sides) > 1)
+    def members_of(self, kind: str) -> dict[str, str]:
+        """The type of each member of a struct or a vector."""
+        vector = element_type("uint3" if kind == "dim3" else kind)
+        if vector and vector[1] > 1:
+            return dict.fromkeys("xyzw"[: vector[1]], vector[0].cpp)
+        return self.structs.get(kind, {})
+
+    def size_of(self, kind: str) -> Term:
+        is_data, kind = kind == self.data_type, self.plain(kind)
+        if kind == "typename":
+            return ITEMSIZE
+        known = self.element_type(kind)
+        size = fixed(known[0].size * known[1] if known else 8 if kind.endswith("*") else None)
+        return apply("or else", DATA_SIZE, size) if is_data and known else size
+
+    def cast(self, kind: str, value: Term) -> Term:
+        kind = self.plain(kind)
+        if kind.endswith("*"):
+            pointer = pointer_in(value)
+            retyped = pointer and kind[:-1] not in ("void", "auto", pointer.kind)
+            return holding(replace(pointer, kind=kind[:-1])) if pointer and retyped else value
+        if kind != "dim3" and self.members_of(kind) and value.op == "tuple" and value.label == "braces":
+            struct = named(kind)
+            for (name, member_kind), part in zip(self.members_of(kind).items(), value.parts, strict=False):
+                struct = with_member(struct, name, self.cast(member_kind, part))
+            return struct
+        known = element_type(kind)
+        if value is UNKNOWN or not known or known[1] > 1:
+            return value
+        value = value.parts[0] if value.op == "tuple" and value.parts else value
+        return apply("float" if known[0].is_float else "int", value)
+
+    def moved(self, pointer: Pointer, cells: Term) -> Term:
+        if cells is literal(0):
+            return holding(pointer)
+        offset = apply("+", pointer.offset, apply("*", cells, self.size_of(pointer.kind)))
+        return holding(replace(pointer, offset=offset))
+
+    def contents(self, pointer: Pointer) -> Term:
+        """The array's fill, from where the pointer points."""
+        fill = self.state.get(pointer.array, UNKNOWN)
+        if pointer.offset is START:
+            return fill
+        return apply("from", fill, apply("c/", pointer.offset, self.size_of(pointer.kind)))
+
+    def forget(self, node: Node | None) -> None:
+        """Code that is not read may change every array that this expression mentions."""
+        for name in set(re.findall(r"\w+", text(node))) & self.cells.keys():
+            self.forget_arrays(self.state.get(self.cells[name], UNKNOWN))
+
+    def forget_arrays(self, value: Term) -> None:
+        if value.root.op in ("object", "struct", "if", "tuple"):
+            for part in within(value):
+                if isinstance(part.label, Pointer):
+                    self.state[part.label.array] = UNKNOWN

@@ -11,7 +11,7 @@ from ..python.constants import Constants
 from ..python.script import Script, Spot
 from .chunks import DEVICE, blank
 
-_STRING = re.compile(
+LONG_STRING = re.compile(
     r"(?:(?<!\w)(?P<prefix>[rRfF]{1,2}))?(?P<quotes>\"\"\"|''')(?P<code>.*?)(?P=quotes)", re.S
 )
 _PERCENT = re.compile(r"%%|%\((\w+)\)[sdif]")
@@ -22,7 +22,7 @@ _DOLLAR = re.compile(r"\$\{(\w+)\}|\$(\w+)")
 @lru_cache(maxsize=16)
 def out_of_python(text: str) -> str:
     """The Python around the strings is blanked. A text with no such strings is left as it is."""
-    strings = [each for each in _STRING.finditer(text) if set(re.findall(r"\w+", each["code"])) & DEVICE]
+    strings = [each for each in LONG_STRING.finditer(text) if set(re.findall(r"\w+", each["code"])) & DEVICE]
     if not strings:
         return text
     edges = [0, *(edge for string in strings for edge in string.span("code")), len(text)]

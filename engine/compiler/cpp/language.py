@@ -6,6 +6,7 @@ from ..language import Language
 from ..paste.prose import cpp_without_prose
 from .build import read_source
 from .forum import restore
+from .in_python import LONG_STRING
 from .read_tree import read_code
 from .variables import with_variables_as_parameters
 
@@ -13,8 +14,17 @@ _SIGNS = re.compile(r"__global__|__device__|^\s*#\s*(include|define)\b|\b_?globa
 
 
 def _repair(text: str) -> tuple[str, list[str]]:
-    in_python = '"""' in text or "'''" in text
-    return restore(text if in_python else cpp_without_prose(text))
+    """In a script, only the strings are C++: Python has a `global` of its own."""
+    strings = list(LONG_STRING.finditer(text))
+    if not strings:
+        return restore(cpp_without_prose(text))
+    repairs: list[str] = []
+    for string in reversed(strings):
+        start, end = string.span("code")
+        lines_above = text.count("\n", 0, start)
+        code, repaired = restore("\n" * lines_above + string["code"])
+        text, repairs = text[:start] + code[lines_above:] + text[end:], repaired + repairs
+    return text, repairs
 
 
 CUDA = Language(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..constant_arithmetic import Unknown
 from ..host.terms import UNKNOWN, Values
-from .host_values import Names
+from .host_values import Expressions
 from .includes import File
 from .syntax import expression
 
@@ -66,7 +66,9 @@ def _holds(test: str, macros: dict[str, str], has_headers: bool) -> bool | None:
                 lambda name: macros[name[0]] if known(name[0]) else {"true": "1"}.get(name[0], "0"),
                 test[:500],
             )
-        value = Values()(Names(lambda _: UNKNOWN, lambda _: UNKNOWN, lambda _: "").value(expression(test)))
+        value = Values()(
+            Expressions(lambda _: UNKNOWN, lambda _: UNKNOWN, lambda _: "").value(expression(test))
+        )
     except Unknown:
         return None
     return None if value is None else bool(value)

@@ -54,7 +54,9 @@ def children(node: Node | None) -> list[Node]:
 def declared(node: Node) -> tuple[str, dict[str, Node]]:
     """The name in a declaration, and the declarators around it, by their kind."""
     forms = {}
-    while inner := field(node, "declarator") or (node.type in _WRAPPERS and (children(node) or [None])[-1]):
+    while inner := field(node, "declarator") or (
+        node.type in _WRAPPERS and next(reversed(children(node)), None)
+    ):
         forms[node.type] = node
         node = inner
     return text(node), {

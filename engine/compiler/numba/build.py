@@ -140,7 +140,7 @@ def _parameters(
                 f"{name} has {kind.ndim} dimensions; a check can pass up to 3.", kernel.tree.lineno
             )
         # An array is passed as meminfo, parent, item count, item size, data, then its shape and strides.
-        address = slot + 4 * bool(kind.ndim)
+        address = slot + 4 if kind.ndim else slot
         parameters.append(
             Parameter(name, kind.dtype, kind.ndim, position, address, default=default, x_axis=use.x_axis)
         )

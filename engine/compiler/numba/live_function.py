@@ -93,9 +93,8 @@ def _statement(name: str, value: Any) -> str | None:
         else None
     ):
         module, _, last = dotted.rpartition(".")
-        return (f"from {module} import {last}" if module else f"import {last}") + f" as {name}" * (
-            last != name
-        )
+        statement = f"from {module} import {last}" if module else f"import {last}"
+        return statement if last == name else f"{statement} as {name}"
     literal = _literal(value)
     return literal and f"{name} = {literal}"
 

@@ -86,7 +86,8 @@ class _Reader:
                 named |= {keyword.arg or "": keyword.value for keyword in given.keywords}
                 shape = named.get("shape")
                 sizes = [self.value(size) for size in getattr(shape, "elts", [shape])]
-                words = [space, "[", *["extern"] * (len(sizes) == 1 and sizes[0].text == "0")]
+                is_dynamic = len(sizes) == 1 and sizes[0].text == "0"
+                words = [space, "[", "extern"] if is_dynamic else [space, "["]
                 parts = {"left": self.value(target), "type": self.value(named.get("dtype"))}
                 return self.node("declare", node, items=sizes, words=words, **parts)
         return self.node("assign", node, "=", left=self.value(target), right=self.value(given))

@@ -100,7 +100,8 @@ class Layout:
         remarks = re.findall(rf"{marker}.*", statement.text)
         lost = [remark for remark in remarks if not any(remark in line for line in lines)]
         tail = self.text[statement.end : self._line_end(statement.end)]
-        end = statement.end + len(tail) * bool(tail.strip() and any(line.endswith(tail) for line in lines))
+        keeps_tail = tail.strip() and any(line.endswith(tail) for line in lines)
+        end = statement.end + (len(tail) if keeps_tail else 0)
         text = self._indented([*lost, *lines], self._margin(statement))[1:]
         return [*self._braces(statement), Change(self._line_start(statement.start), end, text)]
 

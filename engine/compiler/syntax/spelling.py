@@ -101,11 +101,12 @@ class Spelling:
             named = not self.python and dtype in _LIMITS
             limit = f"{_LIMITS[dtype]}{'MIN' if low else 'MAX'}" if named else ""
             return limit or str(number.lowest if low else number.highest), []
+        sign = "-" if low else ""
         if not self.python:
-            return f"{'-' * low}INFINITY", []
+            return f"{sign}INFINITY", []
         if known := re.search(r"^import (math|numpy)(?: as (\w+))?\s*$", self.code.text, re.M):
-            return f"{'-' * low}{known[2] or known[1]}.inf", []
-        return f"{'-' * low}math.inf", self.layout.top(["import math"])
+            return f"{sign}{known[2] or known[1]}.inf", []
+        return f"{sign}math.inf", self.layout.top(["import math"])
 
     def atomic(
         self, operator: str, cell: Node | tuple[str, str], value: str, dtype: str
@@ -120,7 +121,7 @@ class Spelling:
         number, name = number_type(dtype), f"atomic{operator.title()}"
         if operator in ("add", "sub"):
             value = value if operator == "add" else f"-({value})"
-            cast = "(unsigned long long*)" * (number.size == 8 and not number.is_float)
+            cast = "(unsigned long long*)" if number.size == 8 and not number.is_float else ""
             return f"atomicAdd({cast}{address}, {value})", []
         if not number.is_float:
             return f"{name}({address}, {value})", []
