@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.trace.answer import Span, WrongValue
+from ...core.trace.answer import WrongValue, spans_of
 from .checks.suspects import answer_tags
 from .machine.graph import FIRST_LEAF
 from .machine.session import Session
@@ -33,15 +33,4 @@ def _follow(session: Session, index: int, tag: int) -> WrongValue:
     if np.isin(made_of, should).all() and (plan.problem.picks or len(made_of) == len(should)):
         return WrongValue(index, line)
     right = (should[0], should[-1], should.step) if should else None
-    return WrongValue(index, line, _spans(made_of), len(made_of), right)
-
-
-def _spans(indices: np.ndarray) -> tuple[Span, ...]:
-    spans: list[Span] = []
-    while len(indices) and len(spans) < _SPANS:
-        gaps = np.diff(indices)
-        length = 1 + int(np.append(gaps != gaps[0], True).argmax()) if len(gaps) else 1
-        length = 1 if length == 2 and gaps[0] > 1 else length
-        spans.append((int(indices[0]), int(indices[length - 1]), int(gaps[0]) if length > 1 else 1))
-        indices = indices[length:]
-    return tuple(spans)
+    return WrongValue(index, line, spans_of(made_of, _SPANS), len(made_of), right)

@@ -57,3 +57,15 @@ def cell_name(
             return named(place.buffer, place.start + place.step * index)
         index -= place.count
     return f"value {index + sum(place.count for place in places)}"
+
+
+def spans_of(indices: np.ndarray, most: int) -> tuple[Span, ...]:
+    """The first few runs of evenly spaced indices. Two indices with a gap between them are two runs."""
+    spans: list[Span] = []
+    while len(indices) and len(spans) < most:
+        gaps = np.diff(indices)
+        length = 1 + int(np.append(gaps != gaps[0], True).argmax()) if len(gaps) else 1
+        length = 1 if length == 2 and gaps[0] > 1 else length
+        spans.append((int(indices[0]), int(indices[length - 1]), int(gaps[0]) if length > 1 else 1))
+        indices = indices[length:]
+    return tuple(spans)

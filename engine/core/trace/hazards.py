@@ -251,8 +251,8 @@ class WrongInputs(Hazard, kind="wrong-result"):
     """A wrong value lacks the input at `cell`, or should not have it."""
 
     fault: str
-    """`missing` or `extra`; or `add`, `max` or `min` if only a total of that kind inside the value lacks
-    it."""
+    """`missing`, `shuffled` (missing, and last seen in a shuffle) or `extra`; or `add`, `max` or `min` if
+    only a total of that kind inside the value lacks it."""
     output: int
     """The wrong value's index in the answer, or -1 if the host has yet to combine partial results."""
     home: str = ""

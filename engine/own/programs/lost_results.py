@@ -21,8 +21,8 @@ from .histories import Histories
 from .launch import ProgramLaunch
 from .unread import held
 
-_SMALL = 1 << 16
-"""A launch that reads more values than this has its totals followed only if it has far fewer results."""
+_SMALL, _LARGE = 1 << 16, 1 << 22
+"""Between these numbers of values read, a launch's totals are followed only if it has far fewer results."""
 _MOST_REMEMBERED = 4096
 
 
@@ -180,7 +180,7 @@ class LostResults:
         subject = Subject(launch, ran.session_with, told, numbers, partial(self._is_zeroed_by_host, ran))
         most = max(each.reads for each in ran.inputs)
         has_tail = any(not reads[name][cells.stop - 1] for name, cells in told.items() if cells)
-        is_affordable = most <= _SMALL or 8 * sum(each.writes for each in ran.arguments) <= most
+        is_affordable = most <= _SMALL or 8 * sum(each.writes for each in ran.arguments) <= most <= _LARGE
         return tuple(lost_work(subject, reads, in_totals=(needs_totals or has_tail) and is_affordable))
 
     def _is_zeroed_by_host(self, ran: Ran, region: Region, start: float) -> bool:

@@ -63,7 +63,7 @@ def wrong_inputs(hazard: WrongInputs, tell: Wording) -> Words:
         return Words(
             "A wrong input is used", what, "Check the index and the loop's bounds.", has_moment=False
         )
-    if hazard.fault != "missing":
+    if hazard.fault not in ("missing", "shuffled"):
         total = "sum" if hazard.fault == "add" else hazard.fault
         what = (
             f"the {total} that takes its terms from this line leaves out {hazard.count:,} of the values of "
@@ -73,7 +73,9 @@ def wrong_inputs(hazard: WrongInputs, tell: Wording) -> Words:
             f"A {total} leaves out inputs", what, f"Check the loop's bounds. {assigns}", has_moment=False
         )
     what = f"the right value of {output} depends on {source}, but that never gets there."
-    if hazard.home:
+    if hazard.fault == "shuffled":
+        what += f" It takes part in the shuffle on this line, in which {who} receives another value."
+    elif hazard.home:
         what += (
             f" It gets as far as {cell_named(tell.trace, hazard.home, hazard.home_cell)}, and here {who} "
             "reads another cell of "
@@ -82,7 +84,10 @@ def wrong_inputs(hazard: WrongInputs, tell: Wording) -> Words:
     else:
         what += f" Here {who} reads another cell of {hazard.array}."
     return Words(
-        "An input is missing", what, f"Check the index and the loop's bounds. {assigns}", has_moment=False
+        "An input is missing",
+        what,
+        f"Check the {'offsets' if hazard.fault == 'shuffled' else 'index'} and the loop's bounds. {assigns}",
+        has_moment=False,
     )
 
 

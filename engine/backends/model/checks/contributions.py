@@ -8,6 +8,7 @@ import numpy as np
 from ....core.number_types import TYPES, NumberType, number_type
 from ....core.problems import Problem
 from ....core.problems.reference import Number, Result
+from ....core.ptx.parser import parse
 from ....core.trace.hazards import Access, AnswerNeverStored, Hazard, StrayConstant, WrongAnswerStored
 from ..machine.graph import Constant, Graph
 from ..machine.memory import Region
@@ -77,7 +78,7 @@ def contributions(session: Session, evidence: Evidence, result: Result, expected
     if plan.problem.gives_index and result == expected:
         yield from _unrivalled(session, evidence)
     written = tags[tags >= graph.ticks[0].base] if graph.ticks else tags[:0]
-    end = graph.access(int(written[0])) if len(written) else last_access(session)
+    end = graph.access(int(written[0])) if len(written) else _unused_store(session) or last_access(session)
     if result != expected:
         yield (WrongAnswerStored if len(written) else AnswerNeverStored)(at=end, time=len(graph.ticks))
     # A kernel that flips bits to order its floats as integers has an identity of its own.
@@ -99,14 +100,20 @@ def contributions(session: Session, evidence: Evidence, result: Result, expected
             yield StrayConstant(at=at, value=value, times=max(int(weight[tag]), 1), latent=not shows)
 
 
+def _unused_store(session: Session) -> Access | None:
+    """The last write to global memory that no thread came to."""
+    launch, ran = len(session.plan.launches) - 1, {tick.instruction.site for tick in session.graph.ticks}
+    kernel = session.plan.launches[launch].kernel
+    program = parse(kernel.ptx, kernel.entry)
+    for each in (program.instructions[site] for site in reversed(program.entry.sites) if site not in ran):
+        if each.opcode in ("st", "atom", "red") and each.space == "global" and each.line:
+            return Access(launch, 0, 0, each.line, each.site)
+    return None
+
+
 def _explains(problem: Problem, constant: Number, times: float, result: Result, expected: Result) -> bool:
-    """Whether a wrong max or min is this constant, or a sum is off by exactly what the constant adds."""
-    if (
-        problem.operator is None
-        or result is None
-        or expected is None
-        or np.shape(result) != np.shape(expected)
-    ):
+    """Whether a wrong max or min is this constant, or the answer is off by exactly what the constant adds."""
+    if result is None or expected is None or np.shape(result) != np.shape(expected):
         return False
     found, wanted = (np.array(each, np.float64, ndmin=1) for each in (result, expected))
     if problem.picks:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....analysis.words import listed
+from ....core.trace.answer import spans_of
 from .expressions import (
     Affine,
     Apply,
@@ -146,14 +147,8 @@ def _can_be_sliced(total: Total) -> bool:
 
 def _runs(indices: np.ndarray) -> tuple[list[range], int]:
     """The first few runs of evenly spaced indices, and how many indices are left after those."""
-    runs: list[range] = []
-    while len(indices) and len(runs) < _SPANS:
-        gaps = np.diff(indices)
-        length = 1 + int(np.append(gaps != gaps[0], True).argmax()) if len(gaps) else 1
-        length = 1 if length < 4 and length > 1 and gaps[0] > 1 else length
-        runs.append(range(int(indices[0]), int(indices[length - 1]) + 1, int(gaps[0]) if length > 1 else 1))
-        indices = indices[length:]
-    return runs, len(indices)
+    runs = [range(first, last + 1, step) for first, last, step in spans_of(indices, _SPANS)]
+    return runs, len(indices) - sum(map(len, runs))
 
 
 def cells(name: str, chosen: np.ndarray) -> tuple[str, bool]:

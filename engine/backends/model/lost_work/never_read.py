@@ -20,7 +20,8 @@ from .subject import Subject
 
 Reads = Mapping[str, np.ndarray]
 """For each input, whether each of its cells is read."""
-_MOST_THREADS = 1 << 23
+_MOST_THREADS = 1 << 24
+"""In the larger grid, unless it is at most a few times the launch's own."""
 
 
 class ReadCells(Watcher):
@@ -78,7 +79,7 @@ def beyond_the_grid(subject: Subject, reads: Reads) -> Iterator[DroppedInput]:
     grid = tuple(
         int(blocks * share) + 2 if uses else blocks for blocks, uses in zip(launch.grid, used, strict=True)
     )
-    if not any(used) or math.prod(grid) * launch.threads > _MOST_THREADS:
+    if not any(used) or math.prod(grid) > max(_MOST_THREADS // launch.threads, 4 * launch.blocks):
         return
     larger = ReadCells(subject, grid)
     if larger.strays or not larger.finished:

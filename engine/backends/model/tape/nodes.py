@@ -135,6 +135,8 @@ class Tape:
         """Whether a node depends on an array, and not on constants and scalar parameters alone."""
         self.steps: list[Step] = []
         self.transfers: list[Transfer] = []
+        self.shuffles: list[tuple[Issue, np.ndarray, np.ndarray]] = []
+        """For each shuffle, the node that each lane offered and the one that it received."""
         self.inputs: dict[str, slice] = {}
         """The nodes of each input array that the run touched."""
         self.scalars: dict[int, str] = {}

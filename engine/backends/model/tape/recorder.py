@@ -205,6 +205,8 @@ class Recorder(DecodedProgram):
             if asked.nodes.any():
                 self.operations.tape.steering.append((instruction, asked.nodes))
             nodes = registers.nodes(batch, offered).take(lanes.ids + source - lane, mode="clip")
+            own = registers.nodes(batch, offered)[lanes.ids]
+            self.operations.tape.shuffles.append((issue_of(instruction, batch, lanes), own, nodes))
             plain.exchange(batch, lanes, present, offers)
             for index, result in enumerate(elements(target)):
                 registers.note(

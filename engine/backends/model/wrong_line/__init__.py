@@ -10,7 +10,6 @@ from ....core.problems.reference import Reference
 from ....core.trace.hazards import Hazard
 from ..lost_work.in_totals import ends_at_start, lost_terms, repeated_terms
 from ..tape import Recording, fresh_session, record
-from ..tape.nodes import NOT_DATA
 from ..tape.totals import Totals
 from .needs import Needs
 from .repairs import repairs
@@ -41,7 +40,10 @@ def _causes(
     wrong, output = (nodes, -1) if are_partial else (nodes[index : index + 1], index)
     if tape.chooses_addresses and not tape.steering:
         yield from lost_counts(Totals(tape, [nodes]))
-    if (wrong == NOT_DATA).all():
+    written = np.concatenate(
+        [recording.arrays[place.buffer].written[place.indices] for place in answer.places]
+    )
+    if not (are_partial or written[index : index + 1].any()):
         return
     own, is_followed = Totals(tape, [wrong]), not (tape.steering or tape.chooses_addresses)
     if is_followed:

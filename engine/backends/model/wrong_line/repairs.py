@@ -11,6 +11,7 @@ from ....core.comparison import judge
 from ....core.plan import Plan
 from ....core.problems.reference import Reference
 from ....core.ptx.arithmetic import value_sites
+from ....core.ptx.flow import data_registers, sources
 from ....core.ptx.library import library_calls
 from ....core.ptx.parser import parse
 from ....core.ptx.program import Instruction, Program
@@ -18,15 +19,21 @@ from ....core.trace.hazards import Access, Hazard, WrongOperation
 from ..machine import atomics
 from ..machine.arithmetic import operation
 from ..machine.batch import Batch, Lanes
+from ..machine.compute import decode as decode_arithmetic
 from ..machine.instructions import Decoded, DecodedProgram, code_of
 from ..machine.launches import run_launches
 from ..machine.operands import Action, Decoder
+from ..machine.stops import OutOfTime
 from ..tape import fresh_session
 from ..tape.nodes import QUICK, Op, Tape
 
 _MOST_RUNS = 48
 _MOST_WORK = 3 * QUICK
 """Over all the runs. A run that records nothing is several times quicker than the tape's."""
+_SECONDS = 1.0
+"""For each run. A change may make a loop very long."""
+
+_Place = tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -35,17 +42,20 @@ class Change:
     does: str
     instead: str
     compute: Callable[..., object] | None = None
-    """The new result, from the operands.
-
-    An atomic has none, and gets `modifier` in place of its operation.
-    """
-    modifier: str = ""
+    """The new result, from the operands."""
+    modifiers: tuple[tuple[str, str], ...] = ()
+    """Or else, for an atomic or a comparison, the modifiers that are replaced."""
 
 
 _ADDS, _LARGER, _SMALLER = (
     "adds two values",
     "keeps the larger of two values",
     "keeps the smaller of two values",
+)
+_REVERSED = tuple(
+    (first + suffix, second + suffix)
+    for first, second in (("lt", "gt"), ("gt", "lt"), ("le", "ge"), ("ge", "le"))
+    for suffix in ("", "u")
 )
 _CHANGES = (
     Change("add", _ADDS, "kept the larger", np.fmax),
@@ -55,6 +65,7 @@ _CHANGES = (
     Change("max", _LARGER, "added them", np.add),
     Change("min", _SMALLER, "added them", np.add),
     Change("selp", "chooses one of two values", "chose the other", lambda a, b, test: np.where(test, b, a)),
+    Change("setp", "compares two values", "compared them the other way round", modifiers=_REVERSED),
     Change("sub", "subtracts one value from another", "added them", np.add),
     Change(
         "sub", "subtracts one value from another", "subtracted them the other way round", lambda a, b: b - a
@@ -69,10 +80,10 @@ _CHANGES = (
     Change("rsqrt", "takes one over a square root", "took the square root itself", np.sqrt),
     Change("abs", "takes an absolute value", "did not", lambda a: a),
     Change("abs", "takes an absolute value", "took the square", np.square),
-    Change("atom.add", "adds to a cell", "kept the larger value", modifier="max"),
-    Change("atom.add", "adds to a cell", "kept the smaller value", modifier="min"),
-    Change("atom.max", "keeps the larger value in a cell", "kept the smaller", modifier="min"),
-    Change("atom.min", "keeps the smaller value in a cell", "kept the larger", modifier="max"),
+    Change("atom.add", "adds to a cell", "kept the larger value", modifiers=(("add", "max"),)),
+    Change("atom.add", "adds to a cell", "kept the smaller value", modifiers=(("add", "min"),)),
+    Change("atom.max", "keeps the larger value in a cell", "kept the smaller", modifiers=(("max", "min"),)),
+    Change("atom.min", "keeps the smaller value in a cell", "kept the larger", modifiers=(("min", "max"),)),
     Change("add", _ADDS, "subtracted one from the other", np.subtract),
     Change("add", _ADDS, "subtracted one from the other", lambda a, b: b - a),
     Change("add", _ADDS, "multiplied them", np.multiply),
@@ -80,6 +91,7 @@ _CHANGES = (
     Change("mul", "multiplies", "divided", np.divide),
     Change("mul", "multiplies", "did not multiply", lambda a, b: a),
     Change("mul", "multiplies two values", "added them", np.add),
+    Change("fma", "multiplies", "divided", lambda a, b, c: a / b + c),
     Change("fma", "adds a product", "subtracted it", lambda a, b, c: c - a * b),
     Change("fma", "adds a value to a product", "subtracted it", lambda a, b, c: a * b - c),
     Change("fma", "adds a product", "added the absolute value of one factor", lambda a, b, c: c + np.abs(a)),
@@ -103,10 +115,10 @@ class _Changed(DecodedProgram):
     def _action(self, decoder: Decoder) -> Action:
         instruction, compute = decoder.instruction, self.change.compute
         if compute is None:
-            modifiers = tuple(
-                self.change.modifier if m in atomics.UPDATES else m for m in instruction.modifiers
+            modifiers = tuple(dict(self.change.modifiers).get(m, m) for m in instruction.modifiers)
+            return (decode_arithmetic if instruction.opcode == "setp" else atomics.decode)(
+                replace(decoder, instruction=replace(instruction, modifiers=modifiers))
             )
-            return atomics.decode(replace(decoder, instruction=replace(instruction, modifiers=modifiers)))
         (target, *operands), dtypes = instruction.operands, operation(decoder).inputs
         reads, write = (
             [decoder.reader(*each) for each in zip(operands, dtypes, strict=True)],
@@ -130,48 +142,67 @@ def _name(instruction: Instruction) -> str:
     return "fma" if instruction.opcode == "mad" else instruction.opcode
 
 
-def _candidates(
-    plan: Plan, tape: Tape, used: np.ndarray
-) -> dict[tuple[object, ...], tuple[Access, set[Instruction]]]:
-    """The instructions that go into the wrong value, by opcode and line: a loop may be unrolled into many."""
-    programs = [parse(launch.kernel.ptx, launch.kernel.entry) for launch in plan.launches]
-    first: dict[tuple[object, ...], Access] = {}
-    inside = [
-        {site for call in library_calls(p).values() for site in call.insides} | set(library_calls(p))
-        for p in programs
-    ]
-    for step in tape.steps:
-        if step.issue and step.op != Op.SCATTER and (own := used[step.nodes]).any():
-            instruction = step.issue.instruction
-            if instruction.site not in inside[step.issue.place.launch]:
-                first.setdefault(_place(instruction), step.issue.access(int(own.argmax())))
-    groups: dict[tuple[object, ...], set[Instruction]] = defaultdict(set)
-    for program, hidden in zip(programs, inside, strict=True):
-        for instruction in (
-            i for i in program.instructions if i.site in value_sites(program) or i.opcode in ("atom", "red")
-        ):
-            if _place(instruction) in first and instruction.site not in hidden:
-                groups[_place(instruction)].add(instruction)
-    return {place: (at, groups[place]) for place, at in first.items()}
-
-
-def _place(instruction: Instruction) -> tuple[object, ...]:
+def _place(instruction: Instruction) -> _Place:
+    """Equal for the copies of one operation of the source, such as those of an unrolled loop."""
     return _name(instruction), instruction.line, instruction.called_from, instruction.types
 
 
-def repairs(plan: Plan, tape: Tape, used: np.ndarray, reference: Reference, depth: int) -> Iterator[Hazard]:
-    candidates = _candidates(plan, tape, used)
-    tries = [
-        (change, *each)
-        for change in _CHANGES
-        for place, each in candidates.items()
+def _changeable(plan: Plan) -> dict[_Place, set[Instruction]]:
+    """The instructions that work on the data, apart from the math library's own."""
+    groups: dict[_Place, set[Instruction]] = defaultdict(set)
+    for program in {parse(launch.kernel.ptx, launch.kernel.entry) for launch in plan.launches}:
+        calls, data = library_calls(program), data_registers(program)
+        hidden = {
+            site for end, call in calls.items() for site in (*call.insides, *([] if call.fused else [end]))
+        }
+        for each in (each for each in program.instructions if each.site not in hidden):
+            compares = each.opcode == "setp" and any(register.name in data for register in sources(each))
+            if compares or each.site in value_sites(program) or each.opcode in ("atom", "red"):
+                groups[_place(each)].add(each)
+    return groups
+
+
+def _without(constant: float) -> Iterator[Change]:
+    """For a sum that starts from this constant."""
+
+    def kept(term: np.ndarray) -> np.ndarray:
+        return np.where(term == constant, 0, term)
+
+    does, instead = f"adds to a sum that has the constant {constant:g} in it", "left that constant out"
+    yield Change("add", does, instead, lambda a, b: kept(a) + kept(b))
+    yield Change("fma", does, instead, lambda a, b, c: a * b + kept(c))
+
+
+def _tries(plan: Plan, tape: Tape, used: np.ndarray) -> list[tuple[Change, Access, set[Instruction]]]:
+    """Each change that fits an operation which goes into the wrong value, the likeliest first."""
+    groups, first, constants = _changeable(plan), dict[_Place, Access](), dict[float, None]()
+    for step in tape.steps:
+        # A comparison that the tape has turned into a max goes into no node.
+        own = used[step.nodes] | (Op.LT <= step.op <= Op.GE)
+        if (
+            step.issue
+            and step.issue.instruction in groups[place := _place(step.issue.instruction)]
+            and own.any()
+        ):
+            first.setdefault(place, step.issue.access(int(own.argmax())))
+            operands = tape.operands[step.nodes.start + int(own.argmax()), : 2 if step.op == Op.ADD else 0]
+            constants |= dict.fromkeys(tape.values[operands[tape.ops[operands] == Op.CONSTANT]].tolist())
+    changes = [*(change for constant in list(constants)[:2] for change in _without(constant)), *_CHANGES]
+    return [
+        (change, at, groups[place])
+        for change in changes
+        for place, at in first.items()
         if place[0] == change.opcode
     ]
-    affordable = min(_MOST_RUNS, _MOST_WORK // tape.work)
-    for change, at, instructions in tries[:affordable]:
-        session = fresh_session(plan)
+
+
+def repairs(plan: Plan, tape: Tape, used: np.ndarray, reference: Reference, depth: int) -> Iterator[Hazard]:
+    for change, at, instructions in _tries(plan, tape, used)[: min(_MOST_RUNS, _MOST_WORK // tape.work)]:
+        session = fresh_session(plan, _SECONDS)
         stop = run_launches(
             session, lambda batch: (), partial(_Changed, instructions=instructions, change=change)
         )
+        if isinstance(stop, OutOfTime):
+            return
         if not stop and judge(plan.result(session.read), reference, plan.dtype, depth).correct:
             yield WrongOperation(at=at, does=change.does, instead=change.instead)

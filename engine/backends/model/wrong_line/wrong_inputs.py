@@ -1,9 +1,11 @@
 """Finds where a wrong value misses an input that it needs, or takes one that it should not."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from ....core.geometry import WARP
 from ....core.trace.hazards import Access, Hazard, WrongInputs
 from ..tape.nodes import Op, Tape
 from ..tape.totals import Totals
@@ -24,17 +26,25 @@ def missing_input(tape: Tape, used: np.ndarray, needs: Needs, output: int) -> It
         if own is None or (cell := needs.one_of(which, np.flatnonzero(~used[own]))) is None:
             continue
         carriers = tape.made_of(own.start + cell)
-        at, home, home_cell = _passed_over(tape, carriers, used) or (None, "", -1)
-        if at := at or first_load(tape, _of_array(tape, used, buffer.name)):
-            yield WrongInputs(
-                at=at,
-                array=buffer.name,
-                cell=cell,
-                fault="missing",
-                output=output,
-                home=home,
-                home_cell=home_cell,
-            )
+        # A value that is made of no input at all took nothing from any read.
+        taken = used if (used & tape.varies[: tape.size]).any() else np.ones(tape.size, bool)
+        found = partial(WrongInputs, array=buffer.name, cell=cell, output=output)
+        if passed := _passed_over(tape, carriers, taken):
+            yield found(at=passed[0], fault="missing", home=passed[1], home_cell=passed[2])
+        elif at := _shuffled_past(tape, carriers, taken):
+            yield found(at=at, fault="shuffled")
+        elif at := first_load(tape, _of_array(tape, taken, buffer.name)):
+            yield found(at=at, fault="missing")
+
+
+def _shuffled_past(tape: Tape, carriers: np.ndarray, used: np.ndarray) -> Access | None:
+    """The last shuffle in which a lane offered the missing value, and a lane of its warp took another."""
+    for issue, offered, received in reversed(tape.shuffles):
+        block, thread = np.divmod(issue.ids, issue.place.threads)
+        warps = block * issue.place.threads + thread // WARP
+        if (beside := used[received] & np.isin(warps, warps[carriers[offered]])).any():
+            return issue.access(int(beside.argmax()))
+    return None
 
 
 def _passed_over(tape: Tape, carriers: np.ndarray, used: np.ndarray) -> tuple[Access, str, int] | None:

@@ -144,3 +144,56 @@ __global__ void half_of_the_bins(const int* x, int* bins) {
     __syncthreads();
     if (T < 5) atomicAdd(&bins[T], s[T]);  // HERE
 }
+
+// call: grid=8 block=32 x=input[8x32] out=output[8]
+// expect: np.abs(x).sum(axis=1)
+// finds: It takes part in the shuffle on this line
+__global__ void shuffle_assigns(const float* x, float* out) {
+    float s = fabsf(x[I]);
+    for (int d = 16; d; d /= 2) s = __shfl_down_sync(~0u, s, d);  // HERE
+    if (T == 0) out[blockIdx.x] = s;
+}
+
+// call: grid=2 block=64 x=input[2x64] out=output[2]
+// expect: x.max(axis=1)
+// finds: This line compares two values. If it compared them the other way round
+__global__ void comparison_reversed(const float* x, float* out) {
+    __shared__ float s[64];
+    s[T] = x[I];
+    for (int h = 32; h; h /= 2) {
+        __syncthreads();
+        if (T < h && s[T + h] < s[T])  // HERE
+            s[T] = s[T + h];
+    }
+    if (T == 0) out[blockIdx.x] = s[0];
+}
+
+// call: grid=1 block=8 x=input[8x10] out=output[8]
+// expect: np.log(np.exp(x).sum(axis=1))
+// finds: has the constant 1 in it
+__global__ void sum_from_one(const float* x, float* out) {
+    float s = 1;
+    for (int c = 0; c < 10; c++) s += expf(x[T * 10 + c]);  // HERE
+    out[T] = logf(s);
+}
+
+// call: grid=4 block=32 x=input[128]:digits bins=output[10]
+// expect: np.bincount(x, minlength=10)
+// op: histogram
+// finds: The constant 1 enters on this line and is added to the answer 40 times
+__global__ void bins_start_at_one(const int* x, int* bins) {
+    __shared__ int s[10];
+    if (T < 10) s[T] = 1;  // HERE
+    __syncthreads();
+    atomicAdd(&s[x[I]], 1);
+    __syncthreads();
+    if (T < 10) atomicAdd(&bins[T], s[T]);
+}
+
+// call: grid=4 block=32 x=input[4x32] out=output[4]
+// expect: x.sum(axis=1)
+// finds: The answer is never written
+__global__ void nobody_stores(const float* x, float* out) {
+    float s = warp_sum(x[I]);
+    if (T == blockDim.x) out[blockIdx.x] = s;  // HERE
+}
