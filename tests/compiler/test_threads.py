@@ -225,3 +225,35 @@ def load():
 def run(x):
     k(x, block=(8, 1, 1))""")
     assert (launch.grid, launch.block) == ((1,), (8,))
+
+
+def test_each_program_of_a_notebook_has_its_own_sizes():
+    text = "".join(
+        f"%%cuda\n#include <cstdio>\n#define N {n}\n__global__ void k{n}(int* x) {{ *x = N; }}\n"
+        f"int blocks();\nint main() {{ k{n}<<<blocks(), N>>>(x); }}\nint blocks() {{ return {n // 32}; }}\n"
+        for n in (64, 96)
+    )
+    launches = [read(text, name)[0] for name in ("k64", "k96")]
+    assert [(each.grid, each.block) for each in launches] == [((2,), (64,)), ((3,), (96,))]
+
+
+def test_a_pytorch_extension_around_a_kernel_of_plain_pointers():
+    launch, compiled = read("""from torch.utils.cpp_extension import load_inline
+source = r'''
+#include <torch/extension.h>
+#include <c10/cuda/CUDAException.h>
+using namespace std;
+#define CHECK_INPUT(x) TORCH_CHECK(x.is_cuda(), #x " must be on the GPU")
+template <typename scalar_t> __global__ void k(const scalar_t* __restrict__ x, int64_t n) {
+    if (threadIdx.x < n) printf("%f", x[threadIdx.x]);
+}
+torch::Tensor run(torch::Tensor x) {
+    CHECK_INPUT(x);
+    AT_DISPATCH_FLOATING_TYPES(x.scalar_type(), "run", ([&] {
+        k<scalar_t><<<(x.numel() + 63) / 64, 64>>>(x.data_ptr<scalar_t>(), x.numel());
+    }));
+    return x;
+}
+PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("run", &run); }
+'''""")
+    assert launch.block == (64,) and [p.dtype for p in compiled.parameters] == ["float32", "int64"]

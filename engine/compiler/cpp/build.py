@@ -56,18 +56,18 @@ class CudaSource:
     def _heads(self) -> dict[Candidate, KernelHead]:
         return {kernel: kernel_head(self.program, chunk) for kernel, chunk in self.chunks.items()}
 
-    def _read_sites(self, chosen: Candidate | None) -> dict[str, list[Site]]:
+    def _read_sites(self, program: range, chosen: Candidate | None) -> dict[str, list[Site]]:
         """`chosen` says which of several kernels of one name the launches are taken to call."""
         heads = {kernel.name: self._heads[kernel] for kernel in (*self.kernels, chosen) if kernel}
-        if self.program.in_python:
-            return script_launches(self.text, heads)
-        return read_launches(self.program.source, self.program.host_code(), heads)
+        sites = read_launches(self.program.source, self.program.host_code(program), heads)
+        return sites | script_launches(self.text, heads) if self.program.in_python else sites
 
     def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
         """Of several kernels of one name, each has the launches from its own line to the next one's."""
+        program = self.program.program_around(self.chunks[kernel])
         if kernel.label == kernel.name:
-            return work_out(self._sites(None).get(kernel.name, ()), given)
-        sites = self._sites(kernel).get(kernel.name, [])
+            return work_out(self._sites(program, None).get(kernel.name, ()), given)
+        sites = self._sites(program, kernel).get(kernel.name, [])
         later = (each.line for each in self.kernels if each.name == kernel.name and each.line > kernel.line)
         end = min(later, default=math.inf)
         return work_out([site for site in sites if kernel.line <= site.line < end] or sites, given)

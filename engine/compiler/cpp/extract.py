@@ -194,8 +194,27 @@ class Program:
             raise CompileError(message, line if file is self.source else None)
         return set(map(id, file.included[line].chunks)) if line in file.included else set()
 
-    def host_code(self) -> str:
-        return blank(self.source.code, (chunk.span for chunk in self._kernel_chunks(self.source)))
+    def program_around(self, kernel: Chunk) -> range:
+        """A notebook or a thread may hold several programs. The next starts at the first `#include` after
+        a `main`, or else where that `main` ends."""
+        source = self.source
+        mains = [each for each in source.chunks if each.call and each.has_body and each.names == {"main"}]
+        mains = [each for each in mains if not self.excluding(source, each)]
+        includes = [each.start for each in source.directives if re.match(r"#\s*include", each.text)]
+        starts = [
+            next((at for at in includes if main.span[1] <= at < following.span[0]), main.span[1])
+            for main, following in pairwise(mains)
+        ]
+        edges = pairwise([0, *starts, len(source.code)])
+        return next(range(start, end) for start, end in edges if kernel.span[0] < end)
+
+    def host_code(self, program: range) -> str:
+        """That program without its kernels, and what it may use of the ones above it."""
+        source = self.source
+        own = {name for chunk in source.chunks if chunk.span[0] in program for name in chunk.names}
+        earlier = (chunk for chunk in source.chunks if chunk.span[0] < program.start)
+        dropped = [*self._kernel_chunks(source), *(chunk for chunk in earlier if chunk.names & own)]
+        return blank(source.code, (chunk.span for chunk in dropped))[: program.stop]
 
 
 def _defined(chunk: Chunk) -> tuple[str, ...]:
