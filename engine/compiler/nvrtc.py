@@ -22,6 +22,8 @@ class Output:
     ptx: str = ""
     """Empty if the source did not compile."""
     entry: str = ""
+    checking_ptx: str = ""
+    """As in `Kernel`."""
 
 
 def compile_cuda(files: Mapping[str, str], kernel: str, prelude: str, capability: int) -> Output:

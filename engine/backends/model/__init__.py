@@ -1,7 +1,7 @@
 """The CPU model: it executes a plan's PTX on a machine made of NumPy, while the checks watch."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ...core.trace.data import HEAD, MAX_EVENTS, Array, Events, Shown, Totals
 from ...core.trace.device import DeviceLog
 from ...core.trace.hazards import Hazard
 from .checks import Checks
+from .checks.hidden_faults import checking_build
 from .machine.graph import Forgetful
 from .machine.launches import run_launches
 from .machine.replay import Replay
@@ -68,6 +69,10 @@ def run(
     reference = Reference(None, 0.0) if replay else plan.reference(session.inputs)
     if not unfinished:
         checks.audit(result, reference.expected)
+    if not (replay or unfinished) and any(launch.kernel.checking_ptx for launch in plan.launches):
+        launches = tuple(replace(each, kernel=checking_build(each.kernel)) for each in plan.launches)
+        again = Session(replace(plan, launches=launches), Shown(launch=-1), schedule, None, seconds, None)
+        checks.look_for_hidden_faults(again)
     inexact = not (replay or unfinished) and plan.depth is None and result != reference.expected
     depth = session.graph.depth() + 1 if inexact else plan.depth or 0
     comparison = judge(result, reference, plan.dtype, depth) if inexact else Comparison(None)

@@ -5,9 +5,11 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
+from dataclasses import replace
 
 from ...core.errors import UnsupportedError
 from ...core.ptx.kernel import Kernel
+from ...core.ptx.markers import if_marked
 from ...core.wording import Message, Option
 from ..host.launch import work_out
 from ..host.site import Site
@@ -15,7 +17,7 @@ from ..nvrtc import Output, compile_cuda
 from ..outline import Candidate, Compiled, Given, HostLaunch
 from ..settings import CompileSettings
 from ..targets import most_threads, oldest_target
-from . import architectures, declarations, headers, parameter_types, templates
+from . import architectures, checking_build, declarations, headers, parameter_types, templates
 from .chunks import DEVICE, Chunk
 from .compile_errors import Complaint, complaints, explain
 from .extract import WORD, Program
@@ -104,7 +106,9 @@ class CudaSource:
         for capability, output in versions.items():
             headers.refuse_file_access(output.ptx)
             ptx = parameter_types.IN_PTX.sub("", output.ptx)
-            version = (capability, with_facts(Kernel(kernel.name, output.entry, "cuda", self.text, ptx)))
+            checking = parameter_types.IN_PTX.sub("", output.checking_ptx)
+            plain = Kernel(kernel.name, output.entry, "cuda", self.text, ptx, checking_ptx=checking)
+            version = (capability, with_facts(plain))
             version = branches.setdefault(_instructions(ptx), version)
             if not own or capability <= (settings.architecture or 0):
                 own = version[1]
@@ -268,7 +272,12 @@ class _Unit:
 
 @lru_cache(maxsize=32)
 def _compile(files: tuple[tuple[str, str], ...], expression: str, prelude: str, capability: int) -> Output:
-    return compile_cuda(dict(files), expression, prelude, capability)
+    output = compile_cuda(dict(files), expression, prelude, capability)
+    marked = {name: checking_build.marked(text) for name, text in files if output.ptx}
+    if not marked or marked == dict(files):
+        return output
+    checking = compile_cuda(marked, expression, f"{prelude}\n{checking_build.prelude()}", capability)
+    return replace(output, checking_ptx=if_marked(checking.ptx) if checking.entry == output.entry else "")
 
 
 def _instructions(ptx: str) -> str:

@@ -27,6 +27,9 @@ from .facts import with_facts
 from .launches import launches
 from .shapes import Use, uses
 
+_LAYOUT = 2
+"""Part of the cache's key. Raise it when a compiled kernel comes to hold something more."""
+
 
 class NumbaSource:
     def __init__(self, text: str) -> None:
@@ -91,7 +94,9 @@ def _compile(code: DeviceCode, types: tuple[str, ...], source: str, target: int)
     if not (version := compiler_version()):
         raise CompileError(NO_COMPILER)
     trees = [(ast.dump(function.tree), function.defaults) for function in code.functions]
-    key = hashlib.sha256(pickle.dumps((trees, code.names, types, source, version, target))).hexdigest()
+    key = hashlib.sha256(
+        pickle.dumps((trees, code.names, types, source, version, target, _LAYOUT))
+    ).hexdigest()
     if not (kernel := cache.load(key)):
         kernel = compile_device_code(code, types, source, target)
         cache.store(key, kernel)

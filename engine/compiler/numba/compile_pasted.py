@@ -8,14 +8,17 @@ import re
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, cast
 
 from ...core.errors import CompileError
 from ...core.number_types import HALVES
 from ...core.ptx.kernel import SOURCE_NAMES, Kernel
+from ...core.ptx.markers import if_marked
 from ..python.allowed import DTYPES
 from ..python.constants import Ref, Type, dtype_of
 from ..targets import OLDEST
+from .checking_build import marked
 from .device import Calls, DeviceCode, Function, Jit
 from .to_ptx import compile_function, compiling, numba_type
 
@@ -39,11 +42,11 @@ def compile_device_code(
     """An inlined function loses its own line numbers, so `inline` is honoured only where it must be."""
     try:
         try:
-            return _compile(code, arg_types, source, target, inline=False)
+            return _with_checking_build(code, arg_types, source, target, inline=False)
         except Exception:
             if not any(function.jit.inline for function in code.functions):
                 raise
-            return _compile(code, arg_types, source, target, inline=True)
+            return _with_checking_build(code, arg_types, source, target, inline=True)
     except Exception as error:  # Numba raises many kinds, and few survive the trip out of the worker
         raise _explain(error, source, code.functions[-1].tree.lineno) from None
 
@@ -56,9 +59,32 @@ def warm_numba() -> None:
         compile_device_code(DeviceCode([function]), ["float32[::1]"], source)
 
 
-def _compile(code: DeviceCode, arg_types: Sequence[str], source: str, target: int, inline: bool) -> Kernel:
+def _with_checking_build(
+    code: DeviceCode, arg_types: Sequence[str], source: str, target: int, inline: bool
+) -> Kernel:
+    kernel, markers = _compile(code, arg_types, source, target, inline, {}), dict[str, Any]()
+    functions = [replace(each, tree=marked(each.tree, markers) or each.tree) for each in code.functions]
+    if markers:
+        with suppress(Exception):  # where a marker cannot stand, as in a tuple's index, the kernel still runs
+            checking = _compile(
+                replace(code, functions=functions), arg_types, source, target, inline, markers
+            )
+            return replace(kernel, checking_ptx=if_marked(checking.ptx.replace(checking.entry, kernel.entry)))
+    return kernel
+
+
+def _compile(
+    code: DeviceCode,
+    arg_types: Sequence[str],
+    source: str,
+    target: int,
+    inline: bool,
+    markers: dict[str, Any],
+) -> Kernel:
     cuda = importlib.import_module("numba.cuda")
-    namespace = {name: _resolve(value) for name, value in code.names.items()} | {"__name__": "kernel"}
+    namespace = (
+        {name: _resolve(value) for name, value in code.names.items()} | {"__name__": "kernel"} | markers
+    )
     *helpers, kernel = code.functions
     with compiling(source):
         for helper in helpers:

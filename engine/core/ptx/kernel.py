@@ -19,6 +19,8 @@ class Kernel:
     """The text that the PTX's line numbers refer to."""
     ptx: str
     facts: SourceFacts = field(default=SourceFacts(), compare=False, repr=False)
+    checking_ptx: str = field(default="", repr=False)
+    """The same kernel with the markers of `markers.py`, if it needs any."""
 
     @property
     def dialect(self) -> Dialect:

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 from .kernel import SOURCE_NAMES
 
+GROUPS = "cooperative_groups"
+"""The name of that library's header, and of the folder that holds the rest of it."""
 _FILE = re.compile(r'\.file\s+(\d{1,9})\s+"([^"]*[/\\])?([^"/\\]*)"')
 _PLACE = r"\s+(\d{1,9})\s+(\d{1,9})\s+(\d{1,9})"
 _LOC = re.compile(rf"\.loc{_PLACE}(?:.*inlined_at{_PLACE})?")
@@ -14,7 +16,7 @@ class LineTable:
     def __init__(self, file_directives: Iterable[str]) -> None:
         files = [match for match in map(_FILE.match, file_directives) if match]
         self._own = {int(m[1]) for m in files if m[3] in SOURCE_NAMES.values()}
-        self._of_groups = {int(m[1]) for m in files if "cooperative_groups" in f"{m[2]}{m[3]}"}
+        self._of_groups = {int(m[1]) for m in files if m[2] == f"{GROUPS}/" or m[3] == f"{GROUPS}.h"}
         self._called_by_groups: set[tuple[int, ...]] = set()
         self.in_groups = False
         """Whether the code is that of cooperative groups, or of a header which they call."""

@@ -99,6 +99,16 @@ class OutOfBounds(Hazard, kind="oob-{space}"):
 
 
 @dataclass(frozen=True, kw_only=True)
+class StrayIndex(Hazard, kind="oob-{space}"):
+    """One index of an array with several is out of range, so that the access lands in another row."""
+
+    space: Literal["shared", "global"]
+    axis: int
+    index: int
+    length: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class SameMemory(Hazard, kind="oob-shared"):
     """A dynamic shared array is read after a store to another has overwritten it. `at` is that store."""
 
@@ -117,7 +127,7 @@ class UnwrittenRead(Hazard, kind="uninit-read"):
 
 
 class UnsetVariable(Hazard, kind="uninit-read"):
-    pass
+    """If it has a name, in `array`, then `at` is its declaration. Otherwise `at` is where it is used."""
 
 
 @dataclass(frozen=True, kw_only=True)

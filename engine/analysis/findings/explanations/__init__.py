@@ -12,6 +12,7 @@ from .wording import Wording, Words
 _EXPLAIN: dict[type, Callable[[Any, Wording], Words]] = {
     hazards.Race: races.race,
     hazards.OutOfBounds: memory.out_of_bounds,
+    hazards.StrayIndex: memory.stray_index,
     hazards.SameMemory: memory.same_memory,
     hazards.UnwrittenRead: memory.unwritten_read,
     hazards.UnsetVariable: memory.unset_variable,

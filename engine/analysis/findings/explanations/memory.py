@@ -1,7 +1,7 @@
 """The words for an access outside an array, and for a value that nothing set."""
 
 from ....core.text import counted
-from ....core.trace.hazards import OutOfBounds, SameMemory, UnsetVariable, UnwrittenRead
+from ....core.trace.hazards import OutOfBounds, SameMemory, StrayIndex, UnsetVariable, UnwrittenRead
 from ...struct_arrays import element_bytes, located
 from .wording import DOES, Wording, Words
 
@@ -54,6 +54,17 @@ def _keeping_inside(hazard: OutOfBounds, tell: Wording) -> str:
     return "Check the index. If it is right, guard it, so that only threads inside the array come here."
 
 
+def stray_index(hazard: StrayIndex, tell: Wording) -> Words:
+    which = {1: "second", 2: "third"}.get(hazard.axis, "last")
+    what = (
+        f"{tell.who(hazard.at)} uses {hazard.index:,} as the {which} index of {hazard.array}, but that index "
+        f"must be from 0 to {hazard.length - 1:,}. The access lands in another row of the array, so a GPU "
+        "reports no error."
+    )
+    advice = f"Check that the indices are in the right order, and guard the {which} one."
+    return Words("An index runs into another row", what, advice, has_moment=False)
+
+
 def same_memory(hazard: SameMemory, tell: Wording) -> Words:
     first, second = hazard.overwritten, hazard.overwriter
     what = (
@@ -70,6 +81,14 @@ def same_memory(hazard: SameMemory, tell: Wording) -> Words:
 
 
 def unset_variable(hazard: UnsetVariable, tell: Wording) -> Words:
+    if hazard.array:
+        what = (
+            f"this line declares {hazard.array} with no starting value, and {tell.who(hazard.at)} uses that "
+            "value before setting it. A local variable or array does not start at zero. The compiler may "
+            "choose any value, so the answer can be right today and wrong after a small change."
+        )
+        advice = f"Set {hazard.array}, or each of its cells, to {tell.identity} before it is used."
+        return Words("A variable has no starting value", what, advice, has_moment=False)
     what = (
         f"{tell.who(hazard.at)} uses a variable that it never set, which holds whatever its register "
         "held before."

@@ -19,6 +19,7 @@ from .convergence import ConvergenceCheck
 from .counting import Counter, Counts
 from .evidence import Evidence
 from .flags import Flags
+from .hidden_faults import hidden_faults
 from .lost_digits import DigitsCheck, lost_digits
 from .number_range import RangeCheck
 from .overlap import OverlapCheck
@@ -76,6 +77,13 @@ class Checks:
     def _has_a_cause(self) -> bool:
         """Whether some hazard would explain a wrong result."""
         return any(not _is_harmless_alone(hazard) for hazard in self.evidence.hazards())
+
+    def look_for_hidden_faults(self, session: Session) -> None:
+        """`session` is this run over again, with the kernels' checking builds."""
+        faults, unchecked = hidden_faults(session, self.evidence.hazards())
+        self.evidence.unchecked = self.evidence.unchecked or unchecked
+        for hazard in faults:
+            self.evidence.add(hazard)
 
     def order_matters(self) -> bool:
         """Whether another schedule could give another answer or other findings."""

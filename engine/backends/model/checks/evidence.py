@@ -66,9 +66,16 @@ class Evidence:
         """Take back the hazards of this variety, and give them."""
         return [self._found.pop(key)[0] for key in list(self._found) if key[0] is variety]
 
-    def suspect(self, variety: type[Hazard], nodes: np.ndarray, **facts: object) -> None:
+    def suspect(
+        self, variety: type[Hazard], nodes: np.ndarray, garbage: bool = False, **facts: object
+    ) -> None:
         if len(nodes):
-            self.keep(self.doubt(variety, nodes, **facts))
+            suspect = self.doubt(variety, nodes, **facts)
+            self.keep(replace(suspect, garbage=True) if garbage else suspect)
+
+    def note_steering(self, tags: np.ndarray) -> None:
+        if len(kept := self.graph.worth_keeping(tags)):
+            self.steering.append(kept)
 
     def keep(self, suspect: Suspect) -> None:
         if self.graph.follow(suspect.nodes, suspect.garbage):

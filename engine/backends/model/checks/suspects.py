@@ -27,9 +27,7 @@ class GarbageCheck(Check):
     def steered(self, tags: np.ndarray) -> None:
         # A speculated read may turn out to race only after it has steered.
         if self.evidence.suspects or self.evidence.inherited or speculated_sites(self.batch.program):
-            kept = self.batch.graph.worth_keeping(tags)
-            if len(kept):
-                self.evidence.steering.append(kept)
+            self.evidence.note_steering(tags)
 
 
 def _outputs(session: Session) -> list[np.ndarray]:

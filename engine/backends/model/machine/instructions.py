@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from ....core.ptx.flow import callees, reachable
+from ....core.ptx.markers import index_marker
 from ....core.ptx.program import Group, Immediate, Program, Register, Symbol
 from . import atomics, branch_choices, compute, library_calls, load_store, pairs, printing, warp
 from .arithmetic import BOOL, U32
@@ -92,6 +93,8 @@ def _decode(decoder: Decoder) -> Decoded:
         return Decoded(Flow.BLOCK_BARRIER, _barrier(decoder))
     if opcode in ("membar", "fence"):
         return Decoded(Flow.NEXT, lambda b, lanes: b.watcher.fenced(instruction, lanes.ids))
+    if index_marker(instruction):
+        return Decoded(Flow.NEXT, _index_test(decoder))
     if opcode == "activemask":
         return Decoded(Flow.NEXT, _active_mask(decoder))
     if opcode == "trap":
@@ -106,6 +109,16 @@ def _plain(decoder: Decoder) -> Action:
     if not decoder.has_tags:
         return action
     return branch_choices.with_comparison(decoder, library_calls.with_call(decoder, action))
+
+
+def _index_test(decoder: Decoder) -> Action:
+    reads = [decoder.reader(operand, np.dtype("i8")) for operand in decoder.instruction.operands[1:]]
+
+    def run(batch: Batch, lanes: Lanes) -> None:
+        index, length = (spread(read(batch, lanes), lanes) for read in reads)
+        batch.watcher.indexed(decoder.instruction, lanes.ids, index, length)
+
+    return run
 
 
 def _active_mask(decoder: Decoder) -> Action:

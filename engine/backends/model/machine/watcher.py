@@ -44,6 +44,9 @@ class Watcher:
     def swapped_in_vain(self, tags: Column, held: Column) -> None:
         """A compare-and-swap offers the value that the cell holds already."""
 
+    def indexed(self, instruction: Instruction, ids: Column, index: Column, length: Column) -> None:
+        """In a checking build: these threads index one axis of an array, which has this length."""
+
     def steered(self, tags: Column) -> None:
         """These values decide a branch or an address."""
 

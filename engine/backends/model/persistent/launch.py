@@ -9,6 +9,7 @@ from ....core.trace.data import Array, Events
 from ....core.trace.hazards import Hazard, Narrowing
 from ..checks import Checks
 from ..checks.evidence import Evidence
+from ..checks.hidden_faults import checking_build
 from ..machine.graph import Forgetful
 from ..machine.launches import Watchers, run_launches
 from ..machine.stops import Stopped, TooLarge
@@ -40,6 +41,11 @@ class Ran:
             excuse_padding(self._session, checks.evidence)
             checks.audit(None, None)
             self.garbage = list(garbage_reads(self._session, checks.evidence))
+        if work.kernel.checking_ptx and not self.stop:
+            before = {use.allocation: use.before for use in self.uses}
+            checks.look_for_hidden_faults(
+                HeapSession(replace(work, kernel=checking_build(work.kernel)), before)
+            )
         hazards, evidence = checks.hazards(), checks.evidence
         self.unchecked = evidence.unchecked
         """Why a check for hazards could not be finished, if one could not."""

@@ -3,7 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from ....compiler.paths import header_name
 from ....core.ptx.kernel import SOURCE_NAMES
+from ....core.ptx.lines import GROUPS
 
 _ENTRY = re.compile(r"^(?:\.\w+ )*\.entry ([^\s(]+)", re.M)
 _FILE = re.compile(r'\.file\s+(\d+)\s+"(.*)"')
@@ -26,6 +28,11 @@ def _end_of_body(ptx: str, start: int) -> int:
         if not depth:
             return brace.end()
     return len(ptx)
+
+
+def _other(path: str) -> str:
+    """No other file keeps its name, except NVIDIA's cooperative groups, whose code the checks must know."""
+    return name if (name := header_name(path)).startswith(GROUPS) else "other"
 
 
 class Module:
@@ -51,6 +58,6 @@ class Module:
         """With the file of this number as the kernel's own source, and no path of this machine."""
         own = SOURCE_NAMES["cuda"]
         common = _FILE.sub(
-            lambda each: f'.file {each[1]} "{own if each[1] == file else "other"}"', self.common
+            lambda each: f'.file {each[1]} "{own if each[1] == file else _other(each[2])}"', self.common
         )
         return f"{common}\n{self.kernels[entry]}\n"
