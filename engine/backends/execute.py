@@ -172,6 +172,8 @@ def _with_gpu(
     )
     if device.error or device.log is None:
         problem = device.error or "the shown block did too much work to record"
+        if not device.error and plan.launches[shown.launch].kernel.older_card_ptx:
+            problem = "it has no bfloat16 instructions, and the code that replaces them cannot be recorded"
         if whole is None and _too_large_for_model(plan):
             raise LimitError(
                 f"The GPU gave no picture ({problem}), and the run is too large for the CPU model."

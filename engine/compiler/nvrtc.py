@@ -23,7 +23,8 @@ class Output:
     """Empty if the source did not compile."""
     entry: str = ""
     checking_ptx: str = ""
-    """As in `Kernel`."""
+    older_card_ptx: str = ""
+    """These two are as in `Kernel`."""
 
 
 def compile_cuda(files: Mapping[str, str], kernel: str, prelude: str, capability: int) -> Output:

@@ -7,9 +7,14 @@ OLDEST = 75
 """PTX for Turing runs on every later card too."""
 
 
-def oldest_target(code: str, card: int | None) -> int:
+def oldest_target(code: str) -> int:
     """Before Ampere, CUDA's header rounds to bfloat16 by integer tricks, in which no check sees a number."""
-    return 80 if "bfloat16" in code and (card or 80) >= 80 else OLDEST
+    return 80 if "bfloat16" in code else OLDEST
+
+
+def is_too_new(target: int, card: int | None) -> bool:
+    """Whether the card at hand needs a build of its own, which is then `Kernel.older_card_ptx`."""
+    return card is not None and card < target
 
 
 def most_threads(ptx: str) -> int | None:

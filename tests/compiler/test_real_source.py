@@ -52,11 +52,12 @@ def test_a_branch_through_a_macro_and_none_where_the_kernel_does_not_ask():
     assert [number for number, _ in result.branches] == [75, 87]
 
 
-@pytest.mark.parametrize(("card", "target"), [(None, 80), (75, 75)])
-def test_bfloat16_is_compiled_for_ampere_unless_the_card_is_older(card, target):
+@pytest.mark.parametrize(("card", "is_older"), [(None, False), (75, True)])
+def test_bfloat16_is_compiled_for_ampere_and_again_for_an_older_card(card, is_older):
     text = BRANCHING.replace("k(const int*", "k(const __nv_bfloat16*")
-    oldest = compiled(text, kernel="k", architecture=card).branches[0][1].ptx
-    assert f".target sm_{target}" in oldest and "redux" not in oldest
+    oldest = compiled(text, kernel="k", architecture=card).branches[0][1]
+    assert ".target sm_80" in oldest.ptx and "redux" not in oldest.ptx
+    assert (".target sm_75" in oldest.older_card_ptx) == is_older
 
 
 def test_halves_and_their_pairs_in_cpp():

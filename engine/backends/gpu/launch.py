@@ -70,7 +70,10 @@ class LoadedPlan:
         try:
             for buffer in plan.buffers:
                 self.addresses[buffer.name] = self.allocate(buffer.nbytes)
-            self.calls = [self.prepare(launch, load(launch.kernel.ptx)) for launch in plan.launches]
+            self.calls = [
+                self.prepare(launch, load(launch.kernel.older_card_ptx or launch.kernel.ptx))
+                for launch in plan.launches
+            ]
             self.values = _host_values(plan)
         except BaseException as error:
             self.close()

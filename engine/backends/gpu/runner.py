@@ -52,7 +52,7 @@ def run_here(
         outcome = replace(
             outcome, result=answers[0], partials=partials, answers=tuple(answers), outputs=outputs
         )
-        if shown is not None:
+        if shown is not None and not plan.launches[shown.launch].kernel.older_card_ptx:
             # The untouched kernel's answer stands, whatever becomes of the logged one.
             with contextlib.suppress(LabError):
                 log = _logged_run(loaded, shown, seconds)

@@ -103,6 +103,6 @@ def run(
 def answer(plan: Plan, schedule: Schedule | None = None, seconds: float | None = None) -> Result:
     """The result alone, with no events and no checks."""
     session = Session(plan, Shown(launch=-1), schedule or Schedule(), None, seconds, None)
-    session.graph = Forgetful()
+    session.graph, session.hurries = Forgetful(), True
     stop = run_launches(session, lambda batch: ())
     return None if stop else plan.result(session.read)

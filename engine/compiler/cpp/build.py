@@ -16,7 +16,7 @@ from ..host.site import Site
 from ..nvrtc import Output, compile_cuda
 from ..outline import Candidate, Compiled, Given, HostLaunch
 from ..settings import CompileSettings
-from ..targets import most_threads, oldest_target
+from ..targets import OLDEST, is_too_new, most_threads, oldest_target
 from . import architectures, checking_build, declarations, headers, parameter_types, templates
 from .chunks import DEVICE, Chunk
 from .compile_errors import Complaint, complaints, explain
@@ -105,9 +105,11 @@ class CudaSource:
         own = None
         for capability, output in versions.items():
             headers.refuse_file_access(output.ptx)
-            ptx = parameter_types.IN_PTX.sub("", output.ptx)
-            checking = parameter_types.IN_PTX.sub("", output.checking_ptx)
-            plain = Kernel(kernel.name, output.entry, "cuda", self.text, ptx, checking_ptx=checking)
+            builds = output.ptx, output.checking_ptx, output.older_card_ptx
+            ptx, checking, older = (parameter_types.IN_PTX.sub("", each) for each in builds)
+            plain = Kernel(
+                kernel.name, output.entry, "cuda", self.text, ptx, checking_ptx=checking, older_card_ptx=older
+            )
             version = (capability, with_facts(plain))
             version = branches.setdefault(_instructions(ptx), version)
             if not own or capability <= (settings.architecture or 0):
@@ -146,7 +148,7 @@ class _Unit:
         self.program, self.kernel, self.expression = program, kernel, expression
         self.kept = program.needed(kernel, WORD.findall(" ".join([expression, *args.values()])))
         self.code = "\n".join(program.device_code(self.kept).values())
-        self.oldest_target = oldest_target(self.code + expression, settings.architecture)
+        self.oldest_target = oldest_target(self.code + expression)
         declared = declarations.parameters(kernel)
         own = {p.name for p in (*declared, *declarations.template_parameters(kernel))}
         words = set(WORD.findall(self.code)) - own if args else set()
@@ -253,7 +255,14 @@ class _Unit:
         if capability < self.oldest_target:
             files = {name: architectures.as_if_for(capability, text) for name, text in files.items()}
         files[self.program.source.alias] += f"\n\n{probe}\n"
-        return _compile(tuple(files.items()), self.expression, prelude, max(capability, self.oldest_target))
+        output = _compile(tuple(files.items()), self.expression, prelude, max(capability, self.oldest_target))
+        if (
+            output.ptx
+            and capability == OLDEST
+            and is_too_new(self.oldest_target, self.sizes.settings.architecture)
+        ):
+            return replace(output, older_card_ptx=compile_cuda(files, self.expression, prelude, OLDEST).ptx)
+        return output
 
     def _spare_types(self) -> set[str]:
         """The words that the kept code has in the unused parameters' types alone."""

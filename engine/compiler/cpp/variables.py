@@ -54,6 +54,14 @@ def with_variables_as_parameters(compiled: Compiled) -> Compiled:
 
 
 def _passing(kernel: Kernel, variables: Mapping[str, Parameter]) -> Kernel:
+    builds = {name: getattr(kernel, name) for name in ("ptx", "checking_ptx", "older_card_ptx")}
+    passing = {
+        name: ptx and _ptx_passing(replace(kernel, ptx=ptx), variables) for name, ptx in builds.items()
+    }
+    return replace(kernel, **passing)
+
+
+def _ptx_passing(kernel: Kernel, variables: Mapping[str, Parameter]) -> str:
     ptx, span = kernel.ptx, _body(kernel)
     closing = ptx.index(")", ptx.index(f".entry {kernel.entry}"))
     body, declared, loads = ptx[span], "", ""
@@ -66,7 +74,7 @@ def _passing(kernel: Kernel, variables: Mapping[str, Parameter]) -> Kernel:
     ptx = ptx[:closing] + declared + ptx[closing : span.start] + loads + body + ptx[span.stop :]
     if any(variable.const for variable in variables.values()):
         ptx = re.sub(r"\b(ld|cvta|cvta\.to)\.const\b", r"\1.global", ptx)
-    return replace(kernel, ptx=ptx)
+    return ptx
 
 
 def _body(kernel: Kernel) -> slice:

@@ -19,7 +19,7 @@ from ..parameter_names import suggests
 from ..python.constants import Constants, Ref, Type, dtype_of
 from ..python.script import Script, defaults
 from ..settings import CompileSettings
-from ..targets import oldest_target
+from ..targets import OLDEST, is_too_new, oldest_target
 from .built_in import compiler_version
 from .compile_pasted import compile_device_code, written
 from .device import DeviceCode, Reader
@@ -80,10 +80,12 @@ class NumbaSource:
         )
         parameters = _parameters(code, settings, host)
         types = arg_types(parameters)
-        target = oldest_target(" ".join([self.text, *types]), settings.architecture)
-        return Compiled(
-            _compile(code, types, self.text, target), parameters, constants=tuple(constants.overridden)
-        )
+        target = oldest_target(" ".join([self.text, *types]))
+        built = _compile(code, types, self.text, target)
+        if is_too_new(target, settings.architecture):
+            older = _compile(code, types, self.text, OLDEST)
+            built = replace(built, older_card_ptx=older.ptx.replace(older.entry, built.entry))
+        return Compiled(built, parameters, constants=tuple(constants.overridden))
 
 
 def arg_types(parameters: tuple[Parameter, ...]) -> tuple[str, ...]:

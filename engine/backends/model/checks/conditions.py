@@ -69,7 +69,12 @@ class ConditionCheck(Watcher):
     def compared(
         self, instruction: Instruction, left: np.ndarray, right: np.ndarray, a: np.ndarray, b: np.ndarray
     ) -> None:
-        if instruction.opcode != "setp" or instruction.modifiers[0] not in ("eq", "ne", "equ", "neu"):
+        if instruction.opcode not in ("setp", "set") or instruction.modifiers[0] not in (
+            "eq",
+            "ne",
+            "equ",
+            "neu",
+        ):
             self.picked(a, b)
 
     def picked(self, a: np.ndarray, b: np.ndarray) -> None:

@@ -57,6 +57,7 @@ def hidden_faults(session: Session, known: Sequence[Hazard]) -> tuple[list[Hazar
     """Run a new session of checking builds. Gives the faults beyond those `known`, and why it could not end."""
     follows = any(has_unset_values(launch.kernel.ptx) for launch in session.plan.launches)
     session.graph = SuspectsOnly() if follows else Forgetful()
+    session.hurries = True
     for region in session.buffers.values():
         region.first_leaf = 0
     evidence = Evidence(session.plan, session.graph)

@@ -1,5 +1,7 @@
 """Runs one batch of blocks to its end."""
 
+from collections import Counter
+
 import numpy as np
 
 from ..schedule import Schedule
@@ -8,14 +10,18 @@ from .batch import Batch, Lanes
 from .control_flow import ranks
 from .endless import Repeats, steering
 from .instructions import MALFORMED, Decoded, DecodedProgram, Flow, code_of
+from .long_loops import FEW_THREADS, run_turns, turns_ahead
+from .loop_turns import simple_loop
 from .operands import Decoder
 from .run_queue import RunQueue
-from .stops import Endless
+from .stops import Endless, TooLarge
 
 _SPINS = 4
 """Turns of a loop that may be waiting for another thread, before it lets the others run."""
 _PATIENCE = 16
 """Rounds in which threads only wait, and none ends, before the batch lets other batches run."""
+_LONG = 128
+"""After every so many turns of a loop, see whether the rest can be taken many at a time."""
 
 
 class Executor:
@@ -32,6 +38,7 @@ class Executor:
         self.may_wait = bool(steering(batch.program).inputs)
         self.spinning: list[tuple[int, np.ndarray]] = []
         self.spins = self.idle_rounds = 0
+        self.turns_here = Counter[int]()
         self.turns, self.rounds = Repeats(batch), Repeats(batch)
         self._stuck: tuple[int, int, bool] | None = None
         """When the batch was last found stuck: the line, the session's `changes`, and whether it polls."""
@@ -81,12 +88,31 @@ class Executor:
             if not self.may_wait:
                 raise Endless(self.loop_lines[head], waits=False)
             self.waiting_loops.add(head)
+        self.turns_here[tail] += 1
+        if self.turns_here[tail] % _LONG == 0 and lanes.size <= FEW_THREADS:
+            self._hurry(tail, head, lanes)
         if head in self.waiting_loops:
             self.spins += 1
             if self.spins % _SPINS == 0:
                 self.spinning.append((head, lanes.ids))
                 return False
         return True
+
+    def _hurry(self, tail: int, head: int, lanes: Lanes) -> None:
+        """Take the turns of a long loop many at a time, if this run may."""
+        batch, session = self.batch, self.batch.session
+        if not (loop := simple_loop(batch.program, head, tail)):
+            return
+        if session.hurries:
+            while run_turns(batch, self.code, loop, lanes):
+                if self.turns.visit((tail,), lanes.ids):
+                    return
+        elif self.turns_here[tail] == _LONG:
+            loads = sum(instruction.opcode == "ld" for instruction in loop.body)
+            if loads * turns_ahead(batch, loop, lanes) * 2 >= session.most_ticks:  # a load, and its use
+                raise TooLarge(
+                    f"The loop on line {loop.branch.line} is too long for the CPU model to follow."
+                )
 
     def _advance(self, site: int, ids: np.ndarray, unit: int, turn: int) -> None:
         """Run a group until it waits, ends, or is no longer the first in the queue."""

@@ -52,6 +52,8 @@ class Session:
         self._widest, self._furthest, self._reported = 0, 0, 0.0
         self._most_bytes = memory_in_use() + MAX_BYTES
         self.most_nodes, self.most_ticks = MAX_NODES, MAX_NODES
+        self.hurries = False
+        """Whether a long loop may run many turns at once. The run must then keep no graph and no events."""
         self.issued = 0
         """How many instructions have been issued, which is the clock that kernels read."""
         self.changes = 0

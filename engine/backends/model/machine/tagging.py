@@ -75,7 +75,7 @@ def _passing(own: "_Tagging") -> Tagger:
         return own.join
     if opcode == "dp4a":
         return own.add_bytes
-    if opcode in ("max", "min"):
+    if opcode in ("max", "min", "set"):
         return own.bound
     if opcode == "mul" and len(own.fed) == 1:
         return own.scale
@@ -157,7 +157,7 @@ class _Tagging:
         return np.where(values[2], a, b)
 
     def bound(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
-        """The max or min of a value and a constant."""
+        """The max or min of a value and a constant; or a comparison whose outcome is a number."""
         a, b = (edges(tag(batch, lanes), lanes) for tag in self.tags)
         batch.watcher.compared(self.decoder.instruction, a, b, *values)
         return self.latest(batch, lanes, values, result)

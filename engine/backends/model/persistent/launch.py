@@ -71,7 +71,7 @@ class Ran:
                 use.region.data[:] = use.before
         self._session.graph.ticks.clear()
         self._session = session = HeapSession(self.work)
-        session.graph = SuspectsOnly()
+        session.graph, session.hurries = SuspectsOnly(), True
         checks = Checks(session)
         self.stop = self._run(checks.hazard_watchers, checks.evidence)
         if not self.stop:
@@ -107,7 +107,7 @@ class Ran:
         contents = {use.allocation: use.before for use in self.uses} | {**(changed or {})}
         session = HeapSession(self.work, contents, block, [each.use.name for each in self.inputs])
         if block is None:
-            session.graph = Forgetful()
+            session.graph, session.hurries = Forgetful(), True
         return session, run_launches(session, lambda batch: watchers)
 
     def session_with(self, grid: Dim3) -> HeapSession:
