@@ -4,8 +4,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property, lru_cache
 from dataclasses import replace
+from functools import cache, cached_property, lru_cache
 
 from ...core.errors import UnsupportedError
 from ...core.ptx.kernel import Kernel

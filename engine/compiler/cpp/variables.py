@@ -54,11 +54,9 @@ def with_variables_as_parameters(compiled: Compiled) -> Compiled:
 
 
 def _passing(kernel: Kernel, variables: Mapping[str, Parameter]) -> Kernel:
-    builds = {name: getattr(kernel, name) for name in ("ptx", "checking_ptx", "older_card_ptx")}
-    passing = {
-        name: ptx and _ptx_passing(replace(kernel, ptx=ptx), variables) for name, ptx in builds.items()
-    }
-    return replace(kernel, **passing)
+    builds = kernel.ptx, kernel.checking_ptx, kernel.older_card_ptx
+    ptx, checking, older = (each and _ptx_passing(replace(kernel, ptx=each), variables) for each in builds)
+    return replace(kernel, ptx=ptx, checking_ptx=checking, older_card_ptx=older)
 
 
 def _ptx_passing(kernel: Kernel, variables: Mapping[str, Parameter]) -> str:

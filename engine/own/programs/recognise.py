@@ -193,7 +193,7 @@ def recognise(ran: Ran) -> Recognised:
     """Of several results, the one with most values names the problem."""
     inputs = [each for each in ran.inputs if each.reads > 1]
     inputs = [each for each in inputs if not each.writes] or sorted(inputs, key=lambda e: -e.reads)[:1]
-    if not ran.followed or any(each.reads > MOST_VALUES for each in inputs):
+    if any(each.reads > MOST_VALUES for each in inputs):
         return Recognised(None, "too large to compare with the known reductions")
     if len({each.reads for each in inputs}) != 1:
         return Recognised()

@@ -33,7 +33,9 @@ ONE_BY_ONE = {
 def test_hurried_turns_give_the_same_bits(name, threads, monkeypatch):
     hurried, run_turns = [], executor.run_turns
     monkeypatch.setattr(executor, "_LONG", 2)
-    monkeypatch.setattr(executor, "run_turns", lambda *given: hurried.append(run_turns(*given)) or hurried[-1])
+    monkeypatch.setattr(
+        executor, "run_turns", lambda *given: hurried.append(run_turns(*given)) or hurried[-1]
+    )
     values = np.random.default_rng(0).normal(size=400 * threads + 1).astype(np.float32)
     plan = plan_of((LOOPS | ONE_BY_ONE)[name], values, block=threads)
     assert model.answer(plan) == model.run(plan, Shown(-1), Schedule()).result

@@ -54,7 +54,7 @@ class _MarkerCheck(Check):
 
 
 def hidden_faults(session: Session, known: Sequence[Hazard]) -> tuple[list[Hazard], str]:
-    """Run a new session of checking builds. Gives the faults beyond those `known`, and why it could not end."""
+    """Run a new session of checking builds. Gives the faults beyond those `known`, and why it stopped."""
     follows = any(has_unset_values(launch.kernel.ptx) for launch in session.plan.launches)
     session.graph = SuspectsOnly() if follows else Forgetful()
     session.hurries = True

@@ -32,7 +32,7 @@ def turns_ahead(batch: Batch, loop: SimpleLoop, lanes: Lanes) -> int:
 def run_turns(batch: Batch, code: DecodedProgram, loop: SimpleLoop, lanes: Lanes) -> bool:
     """Run as many turns as can go together, and leave the threads at the loop's head. False if none can."""
     count = turns_ahead(batch, loop, lanes)
-    if count < _FEWEST_TURNS or any(batch.tags[r.name].ndim > 1 for r in loop.used if r.name in batch.tags):
+    if count < _FEWEST_TURNS:
         return False
     try:
         turns = Turns(batch, loop, lanes, count)
@@ -66,7 +66,7 @@ def _widened(
     written = {register for instruction in loop.body for register in results(instruction)}
     batch.bits = {r.name: np.repeat(batch.register(r)[lanes.at], count) for r in loop.used}
     batch.bits |= {name: np.ascontiguousarray(values).reshape(-1).copy() for name, values in starts.items()}
-    batch.tags = {r.name: np.repeat(tags[r.name][lanes.at], count) for r in loop.used if r.name in tags}
+    batch.tags = {r.name: tags[r.name][..., lanes.at].repeat(count, -1) for r in loop.used if r.name in tags}
     batch.size = lanes.size * count
     try:
         yield

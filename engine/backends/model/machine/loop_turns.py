@@ -1,5 +1,6 @@
 """Works out what the coming turns of a simple loop will compute, without running them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -16,6 +17,7 @@ _PURE = frozenset(
     "add sub mul mad fma div rem neg abs min max and or xor not shl shr mov cvt cvta selp setp "
     "sqrt rsqrt rcp ex2 lg2".split()
 )
+_MOST_GUESSES = 64
 
 Value = tuple[Register, int]
 """What a register holds just after the instruction at a site; with -1, at the start of the turn."""
@@ -102,13 +104,13 @@ class Turns:
         ):
             raise CannotForesee
         again = np.broadcast_to(self._bits(test) != branch.guard_negated, self.shape).all(axis=0)
-        return len(again) if again.all() else int(again.argmin())
+        return self.shape[1] if again.all() else int(again.argmin())
 
     def at_start(self, register: Register) -> np.ndarray:
         return np.broadcast_to(self._bits((register, -1)), self.shape)
 
     def fixed_stores(self) -> set[int]:
-        """The stores to the same cell in every turn. No other may hit a cell twice, and no load a stored array."""
+        """The stores to the same cell in every turn. No other may repeat a cell, and none be read."""
         accesses = {i: self._located(i) for i in self.loop.body if i.opcode in ("ld", "st")}
         stores = {i: place for i, place in accesses.items() if i.opcode == "st"}
         loaded = {region for i, (region, _) in accesses.items() if i.opcode == "ld"}
@@ -176,7 +178,7 @@ class Turns:
             elif value not in self.loop.needs:
                 self._known[value] = self._now(register)
             elif cycle := self.loop.cycle(value):
-                self._known |= self._accumulated(cycle) or self._one_by_one(cycle)
+                self._known |= self._accumulated(cycle) or self._guessed(cycle)
             else:
                 ends = np.broadcast_to(self._bits(self.loop.needs[value][0]), self.shape)
                 self._known[value] = np.hstack([self._now(register), ends[:, :-1]])
@@ -211,7 +213,9 @@ class Turns:
                 ways.add((op.function, op.inputs[0]))
                 terms += [(each, instruction) for each in operands]
             total = step
-        function, dtype = ways.pop() if len(ways) == 1 else (None, None)
+        if len(ways) != 1:
+            return None
+        function, dtype = ways.pop()
         if function not in (np.add, np.maximum, np.minimum, np.bitwise_or, np.bitwise_xor, np.bitwise_and):
             return None
         added = np.stack([np.broadcast_to(self._operand(*term, dtype), self.shape) for term in terms], axis=2)
@@ -219,31 +223,54 @@ class Turns:
         totals = function.accumulate(series, axis=1, dtype=dtype)[:, : -1 : len(terms)]
         return {start: self._held(start[0], np.ascontiguousarray(totals))}
 
-    def _one_by_one(self, cycle: list[Value]) -> dict[Value, np.ndarray]:
-        """For any other cycle. Only its own arithmetic is repeated; what goes into it is known at once."""
+    def _turn_of(self, cycle: list[Value]) -> Callable[[list[np.ndarray], slice], list[np.ndarray]]:
+        """A function from what a cycle's registers hold at the start of some turns to what they do after."""
         steps, starts = [], [value for value in cycle if value[1] < 0]
         for value in cycle[len(starts) :]:
             if (instruction := self.loop.program.instructions[value[1]]).opcode == "ld":
                 raise CannotForesee
-            op, operands = self._operation(instruction), []
+            op, operands = self._operation(instruction), list[tuple[int | np.ndarray, np.dtype]]()
             for each, dtype in zip(instruction.operands[1:], op.inputs, strict=True):
                 source = self.loop.value(each, value[1]) if isinstance(each, Register) else None
-                if source in cycle:
-                    operands.append((cycle.index(source), dtype, None))
+                if source and source in cycle:
+                    operands.append((cycle.index(source), dtype))
                 else:
                     operands.append(
-                        (0, dtype, np.broadcast_to(self._operand(each, instruction, dtype), self.shape).T)
+                        (np.broadcast_to(self._operand(each, instruction, dtype), self.shape), dtype)
                     )
             steps.append((value[0], op.function, operands))
         ends = [cycle.index(self.loop.needs[start][0]) for start in starts]
-        held, history = [self._now(register)[:, 0] for register, _ in starts], []
-        for turn in range(self.shape[1]):
-            history.append(held[:])
+
+        def turn(held: list[np.ndarray], turns: slice) -> list[np.ndarray]:
+            held = held[:]
             for register, function, operands in steps:
-                given = [_as(held[at], dtype) if rows is None else rows[turn] for at, dtype, rows in operands]
+                given = [_as(held[x], dtype) if isinstance(x, int) else x[:, turns] for x, dtype in operands]
                 held.append(self._held(register, function(*given)))
-            held = [held[end] for end in ends]
-        return {start: np.array(own).T for start, own in zip(starts, zip(*history, strict=True), strict=True)}
+            return [held[end] for end in ends]
+
+        return turn
+
+    def _guessed(self, cycle: list[Value]) -> dict[Value, np.ndarray]:
+        """For any other cycle: guess that it goes on as in its next turn, and keep the turns where it does.
+
+        Numba's counters and a running max need only a few guesses. After too many, it goes turn by turn.
+        """
+        starts, turn, count = [value for value in cycle if value[1] < 0], self._turn_of(cycle), self.shape[1]
+        found = [np.repeat(self._now(register), count + 1, axis=1) for register, _ in starts]
+        done = guesses = 0
+        while done < count:
+            now = [each[:, done : done + 1] for each in found]
+            after, right = turn(now, slice(done, done + 1)), 1
+            if guesses < _MOST_GUESSES and not any(each.dtype == bool for each in now):
+                ahead = np.arange(count - done + 1)
+                guess = [a + (b - a) * ahead.astype(a.dtype) for a, b in zip(now, after, strict=True)]
+                after = turn([each[:, :-1] for each in guess], slice(done, count))
+                holds = np.all([g[:, 1:] == a for g, a in zip(guess, after, strict=True)], axis=(0, 1))
+                right, guesses = len(holds) if holds.all() else int(holds.argmin()) + 1, guesses + 1
+            for each, values in zip(found, after, strict=True):
+                each[:, done + 1 : done + 1 + right] = values[:, :right]
+            done += right
+        return {start: each[:, :count] for start, each in zip(starts, found, strict=True)}
 
 
 def _as(bits: np.ndarray, dtype: np.dtype) -> np.ndarray:

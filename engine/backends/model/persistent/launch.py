@@ -89,6 +89,9 @@ class Ran:
 
     @cached_property
     def depth(self) -> int:
+        """The longest chain of arithmetic. With no graph, the longest that its inputs could make."""
+        if not self.followed:
+            return max((each.reads for each in self.arguments), default=0) + 1
         return self._session.graph.depth() + 1
 
     @cached_property

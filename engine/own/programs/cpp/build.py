@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from ....compiler.cpp import checking_build
 from ....compiler.linking import link_to_ptx
 from ....core.errors import CompileError
 from .. import card
@@ -20,9 +21,8 @@ from .toolchain import find_nvcc, run_tool
 _STAND_IN = Path(__file__).with_name("stand_in.cpp")
 _HOST = "-Xcompiler=-g1,-fPIE,-fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge,-fno-ipa-icf"
 """However much the host code is optimised, each call keeps its own line."""
-_CUDA = (
-    "--x=cu --keep --resource-usage --generate-line-info --extended-lambda --expt-relaxed-constexpr".split()
-)
+_DEVICE = "--x=cu --generate-line-info --extended-lambda --expt-relaxed-constexpr".split()
+_CUDA = [*_DEVICE, "--keep", "--resource-usage"]
 _RELOCATABLE = "--relocatable-device-code=true --dlink-time-opt".split()
 _LINK = "--cudart=none --no-device-link --compiler-options=-fPIE,-pie,-pthread -ldl".split()
 _CUDA_CALL = re.compile(r"^((?:__cuda|cu[a-z]*[A-Z]|nccl|nvrtc|nvml)\w+) U", re.M)
@@ -45,6 +45,7 @@ class _Unit:
     is_cuda: bool
     log: str
     empty_headers: Sequence[str]
+    checking_ptx: str
 
     def kept(self, pattern: str) -> bytes:
         return next(self.folder.glob(pattern)).read_bytes()
@@ -95,9 +96,22 @@ class _Build:
             search = [f"--include-path={headers.folder}"] if headers.names else []
             worked, log = self._try(*words, *search, "-o", folder / "unit.o")
             if worked:
-                return _Unit(folder, is_cuda, log, headers.names)
+                checking = self._checking_ptx(source, folder, search) if is_cuda else ""
+                return _Unit(folder, is_cuda, log, headers.names, checking)
             if not headers.supply(log):
                 raise build_error(source, log, self._folder, headers.names)
+
+    def _checking_ptx(self, source: str, folder: Path, search: Sequence[str]) -> str:
+        """The file's device code with the markers of `core/ptx/markers.py`, if it needs any."""
+        text = Path(source).read_text(encoding="utf-8-sig", errors="replace")
+        if self._relocatable or (marked := checking_build.marked(text, has_host_code=True)) == text:
+            return ""
+        copy = folder / "checking" / "unit.cu"
+        copy.parent.mkdir()
+        copy.write_text(f"{checking_build.prelude()}\n#line 1\n{marked}", encoding="utf-8")
+        words = [copy, "--ptx", *_DEVICE, f"--include-path={Path(source).parent}", *search]
+        worked, _ = self._try(*words, *self._flags.for_compiler(False), "-o", copy.with_suffix(".ptx"))
+        return os.fsdecode(copy.with_suffix(".ptx").read_bytes()) if worked else ""
 
     def _link(self, objects: Sequence[Path], missing: Sequence[str]) -> Path:
         symbols = os.fsdecode(run_tool("nm", "--portability", *objects).stdout)
@@ -114,7 +128,7 @@ class _Build:
 
     def _modules(self, units: Sequence[_Unit]) -> list[Module]:
         if not self._relocatable:
-            return [Module(os.fsdecode(unit.kept("*.ptx")), unit.log) for unit in units]
+            return [Module(os.fsdecode(unit.kept("*.ptx")), unit.log, unit.checking_ptx) for unit in units]
         linked = self._folder / "linked.ptx"
         linked.write_text(ptx := link_to_ptx([unit.kept("*.ltoir") for unit in units], card.CAPABILITY))
         log = self._call(linked, "--cubin", "--resource-usage", "-o", linked.with_suffix(".cubin"))

@@ -39,8 +39,9 @@ class ProgramKernel:
         self._path = shown(module.files[file])
         self.name, types = signatures.demangled(entry)
         self.pointers = signatures.pointers(self.name, types, source_of(self._path), int(line))
+        ptx, checking = module.alone(entry, file), module.checking_build(entry)
         self._cooperative = with_facts(
-            Kernel(self.name, entry, "cuda", source_of(self._path), module.alone(entry, file))
+            Kernel(self.name, entry, "cuda", source_of(self._path), ptx, checking_ptx=checking)
         )
         self._plain = replace(self._cooperative, ptx=_GRID_WORKSPACE.sub("0", self._cooperative.ptx))
 

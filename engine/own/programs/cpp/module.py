@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ....compiler.paths import header_name
 from ....core.ptx.kernel import SOURCE_NAMES
 from ....core.ptx.lines import GROUPS
+from ....core.ptx.markers import if_marked
 
 _ENTRY = re.compile(r"^(?:\.\w+ )*\.entry ([^\s(]+)", re.M)
 _FILE = re.compile(r'\.file\s+(\d+)\s+"(.*)"')
@@ -36,7 +37,8 @@ def _other(path: str) -> str:
 
 
 class Module:
-    def __init__(self, ptx: str, assembler_log: str) -> None:
+    def __init__(self, ptx: str, assembler_log: str, checking_ptx: str = "") -> None:
+        self._checking = Module(checking_ptx, "") if checking_ptx else None
         self.resources = {
             entry: Resources(int(registers), sum(map(int, re.findall(r"(\d+) bytes smem", rest))))
             for entry, registers, rest in _USAGE.findall(assembler_log)
@@ -61,3 +63,10 @@ class Module:
             lambda each: f'.file {each[1]} "{own if each[1] == file else _other(each[2])}"', self.common
         )
         return f"{common}\n{self.kernels[entry]}\n"
+
+    def checking_build(self, entry: str) -> str:
+        """As `alone`, with the markers of `core/ptx/markers.py`. Empty if the kernel has none."""
+        if not (module := self._checking) or entry not in module.kernels:
+            return ""
+        own = next((number for number, path in module.files.items() if path.endswith("unit.cu")), "")
+        return if_marked(module.alone(entry, own))

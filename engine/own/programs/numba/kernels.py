@@ -19,6 +19,7 @@ from ....core.trace.journal import HostCall
 from .. import card
 from ..device import Loaded
 from .access import Access
+from .checking_build import checking_ptx
 from .kernel_lines import with_own_file
 
 
@@ -70,8 +71,9 @@ class Function:
         library, file = self.compiled.library, self._written.__code__.co_filename
         ptx = linked_library(library, card.CAPABILITY) if library._linking_files else library.get_asm_str()
         source = "".join(linecache.getlines(file, self._written.__globals__))
+        ptx, checking = with_own_file(ptx, file), checking_ptx(self.compiled, source)
         return with_facts(
-            Kernel(self._written.__name__, self.name, "numba", source, with_own_file(ptx, file))
+            Kernel(self._written.__name__, self.name, "numba", source, ptx, checking_ptx=checking)
         )
 
     @cached_property
