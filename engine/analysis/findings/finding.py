@@ -35,7 +35,7 @@ class Finding:
     hazard: Hazard | None = None
     """The instance that the words tell of. None where only the answer shows the fault."""
     hazards: tuple[Hazard, ...] = ()
-    """Every instance that one change would mend."""
+    """Every instance that one change would fix."""
     held: bool = False
     """Whether the advice is a fix that has been run. Otherwise it is only a possibility."""
     file: str = ""

@@ -15,5 +15,5 @@ def at_its_cause(finding: Finding, trace: Trace) -> Finding:
     launch = trace.passes[hazard.at.launch]
     if not launch.line or trace.shared_needed <= launch.shared_bytes:
         return finding
-    what = f"The kernel needs more than this launch gives, as line {finding.line} shows. {finding.what}"
-    return replace(finding, line=launch.line, other_lines=(), what=what)
+    what = f"The kernel needs more shared memory than this launch gives, as line {finding.line} shows."
+    return replace(finding, line=launch.line, other_lines=(), what=f"{what} {finding.what}")

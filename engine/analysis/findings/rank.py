@@ -28,7 +28,9 @@ from ..story import Story
 from ..struct_arrays import located
 from .explanations import explain
 from .explanations.races import loses_update, was_lost
+from .explanations.wording import Wording
 from .finding import Finding
+from .slots import slot_of
 from .wrong_answer import with_answer
 
 _ORDER = ("oob-shared", "oob-global", "barrier-divergence", "race-shared", "race-global", "bad-shuffle",
@@ -68,7 +70,7 @@ def _finding(fault: list[Hazard], places: "_Places") -> Finding:
     hazard = min(fault, key=_plainness)
     blamed, (step, slot), words = _blamed(hazard), places.of(hazard), explain(hazard, places.trace)
     line = blamed.line
-    when = "" if step is None or not words.has_moment else _when(places.story, step)
+    when = "" if step is None or not words.has_moment else _when(places, step)
     sides = [side for side in (hazard.at, hazard.other) if side and side.block == hazard.at.block]
     return Finding(
         kind=hazard.kind,
@@ -108,8 +110,8 @@ def _plainness(hazard: Hazard) -> tuple[int, ...]:
     )
 
 
-def _when(story: Story, index: int) -> str:
-    stride = story.steps[index].stride
+def _when(places: "_Places", index: int) -> str:
+    stride = places.story.steps[index].stride if Wording(places.trace).may_be_a_tree else None
     return f"It first happens in step {index}{f', at stride {stride}' if stride else ''}."
 
 
@@ -143,7 +145,7 @@ def _blamed(hazard: Hazard) -> Access:
 
 
 def _faults(trace: Trace, comparison: Comparison) -> list[list[Hazard]]:
-    """Hazards that one change would mend, each group with its first instance in front."""
+    """Hazards that one change would fix, each group with its first instance in front."""
     groups: list[list[Hazard]] = []
     for hazard in sorted((h for h in trace.hazards if _matters(h, comparison)), key=_rank):
         group = next((g for g in groups if any(_same_fault(hazard, known) for known in g)), None)
@@ -193,11 +195,10 @@ class _Places:
         step = int(self.step_of[rows.argmax()]) if rows.any() else None
         if at.block != shown.block:
             return step, None
-        name, cell = located(self.trace, hazard)
-        strips = [s for s in self.story.strips if s.array == name and cell in s.indices]
-        if strips:
-            strip = strips[0 if at.action == "read" else -1]
-            return step, strip.first + int(strip.indices.searchsorted(cell))
+        if (
+            slot := slot_of(self.story, *located(self.trace, hazard), is_read=at.action == "read")
+        ) is not None:
+            return step, slot
         if step is None or not len(own := np.flatnonzero(self.story.steps[step].moves.thread == at.thread)):
             return step, None
         target = int(self.story.steps[step].moves.target[own[0]])

@@ -7,7 +7,7 @@ import numpy as np
 from ...core.comparison import Comparison
 from ...core.number_types import number_type
 from ...core.problems.reference import Number
-from ...core.trace.answer import Span, WrongValue
+from ...core.trace.answer import Span, WrongValue, cell_at
 from ...core.trace.data import Trace
 from ...core.trace.hazards import Absorbed, Cancellation, WrongAnswerStored
 from ..cell_names import answer_cell_named, cell_named
@@ -15,6 +15,7 @@ from ..story import Story
 from ..words import number
 from .finding import Finding
 from .launch_faults import at_its_cause
+from .slots import slot_of
 
 _NAMED = 3
 
@@ -49,12 +50,12 @@ def with_answer(findings: list[Finding], trace: Trace, story: Story, comparison:
         answer = _by_element(trace, result, expected, comparison.wrong)
         known = next((each for each in trace.wrong_values if each.index == comparison.wrong[0]), None)
         answer += _origin(trace, known) if known else ""
-        if known and known.line and isinstance(first.hazard, WrongAnswerStored):
-            first = replace(first, line=known.line, what="")
+        if known and isinstance(first.hazard, WrongAnswerStored):
+            first = _at_wrong_value(first, known, trace, story)
     first = replace(first, what=f"{answer} {first.what}".strip())
     if causes:
         first = replace(
-            first, advice=f"Fix the fault on line {causes[0].line} first: this may well follow from it."
+            first, advice=f"Fix the fault on line {causes[0].line} first: it probably causes this one too."
         )
     elif isinstance(first.hazard, WrongAnswerStored) and not trace.reference.non_finite and _has_nan(result):
         advice = (
@@ -64,6 +65,21 @@ def with_answer(findings: list[Finding], trace: Trace, story: Story, comparison:
     elif comparison.precision_lost and not isinstance(first.hazard, Absorbed | Cancellation):
         first = replace(first, headline="Precision was lost", what=answer, advice=comparison.note)
     return [*causes, first] if causes else [first, *wrong[1:]]
+
+
+def _at_wrong_value(finding: Finding, value: WrongValue, trace: Trace, story: Story) -> Finding:
+    """The finding, moved from the store of the answer's first value to the first value that is wrong."""
+    cell = cell_at(trace.answer, value.index)
+    slot = slot_of(story, *cell) if cell else None
+    finding = replace(
+        finding, what="", threads=(), slot=slot, step=finding.step if slot is not None else None
+    )
+    if value.line:
+        return replace(finding, line=value.line)
+    advice = (
+        "Check the condition on this store, the end of its loop, and that the grid covers the whole output."
+    )
+    return replace(finding, headline="Part of the answer is never written", advice=advice)
 
 
 def _by_element(

@@ -48,15 +48,21 @@ class WrongValue:
     should_be: Span | None = None
 
 
+def cell_at(places: tuple[Cells, ...], index: int) -> tuple[str, int] | None:
+    """The array and the cell that hold the answer's value at this index."""
+    for place in places:
+        if index < place.count:
+            return place.buffer, place.start + place.step * index
+        index -= place.count
+    return None
+
+
 def cell_name(
     places: tuple[Cells, ...], index: int, named: Callable[[str, int], str] = "{}[{}]".format
 ) -> str:
     """The name of the cell that holds the answer's value at this index, such as `out[3]`."""
-    for place in places:
-        if index < place.count:
-            return named(place.buffer, place.start + place.step * index)
-        index -= place.count
-    return f"value {index + sum(place.count for place in places)}"
+    cell = cell_at(places, index)
+    return named(*cell) if cell else f"value {index}"
 
 
 def spans_of(indices: np.ndarray, most: int) -> tuple[Span, ...]:

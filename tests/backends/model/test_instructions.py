@@ -4,6 +4,7 @@ import itertools
 import math
 import struct
 
+import numpy as np
 import pytest
 
 from reduction_lab.engine.backends.execute import execute
@@ -178,3 +179,31 @@ def test_a_missing_instruction_is_named_with_its_line():
 def test_an_endless_loop_stops_and_is_not_called_clean():
     trace = execute(plan("again: bra again;", [(1,)]), backend="model", seconds=0.05)
     assert trace.checked == "incomplete" and "never ends" in trace.unfinished
+
+
+def test_a_file_directive_takes_no_instruction_with_it():
+    assert results('.file 2 "other.cu"\n add.u32 %r0, %r1, %r2;', [(3, 4)]) == [7]
+
+
+TINY, HUGE, ONE, INFINITY, MINUS = 0x00000005, 0x7F000000, 0x3F800000, 0x7F800000, 0x80000000
+
+
+@pytest.mark.parametrize(
+    ("body", "row", "due"),
+    [
+        ("cvt.rpi.ftz.s32.f32 %r0, %r1;", (TINY,), 0),
+        ("cvt.rpi.s32.f32 %r0, %r1;", (TINY,), 1),
+        ("cvt.rn.ftz.f32.f64 %r0, %rd1;", (int(np.float64(-1e-40).view(np.uint64)),), MINUS),
+        ("setp.gt.ftz.f32 %p0, %r1, %r2; selp.b32 %r0, 1, 0, %p0;", (TINY, 0), 0),
+        ("setp.gt.f32 %p0, %r1, %r2; selp.b32 %r0, 1, 0, %p0;", (TINY, 0), 1),
+        ("div.approx.f32 %r0, %r1, %r2;", (HUGE, HUGE | MINUS), MINUS),
+        (
+            "div.approx.f32 %r0, %r1, %r2; testp.notanumber.f32 %p0, %r0; selp.b32 %r0, 1, 0, %p0;",
+            (INFINITY, HUGE),
+            1,
+        ),
+        ("div.full.f32 %r0, %r1, %r2;", (HUGE, HUGE), ONE),
+    ],
+)
+def test_flushing_and_approximate_division(body, row, due):
+    assert results(body, [row]) == [due]

@@ -1,15 +1,20 @@
 import time
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.backends import model
-from reduction_lab.engine.backends.execute import execute
+from reduction_lab.engine.backends.execute import execute, with_failing_schedule
 from reduction_lab.engine.backends.model.machine import session
 from reduction_lab.engine.backends.model.schedule import SCHEDULES, Schedule
 from reduction_lab.engine.core.errors import InputError, LimitError
+from reduction_lab.engine.core.plan import Answer
+from reduction_lab.engine.core.problems import problems
 from reduction_lab.engine.core.trace.data import Shown
+from reduction_lab.tests.backends.model.plans import plan_of
 
 
 def plan(algorithm="sequential", n=150, block=64):
@@ -70,3 +75,25 @@ def test_refusals_name_the_allowed_values():
         execute(plan(), backend="model", shown=Shown(0, 3))
     with pytest.raises(InputError, match="lock-step"):
         Schedule("fastest")
+
+
+def test_a_lucky_race_is_shown_going_wrong():
+    pytest.importorskip("numba_cuda")
+    body = """__shared__ float s[64]; int t = threadIdx.x; s[t] = in[t]; __syncthreads();
+    for (int k = 32; k; k /= 2) if (t < k) ((volatile float *)s)[t] += ((volatile float *)s)[t + k];
+    if (t == 32) out[0] = ((volatile float *)s)[0];"""
+    racy = replace(
+        plan_of(body, np.ones(64, np.float32), 64), problem=problems()["sum"], answer=Answer.at("out")
+    )
+    trace = with_failing_schedule(racy, execute(racy, backend="model"))
+    failing = trace.failing_schedule
+    assert trace.result == failing.expected == 64
+    assert (
+        execute(racy, backend="model", schedule=Schedule.parse(failing.schedule)).result
+        == failing.value
+        != 64
+    )
+    assert (
+        f"is {failing.value:g}, and should be 64: add --schedule {failing.schedule}"
+        in Report(trace).findings[0].what
+    )

@@ -46,7 +46,9 @@ def dropped_input(hazard: DroppedInput, tell: Wording) -> Words:
         "left-in-cell": (
             f"it gets as far as {cell}, written on line {other.line}, and nothing reads that cell again",
             "The tree may miss a cell that holds a partial result, or its result may never be stored. Check "
-            "its first stride, its last, an odd number of cells, and the final store.",
+            "its first stride, its last, an odd number of cells, and the final store."
+            if tell.may_be_a_tree
+            else "Check the indices and bounds of the code that should read this cell.",
         ),
         "left-in-register": (
             f"it gets as far as a register of {tell.who(at)}, and no further",

@@ -22,7 +22,7 @@ def out_of_bounds(hazard: OutOfBounds, tell: Wording) -> Words:
         )
     if hazard.outside == "misaligned":
         what = (
-            f"{does} {width} bytes at {cell}, whose address is no multiple of {width}. A GPU stops with "
+            f"{does} {width} bytes at {cell}, whose address is not a multiple of {width}. A GPU stops with "
             "a misaligned address."
         )
         return Words("A misaligned access", what, "Start wide accesses on a multiple of their size.")
@@ -33,7 +33,7 @@ def out_of_bounds(hazard: OutOfBounds, tell: Wording) -> Words:
             f"room for {counted(nbytes // element, 'cell')} of {element} bytes. {on_gpu}"
         )
         advice = (
-            f"The kernel fills {needed:,} bytes. Give it those at the launch: "
+            f"The kernel fills {needed:,} bytes. Give it that many at the launch: "
             f"{tell.spelling['launch'].format(needed)}."
         )
         return Words("Too little shared memory" if nbytes else "Shared memory was never sized", what, advice)
@@ -51,7 +51,7 @@ def _keeping_inside(hazard: OutOfBounds, tell: Wording) -> str:
         )
     if hazard.space == "shared" and at.action == "write" and index == at.thread:
         return f"Each thread fills a cell. Give {hazard.array} one for each of the {threads:,} threads."
-    return "Check the index. If it is right, guard it, so that only threads inside the array come here."
+    return "Check the index. If it is right, guard the access with an if that keeps the index in range."
 
 
 def stray_index(hazard: StrayIndex, tell: Wording) -> Words:
@@ -61,7 +61,7 @@ def stray_index(hazard: StrayIndex, tell: Wording) -> Words:
         f"must be from 0 to {hazard.length - 1:,}. The access lands in another row of the array, so a GPU "
         "reports no error."
     )
-    advice = f"Check that the indices are in the right order, and guard the {which} one."
+    advice = f"Check that the indices are in the right order, and that the {which} one stays in range."
     return Words("An index runs into another row", what, advice, has_moment=False)
 
 

@@ -30,8 +30,8 @@ def narrowing(hazard: Narrowing, tell: Wording) -> Words:
     )
     if hazard.latent:
         what = (
-            f"{tell.who(hazard.at)} turns {number(before)} into {target}. These values survive that, "
-            f"but other {tell.trace.dtype} data would lose its fractions."
+            f"{tell.who(hazard.at)} turns {number(before)} into {target}. That does not change these "
+            f"values, but other {tell.trace.dtype} data would lose its fractions."
         )
         return Words("Fractions would be lost", what, advice)
     what = f"{tell.who(hazard.at)} turns {_exact(before)} into {target}, which makes it {_exact(after)}."
@@ -45,7 +45,8 @@ def absorbed(hazard: Absorbed, tell: Wording) -> Words:
         f"float rounds that back to {number(hazard.result)}. This line loses "
         f"{counted(hazard.count, 'value')} in that way."
     )
-    return Words("Precision was lost", what, "Keep the running total in a wider type, or add in a tree.")
+    instead = "add in a tree" if tell.may_be_a_tree else "add up small groups of values first"
+    return Words("Precision was lost", what, f"Keep the running total in a wider type, or {instead}.")
 
 
 def cancellation(hazard: Cancellation, tell: Wording) -> Words:
@@ -61,8 +62,8 @@ def cancellation(hazard: Cancellation, tell: Wording) -> Words:
 
 def float_overflow(hazard: FloatOverflow, tell: Wording) -> Words:
     what = (
-        f"{tell.who(hazard.at)} combines {number(hazard.left)} and {number(hazard.right)}, which is more "
-        "than the type can hold, and gets infinity."
+        f"{tell.who(hazard.at)} combines {number(hazard.left)} and {number(hazard.right)}. The result is "
+        "too large for its type, so it becomes infinity."
     )
     return Words("The total overflows to infinity", what, _WIDEN)
 
@@ -80,8 +81,8 @@ def function_overflow(hazard: FunctionOverflow, tell: Wording) -> Words:
 
 def does_not_fit(hazard: DoesNotFit, tell: Wording) -> Words:
     what = (
-        f"{tell.who(hazard.at)} puts {number(hazard.before)} into {hazard.bits} bits, which cannot hold it "
-        f"and make it {number(hazard.after)}."
+        f"{tell.who(hazard.at)} puts {number(hazard.before)} into {hazard.bits} bits. It does not fit, "
+        f"and becomes {number(hazard.after)}."
     )
     return Words("The total does not fit its type", what, _WIDEN)
 

@@ -1,19 +1,20 @@
 """The words for two accesses that nothing puts in order."""
 
 from ....core.geometry import WARP
-from ....core.trace.answer import cell_name
 from ....core.trace.hazards import Race
+from ...cell_names import answer_cell_named
 from ...words import number
 from .wording import DOES, Wording, Words
 
 _LACKS = {
     "fence": (
-        "An atomic or a flag passes between their blocks, but with no fence it can arrive before the data",
+        "One block signals the other with an atomic or a flag, but with no fence, the signal can arrive "
+        "before the data",
         "Put {fence} between the write and the atomic or flag that announces it.",
     ),
     "device-fence": (
-        "The only fence after the first of them holds within its own block",
-        "Put {fence} between the write and the atomic or flag that announces it: it holds for every block.",
+        "There is a fence after the first access, but it only works within its own block",
+        "Put {fence} between the write and the atomic or flag that announces it. It works for all blocks.",
     ),
     "acquire": (
         "The first block releases a flag, but the second reads that flag without acquiring it",
@@ -48,9 +49,9 @@ def race(hazard: Race, tell: Wording) -> Words:
     words, failing = _race(hazard, tell), tell.trace.failing_schedule
     if failing is None or hazard.same_value or hazard.lacks == "coherent-read":
         return words
-    answer = "the answer" if failing.index is None else cell_name(tell.trace.answer, failing.index)
+    answer = "the answer" if failing.index is None else answer_cell_named(tell.trace, failing.index)
     shown = (
-        f"In this run the order was lucky. If the threads run in another order, {answer} is "
+        f"The answer was right only by luck. If the threads run in another order, {answer} is "
         f"{number(failing.value)}, and should be {number(failing.expected)}: add --schedule "
         f"{failing.schedule} to see that."
     )
@@ -104,7 +105,7 @@ def _race(hazard: Race, tell: Wording) -> Words:
 
 
 def _between_blocks(hazard: Race) -> tuple[str, str]:
-    why = "Blocks run in any order, and a barrier holds only the threads of one block"
+    why = "Blocks run in any order, and a barrier waits only for the threads of one block"
     if {hazard.at.action, hazard.other.action} == {"write", "atomic"}:
         return why, "Set the starting value before the launch, not in the kernel."
     return why, (
@@ -126,7 +127,7 @@ def _in_a_block(hazard: Race, tell: Wording) -> tuple[str, str]:
     if hazard.reach:
         return "No barrier lies between the two, and warps run in any order", advice
     why = (
-        "They share a warp, but its lanes need not move in step, and the compiler may keep a cell in a "
+        "They are in one warp, but its lanes need not run in step, and the compiler may keep a cell in a "
         "register"
     )
     return why, advice

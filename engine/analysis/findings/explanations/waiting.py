@@ -7,7 +7,7 @@ from .wording import Wording, Words
 
 def divergent_barrier(hazard: DivergentBarrier, tell: Wording) -> Words:
     does = (
-        "has gone round it and left the kernel"
+        "has skipped it and left the kernel"
         if hazard.other_exited
         else f"waits at another, on line {hazard.other.line}"
     )
@@ -18,7 +18,7 @@ def divergent_barrier(hazard: DivergentBarrier, tell: Wording) -> Words:
     )
     advice = (
         f"Move {tell.spelling['barrier']} out of any branch or loop whose condition differs between "
-        "threads: guard the work, not the barrier."
+        "threads. Keep only the work under the condition."
     )
     return Words("Only some threads reach the barrier", what, advice)
 

@@ -32,6 +32,11 @@ class Wording:
         self.trace, self.spelling = trace, DIALECTS[trace.language].spelling
         self.identity = _IDENTITY.get(trace.op or "", "0")
 
+    @property
+    def may_be_a_tree(self) -> bool:
+        """Whether words such as "stride" and "tree" can fit. They fit no matrix product or transpose."""
+        return self.trace.op not in (None, "reference", "matmul", "transpose")
+
     def cell(self, hazard: Hazard) -> str:
         return cell_named(self.trace, *located(self.trace, hazard))
 

@@ -28,8 +28,8 @@ def stamped(threads: np.ndarray, time: int) -> np.ndarray:
 
 
 def apart(a: np.ndarray, b: np.ndarray, block_size: int) -> np.ndarray:
-    """How far apart the threads of two stamps are, as `Hazard.reach` counts."""
-    (block_a, tid_a), (block_b, tid_b) = (np.divmod(each & LOW, block_size) for each in (a, b))
+    """How far apart two threads are, as `Hazard.reach` counts. Each may be given by a stamp."""
+    (block_a, tid_a), (block_b, tid_b) = (np.divmod(each & np.int64(LOW), block_size) for each in (a, b))
     return np.where(block_a != block_b, BLOCKS_APART, tid_a // WARP != tid_b // WARP)
 
 

@@ -66,12 +66,9 @@ class Evidence:
         """Take back the hazards of this variety, and give them."""
         return [self._found.pop(key)[0] for key in list(self._found) if key[0] is variety]
 
-    def suspect(
-        self, variety: type[Hazard], nodes: np.ndarray, garbage: bool = False, **facts: object
-    ) -> None:
+    def suspect(self, variety: type[Hazard], nodes: np.ndarray, **facts: object) -> None:
         if len(nodes):
-            suspect = self.doubt(variety, nodes, **facts)
-            self.keep(replace(suspect, garbage=True) if garbage else suspect)
+            self.keep(self.doubt(variety, nodes, **facts))
 
     def note_steering(self, tags: np.ndarray) -> None:
         if len(kept := self.graph.worth_keeping(tags)):

@@ -47,7 +47,9 @@ class _MarkerCheck(Check):
         if region.space == "local" and self.batch.graph.has_tags:
             name = unset_variable(self.batch.graph.issued_at(self.now)[0])
             if name is not None:
-                self.evidence.suspect(UnsetVariable, nodes, garbage=True, array=name)
+                self.evidence.keep(
+                    replace(self.evidence.doubt(UnsetVariable, nodes, array=name), garbage=True)
+                )
 
     def steered(self, tags: np.ndarray) -> None:
         self.evidence.note_steering(tags)

@@ -34,11 +34,12 @@ class Filling:
         self.first_reach = (
             self.first_reach or int(offsets[counts & (blocks == blocks[0])].max(initial=-size)) + size
         )
+        keys = ids.astype(np.int64) * _MOST + offsets
         if not writes:
-            self._read_unfilled = [*self._read_unfilled[-15:], (ids * _MOST + offsets)[beyond & counts]]
+            self._read_unfilled = [*self._read_unfilled[-15:], keys[beyond & counts]]
             return
         if self._read_unfilled:
-            counts &= ~np.isin(ids * _MOST + offsets, np.concatenate(self._read_unfilled))
+            counts &= ~np.isin(keys, np.concatenate(self._read_unfilled))
         if place not in self.spans:
             self.spans[place] = np.repeat([[_MOST], [0]], len(self._filled), axis=1)
         lows, ends = self.spans[place]

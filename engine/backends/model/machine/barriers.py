@@ -18,7 +18,7 @@ class Barriers:
 
     def __init__(self, batch: Batch, code: DecodedProgram, queue: RunQueue) -> None:
         self.batch, self.code, self.queue = batch, code, queue
-        self.waiting_at = np.full(batch.size, -1)
+        self.waiting_at = np.full(batch.size, -1, np.int64)
         self.at_grid_barrier: list[tuple[int, np.ndarray]] = []
 
     def arrive(self, site: int, lanes: Lanes) -> bool:

@@ -99,6 +99,7 @@ def _shuffle(decoder: Decoder) -> Exchange:
         absent, sources = present >> source & 1 == 0, lanes.ids + source - lane
         is_run = offers.ids is lanes.ids and isinstance(lanes.at, slice)
         at = sources - lanes.ids[0] if is_run else np.searchsorted(offers.ids, sources)
+        at = at.astype(np.intp, copy=False)
         bits, rows = offers.values.take(at, mode="clip"), offers.tags.take(at, axis=1, mode="clip")
         bits[absent], rows[:, absent] = 0, NOTHING
         offsets, nodes = batch.tid[lanes.at] + source - lane, []
