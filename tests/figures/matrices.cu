@@ -32,6 +32,23 @@ __global__ void product_in_place(const float* A, const float* B, float* C, int n
     for (int k = 0; k < n; k++) C[row * n + column] += A[row * n + k] * B[k * n + column];
 }
 
+__global__ void scaled_product(const float* A, const float* B, float* C, int n) {
+    int row = blockIdx.x * blockDim.x + threadIdx.x, column = blockIdx.y * blockDim.y + threadIdx.y;
+    float sum = 0;
+    for (int k = 0; k < n; k++) sum += A[row * n + k] * B[k * n + column];
+    C[row * n + column] = 1.5f * sum + 0.5f * C[row * n + column];
+}
+
+__global__ void neighbours(const float* x, float* y, int n) {
+    __shared__ float before[18], after[16];
+    before[threadIdx.x + 1] = x[threadIdx.x];
+    if (threadIdx.x == 0) before[0] = before[17] = 0;
+    __syncthreads();
+    after[threadIdx.x] = before[threadIdx.x] + before[threadIdx.x + 2];
+    __syncthreads();
+    y[threadIdx.x] = after[15 - threadIdx.x];
+}
+
 __global__ void matrix_times_vector(const float* A, const float* x, float* y, int n) {
     int row = blockIdx.x * blockDim.x + threadIdx.x;
     if (row >= n) return;

@@ -20,6 +20,8 @@ LAUNCHES = {  # grid, block, and each array's shape; the last array is the outpu
     "tiled_product": ((3, 3), (8, 8), dict.fromkeys("ABC", (20, 20))),
     "naive_product": ((2, 2), (8, 8), dict.fromkeys("ABC", (12, 12))),
     "product_in_place": ((2, 2), (4, 4), dict.fromkeys("ABC", (6, 6))),
+    "scaled_product": ((2, 2), (4, 4), dict.fromkeys("ABC", (8, 8))),
+    "neighbours": (1, 16, {"x": (16,), "y": (16,)}),
     "matrix_times_vector": (2, 8, {"A": (12, 12), "x": (12,), "y": (12,)}),
     "tiled_transpose": ((2, 2), (8, 4), {"in": SQUARE, "out": SQUARE}),
     "naive_transpose": ((2, 4), (8, 4), {"in": SQUARE, "out": SQUARE}),

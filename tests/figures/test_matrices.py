@@ -46,6 +46,8 @@ def test_there_is_no_talk_of_a_reduction(name):
         ("tiled_product", "multiplies a row of As by a column of Bs and adds the products to its sum"),
         ("naive_product", "multiplies a row of A by a column of B"),
         ("product_in_place", "a column of B and adds the products to its sum, so C[0, 0] becomes"),
+        ("scaled_product", "multiplies a row of A by a column of B"),
+        ("neighbours", "adds two cells, so before[0] and before[2] give"),
         ("matrix_times_vector", "a row of A by all 12 cells of x"),
         ("tiled_transpose", "in tile[1][0]. Rows of tile become columns of out."),
         ("naive_transpose", "in in[0, 1]. Rows of in become columns of out."),
@@ -138,6 +140,6 @@ def test_a_wrong_value_of_a_matrix_is_shown_in_its_row_and_column():
     expected = list(trace.result)
     expected[12 * 20 + 17] = 1.5
     page = result_html(Report(replace(trace, reference=Reference(tuple(expected), 1.0))))
-    assert "Result: 20 × 20, 1 of 400 differs" in page
+    assert "20 × 20 values, 1 of 400 differs" in page
     row = re.findall(r"<th>row 12</th>(.*?)</tr>", page)[1]
-    assert row.split("</td>").index('<td class="wrong">1.5') == 17 - 4
+    assert row.split("</td>").index('<td class="wrong">1.5') == 17 - 12

@@ -30,7 +30,7 @@ def around_products(flow: Flow, stretch: Stretch) -> list[Stretch | Group]:
 
 
 def _sum_of_products(flow: Flow, stretch: Stretch) -> set[int]:
-    """Its rounds. There are none where the factors are inputs that a load step can show being gathered."""
+    """Its rounds. There are none where it is all that is done with some inputs: a load step shows that."""
     products = {index for index in stretch.of_kind(flow, Kind.COMBINE) if _multiplies_cells(flow, index)}
     if len(products) < 2:
         return set()
@@ -43,9 +43,12 @@ def _sum_of_products(flow: Flow, stretch: Stretch) -> set[int]:
     stores = [each for each in stretch.of_kind(flow, Kind.STORE) if not sums.isdisjoint(flow.feeders(each))]
     in_memory = len({flow.layout.slot[flow.rows[index][0]] for index in stores}) < len(stores)
     from_tiles = any((flow.layout.role[flow.operands(index)] == "work").any() for index in products)
-    if len(products) < 2 or not (from_tiles or in_memory):
+    own = products | sums
+    chained = in_memory or any(len(own.intersection(flow.feeders(index))) > 1 for index in sums)
+    does_more = len(own) < len(stretch.of_kind(flow, Kind.COMBINE))
+    if not chained or not (from_tiles or in_memory or does_more):
         return set()
-    return products | sums | set(stores if in_memory else ())
+    return own | set(stores if in_memory else ())
 
 
 def _additions(flow: Flow, stretch: Stretch) -> list[int]:

@@ -28,7 +28,7 @@ class AllSteps:
         self.grids = None if blank or not (grids := Grids(self.cells)).suits else grids
         self.key = [] if blank else legend.entries(self.cells, overlay, band=False, shaded=bool(self.grids))
         if self.grids:
-            self.key = [entry for entry in self.key if not entry[1].endswith("barrier")]
+            self.key = [entry for entry in self.key if entry[0] not in (("barrier",), ("warp-barrier",))]
         self.answer = (vector.HEIGHT + GAP) * vector.is_vector(report)
         """The room under the tree for an answer of several values."""
 

@@ -8,7 +8,7 @@ from ...analysis.report import Report
 from ...core.markup import element, tag
 from .vector import answer_indexing, length, spelled, tally
 
-_MOST_ROWS = 6
+_MOST_ROWS = 4
 _MOST_COLUMNS = 16
 
 
@@ -18,15 +18,23 @@ def is_matrix(report: Report) -> bool:
 
 
 def matrix_html(report: Report) -> str:
-    """The result, and beside it the reference if they differ. Of a 3-D answer, one plane is shown."""
+    """The result, and beside it the reference. Of a 3-D answer, one plane is shown."""
     shape, wrong = answer_indexing(report).shape, np.asarray(report.comparison.wrong, int)
     *plane, row, column = map(int, np.unravel_index(wrong[0] if len(wrong) else _first_value(report), shape))
-    rows, columns = _around(row, shape[-2], _MOST_ROWS), _around(column, shape[-1], _MOST_COLUMNS)
+    titles = ["Result"] if report.expected is None else ["Result", "Reference"]
+    rows, columns = (
+        _around(row, shape[-2], _MOST_ROWS),
+        _around(column, shape[-1], _MOST_COLUMNS // len(titles)),
+    )
     start = plane[0] * shape[-2] * shape[-1] if plane else 0
     indices = start + np.array(rows)[:, None] * shape[-1] + np.array(columns)
     marks = np.isin(indices, wrong).tolist()
     size = " × ".join(f"{side:,}" for side in shape)
-    about = [size, *([f"plane {plane[0]}"] if plane else []), *([tally(report)] if len(wrong) else [])]
+    about = [
+        f"{size} values",
+        *([f"of which plane {plane[0]} is shown"] if plane else []),
+        *([tally(report)] if len(wrong) else []),
+    ]
 
     def table(side: int, title: str) -> str:
         more = tag("td", "gap", "…") if columns.stop < shape[-1] else ""
@@ -37,12 +45,11 @@ def matrix_html(report: Report) -> str:
                 for index, flag in zip(own, flags, strict=True)
             )
             lines.append(element("tr", "", tag("th", "", f"row {number:,}"), *cells, more))
-        if rows.stop < shape[-2]:
-            lines.append(element("tr", "", tag("th", "", "…")))
         whole = element("table", "", *lines)
-        return element("div", "rl-vector rl-matrix", whole, tabindex="0", role="group", aria_label=title)
+        return element("div", "rl-vector", whole, tabindex="0", role="group", aria_label=title)
 
-    return table(0, f"Result: {', '.join(about)}") + (table(1, "Reference") if len(wrong) else "")
+    tables = element("div", "rl-matrix", *(table(side, title) for side, title in enumerate(titles)))
+    return tag("span", "rl-why", ", ".join(about)) + tables
 
 
 def _first_value(report: Report) -> int:

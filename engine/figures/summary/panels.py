@@ -54,7 +54,11 @@ def _finding(report: Report, finding: Finding, player: str | None) -> str:
     if finding.step is not None:
         place.append(f"step {finding.step}")
     if (finding.launch, finding.block) != (report.trace.shown.launch, report.trace.shown.block):
-        place.append(f"pass {finding.launch}, block {finding.block}")
+        place.append(
+            f"pass {finding.launch}, block {finding.block}"
+            if report.trace.passes[1:]
+            else f"block {finding.block}"
+        )
     if finding.count > 1:
         place.append(finding.tally)
     head = tag("b", "", finding.headline) + tag("code", "", finding.kind) + tag("span", "", " · ".join(place))

@@ -67,8 +67,11 @@ def part_read(strip: Strip, writes: Sequence[Write]) -> str:
             else f"{len(cells):,} neighbouring cells"
         )
 
-    parts = {part(_cells_in(strip, write)) for write in writes if write.sources and not write.undrawn}
-    return f"{parts.pop() if len(parts) == 1 else 'cells'} of {strip.name}"
+    read = [_cells_in(strip, write) for write in writes if write.sources and not write.undrawn]
+    parts, most = set(map(part, read)), max(map(len, read), default=0)
+    if len(parts) != 1:
+        return f"at most {most:,} cells of {strip.name}" if read else f"cells of {strip.name}"
+    return f"{parts.pop()} of {strip.name}"
 
 
 def transposes(writes: Sequence[Write], strips: Sequence[Strip]) -> bool:

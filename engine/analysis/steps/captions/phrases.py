@@ -171,7 +171,14 @@ class Phrases:
             verb, what = combining(seen.operation, f"{self.cell(example.target)} and another value")
             result = self.example(seen).replace(self.cell(example.target), "it")
             return Phrase(verb, what, result, of_one_write=True)
-        if stride is None or max(seen.turns) > 1 or len(draft.writes) == 1:
+        if seen.operation == "add" and all(
+            len(set(w.sources)) == 1 and w.sources[0] >= 0 for w in seen.working
+        ):
+            return Phrase("double", "a value", self.example(seen), of_one_write=True)
+        of_cells = (
+            b >= 0 and a != b and "register" not in {each.role for each in self.read_from(seen.working)}
+        )
+        if not (stride or of_cells) or max(seen.turns) > 1 or len(draft.writes) == 1:
             named = len(draft.writes) == 1 and a != b and a >= 0
             what = f"{self.cell(a)} and {self.cell(b)}" if named else "two values"
             return Phrase(*combining(seen.operation, what), self.example(seen), of_one_write=True)

@@ -47,6 +47,8 @@ class Captioner(GroupPhrases):
     def _repeats(self, seen: Observed) -> str:
         least, most = min(seen.turns), max(seen.turns)
         who = "It" if len(seen.turns) == 1 else "Each thread"
+        if seen.factors:
+            return f"{who} has {'at most ' if least < most else ''}{most:,} such sums."
         if len({(write.thread, write.target) for write in seen.draft.writes}) == len(seen.draft.writes):
             return f"{who} does this for {values(seen.turns)}."
         return f"{who} does this {'at most ' if least < most else ''}{most:,} times."
