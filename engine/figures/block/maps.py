@@ -84,7 +84,9 @@ def arrange(cells: Cells, strips: Sequence[Strip], area: Box) -> list[Panel]:
     )
     longest = max((len(strip.indices) for strip in outputs), default=0)
     like_work = any(grid_columns(strip) for strip in inputs)
-    ends = [(inputs, 5 if like_work else 3.1), (outputs, 2.6 if longest > 4 else 1)]
+    title = max((text_width(strip.name, 12, "bold") for strip in outputs), default=0)
+    least = min(max(1, 13 * title / area.width), 2.6)  # about the share that the outputs' names need
+    ends = [(inputs, 5 if like_work else 3.1), (outputs, 2.6 if longest > 4 else least)]
     if area.width >= NARROW or not work or not inputs + outputs:
         return _columns(cells, [ends[0], (work, 6), ends[1]], area)
     # A phone gives the block's own memory its whole width, below the other two.

@@ -77,8 +77,10 @@ class GroupPhrases(Phrases):
             return Phrase(verb, f"{what} {lanes}", example)
         if not seen.stride:
             return Phrase("update", f"{len(own)} values together" if own[1:] else "one value", example)
-        apart = f"two partial results that are {counted(seen.stride, 'cell')} apart"
-        return Phrase(verb, apart if own[1:] else two_cells(seen.stride), example)
+        apart = "side by side" if seen.stride == 1 else f"{seen.stride:,} cells apart"
+        return Phrase(
+            verb, f"two partial results that are {apart}" if own[1:] else two_cells(seen.stride), example
+        )
 
     def _many_operands(self, seen: Observed) -> tuple[str, str]:
         writes = seen.draft.writes
