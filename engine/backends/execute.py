@@ -135,6 +135,17 @@ def _why_no_gpu(backend: str, schedule: Schedule) -> str | None:
     return device.reason
 
 
+def require_room(backend: str, fewest_values: int) -> None:
+    """Refuses an input for the model before it is read, once it is known to be too large."""
+    if fewest_values > model.MAX_ELEMENTS and (why_not := _why_no_gpu(backend, Schedule())) is not None:
+        raise LimitError(f"{_too_many_values(f'{fewest_values:,} or more')} {why_not}".strip())
+
+
+def _too_many_values(count: str) -> str:
+    most = f"{model.MAX_ELEMENTS:,} (2^22)"
+    return f"The CPU model takes up to {most} values, not {count}; a GPU takes up to 2^28."
+
+
 def _elements(plan: Plan) -> int:
     return max((buffer.size for buffer in plan.inputs), default=0)
 
@@ -145,10 +156,7 @@ def _threads(plan: Plan) -> int:
 
 def _too_large_for_model(plan: Plan) -> str:
     if _elements(plan) > model.MAX_ELEMENTS:
-        return (
-            f"The CPU model takes up to {model.MAX_ELEMENTS:,} (2^22) values, not {_elements(plan):,}; a "
-            "GPU takes up to 2^28."
-        )
+        return _too_many_values(f"{_elements(plan):,}")
     if _threads(plan) > model.MAX_THREADS:
         return f"The CPU model runs up to {model.MAX_THREADS:,} (2^25) threads, not {_threads(plan):,}."
     return ""

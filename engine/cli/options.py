@@ -85,11 +85,17 @@ def data_arguments(args: argparse.Namespace, dtype: str | None, vectors: bool = 
     if args.seed is not None:
         raise InputError("--seed goes with a random --data pattern, not with --input. Leave one out.")
     column = ALL if vectors and args.column is None else args.column
+
+    def room(fewest_values: int) -> None:
+        from ..backends.execute import require_room
+
+        require_room(getattr(args, "backend", None) or "auto", fewest_values)
+
     try:
         if args.input == "-":
-            numbers = read_numbers(sys.stdin.buffer.read(MOST_BYTES + 1), dtype, column, args.decimal)
+            numbers = read_numbers(sys.stdin.buffer.read(MOST_BYTES + 1), dtype, column, args.decimal, room)
         else:
-            numbers = read_file(args.input, dtype, column, args.decimal)
+            numbers = read_file(args.input, dtype, column, args.decimal, room)
     except Unclear as error:
         example = shlex.quote(error.choices[0][:40])
         choices = (

@@ -2,7 +2,7 @@
 
 python tests/benchmarks/exec_costs.py [FOLDER]
 
-FOLDER holds the older `reduction_lab`. The figures are processor time, the compiler's and the program's included.
+FOLDER holds the older `reduction_lab`. The figures are processor time, the compiler's included.
 """
 
 import os
@@ -45,21 +45,28 @@ def seconds(checkout, status, *words):
 
 
 def main():
-    checkouts = {"now": str(Path(__file__).resolve().parents[3])} | {"before": each for each in sys.argv[1:2]}
+    checkouts = dict(
+        zip(("now", "before"), (str(Path(__file__).resolve().parents[3]), *sys.argv[1:]), strict=False)
+    )
     with tempfile.TemporaryDirectory() as folder:
         program, text = Path(folder, "small.cu"), Path(folder, "long.txt")
         program.write_text(PROGRAM)
-        text.write_text("0.123456 7.5\n" * 10_000_000)
+        text.write_text("0.123456\n" * 5_000_000)
         work = {
             f"80 launches, {kind}": (0, "exec", program, "--", kind)
             for kind in ("device", "managed", "device part", "managed part")
-        } | {"refusing a text of 130 MB": (2, "run", "--input", text)}
+        } | {"refusing 5 million numbers": (2, "run", "--input", text, "--backend", "model")}
         times = {}
         for title, words in work.items():
             times[title] = [seconds(checkout, *words) for checkout in checkouts.values()]
-            print(f"{title}:", ", ".join(f"{n} {t:.1f} s" for n, t in zip(checkouts, times[title], strict=True)))
-    ratio = max(times[f"80 launches, managed{end}"][0] / times[f"80 launches, device{end}"][0] for end in ("", " part"))
-    print(f"managed / device: at most {ratio:.2f}, target {MOST_RATIO}: {'met' if ratio <= MOST_RATIO else 'MISSED'}")
+            print(
+                f"{title}:", ", ".join(f"{n} {t:.1f} s" for n, t in zip(checkouts, times[title], strict=True))
+            )
+    ratio = max(
+        times[f"80 launches, managed{end}"][0] / times[f"80 launches, device{end}"][0]
+        for end in ("", " part")
+    )
+    print(f"managed / device: {ratio:.2f}, target {MOST_RATIO}: {'met' if ratio <= MOST_RATIO else 'MISSED'}")
     return ratio > MOST_RATIO
 
 

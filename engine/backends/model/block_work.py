@@ -80,7 +80,8 @@ class BlockWork:
                 np.concatenate(offsets),
                 site,
                 line,
-                np.concatenate([self._from_another_block(tick, tick.left) for tick in ticks]) & (kind == Kind.LOAD),
+                np.concatenate([self._from_another_block(tick, tick.left) for tick in ticks])
+                & (kind == Kind.LOAD),
             )
 
     def longest_chain(self) -> LongestChain:
@@ -90,7 +91,9 @@ class BlockWork:
             sides = [each for each in (tick.left, tick.right) if each is not None]
             handed = _HANDED_OVER if tick.kind == Kind.LOAD else 0
             before = np.array([np.where(self._from_another_block(tick, s), handed, chains[s]) for s in sides])
-            own = np.where(before.min(axis=0) < 0, _HANDED_OVER, before.max(axis=0) + (tick.kind == Kind.COMBINE))
+            own = np.where(
+                before.min(axis=0) < 0, _HANDED_OVER, before.max(axis=0) + (tick.kind == Kind.COMBINE)
+            )
             chains[tick.nodes] = own
             if len(own) and own.max() > longest.steps:
                 block = int(self._makers[tick.base + own.argmax()])

@@ -54,7 +54,7 @@ class Launcher:
         hazards += self.lost.after(launch, recognised)
         for use in ran.uses:
             if use.is_written and (history := self._histories.get(use.allocation)):
-                history.wrote(call, "wrote", int(use.written.sum()) * use.cell, use.written)
+                history.wrote(call, "wrote", int(use.written[use.touched].sum()) * use.cell, use.written)
         self.totals.left_by(launch, recognised)
         if self._is_pictured(launch, is_news=self._doubts > known):
             self._pictured.add(launch.number)

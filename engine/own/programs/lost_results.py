@@ -164,7 +164,7 @@ class LostResults:
     def _leaves_a_zero(use: Use) -> bool:
         """Whether some cell that it updates is still zero."""
         size = max(use.cell, 4)
-        cells = np.flatnonzero(use.written)[:64] * use.cell // size
+        cells = (use.touched.start + np.flatnonzero(use.written[use.touched])[:64]) * use.cell // size
         return not use.region.data.reshape(-1, size)[cells].any(axis=1).all()
 
     def _audit(self, ran: Ran, numbers: frozenset[int], needs_totals: bool) -> tuple[Hazard, ...]:

@@ -61,9 +61,15 @@ class Totals:
 
     def _state(self, data: Argument) -> object:
         """The host changes managed memory with no call, so the bytes are compared too."""
-        use = data.use
+        use, part = data.use, data.use.touched
         changes = self._histories[use.allocation].changes
-        return use.allocation.number, changes, crc32(use.read.data), crc32(use.before.data)
+        return (
+            use.allocation.number,
+            changes,
+            part,
+            crc32(use.read[part].data),
+            crc32(use.before_in(part).data),
+        )
 
     def copied_back(self, call: HostCall, allocation: Allocation, source: View) -> None:
         total = self._totals.get(allocation)

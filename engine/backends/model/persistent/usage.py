@@ -33,9 +33,8 @@ class Use:
         self.touched = slice(0, 0)
         """The cells from the lowest that was read or written to the highest."""
         self.is_written = False
-        self.before = region.data
-        """Its bytes as the launch found them."""
-
+        self._saved, self._saved_part = region.data[:0], slice(0, 0)
+        """A copy of the cells around those that it has written, as the launch found them."""
         if region.space == "const":  # no watcher hears of these loads
             region.before_access = lambda offsets, size: self.note(Kind.LOAD, offsets // size, size)
 
@@ -53,14 +52,38 @@ class Use:
         if kind == Kind.LOAD:
             self.read[cells] = True
             return
-        if not self.is_written:
-            self.before, self.is_written = self.region.data.copy(), True
+        if low < self._saved_part.start or high >= self._saved_part.stop:
+            self._save(low, high + 1)
         if kind == Kind.ATOMIC and self.stored is None:
             self.stored = np.zeros(len(self.written), bool)
             self.stored[self.touched] = self.written[self.touched]
         if kind == Kind.STORE and self.stored is not None:
             self.stored[cells] = True
         self.written[cells] = True
+
+    def _save(self, start: int, stop: int) -> None:
+        """The saved part at least doubles, so that a long loop copies little in all."""
+        old = self._saved_part if self.is_written else slice(start, stop)
+        more = old.stop - old.start
+        part = slice(max(min(start, old.start) - more, 0), min(max(stop, old.stop) + more, len(self.written)))
+        self._saved, self._saved_part, self.is_written = self.before_in(part), part, True
+
+    def before_in(self, cells: slice) -> np.ndarray:
+        """A copy of the bytes of these cells, as the launch found them."""
+        found, saved = (
+            self.region.data[cells.start * self.cell : cells.stop * self.cell].copy(),
+            self._saved_part,
+        )
+        start, stop = max(cells.start, saved.start), min(cells.stop, saved.stop)
+        if start < stop:
+            into, out_of = found.reshape(-1, self.cell), self._saved.reshape(-1, self.cell)
+            into[start - cells.start : stop - cells.start] = out_of[start - saved.start : stop - saved.start]
+        return found
+
+    @cached_property
+    def before(self) -> np.ndarray:
+        """All its bytes as the launch found them. Ask only once the launch has run."""
+        return self.before_in(slice(0, len(self.written))) if self.is_written else self.region.data
 
     @property
     def name(self) -> str:
@@ -130,18 +153,32 @@ class Argument:
         return self.of(data.view(self.view.dtype))
 
     @cached_property
+    def _touched(self) -> slice | None:
+        """Its own cells among those that the launch touched. None unless they lie side by side, in order."""
+        if self.view.steps != replace(self.view, strides=None).steps:
+            return None
+        first = (self.view.address - self.use.allocation.address) // self.use.cell
+        start = max(first, self.use.touched.start)
+        return slice(start, max(min(first + self.view.nbytes // self.use.cell, self.use.touched.stop), start))
+
+    def _count(self, cells: np.ndarray) -> int:
+        return int(np.count_nonzero(cells[self._touched] if self._touched else self.of(cells)))
+
+    @cached_property
     def reads(self) -> int:
-        return int(np.count_nonzero(self.of(self.use.read)))
+        return self._count(self.use.read)
 
     @cached_property
     def writes(self) -> int:
-        return int(np.count_nonzero(self.of(self.use.written))) if self.use.is_written else 0
+        return self._count(self.use.written) if self.use.is_written else 0
 
     @cached_property
     def start(self) -> np.ndarray:
         """What the cells that it writes held before; nothing, if it only stores, and so cannot use that."""
         if not (self.writes and (self.reads or self.use.has_atomics)):
             return np.zeros(0)
+        if part := self._touched:
+            return self.use.before_in(part).view(self.view.dtype)[self.use.written[part]]
         return self.values(self.use.before)[self.of(self.use.written)]
 
 

@@ -1,6 +1,7 @@
 """From bytes or text to an array: tell the form, hand it to its reader, and say how it was read."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ...number_types import INPUT_TYPES
 from ...text import counted, quoted, text_of
 from ..npy import MAGIC, read_npy
 from .cells import DecimalMark, pick_column
+from .census import SLACK, Census
 from .convert import Describe, from_texts, narrow
 from .printed import read_printed
 from .spelling import as_python
@@ -20,7 +22,10 @@ from .table import read_table
 MOST_BYTES = 2**28 + 2**12
 MOST_TEXT_BYTES = 2**27
 MOST_TEXT_CELLS = 2**23
-_PIECE = 2**20
+_SHORT = 2**20
+"""A text with fewer characters is past no limit on cells."""
+RoomCheck = Callable[[int], None]
+"""Is told that there are at least so many numbers, before they are read. It raises if those are too many."""
 
 _OTHER_FORMS = {
     b"PK\x03\x04": "a zip archive, such as an Excel workbook or an .npz file",
@@ -54,19 +59,29 @@ class Numbers:
 
 
 def read_file(
-    path: str | Path, dtype: str | None, column: str | None = None, decimal: DecimalMark | None = None
+    path: str | Path,
+    dtype: str | None,
+    column: str | None = None,
+    decimal: DecimalMark | None = None,
+    require_room: RoomCheck | None = None,
 ) -> Numbers:
-    return read_numbers(read_bytes(path, MOST_BYTES, "a file of numbers"), dtype, column, decimal)
+    return read_numbers(
+        read_bytes(path, MOST_BYTES, "a file of numbers"), dtype, column, decimal, require_room
+    )
 
 
 def read_numbers(
-    content: bytes | str, dtype: str | None, column: str | None = None, decimal: DecimalMark | None = None
+    content: bytes | str,
+    dtype: str | None,
+    column: str | None = None,
+    decimal: DecimalMark | None = None,
+    require_room: RoomCheck | None = None,
 ) -> Numbers:
     """With no `dtype`, a .npy file keeps its own if the kernels have it; all else becomes float32."""
     require_size(len(content), MOST_BYTES, "a file of numbers")
     if isinstance(content, bytes) and content.startswith(MAGIC):
         return _from_npy(content, dtype, column)
-    return _from_text(_plain_text(content), dtype or "float32", column, decimal)
+    return _from_text(_plain_text(content, column, require_room), dtype or "float32", column, decimal)
 
 
 def _from_npy(content: bytes, dtype: str | None, column: str | None) -> Numbers:
@@ -94,19 +109,15 @@ def _from_text(text: str, dtype: str, column: str | None, decimal: DecimalMark |
     return replace(numbers, note=" ".join([numbers.note, *cells.remarks]))
 
 
-def _require_few_cells(text: str) -> None:
-    """Counts the line ends and the commonest separator, a piece at a time, until they are too many."""
-    lines, separators = np.zeros(2, np.int64), np.zeros(5, np.int64)
-    for start in range(0, len(text) if len(text) > MOST_TEXT_CELLS else 0, _PIECE):
-        codes = np.frombuffer(text[start : start + _PIECE].encode("ascii", "replace"), np.uint8)
-        spaces = codes == ord(" ")
-        lines += [np.count_nonzero(codes == each) for each in b"\n\r"]
-        gaps = np.count_nonzero(spaces[1:] > spaces[:-1])
-        separators += [*(np.count_nonzero(codes == each) for each in b",;\t|"), gaps]
-        if lines.max() + separators.max() > MOST_TEXT_CELLS + 1000:
-            raise LimitError(
-                f"This is too long: the limit for text is {MOST_TEXT_CELLS:,} cells. Save it as .npy."
-            )
+def _require_few_cells(text: str, column: str | None = None, require_room: RoomCheck | None = None) -> None:
+    if len(text) < _SHORT:
+        return
+    if (census := Census.of(text)).cells > MOST_TEXT_CELLS + SLACK:
+        raise LimitError(
+            f"This is too long: the limit for text is {MOST_TEXT_CELLS:,} cells. Save it as .npy."
+        )
+    if require_room:
+        require_room(census.fewest_numbers(column))
 
 
 def _require_some(count: int) -> None:
@@ -126,14 +137,14 @@ def _typed(found: Numbers, dtype: str, describe: Describe) -> Numbers:
     return Numbers(values, note, found.widths)
 
 
-def _plain_text(content: bytes | str) -> str:
+def _plain_text(content: bytes | str, column: str | None, require_room: RoomCheck | None) -> str:
     require_size(len(content), MOST_TEXT_BYTES, "numbers as text")
     if isinstance(content, bytes):
         for magic, form in _OTHER_FORMS.items():
             if content.startswith(magic):
                 raise InputError(f"This file is {form}. Save the numbers as CSV, plain text or .npy.")
         content = text_of(content)
-    _require_few_cells(content)  # before the cleaning too, which takes seconds on so much text
+    _require_few_cells(content, column, require_room)  # the cleaning takes seconds on a long text
     text = content.rstrip("\x1a")
     if _BINARY.search(text):
         raise InputError(
