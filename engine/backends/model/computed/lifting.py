@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -31,7 +31,13 @@ from .expressions import (
 from .fitting import NoPattern, Points, fit, lattice, sample, some_of
 from .library import library_call
 
-_MOST_PARTS = 300
+_MOST_PARTS = 150
+_MOST_EFFORT = 400
+"""Over all the attempts at one output.
+
+A part of an expression counts 1, and so do `_TERMS_PER_PART` terms.
+"""
+_TERMS_PER_PART = 2000
 _MOST_TERMS = 1 << 21
 _SAMPLED_TERMS = 1 << 14
 _WRITTEN_OUT = 3
@@ -88,6 +94,16 @@ def commonest(values: np.ndarray) -> np.ndarray:
     return values == kinds[counts.argmax()]
 
 
+@dataclass
+class Effort:
+    spent: float = 0
+
+    def spend(self, parts: float) -> None:
+        self.spent += parts
+        if self.spent > _MOST_EFFORT:
+            raise NoPattern
+
+
 class Lifter:
     """What it returns holds for the cases that it looked at. It is a guess about the others, to be tested."""
 
@@ -98,17 +114,19 @@ class Lifter:
         read: Mapping[str, int],
         shape: tuple[int, ...],
         names: set[str],
+        effort: Effort,
     ) -> None:
         """`read` says where the reads of each array end, and `shape` is the output's. `names` are taken."""
         self.structure, self.tape = structure, structure.tape
         self.buffers, self.read, self.shape, self.names = buffers, read, shape, names
         self.pads_with_zero = False
         """Whether only some of the totals of a max or a min had a 0 among their terms."""
-        self._parts = 0
+        self._parts, self._effort = 0, effort
 
     def lift(self, nodes: np.ndarray, points: Points) -> Expression:
         tape, structure = self.tape, self.structure
         self._parts += 1
+        self._effort.spend(1)
         if self._parts > _MOST_PARTS:
             raise NoPattern
         if not (alike := commonest(structure.form[nodes])).all():
@@ -211,10 +229,16 @@ class Lifter:
         """The index that these addresses stand for: the part that the data gives, plus the rest of the
         cell."""
         terms = self.structure.terms(Op.ADD, addresses, most_whole=0)
-        terms = terms.of(self.tape.ops[terms.nodes] != Op.CONSTANT)
+        terms = self._without_idle(terms.of(self.tape.ops[terms.nodes] != Op.CONSTANT))
         terms = Terms(terms.owners, terms.nodes, terms.weights / size)
         given = np.bincount(terms.owners, terms.weights * self.tape.values[terms.nodes], len(cells))
         return plus(self._joined(Op.ADD, terms, points, len(cells)), self.numbers(cells - given, points))
+
+    def _without_idle(self, terms: Terms) -> Terms:
+        """The terms, apart from a choice that never adds anything: Numba's, for one, for a negative index."""
+        forms, values = self.structure.form[terms.nodes], self.tape.values[terms.nodes]
+        is_choice = np.isin(self.tape.ops[terms.nodes], (Op.SELECT, Op.SCATTER))
+        return terms.of(~is_choice | np.isin(forms, forms[values != 0]))
 
     def bins(self, totals: np.ndarray, variable: str, size: int) -> Bins | None:
         """A histogram, if all that these cells of `size` bytes hold was sent to them by the data."""
@@ -222,7 +246,19 @@ class Lifter:
         if not tape.chooses_addresses or not len(cells) or self.structure.count[totals].sum() > _MOST_TERMS:
             return None
         terms = self.structure.terms(Op.ADD, totals[cells])
-        if (tape.ops[terms.nodes] != Op.SCATTER).any() or (terms.weights != 1).any():
+        # A block may skip its empty bins, and then adds the count only if it is above 0.
+        if (guarded := np.isin(tape.ops[terms.nodes], (Op.MAX, Op.SELECT))).any():
+            operands, is_select = (
+                tape.operands[terms.nodes[guarded]],
+                tape.ops[terms.nodes[guarded]] == Op.SELECT,
+            )
+            both = np.where(is_select[:, None], operands[:, 1:], operands[:, :2])
+            inner = self.structure.terms(Op.ADD, np.where(tape.varies[both[:, 0]], both[:, 0], both[:, 1]))
+            terms = Terms.joined(
+                [terms.of(~guarded), replace(inner, owners=terms.owners[guarded][inner.owners])]
+            )
+        terms = self._without_idle(terms)
+        if not len(terms.nodes) or (tape.ops[terms.nodes] != Op.SCATTER).any() or (terms.weights != 1).any():
             return None
         sender = tape.step_of(int(terms.nodes[0])).issue
         if sender is None or sender.instruction.opcode == "st":  # a store replaces what is there
@@ -238,6 +274,7 @@ class Lifter:
         chosen = sample(len(nodes), int(np.clip(_SAMPLED_TERMS / max(count, 1), 4 + 2 * len(points), 256)))
         if count * len(chosen) > _MOST_TERMS:
             raise NoPattern
+        self._effort.spend(min(count * len(chosen) / _TERMS_PER_PART, _MOST_EFFORT / 4))
         terms, points = self.structure.terms(op, nodes[chosen]), some_of(points, chosen)
         is_constant = self.tape.ops[terms.nodes] == Op.CONSTANT
         total = self._joined(op, terms.of(~is_constant), points, len(chosen))
@@ -339,6 +376,19 @@ class Lifter:
         uses = [own & {*part.variables} for part in parts_of(term) if isinstance(part, Affine)]
         if longest <= FEW and any(len(used) > 1 for used in uses):
             raise NoPattern  # the four neighbours of a cell are a square only on the diagonal
+        if not any(uses):  # such as the padding of a row, which is the same term many times
+            vanishes = (
+                op == Op.ADD
+                and not self.tape.values[terms.nodes].any()
+                and any(isinstance(part, Number) and math.isinf(part.value) for part in parts_of(term))
+            )
+            return (
+                Number(0)
+                if vanishes
+                else times(times(Number(float(longest)), weight), term)
+                if op == Op.ADD
+                else term
+            )
         limit = limit if len(ranges) == 1 else None
         if isinstance(weight, Number):
             return times(weight, Total(_TOTALS[op], ranges, term, limit))

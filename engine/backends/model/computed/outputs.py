@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from ..tape.structure import Structure
 from .expressions import Bins, Expression, Number, Ranges, Read, Total, View, children_of, parts_of
 from .fitting import NoPattern, Points, Region, lattice, region, sample, some_of
 from .formula import BORDERS, Array, Formula, padded, viewed
-from .lifting import Lifter, free_names
+from .lifting import Effort, Lifter, free_names
 from .sentence import Sentence
 from .spelling import Numbers
 from .trial import Trial, holds_data
@@ -42,6 +42,7 @@ class Context:
     scalars: Mapping[str, float]
     recording: Recording
     structure: Structure
+    effort: Effort = field(default_factory=Effort)
 
     @property
     def names(self) -> set[str]:
@@ -51,7 +52,9 @@ class Context:
         ends = {
             name: len(own.read) - int(own.read[::-1].argmax()) for name, own in self.recording.arrays.items()
         }
-        return Lifter(self.structure, {b.name: b for b in self.plan.buffers}, ends, shape, self.names)
+        return Lifter(
+            self.structure, {b.name: b for b in self.plan.buffers}, ends, shape, self.names, self.effort
+        )
 
 
 class Layout:
@@ -74,7 +77,8 @@ class Layout:
 
     @property
     def cell(self) -> str:
-        return f"{self.buffer.name}[{', '.join(self.points) or 0}]"
+        indices = (name if length > 1 else "0" for name, length in zip(self.points, self.shape, strict=True))
+        return f"{self.buffer.name}[{', '.join(indices) or 0}]"
 
     @property
     def is_reshaped(self) -> bool:
@@ -187,7 +191,10 @@ class Explanation:
                 limits = region(piece.cells, np.ones(layout.size, bool), layout.points) or limits
             where = f"{'Otherwise, w' if said else 'W'}here {words.region(limits)}, " if limits else ""
             said.append(f"{where or ('Elsewhere, ' if said else '')}{statement}.")
-            if isinstance(piece.expression, Bins) and not layout.nodes[layout.written].all():
+            if (
+                isinstance(piece.expression, Bins)
+                and np.ptp(np.flatnonzero(layout.nodes)) + 1 < layout.buffer.size
+            ):
                 first, last = np.flatnonzero(layout.nodes)[[0, -1]]
                 said.append(f"The data that was tried reaches only bins {first} to {last}.")
             if piece.border:
@@ -229,7 +236,7 @@ class _Guess(NamedTuple):
 
 def explain(context: Context, buffer: Buffer, trial: Trial, numbers: Numbers) -> Explanation | None:
     """The explanation in the first shape that has a complete one; else one that covers half the cells."""
-    partial = None
+    partial, context = None, replace(context, effort=Effort())
     for layout in layouts(context, buffer):
         pieces, left = list[Piece](), layout.written
         while (
