@@ -81,7 +81,7 @@ with editor_place:
 with code_side, st.container(key="own-findings"):
     findings_beside_fix(outcome)
 with code_side, st.container(key="own-parameters"):
-    parameter_table(draft, outcome.roles)
+    parameter_table(draft, getattr(outcome.report, "call", ()))
 with launch_side, st.container(key="own-mending"):
     with st.container():
         fix_card(draft, outcome)

@@ -14,7 +14,7 @@ from ..core.problems.reference import Number, Result
 from ..core.trace.data import Totals, Trace
 from .drawn_cells import MAX_CELLS
 from .findings.finding import Finding
-from .findings.rank import find, has_faults
+from .findings.rank import fault_kinds, find
 from .findings.verdict import Standing, Verdict, standing
 from .steps.make_story import make_story
 from .story import Step, Story
@@ -52,8 +52,12 @@ class Report:
     @cached_property
     def _findings(self) -> tuple[Finding, ...]:
         """A plainly sound run needs no story, which takes longer than the run."""
-        faulty = has_faults(self.trace, self.comparison)
-        return find(self.trace, self.story, self.comparison) if faulty else ()
+        return find(self.trace, self.story, self.comparison) if self.kinds else ()
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        """The kinds of its findings, which are known sooner than the findings."""
+        return set() if self.trace.excuse else fault_kinds(self.trace, self.comparison)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -66,7 +70,8 @@ class Report:
 
     @property
     def verdict(self) -> Verdict:
-        return self.standing.verdict
+        is_faulty = self.kinds and self.trace.checked != "incomplete"
+        return "faulty" if is_faulty else self.standing.verdict
 
     @property
     def outputs(self) -> dict[str, np.ndarray]:

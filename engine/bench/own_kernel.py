@@ -17,8 +17,9 @@ from ..core.plan import Plan
 from ..core.problems import problems
 from ..core.text import counted
 from ..core.wording import Audience
+from ..own.checker.one_run import Run
 from ..own.checker.prepare import Prepared, text_of
-from ..own.checker.run import Run
+from ..own.checker.thorough import thorough
 from .check_and_time import WrongAnswer, time_plan
 from .rivals import rivals
 from .suite import CASE_SECONDS, Progress, installed_peers, measure_all, require_gpu
@@ -46,7 +47,7 @@ def time_kernel(
         source, settings = text_of(source, settings)
         tell(0, "Checking")
         given = run.prepare(source, filename, settings)
-        report: Report = run.thorough(given)
+        report: Report = thorough(run, given)
         if report.verdict != "correct":
             raise InputError(
                 f"Only a correct kernel is timed, and its check says: {report.standing.headline}."
@@ -64,14 +65,14 @@ def time_kernel(
 
 def _enlarged(run: Run, given: Prepared, report: Report, most: int) -> tuple[Prepared, Report, str]:
     """With more rows, or more values, if it is correct there too; else as it was, and why."""
-    setup = given.setup
-    shape = (most // (setup.n // setup.shape[0]), *setup.shape[1:])
-    if shape[0] <= setup.shape[0]:
+    call = given.call
+    shape = (most // (call.n // call.shape[0]), *call.shape[1:])
+    if shape[0] <= call.shape[0]:
         return given, report, ""
     why, n = "it could not be launched", "x".join(f"{size:,}" for size in shape)
     with suppress(InputError):
-        data = setup.data if isinstance(setup.data, Pattern) else Pattern("digits")
-        larger = given.resized(shape, data, _MODEL_SECONDS)
+        data = call.data if isinstance(call.data, Pattern) else Pattern("digits")
+        larger = given.resized(shape, data)
         checked = replace(run, seconds=_MODEL_SECONDS).report(larger)
         if checked.verdict == "correct":
             return larger, checked, f"It was checked again, and timed, with n = {n}."

@@ -1,4 +1,4 @@
-"""`reduction-lab check FILE`: diagnose a Numba or CUDA C++ reduction, as a compiler would report it."""
+"""`reduction-lab check FILE`: diagnose a Numba or CUDA C++ kernel, as a compiler would report it."""
 
 import argparse
 import shlex
@@ -54,8 +54,8 @@ def _mark(args: argparse.Namespace) -> int:
 
 def _check(args: argparse.Namespace) -> int:
     from ..own.checker.ptx_listing import ptx_by_line
+    from ..own.checker.remarks import KERNEL_ALONE
     from ..own.checker.run import check
-    from ..own.infer.remarks import KERNEL_ALONE
     from ..own.report import FixableReport
     from ..own.sweeps.search import sweep
     from .fix import print_fix, seek_fix, without_advice

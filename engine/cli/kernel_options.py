@@ -4,68 +4,41 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ..compiler import limits
+from ..core.check_settings import CHECK_SETTINGS
 from ..core.errors import InputError
 from ..core.text import quoted
-from ..own.options import PASSES, PER, RESULTS, operations
+from ..own.options import choices_of
 from ..own.reference_file import reference_in
 from .options import add_data, count, data_arguments, given
 
-_SETTINGS = (
-    "block",
-    "grid",
-    "shared_bytes",
-    "dtype",
-    "op",
-    "result",
-    "kernel",
-    "passes",
-    "per",
-    "epsilon",
-    "seconds",
-)
+_NUMBERS = {"shared_bytes": count, "epsilon": float, "seconds": float}
+_WITH_THE_DATA = ("data", "dtype")
+"""These come with the options for one's own numbers."""
+_AS_THEY_ARE = [name for name in CHECK_SETTINGS if name not in ("n", "data", "arg")]
 
 
 def add_kernel_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--n", metavar="N", help="how many inputs; ROWSxCOLUMNS for a 2-D array")
-    parser.add_argument("--block", metavar="X[,Y[,Z]]", help="threads in a block")
-    parser.add_argument("--grid", metavar="G", help="blocks (default: the host code's, or just enough)")
-    parser.add_argument("--shared-bytes", type=count, metavar="S", help="dynamic shared memory")
+    for name, setting in CHECK_SETTINGS.items():
+        how: dict[str, Any] = (
+            {"metavar": setting.example} if setting.example else {"choices": choices_of(name)}
+        )
+        how |= {"type": _NUMBERS[name]} if name in _NUMBERS else {}
+        how |= {"action": "append", "default": []} if name == "arg" else {}
+        if name not in _WITH_THE_DATA:
+            parser.add_argument(f"--{name.replace('_', '-')}", help=setting.help, **how)
     add_data(parser)
     parser.add_argument(
-        "--op", choices=operations(), help="what it should compute; none skips the comparison"
-    )
-    parser.add_argument("--per", choices=PER, help="one answer for each row or column of a 2-D --n")
-    parser.add_argument(
-        "--epsilon", type=float, metavar="E", help="of a layer norm or RMS norm (default 1e-5)"
+        "--reference", metavar="FILE.py", help="Compare with its reference(*inputs), which is run as it is."
     )
     parser.add_argument(
-        "--reference", metavar="FILE.py", help="compare with its reference(*inputs), which is run as it is"
-    )
-    parser.add_argument(
-        "-I", dest="include", action="append", default=[], metavar="DIR", help="a folder with headers"
-    )
-    parser.add_argument(
-        "--result", choices=RESULTS, help="where the answer is: out[0], one value a block, or input[0]"
-    )
-    parser.add_argument("--kernel", metavar="NAME", help="which kernel, if there are several")
-    parser.add_argument(
-        "--arg",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="a parameter's value or role (input, output, scratch, count), or a constant's value",
-    )
-    parser.add_argument("--passes", choices=PASSES, help="launch it again on its own partial results")
-    parser.add_argument(
-        "--seconds", type=float, metavar="T", help=f"the run's time limit (default {limits.RUN_SECONDS:g})"
+        "-I", dest="include", action="append", default=[], metavar="DIR", help="A folder with headers."
     )
 
 
 def kernel_settings(args: argparse.Namespace) -> dict[str, Any]:
     """As keywords of `check`."""
     settings: dict[str, Any] = (
-        given(args, *_SETTINGS) | _data(args) | {"args": dict(map(_assignment, args.arg))}
+        given(args, *_AS_THEY_ARE) | _data(args) | {"args": dict(map(_assignment, args.arg))}
     )
     settings["include"] = _folders(args)
     settings |= {"reference": reference_in(args.reference)} if args.reference else {}

@@ -2,9 +2,9 @@
 
 import argparse
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from rich.padding import Padding
@@ -13,7 +13,6 @@ from rich.text import Text
 
 from ..analysis.costs.totals import in_brief
 from ..analysis.findings.finding import Finding
-from ..analysis.findings.verdict import sources_text
 from ..analysis.report import Report
 from ..analysis.story import Step, Story
 from ..core.geometry import trimmed
@@ -23,6 +22,9 @@ from ..core.trace.data import Trace
 from ..figures.canvas.numbers import result_text, rounded
 from .findings import print_finding
 from .output import complain, print_json, say, show, styled, table, width
+
+if TYPE_CHECKING:
+    from ..own.checker.report import CallRow
 
 MOST_ROWS = 24
 MOST_CELLS = 8
@@ -57,6 +59,7 @@ def render(report: Report, path: str | None = None) -> None:
     """The verdict comes last, where the eye is when the output ends."""
     trace = report.trace
     _heading(trace)
+    _call(getattr(report, "call", ()))
     _steps(trace, report.story)
     if trace.totals:
         show("", styled(in_brief(trace.totals), "dim"))
@@ -76,6 +79,22 @@ def _heading(trace: Trace) -> None:
         for index, each in enumerate(trace.passes[:MOST_ROWS])
     ]
     table(rows, ("pass", "blocks", "threads a block", "results"), right=range(4))
+
+
+def _call(rows: Sequence["CallRow"]) -> None:
+    if rows:
+        say()
+        words = {"given": "given", "read": "the host code", "assumed": "assumed"}
+        cells = [
+            (
+                row.name,
+                row.value,
+                styled(words[row.source], "yellow" if row.source == "assumed" else "dim"),
+                styled(row.about, "dim"),
+            )
+            for row in rows
+        ]
+        table(cells, ("the call", "value", "from", ""))
 
 
 def _steps(trace: Trace, story: Story) -> None:
@@ -176,11 +195,17 @@ def _verdict(report: Report) -> None:
         rows.append(
             f"  Error     {comparison.error:.3g} (rounding explains up to {comparison.tolerance:.3g})"
         )
-    show("", styled("\n".join(rows)), "", _summary(report))
+    show("", styled("\n".join(rows)))
+    for label, text in (("Computes", trace.computes), ("In NumPy", trace.formula)):
+        if text:
+            line = Table.grid(padding=(0, 2))
+            line.add_row(styled(f"  {label}"), styled(text))
+            show(line)
+    show("", _summary(report))
     for doubt in trace.doubts:
         show(Padding(styled(doubt, "yellow"), (0, 0, 0, 2)))
     notes = Table.grid(padding=(0, 1))
-    for note in filter(None, (comparison.note, sources_text(trace), *report.notes)):
+    for note in filter(None, (comparison.note, *report.notes)):
         notes.add_row(styled("  -", "dim"), styled(note, "dim"))
     show(notes)
 
@@ -191,11 +216,15 @@ def _summary(report: Report) -> Text:
         return styled(
             f"… The check did not finish{f'; {found} so far' if report.findings else ''}.", "bold yellow"
         )
+    if report.correct is False and report.standing.condition:
+        return styled(f"✗ {report.standing.headline}. {found}.", "bold red")
     if report.correct is False:
         return styled(f"✗ {'No' if report.result is None else 'Wrong'} result, with {found}.", "bold red")
     if report.findings:
-        return styled(f"✗ {'The right result this time, but ' if report.correct else ''}{found}.", "bold red")
+        return styled(f"✗ {report.standing.headline}. {found}.", "bold red")
     where = " in the shown block" if report.trace.checked == "shown-block" else ""
+    if report.trace.excuse:
+        return styled(f"? Unverified. {report.trace.excuse}.", "bold yellow")
     if report.verdict == "unverified":
         return styled(
             f"? Unverified: no findings{where}, but the answer is not known to be right.", "bold yellow"

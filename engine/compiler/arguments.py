@@ -1,7 +1,7 @@
 """Reads the value of an `--arg`: a number, or the description of an array."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..core.data.counts import parse_size
@@ -54,7 +54,7 @@ def number(text: str) -> Number | None:
     return None
 
 
-def choice(what: str, value: object, allowed: Sequence[str]) -> str | None:
+def choice(what: str, value: object, allowed: Collection[str]) -> str | None:
     if value is not None and str(value) not in allowed:
         raise InputError(f"{what} cannot be {str(value)!r}. Choose from {', '.join(allowed)}.")
     return None if value is None else str(value)

@@ -9,17 +9,13 @@ _MEANINGS = {
     "rows": r"(n|num)? ?rows|height|h|m|ny|b|bt|batch( size)?|(n|num) tokens",
     "columns": r"(n|num)? ?(cols|columns)|width|w|nx|c|d|dim|channels"
     r"|(hidden|feature|embed|row|inner|normalized) ?(size|dim|len|length)?",
-    "pitch": r"ld[a-z]?|(.* )?(stride|pitch)( .*)?",
-    "of outputs": r".*\b(out|outputs?|partials?|results?)\b.*",
-    "bins": r"(n|num)? ?(bins|buckets)|(bin|bucket) count|hist(o|ogram)? size",
+    "small": r".*\b(mask|filter|kernel|radius|halo|window|taps?|pad(ding)?|stride"
+    r"|dilation|pool|batch(es)?|heads?|k ?(size|h|w)|r)\b.*",
     "epsilon": r".*\beps(ilon)?\b.*",
-    "factor": r"g|gamma|gain|alpha|weight|(.* )?(scale|temperature)",
     "addend": r"b|beta|bias",
-    "per column": r"(.* )?(weights?|w|gamma|g|scale|bias|b|beta)",
     "other": r".*\b(stride|step|offset|start|begin|first|pitch|level|pass|iters?|shift|seed|flag|mode)\b.*",
     "count": r"n\d?|(.* )?(n|num|numel|size|sz|len|length|count|cnt|total|elements|elems|items)\d?( .*)?",
     "counter": r".*\b(counter|lock|mutex|flags?|ticket|semaphore|done|finished|retire\w*|arrived)\b.*",
-    "scratch": r".*\b(partials?|tmp|temp|scratch|work|workspace|staging|buffer|buf|blocks?)\b.*",
     "output": r".*\b(out|output|odata|res|result|results|dst|dest|total|sum|answer|ans|acc)\b.*",
     "input": r".*\b(in|inp|input|idata|src|source|data|arr|array|values|vals|x|a|v|vec)\b.*",
 }

@@ -3,25 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal, Self
 
+from .check_settings import CHECK_SETTINGS
+
 Audience = Literal["command", "python", "page", "exercise"]
 """An exercise fixes its settings, so it gets no advice on changing them."""
 
-LABELS = {
-    "n": "Inputs (n)",
-    "block": "Threads per block",
-    "grid": "Blocks",
-    "shared_bytes": "Shared bytes",
-    "dtype": "Type",
-    "op": "Operation",
-    "per": "One answer",
-    "epsilon": "Epsilon",
-    "data": "Data",
-    "result": "The answer is",
-    "passes": "Further passes",
-    "kernel": "Kernel",
-    "arg": "Constants",
-    "seconds": "Time limit",
-}
+LABELS = {name: each.label for name, each in CHECK_SETTINGS.items()}
 """The page's control for each setting."""
 
 

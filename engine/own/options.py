@@ -11,10 +11,12 @@ import numpy as np
 from ..compiler import limits
 from ..compiler.arguments import choice, number
 from ..compiler.settings import CompileSettings
+from ..core.check_settings import CHECK_SETTINGS
 from ..core.data.arrays import as_numbers, require_count
 from ..core.data.counts import Size, parse_count, parse_size
-from ..core.data.patterns import Pattern
+from ..core.data.patterns import PATTERNS, Pattern
 from ..core.errors import InputError, LimitError
+from ..core.expression import names_in
 from ..core.geometry import show
 from ..core.number_types import INPUT_TYPES
 from ..core.problems import problems
@@ -23,10 +25,7 @@ from ..core.problems.user_reference import Function
 from ..core.text import quoted
 from ..core.wording import Message, Option
 
-RESULTS = ("first", "partials", "inplace")
-PASSES = ("separate", "inplace")
 SCALAR_ROLES = ("count", "block", "blocks", "rows", "columns", "vectors", "bins", "epsilon")
-PER = ("row", "column")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +52,12 @@ class Options:
     per: Per | None = None
     epsilon: float | None = None
     reference: Function | None = None
+    expect: str = ""
+    """A NumPy expression over the kernel's parameters, for what the output should be."""
     host_types: bool = True
     """Whether a script's own arrays give the types that a Numba kernel leaves open."""
+    assume_macros: bool = True
+    """Whether a macro that the source uses, and does not define, is given a value."""
 
     @property
     def for_compiler(self) -> CompileSettings:
@@ -68,6 +71,7 @@ class Options:
             include=self.include,
             architecture=self.architecture,
             host_types=self.host_types,
+            assume_macros=self.assume_macros,
             one_type=bool(self.passes),
         )
 
@@ -93,7 +97,9 @@ class Options:
         per: str | None = None,
         epsilon: float | str | None = None,
         reference: Function | None = None,
+        expect: str | None = None,
         host_types: bool = True,
+        assume_macros: bool = True,
     ) -> "Options":
         shape = None if n is None else parse_size("n", n, commas=False)
         named = Pattern(data or "digits", seed) if isinstance(data, str | None) else data
@@ -115,35 +121,46 @@ class Options:
             raise InputError(f"Shared bytes must be from 0 to {limits.SHARED_BYTES:,}, not {shared_bytes}.")
         if reference is not None and not callable(reference):
             raise InputError("reference must be a function of the kernel's inputs, as NumPy arrays.")
-        if reference and (op or per):
-            raise InputError(
-                Message("The reference says what to compute. Leave ", Option("op" if op else "per"), " out.")
-            )
+        if expect is not None and not isinstance(expect, str):
+            raise InputError('expect must be text, such as "A @ B". Give a function as reference.')
+        if expect := (expect or "").strip():
+            names_in(expect)  # so that a slip in it is refused before anything is compiled
+        said = "The reference" if reference else "The expected output" if expect else ""
+        if said and (extra := "op" if op else "per" if per else "expect" if reference and expect else ""):
+            raise InputError(Message(f"{said} says what to compute. Leave ", Option(extra), " out."))
         return cls(
             shape,
             None if block is None else _within("block", parse_size("block", block), limits.BLOCK),
             None if grid is None else _within("grid", parse_size("grid", grid), limits.GRID),
             None if shared_bytes is None else int(shared_bytes),
-            choice("dtype", getattr(dtype, "__name__", dtype), INPUT_TYPES),
-            choice("op", op, operations()),
+            choice("dtype", getattr(dtype, "__name__", dtype), choices_of("dtype")),
+            choice("op", op, choices_of("op")),
             values,
             data is not None,
-            choice("result", result, RESULTS),
+            choice("result", result, choices_of("result")),
             kernel,
             {name: str(value).strip() for name, value in (args or {}).items()},
-            choice("passes", passes, PASSES),
+            choice("passes", passes, choices_of("passes")),
             dict(headers or {}),
             tuple(map(str, include)),
             architecture,
-            cast(Per | None, choice("per", per, PER)),
+            cast(Per | None, choice("per", per, choices_of("per"))),
             None if epsilon is None else _epsilon(epsilon),
             reference,
+            expect,
             host_types,
+            assume_macros,
         )
 
 
-def operations() -> tuple[str, ...]:
-    return (*problems(), "none")
+def choices_of(setting: str) -> dict[str, str]:
+    """The values that a setting takes, each with its words. Empty for one that is typed freely."""
+    listed = {
+        "op": {name: problem.title for name, problem in problems().items()} | {"none": "something else"},
+        "data": {name: name for name in PATTERNS},
+        "dtype": {name: name for name in INPUT_TYPES},
+    }
+    return listed.get(setting) or dict(CHECK_SETTINGS[setting].choices)
 
 
 def _within(what: str, dimensions: tuple[int, ...], most: tuple[int, ...]) -> tuple[int, ...]:

@@ -16,7 +16,7 @@ from reduction_lab.engine.bench.check_and_time import WrongAnswer, input_of
 from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.trace.data import Origin
 from reduction_lab.engine.figures.charts.contests import contests_figure, placing_figure
-from reduction_lab.engine.own.checker.run import Run
+from reduction_lab.engine.own.checker.one_run import Run
 
 CASES = Path(__file__).parents[1] / "cases"
 TREE = """

@@ -69,7 +69,7 @@ def test_with_several_kernels_it_asks_which():
     with pytest.raises(InputError, match=r"There are 14 kernels. Choose with kernel=: ok_struct, ok_span"):
         prepare(PROGRAM, n=1, block=1)
     twice = "__global__ void k(int* x) {}\n__global__ void k(int* x) { x[0] = 1; }"
-    assert "st.global" in prepare(twice, n=1, block=1, kernel="k:2").setup.kernel.ptx
+    assert "st.global" in prepare(twice, n=1, block=1, kernel="k:2").call.kernel.ptx
 
 
 def test_the_launch_is_offered_and_never_assumed_silently(check):
@@ -95,7 +95,7 @@ def test_without_a_count_the_size_is_read_from_the_allocation():
     }"""
     with pytest.raises(InputError, match="reads as n=96 block=32 grid=3"):
         prepare(source)
-    assert prepare(source, n=64, block=32).setup.grid == (2,)
+    assert prepare(source, n=64, block=32).call.grid == (2,)
 
 
 def test_adding_to_a_blocks_own_cell_leaves_partial_results(check):

@@ -101,7 +101,7 @@ def make(size, kind=float32):
 
 def test_constants_are_those_at_the_launch():
     source = f"N = [2 * k + 1 for k in range(4)][1]\nN *= 5\n{HEAD}    out[0] = N\nk[1, 1](a, b)\nN = 99\n"
-    assert f"{np.float32(15).view(np.int32)}" in prepare(source, n=1, block=1).setup.kernel.ptx
+    assert f"{np.float32(15).view(np.int32)}" in prepare(source, n=1, block=1).call.kernel.ptx
 
 
 def test_roles_can_be_corrected(check):

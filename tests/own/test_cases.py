@@ -34,7 +34,7 @@ def test_case(kernel, check):
 def test_the_operation_and_the_answers_place_are_worked_out(kernel):
     settings, _, _ = settings_of(kernel)
     stated = settings.pop("op"), settings.pop("result")
-    setup = prepare(kernel.read_text(encoding="utf-8"), **settings).setup
+    setup = prepare(kernel.read_text(encoding="utf-8"), **settings).call
     in_place = setup.arrays[setup.claim.answer.buffer].role == "input"
     place = "partials" if setup.claim.answer.kind == "partials" else "inplace" if in_place else "first"
     assert setup.problem.name == stated[0]

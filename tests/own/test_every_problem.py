@@ -80,4 +80,4 @@ def test_no_mutant_gets_a_tick(op, source, check):
     assert check(source, op=op, **settings(op)).verdict == "faulty"
     unasked, renamed = (check(text, **settings(op)) for text in (source, disguised(source, source)))
     assert unasked.verdict != "correct"
-    assert renamed.verdict == unasked.verdict or renamed.trace.op not in (op, None)
+    assert renamed.verdict != "correct" or renamed.trace.op != op  # it may be right as another problem

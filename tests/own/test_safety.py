@@ -94,7 +94,7 @@ def test_an_endless_loop_is_an_unfinished_check(check):
     )
     report = check(source, n=8, block=1, seconds=0.2)
     assert (report.trace.checked, report.exit_status) == ("incomplete", 2)
-    assert "limit" in report.trace.unfinished
+    assert "never ends" in report.trace.unfinished
 
 
 @pytest.mark.parametrize("settings", [{"grid": 2**30}, {"n": 2**30}, {"args": {"out": "output[2^30]"}}])

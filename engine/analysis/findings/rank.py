@@ -33,8 +33,8 @@ from .finding import Finding
 from .slots import slot_of
 from .wrong_answer import with_answer
 
-_ORDER = ("oob-shared", "oob-global", "barrier-divergence", "race-shared", "race-global", "bad-shuffle",
-          "uninit-read", "narrowing", "overflow", "same-value", "wrong-result")  # fmt: skip
+_ORDER = ("host-call", "oob-shared", "oob-global", "barrier-divergence", "race-shared", "race-global",
+          "bad-shuffle", "uninit-read", "narrowing", "overflow", "same-value", "wrong-result")  # fmt: skip
 _SYMPTOMS = (
     LostTie,
     Cancellation,
@@ -54,9 +54,10 @@ def find(trace: Trace, story: Story, comparison: Comparison) -> tuple[Finding, .
     return tuple(with_answer(findings, trace, story, comparison))
 
 
-def has_faults(trace: Trace, comparison: Comparison) -> bool:
-    """Whether `find` would find any. This needs no story."""
-    return comparison.correct is False or any(_matters(hazard, comparison) for hazard in trace.hazards)
+def fault_kinds(trace: Trace, comparison: Comparison) -> set[str]:
+    """The kinds of what `find` would find. This needs no story."""
+    kinds = {hazard.kind for hazard in trace.hazards if _matters(hazard, comparison)}
+    return kinds | {"wrong-result"} if comparison.correct is False else kinds
 
 
 def where_to_look(trace: Trace) -> Shown:

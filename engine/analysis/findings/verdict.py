@@ -1,4 +1,4 @@
-"""The four verdicts, and their words. Only `correct` earns a tick."""
+"""The four verdicts, and their words. Only `correct` is a pass."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,6 +10,19 @@ from .finding import Finding
 
 Verdict = Literal["correct", "faulty", "unverified", "incomplete"]
 MARKS: dict[Verdict, str] = {"correct": "✓", "faulty": "✗", "unverified": "?", "incomplete": "…"}
+_FAULTS = {
+    "host-call": "Wrong type in the launch",
+    "oob-shared": "Out of bounds",
+    "oob-global": "Out of bounds",
+    "barrier-divergence": "Barrier that not all threads reach",
+    "race-shared": "Race condition",
+    "race-global": "Race condition",
+    "bad-shuffle": "Faulty shuffle",
+    "uninit-read": "Uninitialised value",
+    "narrowing": "Type too narrow",
+    "overflow": "Overflow",
+    "wrong-result": "Faulty calculation",
+}
 
 
 @dataclass(frozen=True)
@@ -17,7 +30,7 @@ class Standing:
     verdict: Verdict
     words: str
     condition: str = ""
-    """What must hold of the user's own launch for the words to be true, as in "if out starts at 0"."""
+    """What must hold for the words to be true, as in "if out starts at 0"."""
 
     @property
     def headline(self) -> str:
@@ -28,23 +41,24 @@ def standing(trace: Trace, comparison: Comparison, findings: Sequence[Finding]) 
     stopped = bool(trace.gpu and trace.gpu.error)
     if trace.checked == "incomplete":
         return Standing("incomplete", "Did not finish")
+    if trace.excuse:
+        return Standing("unverified", trace.excuse)
     if stopped:
         return Standing("faulty" if findings else "unverified", "The GPU stopped it")
     if comparison.correct is False:
-        return Standing("faulty", "Precision lost" if comparison.precision_lost else "Wrong")
+        words = "Precision lost" if comparison.precision_lost else "Wrong"
+        article = (
+            "an" if trace.presumed[:1] in tuple("aeiou") or trace.presumed.startswith(("RMS", "L2")) else "a"
+        )
+        return Standing(
+            "faulty", words, trace.presumed and f"if it is meant to be {article} {trace.presumed}"
+        )
     if findings:
-        return Standing("faulty", "Right, but has a bug" if comparison.correct else "Has a bug")
+        fault = _FAULTS.get(findings[0].kind, "A bug")
+        by_luck = comparison.correct and findings[0].kind != "host-call"
+        return Standing("faulty", f"{fault}: the answer was right only by luck" if by_luck else fault)
     if comparison.correct is None or trace.doubts:
         return Standing("unverified", "Unverified")
     *others, last = trace.conditions or ("",)
-    return Standing("correct", "Correct", last and f"if {', '.join(others)}{', and ' * bool(others)}{last}")
-
-
-def sources_text(trace: Trace) -> str:
-    """Which settings were given, which read, and which assumed."""
-    heads = {"given": "Given", "read": "Read from the host code", "assumed": "Assumed"}
-    groups = {
-        head: [name for name, each in trace.sources.items() if each == source]
-        for source, head in heads.items()
-    }
-    return " ".join(f"{head}: {', '.join(names)}." for head, names in groups.items() if names)
+    clauses = f"{', '.join(others)}, and {last}" if others else last
+    return Standing("correct", "Correct", clauses and f"if {clauses}")

@@ -21,6 +21,8 @@ PATTERNS = {
     "far-below": "digits, 1,000 below zero",
     "far-apart": "random hundreds, up to 59,900",
     "head-start": "2,044, then ones",
+    "every-bin": "whole numbers that fall in every bin",
+    "every-byte": "whole numbers with every byte random",
 }
 
 
@@ -34,12 +36,21 @@ _OFFSETS = {1: 100, 2: 100, 4: 10_000, 8: 10**9}
 class Pattern:
     name: str
     seed: int = 0
+    bins: int = 256
+    """How many bins `every-bin` fills."""
 
     def __post_init__(self) -> None:
         if self.name not in PATTERNS:
             raise InputError(f"There is no data pattern {self.name!r}. Choose from {', '.join(PATTERNS)}.")
         if not 0 <= self.seed < 2**63:
             raise InputError(f"The seed must be a whole number from 0 to 2^63 - 1, not {self.seed}.")
+
+    def fits(self, dtype: str) -> bool:
+        """Whether this type holds the values as they are meant."""
+        number = number_type(dtype)
+        if number.is_float:
+            return self.name != "every-byte"
+        return self.name != "uniform" and not (number.kind != "signed" and self.name in NEGATIVE)
 
     def require_fit(self, dtype: str) -> None:
         """Refuse a pattern that this type would turn into zeros."""
@@ -48,6 +59,8 @@ class Pattern:
                 f"The pattern 'uniform' makes fractions, which {dtype} cannot hold. "
                 "Choose float32 or float64, or another pattern."
             )
+        if self.name == "every-byte" and number_type(dtype).is_float:
+            raise InputError(f"The pattern 'every-byte' needs a type of whole numbers, and not {dtype}.")
 
     def values(self, count: int, dtype: str) -> np.ndarray:
         self.require_fit(dtype)
@@ -64,6 +77,12 @@ class Pattern:
             return random.random(count, np.float64 if dtype == "float64" else np.float32).astype(
                 dtype, copy=False
             )
+        if self.name == "every-bin":  # too few values go on, with the next seed, where these leave off
+            bins = int(min(self.bins, number_type(dtype).highest + 1))
+            return (bins - 1 - (random.permutation(count) + self.seed % bins * count) % bins).astype(dtype)
+        if self.name == "every-byte":
+            every = random.permutation(count * np.dtype(dtype).itemsize) + self.seed % 256 * count
+            return (255 - every % 256).astype(np.uint8).view(dtype)
         if self.name == "distinct":
             return _distinct(random.permutation(count), number_type(dtype))
         if self.name == "far-apart":  # further than exp reaches, and within a float16

@@ -36,8 +36,8 @@ class Answer:
     def count(self) -> int:
         return sum(place.count for place in self.places)
 
-    def result(self, read: Read, problem: Problem | None, data: Callable[[], np.ndarray]) -> Result:
-        """`data` gives the input, for partial results that are positions in it."""
+    def values(self, read: Read, problem: Problem | None, data: Callable[[], np.ndarray]) -> np.ndarray:
+        """The answer, flat. `data` gives the input, for partial results that are positions in it."""
         parts = [read(place) for place in self.places]
         if self.kind == "partials" and problem:
             join = problem.join or problems()["sum"].join
@@ -47,5 +47,10 @@ class Answer:
         alike = len({part.dtype for part in parts}) == 1
         values = np.concatenate(parts if alike else [part.astype(object) for part in parts])
         if problem and problem.answer == "bins":  # the bins after the largest value are rightly empty
-            return vector(values[: max(np.flatnonzero(values), default=0) + 1])
-        return vector(values) if self.kind == "vector" or len(values) > 1 else values.tolist()[0]
+            return values[: max(np.flatnonzero(values), default=0) + 1]
+        return values
+
+    def result(self, read: Read, problem: Problem | None, data: Callable[[], np.ndarray]) -> Result:
+        values = self.values(read, problem, data)
+        several = self.kind == "vector" or len(values) > 1 or (problem and problem.answer == "bins")
+        return vector(values) if several else values.tolist()[0]

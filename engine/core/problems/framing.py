@@ -27,7 +27,7 @@ class Framing:
     """The type in which the kernel is known to add, if that is not the data's."""
 
     def count(self, problem: Problem, n: int) -> int | None:
-        """How many values the answer has; None if the data decides."""
+        """How many values the answer has; None if the data or the shapes decide."""
         if problem.answer != "one":
             return n if problem.answer == "each" else None
         return 1 if not self.per else self.width if self.per == "column" else -(-n // self.width)
@@ -40,7 +40,7 @@ class Framing:
         """`output` is the type in which the kernel leaves its answer."""
         problem.require_answer(inputs[0])
         with np.errstate(all="ignore"):
-            values, magnitudes, slack = self._solve(problem, inputs)
+            values, magnitudes, slack = self.solved(problem, inputs)
             data = number_type(inputs[0].dtype)
             out = number_type(output or data.name)
             if out.is_float and out.size == 2:
@@ -75,8 +75,10 @@ class Framing:
             part = problem.made_of(index % width if each else 0, len(line))
         return line[part.start : part.stop]
 
-    def _solve(self, problem: Problem, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """The values, magnitudes and slack, each flat and row by row."""
+    def solved(self, problem: Problem, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """The right values, with their magnitudes and slack (see `Solution`), each flat and row by row."""
+        if problem.answer == "table":
+            return self._flat(problem.solve(*inputs))
         solved = []
         for rows in zip(*map(self._pieces, inputs[: problem.inputs]), strict=True):
             further = zip(self.optional, inputs[problem.inputs :], strict=False)

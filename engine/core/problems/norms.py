@@ -11,15 +11,18 @@ def normalised(
     epsilon: float,
     weight: np.ndarray | float = 1,
     bias: np.ndarray | float = 0,
+    sample: bool = False,
+    weight_offset: float = 0,
 ) -> Solution:
+    """With `sample`, the squares are divided by one less than their count."""
     x = rows.astype(np.float64)
-    weight, bias = np.asarray(weight, np.float64), np.asarray(bias, np.float64)
+    weight, bias = weight_offset + np.asarray(weight, np.float64), np.asarray(bias, np.float64)
     centre = x.mean(axis=1, keepdims=True) if centred else 0.0
-    scale = 1 / np.sqrt(((x - centre) ** 2).mean(axis=1, keepdims=True) + epsilon)
+    squares = ((x - centre) ** 2).sum(axis=1, keepdims=True)
+    scale = 1 / np.sqrt(squares / max(x.shape[1] - sample, 1) + epsilon)
     scaled = (x - centre) * scale * weight
-    magnitude = (np.abs(x) + centred * np.abs(x).mean(axis=1, keepdims=True)) * scale * np.abs(
-        weight
-    ) + np.abs(bias)
+    uncancelled = np.abs(x) + (np.abs(x).mean(axis=1, keepdims=True) if centred else 0)
+    magnitude = uncancelled * scale * np.abs(weight) + np.abs(bias)
     slack = 8 * rounding(rows) * magnitude + np.abs(scaled) * one_pass_error(rows, scale)
     return Solution(scaled + bias, magnitude, slack)
 

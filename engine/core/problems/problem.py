@@ -1,7 +1,7 @@
 """What every problem is made of."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -24,7 +24,11 @@ class Solution:
 
 
 Join = Callable[[np.ndarray, Callable[[], np.ndarray]], np.ndarray]
-"""From partial results, one a row, to the answer. It can ask for the input."""
+"""Combines partial results, one per row, into the answer. It can ask for the input."""
+Shape = tuple[int, ...]
+Layouts = Callable[[Sequence[Shape], int], Iterator[tuple[Shape, ...]]]
+"""From the inputs' supposed shapes and the number of results, the shapes of the inputs and then of the
+answer with which a problem could be meant. The likeliest comes first."""
 
 
 @dataclass(frozen=True)
@@ -33,13 +37,16 @@ class Problem:
     """As `--op` spells it."""
     title: str
     solve: Callable[..., Solution]
-    """Takes each input as a 2-D array, and answers for each of its rows."""
+    """Takes each input as a 2-D array, and answers for each row. For a `table` it takes the inputs whole."""
     inputs: int = 1
     optional: tuple[str, ...] = ()
     """Further arrays that a kernel may take, with a value a column. `solve` gets them by these names."""
     takes_epsilon: bool = False
-    answer: Literal["one", "each", "bins"] = "one"
-    """What a row gives: one value, one for each of its own, or one a whole number up to the largest."""
+    answer: Literal["one", "each", "bins", "table"] = "one"
+    """A row gives one value, one for each of its own values, or a count for each whole number up to the
+    largest. A `table` is one array made from the whole inputs, such as a matrix product."""
+    layouts: Layouts | None = None
+    """For a `table`."""
     per_row: bool = False
     """Whether the rows of a 2-D input are separate, unless the user says otherwise."""
     gives_index: bool = False
@@ -63,6 +70,8 @@ class Problem:
     """Other problems' words that fit it too."""
     recompute: Callable[[Sequence[np.ndarray]], np.ndarray | None] | None = None
     """For a problem whose `solve` knows only one answer: the flat answer for other inputs, if it can say."""
+    variants: tuple["Problem", ...] = ()
+    """Other things that people rightly compute under its name, such as a sample variance."""
     rank: int = 100
     """Its place in a menu. Of two that a kernel computes, the later pins down more."""
 

@@ -246,6 +246,16 @@ class Trace:
     not_reset: tuple[NotReset, ...] = ()
     padding: tuple[Padding, ...] = ()
     struct_arrays: tuple[StructArray, ...] = ()
+    presumed: str = ""
+    """The problem that the kernel was held to without being asked, such as "softmax of each row"."""
+    excuse: str = ""
+    """The headline of a run that goes wrong only because of what was assumed. It then has no finding."""
+    computes: str = ""
+    """What an own kernel computed, in a sentence."""
+    formula: str = ""
+    """The same as a NumPy expression, where there is a short one."""
+    any_data: bool = False
+    """Whether no branch or address depended on the data, so that the hazard checks hold for all data."""
 
     @property
     def shape(self) -> tuple[int, ...]:

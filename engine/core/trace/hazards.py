@@ -312,3 +312,11 @@ class AnswerNeverStored(Hazard, kind="wrong-result"):
 
 class WrongAnswerStored(Hazard, kind="wrong-result"):
     pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class MismatchedType(Hazard, kind="host-call"):
+    """The host passes an array or a number of one type for a parameter of another."""
+
+    passed: str
+    declared: str

@@ -68,6 +68,8 @@ class Recognised:
     words: str = "no known reduction"
     on_top: bool = False
     """The result is that only where it starts at zero, and here it did not."""
+    accusation: str = ""
+    """What is wrong, if the kernel's name claims a problem and its answer is another."""
 
 
 @dataclass(frozen=True)

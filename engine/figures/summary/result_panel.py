@@ -4,9 +4,9 @@ from html import escape
 
 import numpy as np
 
-from ...analysis.findings.verdict import MARKS, sources_text
+from ...analysis.findings.verdict import MARKS
 from ...analysis.report import Report
-from ...core.markup import tag
+from ...core.markup import element, tag
 from ...core.trace.answer import cell_name
 from ..canvas.numbers import result_text, rounded, side_by_side
 from .matrix_table import is_matrix, matrix_html
@@ -45,8 +45,9 @@ def result_html(report: Report, brief: bool = False, exported: bool = False) -> 
         parts.append(matrix_html(report) if is_matrix(report) and not brief else vector_html(report))
     if not brief:
         parts += [tag("p", "rl-note bad", text) for text in _alarms(report)]
+        parts += _computed(report)
         parts += [tag("p", "rl-note doubt", text) for text in trace.doubts]
-        parts += [_wrong_map(report), _sources(report)]
+        parts += [_wrong_map(report)]
         parts += [tag("p", "rl-note", text) for text in (comparison.note, *report.notes) if text]
     return f'<div class="rl-result {tone}{" brief" if brief else ""}" role="status">{"".join(parts)}</div>'
 
@@ -68,8 +69,14 @@ def _wrong_map(report: Report) -> str:
     return f'<div class="rl-wrong-map">{label}<div>{cells}</div></div>'
 
 
-def _sources(report: Report) -> str:
-    return tag("p", "rl-note", text) if (text := sources_text(report.trace)) else ""
+def _computed(report: Report) -> list[str]:
+    trace = report.trace
+    formula = [tag("span", "", " In NumPy: "), tag("code", "", trace.formula)] if trace.formula else []
+    return (
+        [element("p", "rl-note computes", tag("span", "", trace.computes), *formula)]
+        if trace.computes
+        else []
+    )
 
 
 def _agreement(report: Report) -> str:

@@ -3,21 +3,18 @@ limits on time and memory as compiling."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from ...compiler import limits
 from ...compiler.languages import warm_compilers, with_variables_as_parameters
 from ...compiler.outline import Compiled, Given, HostLaunch
 from ...compiler.paste.repair import Paste
+from ...compiler.settings import CompileSettings
 from ...compiler.source import Source
 from ...core import worker
 from ...core.errors import CompileError, LabError
-from ..infer.launch import require_launch
-from ..infer.roles import assign
-from ..infer.survey import Survey
-from ..infer.usage import usage
-from ..options import Options
+from ..search.usage import Usage, usage
 
 T = TypeVar("T")
 
@@ -37,34 +34,36 @@ def in_worker(function: Callable[..., T], *args: Any) -> T:
     return worker.PASTED.call(function, *args, seconds=limits.COMPILE_SECONDS)
 
 
-def survey_text(text: str, filename: str, options: Options) -> Survey:
-    source = Source.of(text, filename, options.headers, options.include)
-    kernel = source.choose(options.kernel)
-    host = source.launch(kernel)
-    require_launch(options, host)
-    found = surveyed(source.compile(kernel, options.for_compiler, host), options, host, source.paste.repairs)
-    if (use := found.usage).static_shared > limits.STATIC_SHARED_BYTES:
+def compile_text(
+    text: str, filename: str, settings: CompileSettings, most_cells: int | None
+) -> tuple[Compiled, Usage, HostLaunch | None, tuple[str, ...]]:
+    """With the launch, scaled down to arrays of `most_cells`, and with what was repaired in the text."""
+    source = Source.of(text, filename, settings.headers, settings.include)
+    kernel = source.choose(settings.kernel)
+    limited = Given(
+        constants=settings.args, most_cells=most_cells, most_threads=most_cells and 4 * most_cells
+    )
+    host = source.launch(kernel, limited)
+    settings = replace(settings, args={**(host.constants if host else {}), **settings.args})
+    compiled, use = with_usage(source.compile(kernel, settings, host))
+    if use.static_shared > limits.STATIC_SHARED_BYTES:
         raise CompileError(
             f"The kernel declares {use.static_shared:,} bytes of shared memory, and CUDA allows "
             f"{limits.STATIC_SHARED_BYTES:,} in arrays of fixed size. Make the arrays smaller.",
             kernel.line,
         )
-    return found
+    return compiled, use, host, source.paste.repairs
 
 
-def surveyed(
-    compiled: Compiled, options: Options, host: HostLaunch | None = None, repairs: tuple[str, ...] = ()
-) -> Survey:
-    use = usage(compiled)
-    if compiled.variables and not use.written:
-        compiled = with_variables_as_parameters(compiled)
-        use = usage(compiled)
-    return Survey(compiled, use, assign(compiled, use, options, host), options, host, repairs)
+def with_usage(compiled: Compiled) -> tuple[Compiled, Usage]:
+    """A `__device__` or `__constant__` variable may be an input or an output, so it becomes a parameter."""
+    compiled = with_variables_as_parameters(compiled) if compiled.variables else compiled
+    return compiled, usage(compiled)
 
 
-def launch_for(text: str, filename: str, options: Options, given: Given) -> HostLaunch | None:
-    source = Source.of(text, filename, options.headers, options.include)
-    return source.launch(source.choose(options.kernel), given)
+def launch_for(text: str, filename: str, settings: CompileSettings, given: Given) -> HostLaunch | None:
+    source = Source.of(text, filename, settings.headers, settings.include)
+    return source.launch(source.choose(settings.kernel), given)
 
 
 def read(text: str, headers: Mapping[str, str] | None = None) -> Reading:

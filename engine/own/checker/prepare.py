@@ -1,7 +1,6 @@
-"""From a pasted text to a plan."""
+"""From a pasted text to a complete call, and its plan."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -10,63 +9,71 @@ from ...compiler import limits
 from ...compiler.languages import source_of
 from ...compiler.paste.repair import decode
 from ...core.data.patterns import Pattern
-from ...core.errors import InputError, addressing
+from ...core.errors import LimitError
 from ...core.plan import Plan
-from ...core.wording import Audience
-from ..infer import remarks
-from ..infer.doubts import doubts
-from ..infer.infer_setup import Inference, infer_setup
-from ..infer.survey import Survey
+from ...core.problems.problem import Shape
+from ...core.wording import Advice, Give, Message, Option
+from ..call.call import Call
+from ..call.make_plan import make_plan
 from ..options import Options
-from ..planning.make_plan import make_plan
-from ..planning.setup import Role, Setup, Shape
-from .compile_paste import in_worker, launch_for, survey_text
+from ..search.bins import USUAL_BINS, declared_bins, with_room_for
+from ..search.search import Completed, complete
+from ..search.survey import Survey
+from ..search.trial import TooMuchWork
+from .compile_paste import compile_text, in_worker, launch_for
+
+_MOST_CELLS = (1 << 17, 1 << 14, 1 << 12, 1 << 10)
+"""In one of the host code's arrays. A kernel that does much for each cell gets the next, smaller limit."""
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    survey: Survey
-    inference: Inference
-    setup: Setup
-    """The inference's, or that with other data."""
-    doubts: tuple[str, ...]
+    completed: Completed
+    call: Call
+    """The search's, or that with other data."""
+    bins: int = 0
+    """For a histogram: how many its kernel has."""
     remark: tuple[str, ...] = ()
     """Why this is not quite the run that was asked for."""
 
     @classmethod
-    def of(cls, survey: Survey, seconds: float = limits.RUN_SECONDS) -> "Prepared":
-        inference = infer_setup(survey, seconds)
-        return cls(survey, inference, inference.setup, tuple(doubts(inference)))
+    def of(cls, completed: Completed, bins: int = 0) -> "Prepared":
+        call, trial = completed.call, completed.trial
+        if completed.purpose.any_tie and not trial.survey.options.data_was_given:
+            call = replace(call, data=Pattern("distinct"))
+        if not (call.problem and call.problem.answer == "bins"):
+            return cls(completed, call)
+        of_bytes = call.problem.name == "byte-histogram"
+        bins = bins or (USUAL_BINS if of_bytes else declared_bins(trial, call, completed.search.runner))
+        if isinstance(call.data, Pattern) and call.data.name == "every-bin":
+            call = replace(call, data=replace(call.data, bins=bins))
+        return cls(completed, with_room_for(bins, trial, call), bins)
 
-    def like(self, survey: Survey, seconds: float) -> "Prepared":
-        """The same parameters held to the same problem, for other sizes or another build of the kernel."""
-        claim, options = self.inference.recognition.claim, survey.options
-        if not options.reference:
-            per = claim.framing.per if claim.framing.per != "run" else None
-            options = replace(options, op=claim.problem.name if claim.problem else "none", per=per)
-        other = Prepared.of(replace(survey, options=options, readings=[self.setup.roles]), seconds)
-        return replace(other, survey=survey, doubts=self.doubts)
+    @property
+    def survey(self) -> Survey:
+        return self.completed.trial.survey
 
-    def resized(self, shape: Shape, data: Pattern, seconds: float) -> "Prepared":
+    def varied(self, completed: Completed) -> "Prepared":
+        """Another call of the same kernel."""
+        return Prepared.of(completed, self.bins)
+
+    def with_data(self, data: Any) -> "Prepared":
+        return replace(self, call=replace(self.call, data=data))
+
+    def resized(self, shape: Shape, data: Pattern) -> "Prepared":
         """A grid that the user gave grows with n. One that was read or assumed is worked out again."""
-        given, found, host = self.setup, self.survey, self.inference.host
-        grid = found.options.grid
-        if grid and shape != given.shape and found.usage.block_axes:
-            hosts_own = host and host.grid == grid
-            grid = (math.ceil(shape[0] / given.span),) if len(shape) == 1 and not hosts_own else None
-        options = replace(found.options, shape=shape, grid=grid, data=data, data_was_given=True)
-        return self.like(replace(found, options=options), seconds)
+        call, survey = self.call, self.survey
+        grid = survey.options.grid
+        if grid and shape != call.shape and survey.usage.block_axes:
+            hosts_own = self.completed.trial.host and self.completed.trial.host.grid == grid
+            grid = (math.ceil(shape[0] / call.span),) if len(shape) == 1 and not hosts_own else None
+        return self.varied(
+            self.completed.resized(shape, survey.with_options(grid=grid, data=data, data_was_given=True))
+        )
 
     @cached_property
     def plan(self) -> Plan:
-        return make_plan(self.setup)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What was repaired and inferred."""
-        survey = self.survey
-        found = (*survey.repairs, remarks.roles_note(self.setup), *survey.compiled.notes)
-        return (*self.remark, *found, *remarks.notes(self.inference))
+        return make_plan(self.call)
 
 
 def text_of(source: Any, settings: dict[str, Any]) -> tuple[str | bytes, dict[str, Any]]:
@@ -77,28 +84,38 @@ def text_of(source: Any, settings: dict[str, Any]) -> tuple[str | bytes, dict[st
     return text, settings | {"kernel": settings.get("kernel") or name}
 
 
-def survey(source: Any, *, filename: str = "", **settings: Any) -> Survey:
+def survey(source: Any, *, filename: str = "", most_cells: int | None = None, **settings: Any) -> Survey:
     """`settings` are those of `Options.of`."""
     source, settings = text_of(source, settings)
-    options = Options.of(**settings)
-    sent = decode(source, filename), filename, replace(options, data=Pattern("digits"), reference=None)
-    found = in_worker(survey_text, *sent)
-    return replace(found, options=options, host_for=partial(in_worker, launch_for, *sent))
+    options, text = Options.of(**settings), decode(source, filename)
 
+    def compiled_for(block: Shape | None) -> Survey:
+        wanted = replace(options.for_compiler, block=block)
+        compiled, use, host, repairs = in_worker(compile_text, text, filename, wanted, most_cells)
+        host_for = partial(in_worker, launch_for, text, filename, wanted)
+        return Survey(compiled, use, options, host, repairs, host_for, compiled_for)
 
-def roles_of(source: Any, *, audience: Audience = "python", **settings: Any) -> tuple[Role, ...]:
-    """Known even where a check cannot run, so that a page can ask for the values that are missing."""
-    with addressing(audience):
-        found = survey(source, **settings)
-    if len(found.readings) > 1:
-        with suppress(InputError):
-            return infer_setup(found, limits.RUN_SECONDS).setup.roles
-    return found.readings[0]
+    return compiled_for(options.block)
 
 
 def prepare(
     source: Any, *, filename: str = "", seconds: float = limits.RUN_SECONDS, **settings: Any
 ) -> Prepared:
-    prepared = Prepared.of(survey(source, filename=filename, **settings), seconds)
-    _ = prepared.plan  # so that a plan that cannot be made is refused here
-    return prepared
+    sized_by_user = settings.get("n") is not None or not isinstance(
+        settings.get("data"), str | Pattern | None
+    )
+    for most_cells in (None,) if sized_by_user else _MOST_CELLS:
+        found = survey(source, filename=filename, most_cells=most_cells, **settings)
+        try:
+            prepared = Prepared.of(complete(found, seconds))
+        except TooMuchWork:
+            if found.host and found.host.shapes:
+                continue
+            break
+        _ = prepared.plan  # so that a plan that cannot be made is refused here
+        return prepared
+    try:  # nothing smaller will do, so the time limit decides
+        return Prepared.of(complete(found, seconds, limited=False))
+    except TooMuchWork:
+        advice = Advice(" ", Give, Option("n"), ", with a small size.")
+        raise LimitError(Message("This kernel does too much work for the CPU model.", advice)) from None

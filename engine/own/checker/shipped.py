@@ -3,9 +3,9 @@
 from typing import Any
 
 from ...compiler.shipped import Recipe, compile_shipped, recipe_of
-from ..infer.survey import Survey
 from ..options import Options
-from .compile_paste import surveyed
+from ..search.survey import Survey
+from .compile_paste import with_usage
 
 
 def recipe_for(text: str, **settings: Any) -> Recipe:
@@ -15,4 +15,4 @@ def recipe_for(text: str, **settings: Any) -> Recipe:
 def survey_shipped(text: str, **settings: Any) -> Survey:
     """`text` is executed if it has to be compiled after all, so it must be trusted."""
     options = Options.of(**settings)
-    return surveyed(compile_shipped(text, options.for_compiler), options)
+    return Survey(*with_usage(compile_shipped(text, options.for_compiler)), options)

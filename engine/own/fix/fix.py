@@ -6,6 +6,7 @@ from html import escape
 from typing import Any
 
 from ...analysis.findings.finding import Finding
+from ..checker.options_text import as_options
 from ..checker.report import CheckReport
 
 _COLOURS = {"+": "rgba(46, 160, 67, 0.2)", "-": "rgba(248, 81, 73, 0.2)"}
@@ -35,9 +36,7 @@ class Fix:
     @property
     def options(self) -> list[str]:
         """The settings, as words to add to the command."""
-        pairs = [(name, value) for name, value in self.settings.items() if name != "args"]
-        pairs += [("arg", f"{name}={value}") for name, value in self.settings.get("args", {}).items()]
-        return [word for name, value in pairs for word in (f"--{name.replace('_', '-')}", str(value))]
+        return as_options(self.settings)
 
     def to_json(self) -> dict[str, Any]:
         keys = ("summary", "source", "options", "diff", "verified", "evidence")

@@ -16,6 +16,7 @@ from ...compiler.paste.repair import Paste
 from ...core.errors import CompileError, InputError, LimitError, UnsupportedError, WorkerError
 from ...core.geometry import trimmed
 from ...core.trace.hazards import Access, DroppedInput, Hazard, WrongAnswerStored
+from ..checker.call_table import result_of
 from ..checker.compile_paste import in_worker
 from ..checker.prepare import Prepared, prepare
 from ..checker.run import check
@@ -23,7 +24,7 @@ from ..sweeps.search import sweep
 from .candidate import Candidate, Step, joined
 from .edits.edit import Edit, Symptoms
 from .edits.propose import propose
-from .resolved import result_of, settled, source_of
+from .resolved import settled, source_of
 
 _HOW_TO_RUN = ("backend", "show_pass", "show_block", "repeats", "schedule", "seconds", "audience")
 _REFUSALS = (CompileError, InputError, LimitError, UnsupportedError)
@@ -104,7 +105,7 @@ class Trials:
 
     def as_it_stands(self, start: Candidate, faulty: Report) -> Outcome:
         """A report from the sweep may be of another size than the user's, which comes first."""
-        if _shape(faulty) == self.given.setup.shape:
+        if _shape(faulty) == self.given.call.shape:
             return Outcome(Stage.NOTHING, faulty)
         own = self.outcome(start, Stage.LAUNCH)
         return (
@@ -148,41 +149,41 @@ class Trials:
 
     def _fewer_blocks(self, data: Any) -> dict[str, Any]:
         """The first blocks of a launch that is too large to run one thread at a time."""
-        setup = self.given.setup
-        blocks, threads = setup.geometry.blocks, setup.geometry.threads
-        if blocks * threads <= MOST_THREADS_ALONE or len(setup.grid) > 1:
+        call = self.given.call
+        blocks, threads = call.geometry.blocks, call.geometry.threads
+        if blocks * threads <= MOST_THREADS_ALONE or len(call.grid) > 1:
             return {}
         kept = MOST_THREADS_ALONE // 4 // threads
-        shape = (math.ceil(setup.shape[0] / blocks) * kept, *setup.shape[1:])
+        shape = (math.ceil(call.shape[0] / blocks) * kept, *call.shape[1:])
         own = data if isinstance(data, str) else np.resize(data, shape)
         return {"n": shape, "grid": kept, "data": own}
 
     def is_beyond_the_launch(self, outcome: Outcome) -> bool:
         """Whether it fails only at sizes that the user's launch, of one block or of such rows, is not for."""
-        setup, shape = self.given.setup, _shape(outcome.report)
-        larger = bool(outcome.seen_at) and all(map(operator.ge, shape, setup.shape)) and shape != setup.shape
-        return larger and (setup.geometry.blocks == 1 or len(shape) > 1)
+        call, shape = self.given.call, _shape(outcome.report)
+        larger = bool(outcome.seen_at) and all(map(operator.ge, shape, call.shape)) and shape != call.shape
+        return larger and (call.geometry.blocks == 1 or len(shape) > 1)
 
     def edits(self, candidate: Candidate, outcome: Outcome) -> list[tuple[Edit, str]]:
         """Each with the kind of the finding that it answers."""
         report, trace = outcome.report, outcome.report.trace
         prepared = self.prepare(candidate.text, joined(self.settings, candidate.settings))
-        setup = prepared.setup
-        roles = [*setup.inputs, *setup.roles]
+        call = prepared.call
+        roles = [*call.inputs, *call.arguments]
         symptoms = Symptoms(
             kernel=self.kernel,
             faults=tuple(_plainest_first(f.hazard, f.hazards, f.line) for f in report.findings),
             op=trace.op,
-            operator=setup.problem.operator if setup.problem else None,
+            operator=call.problem.operator if call.problem else None,
             shape=_shape(report),
-            block=setup.block,
+            block=call.block,
             grid=trimmed(trace.passes[0].grid),
             shared_bytes=trace.passes[0].shared_bytes,
             shared_needed=trace.shared_needed,
             roles={role.name: role.role for role in roles},
             dtypes={role.name: role.parameter.dtype for role in roles},
             result=result_of(prepared),
-            passes=setup.passes,
+            passes=call.passes,
             assumed=frozenset(
                 name for name in ("grid", "shared bytes") if source_of(self.given, name) == "assumed"
             ),

@@ -50,6 +50,22 @@ class Launcher:
         )
         for fault in self._faults_of(launch, hazards):
             self._journal.add(replace(fault, launch=launch.number))
+        if recognised.accusation and not hazards:
+            headline, advice = (
+                "The answer is not what the kernel's name says",
+                "Check the kernel on its own, with `reduction-lab check`, to see where the values go wrong.",
+            )
+            self._journal.add(
+                Finding(
+                    "wrong-result",
+                    call.line,
+                    headline,
+                    recognised.accusation,
+                    advice,
+                    launch.number,
+                    file=call.file,
+                )
+            )
         garbage = self.unwritten.read_by(launch)
         hazards += self.lost.after(launch, recognised)
         for use in ran.uses:

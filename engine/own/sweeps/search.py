@@ -10,18 +10,19 @@ from typing import Any
 import numpy as np
 
 from ...analysis.report import Report
+from ...backends.model.schedule import Schedule
 from ...compiler import limits
 from ...core.data.patterns import Pattern
 from ...core.errors import InputError, addressing
 from ...core.geometry import show
-from ...core.number_types import number_type
 from ...core.text import counted
 from ...core.wording import Audience
+from ..call.call import Call
+from ..checker.one_run import REPEATS, Run
 from ..checker.prepare import Prepared, survey, text_of
 from ..checker.report import CheckReport
-from ..checker.run import REPEATS, Run
+from ..checker.thorough import thorough
 from ..checker.variations import data_is_to_blame
-from ..planning.setup import Setup
 
 SECONDS_FACTOR = 4
 """A whole sweep may take this many times as long as one check."""
@@ -103,6 +104,7 @@ def sweep(
     repeats: int = REPEATS,
     seconds: float = limits.RUN_SECONDS,
     audience: Audience = "python",
+    schedule: str | None = None,
     progress: Callable[..., None] | None = None,
     within_reach: bool = False,
     **settings: Any,
@@ -113,14 +115,22 @@ def sweep(
     output cannot hold.
     """
     with addressing(audience):
-        run = Run(backend, show_pass, show_block, repeats, seconds, audience)
+        run = Run(
+            backend,
+            show_pass,
+            show_block,
+            repeats,
+            seconds,
+            audience,
+            Schedule.parse(schedule) if schedule else None,
+        )
         source, settings = text_of(source, settings)
         request = run.request(source, filename, settings)
         settings = _for_any_size(source, filename, settings)
         search = _Search(run.prepare(source, filename, settings), seconds, progress, within_reach)
         failing = search.smallest_failure()
         if failing is None:
-            report = run.thorough(search.given)
+            report = thorough(run, search.given)
         else:
             report = replace(run, show_pass=None, show_block=None).report(failing)
         smallest = Trial.of(report) if failing or report.exit_status == 1 else None
@@ -148,7 +158,7 @@ class _Search:
         self.complete = True
 
     def smallest_failure(self) -> Prepared | None:
-        given, passed = self.given.setup, 0
+        given, passed = self.given.call, 0
         shapes = sorted(set(self._shapes()), key=lambda shape: (math.prod(shape), shape))
         for index, shape in enumerate(shapes):
             self.progress(index / len(shapes), f"Trying n = {show(shape)}")
@@ -160,9 +170,9 @@ class _Search:
 
     def _narrowed(self, failing: Prepared, passed: int) -> Prepared:
         """Halves the gap between the last size that passed and the first that failed."""
-        unit = _unit(failing.setup)
-        while (middle := (passed + failing.setup.n) // (2 * unit) * unit) > passed:
-            if smaller := self._failure((middle,), failing.setup.data):
+        unit = _unit(failing.call)
+        while (middle := (passed + failing.call.n) // (2 * unit) * unit) > passed:
+            if smaller := self._failure((middle,), failing.call.data):
                 failing = smaller
             else:
                 passed = middle
@@ -186,11 +196,11 @@ class _Search:
         return varied if failed else None
 
     def _shapes(self) -> Iterator[tuple[int, ...]]:
-        given = self.given.setup
-        if any(role.shape for role in given.named("input")):
+        given = self.given.call
+        if self.given.survey.given_shapes.keys() & {each.name for each in given.inputs} or not given.inputs:
             yield given.shape
             return
-        told = given.kernel.language == "numba" or given.named("count") or given.named("columns")
+        told = given.kernel.dialect.arrays_carry_shape or given.named("count") or given.named("columns")
         if self.within_reach and not told:
             whole = len(given.shape) == 1 and given.n == given.geometry.blocks * given.span
             loops = self.given.survey.usage.reads_grid_size or not self.given.survey.usage.block_axes
@@ -225,21 +235,21 @@ class _Search:
 
     def _varied(self, shape: tuple[int, ...], data: Pattern | np.ndarray) -> Prepared:
         if shape not in self.sized:
-            self.sized[shape] = self.given.resized(shape, _patterns(self.given.setup)[0], self.run.seconds)
+            self.sized[shape] = self.given.resized(shape, _patterns(self.given.call)[0])
         sized, note = (
             self.sized[shape],
             "The sweep chose n, the grid and the data; the rest is as you gave it.",
         )
-        return replace(sized, setup=replace(sized.setup, data=data), remark=(note,))
+        return replace(sized.with_data(data), remark=(note,))
 
 
-def _unit(setup: Setup) -> int:
+def _unit(call: Call) -> int:
     """A kernel that takes float4s needs whole ones, unless it is told how many floats there are."""
-    return 1 if setup.named("count") else setup.inputs[0].parameter.width
+    return 1 if call.named("count") else call.arrays[call.data_name].parameter.width
 
 
-def _patterns(setup: Setup) -> list[Pattern]:
-    kind, counts = number_type(setup.dtype).kind, setup.problem and setup.problem.answer == "bins"
-    names = ["digits", *["negative"] * (kind != "unsigned"), *["uniform"] * (kind == "float")]
-    own = [setup.data] if isinstance(setup.data, Pattern) and not counts else []
+def _patterns(call: Call) -> list[Pattern]:
+    counts = call.problem and call.problem.answer == "bins"
+    names = [name for name in ("digits", "negative", "uniform") if Pattern(name).fits(call.dtype)]
+    own = [call.data] if isinstance(call.data, Pattern) and not counts else []
     return list(dict.fromkeys([*own, *map(Pattern, ["digits", "ones"] if counts else names)]))

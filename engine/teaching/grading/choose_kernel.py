@@ -6,7 +6,7 @@ from ...compiler.paste.repair import decode
 from ...core.errors import CompileError, InputError
 from ...own.checker.compile_paste import read
 from ...own.checker.prepare import survey
-from ...own.infer.survey import Survey
+from ...own.search.survey import Survey
 
 _MOST_KERNELS = 3
 
@@ -29,6 +29,6 @@ def survey_answer(source: str | bytes, filename: str, **settings: Any) -> Survey
 def _typed(source: str | bytes, filename: str, settings: dict[str, Any]) -> Survey:
     """The host code's types count only for a kernel that does not compile without them."""
     try:
-        return survey(source, filename=filename, **settings, host_types=False)
+        return survey(source, filename=filename, **settings, host_types=False, assume_macros=False)
     except CompileError:
-        return survey(source, filename=filename, **settings)
+        return survey(source, filename=filename, **settings, assume_macros=False)

@@ -10,6 +10,7 @@ from ...core.text import counted
 from ...core.trace.answer import cell_name
 from ...figures.canvas.numbers import side_by_side
 from ...own.checker.prepare import Prepared
+from ...own.search.search import complete
 from .costs import over_limit
 from .requirement import unmet
 from .task import Task
@@ -30,11 +31,11 @@ def fault_of(task: Task, prepared: Prepared, report: Report) -> Finding | None:
         return _in_brief(findings[0])
     if misplaced := _misplaced(task, prepared):
         return misplaced
-    if task.tree and (slow := no_tree(report.trace, prepared.setup, bool(task.grid or task.most_blocks))):
+    if task.tree and (slow := no_tree(report.trace, prepared.call, bool(task.grid or task.most_blocks))):
         return replace(slow, headline=f"Right, but no tree: {slow.headline}")
-    sizes = prepared.setup.geometry
+    sizes = prepared.call.geometry
     assert report.totals, "the model counts every run that it finishes"
-    return over_limit(task.limits, report.totals, prepared.setup.n, sizes.threads, sizes.blocks)
+    return over_limit(task.limits, report.totals, prepared.call.n, sizes.threads, sizes.blocks)
 
 
 def _in_brief(finding: Finding) -> Finding:
@@ -43,7 +44,7 @@ def _in_brief(finding: Finding) -> Finding:
 
 
 def _unfinished(prepared: Prepared, report: Report) -> Finding:
-    if not prepared.inference.results.trial.endless:
+    if not prepared.completed.trial.run.endless:
         return unmet("Did not finish", report.trace.unfinished)
     return unmet(
         "Did not finish",
@@ -63,10 +64,10 @@ def _gave(report: Report) -> str:
 
 def _misplaced(task: Task, prepared: Prepared) -> Finding | None:
     """A right answer, but not where the task wants it."""
-    setup, use = prepared.setup, prepared.survey.usage
-    assert setup.claim is not None
-    answer, blocks = setup.claim.answer, setup.geometry.blocks
-    in_place = setup.arrays[answer.buffer].role == "input"
+    call, use = prepared.call, prepared.survey.usage
+    assert call.claim is not None
+    answer, blocks = call.claim.answer, call.geometry.blocks
+    in_place = call.arrays[answer.buffer].role == "input"
     if task.result == "inplace" and not in_place:
         return unmet(
             "Not in place", f"It leaves its answer in {answer.buffer}, and the task wants it in the input."
@@ -83,24 +84,24 @@ def _misplaced(task: Task, prepared: Prepared) -> Finding | None:
     asked = f"The task asks for one partial result from each of the {counted(blocks, 'block')}."
     if answer.count > blocks * answer.width:
         return unmet(f"{answer.count:,} partial results from {counted(blocks, 'block')}", asked)
-    if blocks > 1 and "%ctaid" not in use.indexed_by[answer.buffer]:
+    if blocks > 1 and not use.by_block(answer.buffer):
         return unmet("One total, where partial results were asked for", asked)
     return None
 
 
 def explained(fault: Finding, task: Task, prepared: Prepared, seconds: float) -> Finding:
     """A wrong answer may be the right one to another question. Running the kernel tells."""
-    setup, survey = prepared.setup, prepared.survey
-    if fault.kind != "wrong-result" or setup.n < TELLING:
+    call, survey = prepared.call, prepared.survey
+    if fault.kind != "wrong-result" or call.n < TELLING:
         return fault
-    options = replace(survey.options, op=None, result=None, per=None, data=Pattern("digits"), grid=setup.grid)
+    unasked = survey.with_options(op=None, result=None, per=None, data=Pattern("digits"), grid=call.grid)
     try:
-        unasked = Prepared.of(replace(survey, options=options, readings=[setup.roles]), seconds)
+        found = complete(unasked, seconds).purpose.recognition
     except LabError:
         return fault
-    claim, asked = unasked.inference.recognition.claim, setup.claim
+    claim, asked = found.claim, call.claim
     assert asked is not None
-    if not unasked.inference.recognition.matched:
+    if not found.matched:
         return fault
     given = claim.framing.describe(claim.problem) if claim.problem else ""
     if task.problem and given != (wanted := asked.framing.describe(task.problem)):

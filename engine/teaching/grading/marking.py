@@ -110,7 +110,7 @@ def mark_compiled(
             first_fault = fault and not (shown and shown[0].fault)
             if fault and first_fault:
                 fault = explained(fault, task, prepared, task.seconds_for(trial))
-            marks.append(Mark(trial, prepared.setup.grid, fault))
+            marks.append(Mark(trial, prepared.call.grid, fault))
             shown = (marks[-1], prepared, report) if first_fault or not shown else shown
             if fault and (report.trace.unfinished or not every):
                 break
@@ -125,7 +125,7 @@ def _tried(stage: Stage, trial: Trial) -> tuple[Finding | None, Prepared, Report
     """None where data of our own choosing is more than the kernel's types, or the reference, can take."""
     for prepared in stage.builds(trial):
         try:
-            require_sign(trial.data, prepared.setup.dtype)
+            require_sign(trial.data, prepared.call.dtype)
             report = _run(prepared, stage.task.seconds_for(trial))
         except InputError:
             if trial.optional:
@@ -138,7 +138,7 @@ def _tried(stage: Stage, trial: Trial) -> tuple[Finding | None, Prepared, Report
 
 
 def _run(prepared: Prepared, seconds: float, backend: str = "model") -> Report:
-    endless = prepared.inference.results.trial.endless
+    endless = prepared.completed.trial.run.endless
     trace = execute(
         prepared.plan, backend=backend, shown=None, thorough=True, seconds=A_MOMENT if endless else seconds
     )

@@ -5,10 +5,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from ...core.data.patterns import Pattern
 from ...core.plan import Answer
 from ...own.checker.prepare import Prepared
-from ...own.infer.survey import Survey
 from ...own.options import Options
+from ...own.search.search import complete
+from ...own.search.survey import Survey
 from .task import Task, Trial
 
 Compiler = Callable[..., Survey]
@@ -32,7 +34,7 @@ class Stage:
         size = trial.shape, trial.block
         if size not in self._prepared:
             self._prepared[size] = [self._prepare(survey, trial) for survey in _versions(self._survey(trial))]
-        return (replace(each, setup=replace(each.setup, data=trial.data)) for each in self._prepared[size])
+        return (each.with_data(_with_its_bins(trial.data, each)) for each in self._prepared[size])
 
     def _survey(self, trial: Trial) -> Survey:
         """Only a template's arguments can make the code depend on n."""
@@ -44,25 +46,30 @@ class Stage:
 
     def _prepare(self, survey: Survey, trial: Trial) -> Prepared:
         seconds = self.task.seconds_for(trial)
-        prepared = Prepared.of(survey, seconds)
-        if not survey.options.grid and len(prepared.setup.shape) == 1:
-            prepared = _with_fair_grid(prepared, trial.covering, seconds)
+        prepared = Prepared.of(complete(survey, seconds))
+        if not survey.options.grid and len(prepared.call.shape) == 1:
+            prepared = _with_fair_grid(prepared, trial.covering)
         return prepared if self.task.result == "partials" else _to_the_whole_answer(prepared)
 
 
-def _with_fair_grid(prepared: Prepared, covering: int, seconds: float) -> Prepared:
+def _with_fair_grid(prepared: Prepared, covering: int) -> Prepared:
     """A block for each value would leave nothing to reduce. A grid-stride loop gets to take some turns."""
-    survey, blocks = prepared.survey, prepared.setup.geometry.blocks
+    trial, blocks = prepared.completed.trial, prepared.call.geometry.blocks
 
     def with_blocks(count: int) -> Prepared:
-        time = A_MOMENT if prepared.inference.results.trial.endless else seconds
-        return Prepared.of(replace(survey, options=replace(survey.options, grid=(count,))), time)
+        return prepared.varied(prepared.completed.again(trial.survey.with_options(grid=(count,))))
 
     fewer = max(_LOOPING_BLOCKS, math.ceil(covering / _TURNS))
-    may_loop = survey.usage.reads_grid_size and prepared.inference.covers
-    if may_loop and fewer < min(blocks, covering) and (looping := with_blocks(fewer)).inference.covers:
-        return looping
+    may_loop = trial.survey.usage.reads_grid_size and trial.survives
+    if may_loop and fewer < min(blocks, covering):
+        looping = with_blocks(fewer)
+        if looping.completed.trial.misfit <= trial.misfit and not looping.completed.trial.strays:
+            return looping
     return with_blocks(covering) if blocks > covering else prepared
+
+
+def _with_its_bins(data: Pattern, prepared: Prepared) -> Pattern:
+    return replace(data, bins=prepared.bins) if data.name == "every-bin" and prepared.bins else data
 
 
 def _versions(survey: Survey) -> list[Survey]:
@@ -72,10 +79,10 @@ def _versions(survey: Survey) -> list[Survey]:
 
 def _to_the_whole_answer(prepared: Prepared) -> Prepared:
     """`check` takes a scan or a histogram of each block for a first pass. This task asks for the last."""
-    claim = prepared.setup.claim
+    claim = prepared.call.claim
     assert claim is not None
     if claim.framing.per == "run":
         claim = replace(claim, framing=replace(claim.framing, per=None, width=0))
     if claim.answer.kind == "partials":
         claim = replace(claim, answer=Answer.at(claim.answer.buffer, "vector", claim.answer.width))
-    return replace(prepared, setup=replace(prepared.setup, claim=claim))
+    return replace(prepared, call=replace(prepared.call, claim=claim))

@@ -64,6 +64,7 @@ class Task:
 
     op: str | None = None
     reference: Path | None = None
+    expect: str | None = None
     result: str | None = None
     per: str | None = None
     epsilon: float | None = None
@@ -93,7 +94,7 @@ class Task:
 
     @property
     def problem(self) -> Problem | None:
-        """The problem to solve. None if the task has a reference instead."""
+        """The problem to solve. None if the task has a reference or an expression instead."""
         return problems()[self.op] if self.op else None
 
     def seconds_for(self, trial: Trial) -> float:
@@ -112,6 +113,7 @@ class Task:
             "dtype": self.dtype,
             "op": self.op,
             "reference": self.reference and reference_in(str(self.reference)),
+            "expect": self.expect,
             "result": None if each and self.result != "inplace" else self.result or "first",
             "per": self.per or ("row" if each and len(trial.shape) > 1 else None),
             "epsilon": self.epsilon,
@@ -122,7 +124,7 @@ class Task:
     @property
     def demands(self) -> str:
         """What is asked for, in a few sentences."""
-        what = f"the {self.problem.title}" if self.problem else "the reference's answer"
+        what = f"the {self.problem.title}" if self.problem else self.expect or "the reference's answer"
         single = not self.per and (self.problem is None or self.problem.answer == "one")
         place = _PLACES.get(self.result or "first", "") if single and (self.op or self.result) else ""
         sizes, blocks = (

@@ -104,6 +104,7 @@ def _guess(word: Any, choices: tuple[str, ...]) -> str:
 _KEYS: dict[str, Reader] = {
     "op": lambda key, value: _one_of(*problems())(key, value),
     "reference": _text,
+    "expect": _text,
     "result": _one_of(*RESULTS, "total"),
     "per": _one_of(*PER),
     "epsilon": _number,
@@ -137,8 +138,15 @@ _KEYS: dict[str, Reader] = {
     "core": _flag,
 }
 _FILES = ("like", "reference", "starter")
-_RIVALS = (("op", "reference"), ("per", "reference"), ("grid", "most_blocks"),
-           ("shared_bytes", "shared_bytes_per_thread"))  # fmt: skip
+_RIVALS = (
+    ("op", "reference"),
+    ("per", "reference"),
+    ("op", "expect"),
+    ("per", "expect"),
+    ("reference", "expect"),
+    ("grid", "most_blocks"),
+    ("shared_bytes", "shared_bytes_per_thread"),
+)
 
 
 def read_task(file: str | Path, kind: type[T], seed: int | None = None) -> T:
@@ -181,8 +189,8 @@ def _require_sense(keys: dict[str, Any]) -> None:
     for first, second in _RIVALS:
         if first in keys and second in keys:
             raise InputError(f"Give {first} or {second}, not both.")
-    if "op" not in keys and "reference" not in keys:
-        raise InputError('Say what to compute: op = "sum", or reference = "FILE.py".')
+    if not keys.keys() & {"op", "reference", "expect"}:
+        raise InputError('Say what to compute: op = "sum", expect = "A @ B", or reference = "FILE.py".')
     if "n" not in keys and "trial" not in keys:
         raise InputError("Give the sizes to mark on, such as n = [1000, 4096].")
     if "block" not in keys and ("n" in keys or any("block" not in each for each in keys["trial"])):

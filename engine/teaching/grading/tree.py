@@ -13,7 +13,7 @@ from ...analysis.findings.finding import Finding
 from ...core.geometry import WARP
 from ...core.ptx.parser import parse
 from ...core.trace.data import Kind, Trace
-from ...own.planning.setup import Setup
+from ...own.call.call import Call
 from .requirement import unmet
 
 SPARE = 4
@@ -22,27 +22,27 @@ MOST_A_THREAD = 32
 """Where the kernel decides the grid: a thread that takes more values than this is a loop, and no leaf."""
 
 
-def no_tree(trace: Trace, setup: Setup, grid_is_given: bool) -> Finding | None:
-    return next(_Block(trace, setup, grid_is_given).faults(), None)
+def no_tree(trace: Trace, call: Call, grid_is_given: bool) -> Finding | None:
+    return next(_Block(trace, call, grid_is_given).faults(), None)
 
 
 class _Block:
-    def __init__(self, trace: Trace, setup: Setup, grid_is_given: bool) -> None:
-        assert setup.claim is not None
-        self.trace, self.events, self.setup = trace, trace.events, setup
-        self.threads, self.blocks = setup.geometry.threads, setup.geometry.blocks
+    def __init__(self, trace: Trace, call: Call, grid_is_given: bool) -> None:
+        assert call.claim is not None
+        self.trace, self.events, self.call = trace, trace.events, call
+        self.threads, self.blocks = call.geometry.threads, call.geometry.blocks
         self.levels, self.warps = math.ceil(math.log2(self.threads)), math.ceil(self.threads / WARP)
-        self.counts = bool(setup.problem and setup.problem.answer == "bins")
-        self.one_value = setup.claim.answer.kind != "vector" and not self.counts
-        self.by_line = len(setup.shape) > 1 and setup.claim.answer.kind == "vector" and not self.counts
+        self.counts = bool(call.problem and call.problem.answer == "bins")
+        self.one_value = call.claim.answer.kind != "vector" and not self.counts
+        self.by_line = len(call.shape) > 1 and call.claim.answer.kind == "vector" and not self.counts
         self.in_shared = np.array([*(a.space == "shared" for a in trace.arrays), False])[self.events.array]
         self.height = f"A tree over {self.threads:,} threads has {self.levels} levels."
 
-        even = math.ceil(setup.n / (self.blocks * self.threads))
+        even = math.ceil(call.n / (self.blocks * self.threads))
         self.share = even if grid_is_given else min(even, MOST_A_THREAD)
         """How many values a thread may take in turn before the tree begins."""
         if self.by_line:  # one warp may take a whole row or column
-            length = setup.n // setup.shape[-1] if setup.claim.framing.per == "column" else setup.shape[-1]
+            length = call.n // call.shape[-1] if call.claim.framing.per == "column" else call.shape[-1]
             self.share = max(even if grid_is_given else 0, math.ceil(length / min(self.threads, WARP)))
 
     def faults(self) -> Iterator[Finding]:
@@ -90,7 +90,7 @@ class _Block:
             yield unmet(f"{most:,} atomics in a row on one shared cell", why, line)
 
     def _chains(self) -> Iterator[Finding]:
-        events, problem, totals = self.events, self.setup.problem, self.trace.totals
+        events, problem, totals = self.events, self.call.problem, self.trace.totals
         # Beyond plain adding, a join takes several steps, and there may be several trees.
         steps = 2 if problem and problem.operator else 6
         most = steps * (self.share + self.levels) + self.warps + SPARE
@@ -107,7 +107,7 @@ class _Block:
 
     def _atomics(self) -> np.ndarray:
         """A compare-and-swap that is tried again is still one atomic."""
-        events, kernel = self.events, self.setup.kernel
+        events, kernel = self.events, self.call.kernel
         sites = [
             each.site for each in parse(kernel.ptx, kernel.entry).instructions if "cas" in each.modifiers
         ]

@@ -12,11 +12,9 @@ from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.trace.data import Shown
 from reduction_lab.engine.figures.summary.panels import lines_html
-from reduction_lab.engine.own.checker.prepare import roles_of
 from reduction_lab.engine.own.checker.ptx_listing import ptx_by_line
 from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.fix import Mending
-from reduction_lab.engine.own.planning.setup import Role
 from reduction_lab.engine.own.sweeps.search import Sweep, sweep
 from reduction_lab.engine.server.jobs.request import JobRequest
 
@@ -49,7 +47,6 @@ class Outcome:
     request: Mapping[str, Any] = field(default_factory=dict)
     """The keywords of `check` that give the report."""
     kept: Kept = field(default_factory=Kept)
-    roles: tuple[Role, ...] = ()
     report: Report | None = None
     swept: Sweep | None = None
     error: LabError | None = None
@@ -78,8 +75,6 @@ def run_check(draft: Draft, settings: dict[str, Any]) -> Outcome:
         draft.asked = None
     outcome = Outcome(request, kept)
     try:
-        compiling = {name: value for name, value in request.items() if name != "seconds"}
-        outcome = replace(outcome, roles=attempt(roles_of, doing="Compiling", **compiling))
         if not kept.sweeping:
             return replace(outcome, report=attempt(check, doing="Checking", **request, **kept.shown))
         swept = attempt(sweep, doing="Sweeping", **request)

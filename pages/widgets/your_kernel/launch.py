@@ -13,10 +13,9 @@ from reduction_lab.engine.compiler.outline import HostLaunch
 from reduction_lab.engine.core.data.patterns import PATTERNS
 from reduction_lab.engine.core.markup import tag
 from reduction_lab.engine.core.number_types import INPUT_TYPES
-from reduction_lab.engine.core.problems import problems
 from reduction_lab.engine.core.wording import LABELS
 from reduction_lab.engine.own.checker.compile_paste import Reading
-from reduction_lab.engine.own.options import PER, operations
+from reduction_lab.engine.own.options import choices_of
 
 from ..numbers.entry import own_numbers
 from ..text import plain
@@ -45,14 +44,14 @@ _FIELDS = {
     "op": _Field(
         "automatic",
         "What the kernel should compute. Left empty, it is recognised from what the kernel does.",
-        {op: problems()[op].title if op in problems() else "something else" for op in operations()},
+        choices_of("op"),
     ),
     "data": _Field("automatic", None, {name: name for name in (*PATTERNS, OWN_NUMBERS)}),
     "dtype": _Field("automatic", "The type of the input.", {dtype: dtype for dtype in INPUT_TYPES}),
     "per": _Field(
         "automatic",
         "For an input of rows x columns, where each row or each column has an answer of its own.",
-        {per: f"a {per}" for per in PER},
+        choices_of("per"),
     ),
     "epsilon": _Field(
         "automatic", "What layernorm and rmsnorm add under the square root: 1e-5 unless given."
@@ -109,7 +108,7 @@ class LaunchForm:
         self._offer_earlier()
         self._show_overrides()
         self.show_origins(None, {})
-        return taken(self.host) | chosen | ({"kernel": kernel} if kernel else {})
+        return chosen | ({"kernel": kernel} if kernel else {})
 
     def show_origins(self, report: Report | None, swept: Mapping[str, Any]) -> None:
         """`swept` has the settings that the sweep chose for the report."""

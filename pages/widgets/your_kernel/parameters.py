@@ -5,9 +5,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from reduction_lab.engine.compiler.arguments import ARRAY_ROLES
-from reduction_lab.engine.own.options import SCALAR_ROLES
-from reduction_lab.engine.own.planning.setup import Role
+from reduction_lab.engine.own.checker.report import CallRow
 
 from ..text import plain
 from .draft import Draft
@@ -24,33 +22,21 @@ def corrections(draft: Draft) -> dict[str, str]:
     return {name: value for name, value in draft.roles.items() if words.issuperset(name.split("."))}
 
 
-def parameter_table(draft: Draft, roles: Sequence[Role]) -> None:
-    corrected = draft.roles
-    if not roles and not corrected:
+def parameter_table(draft: Draft, rows: Sequence[CallRow]) -> None:
+    corrected, rows = draft.roles, [row for row in rows if row.setting == "args"]
+    if not rows and not corrected:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.markdown("**Parameters**", width="content", help=_ROLES_HELP)
-        for role in roles:
-            kind = role.parameter.dtype + (
-                f"[{','.join(':' * role.parameter.ndim)}]" if role.parameter.ndim else ""
-            )
-            now = corrected.get(role.name) or {"value": str(role.value), "unknown": None}.get(
-                role.role, role.role
-            )
-            offered = list(
-                dict.fromkeys([*filter(None, [now]), *(ARRAY_ROLES if role.parameter.ndim else SCALAR_ROLES)])
-            )
-            key = f"own-role-{role.name}-{kind}-{now}"
-            st.selectbox(
-                f"{plain(role.name)} :gray[{plain(kind)}]",
-                offered,
-                index=0 if now else None,
-                placeholder="Type its value",
-                accept_new_options=True,
+        for row in rows:
+            key = f"own-role-{row.name}-{row.value}"
+            st.text_input(
+                plain(row.name),
+                row.value,
                 width=132,
                 key=key,
                 on_change=_correct,
-                args=(corrected, role.name, key),
+                args=(corrected, row.name, key),
             )
         if corrected:
             st.button("Undo my corrections", type="tertiary", on_click=corrected.clear)

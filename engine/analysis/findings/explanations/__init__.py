@@ -14,6 +14,7 @@ _EXPLAIN: dict[type, Callable[[Any, Wording], Words]] = {
     hazards.OutOfBounds: memory.out_of_bounds,
     hazards.StrayIndex: memory.stray_index,
     hazards.SameMemory: memory.same_memory,
+    hazards.MismatchedType: memory.mismatched_type,
     hazards.UnwrittenRead: memory.unwritten_read,
     hazards.UnsetVariable: memory.unset_variable,
     hazards.DivergentBarrier: waiting.divergent_barrier,

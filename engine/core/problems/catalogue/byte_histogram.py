@@ -22,5 +22,6 @@ PROBLEM = replace(
     title="histogram of bytes",
     solve=solve,
     counted=as_bytes,
+    exposing=("every-byte", "ones"),
     rank=26,
 )

@@ -17,7 +17,7 @@ PROBLEM = Problem(
     solve,
     answer="bins",
     join=add_partials,
-    exposing=("ones",),
+    exposing=("every-bin", "ones"),
     called="histogram hist histo",
     may_be_called="sum",
     rank=22,

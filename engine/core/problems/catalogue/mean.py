@@ -1,5 +1,7 @@
 """The sum, divided by the count."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..problem import Problem, Solution, whole_row
@@ -11,7 +13,11 @@ def solve(rows: np.ndarray) -> Solution:
     return Solution(total.values / count, total.magnitude / count)
 
 
-PROBLEM = Problem(
+def rounded_towards_zero(rows: np.ndarray) -> Solution:
+    return Solution(np.trunc(solve(rows).values.astype(np.float64)))
+
+
+_PLAIN = Problem(
     "mean",
     "mean",
     solve,
@@ -22,3 +28,6 @@ PROBLEM = Problem(
     may_be_called="sum",
     rank=4,
 )
+_UNDIVIDED = replace(_PLAIN, title="undivided sum", solve=totals)
+_ROUNDED = replace(_PLAIN, title="mean in whole numbers", solve=rounded_towards_zero)
+PROBLEM = replace(_PLAIN, variants=(_UNDIVIDED, _ROUNDED))

@@ -18,6 +18,7 @@ PROBLEM = Problem(
     takes_epsilon=True,
     per_row=True,
     made_of=whole_row,
+    exposing=("distinct", "offset"),
     may_be_called="mean variance var welford",
     rank=8,
 )

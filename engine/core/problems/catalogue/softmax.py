@@ -1,8 +1,11 @@
 """exp(x), scaled so that each row adds up to 1."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..problem import Problem, Solution, rounding
+from . import logsumexp
 
 
 def solve(rows: np.ndarray) -> Solution:
@@ -15,7 +18,26 @@ def solve(rows: np.ndarray) -> Solution:
     return Solution(shares, shares, shares * rounding(rows) * (16 + 4 * largest) + flushed)
 
 
-PROBLEM = Problem(
+def logarithm(rows: np.ndarray) -> Solution:
+    total = logsumexp.solve(rows)
+    values = rows.astype(np.float64) - total.values[:, None]
+    return Solution(values, np.abs(values) + 1, np.asarray(total.slack)[:, None])
+
+
+def causal(rows: np.ndarray) -> Solution:
+    """Row r sees its first r + 1 values. The rows of a taller table are several squares."""
+    count, length = rows.shape
+    seen = np.arange(length) <= np.arange(count)[:, None] % length
+    return solve(np.where(seen, rows, -np.inf).astype(rows.dtype if rows.dtype.kind == "f" else np.float32))
+
+
+def undivided(rows: np.ndarray) -> Solution:
+    shares = solve(rows)
+    largest = shares.values.max(axis=1, keepdims=True)
+    return Solution(shares.values / largest, shares.values / largest, shares.slack / largest)
+
+
+_PLAIN = Problem(
     "softmax",
     "softmax",
     solve,
@@ -25,4 +47,12 @@ PROBLEM = Problem(
     called="softmax",
     may_be_called="max sum",
     rank=23,
+)
+PROBLEM = replace(
+    _PLAIN,
+    variants=(
+        replace(_PLAIN, title="log softmax", solve=logarithm),
+        replace(_PLAIN, title="causal softmax", solve=causal),
+        replace(_PLAIN, title="exp(x - max)", solve=undivided),
+    ),
 )

@@ -12,6 +12,6 @@ PROBLEM = Problem(
     made_of=whole_row,
     plain=True,
     called="sum",
-    may_be_called="histogram",
+    may_be_called="histogram total",
     rank=0,
 )

@@ -1,5 +1,9 @@
 """The population variance: the mean of the squared distances from the mean."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from ..problem import Problem, Solution, rounding, whole_row
@@ -13,7 +17,19 @@ def solve(rows: np.ndarray) -> Solution:
     return Solution(variance, variance, slack)
 
 
-PROBLEM = Problem(
+def rescaled(factor: Callable[[int], float], rows: np.ndarray) -> Solution:
+    """The variance, times a factor that depends on the length of a row."""
+    plain, times = solve(rows), factor(rows.shape[1])
+    return Solution(plain.values * times, plain.magnitude * times, plain.slack * times)
+
+
+def deviation(rows: np.ndarray) -> Solution:
+    plain = solve(rows)
+    root = np.sqrt(plain.values)
+    return Solution(root, root, np.sqrt(plain.values + plain.slack) - root)
+
+
+_PLAIN = Problem(
     "variance",
     "variance",
     solve,
@@ -22,4 +38,12 @@ PROBLEM = Problem(
     called="variance var welford",
     may_be_called="mean average avg sum",
     rank=9,
+)
+PROBLEM = replace(
+    _PLAIN,
+    variants=(
+        replace(_PLAIN, title="sample variance", solve=partial(rescaled, lambda n: n / max(n - 1, 1))),
+        replace(_PLAIN, title="sum of squared deviations", solve=partial(rescaled, lambda n: n)),
+        replace(_PLAIN, title="standard deviation", solve=deviation),
+    ),
 )

@@ -5,14 +5,17 @@ from ...core.data.patterns import NEGATIVE, Pattern
 from ...core.errors import InputError
 from ...core.number_types import number_type
 from ...core.problems import problems
+from ...core.text import counted
 from ...core.wording import Advice, Message, Option, give
+from ..call.call import Call
 from ..options import Options
-from ..planning.setup import Role, Setup
 
 
-def require_data(first: Role, options: Options) -> None:
-    declared, data = number_type(first.parameter.dtype), options.data
+def require_data(call: Call, options: Options) -> None:
+    first, declared, data = call.arrays[call.data_name], number_type(call.dtype), options.data
     wanted = number_type(options.dtype or declared.name)
+    if first.role != "input":
+        return
     if declared.kind == "bool":
         raise InputError(f"{first.name} holds bools; a check makes inputs of whole numbers or floats.")
     if wanted != declared and (declared.kind, declared.size, wanted.kind) != (
@@ -37,16 +40,20 @@ def require_data(first: Role, options: Options) -> None:
         held_as(data, declared.name, f"That is the type of {first.name}.")
 
 
-def require_problem(setup: Setup, options: Options) -> None:
-    problem, count = problems().get(options.op or ""), len(setup.inputs)
-    if options.per and len(setup.shape) < 2:
+def require_problem(call: Call, options: Options) -> None:
+    problem, count = problems().get(options.op or ""), len(call.inputs)
+    if options.per and len(call.shape) < 2:
         raise InputError(
-            Message(f"One answer a {options.per} needs a 2-D input: ", give, Option("n", "ROWSxCOLUMNS"), ".")
+            Message(
+                f"One answer per {options.per} needs a 2-D input: ", give, Option("n", "ROWSxCOLUMNS"), "."
+            )
         )
     if problem and options.per and problem.answer == "bins":
         raise InputError(Message(f"A {problem.title} is of all the values. Leave ", Option("per"), " out."))
-    if problem and problem.inputs > 1 and problem.inputs != count:
-        needs = f"A {problem.title} needs two inputs, and {setup.kernel.name} has {count}."
+    if problem and count < problem.inputs or (problem and problem.inputs > 1 and count > problem.inputs):
+        needs = (
+            f"A {problem.title} needs {counted(problem.inputs, 'input')}, and {call.kernel.name} has {count}."
+        )
         advice = Advice(
             " Correct its parameters with ",
             Option("arg", "ROLE", "NAME"),
@@ -56,6 +63,6 @@ def require_problem(setup: Setup, options: Options) -> None:
         )
         raise InputError(Message(needs, advice))
     if problem and problem.answer == "bins":
-        data = setup.data.values(setup.n, setup.dtype) if isinstance(setup.data, Pattern) else setup.data
+        data = call.data.values(call.n, call.dtype) if isinstance(call.data, Pattern) else call.data
         if refusal := problem.refusal(data):
             raise InputError(f"{refusal} Choose other data.")

@@ -7,36 +7,61 @@ from dataclasses import dataclass, field
 from ...compiler.outline import Compiled
 from ...core.ptx.flow import leaves, registers, results, sources
 from ...core.ptx.parser import parse
-from ...core.ptx.program import Address, Instruction, Operand, Program, Register, Symbol
+from ...core.ptx.program import TYPE_BYTES, Address, Instruction, Operand, Program, Register, Symbol
 
 Label = tuple[str, str]
 """What a register may hold: ("address", array), ("value", array), ("changed", array) for a value that has
-been scaled or put through a function, or ("index", "%tid" or "%ctaid")."""
+been scaled or put through a function, ("index", "%tid" or "%ctaid.x"), ("size", name) for anything that
+was computed from a scalar or from a side of a Numba array, or ("factor", name) for a multiple of that."""
 
 _TRANSFORMS = {"abs", "sqrt", "rsqrt", "ex2", "lg2", "div", "rcp", "sin", "cos", "tanh", "xor", "sub", "neg"}
 _JOINING = {"or", "bfi", "prmt", "mov"}
+_SCALING = {"mov", "cvt", "cvta", "add", "mul", "mad", "shl", "mul24", "mad24"}
+"""Instructions through which a row's length stays a factor of an address."""
+
+
+def side_name(array: str, axis: int) -> str:
+    return f"{array}.shape[{axis}]"
 
 
 @dataclass
 class Usage:
     read: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
-    atomic: set[str] = field(default_factory=set)
+    atomic: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """For each array that gets atomics, their PTX modifiers, such as `max`."""
     indexed_by: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
-    """For each written array, what the addresses of its stores depend on: `%tid`, `%ctaid` or `nothing`."""
+    """For each array, what its addresses depend on: `%tid`, `%ctaid.x` and so on, or `data`."""
+    pitches: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    """For each array, the scalars that its addresses are made of. A row's length is one; a count is not."""
+    indices: set[str] = field(default_factory=set)
+    """The arrays whose values become addresses."""
+    steering: set[str] = field(default_factory=set)
+    """The scalars, sides and arrays that are compared with something."""
     holds: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """For each written array, the arrays whose values reach it."""
     operations: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """Add, max, min, compare, test, product or other, with the arrays whose values it is applied to."""
     dynamic_shared: bool = False
-    static_shared: int = 0
-    """In bytes."""
+    shared_arrays: tuple[int, ...] = ()
+    """The bytes of each one of fixed size."""
+    shared_cells: set[int] = field(default_factory=set)
+    """The sizes, in bytes, of its accesses to shared memory."""
+    thread_axes: set[str] = field(default_factory=set)
     block_axes: set[str] = field(default_factory=set)
     """Which of x, y and z it asks its block's index for."""
     reads_grid_size: bool = False
     has_barrier: bool = False
     scalars: set[str] = field(default_factory=set)
     """The scalar parameters that it uses."""
+
+    @property
+    def static_shared(self) -> int:
+        return sum(self.shared_arrays)
+
+    def by_block(self, array: str) -> bool:
+        """Whether different blocks use different cells of it."""
+        return any(each.startswith("%ctaid") for each in self.indexed_by[array])
 
 
 def usage(compiled: Compiled) -> Usage:
@@ -56,13 +81,19 @@ class _Flow:
         slots = program.entry.parameters
         self.arrays = {(slots[p.slot].name, p.offset): p.name for p in compiled.parameters if p.ndim}
         self.scalars: dict[str, list[str]] = defaultdict(list)
-        for scalar in (p for p in compiled.parameters if not p.ndim and p.slot < len(slots)):
-            self.scalars[slots[scalar.slot].name].append(scalar.name)
+        self.sizes: dict[tuple[str, int], list[str]] = {}
+        for p in (p for p in compiled.parameters if p.slot < len(slots)):
+            if not p.ndim:
+                self.scalars[slots[p.slot].name].append(p.name)
+                self.sizes[slots[p.slot].name, p.offset] = [p.name]
+            elif compiled.kernel.dialect.arrays_carry_shape:  # its size comes before, its sides after
+                sides = [side_name(p.name, axis) for axis in range(p.ndim)]
+                self.sizes[slots[p.slot - 2].name, 0] = sides
+                self.sizes |= {(slots[p.slot + 1 + at].name, 0): [side] for at, side in enumerate(sides)}
         self.labels: dict[str, set[Label]] = defaultdict(set)
         self.aliases: dict[str, str] = {}
-        self.usage = Usage(
-            static_shared=sum(v.size or 0 for v in program.variables.values() if v.space == "shared")
-        )
+        shared = (v.size for v in program.variables.values() if v.space == "shared" and v.size)
+        self.usage = Usage(shared_arrays=tuple(shared))
 
     def step(self, instruction: Instruction) -> None:
         for symbol in _symbols(instruction.operands):
@@ -71,6 +102,7 @@ class _Flow:
                 variable and variable.space == "shared" and variable.size is None
             )
             self.usage.block_axes |= {symbol.name[-1]} if symbol.name.startswith("%ctaid.") else set()
+            self.usage.thread_axes |= {symbol.name[-1]} if symbol.name.startswith("%tid.") else set()
             self.usage.reads_grid_size |= symbol.name.startswith("%nctaid")
             self.usage.scalars.update(self.scalars.get(symbol.name, ()))
             if instruction.opcode == "mov":
@@ -82,8 +114,14 @@ class _Flow:
         elif address is not None:
             self._access(instruction, address)
         else:
-            special = {("index", s.name.partition(".")[0]) for s in _symbols(instruction.operands)}
-            held = self._held(sources(instruction)) | {s for s in special if s[1] in ("%tid", "%ctaid")}
+            held = self._held(sources(instruction))
+            if instruction.opcode not in _SCALING:
+                held = {label for label in held if label[0] != "factor"}
+            for name in (symbol.name for symbol in _symbols(instruction.operands)):
+                if name.startswith(("%tid", "%ctaid")):
+                    held.add(("index", "%tid" if name.startswith("%tid") else name))
+            if instruction.opcode == "setp":
+                self.usage.steering |= _named(held, "size") | _named(held, "value")
             for register in results(instruction):
                 self.labels[register.name] |= held
             self._operation(instruction)
@@ -110,6 +148,14 @@ class _Flow:
         if instruction.space == "param":
             arrays, pools = set(), [self.aliases.get(base, base)]
         loaded = {("value", name) for name in arrays}.union(*(self.labels[pool] for pool in pools))
+        if instruction.space == "shared" and instruction.types:
+            self.usage.shared_cells.add(TYPE_BYTES[instruction.types[-1]])
+        self.usage.indices |= _named(where, "value")
+        for name in arrays:
+            self.usage.indexed_by[name] |= _named(where, "index") | (
+                {"data"} if _named(where, "value") else set()
+            )
+            self.usage.pitches[name] |= _named(where, "factor")
         if instruction.opcode in ("ld", "ldu"):
             self.usage.read |= arrays
         elif instruction.opcode in ("st", "atom", "red"):
@@ -120,16 +166,19 @@ class _Flow:
                     label for label in stored if private or label[0] in ("value", "changed")
                 }
             self.usage.written |= arrays
-            self.usage.atomic |= arrays if instruction.opcode != "st" else set()
             for name in arrays:
-                self.usage.indexed_by[name] |= _named(where, "index") or {"nothing"}
+                if instruction.opcode != "st":
+                    self.usage.atomic[name].update(instruction.modifiers)
                 self.usage.holds[name] |= _named(stored, "value")
                 self.usage.operations["other"] |= _named(stored, "changed")
             for operation in {"add", "max", "min"}.intersection(instruction.modifiers):
                 self.usage.operations[operation] |= _named(stored, "value")
+        width = TYPE_BYTES[instruction.types[-1]] if instruction.types else 8
         for index, register in enumerate(results(instruction)):
-            array = self.arrays.get((pools[0], address.offset + 8 * index))
-            self.labels[register.name] |= {("address", array)} if array else loaded
+            place = pools[0], address.offset + width * index
+            sizes = {(kind, name) for name in self.sizes.get(place, ()) for kind in ("size", "factor")}
+            array = self.arrays.get(place)
+            self.labels[register.name] |= {("address", array)} if array else loaded | sizes
 
     def _operation(self, instruction: Instruction) -> None:
         fed = [_named(self._held(registers([operand])), "value") for operand in instruction.operands[1:]]

@@ -1,1 +1,0 @@
-"""Works out what the user left open: the parameters' roles, the launch and the problem."""

@@ -1,1 +1,0 @@
-"""A check with every value settled, and the plan that is made of it."""

@@ -1,0 +1,326 @@
+"""Values for whatever the user and the host code leave open, the likeliest first."""
+
+import heapq
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import combinations
+
+from ...compiler import limits
+from ...compiler.arguments import number
+from ...compiler.parameter_names import suggests
+from ...core.data.patterns import Pattern
+from ...core.errors import InputError
+from ...core.geometry import WARP, Geometry, dim3, show
+from ...core.problems.problem import MOST_BINS, Shape
+from ...core.settings import Source
+from ...core.wording import Advice, Message, Option
+from ..call.call import size_of
+from .survey import Survey
+from .usage import side_name
+
+_MOST_READINGS = 16
+"""Of one input's shape."""
+_SMALL = (3, 5, 7, 6, 9, 11, 13, 14, 15, 17)
+_SMALL_FOR_INDICES = (10, 12, 14, 11, 13, 15, 17, 18, 19, 21)
+"""Large enough that the digits, as indices, stay inside."""
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    block: Shape
+    values: Mapping[str, int]
+    """By the names of `Survey.sizes`."""
+    data: str = ""
+    """The array that n describes. If empty, it is the input of which most is read."""
+    shapes: Mapping[str, Shape] = field(default_factory=dict)
+    """Of the arrays that must not be overrun, apart from those that the host code sizes."""
+    source: Source = "assumed"
+    """Of the data's shape."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """For the sizes that follow the launch or the data."""
+    grid: Shape | None = None
+    special: str = ""
+    """What makes these values a special case, in which a wrong kernel may come out right: "M is 1"."""
+
+
+def blocks(survey: Survey) -> Iterator[tuple[Shape, bool]]:
+    """Each block, and whether the kernel's own shared arrays suggest it."""
+    given, host = survey.options.block, survey.host
+    if given or (host and host.block):
+        same = given and host and host.block and len(given) == 1 and math.prod(host.block) == given[0]
+        yield (host.block if same and not survey.options.grid else given or host.block), True  # type: ignore[misc, union-attr]
+        return
+    use = survey.usage
+    axes = max(("xyz".index(axis) + 1 for axis in use.thread_axes), default=0)
+    cells = sorted({nbytes // cell for nbytes in use.shared_arrays for cell in use.shared_cells if cell < 16})
+    if axes <= 1:
+        hinted: list[Shape] = [
+            (c if c % WARP == 0 else 1 << c.bit_length() - 1,) for c in cells[::-1] if c > WARP
+        ]
+        usual: list[Shape] = [(128,), (256,), (32,), (64,), (512,), (1024,), (16,), (8,)] if axes else [(1,)]
+    elif axes == 2:
+        hinted = [(side := 1 << math.isqrt(c).bit_length() - 1, side) for c in cells[::-1] if c >= 4]
+        usual = [(16, 16), (32, 32), (32, 8), (8, 8), (32, 4), (4, 4), (2, 2)]
+    else:
+        hinted, usual = [], [(8, 8, 8), (4, 4, 4), (8, 8, 4)]
+    most = survey.compiled.max_threads or limits.BLOCK_THREADS
+    for block in dict.fromkeys(
+        [*(hinted if axes else ()), *([(most,)] if most < 1024 and axes == 1 else []), *usual]
+    ):
+        if math.prod(block) <= most:
+            yield block, block in hinted[:1]
+
+
+def proposals(survey: Survey, block: Shape) -> Iterator[Proposal]:
+    options, host = survey.options, survey.host
+    given = {n: v for n in survey.sizes if isinstance(v := number(survey.settings.get(n, "")), int | float)}
+    given |= _sides(survey, survey.given_shapes)
+    read = _read_values(survey)
+    base = Proposal(block, {name: int(value) for name, value in given.items()}, shapes=survey.given_shapes)
+    shaped = [name for name in survey.data_candidates if name in survey.given_shapes]
+    if options.shape or shaped:
+        for name in shaped[:1] if not options.shape else survey.data_candidates[:3]:
+            for shape in _data_shapes(survey, name):
+                start = replace(base, data=name, shapes={**base.shapes, name: shape}, source="given")
+                if host and math.prod(survey.host_shape(name, host) or (0,)) == math.prod(shape):
+                    start = replace(start, values={**read, **start.values})
+                yield from _readings(survey, start, read)
+        return
+    base = replace(base, values={**read, **base.values})
+    sized = [name for name in survey.data_candidates if survey.host_shape(name, host)]
+    if not _open(survey, base):
+        yield base
+    elif sized and not all(survey.arrays[name].shape for name in sized):
+        yield from _readings(survey, replace(base, data=sized[0], source="read"), read)
+    else:
+        yield from _fresh(survey, base)
+
+
+def _sides(survey: Survey, shapes: Mapping[str, Shape]) -> dict[str, int]:
+    sides = {side_name(name, axis): side for name, shape in shapes.items() for axis, side in enumerate(shape)}
+    return {name: side for name, side in sides.items() if name in survey.sizes}
+
+
+def _read_values(survey: Survey) -> dict[str, int]:
+    """What the host code, or a parameter's default, says of the sizes."""
+    host = survey.host
+    read = {name: each.default for name, each in survey.scalars.items()} | dict(host.scalars if host else {})
+    read |= _sides(survey, {n: shape for n in survey.arrays if (shape := survey.host_shape(n, host))})
+    roles = {name for name in survey.settings if number(survey.settings[name]) is None}
+    return {n: int(v) for n, v in read.items() if v is not None and n in survey.sizes and n not in roles}
+
+
+def _open(survey: Survey, proposal: Proposal) -> list[str]:
+    return [name for name in survey.sizes if name not in proposal.values and survey.is_used(name)]
+
+
+def _data_shapes(survey: Survey, name: str) -> Iterator[Shape]:
+    """The user's shape for this input. A plain count may be that of a table, if the kernel takes one."""
+    shape, ndim = survey.options.shape or survey.given_shapes[name], survey.arrays[name].ndim
+    n = math.prod(shape)
+    if name in survey.given_shapes and math.prod(survey.given_shapes[name]) != n:
+        if name == survey.data_candidates[0] and len(survey.data_candidates) == 1:
+            raise InputError(f"{name} is given the size {show(survey.given_shapes[name])}, but n is {n:,}.")
+        return
+    shape = survey.given_shapes.get(name, shape)
+    if len(shape) == ndim or ndim == 1:
+        yield shape
+    elif len(shape) > 1 or ndim > 2:
+        if name == survey.data_candidates[0]:
+            advice = Advice(" Give its shape as n, such as ", Option("n", show([8] * ndim)), ".")
+            raise InputError(Message(f"{name} has {ndim} dimensions.", advice))
+        return
+    if len(shape) == 1 and (ndim == 2 or survey.usage.pitches[name] or len(survey.usage.block_axes) > 1):
+        written = survey.host_shape(name, survey.host) or ()
+        threads = [
+            g * b
+            for g, b in zip(dim3(survey.options.grid or 1), dim3(survey.options.block or 1), strict=True)
+        ]
+        x_first = ndim == 2 and not survey.arrays[name].x_axis
+        launched = (threads[0], threads[1]) if x_first else (threads[1], threads[0])
+        columns = max(c for c in range(1, math.isqrt(n) + 1) if n % c == 0)
+        for table in dict.fromkeys([written, launched, (n // columns, columns)]):
+            if (
+                len(table) == 2
+                and math.prod(table) == n
+                and (min(table) > 1 or (ndim == 2 and table[1] == columns))
+            ):
+                yield table
+
+
+def _readings(survey: Survey, start: Proposal, read: Mapping[str, int]) -> Iterator[Proposal]:
+    """Each way to give the open sizes the sides of the known shapes, in the order of a cost."""
+    data, use = start.data, survey.usage
+    shape = start.shapes.get(data) or survey.host_shape(data, survey.host) or (1,)
+    n, width = math.prod(shape), survey.arrays[data].width
+    geometry = Geometry(dim3(survey.options.grid or 1), dim3(start.block), 0)
+    roles = {name: survey.settings[name] for name in survey.sizes if name in survey.settings}
+    roles = {name: role for name, role in roles.items() if name not in start.values}
+    values = {**start.values, **_sides(survey, start.shapes)}
+    values |= {name: size for name, role in roles.items() if (size := size_of(role, shape, geometry, width))}
+    start = replace(start, values=values, roles=roles)
+    names = _open(survey, start)
+    sides = list(dict.fromkeys(side for each in (shape, *start.shapes.values()) for side in each))
+    pitched = use.pitches[data] & set(survey.scalars)
+    written_size = math.prod(survey.host_shape(data, survey.host) or (1,))
+
+    def choices(name: str, index: int) -> Iterator[tuple[float, int, str]]:
+        """A cost, a value, and its role: `side` for any side, `own` for a value of its own."""
+
+        def hint(meaning: str) -> float:
+            return -0.2 if suggests(name, meaning) else 0
+
+        for axis, side in enumerate(sides if name not in roles else ()):
+            inner = 0 < axis < len(shape)
+            misplaced = 0.5 if pitched and name in survey.scalars and inner != (name in pitched) else 0
+            position = 0.02 * abs(axis - index)
+            yield (
+                misplaced + position + hint("count" if len(shape) == 1 else "columns" if inner else "rows"),
+                side,
+                "side",
+            )
+        if name not in roles:
+            yield from [(0.6 if len(names) == 1 else 1.1, n, "count")] if len(shape) > 1 else []
+            yield from [(0.55, n // width, "vectors")] if width > 1 and n % width == 0 else []
+            yield from (
+                [(0.7, p, "side") for p in (shape[0] * shape[1], shape[1] * shape[2])]
+                if len(shape) == 3
+                else []
+            )
+            yield from [(0.8, math.isqrt(n), "side")] if name in pitched and math.isqrt(n) ** 2 == n else []
+        if name in read:  # the host's own value, unless that is part of the size which the user has replaced
+            yield (2 if read[name] > 1 and written_size % read[name] == 0 else 0.1), read[name], "own"
+        else:
+            taken = {*sides, n}
+            for cost, value in zip(
+                (0.7, 1.0), _own_values(survey, start.block, name, index, taken), strict=True
+            ):
+                yield cost, value, "own"
+        if name in survey.scalars and name not in roles:
+            yield 1.2 + 5 * hint("block"), geometry.threads, "block"
+            yield 1.4 + 5 * hint("blocks"), geometry.blocks, "blocks"
+            yield 2.5 + 5 * hint("other"), 1, "special"
+            yield 2.6 + 5 * hint("other"), 0, "special"
+
+    def repeated(picks: tuple[tuple[int, str], ...]) -> list[str]:
+        """The scalars that got a side which another scalar has, although the shapes have it only once."""
+        taken = [v for name, v in values.items() if name in survey.scalars and survey.is_used(name)]
+        found = []
+        for name, (value, role) in zip(names, picks, strict=False):
+            if name in survey.scalars and role == "side":
+                found += [name] if taken.count(value) >= max(shape.count(value), 1) else []
+                taken.append(value)
+        return found
+
+    beam: list[tuple[float, tuple[tuple[int, str], ...]]] = [(0, ())]
+    for index, name in enumerate(names):
+        grown = [
+            (cost + more, (*picks, (v, r))) for cost, picks in beam for more, v, r in choices(name, index)
+        ]
+        beam = heapq.nsmallest(
+            8 * _MOST_READINGS, grown, key=lambda each: each[0] + 1.5 * len(repeated(each[1]))
+        )
+    seen = set()
+    for _, picks in beam:
+        chosen = dict(zip(names, picks, strict=True))
+        key = tuple((value, role == "blocks") for value, role in picks)
+        kinds = [role for name, (_, role) in chosen.items() if name in survey.scalars]
+        has_side = "side" in kinds or any(
+            value in shape for name, value in values.items() if name in survey.scalars
+        )
+        # A table is not flattened for a kernel with several sizes.
+        if key in seen or ("count" in kinds and len(kinds) > 1 and not has_side):
+            continue
+        seen.add(key)
+        special = [name for name, (_, role) in chosen.items() if role == "special"] + repeated(picks)
+        yield replace(
+            start,
+            values=values | {name: value for name, (value, _) in chosen.items()},
+            roles=roles | {name: role for name, (_, role) in chosen.items() if role != "special"},
+            special=" and ".join(f"{name} is {chosen[name][0]:,}" for name in special),
+        )
+        if len(seen) == _MOST_READINGS:
+            return
+
+
+def _unit(survey: Survey, block: Shape) -> int:
+    """A size that is a multiple of this leaves no block partly empty."""
+    return (
+        max(*block[:2], 8)
+        if len(block) > 1
+        else WARP
+        if len(survey.usage.block_axes) > 1
+        else max(block[0], 8)
+    )
+
+
+def _small_values(survey: Survey) -> tuple[int, ...]:
+    return _SMALL_FOR_INDICES if survey.usage.indices else _SMALL
+
+
+def _own_values(survey: Survey, block: Shape, name: str, index: int, taken: set[int]) -> list[int]:
+    """A large and a small value that no other size has."""
+    unit = min(_unit(survey, block), 256)
+    large = [value for value in range(2 * unit, 40 * unit, unit) if value not in taken]
+    small = [value for value in _small_values(survey) if value not in taken]
+    values = [large[index % len(large)], small[index % len(small)]]
+    if (
+        survey.options.data_was_given and survey.data_candidates[0] in survey.usage.indices
+    ):  # it may count bins
+        data, dtype = survey.options.data, survey.arrays[survey.data_candidates[0]].dtype
+        largest = float((data.values(max(taken), dtype) if isinstance(data, Pattern) else data).max())
+        values[0] = (
+            int(largest) + 1 if _SMALL_FOR_INDICES[0] <= largest < MOST_BINS else _SMALL_FOR_INDICES[0]
+        )
+    return values[::-1] if suggests(name, "small") else values
+
+
+def _fresh(survey: Survey, base: Proposal) -> Iterator[Proposal]:
+    """Sizes for a kernel of which none is known: some long, a multiple of the block, and the others short."""
+    roles = {name: role for name in _open(survey, base) if (role := survey.settings.get(name))}
+    guessed = {n: "block" for n in _open(survey, base) if n not in roles and suggests(n, "block")}
+    pitches = set().union(*survey.usage.pitches.values())
+    unit, tiled = _unit(survey, base.block), len(base.block) > 1 or len(survey.usage.block_axes) > 1
+    for following in [roles | guessed, roles] if guessed else [roles]:
+        launch = {name: math.prod(base.block) for name, role in following.items() if role == "block"}
+        start = replace(base, values={**base.values, **launch}, roles=following)
+        names = _open(survey, start)[::-1]
+        names.sort(key=lambda n: (suggests(n, "small"), n not in pitches))
+        likely = [name for name in names if not suggests(name, "small")] or names
+
+        def sized(
+            long: tuple[str, ...], sizes: tuple[int, ...], start: Proposal = start, names: list[str] = names
+        ) -> Proposal:
+            short = [name for name in names[::-1] if name not in long]
+            values = dict(zip(long, sizes, strict=False))
+            values |= {name: _small_values(survey)[index % len(_SMALL)] for index, name in enumerate(short)}
+            return replace(start, values={**start.values, **values})
+
+        if tiled:
+            for count in (3, 2) if len(likely) <= 3 else (2, 3):
+                for long in list(combinations(names, min(count, len(likely))))[:4]:
+                    yield sized(long, (3 * unit, 2 * unit, 4 * unit))
+            yield sized(tuple(likely[:3]), (8 * unit, 4 * unit, 2 * unit))
+        else:
+            for name in names[:4]:
+                yield sized((name,), ((4 if len(names) == 1 else 2) * unit,))
+                for other in [each for each in names if each != name][:1]:
+                    yield sized((name, other), (2 * unit, 3 * WARP if unit != 48 else 2 * WARP))
+            yield sized(tuple(likely[:3]), (3 * WARP, 2 * WARP, 4 * WARP))
+        for size in dict.fromkeys(
+            (2 * unit, unit, WARP, 16) if names else ()
+        ):  # a kernel for short inputs or rows
+            yield sized((names[0],), (size,))
+            yield from (sized((names[0], other), (size, 3 * unit)) for other in names[1:2])
+        if len(names) > 1:
+            equal = sized(tuple(likely), (min(4 * unit, 128) if tiled else unit,) * len(likely))
+            yield replace(equal, special=" and ".join(likely[::-1]) + " are equal")
+        if 1 < len(names) <= 4 and not tiled:  # one of them may be a step or an offset
+            for name, value in (
+                (name, value) for value in (1, 0) for name in names if name in survey.scalars
+            ):
+                plain = sized((next(each for each in names if each != name),), (4 * unit,))
+                yield replace(plain, values={**plain.values, name: value}, special=f"{name} is {value}")
+        if not names:
+            yield start

@@ -1,0 +1,149 @@
+"""A compiled kernel, and what the user and the host code say of its call."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ...compiler.arguments import ArraySetting, number
+from ...compiler.outline import Compiled, Given, HostLaunch, Parameter
+from ...core.errors import InputError
+from ...core.expression import names_in
+from ...core.number_types import number_type
+from ...core.problems.problem import Shape
+from ...core.problems.reference import Number
+from ..options import SCALAR_ROLES, Options
+from .usage import Usage, side_name
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    compiled: Compiled
+    usage: Usage
+    options: Options
+    host: HostLaunch | None = None
+    """As it is written, or scaled down if that is too large."""
+    repairs: tuple[str, ...] = ()
+    host_for: Callable[[Given], HostLaunch | None] | None = None
+    """Works the host's launch out again for other sizes."""
+    again: Callable[[Shape], "Survey"] | None = None
+    """Compiles the kernel again for another block."""
+
+    def with_options(self, **changes: object) -> "Survey":
+        return replace(self, options=replace(self.options, **changes))  # type: ignore[arg-type]
+
+    @cached_property
+    def settings(self) -> dict[str, str]:
+        """`--arg` by parameter. A struct's field may go by its own name."""
+        compiled, settings = self.compiled, {}
+        names = [parameter.name for parameter in compiled.parameters]
+        for name, text in self.options.args.items():
+            matches = [name] if name in names else [each for each in names if each.endswith(f".{name}")]
+            if len(matches) == 1:
+                settings[matches[0]] = "count" if text == "n" else text
+            elif name not in compiled.constants:
+                raise InputError(
+                    f"{compiled.kernel.name} has no parameter or constant {name!r} to set. "
+                    f"Its parameters are {', '.join(names) or 'none'}."
+                )
+        return settings
+
+    @cached_property
+    def scalars(self) -> dict[str, Parameter]:
+        """With the counts that are passed in an array of one cell, as `*n` or `n[0]`."""
+        use, found = self.usage, {}
+        for each in self.compiled.parameters:
+            text, whole = self.settings.get(each.name), number_type(each.dtype).kind in ("signed", "unsigned")
+            only_read = each.name in use.read - use.written and not use.indexed_by[each.name]
+            bounds_others = each.name in use.steering and len(use.read) > 1
+            is_count = whole and only_read and bounds_others and (text is None or number(text) is not None)
+            if not each.ndim or is_count or text in SCALAR_ROLES:
+                found[each.name] = each
+                if text is not None and text not in SCALAR_ROLES and number(text) is None:
+                    roles = ", ".join(SCALAR_ROLES)
+                    raise InputError(f"{each.name} must be a number, or one of {roles}; not {text!r}.")
+        return found
+
+    @cached_property
+    def arrays(self) -> dict[str, Parameter]:
+        return {each.name: each for each in self.compiled.parameters if each.name not in self.scalars}
+
+    @cached_property
+    def array_settings(self) -> dict[str, ArraySetting]:
+        given = self.settings
+        return {n: ArraySetting.of(n, given[n]) if n in given else ArraySetting() for n in self.arrays}
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """The arrays that are inputs for certain: those that it only reads, and those that the user names."""
+        use, expected = self.usage, names_in(self.options.expect) if self.options.expect else ()
+        return [
+            name
+            for name, given in self.array_settings.items()
+            if given.role == "input"
+            or (given.role is None and (name in use.read - use.written or name in expected))
+        ]
+
+    @cached_property
+    def data_candidates(self) -> list[str]:
+        """The arrays that n may describe, the likeliest first."""
+        use, given = self.usage, self.array_settings
+        free = [name for name in self.arrays if given[name].role is None and name not in self.inputs]
+        in_place = [name for name in free if name in use.read and name not in use.atomic]
+        found = [name for name in (*self.inputs, *in_place) if given[name].fill is None]
+        found.sort(key=lambda name: (name in use.indices, not use.indexed_by[name]))
+        if not self.arrays:
+            raise InputError(f"{self.compiled.kernel.name} has no array to work on.")
+        # A compiler drops the loads of a kernel that stores nothing.
+        return found or sorted(free or self.arrays, key=lambda name: not self.arrays[name].const)[:1]
+
+    @cached_property
+    def given_shapes(self) -> dict[str, Shape]:
+        return {name: given.shape for name, given in self.array_settings.items() if given.shape}
+
+    @cached_property
+    def sizes(self) -> list[str]:
+        """Whatever may be a size: the whole numbers, and the arrays' sides that the kernel asks for."""
+        whole = [
+            name
+            for name, each in self.scalars.items()
+            if number_type(each.dtype).kind in ("signed", "unsigned") and each.struct_bytes != 1
+        ]
+        sides = (side_name(name, axis) for name, each in self.arrays.items() for axis in range(each.ndim))
+        return [*whole, *(side for side in sides if side in self.usage.steering)]
+
+    def is_used(self, size: str) -> bool:
+        return size in self.usage.scalars or size in self.usage.steering
+
+    def host_shape(self, name: str, host: HostLaunch | None) -> Shape | None:
+        """The shape of an array's allocation, or of its declaration."""
+        each = self.arrays[name]
+        shape = (host.shapes.get(name) if host else None) or each.shape
+        if not shape or (self.compiled.kernel.dialect.arrays_carry_shape and len(shape) != each.ndim):
+            return None
+        return (*shape[:-1], shape[-1] * each.width)
+
+    def host_at(
+        self, values: Mapping[str, Number], shapes: Mapping[str, Shape], block: Shape
+    ) -> HostLaunch | None:
+        """The host code's launch, worked out for these sizes.
+
+        What was meant for another block is left open.
+        """
+        host, threads = self.host, math.prod(block)
+        if host is None:
+            return None
+        scalars = {name: value for name, value in values.items() if name in self.scalars}
+        same = all(host.scalars.get(name) == value for name, value in scalars.items())
+        same &= all(
+            math.prod(self.host_shape(n, host) or ()) == math.prod(each) for n, each in shapes.items()
+        )
+        if not (same and math.prod(host.block or ()) == threads):
+            elements = {n: (*s[:-1], max(s[-1] // self.arrays[n].width, 1)) for n, s in shapes.items()}
+            given = Given(
+                scalars, elements, block, self.options.dtype, {**host.constants, **self.options.args}
+            )
+            host = self.host_for(given) if self.host_for else None
+        if host and host.block and math.prod(host.block) != threads:
+            return replace(host, block=None, grid=None, shared_bytes=0 if host.shared_bytes == 0 else None)
+        return host
