@@ -126,8 +126,10 @@ class UnwrittenRead(Hazard, kind="uninit-read"):
     """If not, it decides a branch or an address."""
 
 
+@dataclass(frozen=True, kw_only=True)
 class UnsetVariable(Hazard, kind="uninit-read"):
-    """If it has a name, in `array`, then `at` is its declaration. Otherwise `at` is where it is used."""
+    at_declaration: bool = False
+    """If so, `array` is its name. If not, `at` is where it is used."""
 
 
 @dataclass(frozen=True, kw_only=True)

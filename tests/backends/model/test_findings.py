@@ -47,7 +47,7 @@ def run(body, values=TIED, op=None, shared_bytes=0, grid=4, schedule="lock-step"
         ("global-index-in-tile.cu", {}, "place in the block, threadIdx.x", "guard it"),
         ("assigns-in-grid-loop.cu", {"grid": 3}, "assign with =", "more blocks"),
         ("release-without-acquire.cu", {}, "acquire order", "second launch"),
-        ("block-fence-across-blocks.cu", {}, "holds for every block", "second launch"),
+        ("block-fence-across-blocks.cu", {}, "works for all blocks", "second launch"),
         ("block-atomic-across-blocks.cu", {}, "for the whole device", "fence"),
     ],
 )

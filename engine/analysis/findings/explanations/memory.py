@@ -88,7 +88,7 @@ def same_memory(hazard: SameMemory, tell: Wording) -> Words:
 
 
 def unset_variable(hazard: UnsetVariable, tell: Wording) -> Words:
-    if hazard.array:
+    if hazard.at_declaration:
         what = (
             f"this line declares {hazard.array} with no starting value, and {tell.who(hazard.at)} uses that "
             "value before setting it. A local variable or array does not start at zero. The compiler may "

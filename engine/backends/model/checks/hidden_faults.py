@@ -48,7 +48,10 @@ class _MarkerCheck(Check):
             name = unset_variable(self.batch.graph.issued_at(self.now)[0])
             if name is not None:
                 self.evidence.keep(
-                    replace(self.evidence.doubt(UnsetVariable, nodes, array=name), garbage=True)
+                    replace(
+                        self.evidence.doubt(UnsetVariable, nodes, array=name, at_declaration=True),
+                        garbage=True,
+                    )
                 )
 
     def steered(self, tags: np.ndarray) -> None:

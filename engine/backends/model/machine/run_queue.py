@@ -26,6 +26,8 @@ def _units(batch: Batch, schedule: Schedule) -> np.ndarray | None:
     if batch.launch.blocks * batch.threads > _TAKE_TURNS_UP_TO:
         # The block whose turn is first runs alone, and so does the last. The others run between them.
         turns = np.where(turns == 0, 0, np.where(turns == batch.blocks - 1, 2, 1))
+    elif schedule.name == "random":  # every warp takes turns of its own, so the blocks need no order
+        turns = np.arange(batch.blocks)[::-1]
     warps = batch.tid // WARP
     within = batch.tid if schedule.name == "one-at-a-time" else warps.max() - warps
     return turns[batch.block_of].astype(np.int64) * (int(within.max()) + 1) + within

@@ -83,10 +83,14 @@ class Session:
     def random(self) -> np.random.Generator:
         return np.random.default_rng(self.schedule.seed)
 
+    @cached_property
+    def _block_draws(self) -> np.random.Generator:
+        return np.random.default_rng([self.schedule.seed, 1])
+
     def block_turns(self, count: int) -> np.ndarray | None:
         """For each of `count` blocks or batches, its turn under the schedule. None if they go in order."""
         if self.schedule.name == "random":
-            return self.random.permutation(count)
+            return self._block_draws.permutation(count)
         return np.arange(count)[::-1] if self.schedule.name == "warps-reversed" else None
 
     def global_regions(self) -> list[Region]:
