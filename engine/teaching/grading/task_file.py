@@ -23,7 +23,7 @@ from ...core.problems import problems
 from ...core.problems.problem import MOST_BINS
 from ...core.problems.user_reference import outputs_of
 from ...core.text import text_of
-from ...own.options import PER, RESULTS, Options
+from ...own.options import Options, choices_of
 from .costs import COSTS, allowed
 from .data import KINDS
 from .task import Edit, Shape, Task, Trial
@@ -105,8 +105,8 @@ _KEYS: dict[str, Reader] = {
     "op": lambda key, value: _one_of(*problems())(key, value),
     "reference": _text,
     "expect": _text,
-    "result": _one_of(*RESULTS, "total"),
-    "per": _one_of(*PER),
+    "result": _one_of(*choices_of("result"), "total"),
+    "per": _one_of(*choices_of("per")),
     "epsilon": _number,
     "dtype": _one_of(*INPUT_TYPES),
     "bins": _whole(1, MOST_BINS),
