@@ -24,6 +24,8 @@ from .unread import held
 _SMALL, _LARGE = 1 << 16, 1 << 22
 """Between these numbers of values read, a launch's totals are followed only if it has far fewer results."""
 _MOST_REMEMBERED = 4096
+_MOST_CARRIED = 16
+"""The losses that one result remembers."""
 
 
 @dataclass(eq=False)
@@ -81,9 +83,9 @@ class LostResults:
             else:
                 certain.append(own)
         # Launches that repeat one fault need only the latest mark.
-        latest = {(loss.finding.host, loss.finding.line): loss for loss in losses if not loss.is_made_good}
+        latest = {(loss.finding.host, loss.finding.what): loss for loss in losses if not loss.is_made_good}
         for use in (use for use in ran.uses if use.is_written):
-            self._mark(use, list(latest.values()))
+            self._mark(use, list(latest.values())[-_MOST_CARRIED:])
         return certain
 
     def _taken_over(self, use: Use) -> list[_Loss]:

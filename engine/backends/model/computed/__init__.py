@@ -19,7 +19,7 @@ from ....core.plan import Buffer, Plan
 from ....core.trace.answer import Cells
 from ....core.usage import processor_time
 from ..machine.launches import run_launches
-from ..machine.stops import OverLimit
+from ..machine.stops import Endless, OverLimit
 from ..tape import Recording, fresh_session, record
 from ..tape.structure import Structure
 from .dependence import dependence, unused
@@ -57,7 +57,11 @@ def describe(plan: Plan, scalars: Mapping[str, float], seconds: float | None = N
             left = None if seconds is None else max(seconds - (processor_time() - started), _GLANCE_SECONDS)
             tried, recording = _recorded(with_data(plan, "shuffled", None, 1), scalars, left)
         if recording.stop:
-            return _at_a_glance(plan, recording, isinstance(recording.stop, OverLimit))
+            return _at_a_glance(
+                plan,
+                recording,
+                isinstance(recording.stop, OverLimit) and not isinstance(recording.stop, Endless),
+            )
         return _described(Context(tried, scalars, recording, Structure(recording.tape)), seconds)
 
 

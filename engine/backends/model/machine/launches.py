@@ -43,6 +43,7 @@ def _run(session: Session, watchers: Watchers, decode: Decode | None) -> None:
             continue
         program = parse(launch.kernel.ptx, launch.kernel.entry)
         code = decode(program) if decode else code_of(program, session.graph.has_tags)
+        program = code.program
         for variable in program.variables.values():
             if variable.space in ("global", "const"):
                 session.module_variable(program, variable)

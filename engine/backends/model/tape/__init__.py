@@ -11,7 +11,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....core.plan import Plan
-from ....core.ptx.program import Program
 from ....core.trace.data import Shown
 from ..machine.batch import Batch
 from ..machine.graph import Forgetful
@@ -60,19 +59,14 @@ def record(
     """Run a fresh session. The arrays named in `inputs` are the data, and `scalars` names float
     parameters."""
     tape, session.graph = Tape(most_work), Forgetful()
-    accesses, recorders = Accesses(Operations(tape), inputs, scalars or {}), dict[Program, Recorder]()
-
-    def decode(program: Program) -> Recorder:
-        recorder = Recorder(program, accesses)
-        recorders[recorder.program] = recorder
-        return recorder
+    accesses = Accesses(Operations(tape), inputs, scalars or {})
 
     def begin(batch: Batch) -> list[Watcher]:
-        recorders[batch.program].registers.held.clear()
-        accesses.shadows = {r: own for r, own in accesses.shadows.items() if r.dtype or r.space == "global"}
+        # The shared and local arrays of a batch that has ended hold no bytes any more.
+        accesses.shadows = {region: own for region, own in accesses.shadows.items() if len(region.data)}
         return []
 
-    stop = run_launches(session, begin, decode)
+    stop = run_launches(session, begin, lambda program: Recorder(program, accesses))
     arrays = {region: _contents(tape, accesses, region) for region in accesses.shadows if region.dtype}
     left = {
         region: arrays[region].nodes[arrays[region].written]

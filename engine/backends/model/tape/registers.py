@@ -1,6 +1,7 @@
 """The node that each register holds, and the recording of instructions that touch only registers."""
 
 from collections.abc import Callable
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -34,16 +35,17 @@ def number_dtype(operand: Operand, dtype: np.dtype) -> np.dtype:
 
 
 class Registers:
-    """The registers of the batch that is running."""
+    """The registers of every batch that is running."""
 
     def __init__(self, operations: Operations, data: frozenset[str]) -> None:
         self.operations, self.data = operations, data
-        self.held: dict[str, np.ndarray] = {}
+        self._held: WeakKeyDictionary[Batch, dict[str, np.ndarray]] = WeakKeyDictionary()
 
     def nodes(self, batch: Batch, register: Register) -> np.ndarray:
-        if register.name not in self.held:
-            self.held[register.name] = np.full(batch.size, GARBAGE, np.int32)
-        return self.held[register.name]
+        held = self._held.setdefault(batch, {})
+        if register.name not in held:
+            held[register.name] = np.full(batch.size, GARBAGE, np.int32)
+        return held[register.name]
 
     def reader(self, decoder: Decoder, operand: Operand, dtype: np.dtype) -> Read:
         read = decoder.reader(operand, dtype)

@@ -449,3 +449,24 @@ __global__ void tile_never_cleared(const float* x, float* out) {
     float total = warp_sum(s[31 - T]);
     if (T == 0) *out = total;
 }
+
+// call: grid=2 block=64 x=input[100] y=output[98] n=100
+// says: y[i] is x[i] + 2 * x[i + 1] + 3 * x[i + 2].
+// formula: x[:98] + 2 * x[1:99] + 3 * x[2:]
+__constant__ float weights[3] = {1, 2, 3};
+__global__ void weights_in_constant_memory(const float* x, float* y, int n) {
+    float s = 0;
+    for (int k = 0; k < n / 33 && I < n - 2; k++) s += weights[k] * x[I + k];
+    if (I < n - 2) y[I] = s;
+}
+
+// call: grid=600 block=128 x=input[76800] out=output[600]
+// says: out[i] is x[128 * i] + x[128 * i + 127]. 75,600 cells of `x`, such as x[1], x[2] and x[3], are
+// says: read, but reach no output.
+// formula: x[::128] + x[127::128]
+__global__ void ends_of_each_block(const float* x, float* out) {
+    __shared__ float s[128];
+    s[T] = x[I];
+    __syncthreads();
+    if (T == 0) out[blockIdx.x] = s[0] + s[127];
+}
