@@ -95,7 +95,7 @@ def _parts(
     """
     if members > 1:
         return [rows[events.offset[rows] // events.size[rows] % members == each] for each in range(members)]
-    if array.dtype or np.ptp(events.size[rows]):
+    if array.dtype or _IS_FLOAT[types[rows]].all() or np.ptp(events.size[rows]):
         return [rows]
     floats = np.isin(events.offset[rows], events.offset[rows[_IS_FLOAT[types[rows]]]])
     stored = events.bits[rows[~floats & (events.kind[rows] == Kind.STORE)]]
@@ -104,9 +104,11 @@ def _parts(
 
 def _roles(array: Array, events: Events, rows: np.ndarray) -> tuple[Role, Role]:
     """What the array is to the block's loads, and to its writes."""
+    if array.space == "shared":
+        return "work", "work"
     loads = rows[events.kind[rows] == Kind.LOAD]
     stored = np.unique(events.offset[rows[events.kind[rows] == Kind.STORE]])
-    if array.space == "shared" or (len(stored) > 1 and np.isin(events.offset[loads], stored).sum() > 1):
+    if len(stored) > 1 and np.isin(events.offset[loads], stored).sum() > 1:
         return "work", "work"
     only_its_outputs = (
         array.role != "input"

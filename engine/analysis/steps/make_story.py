@@ -1,5 +1,8 @@
 """From a trace to its story: the shown block's steps, with the cells after each."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -30,6 +33,19 @@ _MAX_TOLD = 1 << 17
 """Events, after folding. Telling takes about 10 microseconds for each."""
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A story is made of many small tuples, and searching them for cycles takes an eighth of the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def make_story(trace: Trace) -> Story:
     shown, layout = trace.passes[trace.shown.launch], lay_out(trace)
     whole, operations = trace, operations_at(trace, layout.types)

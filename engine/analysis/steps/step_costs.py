@@ -41,8 +41,8 @@ class StepCosts:
             self.meter.add(cost, round_)
             if cost.ways > ways:
                 clash = self._clash(np.array(cost.conflicted[waiting:]))
-        conflicted = np.unique(self.slot[cost.conflicted])
-        return StepCost(cost, conflicted[conflicted >= 0], clash, self.rows[_rows_of(rounds)])
+        conflicted = sorted(set(self.slot[cost.conflicted].tolist()) - {-1})
+        return StepCost(cost, np.array(conflicted, int), clash, self.rows[_rows_of(rounds)])
 
     def _clash(self, waiting: np.ndarray) -> Clash:
         waiting = waiting[np.argsort(self.events.thread[waiting], kind="stable")]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import cycle
+from itertools import cycle, repeat
 from typing import Literal
 
 import numpy as np
@@ -267,6 +267,12 @@ class Cells:
             return "×" if width >= size else ""
         return self._spelled(value, width, size)
 
+    def _texts(self, look: Look, patch: Patch, size: float) -> list[str]:
+        held = look.held[patch.index].tolist()
+        if look.tags is None and min(held) >= 0:  # every cell shows its number
+            return list(map(self._spelled, held, cycle(patch.widths), repeat(size)))
+        return [self.text(look, *each, size) for each in zip(patch.slots, cycle(patch.widths))]
+
     def _spell(self, value: int, width: float, size: float) -> str:
         number, room = self.number_of(value), width - PADDING + 0.01
         if word := self._extreme(value):
@@ -297,7 +303,7 @@ class Cells:
         if look.tags is not None and not size and min(patch.widths) >= 14.7 and patch.height >= 12:
             size = SMALLEST_TYPE
         if size and patch.height >= size + 1.5:
-            texts = [self.text(look, *each, size) for each in zip(patch.slots, cycle(patch.widths))]
+            texts = self._texts(look, patch, size)
         inks = look.inks[patch.index].tolist()
         scene.paint(patch, inks, texts, size)
         if is_map and not texts and look.tags is None:

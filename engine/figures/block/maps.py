@@ -195,5 +195,5 @@ def write_headings(panel: Panel, scene: Scene, titles: Sequence[str] = ()) -> No
     if panel.is_grid or panel.headroom:
         numbers = strip.indices[: len(patch.lefts)] % (strip.row_length or strip.indices.max() + 1)
         y = patch.top - 6 if panel.is_grid else patch.bounds.bottom + 6
-        labels += ticks(patch, numbers.tolist(), y, box.right)
+        labels += ticks(patch, tuple(numbers.tolist()), y, box.right)
     scene.write(*labels)

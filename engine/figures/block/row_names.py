@@ -1,7 +1,7 @@
 """The margins of a tree: what each row's step does, where it leaves its values, and what the columns are."""
 
 import math
-from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -36,12 +36,13 @@ def row_name(cells: Cells, row: Row, step: int | None, room: Box, large: bool) -
     place = (
         names[-1] if len(cells.bundle(row.strip)) == 1 else row.strip.space.replace("register", "registers")
     )
-    stride = ""
+    stride, stale = "", False
     if row.written:
         name, stride = cells.story.steps[row.time].name, stride_name(cells.story.steps[row.time])
     elif row.layer:
         kinds = {read.kind for read in cells.links[row.time + 1].layers[row.layer - 1].values()}
-        name, place = "stale read" if kinds == {"stale"} else "as read", ""
+        stale = kinds == {"stale"}
+        name, place = "stale read" if stale else "as read", ""
     elif place == names[-1] and row.strip.space != "register":
         name, place = (
             place,
@@ -51,14 +52,21 @@ def row_name(cells: Cells, row: Row, step: int | None, room: Box, large: bool) -
         )
     else:
         name, place = place, ""
-    now, most = row.written and step in (None, row.time), int((room.height + 1) // _LEADING)
+    now = row.written and step in (None, row.time)
     colour = "text" if now else "on-spent" if step is not None and row.time > step else "muted"
+    return _set(name, stride, place, "fault" if stale else colour, now, room, large)
+
+
+@lru_cache(maxsize=512)
+def _set(name: str, stride: str, place: str, colour: str, now: bool, room: Box, large: bool) -> list[Label]:
+    """A row's name above its details, in as many lines as there is room for."""
+    most = int((room.height + 1) // _LEADING)
     size = next((s for s in (12.5, 11) if large and text_width(name, s, "bold") <= room.width), 10)
     lines = wrapped(name, room.width / 1.1, size)
     if len(lines) + bool(stride) > most:
-        brief = f"{name} · {cells.story.steps[row.time].stride:,}" if stride and most == 1 else name
+        brief = f"{name} · {stride.split()[-1]}" if stride and most == 1 else name
         lines = [first_fitting(room.width, size, brief, name, face="bold")]
-    head = Label(room.right, 0, "", size, "fault" if name == "stale read" else colour, "end")
+    head = Label(room.right, 0, "", size, colour, "end")
     labels = [head._replace(text=text, face="bold" if now else "plain") for text in lines]
     if place == name or (stride and room.height < 44):
         place = ""
@@ -81,15 +89,16 @@ def member_name(strip: Strip, cells: Box, right: float) -> Label:
 def ruler(strip: Strip, patch: Patch, y: float, right: float) -> list[Label]:
     """The indices of a patch's first line. Where it has several rows of a 2-D array, those are named."""
     indices = strip.indices[: len(patch.lefts)]
-    rows, starts = np.unique(indices // (strip.row_length or indices.max() + 1), return_index=True)
-    if not strip.row_length or len(rows) in (1, len(indices)):
-        return ticks(patch, indices.tolist(), y, right)
+    if not strip.row_length or len(set((indices // strip.row_length).tolist())) in (1, len(indices)):
+        return ticks(patch, tuple(indices.tolist()), y, right)
+    rows, starts = np.unique(indices // strip.row_length, return_index=True)
     lefts = np.array(patch.lefts)[starts]
     spans = Patch(range(len(rows)), tuple(lefts), tuple(np.diff(lefts, append=patch.bounds.right)), y, 0)
-    return ticks(spans, [f"{row_word(strip)} {row}" for row in rows], y, right)
+    return ticks(spans, tuple(f"{row_word(strip)} {row}" for row in rows), y, right)
 
 
-def ticks(patch: Patch, names: Sequence[object], y: float, right: float) -> list[Label]:
+@lru_cache(maxsize=64)
+def ticks(patch: Patch, names: tuple[int | str, ...], y: float, right: float) -> list[Label]:
     """A name for each column, or for every second or fourth where they would touch."""
     widest = max(text_width(str(name), 10) for name in (names[0], names[-1]))
     every = 2 ** max(0, math.ceil(math.log2((widest + 5) / min(patch.widths))))

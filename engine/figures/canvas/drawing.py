@@ -151,7 +151,7 @@ class Drawing:
             self.pieces.append(Piece(paths=((ink, data),)))
 
     def write(self, *labels: Label) -> None:
-        self.pieces.append(Piece(labels=tuple(label for label in labels if label.text)))
+        self.pieces.append(Piece(labels=tuple([label for label in labels if label.text])))
 
     @property
     def labels(self) -> list[Label]:

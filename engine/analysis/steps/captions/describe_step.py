@@ -38,7 +38,7 @@ class StepDescriber:
         self.uses_garbage = any(hazard.kind in _OF_GARBAGE for hazard in trace.hazards)
         self.scans = trace.op in ("scan", "exclusive-scan")
         self.usual: Operation = "min" if trace.op in ("min", "argmin") else "max" if trace.op else "keep"
-        remaining = set(np.unique(trace.events.site).tolist())
+        remaining = set(trace.events.site[trace.events.kind != Kind.BARRIER].tolist())
         self.folded_away = {operation for (site, _), operation in operations.items() if site not in remaining}
 
     def steps(self, drafts: list[Draft]) -> list[Step]:
