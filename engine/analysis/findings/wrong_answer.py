@@ -10,7 +10,7 @@ from ...core.problems.reference import Number
 from ...core.trace.answer import Span, WrongValue, cell_at
 from ...core.trace.data import Trace
 from ...core.trace.hazards import Absorbed, Cancellation, WrongAnswerStored
-from ..cell_names import answer_cell_named, cell_named
+from ..cell_names import answer_cell_named, cell_named, indexing_of
 from ..story import Story
 from ..words import number
 from .finding import Finding
@@ -107,7 +107,8 @@ def _origin(trace: Trace, value: WrongValue) -> str:
         cells = " to ".join(
             dict.fromkeys(cell_named(trace, trace.input_name, index) for index in (first, last))
         )
-        return f"{cells} in steps of {step:,}" if step > 1 else cells
+        is_column = indexing_of(trace, trace.input_name).shape[1:] == (step,)
+        return f"{cells} in steps of {step:,}" if step > 1 and not is_column else cells
 
     cell = answer_cell_named(trace, value.index)
     if not value.line:

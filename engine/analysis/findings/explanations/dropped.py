@@ -63,6 +63,9 @@ def dropped_input(hazard: DroppedInput, tell: Wording) -> Words:
             f"Start from {tell.identity}, not from an input; or use a max or min function, which skips NaN.",
         ),
     }[hazard.fate]
+    problem = problems().get(tell.trace.op or "")
+    if problem and problem.answer == "bins" and hazard.fate == "left-in-cell":
+        advice = "Check that every bin is added to the result, also where there are more bins than threads."
     unread = hazard.fate in ("never-read", "skipped")
     return Words("Inputs are dropped", f"{lost}. Take {source}: {fate}.", advice, has_moment=not unread)
 

@@ -40,13 +40,19 @@ def _bound(values: np.ndarray, points: Points, length: int, is_lower: bool) -> A
     return Affine(int(values.min() if is_lower else values.max()))
 
 
-def _ranges(layout: Layout, buffer: Buffer, bounds: np.ndarray, words: Sentence) -> tuple[str, int]:
-    """The part of one input that each output lies within, and how many of its bounds follow the index."""
+def _ranges(
+    layout: Layout, buffer: Buffer, bounds: np.ndarray, words: Sentence, is_fixed: bool
+) -> tuple[str, int]:
+    """The part of one input that each output lies within, and how many of its bounds follow the index.
+
+    They follow it only if the addresses are fixed, since a pattern in those that the data chose would be
+    chance.
+    """
     own = bounds[layout.nodes]
     uses = layout.written & (own[:, 0] != _FAR)
     if not uses.any():
         return "", 0
-    own, points, indices, moving = own[uses], some_of(layout.points, uses), [], 0
+    own, points, indices, moving = own[uses], some_of(layout.points, uses) if is_fixed else {}, [], 0
     for axis, length in enumerate(buffer.shape):
         low = _bound(own[:, axis], points, length, True)
         high = _bound(-own[:, len(buffer.shape) + axis], points, length, False)
@@ -84,7 +90,13 @@ def dependence(context: Context, buffer: Buffer, words: Sentence) -> list[str]:
         return [example_sentence]
     bounds = {each.name: _bounds(tape, each) for each in _inputs(context)}
     options = [
-        (layout, [_ranges(layout, each, bounds[each.name], words) for each in _inputs(context)])
+        (
+            layout,
+            [
+                _ranges(layout, each, bounds[each.name], words, not tape.chooses_addresses)
+                for each in _inputs(context)
+            ],
+        )
         for layout in layouts(context, buffer)
     ]
     layout, ranges = max(options, key=lambda option: sum(moving for _, moving in option[1]))

@@ -159,7 +159,7 @@ def times(left: Expression, right: Expression) -> Expression:
         return Number(number)
     product = reduce(lambda first, second: Apply("*", (first, second)), parts)
     divisor = round(1 / number) if 1e-9 < number <= 0.5 else 1
-    is_mean = isinstance(product, Total) and _terms(product.ranges) == divisor
+    is_mean = isinstance(product, Total) and divisor > 2
     if abs(divisor * number - 1) < 2e-7 and (is_mean or 10**6 % divisor):
         return over(product, Number(divisor))
     if abs(number) == 1:
@@ -176,11 +176,33 @@ def _factors(expression: Expression) -> list[Expression]:
     return [expression]
 
 
+def negated(test: Expression) -> Expression:
+    if isinstance(test, Apply) and test.function in _OPPOSITES:
+        return Apply(_OPPOSITES[test.function], test.arguments)
+    return Apply("~", (test,))
+
+
+def _arms(expression: Expression, test: Expression) -> tuple[Expression, ...] | None:
+    """What an expression is if the test holds and if it does not, where it makes that test itself."""
+    if isinstance(expression, Apply) and expression.function == "where":
+        own, *arms = expression.arguments
+        return {test: tuple(arms), negated(test): tuple(arms[::-1])}.get(own)
+    return None
+
+
 def choice(test: Expression, first: Expression, second: Expression) -> Expression:
     """`first if test else second`, turned round if that puts the plainer value last."""
-    is_plainer = isinstance(first, Number) and (first.value == 0 or not isinstance(second, Number))
+    first, second = (_arms(first, test) or [first])[0], (_arms(second, test) or [second])[-1]
+    # The stores of `if ... else if ...` come one after the other, each under all the tests that lead to it.
+    if isinstance(test, Apply) and test.function == "&" and (arms := _arms(second, test.arguments[0])):
+        outer, inner = test.arguments
+        return choice(negated(outer), arms[1], choice(inner, first, arms[0]))
+    is_plainer = isinstance(first, Number) and (
+        first.value == 0
+        or not (isinstance(second, Number) or (isinstance(second, Apply) and second.function == "where"))
+    )
     if is_plainer and isinstance(test, Apply) and test.function in _OPPOSITES:
-        return Apply("where", (Apply(_OPPOSITES[test.function], test.arguments), second, first))
+        return Apply("where", (negated(test), second, first))
     return Apply("where", (test, first, second))
 
 

@@ -31,13 +31,21 @@ _FUNCTIONS: list[tuple[Callable[[np.ndarray], np.ndarray], Function]] = [
 ]
 
 
-def library_call(tape: Tape, nodes: np.ndarray) -> tuple[Function, np.ndarray] | None:
-    """A function and its arguments, if nodes of one form are each that function of one earlier node."""
+def library_call(
+    tape: Tape, nodes: np.ndarray, values: np.ndarray | None = None
+) -> tuple[Function, np.ndarray] | None:
+    """A function and its arguments, if nodes of one form are each that function of one earlier node.
+
+    `values` stand in for the nodes' own, as an index does for an address.
+    """
     for path in reversed(list(_bottlenecks(tape, int(nodes[0])))):
         arguments = nodes
         for side in path:
             arguments = tape.operands[arguments, side]
-        x, y = tape.values[arguments[:32]], tape.values[nodes[:32]]
+        x, y = (
+            tape.values[arguments[:32]],
+            tape.values[nodes[:32]] if values is None else values[:32].astype(float),
+        )
         if np.isfinite(y).any():
             for compute, function in (*_FUNCTIONS, *_with_constant(x, y)):
                 if _agree(compute(x), y, 8 * max(tape.eps, 1e-7)):

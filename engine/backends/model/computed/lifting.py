@@ -23,6 +23,7 @@ from .expressions import (
     Total,
     View,
     choice,
+    negated,
     over,
     parts_of,
     plus,
@@ -49,13 +50,14 @@ _VARIABLES = "kmpqstuvwabdefgh"
 _FUNCTIONS = {
     Op.REM: "fmod", Op.MAX: "maximum", Op.MIN: "minimum", Op.NEG: "neg", Op.ABS: "abs", Op.SQRT: "sqrt",
     Op.EX2: "exp2", Op.LG2: "log2", Op.SIN: "sin", Op.COS: "cos", Op.TANH: "tanh", Op.TRUNC: "trunc",
-    Op.FLOOR: "floor", Op.CEIL: "ceil", Op.RINT: "rint", Op.AND: "&", Op.OR: "|", Op.XOR: "^", Op.NOT: "~",
+    Op.FLOOR: "floor", Op.CEIL: "ceil", Op.RINT: "rint", Op.AND: "&", Op.OR: "|", Op.XOR: "^",
     Op.SHR: ">>", Op.POPC: "bitwise_count", Op.LT: "<", Op.LE: "<=", Op.GT: ">", Op.GE: ">=", Op.EQ: "==",
     Op.NE: "!=",
 }  # fmt: skip
 _BUILT: dict[Op, Callable[..., Expression]] = {
     Op.ADD: plus,
     Op.MUL: times,
+    Op.NOT: negated,
     Op.SELECT: choice,
     Op.DIV: over,
     Op.RCP: lambda x: over(Number(1), x),
@@ -228,6 +230,8 @@ class Lifter:
     def _index(self, addresses: np.ndarray, cells: np.ndarray, size: int, points: Points) -> Expression:
         """The index that these addresses stand for: the part that the data gives, plus the rest of the
         cell."""
+        if call := library_call(self.tape, addresses, cells):  # such as a division by the width of a bin
+            return call[0](self.lift(call[1], points))
         terms = self.structure.terms(Op.ADD, addresses, most_whole=0)
         terms = self._without_idle(terms.of(self.tape.ops[terms.nodes] != Op.CONSTANT))
         terms = Terms(terms.owners, terms.nodes, terms.weights / size)

@@ -211,10 +211,10 @@ __global__ void cross_entropy(const float* x, const int* label, float* loss) {
 }
 
 // call: grid=4 block=100 x=input[4x100] out=output[4] cols=100
-// says: out[r] is sqrt(0.01 * sum(x[r, 25 * k + 3 * m + p] ** 2 for k in 0:4, m in 0:8 and p in 0:2) +
+// says: out[r] is sqrt(sum(x[r, 25 * k + 3 * m + p] ** 2 for k in 0:4, m in 0:8 and p in 0:2) / cols +
 // says: 1e-05). 36 of the 100 columns of `x`, such as 2, 5 and 8, are read, but reach no output.
-// formula: np.sqrt(0.01 * (x[np.arange(4)[:, None, None, None], 25 * np.arange(4)[:, None, None] + 3 *
-// formula: np.arange(8)[:, None] + np.arange(2)] ** 2).sum(axis=(1, 2, 3)) + 1e-05)
+// formula: np.sqrt((x[np.arange(4)[:, None, None, None], 25 * np.arange(4)[:, None, None] + 3 *
+// formula: np.arange(8)[:, None] + np.arange(2)] ** 2).sum(axis=(1, 2, 3)) / cols + 1e-05)
 __global__ void rms_block_of_100(const float* x, float* out, int cols) {
     __shared__ float s[128];
     s[T] = x[blockIdx.x * cols + T] * x[blockIdx.x * cols + T];
@@ -469,4 +469,13 @@ __global__ void ends_of_each_block(const float* x, float* out) {
     s[T] = x[I];
     __syncthreads();
     if (T == 0) out[blockIdx.x] = s[0] + s[127];
+}
+
+// call: grid=2 block=64 x=input[128] y=output[128] z=scratch[128]
+// says: y[i] is 1 if x[i] > 2 else (0.25 * x[i] if x[i] <= 1 else 0.5).
+// formula: np.where(x > 2, 1, np.where(x <= 1, 0.25 * x, 0.5))
+__global__ void three_levels(const float* x, volatile float* y, float* z) {
+    if (x[I] > 2) y[I] = 1;
+    else if (x[I] > 1) y[I] = z[I] = 0.5f;
+    else y[I] = x[I] / 4;
 }
