@@ -35,7 +35,7 @@ def main(args: argparse.Namespace) -> int:
     from ..teaching.workshop.exercises import EXERCISES, edit_named, exercise_named, mark_edit
 
     if args.fix and args.file is None:
-        raise InputError("--fix mends an answer of your own. Give the exercise's name, and then your file.")
+        raise InputError("--fix fixes an answer of your own. Give the exercise's name, and then your file.")
     if args.name is None:
         if args.hints or args.edits or args.edit or args.solution:
             raise InputError(f"Say which exercise. Choose from {', '.join(EXERCISES)}.")

@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--feedback", metavar="DIR", help="a page for each file (default: marks-feedback, for -o marks.csv)"
     )
     parser.add_argument(
-        "--seed", type=int, metavar="S", help="of the data (default: the task's, or a new one)"
+        "--seed", type=int, metavar="S", help="the data's seed (default: the task's, or a new one)"
     )
     parser.add_argument(
         "--jobs", type=int, metavar="J", help="files marked at once (default: one per core, up to 8)"

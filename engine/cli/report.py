@@ -78,7 +78,7 @@ def _heading(trace: Trace) -> None:
         (index, _size(each.grid), _size(each.block), f"{each.outputs:,}")
         for index, each in enumerate(trace.passes[:MOST_ROWS])
     ]
-    table(rows, ("pass", "blocks", "threads a block", "results"), right=range(4))
+    table(rows, ("pass", "blocks", "threads per block", "results"), right=range(4))
 
 
 def _call(rows: Sequence["CallRow"]) -> None:

@@ -23,7 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "       %(prog)s A.cu [B.cu ...] [NVCC'S FLAGS] [OPTIONS] [-- ARGS]"
     )
     parser.add_argument("program", metavar="PROGRAM", help="it runs with your full rights, as under python")
-    parser.add_argument("arguments", nargs="*", metavar="PROGRAM_ARGS", help="its own, after --")
+    parser.add_argument(
+        "arguments", nargs="*", metavar="PROGRAM_ARGS", help="the program's own arguments, after --"
+    )
     parser.add_argument(
         "-m", dest="is_module", action="store_true", help="PROGRAM is a module, such as pytest"
     )

@@ -42,7 +42,9 @@ def refusal(size: Geometry, program: Program, most_dynamic: int | None) -> tuple
     for name, sides, limits in (("grid", size.grid, GRID), ("block", size.block, BLOCK)):
         if min(sides) < 1:
             advice = (
-                "Round the number of blocks up, not down." if name == "grid" else "Give it a thread at least."
+                "Round the number of blocks up, not down."
+                if name == "grid"
+                else "Give it at least one thread."
             )
             return error, f"Its {name} of {show(trimmed(sides))} is empty.", advice
         if name == "block" and size.threads > THREADS:
@@ -53,11 +55,11 @@ def refusal(size: Geometry, program: Program, most_dynamic: int | None) -> tuple
                 "Use more blocks of fewer threads. The grid comes first in a launch, then the block.",
             )
         if any(side > limit for side, limit in zip(sides, limits, strict=True)):
-            return error, f"Its {name} of {show(sides)} is beyond the largest, {show(limits)}.", ""
+            return error, f"Its {name} of {show(sides)} is larger than the limit, {show(limits)}.", ""
     most = SHARED_BYTES - static_shared_bytes(program) if most_dynamic is None else most_dynamic
     if size.shared_bytes > most:
-        why = f"It asks for {size.shared_bytes:,} bytes of dynamic shared memory, and may have {most:,}."
-        advice = f"Use less; or opt in to more, up to {MOST_SHARED_BYTES:,} bytes on this card."
+        why = f"It asks for {size.shared_bytes:,} bytes of dynamic shared memory, and the limit is {most:,}."
+        advice = f"Use less, or raise the kernel's limit, up to {MOST_SHARED_BYTES:,} bytes on this card."
         return error, why, advice
     return None
 

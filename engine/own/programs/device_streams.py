@@ -150,7 +150,7 @@ class DeviceStreams(DeviceCalls):
             self._journal.add(finding := findings.time_not_ready(call, self.spelling))
             last.too_soon = Withdrawn(finding)
             raise NotReady
-        self.note(HostCall(""), "The program times events. Those times are the CPU model's, and no GPU's.")
+        self.note(HostCall(""), "The program times events. Those times are the CPU model's, not a GPU's.")
         return 1000 * (last.recorded - first.recorded)
 
     def _begin(self, call: HostCall, stream: Stream) -> Operation:

@@ -29,7 +29,7 @@ class History:
         self.writers[call] = verb, nbytes
 
     def label(self, beside: str) -> str:
-        return self.name or f"the memory of {self.made.place(beside)}"
+        return self.name or f"the memory from {self.made.place(beside)}"
 
     def allotted(self, nbytes: int, beside: str) -> str:
         """A sentence on how much room there is, in lower case."""

@@ -127,7 +127,7 @@ class ProgramLaunch:
             )
         room = capitalised(history.allotted(use.allocation.nbytes, self.file))
         if len(use.bounds) < use.allocation.nbytes:
-            room += f" The launch on {here} hands over a slice of them."
+            room += f" The launch on {here} is given only a slice of them."
         advice = fault.advice
         if any(view.shape is None for view in use.views.values()):
             advice += " Or allocate more: that size counts bytes, not values."

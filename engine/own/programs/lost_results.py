@@ -119,7 +119,7 @@ class LostResults:
         if kept:
             self._marks[use.allocation] = kept[-_MOST_REMEMBERED:]
         for loss in losses if use.allocation.host is not None else ():
-            self._report(loss, f"The result is in {use.name}, which is the host's memory too.")
+            self._report(loss, f"The result is in {use.name}, which the host can read.")
 
     def copied(self, source: Allocation, target: Allocation, shift: int) -> None:
         """Between two allocations on the device. Bytes move by `shift`."""

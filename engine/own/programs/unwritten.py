@@ -63,13 +63,13 @@ class Unwritten:
     def spread(self, launch: ProgramLaunch, reads: list[tuple[GarbageRead, int]]) -> None:
         for read, mark in reads:
             if mark and not read.hazard.reaches_output:
-                later = f"Line {read.hazard.at.line} branches on what is made of it, or uses it as an index."
+                later = f"Line {read.hazard.at.line} branches on a value computed from it, or indexes by one."
                 self._confirm(mark, later if read.mark != UNWRITTEN else "")
             for use, grains in read.spoils.items() if mark else ():
                 if use.allocation.host is None:
                     use.allocation.mark(grains, use.region.grain, mark)
                 else:
-                    self._confirm(mark, f"It ends in {use.name}, which is the host's memory too.")
+                    self._confirm(mark, f"It ends in {use.name}, which the host can read.")
 
     def _confirm(self, mark: int, how: str, *calls: HostCall) -> None:
         fault, hazard = self._suspicions[mark].fault, self._suspicions[mark].hazard
@@ -82,7 +82,7 @@ class Unwritten:
         """Whether the host uses all that it copies cannot be seen, so a copy with gaps gets only a note."""
         for mark in np.unique(marks[marks > UNWRITTEN]).tolist():
             back = call.place(self._suspicions[mark].fault.file)
-            self._confirm(mark, f"{capitalised(back)} copies what is made of it to the host.", call)
+            self._confirm(mark, f"{capitalised(back)} copies a result computed from it to the host.", call)
         empty, label = int(np.count_nonzero(marks == UNWRITTEN)), history.label(call.file)
         if not empty or allocation.number <= self.excused:
             return
@@ -96,9 +96,9 @@ class Unwritten:
             host_finding(
                 "uninit-read",
                 call,
-                "A result is copied back that nobody wrote",
+                "The host copies back a result that was never written",
                 f"{copies}, and nothing has written any of them. Memory does not start at zero.",
-                "Check that the kernel leaves its result here, and that a thread comes to that store.",
+                "Check that the kernel leaves its result here, and that a thread reaches that store.",
                 host=(history.made,),
             )
         )

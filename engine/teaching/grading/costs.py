@@ -45,7 +45,7 @@ def over_limit(
         if (spent := getattr(totals, cost)) > (most := allowed(cost, limit, n, block, blocks)):
             formula = f", which is {limit}" if isinstance(limit, str) else ""
             return unmet(
-                f"Right, but too costly: {spent:,} {noun(cost)}",
+                f"Correct, but too costly: {spent:,} {noun(cost)}",
                 f"The task allows {most:,} in the whole run{formula}.",
             )
     return None

@@ -40,7 +40,9 @@ def _why(marking: Marking) -> str:
     """Where the task's own reason says more than the run's findings, it stands in for them."""
     if not (fault := marking.shown.failure):
         return tag(
-            "p", "", f"It is right, and free of faults, on all {counted(len(marking.marks), 'input')}."
+            "p",
+            "",
+            f"It gives the correct result, with no findings, on all {counted(len(marking.marks), 'input')}.",
         )
     report = marking.report
     own = replace(fault, block=report.trace.shown.block)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...analysis.findings.finding import Finding
 from ...analysis.report import Report
+from ...backends.model.block_work import BlockWork
 from ...core.data.patterns import Pattern
 from ...core.errors import LabError
 from ...core.text import counted
@@ -18,7 +19,7 @@ from .tree import no_tree
 from .trials import TELLING
 
 
-def fault_of(task: Task, prepared: Prepared, report: Report) -> Finding | None:
+def fault_of(task: Task, prepared: Prepared, report: Report, seconds: float) -> Finding | None:
     if report.trace.unfinished:
         return _unfinished(prepared, report)
     findings = report.findings
@@ -31,10 +32,13 @@ def fault_of(task: Task, prepared: Prepared, report: Report) -> Finding | None:
         return _in_brief(findings[0])
     if misplaced := _misplaced(task, prepared):
         return misplaced
-    if task.tree and (slow := no_tree(report.trace, prepared.call, bool(task.grid or task.most_blocks))):
-        return replace(slow, headline=f"Right, but no tree: {slow.headline}")
-    sizes = prepared.call.geometry
     assert report.totals, "the model counts every run that it finishes"
+    if task.tree:
+        if (work := BlockWork(prepared.plan, seconds)).unfinished:
+            return unmet("Did not finish", work.unfinished)
+        if slow := no_tree(work, report.totals, prepared.call, bool(task.grid or task.most_blocks)):
+            return replace(slow, headline=f"Correct, but not a tree: {slow.headline}")
+    sizes = prepared.call.geometry
     return over_limit(task.limits, report.totals, prepared.call.n, sizes.threads, sizes.blocks)
 
 
@@ -55,11 +59,11 @@ def _unfinished(prepared: Prepared, report: Report) -> Finding:
 def _gave(report: Report) -> str:
     got, wanted, wrong = report.result, report.expected, report.comparison.wrong
     if not (isinstance(got, tuple) and isinstance(wanted, tuple) and len(got) == len(wanted)):
-        return "Gave {}, not {}".format(*side_by_side(got, wanted, report.trace.dtype))
+        return "The result is {}, and should be {}".format(*side_by_side(got, wanted, report.trace.dtype))
     first = int(wrong[0])
     one, other = side_by_side(got[first], wanted[first], report.trace.dtype)
     cell = cell_name(report.trace.answer, first)
-    return f"{len(wrong):,} of {len(wanted):,} values wrong: {cell} is {one}, not {other}"
+    return f"{len(wrong):,} of {len(wanted):,} values are wrong: {cell} is {one}, and should be {other}"
 
 
 def _misplaced(task: Task, prepared: Prepared) -> Finding | None:

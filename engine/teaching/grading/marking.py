@@ -13,6 +13,7 @@ from ...core.errors import CompileError, InputError, addressing
 from ...core.geometry import show
 from ...core.plan import Plan
 from ...core.text import counted
+from ...core.trace.data import Shown
 from ...own.checker.prepare import Prepared
 from ...own.checker.variations import data_is_to_blame
 from .choose_kernel import survey_answer
@@ -62,7 +63,7 @@ class Marking:
     @property
     def summary(self) -> str:
         if self.passed:
-            return f"Passed: right, and free of faults, on all {counted(len(self.marks), 'input')}."
+            return f"Passed: correct, with no findings, on all {counted(len(self.marks), 'input')}."
         if self.report.trace.unfinished:
             return "Not yet: it did not finish. Is there a loop that never ends?"
         failed = sum(bool(mark.fault) for mark in self.marks)
@@ -116,8 +117,9 @@ def mark_compiled(
                 break
         assert shown is not None
         chosen, prepared, report = shown
-        if backend != "model" and not report.trace.unfinished:
-            report = _run(prepared, task.seconds_for(chosen.trial), backend)
+        block = chosen.failure.block if chosen.failure else 0
+        if (backend != "model" or block) and not report.trace.unfinished:
+            report = _run(prepared, task.seconds_for(chosen.trial), backend, block)
     return Marking(tuple(marks), chosen, report, prepared.plan)
 
 
@@ -131,16 +133,21 @@ def _tried(stage: Stage, trial: Trial) -> tuple[Finding | None, Prepared, Report
             if trial.optional:
                 return None
             raise
-        if fault := fault_of(stage.task, prepared, report):
+        if fault := fault_of(stage.task, prepared, report, stage.task.seconds_for(trial)):
             break
     may_overflow = fault and trial.optional and not isinstance(trial.data, Fresh)
     return None if may_overflow and data_is_to_blame(prepared, report) else (fault, prepared, report)
 
 
-def _run(prepared: Prepared, seconds: float, backend: str = "model") -> Report:
+def _run(prepared: Prepared, seconds: float, backend: str = "model", block: int = 0) -> Report:
+    """It shows `block`, or else the block of the first finding."""
     endless = prepared.completed.trial.run.endless
     trace = execute(
-        prepared.plan, backend=backend, shown=None, thorough=True, seconds=A_MOMENT if endless else seconds
+        prepared.plan,
+        backend=backend,
+        shown=Shown(0, block) if block else None,
+        thorough=True,
+        seconds=A_MOMENT if endless else seconds,
     )
     if endless and trace.unfinished:
         trace = replace(trace, unfinished=f"The CPU model stopped it after {seconds:g} s of processor time.")

@@ -131,9 +131,9 @@ class Task:
             ", ".join(dict.fromkeys(show(getattr(trial, side)) for trial in self.trials))
             for side in ("shape", "block")
         )
-        atomics = f"at most one global atomic a block{'' if single else ' on each cell'}"
+        atomics = f"at most one global atomic per block{'' if single else ' on each cell'}"
         rules = [f"be a tree, with {atomics}"] if self.tree else []
-        rules.append("be free of faults")
+        rules.append("have no bug, such as a race")
         rules += [f"take at most {most} {noun(cost)}" for cost, most in self.limits.items()]
         what += f" of each {self.per}" if self.per else place
         return (

@@ -230,7 +230,7 @@ def _require_runnable(task: Task) -> None:
         if trial.n > MAX_ELEMENTS:
             raise InputError(f"n is {trial.n:,}; the CPU model, which marks, takes up to {MAX_ELEMENTS:,}.")
         if task.per and len(trial.shape) < 2:
-            raise InputError(f'One answer a {task.per} needs sizes such as n = ["64x300"].')
+            raise InputError(f'One answer per {task.per} needs sizes such as n = ["64x300"].')
         Options.of(**task.settings(trial))
         for cost, limit in task.limits.items():
             allowed(cost, limit, trial.n, math.prod(trial.block), trial.covering)

@@ -65,12 +65,12 @@ NAMES = (("in", "out", "n"), ("a", "b", "c"), ("d_data", "d_sum", "length"), ("v
 
 FAULTS = {
     "partials": "Partial results, where one total",
-    "serial": "no tree: one thread reads 255 values",
-    "atomics": "no tree: 256 global atomics",
+    "serial": "not a tree: one thread reads 255 values",
+    "atomics": "not a tree: 256 global atomics",
     "max": "computes the max, not the sum",
     "race": "race-shared",
     "plain-add": "race-global",
-    "constant": "Gave 4500",
+    "constant": "The result is 4500",
     "typo": "Does not compile",
     "endless": "Did not finish",
 }

@@ -91,3 +91,11 @@ __global__ void copies(const float* x, float* out, int n) {
 __global__ void block_a_value(const float* x, float* out, int n) {
     if (threadIdx.x == 0 && blockIdx.x < n) out[blockIdx.x] = x[blockIdx.x];
 }
+
+__global__ void last_block_picks(const float* x, float* out, int n) {
+  if (threadIdx.x || blockIdx.x != gridDim.x - 1) return;
+  int best = 0;
+  for (int i = 1; i < n; ++i)
+    if (x[i] > x[best]) best = i;
+  *out = x[best];
+}

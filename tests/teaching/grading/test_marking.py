@@ -63,12 +63,22 @@ def test_limits_on_cost(task_of, limits, says):
 ABS_MAX = "np.abs(x).max()"
 OTHERS = [
     ("softmax", 'op = "softmax"; n = "3x70"', ("p[c] - top", "p[c]"), "n = 3x70"),
-    ("rows", 'op = "sum"; per = "row"; n = "5x70"', ("c < a;", "c < a - 1;"), "5 of 5 values wrong: q[0]"),
+    (
+        "rows",
+        'op = "sum"; per = "row"; n = "5x70"',
+        ("c < a;", "c < a - 1;"),
+        "5 of 5 values are wrong: q[0]",
+    ),
     ("scan", 'op = "scan"; n = 50', ("out[i] = own", "out[i] = own - x[i]"), "exclusive scan, not the incl"),
     ("argmax", 'op = "argmax"; n = 50', ("]] > x[", "]] >= x["), "wrong-result"),
     ("histogram", 'op = "histogram"; bins = 20; n = 200', ("&own[x[i]]", "&counts[x[i]]"), "global atomics"),
-    ("largest_size", 'reference = "right.py"; n = 200', ("i < n ? fabsf", "i < n - 1 ? fabsf"), "Gave 9,"),
-    ("largest_size", 'reference = "right.py"; n = 200', ("fabsf(x[i])", "x[i]"), "Gave 0,"),
+    (
+        "largest_size",
+        'reference = "right.py"; n = 200',
+        ("i < n ? fabsf", "i < n - 1 ? fabsf"),
+        "The result is 9,",
+    ),
+    ("largest_size", 'reference = "right.py"; n = 200', ("fabsf(x[i])", "x[i]"), "The result is 0,"),
 ]
 
 
@@ -84,13 +94,19 @@ def test_other_problems(task_of, kernel, text, change, says):
     [
         ("scan", 'op = "scan"', "scan of each run of 64, not the inclusive scan"),
         ("max_by_branch", 'op = "max"; result = "partials"', "one thread reads 64 values"),
-        ("last_block_alone", 'op = "sum"', "no tree: 300 steps in a row"),
+        ("last_block_alone", 'op = "sum"', "one thread reads 300 values"),
+        ("last_block_picks", 'op = "max"', "one thread reads 300 values"),
         ("copies", 'op = "sum"; result = "partials"', "300 partial results from 5 blocks"),
         ("block_a_value", 'op = "sum"; result = "partials"', "wrong-result"),
     ],
 )
 def test_short_cuts_fail(task_of, kernel, text, says):
     assert says in reason(task_of(f'{text}; kernel = "{kernel}"; block = 64; n = 300; tree = true'), KERNELS)
+
+
+def test_the_block_that_is_no_tree_is_the_one_shown(task_of):
+    task = task_of('op = "max"; kernel = "last_block_picks"; block = 64; n = 300; tree = true')
+    assert mark(task, KERNELS, backend="model", every=False).report.trace.shown.block == 4
 
 
 def test_the_hosts_types_do_not_change_the_data(task_of):

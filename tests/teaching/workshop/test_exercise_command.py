@@ -27,7 +27,7 @@ def test_edits_and_hints_need_no_compiler(command, no_compiler):
     assert "-math.inf" in command("exercise", "mend-the-max", "--edits").out
     assert "2. Adding 0" in command("exercise", "mend-the-max", "--hints").out
     status, out, _ = command("exercise", "mend-the-max", "--edit", "a")
-    assert status == 1 and "Gave -1000" in out
+    assert status == 1 and "The result is -1000" in out
     assert command("exercise", "mend-the-max", "--edit", "D").status == 0
 
 

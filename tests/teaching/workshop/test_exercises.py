@@ -69,12 +69,12 @@ def test_the_same_code_typed_in(exercise, edit, cause):
     ("ending", "fault"),
     [
         (f"    if t == 0:\n        partials[cuda.blockIdx.x] = {FIRST_ANSWER}\n", "Inputs are dropped"),
-        ("    cuda.atomic.add(partials, cuda.blockIdx.x, shared[t])\n", "Right, but no tree"),
+        ("    cuda.atomic.add(partials, cuda.blockIdx.x, shared[t])\n", "Correct, but not a tree"),
         (
             "    if t == 0:\n        for k in range(1, cuda.blockDim.x):\n"
             "            shared[0] += shared[k]\n"
             "        partials[cuda.blockIdx.x] = shared[0]\n",
-            "Right, but no tree",
+            "Correct, but not a tree",
         ),
     ],
     ids=["the first answer typed in", "atomics", "one thread's loop"],
@@ -88,12 +88,12 @@ def test_short_cuts_fail(ending, fault):
 @pytest.mark.parametrize(
     ("name", "right", "lucky", "caught_by"),
     [
-        ("mend-the-max", "-math.inf", "-1e35", "A ragged last block"),
+        ("mend-the-max", "-math.inf", "-1e35", "A last block that is not full"),
         ("mend-the-max", "-math.inf", "float32(-3.4028235e38)", "Nothing but minus infinity"),
         ("finish-the-tree", "else float32(0)", "else float32(1e-30)", "Nothing but zeros"),
-        ("one-total", "array(0,", "array(512,", "The widest block"),
-        ("mend-the-barrier", "cuda.blockDim.x // 2", "min(cuda.blockDim.x // 2, 256)", "The widest block"),
-        ("stride-the-grid", "while i < values.size", "while i < min(values.size, 4096)", "Long, and far"),
+        ("one-total", "array(0,", "array(512,", "The largest block"),
+        ("mend-the-barrier", "cuda.blockDim.x // 2", "min(cuda.blockDim.x // 2, 256)", "The largest block"),
+        ("stride-the-grid", "while i < values.size", "while i < min(values.size, 4096)", "Many values, far"),
     ],
 )
 def test_nearly_right_is_wrong(name, right, lucky, caught_by):
@@ -134,7 +134,7 @@ def test_another_tree_in_another_language_passes():
         (
             "    if t == 0:\n        for k in range(1, values.size):\n"
             "            shared[k] += shared[k - 1]\n    cuda.syncthreads()\n",
-            "Right, but no tree",
+            "Correct, but not a tree",
         ),
     ],
     ids=["two arrays", "one thread's loop"],

@@ -86,4 +86,4 @@ class Part:
 
     def require_flags(self, call: HostCall, flags: int, known: int) -> None:
         if flags & ~known:
-            self.device.fail(call, INVALID_VALUE, f"It has no such flags as {flags:#x}.")
+            self.device.fail(call, INVALID_VALUE, f"Its flags, {flags:#x}, are not valid.")

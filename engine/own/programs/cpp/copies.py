@@ -35,7 +35,7 @@ class Copies(Part):
 
     def _check_direction(self, call: HostCall, target: int, source: int, direction: int) -> None:
         if direction not in range(len(DIRECTIONS)):
-            self.device.fail(call, "cudaErrorInvalidMemcpyDirection", f"{direction} is no cudaMemcpyKind.")
+            self.device.fail(call, "cudaErrorInvalidMemcpyDirection", f"{direction} is not a cudaMemcpyKind.")
         named = DIRECTIONS[direction]
         ends = {
             "source": (source, named.startswith("Device")),

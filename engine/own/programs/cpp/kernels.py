@@ -82,7 +82,7 @@ class Kernels(Part):
     def find(self, call: HostCall, function: int) -> ProgramKernel:
         if function not in self._entries:
             error = INVALID_HANDLE if function else "cudaErrorInvalidDeviceFunction"
-            self.device.fail(call, error, "Its function is no __global__ kernel.")
+            self.device.fail(call, error, "Its function is not a __global__ kernel.")
         if function not in self._compiled:
             self._compiled[function] = ProgramKernel(*self._entries[function])
         return self._compiled[function]

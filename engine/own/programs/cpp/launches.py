@@ -127,7 +127,7 @@ class Launches(Part):
             self.device.fail(call, INVALID_VALUE, why)
         if threads > compiled.most_threads:
             why = (
-                f"The kernel takes {compiled.usage.registers} registers a thread, so a block can have "
+                f"The kernel takes {compiled.usage.registers} registers per thread, so a block can have "
                 f"{compiled.most_threads} threads, and not {threads:,}."
             )
             self.device.fail(call, "cudaErrorLaunchOutOfResources", why)

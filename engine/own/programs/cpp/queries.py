@@ -52,7 +52,7 @@ class Queries(Part):
     def attribute(self, call: HostCall, result: int, attribute: Int, number: Int) -> None:
         self.choose(call, number)
         if not 0 < attribute < cudaDeviceAttr.cudaDevAttrMax:
-            self.device.fail(call, INVALID_VALUE, f"{attribute} is no cudaDeviceAttr.")
+            self.device.fail(call, INVALID_VALUE, f"{attribute} is not a cudaDeviceAttr.")
         self.give(call, result, "i", ATTRIBUTES.get(_NAMES.get(attribute, ""), 0))
 
     @implements("cudaDeviceGetStreamPriorityRange")

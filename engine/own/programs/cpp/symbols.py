@@ -57,7 +57,7 @@ class Symbols(Part):
             self.device.fail(
                 call,
                 "cudaErrorInvalidSymbol",
-                "Its symbol is no __device__ or __constant__ variable.",
+                "Its symbol is not a __device__ or __constant__ variable.",
                 "Pass the variable itself, with no & and no quotes.",
             )
         return self._allocation(symbol)

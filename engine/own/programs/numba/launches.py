@@ -20,7 +20,7 @@ from .kernels import Function
 from .memory import Pointer
 from .streams import stream_of
 
-_ADVICE = "Each size must be a Python int, and 1 at least: round the number of blocks up, not down."
+_ADVICE = "Each size must be a Python int, and at least 1. Round the number of blocks up, not down."
 
 
 def configure(access: Access, is_cooperative: bool, **sizes: Any) -> Geometry:

@@ -16,7 +16,8 @@ def note_imports(device: Device) -> None:
 
     def note(module: ModuleType) -> None:
         device.note(
-            HostCall(""), f"What {_LIBRARIES[module.__name__]} runs is not on the model, and not checked."
+            HostCall(""),
+            f"What {_LIBRARIES[module.__name__]} runs does not go to the CPU model, so it was not checked.",
         )
 
     for name in ("cupy", "pycuda"):

@@ -54,7 +54,7 @@ def test_right_uses_print_the_right_values_and_find_nothing(run):
     ]
     assert "sum, from values into total" in ran["launches"].report.launches[0].recognised.words
     assert [unread.array for unread in ran["managed"].report.launches[1].unread] == ["cells"]
-    assert "no GPU's" in " ".join(ran["streams"].report.notes.values())
+    assert "not a GPU's" in " ".join(ran["streams"].report.notes.values())
 
 
 def test_each_host_thread_has_its_own_last_error(run):
