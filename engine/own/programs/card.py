@@ -26,6 +26,8 @@ RESERVED_SHARED_BYTES = 1 << 10
 BLOCKS_PER_MULTIPROCESSOR = 32
 REGISTERS = 1 << 16
 """The number of registers in a multiprocessor."""
+MOST_REGISTERS_PER_THREAD = 255
+_REGISTERS_AT_A_TIME = 256
 
 
 @lru_cache(maxsize=64)
@@ -62,6 +64,23 @@ def refusal(size: Geometry, program: Program, most_dynamic: int | None) -> tuple
         advice = f"Use less, or raise the kernel's limit, up to {MOST_SHARED_BYTES:,} bytes on this card."
         return error, why, advice
     return None
+
+
+def resident_warps(registers_per_thread: int) -> int:
+    """How many warps a multiprocessor has registers for. It has four parts, each with its own."""
+    registers = registers_per_thread * WARP
+    return REGISTERS // 4 // max(registers + -registers % _REGISTERS_AT_A_TIME, 1) * 4
+
+
+def register_shortage(registers_per_thread: int, threads: int) -> tuple[str, str] | None:
+    """The error and its reason, if a block of so many threads needs more registers than there are."""
+    if threads <= (most := resident_warps(registers_per_thread) * WARP):
+        return None
+    return (
+        "cudaErrorLaunchOutOfResources",
+        f"The kernel takes {registers_per_thread} registers per thread, so a block can have {most} threads, "
+        f"and not {threads:,}.",
+    )
 
 
 def resident_blocks(threads: int, shared_bytes: int, most_warps: int = THREADS_PER_MULTIPROCESSOR) -> int:

@@ -49,6 +49,10 @@ class View:
         )
 
     @property
+    def is_in_c_order(self) -> bool:
+        return self.steps == View(self.address, self.dtype, self.shape).steps
+
+    @property
     def extent(self) -> range:
         """The addresses from the view's lowest byte to its end."""
         spans = [max(n - 1, 0) * step for n, step in zip(self.shape or (), self.steps, strict=True)]

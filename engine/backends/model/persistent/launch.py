@@ -132,6 +132,11 @@ class Ran:
                 events.offset[events.array == index] -= use.start
                 nbytes = max(use.bounds.stop - use.start, 0)
                 arrays[index] = replace(arrays[index], nbytes=nbytes, skew=use.start % SECTOR)
+                if (view := use.views.get(use.name)) and view.shape and view.is_in_c_order:
+                    arrays[index] = replace(arrays[index], shape=view.shape)
+            else:
+                shape = self.work.kernel.facts.shared_shapes.get(region.name, ())
+                arrays[index] = replace(arrays[index], shape=shape)
         return tuple(arrays), events
 
     def finish(self) -> None:

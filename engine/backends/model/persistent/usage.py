@@ -155,7 +155,7 @@ class Argument:
     @cached_property
     def _touched(self) -> slice | None:
         """Its own cells among those that the launch touched. None unless they lie side by side, in order."""
-        if self.view.steps != replace(self.view, strides=None).steps:
+        if not self.view.is_in_c_order:
             return None
         first = (self.view.address - self.use.allocation.address) // self.use.cell
         start = max(first, self.use.touched.start)

@@ -21,7 +21,6 @@ from .sources import shown
 
 _GRID_WORKSPACE = re.compile(r"%envreg[12]\b")
 """Where a cooperative launch puts the address of the grid's barrier. Any other launch leaves 0."""
-_REGISTERS_AT_A_TIME = 256
 
 
 class ProgramKernel:
@@ -54,20 +53,16 @@ class ProgramKernel:
         )
 
     @property
-    def resident_warps(self) -> int:
-        """As many as a multiprocessor has registers for. It has four parts, each with its own."""
-        registers = self.usage.registers * WARP
-        return card.REGISTERS // 4 // max(registers + -registers % _REGISTERS_AT_A_TIME, 1) * 4
-
-    @property
     def most_threads(self) -> int:
-        return min(self.bound, self.resident_warps * WARP)
+        return min(self.bound, card.resident_warps(self.usage.registers) * WARP)
 
     def resident_blocks(self, threads: int, shared_bytes: int) -> int:
         """How many of the kernel's blocks fit on one multiprocessor."""
         if threads > card.THREADS or shared_bytes > self.most_shared_bytes:
             return 0
-        return card.resident_blocks(threads, self.usage.shared_bytes + shared_bytes, self.resident_warps)
+        return card.resident_blocks(
+            threads, self.usage.shared_bytes + shared_bytes, card.resident_warps(self.usage.registers)
+        )
 
 
 @dataclass(eq=False)

@@ -125,12 +125,8 @@ class Launches(Part):
         if threads > compiled.bound:
             why = f"Its blocks have {threads:,} threads, and its __launch_bounds__ allow {compiled.bound}."
             self.device.fail(call, INVALID_VALUE, why)
-        if threads > compiled.most_threads:
-            why = (
-                f"The kernel takes {compiled.usage.registers} registers per thread, so a block can have "
-                f"{compiled.most_threads} threads, and not {threads:,}."
-            )
-            self.device.fail(call, "cudaErrorLaunchOutOfResources", why)
+        if shortage := card.register_shortage(compiled.usage.registers, threads):
+            self.device.fail(call, *shortage)
         if cooperative and (each := compiled.resident_blocks(threads, geometry.shared_bytes)):
             needed = -(-geometry.blocks // each)
             why = f"Its {geometry.blocks:,} blocks must all run at once, on {needed:,} multiprocessors."

@@ -9,6 +9,7 @@ from cuda.bindings.driver import CUdeviceptr
 from cuda.bindings.nvjitlink import nvJitLinkError
 from numba.cuda.cudadrv.driver import MemoryPointer
 
+from ....compiler.linking import registers_of
 from ....compiler.numba.facts import with_facts
 from ....compiler.numba.link import linked_library
 from ....core.errors import LabError
@@ -56,9 +57,13 @@ class Function:
 
     max_threads_per_block = maxthreads
 
+    @cached_property
+    def registers(self) -> int | None:
+        return registers_of(self.code.ptx, self.compiled.library._max_registers)
+
     @property
     def regs(self) -> int:
-        self.access.lack("a count of a kernel's registers")
+        return self.registers or self.access.lack("a count of this kernel's registers")
 
     @cached_property
     def _written(self) -> Any:

@@ -43,6 +43,11 @@ def launch(access: Access, stream: Any, geometry: Geometry, function: Function, 
                 f"Its blocks have {geometry.threads} threads; its launch_bounds allow {function.maxthreads}."
             )
             device.fail(call, "cudaErrorInvalidValue", why)
+        # Counting registers takes a moment, and a small block always has enough.
+        may_be_short = card.register_shortage(card.MOST_REGISTERS_PER_THREAD, geometry.threads)
+        registers = function.registers if may_be_short and geometry.threads <= card.THREADS else None
+        if registers and (shortage := card.register_shortage(registers, geometry.threads)):
+            device.fail(call, *shortage, "Use fewer threads per block, or pass max_registers to cuda.jit.")
         if function.compiled.cooperative:
             each = card.resident_blocks(geometry.threads, function.shared + geometry.shared_bytes)
             device.note_crowding(call, geometry.blocks, each)

@@ -108,3 +108,17 @@ def test_streams_and_the_host_are_at_fault_only_without_their_waits(run):
         ("race-global", "event"),
         *[("host-call", each) for each in ("registered", "small source")],
     ]
+
+
+def test_a_block_that_needs_too_many_registers_is_refused(run):
+    names = [f"v{n}" for n in range(60)]
+    lines = [f"{name} = x[{n}]" for n, name in enumerate(names)]
+    lines += ["cuda.syncthreads()", *(f"y[cuda.grid(1), {n}] = {name}" for n, name in enumerate(names))]
+    Path("hungry.py").write_text(
+        "import numpy as np\nfrom numba import cuda\n@cuda.jit\ndef k(x, y):\n    "
+        + "\n    ".join(lines)
+        + "\n"
+        "for threads in (288, 1024):\n    k[1, threads](np.ones(60), np.ones((1024, 60)))\n"
+    )
+    status, _, err, report = run("hungry.py")
+    assert (status, report["launch_count"]) == (1, 1) and "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES" in err
