@@ -72,8 +72,10 @@ class Editor {
       if (this.version !== undefined) this.history.record(this.state, replaced);
       this.version = data.version;
       this.sent = data.text;
-      this.state = this.before = replaced;
-      this.area.scrollTo(0, 0);
+      if (data.text !== this.area.value) {
+        this.state = this.before = replaced;
+        this.area.scrollTo(0, 0);
+      }
     }
     this.draw();
     const marks = JSON.stringify(data.marks);

@@ -13,6 +13,7 @@ from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.trace.data import Shown
 from reduction_lab.engine.figures.summary.panels import lines_html
 from reduction_lab.engine.own.checker.ptx_listing import ptx_by_line
+from reduction_lab.engine.own.checker.report import CheckReport
 from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.fix import Mending
 from reduction_lab.engine.own.sweeps.search import Sweep, sweep
@@ -20,8 +21,7 @@ from reduction_lab.engine.server.jobs.request import JobRequest
 
 from ..jobs import attempt, show_error
 from ..text import plain
-from .draft import Draft
-from .parameters import corrections
+from .draft import Draft, current_draft
 
 MOST_PTX_PARTS = 600
 
@@ -35,7 +35,7 @@ class Kept:
     shown: dict[str, int] = field(default_factory=dict)
     mending: Mending | None = None
     searched: bool = False
-    """Whether that is the search's last word."""
+    """Whether the search for a fix has ended."""
     timings: int = 0
     """How often the reader has asked for its time."""
 
@@ -47,7 +47,8 @@ class Outcome:
     request: Mapping[str, Any] = field(default_factory=dict)
     """The keywords of `check` that give the report."""
     kept: Kept = field(default_factory=Kept)
-    report: Report | None = None
+    roles: tuple[Role, ...] = ()
+    report: CheckReport | None = None
     swept: Sweep | None = None
     error: LabError | None = None
 
@@ -57,7 +58,7 @@ class Outcome:
 
     @property
     def failing_input(self) -> dict[str, Any]:
-        """The settings with which the sweep broke it. So few inputs may not tell the operations apart."""
+        """The settings at which the sweep failed. They name the operation, which few inputs may not show."""
         failed = self.swept and self.swept.smallest
         if not failed or not self.report:
             return {}
@@ -68,7 +69,6 @@ def run_check(draft: Draft, settings: dict[str, Any]) -> Outcome:
     if draft.checked is None:
         return Outcome()
     request = {"source": draft.checked, "audience": "page", "headers": dict(draft.headers), **settings}
-    request["args"] = settings["args"] | corrections(draft)
     key, kept = JobRequest(check, request).key(), st.session_state.get("own-kept", Kept())
     if draft.asked or kept.key != key:
         kept = st.session_state["own-kept"] = Kept(key, draft.asked == "sweep")
@@ -94,13 +94,13 @@ def move_to(outcome: Outcome, shown: Shown | None) -> None:
         st.rerun()
 
 
-def sweep_summary(draft: Draft, outcome: Outcome) -> None:
+def sweep_summary(outcome: Outcome) -> None:
     if not (swept := outcome.swept):
         return
     (st.success, st.error, st.warning)[swept.exit_status](plain(swept.summary))
     with st.container(horizontal=True):
         if chosen := outcome.failing_input:
-            st.button("Keep this input", on_click=draft.fill, args=(chosen,))
+            st.button("Keep this input", on_click=lambda: current_draft().begin_with(chosen))
         with st.popover("Every input tried"):
             st.table([{name: str(value) for name, value in row.items()} for row in swept.to_json()["trials"]])
 
@@ -122,7 +122,8 @@ def ptx_listing(report: Report) -> None:
     st.html(f'<div class="rl-code boxed rl-ptx">{"".join(rows)}</div>')
     cut = " This is its beginning." if len(parts) > MOST_PTX_PARTS else ""
     st.caption(
-        f"In the order of the PTX: a line comes again where the compiler has unrolled or moved it.{cut}"
+        "PTX is the code that the compiler made. A source line appears again where it was unrolled or "
+        f"moved.{cut}"
     )
     st.download_button(
         "Download the PTX", trace.ptx, "kernel.ptx", on_click="ignore", icon=":material/download:"

@@ -12,7 +12,6 @@
 const OTHER_CODE = 0.9;
 /** One that replaces this share goes on in a copy, so that what it removed stays in the history. */
 const LARGE_EDIT = 0.3;
-const FIELD = "st-key-own-field-";
 
 /** @param {string} text */
 const ink = (text) => text.replace(/\s/g, "");
@@ -33,12 +32,10 @@ function isRevision(before, after) {
 class Desk {
   /** Counts the times that the text was replaced, as opposed to edited. */
   version = 0;
-  /** The text as the session last had it. */
+  /** The substance of the draft as the session last had it. */
   sent = "";
   /** The share of the text that the coming edit replaces. */
   replacing = 0;
-  /** What is being typed in a launch field: the session hears of it only when the field is left. */
-  typing = {};
   /** The drafts that were left, by their text. Undo and redo return to them, with their settings. @type {Map<string, Draft>} */
   left = new Map();
 
@@ -70,11 +67,12 @@ class Desk {
       document.addEventListener(type, (event) => (this.holder.isConnected ? act(event) : gone.abort()), gone);
     on("rl-marked", () => this.draw());
     on("rl-server-back", () => this.send());
-    on("input", ({ target }) => this.fieldEdited(target));
-    on("focusout", () => {
-      this.typing = {};
-      this.sendEdits();
+    on("rl-setting", (event) => this.settingEdited(/** @type {CustomEvent} */ (event).detail));
+    on("input", ({ target }) => {
+      if (!(target instanceof HTMLTextAreaElement && target.closest(".st-key-own-call"))) return;
+      this.settingEdited({ group: "fields", name: "numbers", value: target.value, then: "keep" });
     });
+    on("focusout", () => this.sendEdits());
     on("keydown", (event) => this.undoFromOutside(/** @type {KeyboardEvent} */ (event)));
     on("pointerdown", (event) => (this.bar.menu.open &&= event.composedPath().includes(this.bar.menu)));
   }
@@ -88,13 +86,12 @@ class Desk {
       this.begin(this.draft, Math.max(theirs.turn, this.draft.turn));
     } else if (theirs.turn > this.draft.turn) {
       this.version += 1;
-      this.sent = theirs.text;
+      this.sent = substance(theirs);
       this.enter(theirs, theirs.turn);
     } else if (theirs.turn === this.draft.turn) {
-      const { text } = this.draft;
-      const heard = theirs.text === text;
-      const fields = { ...theirs.fields, ...this.typing };
-      this.change({ ...theirs, text, fields, checked: heard && theirs.checked, example: heard && theirs.example });
+      const { headers, name } = theirs;
+      const checked = theirs.checked && theirs.text === this.draft.text;
+      this.change({ headers, name, checked, example: theirs.example && substance(theirs) === substance(this.draft) });
     }
     this.draw();
   }
@@ -106,11 +103,13 @@ class Desk {
       parentElement: this.holder,
       data: { text: this.draft.text, version: this.version, marks, placeholder: this.component.data.placeholder },
       setStateValue: () => {},
-      setTriggerValue: () => {
-        this.sendEdits();
-        this.component.setTriggerValue("run", newId());
-      },
+      setTriggerValue: () => this.check(),
     });
+  }
+
+  check() {
+    this.sendEdits();
+    this.component.setTriggerValue("run", newId());
   }
 
   /** @param {Work} work */
@@ -147,12 +146,12 @@ class Desk {
 
   /** The stamp makes it news to a restarted server, which has been sent all the rest before. */
   send() {
-    this.sent = this.draft.text;
+    this.sent = substance(this.draft);
     this.component.setStateValue("draft", { ...this.draft, stamp: newId() });
   }
 
   sendEdits() {
-    if (this.sent !== this.draft.text) this.send();
+    if (this.sent !== substance(this.draft)) this.send();
   }
 
   /** Ctrl+Z right after Apply undoes it, although the focus is then outside the editor. @param {KeyboardEvent} event */
@@ -192,13 +191,13 @@ class Desk {
     }
   }
 
-  /** @param {EventTarget | null} target */
-  fieldEdited(target) {
-    if (!(target instanceof HTMLInputElement) || target.role === "combobox") return;
-    const name = target.closest(`[class*="${FIELD}"]`)?.className.match(`${FIELD}(\\w+)`)?.[1];
-    if (!name) return;
-    this.typing = { [name]: target.value };
-    this.change({ fields: { ...this.draft.fields, ...this.typing }, example: false });
+  /** @param {SettingEdit} edit */
+  settingEdited({ group, name, value, then }) {
+    const settings = { ...this.draft[group], [name]: value };
+    if (!value) delete settings[name];
+    this.change({ [group]: settings, example: false });
+    if (then === "send") this.sendEdits();
+    if (then === "check") this.check();
   }
 }
 

@@ -1,12 +1,13 @@
 """The reader's work on Your kernel, as the session holds it. The browser keeps it too (desk.js).
 
-Within one draft, the browser owns the text and the session owns the rest. Either may begin another draft, by
-taking a later turn: the browser's are odd and the session's even, so both agree on which is the latest.
+Within one draft, the browser edits the text and the settings, and the session only adds headers. Either may
+begin another draft by taking a later turn. The browser's turns are odd and the session's are even, so both
+agree on which draft is the latest.
 """
 
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import streamlit as st
@@ -23,10 +24,10 @@ class Work:
     fields: dict[str, str] = field(default_factory=dict)
     """The settings that were given, as they were typed."""
     roles: dict[str, str] = field(default_factory=dict)
-    """What was said of the kernel's parameters."""
+    """The values that were given for the kernel's parameters and constants."""
     headers: dict[str, str] = field(default_factory=dict)
     name: str = ""
-    """Of the file or the example that it came from."""
+    """The name of the file or the example that it came from."""
 
 
 @dataclass
@@ -38,14 +39,15 @@ class Draft(Work):
     checked: str | None = None
     """The text as it was when the reader last asked for a check."""
     asked: Asked | None = None
-    """Until the page has begun on it."""
+    """What the reader has asked for, until the page has begun on it."""
     example: Work | None = None
     replaced: Work | None = None
     """The reader's own work, if an example has taken its place."""
     earlier: Work | None = None
     """What a paste or a file has just replaced: its settings are offered, and never carried over unasked."""
     session: str = field(default_factory=lambda: uuid.uuid4().hex)
-    _changes: dict[str, int] = field(default_factory=dict)
+    numbers_version: int = 0
+    """Counts the times that a new draft brought other typed numbers."""
 
     @property
     def work(self) -> Work:
@@ -63,29 +65,16 @@ class Draft(Work):
 
     def take_earlier(self) -> None:
         if self.earlier:
-            self.fill(self.earlier.fields)
-            self.roles |= self.earlier.roles
+            self.begin_with(self.earlier.fields, self.earlier.roles)
+
+    def begin_with(self, fields: Mapping[str, object], roles: Mapping[str, str] | None = None) -> None:
+        """Begins a draft with the same text and these further settings."""
+        changed = self.fields | {name: str(value) for name, value in fields.items()}
+        work = replace(self.work, fields=changed, roles={**self.roles, **(roles or {})})
+        self.begin(work, check=self.checked == self.text)
 
     def ask(self, asked: Asked = "check") -> None:
         self.asked, self.checked = asked, self.text if self.turn else None
-
-    def fill(self, fields: Mapping[str, object]) -> None:
-        """An empty value clears its field."""
-        for name, value in fields.items():
-            if str(value) != self.fields.get(name, ""):
-                self._changes[name] = self._changes.get(name, 0) + 1
-                self.note(name, str(value))
-
-    def note(self, name: str, value: str | None) -> None:
-        """What a field's control now holds."""
-        if value:
-            self.fields[name] = value
-        else:
-            self.fields.pop(name, None)
-
-    def key(self, name: str) -> str:
-        """A filled field gets a new control: the old one could still send its value, and undo the change."""
-        return f"own-{name}-{self.session}-{self._changes.get(name, 0)}"
 
     def to_json(self) -> dict[str, Any]:
         state = {"checked": self.checked == self.text, "example": self.work == self.example}
@@ -93,7 +82,7 @@ class Draft(Work):
 
     def receive(self, sent: Mapping[str, Any]) -> None:
         if sent["turn"] == self.turn:
-            self.text = sent["text"]
+            self.text, self.fields, self.roles = sent["text"], dict(sent["fields"]), dict(sent["roles"])
         elif sent["turn"] > self.turn:
             work = Work(sent["text"], sent["fields"], sent["roles"], sent["headers"], sent["name"])
             # Check may be what woke a new session, before that knew of any text.
@@ -108,14 +97,16 @@ class Draft(Work):
             self.earlier = None
         elif self.fields:
             self.earlier = None if self.example and self.fields == self.example.fields else self.work
-        self.fill({**dict.fromkeys(self.fields, ""), **work.fields})
-        self.text, self.roles, self.headers = work.text, dict(work.roles), dict(work.headers)
+        if work.fields.get("numbers") != self.fields.get("numbers"):
+            self.numbers_version += 1
+        self.text, self.fields = work.text, dict(work.fields)
+        self.roles, self.headers = dict(work.roles), dict(work.headers)
         self.name, self.turn = work.name, turn
         self.asked, self.checked = asked, work.text if asked else None
 
 
 def current_draft() -> Draft:
-    """With the browser's latest edit, which may come with the very click whose callback calls this."""
+    """The draft with the browser's latest edit, which may arrive with the click whose callback calls this."""
     draft = st.session_state.setdefault("own-draft", Draft())
     if sent := st.session_state.get(EDITOR, {}).get("draft"):
         draft.receive(sent)

@@ -15,14 +15,14 @@ from .draft import EDITOR, Draft, ask
 
 _PLACEHOLDER = """Paste a Numba or CUDA C++ kernel here.
 
-The kernel alone will do, and so will the whole program:
-its host code is read for the launch, and never run.
+Paste only the kernel, or your whole program. The rest of
+the program is read to find the launch, but it is never run.
 
-Ctrl+Enter checks it. Nothing at hand? Start from an example above."""
+Then press Check, or Ctrl+Enter."""
 
 
 _OWN_SCRIPT = assets.SCRIPT + read("your_kernel/history.js", "your_kernel/menu.js", "your_kernel/desk.js")
-_OWN_STYLE = assets.STYLE + read("your_kernel/page.css")
+_OWN_STYLE = assets.STYLE + read("your_kernel/page.css", "your_kernel/call_table.css")
 _MARKS_SCRIPT = read("your_kernel/marks.js")
 
 

@@ -12,7 +12,7 @@ from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.core.data.patterns import PATTERNS
 from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.markup import tag
-from reduction_lab.engine.figures.summary.panels import findings_html, patch_html
+from reduction_lab.engine.figures.summary.panels import patch_html
 from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.fix import Fix, Mending
 from reduction_lab.engine.own.fix.offer import mend, mend_at_launch
@@ -20,7 +20,7 @@ from reduction_lab.engine.own.fix.offer import mend, mend_at_launch
 from ..jobs import attempt
 from .check import Outcome
 from .draft import Draft, Work, current_draft
-from .launch import listed
+from .settings import listed
 
 _PAUSE = 0.3
 
@@ -39,31 +39,28 @@ def applied_to(draft: Draft) -> Applied | None:
     return applied if applied and applied.after == draft.work else None
 
 
-def findings_beside_fix(outcome: Outcome) -> None:
-    """Lists the findings. Once a fix has passed its tests, their advice describes that fix."""
-    if report := outcome.report:
-        mending = outcome.kept.mending if outcome.kept.searched else None
-        advised = [mending.advised(finding) for finding in report.findings] if mending else None
-        st.html(findings_html(report, "own-player", advised))
-
-
 def fix_card(draft: Draft, outcome: Outcome) -> None:
     mending, applied = outcome.kept.mending, applied_to(draft)
     if applied:
         undo = {"label": "Undo", "icon": ":material/undo:", "on_click": partial(_undo, applied)}
-        card = _card("applied", "Fix applied", "" if applied.fix.held else "before it was swept", **undo)
+        card = _card(
+            "applied",
+            "Fix applied",
+            "" if applied.fix.held else "it was not yet tested on other inputs",
+            **undo,
+        )
         card.html(_patch(applied.before.text, applied.fix))
     if mending and mending.fix:
         _offer(draft, outcome, mending.fix)
     elif mending:
-        card = _card("none", "No fix to offer")
-        card.html(_paragraphs(mending.why_not, "The findings' advice is only a possibility."))
+        card = _card("none", "No fix was found")
+        card.html(_paragraphs(mending.why_not, "The advice in the findings has not been tested."))
     elif outcome.wants_search:
-        _card("none", "Looking for a fix", "each edit is run before it is offered")
+        _card("none", "Looking for a fix", "each edit is tested before it is offered")
 
 
 def search_for_fix(outcome: Outcome) -> None:
-    """It takes seconds, so a timer gives it runs of its own, after the one that draws the page.
+    """The search takes seconds, so a timer starts it after the run that draws the page.
 
     The fragment is there even with nothing to do: Streamlit logs a warning if a last tick finds it gone.
     """
@@ -74,7 +71,9 @@ def search_for_fix(outcome: Outcome) -> None:
         if not drawn or not outcome.wants_search:
             return
         kept = outcome.kept
-        search, doing = (mend, "Sweeping the fix") if kept.mending else (mend_at_launch, "Trying edits")
+        search, doing = (
+            (mend, "Testing the fix on other inputs") if kept.mending else (mend_at_launch, "Trying edits")
+        )
         try:
             mending = attempt(search, doing=doing, **outcome.request)
         except LabError as error:
@@ -87,7 +86,7 @@ def search_for_fix(outcome: Outcome) -> None:
 
 
 def _card(state: str, title: str, remark: str = "", **button: Any) -> DeltaGenerator:
-    """Its button is at the top, where a long patch cannot push it off the screen."""
+    """A card with its button at the top, where a long patch cannot push it off the screen."""
     card = st.container(gap="xsmall", key=f"own-fix-{state}")
     with card.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.html(f'<div class="rl-fix-head">{tag("b", "", title)}{tag("span", "", remark)}</div>')
@@ -97,11 +96,15 @@ def _card(state: str, title: str, remark: str = "", **button: Any) -> DeltaGener
 
 
 def _offer(draft: Draft, outcome: Outcome, fix: Fix) -> None:
-    state, title, remark = "held", "A fix that holds", ""
+    state, title, remark = "held", "A tested fix", ""
     if not fix.held:
-        state, title, remark = "provisional", "A possible fix", "provisional, until the sweep is through"
+        state, title, remark = "provisional", "A possible fix", "still being tested on other inputs"
     elif not fix.verified:
-        state, title, remark = "unverified", "A fix for the hazards", "the answer stays unverified"
+        state, title, remark = (
+            "unverified",
+            "A fix for these faults",
+            "the answer itself could not be checked",
+        )
     edited = draft.checked != draft.text
     button = {
         "label": "Apply",
@@ -109,15 +112,15 @@ def _offer(draft: Draft, outcome: Outcome, fix: Fix) -> None:
         "disabled": edited,
         "on_click": partial(_apply, fix, outcome),
     }
-    card = _card(state, title, "for the code before your edit" if edited else remark, **button)
+    card = _card(state, title, "this is for the code before your edit" if edited else remark, **button)
     card.html(_patch(outcome.request["source"], fix) + tag("p", "rl-fix-evidence", fix.evidence))
 
 
 def fault_and_fix(draft: Draft, outcome: Outcome) -> tuple[Report, Report] | None:
-    """Once a fix is applied: both on the data, and in the block, where the fault showed."""
+    """Once a fix is applied, the runs before and after it, on the data and in the block that showed the fault."""
     if not (applied := applied_to(draft)) or not outcome.report or outcome.report.findings:
         return None
-    if not st.toggle("Play the fault beside the fix", True):
+    if not st.toggle("Play the fault beside the fix"):
         return None
     trace = applied.fault.trace
     alike: dict[str, Any] = {"show_pass": trace.shown.launch, "show_block": trace.shown.block}
@@ -125,7 +128,7 @@ def fault_and_fix(draft: Draft, outcome: Outcome) -> tuple[Report, Report] | Non
         alike["data"] = trace.settings["data"]
     try:
         return applied.fault, attempt(check, doing="Running the fix", **{**outcome.request, **alike})
-    except LabError:  # the mended launch has no such block
+    except LabError:  # the fixed launch has no such block
         return applied.fault, outcome.report
 
 
@@ -135,7 +138,7 @@ def _apply(fix: Fix, outcome: Outcome) -> None:
         return
     before = draft.work
     fields = {**before.fields, **_as_text(outcome.failing_input), **_fields(fix)}
-    roles, parameters = dict(before.roles), {role.name for role in outcome.roles}
+    roles, parameters = dict(before.roles), {row.name for row in outcome.report.call if row.setting == "args"}
     for name, value in _as_text(fix.settings.get("args", {})).items():
         if name in parameters:
             roles[name] = value

@@ -12,6 +12,10 @@
  * @property {boolean} example Whether it is an example that nobody has touched, and so not worth keeping.
  */
 /** @typedef {Work & {id: string, turn: number, time: number}} Draft */
+/**
+ * An edit in the table of the call. Then the draft is only kept, or also sent to the session, or also checked.
+ * @typedef {{group: "fields" | "roles", name: string, value: string, then: "keep" | "send" | "check"}} SettingEdit
+ */
 /** @typedef {{turn: number, marks: object[]}} Marked */
 
 const DRAFT_PREFIX = "reduction-lab-kernel-";

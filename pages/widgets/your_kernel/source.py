@@ -1,4 +1,4 @@
-"""Ways to fill the editor: an example, files, a repair. What they replace stays among the drafts."""
+"""The controls around the editor. Whatever an example, a file or a repair replaces stays among the drafts."""
 
 from dataclasses import replace
 
@@ -12,13 +12,13 @@ from reduction_lab.engine.teaching import starters
 
 from ..jobs import show_error
 from ..text import plain
-from .draft import Draft, Work, current_draft
+from .draft import Draft, Work, ask, current_draft
 
 _EDIT, _REMOVE = "Open it in the editor", "Remove it"
 
 
 def source_bar(draft: Draft) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="own-bar"):
         st.selectbox(
             "Start from an example",
             starters.titles(),
@@ -38,11 +38,27 @@ def source_bar(draft: Draft) -> None:
                 on_change=_open,
                 args=(key,),
             )
-        if draft.replaced:
-            st.button("Bring back my code", icon=":material/undo:", on_click=_bring_back)
+        _check_buttons(draft)
     with st.container():
+        if draft.replaced:
+            st.button("Bring back my code", icon=":material/undo:", type="tertiary", on_click=_bring_back)
         if refusal := st.session_state.pop("own-refusal", None):
             show_error(refusal)
+
+
+def _check_buttons(draft: Draft) -> None:
+    checking = st.button("Check", type="primary", width=110, on_click=ask)
+    sweeping = st.button(
+        "Sweep",
+        on_click=ask,
+        args=("sweep",),
+        help=(
+            "Tries to break the kernel with other inputs: a single value, sizes that do not fill a block, "
+            "more blocks, negative numbers and fractions."
+        ),
+    )
+    if (checking or sweeping) and not draft.turn:  # a new session calls no callbacks
+        draft.ask("sweep" if sweeping else "check")
 
 
 def header_list(draft: Draft) -> None:

@@ -1,0 +1,64 @@
+"""The outcome of a check, in the order of its importance: verdict, first finding, picture, and the rest."""
+
+import streamlit as st
+
+from reduction_lab.engine.core.markup import element, tag
+from reduction_lab.engine.figures.summary.panels import findings_html
+from reduction_lab.engine.figures.summary.result_panel import result_details_html, verdict_html
+
+from ..pictures.player import player
+from .check import Outcome, refusal, sweep_summary
+from .draft import Draft
+
+PLAYER = "own-player"
+_OFFERS = (
+    "whether the answer is right, and what the kernel computed",
+    "each bug, such as a race condition or an index out of bounds, on its line",
+    "a picture of the step at which it happens",
+    "a fix that has been tested",
+)
+
+
+def show_verdict(draft: Draft, outcome: Outcome) -> None:
+    """Everything above the picture. With a finding, the details of the result wait below it."""
+    report = outcome.report
+    if draft.checked is None:
+        offers = element("ul", "", *(tag("li", "", each) for each in _OFFERS))
+        st.html(
+            element("div", "rl-own-welcome", tag("b", "", "Paste a kernel and press Check, to see:"), offers)
+        )
+    elif draft.checked != draft.text:
+        st.info(
+            "The code has changed since this check. Press **Check**, or Ctrl+Enter.", icon=":material/edit:"
+        )
+    if outcome.error:
+        refusal(outcome.error)
+    sweep_summary(outcome)
+    if report:
+        st.html(verdict_html(report))
+        st.html(_findings(outcome, slice(1)) if report.findings else _details(outcome))
+
+
+def show_picture(outcome: Outcome) -> None:
+    """The picture of the first finding's step, and what did not fit above it."""
+    if report := outcome.report:
+        player(report, key=PLAYER, start="finding", compact=True)
+        if len(report.findings) > 1:
+            st.html(_findings(outcome, slice(1, None)))
+        if report.findings:
+            st.html(_details(outcome))
+
+
+def _details(outcome: Outcome) -> str:
+    assert outcome.report
+    nothing_found = "" if outcome.report.findings else findings_html(outcome.report)
+    return result_details_html(outcome.report) + nothing_found
+
+
+def _findings(outcome: Outcome, which: slice) -> str:
+    """Once a fix has passed its tests, the findings' advice describes that fix."""
+    assert outcome.report
+    findings = outcome.report.findings[which]
+    if outcome.kept.searched and (mending := outcome.kept.mending):
+        findings = tuple(map(mending.advised, findings))
+    return findings_html(outcome.report, PLAYER, findings)
