@@ -16,7 +16,6 @@ from reduction_lab.pages.widgets.pictures.overview import overview
 from reduction_lab.pages.widgets.pictures.player import paired_player
 from reduction_lab.pages.widgets.pictures.small_chart import small_chart
 from reduction_lab.pages.widgets.render import Renderer
-from reduction_lab.pages.widgets.text import plain
 from reduction_lab.pages.widgets.your_kernel.call_table import call_table
 from reduction_lab.pages.widgets.your_kernel.check import (
     move_to,
@@ -95,9 +94,6 @@ if wants_outputs:
     output_arrays(report)
 if wants_ptx:
     ptx_listing(report)
-if report.notes:
-    with st.expander("What was checked, and what was not"):
-        st.markdown("\n".join(f"- {plain(note)}" for note in report.notes))
 timing(outcome)
 if runs := Runs.of(report):
     Renderer().draw(gpu_runs_layout(runs, "own-runs", report.trace.title))

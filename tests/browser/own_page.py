@@ -4,8 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from reduction_lab.engine.core.wording import LABELS
-
 expect = pytest.importorskip("playwright.sync_api").expect
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -17,16 +15,24 @@ def editor_of(page):
     return page.get_by_role("textbox", name="Your kernel")
 
 
+def row(page, name):
+    """A setting's row in the table of the call."""
+    return page.locator(f'.rl-call-row[data-setting="fields-{name}"]')
+
+
 def field(page, name):
-    """Streamlit holds on to a replaced control, unseen, until the run ends."""
-    return page.locator(f".st-key-own-field-{name} > :not([data-retained])").get_by_label(
-        LABELS[name], exact=True
-    )
+    return row(page, name).locator("input, select")
 
 
-def used(page, name):
-    """What an empty field shows."""
-    return page.locator(f".st-key-own-field-{name} .rl-used")
+def give(page, **settings):
+    """Types settings into the table, unfolding it if need be."""
+    more = page.get_by_role("button", name="More settings")
+    if more.get_attribute("aria-expanded") == "false":
+        more.click()
+    for name, value in settings.items():
+        field(page, name).fill(str(value))
+        field(page, name).blur()
+        expect(row(page, name)).to_contain_text("given by you")
 
 
 def press(page, name):

@@ -8,6 +8,7 @@ from reduction_lab.tests.browser.own_page import (
     editor_of,
     expect,
     field,
+    give,
     press,
     upload,
 )
@@ -29,9 +30,7 @@ FILL_STORAGE = """() => {
 
 def paste_with_launch(page):
     editor_of(page).fill(RACY)
-    field(page, "n").fill("600")
-    field(page, "block").fill("256")
-    field(page, "block").press("Enter")
+    give(page, n=600, block=256)
 
 
 def expect_the_paste(page, text=RACY):
@@ -46,13 +45,14 @@ def test_typing_outlives_the_back_button_and_the_tab(visit, server):
     paste_with_launch(page)
     editor_of(page).press("Control+End")
     page.keyboard.type("// mine")
-    for typed_last in (editor_of(page), field(page, "grid")):
+    for typed_last in (editor_of(page), field(page, "expect")):
         typed_last.press_sequentially("3")  # and never left, so the server has not heard of it
         page.go_back()
-        expect(editor_of(page)).to_have_count(0)
+        expect(page.get_by_role("heading", name="Possible causes")).to_be_visible()
+        page.locator('[data-test-script-state="notRunning"]').wait_for()
         page.go_forward()
         expect_the_paste(page, RACY + "// mine3")
-    expect(field(page, "grid")).to_have_value("3")
+    expect(field(page, "expect")).to_have_value("3")
 
     other = page.context.new_page()
     page.close()
@@ -83,7 +83,6 @@ def test_check_after_a_server_restart(page, tmp_path):
     with served(APP, tmp_path) as url:
         page.goto(f"{url}/your_kernel")
         paste_with_launch(page)
-        expect(page.locator(".rl-given")).to_have_count(2)
     with served(APP, tmp_path, port=int(url.rpartition(":")[2])):
         press(page, "Check")
         expect(page.locator(".rl-finding").first).to_contain_text("race-shared")
@@ -93,16 +92,28 @@ def test_check_after_a_server_restart(page, tmp_path):
 def test_other_code_starts_with_empty_fields_and_undo_brings_them_back(visit):
     page = visit("/your_kernel")
     paste_with_launch(page)
-    expect(page.locator(".rl-given")).to_have_count(2)
     editor_of(page).fill(PROGRAM)
     expect(field(page, "n")).to_have_value("")
     editor_of(page).press("Control+z")
     expect_the_paste(page)
 
-    editor_of(page).fill(RACY + "// from my own editor")
+    editor_of(page).fill(PROGRAM)
     page.get_by_role("button", name="Use the last draft's settings").click()
-    expect_the_paste(page, RACY + "// from my own editor")
-    expect(drafts(page)).to_have_count(3)
+    expect_the_paste(page, PROGRAM)
+
+
+def test_a_revised_copy_of_the_same_kernel_keeps_its_settings(visit):
+    page = visit("/your_kernel")
+    paste_with_launch(page)
+    renamed = RACY.replace("first_pass", "block_sum")
+    for pastes in ([RACY.replace("s_vals", "cells")], [RACY], [renamed], ["", renamed + "// again"]):
+        for text in pastes:
+            editor_of(page).fill(text)
+        press(page, "Check")
+        expect(page.locator(".rl-player .rl-code")).to_contain_text(pastes[-1].splitlines()[5].strip())
+        page.locator('[data-test-script-state="notRunning"]').wait_for()
+        expect_the_paste(page, pastes[-1])
+        expect(page.locator(".rl-call-row.given")).to_have_count(2)
 
 
 def test_headers_are_kept_with_their_source(visit):

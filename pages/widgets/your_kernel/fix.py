@@ -117,7 +117,7 @@ def _offer(draft: Draft, outcome: Outcome, fix: Fix) -> None:
 
 
 def fault_and_fix(draft: Draft, outcome: Outcome) -> tuple[Report, Report] | None:
-    """Once a fix is applied, the runs before and after it, on the data and in the block that showed the fault."""
+    """The runs before and after an applied fix, on the data and in the block that showed the fault."""
     if not (applied := applied_to(draft)) or not outcome.report or outcome.report.findings:
         return None
     if not st.toggle("Play the fault beside the fix"):

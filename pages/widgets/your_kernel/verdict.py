@@ -47,6 +47,9 @@ def show_picture(outcome: Outcome) -> None:
             st.html(_findings(outcome, slice(1, None)))
         if report.findings:
             st.html(_details(outcome))
+        if report.notes:
+            notes = element("ul", "", *(tag("li", "", note) for note in report.notes))
+            st.html(element("div", "rl-own-notes", tag("b", "", "About this check"), notes))
 
 
 def _details(outcome: Outcome) -> str:
