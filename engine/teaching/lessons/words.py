@@ -44,7 +44,7 @@ def fault_label(lesson: Lesson) -> str:
 
 
 def on_model(schedule: str) -> str:
-    return f"the CPU model ({SCHEDULE_TITLES[schedule].lower()})"
+    return f"the CPU model (a simulated GPU), under the schedule “{SCHEDULE_TITLES[schedule]}”"
 
 
 def question(case: Case) -> str:

@@ -155,7 +155,7 @@ def _marked(marking: Marking, remark: str, hint_html: str = "", recorded: bool =
     report, shown, symptom = marking.report, marking.shown, ""
     if found := exposed(report, marking.plan):
         report, order = found
-        symptom = f"Under the schedule “{order_title(order)}”, it gives {gave(report)}. "
+        symptom = f"In another order of threads ({order_title(order).lower()}), it gives {gave(report)}. "
         symptom += f"It should give {should_give(report)}."
     report = report.recorded if recorded else report
     content = marking.to_json() | {

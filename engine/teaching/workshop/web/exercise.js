@@ -88,7 +88,7 @@ class Exercise {
     const { stop, tour, writing, hintsHtml } = this;
     const { hints = 0, earlier = [], edit } = this.notes;
     const spent = hints >= hintsHtml.length;
-    const mendable = stop.lastHint && spent && writing && this.notes.marked !== undefined && this.scene?.passed === false && !this.wantsFix;
+    const fixable = stop.lastHint && spent && writing && this.notes.marked !== undefined && this.scene?.passed === false && !this.wantsFix;
     const lastHint = writing && this.scene?.lastHintHtml;
     const mode = (label, value) => press(label, () => this.change({ writing: value }), { "aria-pressed": String(writing === value), "data-id": label });
     const tools = html(
@@ -96,7 +96,7 @@ class Exercise {
       { class: "ws-tools" },
       writing && press("Mark my code", () => this.run({ marked: this.text }), { class: "primary", title: "Ctrl+Enter in the editor", "data-id": "mark" }),
       !writing && stop.starter !== "" && press("Run it as it is", () => this.run({ edit: "" }), { "data-id": "starter" }),
-      mendable
+      fixable
         ? press("Last hint: fix my code", () => this.askForFix(), { "data-id": "hint" })
         : hintsHtml.length > 0 && press(spent ? "No more hints" : hints ? "Another hint" : "Give me a hint", () => spent || this.change({ hints: hints + 1 }), { "data-id": "hint", "aria-disabled": String(spent) }),
       writing && press("Start again", () => this.startAgain(), { title: "Your code is kept, and can be brought back", "data-id": "again" }),
