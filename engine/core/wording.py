@@ -30,7 +30,7 @@ class Option:
         if audience != "page":
             return f"--{name.replace('_', '-')} {value}".strip()
         if self.value == "ROLE":
-            return "another role under “Parameters”"
+            return "another role under “Launch and parameters”"
         return f"{value} under “{LABELS[name]}”" if self.parameter else f"“{LABELS[name]}” {value}".strip()
 
 

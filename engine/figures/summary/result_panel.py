@@ -21,8 +21,31 @@ def result_html(report: Report, brief: bool = False, exported: bool = False) -> 
 
     An `exported` page is read on other machines, so it does not say why this one used no GPU.
     """
-    trace, comparison = report.trace, report.comparison
-    tone, standing = TONES[report.verdict], report.standing
+    parts = _headline(report, brief, exported)
+    if not brief:
+        parts += [*_details(report), *(tag("p", "rl-note", text) for text in report.notes if text)]
+    elif is_vector(report):
+        parts.append(vector_html(report))
+    return _panel(report, parts, brief)
+
+
+def verdict_html(report: Report) -> str:
+    """The top of `result_html`, for a page that puts a finding between it and the details."""
+    return _panel(report, _headline(report, brief=False, exported=False))
+
+
+def result_details_html(report: Report) -> str:
+    """The rest of `result_html`, without the report's notes."""
+    return _panel(report, _details(report))
+
+
+def _panel(report: Report, parts: list[str], brief: bool = False) -> str:
+    classes = f"rl-result {TONES[report.verdict]}"
+    return element("div", f"{classes} brief" if brief else classes, *parts, role="status")
+
+
+def _headline(report: Report, brief: bool, exported: bool) -> list[str]:
+    trace, comparison, standing = report.trace, report.comparison, report.standing
     facts = []
     if not is_vector(report):
         result, expected = side_by_side(report.result, report.expected, trace.dtype)
@@ -41,15 +64,20 @@ def result_html(report: Report, brief: bool = False, exported: bool = False) -> 
     if not brief:
         why = "" if exported else trace.origin.note
         parts += [tag("span", "rl-why", text) for text in (why, _agreement(report)) if text]
+    return parts
+
+
+def _details(report: Report) -> list[str]:
+    parts = []
     if is_vector(report):
-        parts.append(matrix_html(report) if is_matrix(report) and not brief else vector_html(report))
-    if not brief:
-        parts += [tag("p", "rl-note bad", text) for text in _alarms(report)]
-        parts += _computed(report)
-        parts += [tag("p", "rl-note doubt", text) for text in trace.doubts]
-        parts += [_wrong_map(report)]
-        parts += [tag("p", "rl-note", text) for text in (comparison.note, *report.notes) if text]
-    return f'<div class="rl-result {tone}{" brief" if brief else ""}" role="status">{"".join(parts)}</div>'
+        parts.append(matrix_html(report) if is_matrix(report) else vector_html(report))
+    parts += [tag("p", "rl-note bad", text) for text in _alarms(report)]
+    parts += _computed(report)
+    parts += [tag("p", "rl-note doubt", text) for text in report.trace.doubts]
+    parts.append(_wrong_map(report))
+    if report.comparison.note:
+        parts.append(tag("p", "rl-note", report.comparison.note))
+    return parts
 
 
 def _wrong_map(report: Report) -> str:

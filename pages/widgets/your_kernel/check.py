@@ -47,7 +47,6 @@ class Outcome:
     request: Mapping[str, Any] = field(default_factory=dict)
     """The keywords of `check` that give the report."""
     kept: Kept = field(default_factory=Kept)
-    roles: tuple[Role, ...] = ()
     report: CheckReport | None = None
     swept: Sweep | None = None
     error: LabError | None = None
@@ -62,7 +61,8 @@ class Outcome:
         failed = self.swept and self.swept.smallest
         if not failed or not self.report:
             return {}
-        return {"n": failed.n, "grid": failed.grid, "data": failed.data, "op": self.report.trace.op or "none"}
+        found = {"n": failed.n, "grid": failed.grid, "data": failed.data}
+        return found if "expect" in self.request else found | {"op": self.report.trace.op or "none"}
 
 
 def run_check(draft: Draft, settings: dict[str, Any]) -> Outcome:

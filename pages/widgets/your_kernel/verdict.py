@@ -11,6 +11,10 @@ from .check import Outcome, refusal, sweep_summary
 from .draft import Draft
 
 PLAYER = "own-player"
+_ANY_DATA = (
+    "No branch or address depends on the data. So at this launch, no input values can cause a race "
+    "condition or an access out of bounds."
+)
 _OFFERS = (
     "whether the answer is right, and what the kernel computed",
     "each bug, such as a race condition or an index out of bounds, on its line",
@@ -53,9 +57,14 @@ def show_picture(outcome: Outcome) -> None:
 
 
 def _details(outcome: Outcome) -> str:
-    assert outcome.report
-    nothing_found = "" if outcome.report.findings else findings_html(outcome.report)
-    return result_details_html(outcome.report) + nothing_found
+    report = outcome.report
+    assert report
+    details = result_details_html(report)
+    if not (report.findings or report.trace.excuse):
+        details += findings_html(report)
+        if report.trace.any_data and report.trace.checked == "all":
+            details += tag("p", "rl-note", _ANY_DATA)
+    return details
 
 
 def _findings(outcome: Outcome, which: slice) -> str:
