@@ -1,5 +1,6 @@
 """Builds HTML. Parameters that are called `markup` are taken as they are, and all others are escaped."""
 
+import re
 from html import escape
 
 from .text import visible
@@ -8,6 +9,11 @@ from .text import visible
 def text_html(text: str) -> str:
     """Escapes a text, and writes out the characters in it that cannot be seen."""
     return escape(visible(text))
+
+
+def coded_html(text: str) -> str:
+    """Like `text_html`, and what stands between backticks is set as code."""
+    return re.sub(r"`(.+?)`", r"<code>\1</code>", text_html(text))
 
 
 def element(name: str, classes: str, /, *markup: str, **attributes: object) -> str:

@@ -1,5 +1,6 @@
 """Your kernel without a browser: drafts, whose launch wins, and the output arrays."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -7,15 +8,14 @@ from streamlit.testing.v1 import AppTest
 
 from reduction_lab.engine.analysis.findings.finding import Finding
 from reduction_lab.engine.backends import gpu
-from reduction_lab.engine.compiler.outline import HostLaunch
 from reduction_lab.engine.compiler.paste.several_files import source_among
+from reduction_lab.engine.core.errors import CompileError
 from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.fix import Mending
 from reduction_lab.engine.own.fix.offer import mend_at_launch
 from reduction_lab.engine.teaching import starters
 from reduction_lab.pages.widgets.editor.marks import marks
 from reduction_lab.pages.widgets.your_kernel.draft import Draft, Work
-from reduction_lab.pages.widgets.your_kernel.origins import overridden, taken
 from reduction_lab.pages.widgets.your_kernel.outputs import table
 
 PAGE = Path(__file__).parents[2] / "pages" / "your_kernel.py"
@@ -50,10 +50,31 @@ def html(app):
     return " ".join(element.proto.body for element in app.get("html"))
 
 
+def rows(app):
+    """The table of the call: for each row that is not folded away, its value, source and warning."""
+    (table,) = (each.proto.json for each in app.get("bidi_component") if '"rows"' in each.proto.json)
+    shown = (row for row in json.loads(table)["rows"] if not row["folded"])
+    return {row["name"]: (row["used"] or row["given"], row["source"], row["warning"]) for row in shown}
+
+
+def checked(source, **fields):
+    app, draft = AppTest.from_file(str(PAGE), default_timeout=120), Draft()
+    draft.begin(Work(source, fields), check=True)
+    app.session_state["own-draft"] = draft
+    return app.run(), draft
+
+
+def test_after_a_refusal_the_table_still_has_what_was_given():
+    app, draft = checked(DYNAMIC_SUM + DYNAMIC_SUM.replace("total", "other"), block="many")
+    assert app.error and set(rows(app)) == {"kernel", "expect", "block"}
+    draft.fields = {"kernel": "other", "expect": "x.sum()", "op": "max"}
+    assert "Operation" in app.run().error[0].value and "op" in rows(app)
+
+
 def test_an_edit_of_an_examples_launch_is_what_is_checked():
     app = AppTest.from_file(str(PAGE), default_timeout=120).run()
     app.selectbox("own-starter").select("Lesson: Bytes counted for the wrong type").run()
-    assert "✗ Wrong" in html(app) and "<b>256</b> from line 24" in html(app).replace(' class=""', "")
+    assert "✗ Wrong" in html(app) and rows(app)["shared_bytes"][:2] == ("256", "read")
 
     draft = app.session_state["own-draft"]
     draft.text = draft.text.replace("threads * 4", "threads * 8")
@@ -61,8 +82,9 @@ def test_an_edit_of_an_examples_launch_is_what_is_checked():
     has_gpu = isinstance(gpu.find_device(), gpu.Device)
     assert next(button for button in app.button if button.label == "Time my kernel").disabled != has_gpu
 
-    app.text_input(draft.key("shared_bytes")).input("256").run()
-    assert "✗ Wrong" in html(app) and any("You override line 24" in each.value for each in app.markdown)
+    draft.fields["shared_bytes"] = "256"
+    assert "✗ Wrong" in html(app.run())
+    assert rows(app)["shared_bytes"] == ("256", "given", "instead of the value on line 24")
 
 
 def test_no_example_pins_what_its_source_says():
@@ -88,24 +110,6 @@ def test_a_check_that_wakes_a_session_waits_for_the_text():
     assert draft.checked is None
     draft.receive(sent(7, "mine"))
     assert (draft.checked, draft.asked) == ("mine", "sweep")
-
-
-@pytest.mark.parametrize(
-    ("given", "contradicted"),
-    [
-        ({"n": "1,024", "block": "16,16"}, {}),
-        ({"block": "256"}, {"block": "16x16"}),
-        ({"shared_bytes": "512"}, {"shared_bytes": "0"}),
-        ({"shared_bytes": "0", "op": "max"}, {}),
-        ({"grid": "4"}, {"grid": ""}),
-    ],
-)
-def test_what_counts_as_an_override(given, contradicted):
-    assert overridden(HostLaunch((1024,), (16, 16), None, 0, line=9), given) == contradicted
-
-
-def test_a_benchmarks_n_is_left_to_the_reader():
-    assert taken(HostLaunch((2**24,), (256,), line=9)) == {"block": "256"}
 
 
 @pytest.mark.parametrize(
@@ -138,10 +142,8 @@ def test_an_output_stands_beside_its_reference():
 
 def with_mending(source, mending, **fields):
     """The search runs on the browser's timer, so its outcome is put in here."""
-    app, draft = AppTest.from_file(str(PAGE), default_timeout=120), Draft()
-    draft.begin(Work(source, fields), check=True)
-    app.session_state["own-draft"] = draft
-    assert "Looking for a fix" in html(app.run()) and "rl-finding" in html(app)
+    app, draft = checked(source, **fields)
+    assert "Looking for a fix" in html(app) and "rl-finding" in html(app)
     kept = app.session_state["own-kept"]
     kept.mending, kept.searched = mending, not mending.fix or mending.fix.held
     return app.run(), draft
@@ -150,24 +152,22 @@ def with_mending(source, mending, **fields):
 def test_a_fix_of_the_launch_is_provisional_then_applied_then_undone():
     launch = {"n": "32", "block": "32", "shared_bytes": "64", "seconds": "120"}
     app, draft = with_mending(DYNAMIC_SUM, mend_at_launch(DYNAMIC_SUM, **launch | {"seconds": 120}), **launch)
-    assert "provisional" in html(app) and "Settings: Shared bytes 128" in html(app)
+    assert "still being tested" in html(app) and "Settings: Shared bytes 128" in html(app)
     assert "✓ Correct" in html(press(app, "Apply")) and app.toggle[0].label == "Play the fault beside the fix"
-    assert app.text_input(draft.key("shared_bytes")).value == "128"
+    assert rows(app)["shared_bytes"][:2] == ("128", "given")
     assert "✗ Wrong" in html(press(app, "Undo")) and draft.fields == launch
 
 
 def test_the_input_that_a_sweep_found_is_shown_and_kept_with_its_operation():
     app, draft = with_mending(DYNAMIC_SUM, Mending(None), n="32", block="32", shared_bytes="64")
-    assert "<b>digits</b> from the sweep" in html(press(app, "Sweep: try to break it")).replace(
-        ' class=""', ""
-    )
+    assert rows(press(app, "Sweep"))["data"][:2] == ("digits", "swept")
     press(app, "Keep this input")
     assert (draft.fields["n"], draft.fields["op"]) == ("1", "sum")
 
 
 def test_where_no_fix_holds_the_page_says_so():
     app, _ = with_mending(DYNAMIC_SUM, Mending(None, "None <held>."), n="32", block="32", shared_bytes="64")
-    assert "None &lt;held&gt;." in html(app) and "only a possibility" in html(app)
+    assert "None &lt;held&gt;." in html(app) and "has not been tested" in html(app)
     assert "Apply" not in [button.label for button in app.button]
 
 
@@ -175,3 +175,9 @@ def test_the_calls_that_led_to_a_finding_are_marked():
     finding = Finding("race-shared", 1, "A race", "", "", called_from=(2, 3))
     labels = [(mark["line"], mark["label"]) for mark in marks("a\nb\nc", [finding])]
     assert labels == [(1, "A race"), (2, "leads to line 1"), (3, "leads to line 2")]
+
+
+def test_every_compile_error_is_marked():
+    error = CompileError("x is undefined", 1)
+    error.errors = ((1, "x is undefined"), (3, "expected a ;"))
+    assert [(mark["line"], mark["label"]) for mark in marks("a\nb\nc", [], error)] == list(error.errors)

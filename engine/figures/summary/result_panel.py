@@ -6,7 +6,7 @@ import numpy as np
 
 from ...analysis.findings.verdict import MARKS
 from ...analysis.report import Report
-from ...core.markup import element, tag
+from ...core.markup import coded_html, element, tag
 from ...core.trace.answer import cell_name
 from ..canvas.numbers import result_text, rounded, side_by_side
 from .matrix_table import is_matrix, matrix_html
@@ -101,7 +101,15 @@ def _computed(report: Report) -> list[str]:
     trace = report.trace
     formula = [tag("span", "", " In NumPy: "), tag("code", "", trace.formula)] if trace.formula else []
     return (
-        [element("p", "rl-note computes", tag("span", "", trace.computes), *formula)]
+        [
+            element(
+                "p",
+                "rl-note computes",
+                tag("b", "", "What it computed: "),
+                coded_html(trace.computes),
+                *formula,
+            )
+        ]
         if trace.computes
         else []
     )

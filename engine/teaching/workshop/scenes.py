@@ -13,6 +13,7 @@ from typing import Any
 
 from ...analysis.report import Report
 from ...core.errors import InputError
+from ...core.markup import coded_html
 from ...figures.canvas.drawing import Box
 from ...figures.payload import Json, overview_payload, player_payload
 from ...figures.summary import panels
@@ -43,8 +44,7 @@ class Scene:
 
 
 def prose(text: str) -> str:
-    coded = re.sub(r"`(.+?)`", r"<code>\1</code>", escape(text))
-    return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", coded)
+    return re.sub(r"\*\*(.+?)\*\*", r"<b>\1</b>", coded_html(text))
 
 
 def outline(with_served: bool = False) -> list[Json]:

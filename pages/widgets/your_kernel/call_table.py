@@ -67,7 +67,7 @@ def call_table(draft: Draft, reading: Reading, outcome: Outcome) -> None:
 
 
 def table_rows(draft: Draft, reading: Reading, outcome: Outcome) -> list[TableRow]:
-    """The values of the call in its own order, and then every other setting."""
+    """The kernel and its expected output, then the values of the call, and then every other setting."""
     kernels = dict(reading.launches)
     host = (
         kernels.get(draft.fields.get("kernel", ""))
@@ -75,14 +75,16 @@ def table_rows(draft: Draft, reading: Reading, outcome: Outcome) -> list[TableRo
         else next(iter(kernels.values()), None)
     )
     rows = {(row.group, row.name): row for row in _kernel_choice(draft, list(kernels))}
+    rows["fields", "expect"] = _setting(draft, "expect")
     for used in outcome.report.call if outcome.report else ():
         row = _parameter(draft, used.name) if used.setting == "args" else _setting(draft, used.setting)
         source = "swept" if used.setting in outcome.failing_input else used.source
-        row = replace(row, used=used.value, source=source, about=used.about, warning=_override(used, host))
+        about = "" if used.about == row.label.lower() else used.about
+        row = replace(row, used=used.value, source=source, about=about, warning=_override(used, host))
         rows[row.group, row.name] = row
     for name in given_parameters(draft):
         rows.setdefault(("roles", name), _parameter(draft, name))
-    wanted = {"expect", *draft.fields, *(outcome.error.settings if outcome.error else ())}
+    wanted = {*draft.fields, *(outcome.error.settings if outcome.error else ())}
     for name in CHECK_SETTINGS:
         if name != "kernel":
             rows.setdefault(("fields", name), replace(_setting(draft, name), folded=name not in wanted))
@@ -117,7 +119,9 @@ def _override(used: CallRow, host: HostLaunch | None) -> str:
     """Says so if a value that the reader gave replaces another in the code's own launch."""
     if not host or used.source != "given":
         return ""
-    if used.setting == "shared_bytes" and host.shared_bytes not in (None, int(used.value)):
+    if used.setting in ("shared_bytes", "grid") and getattr(host, used.setting) is None:
+        return f"instead of the value on line {host.line}"
+    if used.setting == "shared_bytes" and host.shared_bytes != int(used.value):
         return f"but line {host.line} has {host.shared_bytes}"
     written = {"block": host.block, "grid": host.grid}.get(used.setting)
     if written and math.prod(written) != math.prod(parse_size(used.name, used.value)):

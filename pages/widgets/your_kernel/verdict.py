@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from reduction_lab.engine.core.markup import element, tag
+from reduction_lab.engine.core.markup import coded_html, element, tag
 from reduction_lab.engine.figures.summary.panels import findings_html
 from reduction_lab.engine.figures.summary.result_panel import result_details_html, verdict_html
 
 from ..pictures.player import player
+from ..web_files import read
 from .check import Outcome, refusal, sweep_summary
 from .draft import Draft
 
@@ -47,12 +48,13 @@ def show_picture(outcome: Outcome) -> None:
     """The picture of the first finding's step, and what did not fit above it."""
     if report := outcome.report:
         player(report, key=PLAYER, start="finding", compact=True)
+        st.components.v2.component("reduction_lab_fit", js=read("your_kernel/fit.js"))(key="own-fit")
         if len(report.findings) > 1:
             st.html(_findings(outcome, slice(1, None)))
         if report.findings:
             st.html(_details(outcome))
         if report.notes:
-            notes = element("ul", "", *(tag("li", "", note) for note in report.notes))
+            notes = element("ul", "", *(element("li", "", coded_html(note)) for note in report.notes))
             st.html(element("div", "rl-own-notes", tag("b", "", "About this check"), notes))
 
 
