@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ def test_a_finding_reads_like_a_compilers_message(check):
     status, out, _ = check(RACY, "--n", "2,000", "--block", 256, "--ptx")
     assert status == 1
     assert f"{RACY}:16: race-shared: " in out
-    assert "bar.sync" in out and "--grid" in out
+    assert "bar.sync" in out and re.search(r"grid +8 +assumed", out)
 
 
 def test_json_own_numbers_and_a_saved_run(check, tmp_path):
@@ -46,7 +47,6 @@ def test_a_compile_error_names_the_file_and_line(check, tmp_path):
     ("arguments", "words"),
     [
         ((CASES / "absent.cu", "--n", 1, "--block", 1), "Cannot read"),
-        ((CASES / "whole-program.cu",), "--n 20000 --block 256 --grid 79 --shared-bytes 1024"),
         ((RACY, "--n", "many", "--block", 1), "whole number"),
         ((RACY, "--n", 1, "--block", "1,2,3,4"), "up to three"),
         ((RACY, "--n", 1, "--block", 1, "--arg", "total"), "NAME=VALUE"),

@@ -44,8 +44,8 @@ def test_macros_template_parameters_and_scalars_are_asked_for_and_can_be_set(che
         check(PROGRAM, **settings)
     with pytest.raises(CompileError, match=r'"TILE" is undefined. It may be in project.h'):
         check(PROGRAM, **settings, args={"Op": "Larger"})
-    with pytest.raises(InputError, match="What should start be"):
-        check(PROGRAM, **settings, args={"Op": "Larger", "TILE": 64})
+    assumed = check(PROGRAM, **settings, args={"Op": "Larger", "TILE": 64})
+    assert assumed.trace.sources["start"] == "assumed"
     assert check(PROGRAM, **settings, args={"Op": "Larger", "TILE": 64, "start": "-inf"}).result == -1
     padded = check(PROGRAM, **settings, op="max", args={"Op": "Larger", "TILE": 64, "start": 0})
     assert (padded.result, padded.correct) == (0, False)
@@ -72,12 +72,11 @@ def test_with_several_kernels_it_asks_which():
     assert "st.global" in prepare(twice, n=1, block=1, kernel="k:2").call.kernel.ptx
 
 
-def test_the_launch_is_offered_and_never_assumed_silently(check):
-    with pytest.raises(InputError, match="reads as n=1024 block=64 grid=16 shared_bytes=256"):
-        prepare(PROGRAM, kernel="block_sum")
-    as_launched = check(PROGRAM, kernel="block_sum", n=1024, block=64)
+def test_the_launch_is_read_from_the_host_code(check):
+    as_launched = check(PROGRAM, kernel="block_sum")
     assert as_launched.exit_status == 0
-    assert sum("launch on line" in note for note in as_launched.notes) == 2
+    read = {row.name: row.value for row in as_launched.call if row.source == "read"}
+    assert read.items() >= {"n": "1024", "block": "64", "grid": "16", "shared bytes": "256"}.items()
 
     other = check(PROGRAM, kernel="block_sum", n=1024, block=128)
     assert (other.verdict, other.trace.passes[0].shared_bytes) == ("correct", 512)
@@ -93,8 +92,7 @@ def test_without_a_count_the_size_is_read_from_the_allocation():
         cudaMallocManaged(&d_out, sizeof(real));
         k<<<3, 32>>>(d_out, d_in);
     }"""
-    with pytest.raises(InputError, match="reads as n=96 block=32 grid=3"):
-        prepare(source)
+    assert (prepare(source).call.shape, prepare(source).call.grid) == ((96,), (3,))
     assert prepare(source, n=64, block=32).call.grid == (2,)
 
 
@@ -139,7 +137,7 @@ def test_a_compile_error_is_on_the_users_line(body, line, words):
         ({"kernel": "ok_redux", "args": {"n": 2**40}}, "cannot hold"),
         ({"kernel": "ok_redux", "args": {"m": 1}}, "no parameter or constant 'm'"),
         ({"kernel": "ok_redux", "args": {"total": "sink"}}, "input, output, scratch"),
-        ({"kernel": "ok_redux", "op": "dot"}, "two inputs"),
+        ({"kernel": "ok_redux", "op": "dot"}, "needs 2 inputs"),
         ({"kernel": "ok_lock", "passes": "separate"}, "one 1-D input"),
         ({"block": "32x33"}, "at most 1,024 threads"),
         ({"block": "2,048"}, "not 2,048"),

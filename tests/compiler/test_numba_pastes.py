@@ -68,7 +68,8 @@ HEAD = "from numba import cuda, float32\n@cuda.jit\ndef k(x, out):\n"
 def test_signatures_helpers_and_parameters_in_any_order(check):
     report = check(SCRIPT, kernel="backwards", n=200, block=64, data="arange")
     assert (report.result, report.findings, report.trace.dtype) == (19900, (), "float64")
-    assert "res is the output, n is the count, xs is the input" in report.notes[0]
+    values = {row.name: row.value for row in report.call if row.setting == "args"}
+    assert values == {"res": "output:float64[1]=0", "n": "200", "xs": "input:float64[200]"}
 
 
 def test_a_2d_array_and_block_get_a_covering_grid(check):

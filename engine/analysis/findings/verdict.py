@@ -11,7 +11,7 @@ from .finding import Finding
 Verdict = Literal["correct", "faulty", "unverified", "incomplete"]
 MARKS: dict[Verdict, str] = {"correct": "✓", "faulty": "✗", "unverified": "?", "incomplete": "…"}
 _FAULTS = {
-    "host-call": "Wrong type in the launch",
+    "host-call": "Faulty launch",
     "oob-shared": "Out of bounds",
     "oob-global": "Out of bounds",
     "barrier-divergence": "Barrier that not all threads reach",

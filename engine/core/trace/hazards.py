@@ -322,3 +322,7 @@ class MismatchedType(Hazard, kind="host-call"):
 
     passed: str
     declared: str
+
+
+class EmptyGrid(Hazard, kind="host-call"):
+    """The host's grid works out to no blocks at all."""

@@ -11,12 +11,12 @@ from ...backends.model.schedule import Schedule
 from ...compiler import limits
 from ...core.choices import whole
 from ...core.errors import InputError
-from ...core.number_types import number_type
 from ...core.trace.data import Shown, Trace
-from ...core.trace.hazards import Access, MismatchedType, OutOfBounds
+from ...core.trace.hazards import OutOfBounds
 from ...core.wording import Audience, worded
 from . import call_table, remarks
 from .doubts import doubts, other_results
+from .launch_faults import launch_faults
 from .prepare import Prepared, prepare
 from .report import CheckReport, Request
 
@@ -72,7 +72,7 @@ class Run:
         purpose, claim = prepared.completed.purpose, prepared.call.claim
         trace = replace(
             trace,
-            hazards=(*_mismatched_types(prepared), *trace.hazards),
+            hazards=(*launch_faults(prepared), *trace.hazards),
             sources=call_table.sources(prepared),
             conditions=tuple(remarks.conditions(prepared, trace)),
             doubts=self.worded(*doubts(prepared, trace), *other_results(prepared, trace)),
@@ -108,25 +108,3 @@ def _with_more_room(prepared: Prepared, trace: Trace) -> Prepared | None:
             if array and len(array.shape) == 1 and array.size <= hazard.cell < 1 << 20 and not prepared.bins:
                 return replace(prepared, call=call.with_shapes({array.name: (2 * max(hazard.cell, call.n),)}))
     return None
-
-
-def _mismatched_types(prepared: Prepared) -> list[MismatchedType]:
-    """The host passes bytes that the kernel reads as other numbers. Whole numbers of one size are alike."""
-    host, survey = prepared.survey.host, prepared.survey
-    if host is None or prepared.call.kernel.dialect.arrays_carry_shape or survey.options.dtype:
-        return []
-    found = []
-    for each in prepared.call.arguments:
-        if each.name in host.dtypes and each.name not in survey.settings:
-            passed, declared = number_type(host.dtypes[each.name]), number_type(each.parameter.dtype)
-            as_bytes = declared.size == 1 and each.parameter.ndim
-            if (
-                not as_bytes
-                and passed != declared
-                and (passed.size != declared.size or passed.is_float or declared.is_float)
-            ):
-                at = Access(0, 0, 0, host.line, 0)
-                found.append(
-                    MismatchedType(at=at, array=each.name, passed=passed.name, declared=declared.name)
-                )
-    return found

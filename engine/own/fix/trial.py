@@ -5,6 +5,7 @@ import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ from .candidate import Candidate, Step, joined
 from .edits.edit import Edit, Symptoms
 from .edits.propose import propose
 from .resolved import settled, source_of
+from .untouched import Untouched
 
 _HOW_TO_RUN = ("backend", "show_pass", "show_block", "repeats", "schedule", "seconds", "audience")
 _REFUSALS = (CompileError, InputError, LimitError, UnsupportedError)
@@ -96,6 +98,14 @@ class Trials:
         self.settings = joined(_what(settings), self.pinned)
         self.good = ("correct",) if faulty.trace.op and not faulty.trace.doubts else ("correct", "unverified")
 
+        self._loses_work = "wrong-result" in faulty.kinds
+
+    @cached_property
+    def _untouched(self) -> Untouched | None:
+        """None where a reference judges the outputs, or where the fault is that they lack some inputs."""
+        is_free = self.given.call.is_compared or self._loses_work
+        return None if is_free else Untouched(self.given.plan, self.seconds)
+
     def prepare(self, text: str, settings: Mapping[str, Any]) -> Prepared:
         return prepare(text, filename=self.filename, seconds=self.seconds, **_what(settings))
 
@@ -115,11 +125,13 @@ class Trials:
         )
 
     def outcome(self, candidate: Candidate, goal: Stage) -> Outcome | None:
-        """None for an edit that does not compile, or is refused."""
+        """None for an edit that does not compile, is refused, or changes what the fault did not touch."""
         try:
             report = check(candidate.text, **self._keywords(candidate))
-            if report.verdict not in self.good:
+            if report.verdict not in self.good or report.trace.excuse:
                 return Outcome(Stage.NOTHING, report)
+            if self._untouched and not self._untouched.are_kept_by(report):
+                return None
             return Outcome(Stage.LAUNCH, report) if goal == Stage.LAUNCH else self._further(candidate, report)
         except _REFUSALS:
             return None

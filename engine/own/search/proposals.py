@@ -106,6 +106,9 @@ def _read_values(survey: Survey) -> dict[str, int]:
     """What the host code, or a parameter's default, says of the sizes."""
     host = survey.host
     read = {name: each.default for name, each in survey.scalars.items()} | dict(host.scalars if host else {})
+    for name, each in survey.scalars.items():  # one that is passed in an array, or is a variable
+        if each.ndim and (fill := (host.fills.get(name) if host else None) or each.fill):
+            read[name] = fill.at(0)
     read |= _sides(survey, {n: shape for n in survey.arrays if (shape := survey.host_shape(n, host))})
     roles = {name for name in survey.settings if number(survey.settings[name]) is None}
     return {n: int(v) for n, v in read.items() if v is not None and n in survey.sizes and n not in roles}

@@ -50,7 +50,7 @@ def require_problem(call: Call, options: Options) -> None:
         )
     if problem and options.per and problem.answer == "bins":
         raise InputError(Message(f"A {problem.title} is of all the values. Leave ", Option("per"), " out."))
-    if problem and count < problem.inputs or (problem and problem.inputs > 1 and count > problem.inputs):
+    if problem and (count < problem.inputs or 1 < problem.inputs < count):
         needs = (
             f"A {problem.title} needs {counted(problem.inputs, 'input')}, and {call.kernel.name} has {count}."
         )
@@ -66,3 +66,9 @@ def require_problem(call: Call, options: Options) -> None:
         data = call.data.values(call.n, call.dtype) if isinstance(call.data, Pattern) else call.data
         if refusal := problem.refusal(data):
             raise InputError(f"{refusal} Choose other data.")
+
+
+def require_whole_vectors(call: Call) -> None:
+    data = call.arrays[call.data_name]
+    if data.source == "given" and call.n % (width := data.parameter.width):
+        raise InputError(f"{data.name} holds vectors of {width}, so n must be a multiple of {width}.")

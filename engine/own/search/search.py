@@ -15,7 +15,7 @@ from ..call.call import Call, size_of
 from ..recognition.kernel_names import is_misnamed
 from .proposals import Proposal, blocks, proposals
 from .purpose import Purpose, like, purpose_of
-from .refusals import require_problem
+from .refusals import require_problem, require_whole_vectors
 from .shapes import products
 from .survey import Survey
 from .trial import Demands, Runner, TooMuchWork, Trial, try_out
@@ -164,6 +164,8 @@ class Search:
             else min(self.tried, key=lambda each: (each.fit, bool(each.proposal.special)))
         )
         require_problem(trial.call, self.survey.options)
+        if not trial.survives:
+            require_whole_vectors(trial.call)
         if solved and not is_misnamed(trial.call.kernel.name, solved.purpose.recognition):
             return solved
         return Completed(trial, purpose_of(trial, self.runner, presume=True), self)

@@ -100,13 +100,21 @@ class Trial:
     @cached_property
     def misfit(self) -> float:
         """From 0: the share of the bounded arrays that is left alone, and how far it runs beyond them."""
-        total = 0.0
+        total = 1.0 if self._has_other_rows else 0.0
         for name in {self.call.data_name, *self.proposal.shapes}:
             array, size = self.run.arrays[self.call.arrays[name].same_as or name], self.call.arrays[name].size
             used = array.read if array.read.any() else array.written
             total += 1 - min(int(used.sum()) / size, 1)
             total += min(max(array.reach - size - self.call.span, 0) / size, 4)
         return total
+
+    @property
+    def _has_other_rows(self) -> bool:
+        """Whether it steps through a given table by rows of another length than the table has."""
+        shape, call = self.proposal.shapes.get(self.call.data_name, ()), self.call
+        pitches = {v for name, v in call.scalars.items() if name in self.survey.usage.pitches[call.data_name]}
+        row_lengths = {math.prod(shape[axis:]) for axis in range(len(shape))} | set(shape[1:])
+        return len(shape) > 1 and bool(pitches) and not pitches & row_lengths
 
     @property
     def alone(self) -> bool:
@@ -309,7 +317,7 @@ def _array(
         return replace(array, start_source="given")
     # Indices and lengths are no data: other values would send the kernel elsewhere.
     steers = name in use.indices or (name in use.steering and not number_type(parameter.dtype).is_float)
-    if fill and name != data and (role != "input" or steers):
+    if fill and name != data and (role != "input" or steers or fill is parameter.fill):
         if fill.constant is None:
             return replace(array, contents=fill.array(array.size, parameter.dtype), start_source="read")
         return replace(array, value=fill.start, start_source="read")

@@ -344,7 +344,7 @@ def test_a_float_that_is_cast_to_a_shorter_one_is_meant_to_round(host):
     ("kernel", "results", "size", "problem", "words"),
     [
         ("total", 1, {}, "sum", "sum, from x into y"),
-        ("rows", 8, {"block": 8}, "max", "max of each run of 8"),
+        ("rows", 8, {"block": 8}, "max", "max in 8 partial results"),
         ("scan", 64, {}, "scan", "inclusive scan"),
         ("spread", 2, {"grid": 2, "block": 32}, "sum", "sum in 2 partial results"),
         ("twice", 64, {}, None, "no known"),

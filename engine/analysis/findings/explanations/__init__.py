@@ -6,7 +6,7 @@ from typing import Any
 from ....core.trace import hazards
 from ....core.trace.data import Trace
 from ...words import capitalised
-from . import dropped, memory, numbers, races, waiting, wrong_result
+from . import dropped, launch, memory, numbers, races, waiting, wrong_result
 from .wording import Wording, Words
 
 _EXPLAIN: dict[type, Callable[[Any, Wording], Words]] = {
@@ -14,7 +14,8 @@ _EXPLAIN: dict[type, Callable[[Any, Wording], Words]] = {
     hazards.OutOfBounds: memory.out_of_bounds,
     hazards.StrayIndex: memory.stray_index,
     hazards.SameMemory: memory.same_memory,
-    hazards.MismatchedType: memory.mismatched_type,
+    hazards.MismatchedType: launch.mismatched_type,
+    hazards.EmptyGrid: launch.empty_grid,
     hazards.UnwrittenRead: memory.unwritten_read,
     hazards.UnsetVariable: memory.unset_variable,
     hazards.DivergentBarrier: waiting.divergent_barrier,

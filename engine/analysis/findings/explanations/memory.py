@@ -2,7 +2,6 @@
 
 from ....core.text import counted
 from ....core.trace.hazards import (
-    MismatchedType,
     OutOfBounds,
     SameMemory,
     StrayIndex,
@@ -114,14 +113,4 @@ def unwritten_read(hazard: UnwrittenRead, tell: Wording) -> Words:
         "A cell is read that nobody wrote",
         what,
         f"Write every cell before it is read; threads with no input can write {tell.identity}.",
-    )
-
-
-def mismatched_type(hazard: MismatchedType, tell: Wording) -> Words:
-    return Words(
-        "The host passes another type than the kernel takes",
-        f"This launch passes {hazard.passed} data for {hazard.array}, which the kernel declares as "
-        f"{hazard.declared}. Nothing converts it, so the kernel reads those bytes as other numbers.",
-        f"Make the host's data {hazard.declared}, or declare {hazard.array} as {hazard.passed}.",
-        has_moment=False,
     )
