@@ -9,7 +9,14 @@ from ...core.number_types import number_type
 from ...core.problems.reference import Number
 from ...core.trace.answer import Span, WrongValue, cell_at
 from ...core.trace.data import Trace
-from ...core.trace.hazards import Absorbed, Cancellation, WrongAnswerStored
+from ...core.trace.hazards import (
+    Absorbed,
+    Cancellation,
+    DroppedInput,
+    RepeatedInput,
+    WrongAnswerStored,
+    WrongInputs,
+)
 from ..cell_names import answer_cell_named, cell_named, indexing_of
 from ..story import Story
 from ..words import number
@@ -49,7 +56,10 @@ def with_answer(findings: list[Finding], trace: Trace, story: Story, comparison:
     if isinstance(result, tuple) and isinstance(expected, tuple) and len(comparison.wrong):
         answer = _by_element(trace, result, expected, comparison.wrong)
         known = next((each for each in trace.wrong_values if each.index == comparison.wrong[0]), None)
-        answer += _origin(trace, known) if known else ""
+        # A list of ranges adds little to a hazard that follows one of the inputs.
+        is_traced = isinstance(first.hazard, DroppedInput | RepeatedInput | WrongInputs)
+        if known and not (is_traced and len(known.made_of or ()) > 1):
+            answer += _origin(trace, known)
         if known and isinstance(first.hazard, WrongAnswerStored):
             first = _at_wrong_value(first, known, trace, story)
     first = replace(first, what=f"{answer} {first.what}".strip())

@@ -118,7 +118,8 @@ def _explains(problem: Problem, constant: Number, times: float, result: Result, 
     found, wanted = (np.array(each, np.float64, ndmin=1) for each in (result, expected))
     if problem.picks:
         return bool(((found == constant) & (wanted != constant)).any())
-    return constant != 0 and bool(np.isclose((found - wanted).sum(), times * constant, rtol=1e-2, atol=0))
+    with np.errstate(all="ignore"):
+        return constant != 0 and bool(np.isclose((found - wanted).sum(), times * constant, rtol=1e-2, atol=0))
 
 
 def _is_identity(constant: Constant, data: NumberType, larger: bool) -> bool:
