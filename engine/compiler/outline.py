@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..core.geometry import show
 from ..core.problems.reference import Number
 from ..core.ptx.kernel import Kernel
 
@@ -93,12 +92,9 @@ class HostLaunch:
     """
 
     line: int
-    shape: tuple[int, ...] | None = None
-    """The shape of the input."""
     block: tuple[int, ...] | None = None
     grid: tuple[int, ...] | None = None
     shared_bytes: int | None = None
-    dtype: str | None = None
     scalars: Mapping[str, Number] = field(default_factory=dict)
     """By the kernel's parameter names."""
     template: tuple[str, ...] = ()
@@ -123,14 +119,6 @@ class HostLaunch:
     @property
     def lengths(self) -> dict[str, int]:
         return {name: math.prod(shape) for name, shape in self.shapes.items()}
-
-    @property
-    def settings(self) -> dict[str, str]:
-        """What is known of it, as keywords of `check`."""
-        sizes = {"n": self.shape, "block": self.block, "grid": self.grid}
-        known = {name: show(size) for name, size in sizes.items() if size}
-        known |= {"shared_bytes": str(self.shared_bytes)} if self.shared_bytes else {}
-        return known | ({"dtype": self.dtype} if self.dtype else {})
 
 
 @dataclass(frozen=True)

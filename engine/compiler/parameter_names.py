@@ -25,15 +25,3 @@ _COMPILED = {meaning: re.compile(pattern) for meaning, pattern in _MEANINGS.item
 def suggests(name: str, meaning: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|_+", " ", name.rpartition(".")[2]).lower().strip()
     return bool(_COMPILED[meaning].fullmatch(words.removeprefix("k ")))
-
-
-def count_among(names: list[str]) -> str | None:
-    """Which of a kernel's integer parameters is the number of inputs, if that is plain."""
-    open_names = [n for n in names if not any(suggests(n, m) for m in ("block", "blocks", "other"))]
-    if len(open_names) == 1:
-        return open_names[0]
-    if any(suggests(n, "rows") for n in open_names):
-        return None
-    likely = [n for n in open_names if suggests(n, "count")]
-    exact = [n for n in likely if n.lower() == "n"]
-    return (exact or likely)[0] if len(exact or likely) == 1 else None

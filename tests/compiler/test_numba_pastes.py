@@ -82,7 +82,8 @@ def test_the_launch_is_read_from_the_script():
     source = Source.of(SCRIPT)
     assert [kernel.name for kernel in source.kernels] == ["backwards", "image_sum"]
     launch = source.launch(source.choose("image_sum"))
-    assert launch.settings == {"n": "20x30", "block": "8x8", "grid": "4x3", "dtype": "float32"}
+    assert (launch.block, launch.grid) == ((8, 8), (4, 3))
+    assert (20, 30) in launch.shapes.values() and "float32" in launch.dtypes.values()
 
 
 def test_a_kernel_made_by_a_function_without_imports(check):

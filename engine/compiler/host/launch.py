@@ -3,14 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from itertools import combinations
 from typing import Any
 
-from ...core.number_types import DTYPES, number_type
+from ...core.number_types import number_type
 from ..arguments import number
 from ..constant_arithmetic import dimensions, shape_of
 from ..outline import Fill, Given, HostLaunch, Shrunk
-from ..parameter_names import count_among
 from .shrink import shrink
 from .site import PassedArray, Site
 from .terms import DATA_SIZE, ITEMSIZE, Term, Values, apply, within
@@ -90,20 +88,11 @@ class _Reading:
         shared = for_data(site.shared_bytes)
         sound = shared == 0 or self._follows(site.shared_bytes, self.by_size | self.by_block)
         dtypes = {name: array.dtype for name, array in arrays.items() if array.dtype}
-        # An array that could not be read may be the input, and then one cell a block is only the output.
-        least = math.prod(grid or (1,)) if len(shapes) < len(arrays) else 0
-        large = [name for name, shape in shapes.items() if math.prod(shape) > least]
-        largest = max(large, key=lambda name: math.prod(shapes[name]), default="")
-        own = any(array.own_shape for array in arrays.values())
         return HostLaunch(
             line=site.line,
             grid=grid,
             block=dimensions(values(site.block)),
             shared_bytes=shared if sound and isinstance(shared, int) and shared >= 0 else None,
-            shape=dimensions(shapes.get(largest))
-            if own
-            else _flat_shape(scalars, shapes.get(largest), least),
-            dtype=dtypes.get(largest) if own and dtypes.get(largest) in (*DTYPES, "float16") else None,
             scalars=scalars,
             template=tuple(text if name in agreed else "" for name, text in self.template().items()),
             shapes={n: shape for n, shape in shapes.items() if self._follows(arrays[n].shape, self.by_size)},
@@ -139,13 +128,3 @@ class _Reading:
         if self.reblocked and has_numbers and not parts & self.by_block:
             return False
         return not parts & self.stale and (not self.resized or bool(parts & sizes))
-
-
-def _flat_shape(
-    scalars: Mapping[str, float], allocated: tuple[int, ...] | None, in_doubt: int
-) -> tuple[int, ...] | None:
-    """Of an input behind a pointer: rows and columns, the count, or else all that was allocated."""
-    whole = {name: value for name, value in scalars.items() if isinstance(value, int) and value > 1}
-    sides = (pair for pair in combinations(whole.values(), 2) if (math.prod(pair),) == allocated)
-    count = count_among([name for name, value in scalars.items() if isinstance(value, int)])
-    return next(sides, None) or (dimensions(scalars[count]) if count else None if in_doubt else allocated)
