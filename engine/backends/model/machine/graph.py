@@ -114,6 +114,12 @@ class Tick:
     def right(self) -> np.ndarray | None:
         return self._run_from(self._right) if isinstance(self._right, int) else self._right
 
+    @property
+    def operands(self) -> list[np.ndarray | slice]:
+        """`left`, and `right` if there is one, as indices: slices where they can be, which are quicker."""
+        sides = [self._left] if self._right is None else [self._left, self._right]
+        return [slice(each, each + len(self.ids)) if isinstance(each, int) else each for each in sides]
+
     def _run_from(self, first: int) -> np.ndarray:
         return np.arange(first, first + len(self.ids), dtype=np.int32)
 
@@ -130,10 +136,18 @@ class Tick:
         return slice(self.base, self.base + len(self.ids))
 
     def takes(self, tag: int) -> np.ndarray:
-        return self.left == tag if self._right is None else (self.left == tag) | (self.right == tag)
+        takes = self.left == tag
+        return takes if self._right is None else takes | (self.right == tag)
 
     def access(self, position: int) -> Access:
         return self.place.access(int(self.ids[position]), self.instruction, ACTIONS.get(self.kind, ""))
+
+
+def _add_at(totals: np.ndarray, at: np.ndarray | slice, amounts: np.ndarray) -> None:
+    if isinstance(at, slice):
+        totals[at] += amounts
+    else:
+        np.add.at(totals, at.astype(np.intp), amounts)
 
 
 @dataclass
@@ -234,17 +248,17 @@ class Graph:
             own = weight[tick.nodes]
             if not own.any() or (signed and not tick.counts):
                 continue
-            left, into_left = tick.left, own
+            (left, *right), into_left = tick.operands, own
             if chain := tick.chain:
                 tails = np.append(np.cumsum(own[chain.order][::-1], dtype=np.float64)[::-1], 0)
                 own[chain.order] = tails[:-1] - np.repeat(tails[chain.starts + chain.lengths], chain.lengths)
                 heads = chain.order[chain.starts]
-                left, into_left = left[heads], own[heads]
+                left, into_left = tick.left[heads], own[heads]
             # Only reaching matters when unsigned, and a long loop could double a weight up to infinity.
             own, into_left = (own.copy(), into_left.copy()) if signed else (np.sign(own), np.sign(into_left))
-            np.add.at(weight, left, into_left)
-            if (right := tick.right) is not None:
-                np.add.at(weight, right, -own if signed and tick.instruction.opcode == "sub" else own)
+            _add_at(weight, left, into_left)
+            if right:
+                _add_at(weight, right[0], -own if signed and tick.instruction.opcode == "sub" else own)
         return weight
 
     def descendants(self, node: int | np.ndarray) -> np.ndarray:
