@@ -63,7 +63,14 @@ def run(
     """Run the whole plan; or, given a GPU's `log`, the shown block alone on what it read there."""
     replay = Replay(log, plan.launches[shown.launch].threads) if log else None
     session = Session(plan, shown, schedule, replay, seconds, progress)
-    checks = Checks(session)
+    try:
+        return _checked(session, seconds)
+    finally:
+        session.graph.ticks.clear()  # the checks refer back to the session, so it would outlive this call
+
+
+def _checked(session: Session, seconds: float | None) -> ModelRun:
+    plan, replay, checks = session.plan, session.replay, Checks(session)
     unfinished = run_launches(session, checks.watchers)
     result = None if replay or unfinished else plan.result(session.read)
     reference = Reference(None, 0.0) if replay else plan.reference(session.inputs)
@@ -71,7 +78,9 @@ def run(
         checks.audit(result, reference.expected)
     if not (replay or unfinished) and any(launch.kernel.checking_ptx for launch in plan.launches):
         launches = tuple(replace(each, kernel=checking_build(each.kernel)) for each in plan.launches)
-        again = Session(replace(plan, launches=launches), Shown(launch=-1), schedule, None, seconds, None)
+        again = Session(
+            replace(plan, launches=launches), Shown(launch=-1), session.schedule, None, seconds, None
+        )
         checks.look_for_hidden_faults(again)
     inexact = not (replay or unfinished) and plan.depth is None and result != reference.expected
     depth = session.graph.depth() + 1 if inexact else plan.depth or 0

@@ -113,9 +113,13 @@ def _unused_store(session: Session) -> Access | None:
 
 def _explains(problem: Problem, constant: Number, times: float, result: Result, expected: Result) -> bool:
     """Whether a wrong max or min is this constant, or the answer is off by exactly what the constant adds."""
-    if result is None or expected is None or np.shape(result) != np.shape(expected):
+    if result is None or expected is None:
         return False
-    found, wanted = (np.array(each, np.float64, ndmin=1) for each in (result, expected))
+    found, wanted = (
+        np.array(getattr(each, "array", each), np.float64, ndmin=1) for each in (result, expected)
+    )
+    if found.shape != wanted.shape:
+        return False
     if problem.picks:
         return bool(((found == constant) & (wanted != constant)).any())
     with np.errstate(all="ignore"):
