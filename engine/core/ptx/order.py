@@ -21,6 +21,12 @@ def _releases(instruction: Instruction) -> bool:
 
 
 @lru_cache(maxsize=64)
+def has_releases(program: Program) -> bool:
+    """Whether flags can put its accesses in order. If so, a race may show in only some orders of threads."""
+    return any(map(_releases, _in_use(program)))
+
+
+@lru_cache(maxsize=64)
 def orders_some_threads(program: Program) -> bool:
     """Whether it can put threads in order that are not a whole warp, block or grid."""
 
@@ -30,7 +36,7 @@ def orders_some_threads(program: Program) -> bool:
         mask = instruction.operands[-1] if instruction.operands else None
         return not (isinstance(mask, Immediate) and int(mask.value) & _WHOLE_WARP == _WHOLE_WARP)
 
-    return any(_releases(i) or is_for_some_lanes(i) for i in _in_use(program))
+    return has_releases(program) or any(map(is_for_some_lanes, _in_use(program)))
 
 
 @lru_cache(maxsize=64)

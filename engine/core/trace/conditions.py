@@ -11,7 +11,7 @@ class NotReset:
 
     array: str
     cell: int | None
-    """The first such cell; None if the variable is a single value."""
+    """None if the variable is a single value, or several of its cells are not reset."""
     start: Number
     end: Number
 

@@ -93,7 +93,5 @@ def test_a_lucky_race_is_shown_going_wrong():
         == failing.value
         != 64
     )
-    assert (
-        f"is {failing.value:g}, and should be 64: add --schedule {failing.schedule}"
-        in Report(trace).findings[0].what
-    )
+    what = Report(trace).findings[0].what
+    assert f"is {failing.value:g}, and should be 64" in what and f"--schedule {failing.schedule}" in what

@@ -10,6 +10,7 @@ import pytest
 
 from reduction_lab.engine.analysis.findings.finding import Finding
 from reduction_lab.engine.analysis.saved_run import open_saved_run
+from reduction_lab.engine.backends.model.machine import session
 from reduction_lab.engine.backends.model.machine.stops import OutOfTime
 from reduction_lab.engine.backends.model.persistent import launch
 from reduction_lab.engine.backends.model.persistent.heap import View
@@ -47,6 +48,9 @@ KERNEL spread(const float *x, float *y) { atomicAdd(y + AT % gridDim.x, x[AT]); 
 KERNEL counts(const int *x, int *y) { atomicAdd(y, x[AT] > 99); }
 KERNEL tree(float *x, float *y) { for (int s = blockDim.x / 2; s; s /= 2) { if (AT < s) x[AT] += x[AT + s]; __syncthreads(); } if (!AT) *y = *x; }
 KERNEL tile(const float *x, float *y) { __shared__ float c[64]; c[AT] = x[AT]; for (int s = blockDim.x / 2; s; s /= 2) { __syncthreads(); if (AT < s) c[AT] += c[AT + s]; } if (!AT) *y = *c; }
+KERNEL by_index(float *x, float *y) { x[AT + 1] = 1; __threadfence(); if (atomicAdd(x, 1) < 9 && AT == 1) *y = x[1]; }
+KERNEL unset(const float *x, float *y) { __shared__ float c[64]; if (AT != 7) c[AT] = x[AT]; __syncthreads(); float v = c[63 - AT]; y[AT] = x[AT] ? 1 : v; }
+KERNEL serial(const float *x, float *y) { float s = 0; for (int i = 0; i < 1 << 20; ++i) s += x[i]; *y = s; }
 KERNEL whole(const float *x, float *y) { int s = 0; for (int i = 0; i < 64; ++i) s += x[i]; *y = s; }
 struct Pair { double value; int index; };
 KERNEL pairs(const float *x, Pair *y) { y[AT].value = x[AT]; y[AT].index = AT; }
@@ -304,6 +308,27 @@ def test_a_launch_too_large_to_follow_is_finished_and_checked(host, monkeypatch)
     host.launch("total", host.array(np.ones(1 << 18, np.float32)), y := host.zeros(), grid=1025, block=256)
     assert host.read(y) == 1 << 18 and host.json["launches"][0]["checked"] == "all"
     assert host.finding()[0] == "oob-global"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "value", "kinds"),
+    [("racy", 1, ["race-global"]), ("unset", 0, ["uninit-read"]), ("unset", 1, [])],
+)
+def test_hazards_are_found_with_no_graph(host, monkeypatch, kernel, value, kinds):
+    monkeypatch.setattr(launch, "_MOST_NODES", 0)
+    monkeypatch.setattr(session, "_CHECK_EVERY", 0)
+    host.launch(kernel, host.array(np.full(64, value, np.float32)), host.array(np.zeros(64, np.float32)))
+    assert [each["kind"] for each in host.json["findings"]] == kinds
+
+
+def test_one_thread_adds_a_million_values(host):
+    host.launch("serial", host.array(np.ones(1 << 20, np.float32)), y := host.zeros(), block=1)
+    assert host.read(y) == 1 << 20 and not host.json["findings"]
+
+
+def test_the_highest_block_need_not_finish_last(host):
+    host.launch("by_index", host.array(np.zeros(3, np.float32)), host.zeros(), grid=2, block=1)
+    assert host.finding()[0] == "race-global"
 
 
 def test_a_launch_is_stopped_only_once_it_has_got_no_further_for_long(monkeypatch):

@@ -52,8 +52,8 @@ def race(hazard: Race, tell: Wording) -> Words:
     answer = "the answer" if failing.index is None else answer_cell_named(tell.trace, failing.index)
     shown = (
         f"The answer was right only by luck. If the threads run in another order, {answer} is "
-        f"{number(failing.value)}, and should be {number(failing.expected)}: add --schedule "
-        f"{failing.schedule} to see that."
+        f"{number(failing.value)}, and should be {number(failing.expected)}. To see that, choose the "
+        f"schedule {failing.schedule} (in the command, --schedule {failing.schedule})."
     )
     return words._replace(afterwards=shown)
 

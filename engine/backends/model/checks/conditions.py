@@ -42,7 +42,9 @@ class Conditions:
             return None
         cell = int(cells[0])
         before, after = (held.from_bits(each[cell]).item() for each in (start, end))
-        return NotReset(region.name, cell if region.size > held.size else None, before, after)
+        return NotReset(
+            region.name, cell if region.size > held.size and len(cells) == 1 else None, before, after
+        )
 
 
 class ConditionCheck(Watcher):

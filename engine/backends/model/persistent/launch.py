@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import cached_property, reduce
 
 from ....core.geometry import SECTOR, Dim3
+from ....core.ptx.order import has_releases
+from ....core.ptx.parser import parse
 from ....core.trace.data import Array, Events
-from ....core.trace.hazards import Hazard, Narrowing
+from ....core.trace.hazards import Hazard, Narrowing, Race
 from ..checks import Checks
 from ..checks.evidence import Evidence
 from ..checks.hidden_faults import checking_build
@@ -15,6 +17,7 @@ from ..machine.launches import Watchers, run_launches
 from ..machine.stops import Stopped, TooLarge
 from ..machine.suspects_only import SuspectsOnly
 from ..machine.watcher import Watcher
+from ..schedule import Schedule
 from .casts import is_meant
 from .garbage import GarbageRead, excuse_padding, excuse_unfollowed, garbage_reads
 from .session import Contents, HeapSession, Work
@@ -49,6 +52,8 @@ class Ran:
         hazards, evidence = checks.hazards(), checks.evidence
         self.unchecked = evidence.unchecked
         """Why a check for hazards could not be finished, if one could not."""
+        if not (self.stop or hazards) and has_releases(parse(work.kernel.ptx, work.kernel.entry)):
+            hazards = self._races_in_reverse()
         self.shared_needed = evidence.shared_need.nbytes
         self.hazards: tuple[Hazard, ...] = tuple(
             reduce(lambda hazard, use: use.renumbered(hazard), self.uses, hazard)
@@ -78,6 +83,19 @@ class Ran:
             checks.audit(None, None)
             excuse_unfollowed(session, checks.evidence)
         return checks
+
+    def _races_in_reverse(self) -> tuple[Hazard, ...]:
+        """A kernel that takes its highest block for the last to finish races only if another one is."""
+        session = HeapSession(self.work, {use.allocation: use.before for use in self.uses})
+        session.schedule = Schedule("warps-reversed")
+        if not self.followed:
+            session.graph, session.hurries = SuspectsOnly(), True
+        checks = Checks(session)
+        if not (stop := run_launches(session, checks.hazard_watchers)):
+            checks.audit(None, None)
+        if why := stop or checks.evidence.unchecked:
+            self.unchecked = f"It was also run with its last block first. {why}"
+        return tuple(hazard for hazard in checks.hazards() if isinstance(hazard, Race))
 
     @property
     def uses(self) -> Collection[Use]:
