@@ -9,6 +9,10 @@ import sys
 for name in ("tree_sitter", "tree_sitter_cuda", "psutil", "platformdirs", "ml_dtypes", "numba", "cuda"):
     sys.modules[name] = None  # importing it now fails
 
+from reduction_lab.engine.core import usage
+
+usage.IN_BROWSER = True
+
 from reduction_lab.engine import explore
 from reduction_lab.engine.figures.payload import player_payload
 
