@@ -37,7 +37,8 @@ def dropped_input(hazard: DroppedInput, tell: Wording) -> Words:
         ),
         "skipped": (
             "no thread ever reads it, although later ones are read",
-            f"{_ASSIGNS}: the compiler removes a read whose value is overwritten. If not, check the index.",
+            f"{_ASSIGNS}: the compiler removes a read whose value is overwritten. If not, check the index, "
+            "and that a loop covers all the values.",
         ),
         "overwritten": (
             f"it gets as far as {cell}, which {tell.who(at)} overwrites here",
