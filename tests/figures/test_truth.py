@@ -19,6 +19,7 @@ from reduction_lab.engine.own.checker import run as checker
 from reduction_lab.engine.teaching.lessons import lesson
 from reduction_lab.engine.teaching.lessons.case import opening_cases
 from reduction_lab.tests.figures import truth
+from reduction_lab.tests.figures.matrices import launched
 from reduction_lab.tests.gpu.cases import CASES, read
 
 KERNELS = Path(__file__).with_name("kernels.cu")
@@ -194,6 +195,16 @@ def test_a_stale_read_is_drawn_with_the_value_that_was_read(view):
 def test_every_pass_is_told_in_the_words_of_its_own_kernel(algorithm):
     for launch in range(len(explore.plan(algorithm, 100, 32).launches)):
         truth.check(explore.run(algorithm, n=100, block=32, show_pass=launch, backend="model"))
+
+
+def test_a_product_is_told_before_a_first_shuffle_that_fetches_only_padding():
+    source = """__global__ void taps(const float* x, const float* w, float* y, int n) {
+        float v = threadIdx.x < 8 ? x[threadIdx.x] * w[threadIdx.x] : 0;
+        for (int d = 16; d; d /= 2) v += __shfl_down_sync(~0u, v, d);
+        if (threadIdx.x == 0) y[0] = v;
+    }"""
+    report = launched("taps", 1, 32, {"x": (8,), "w": (8,), "y": (1,)}, source=source)
+    assert [step.name for step in report.story.steps] == ["multiply", *["add"] * 5, "store"]
 
 
 def test_copies_of_several_results_are_called_loads():

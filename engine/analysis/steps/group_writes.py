@@ -132,7 +132,7 @@ class GroupWriter:
             taken.append(registers.free(cells, first.event, self.group.rounds[-1], wanted, taken))
             slots = taken[-1].slots
             writes += [
-                Write(*write[:2], slots[cell] if cell < len(slots) else -1, *write[3:])
+                Write(write.event, write.thread, slots[cell] if cell < len(slots) else -1, *write[3:])
                 for cell, write in part
             ]
         return writes

@@ -78,6 +78,8 @@ def _cut(flow: Flow) -> list[list[int]]:
         ends = round_.kind in (Kind.BARRIER, Kind.WARP_BARRIER, Kind.ATOMIC)
         if round_.kind in (Kind.LOAD, Kind.SHUFFLE):
             ends = not own.isdisjoint(fetched[rows].tolist())
+        if round_.kind == Kind.SHUFFLE and lanes is None:  # even if it fetches only padding
+            ends = ends or any(flow.rounds[each].kind == Kind.COMBINE for each in own)
         if round_.kind == Kind.SHUFFLE and lanes is not None:
             alike = np.array_equal(lanes, events.offset[rows])
             if ends and alike and found[1:] and (late := _late(flow, index, own)):

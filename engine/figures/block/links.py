@@ -58,7 +58,7 @@ class Links:
         """
         gone = self.inked("lost")
         keep, lost = (self.source >= 0) & ~gone, np.flatnonzero(gone)
-        rows, cut = np.flatnonzero(keep), set()
+        rows, cut = np.flatnonzero(keep), set[int]()
         if len(rows) > most:
             counts = np.bincount(self.target[keep].astype(np.intp))
             targets = np.flatnonzero(counts)

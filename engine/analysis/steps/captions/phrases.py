@@ -116,6 +116,8 @@ class Phrases:
 
     def _load(self, seen: Observed) -> Phrase:
         (what, most), into = self.loaded(seen), self.where(seen.example.target)
+        if into == "a register" and max(seen.turns) > 1:
+            into = "registers"
         if not most and seen.stages and CHOOSING.issuperset(seen.stages):
             rest = f"a number by comparing values, with the result in {into}"
             return Phrase("choose", rest, self.example(seen))
