@@ -75,8 +75,8 @@ def _travel(
     cover = camera.shoot(covers, clear=True)
     waiting = Image.composite(cover.convert("RGB"), still, cover)
     # The second operands cross first, so that the two streams do not hide each other on the way.
-    flights = sorted(flights, key=lambda flight: flight.ink != "partner")
-    starts = [SECOND_STREAM if flights[0].ink == "partner" != flight.ink else 0 for flight in flights]
+    flights = sorted(flights, key=lambda flight: flight.ink == "partner")
+    starts = [SECOND_STREAM if flights[-1].ink == "partner" != flight.ink else 0 for flight in flights]
     numbered, blank = _sprites(camera, flights, True), _sprites(camera, flights, False)
     for frame in range(count + 1):
         shares = ((frame / count - start) / (1 - start) for start in starts)
@@ -86,7 +86,7 @@ def _travel(
             if share > 0
         }
         # A number that a moving cell covers in part is left out, so that no slivers of digits show.
-        layers = [*reversed([*enumerate(flight.source for flight in flights)]), *moving.items()]
+        layers = [*enumerate(flight.source for flight in flights), *moving.items()]
         hidden, image = _covered([box for _, box in layers], len(flights)), waiting.copy()
         for place, (index, box) in enumerate(layers):
             if place >= len(flights) or (hidden[place] and flights[index].text):

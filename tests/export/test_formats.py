@@ -112,7 +112,7 @@ def test_gif_moves_the_values_and_rests_on_every_step(small, monkeypatch):
     # In step 1 the amber cells 4 to 7 cross to cells 0 to 3, which turn blue only when they have landed.
     travel = [frame for frame, _ in frames[rests[0] + 1 : rests[1] - 1]]
     edges = [np.nonzero(mask(frame, "partner")[:300])[1].min() for frame in travel]
-    assert np.diff(edges).max() <= 1 and len(set(edges)) > 8  # an edge may round either way
+    assert edges == sorted(edges, reverse=True) and len(set(edges)) > 8
     assert mask(frames[rests[1]][0], "written").sum() > 5 * mask(travel[0], "written").sum()
 
 

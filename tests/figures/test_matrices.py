@@ -135,6 +135,15 @@ def test_the_overview_has_the_grid_and_each_array():
     assert len(boxes) == 9 and boxes[5].x == boxes[2].x and boxes[5].y == boxes[3].y
 
 
+def test_an_answer_that_leaves_out_a_border_keeps_its_rows_and_columns():
+    trace = run("naive_stencil").trace
+    inner = replace(
+        trace, result=trace.result[17:-17], answer=(replace(trace.answer[0], start=17, count=222),)
+    )
+    row = re.search(r"<th>row 1</th>(.*?)</tr>", result_html(Report(inner)))[1]
+    assert re.findall(r"<td>(.*?)</td>", row)[:3] == ["–", *(f"{each:g}" for each in trace.result[17:19])]
+
+
 def test_a_wrong_value_of_a_matrix_is_shown_in_its_row_and_column():
     trace = run("tiled_product").trace
     expected = list(trace.result)

@@ -39,7 +39,8 @@ def settings_text(report: Report) -> str:
     """The size, the block and any setting that is not the default; and which part of the run is shown."""
     trace, parts = report.trace, []
     for name, value in trace.settings.items():
-        if name not in _IN_TITLE and _DEFAULTS.get(name) != value:
+        unnamed = name == "op" and value in ("none", "reference")
+        if name not in _IN_TITLE and _DEFAULTS.get(name) != value and not unnamed:
             shown = f"{value:,}" if isinstance(value, int) else value
             parts.append(
                 _WORDED[name].format(shown) if name in _WORDED else f"{name.replace('_', ' ')} {shown}"
