@@ -49,6 +49,9 @@ def race(hazard: Race, tell: Wording) -> Words:
     words, failing = _race(hazard, tell), tell.trace.failing_schedule
     if failing is None or hazard.same_value or hazard.lacks == "coherent-read":
         return words
+    races = (each for each in tell.trace.hazards if isinstance(each, Race) and not each.same_value)
+    if hazard.reach < max(each.reach for each in races):  # said once, where it is most likely to belong
+        return words
     answer = "the answer" if failing.index is None else answer_cell_named(tell.trace, failing.index)
     shown = (
         f"The answer was right only by luck. If the threads run in another order, {answer} is "
