@@ -64,6 +64,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--repository", metavar="URL", help="with --site: the address where visitors can get the app"
     )
+    parser.add_argument(
+        "--live",
+        action="store_true",
+        help="with --site: run any setting in the visitor's browser; the build needs Node.js and a network",
+    )
     run.add_settings(parser)
     subject = parser.add_argument_group("instead of a built-in run")
     one = subject.add_mutually_exclusive_group()
@@ -138,10 +143,12 @@ def main(args: argparse.Namespace) -> int:
 
 
 def _export_site(args: argparse.Namespace) -> int:
-    from ..teaching.site import all_jobs, build
+    from ..teaching.site.build import all_jobs, build
 
     with _progress() as progress:
-        built = build(args.site, all_jobs(args.backend), args.repository or "", progress)
+        built = build(
+            args.site, all_jobs(args.backend, args.live), args.repository or "", progress, args.live
+        )
     say(f"Wrote {args.site} ({size_text(built.size)}): {counted(built.views, 'view')}, for any web host.")
     say(
         f"To look at it: python3 -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(built.folder))}"
@@ -179,6 +186,8 @@ def _refuse_misfits(args: argparse.Namespace) -> None:
             raise InputError(f"{flag} does not go with --{subject}. {WHY_NOT[subject]}: leave {flag} out.")
     if args.repository is not None and subject != "site":
         raise InputError("--repository goes with --site.")
+    if args.live and subject != "site":
+        raise InputError("--live goes with --site.")
     if args.lesson is not None and args.seed is not None and args.schedule != "random":
         raise InputError("With --lesson, --seed needs --schedule random. Add that, or leave --seed out.")
 

@@ -3,16 +3,16 @@
 Markup is escaped where it is made, and data travels as JSON, so users' text stays text.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Sequence
 from functools import cache
 from html import escape
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
-
-import plotly.graph_objects as go
 
 from ..analysis.report import Report
 from ..core.markup import text_html
@@ -23,6 +23,9 @@ from ..figures.sheets.sheet import joint_title, settings_text, totals_text
 from ..figures.summary import panels
 from ..figures.summary.overview import heading
 from ..figures.summary.result_panel import result_html
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 WEB = Path(__file__).parent / "web"
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"

@@ -3,8 +3,6 @@
 from functools import cache
 from pathlib import Path
 
-import plotly
-
 from .canvas.palette import css_variables
 
 WEB = Path(__file__).parent / "web"
@@ -44,4 +42,6 @@ def icon() -> str:
 
 def plotly_path() -> Path:
     """plotly.js as installed with the Python package, so that nothing is fetched from the web."""
+    import plotly  # only here, since the live site draws without it
+
     return Path(plotly.__file__).parent / "package_data" / "plotly.min.js"

@@ -7,7 +7,7 @@ import pytest
 
 from reduction_lab.engine.cli import main
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.teaching import site as site_builder
+from reduction_lab.engine.teaching.site import build as site_builder
 from reduction_lab.tests.teaching.site.sites import hosted, jobs_named
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -31,7 +31,7 @@ MOST_TRANSFER = 2_000_000
 def host(browser, tmp_path_factory):
     root = tmp_path_factory.mktemp("host")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(site_builder, "all_jobs", lambda backend: jobs_named(*JOBS, backend=backend))
+        patch.setattr(site_builder, "all_jobs", lambda backend, live: jobs_named(*JOBS, backend=backend))
         assert main(["export", "--site", f"{root}{PATH}", "--backend", "model"]) == 0
     with hosted(root) as (url, sizes):
         yield SimpleNamespace(root=root, url=url, site=url + PATH.replace(" ", "%20"), sizes=sizes)

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from reduction_lab.engine import explore
-from reduction_lab.engine.teaching.site import build
+from reduction_lab.engine.teaching.site.build import build
 from reduction_lab.tests.teaching.site.sites import jobs_named, views_in
 
 JOBS = (

@@ -21,7 +21,10 @@ ReductionLab.wake = (() => {
   }
 
   const kinds = {
-    player: (holder, { payload, name, urlKey }) => ReductionLab.mount(holder, payload, { name, urlKey }),
+    player: (holder, { payload, name, urlKey }) => {
+      const onMissing = (detail) => holder.dispatchEvent(new CustomEvent("rl-missing", { bubbles: true, detail }));
+      return ReductionLab.mount(holder, payload, { name, urlKey, onMissing });
+    },
     overview: (holder, { payload, choosable }) => {
       const onChoose = (detail) => holder.dispatchEvent(new CustomEvent("rl-block", { bubbles: true, detail }));
       return ReductionLab.mountOverview(holder, payload, { onChoose: choosable && onChoose });

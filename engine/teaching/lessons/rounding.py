@@ -6,7 +6,7 @@ from datetime import date
 
 import numpy as np
 
-from ...backends import gpu, model
+from ...backends import model
 from ...backends.model.schedule import Schedule
 from ...compiler.numba.built_in import kernel_of
 from ...core.data.patterns import Pattern
@@ -48,6 +48,8 @@ def columns_plan(order: str, n: int, compile_kernel: Compile = kernel_of) -> Pla
 
 
 def survey(backend: str = "auto", progress: Callable[[float], None] | None = None) -> Survey:
+    from ...backends import gpu  # only now, because a browser shows a recorded survey
+
     device = None if backend == "model" else gpu.find_device()
     if backend == "gpu" and isinstance(device, gpu.Absent):
         raise gpu.GpuError(f"{device.reason} {device.fix}")
@@ -68,6 +70,8 @@ def survey(backend: str = "auto", progress: Callable[[float], None] | None = Non
 def _error(order: str, n: int, origin: Origin) -> float:
     plan = columns_plan(order, n)
     if origin.kind == "gpu":
+        from ...backends import gpu
+
         run = gpu.run(plan, shown=None)
         if run.error:
             raise gpu.GpuError(f"The {order} sum of {n:,} values failed: {run.error}")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ...backends import gpu, model
+from ...backends import model
 from ...backends.model.schedule import SCHEDULES, Schedule
 from ...core.choices import whole
 from ...core.errors import InputError
@@ -56,8 +56,11 @@ def lesson(
         raise InputError("A GPU chooses its own order of threads. Leave the schedule out, or use the model.")
     if backend == "auto" and schedule is not None:
         backend = "model"
-    elif backend == "auto" and isinstance(device := gpu.find_device(), gpu.Absent):
-        backend, why_not = "model", device.reason
+    elif backend == "auto":
+        from ...backends import gpu  # only now, because lessons also run in a browser
+
+        if isinstance(device := gpu.find_device(), gpu.Absent):
+            backend, why_not = "model", device.reason
     if backend != "model":
         order = Schedule()  # the lesson's own is for the model alone
     plan, notes = case.plan()

@@ -10,9 +10,12 @@ from ...core.errors import InputError
 from ...core.worker import Worker
 from ...core.worker.pool import Pool, room_for_workers
 from ...figures.assets import plotly_path
+from ...kernels import CATALOGUE
 from . import folder
 from .frame import page_html
-from .pages import PAGES
+from .live import bundle
+from .pages import compare
+from .pages.catalogue import PAGES
 from .record import Job, Machine, Made
 
 Progress = Callable[[float, str], object]
@@ -26,30 +29,52 @@ class Built:
     """In bytes."""
 
 
-def all_jobs(backend: str = "auto") -> list[Job]:
+def all_jobs(backend: str = "auto", live: bool = False) -> list[Job]:
     device = None if backend == "model" else gpu.find_device()
     if backend == "gpu" and isinstance(device, gpu.Absent):
         raise InputError(f"No GPU can be used. {device.reason} {device.fix}")
-    machine = Machine(backend, device.name) if isinstance(device, gpu.Device) else Machine("model")
+    machine = (
+        Machine(backend, device.name, live) if isinstance(device, gpu.Device) else Machine("model", live=live)
+    )
     return [job for page in PAGES for job in page.jobs(machine)]
 
 
 def build(
-    name: str | Path, jobs: Sequence[Job], repository: str = "", progress: Progress | None = None
+    name: str | Path,
+    jobs: Sequence[Job],
+    repository: str = "",
+    progress: Progress | None = None,
+    live: bool = False,
 ) -> Built:
-    """Write the site into the folder `name`. `repository` is the address at which visitors get the app."""
+    """Write the site into the folder `name`. `repository` is the address at which visitors get the app.
+
+    A `live` site also carries the engine, and needs jobs that were made for one.
+    """
     if repository:
         _require_web_address(repository)
     target = folder.prepare(name, [page.file for page in PAGES])
+    data = Made()
+    runtime = bundle.stored(live_bundle(progress), data) if live else None
     done = list(zip(jobs, _run(jobs, progress), strict=True))
-    data = Made(files={file: content for _, made in done for file, content in made.files.items()})
+    data.files |= {file: content for _, made in done for file, content in made.files.items()}
     plotly = data.store(plotly_path().read_text(encoding="utf-8"))
     views = {
         page: [view for job, made in done if job.page == page.name for view in made.views] for page in PAGES
     }
-    pages = {page.file: folder.sealed(page_html(page, views[page], plotly, repository)) for page in PAGES}
+    pages = {
+        page.file: folder.sealed(page_html(page, views[page], plotly, repository, runtime)) for page in PAGES
+    }
     folder.write(target, pages, data.files)
     return Built(target, sum(map(len, views.values())), sum(map(len, (data.files | pages).values())))
+
+
+def live_bundle(progress: Progress | None = None) -> bundle.Bundle:
+    report = progress or (lambda fraction, text: None)
+    report(0, "Fetching Pyodide and NumPy")
+    times = {name: compare.time_of(each, Machine("model")) for name, each in CATALOGUE.items()}
+    sources = bundle.from_sources(times)
+    report(0, "Trying the engine under Pyodide")
+    return bundle.precompiled(sources)
 
 
 def _require_web_address(text: str) -> None:

@@ -1,6 +1,6 @@
 """A page as a file: the navigation, the list of its views, and the script that loads them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
 
@@ -9,23 +9,47 @@ from ...export.offline import data_html, document
 from ...figures.assets import icon
 from ..workshop import assets as tour_assets
 from ..workshop.scenes import outline
+from .live_controls import MOST_FILE_BYTES, MOST_VALUES
 from .markup import share_button
-from .pages import HOME, PAGES, TOUR, home
+from .pages import home
+from .pages.catalogue import HOME, PAGES, TOUR
 from .record import Page
 
 WEB = Path(__file__).parent / "web"
 SCRIPTS = ("files", "address", "pictures", "share")
+LIVE_SCRIPTS = ("live", "own_numbers", "live_views")
 POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' blob:; style-src 'unsafe-inline'; "
     "img-src data: blob:; connect-src 'self'"
 )
 """The browser itself then refuses anything from another host."""
+LIVE_POLICY = (
+    "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval' blob:; style-src 'unsafe-inline'; "
+    "img-src data: blob:; connect-src 'self' blob:; worker-src blob:"
+)
+"""The worker is made from a blob, so this binds it too."""
 
 
-def page_html(page: Page, views: Sequence[tuple[dict[str, str], str]], plotly: str, repository: str) -> str:
+def page_html(
+    page: Page,
+    views: Sequence[tuple[dict[str, str], str]],
+    plotly: str,
+    repository: str,
+    runtime: Mapping[str, object] | None = None,
+) -> str:
+    """`runtime` lists the files that run the engine in a browser, if the site is live."""
     data: dict[str, object] = {"settings": page.settings, "views": views, "plotly": plotly}
     script, style = "".join(_web(f"{name}.js") for name in SCRIPTS), _web("site.css")
     main = '<div id="notice" role="alert"></div><div id="view" aria-busy="true" tabindex="-1"></div>'
+    policy = POLICY
+    if runtime and page.live:
+        limits = {"mostValues": MOST_VALUES, "mostFileBytes": MOST_FILE_BYTES}
+        data["live"] = {"page": page.name, "files": runtime, **limits}
+        script, style = (
+            script + "".join(_web(f"{name}.js") for name in LIVE_SCRIPTS),
+            style + _web("live.css"),
+        )
+        main, policy = main + _web("live.html"), LIVE_POLICY
     if page is TOUR:
         data["outline"] = outline()
         main = element("figure", "", element("figcaption", "", share_button()), id="tour")
@@ -33,7 +57,10 @@ def page_html(page: Page, views: Sequence[tuple[dict[str, str], str]], plotly: s
     else:
         script += _web("views.js")
     if page is HOME:
-        main, style = home.around_picture(main, PAGES[1:], repository), style + _web("home.css")
+        main, style = (
+            home.around_picture(main, PAGES[1:], repository, bool(runtime)),
+            style + _web("home.css"),
+        )
     body = _web("frame.html").format(
         icon=icon(),
         links="".join(
@@ -49,7 +76,7 @@ def page_html(page: Page, views: Sequence[tuple[dict[str, str], str]], plotly: s
         script=f'"use strict";\n{script}',
         style=style,
         plotly=False,
-        policy=POLICY,
+        policy=policy,
         about=page.about,
     )
 

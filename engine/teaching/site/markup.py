@@ -1,11 +1,12 @@
 """The site's HTML. Parameters that are called `markup` are taken as they are, and all others are escaped."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlencode
 
-import plotly.graph_objects as go
 from markdown_it import MarkdownIt
 
 from ...analysis.timings.tables import Table
@@ -13,6 +14,9 @@ from ...core.markup import element, tag
 from ...export.offline import chart_html
 from ...figures.canvas.palette import Theme
 from ..layouts.parts import Settings
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
 

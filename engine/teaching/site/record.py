@@ -16,6 +16,8 @@ class Machine:
     backend: str
     gpu: str = ""
     """The name of the GPU that runs the kernels, if one does."""
+    live: bool = False
+    """Whether the site also runs kernels in the visitor's browser, so its controls offer everything."""
 
 
 @dataclass
@@ -63,6 +65,8 @@ class Page:
     """In the order of their views: where an address leaves a choice, the first view is shown."""
     settings: tuple[str, ...] = ()
     """Those that an address can have, from the one that matters most."""
+    live: bool = False
+    """Whether a live site can compute this page at any settings."""
 
     @property
     def file(self) -> str:

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...analysis.timings.tables import Table
 from ...core.markup import element, tag, text_html
 from ...core.trace.data import Shown
 from ...export.offline import embed_html, player_html
-from ...figures.payload import overview_payload
+from ...figures.payload import Choice, overview_payload
 from ..layouts import parts
 from ..layouts.parts import Link, Part, Settings
 from . import markup
@@ -26,8 +27,11 @@ class HtmlRenderer:
     """The HTML for each slot. One that is not given stays empty."""
     pairing: Pairing | None = None
     """The runs of paired players, if they are stored in files of their own."""
-    blocks: Collection[Shown] = ()
-    """The blocks of an overview that can be chosen."""
+    blocks: Collection[Shown] | None = ()
+    """The blocks of an overview that can be chosen. None stands for all."""
+    only: Choice | None = None
+    phone: bool = True
+    """These two are as for `player_payload`. A view made in the browser has only the pictures on show."""
     charts: list[tuple[parts.Chart, str]] = field(default_factory=list)
     """Each chart that has been drawn, with its HTML. Views that share this draw a chart only once."""
 
@@ -76,12 +80,15 @@ class HtmlRenderer:
     def _player(self, part: parts.Player) -> str:
         if self.pairing:
             return _run_switch(part) + self.pairing.player_html(part.reports, part.start, part.overlay)
-        options = {"titles": part.run_titles, "start": part.start, "overlay": part.overlay}
+        options: dict[str, Any] = {"titles": part.run_titles, "start": part.start, "overlay": part.overlay}
+        options |= {"only": self.only, "phone": self.phone}
         return _run_switch(part) + player_html(part.reports, name="player", url_key="step", **options)
 
     def _overview(self, part: parts.Overview) -> str:
-        payload = overview_payload(part.report)
-        for layout in (payload, payload["phone"]):
+        payload = overview_payload(part.report, phone=self.phone)
+        if self.blocks is None:
+            return embed_html("overview", {"payload": payload, "choosable": True})
+        for layout in filter(None, (payload, payload["phone"])):
             layout["blocks"] = [
                 at for at in layout["blocks"] if Shown(at["launch"], at["block"]) in self.blocks
             ]

@@ -11,7 +11,7 @@ from .markup import setting_menu
 
 @dataclass(frozen=True)
 class Size:
-    shape: int | tuple[int, int]
+    shape: int | tuple[int, ...]
     block: int
 
     @property

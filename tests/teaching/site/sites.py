@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from reduction_lab.engine.teaching.site import all_jobs
+from reduction_lab.engine.teaching.site.build import all_jobs
 from reduction_lab.engine.teaching.site.record import DATA
 
 
-def jobs_named(*names, backend="model"):
+def jobs_named(*names, backend="model", live=False):
     """Each name is a page's and a job's, as the progress shows them."""
-    jobs = {f"{job.page}: {job.name}": job for job in all_jobs(backend)}
+    jobs = {f"{job.page}: {job.name}": job for job in all_jobs(backend, live)}
     assert set(names) <= set(jobs)
     return [job for name, job in jobs.items() if name in names]
 

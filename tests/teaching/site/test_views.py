@@ -10,7 +10,7 @@ from reduction_lab.engine.backends.model.schedule import SCHEDULES
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.teaching import lessons
 from reduction_lab.engine.teaching.lessons import LESSONS
-from reduction_lab.engine.teaching.site import all_jobs
+from reduction_lab.engine.teaching.site.build import all_jobs
 from reduction_lab.engine.teaching.site.pages.lesson_runs import run_pairs
 from reduction_lab.engine.teaching.site.record import Machine
 from reduction_lab.engine.teaching.site.sizes import compared, explored

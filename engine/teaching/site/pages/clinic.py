@@ -50,4 +50,5 @@ PAGE = Page(
     f"Wrong answer? Start from the symptom. In {len(LESSONS)} lessons, a classic fault runs beside its fix.",
     _jobs,
     ("lesson", "stage", "symptom", "fault", "fix", "n", "block", "data", "schedule", "seed"),
+    live=True,
 )

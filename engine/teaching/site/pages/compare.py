@@ -1,16 +1,17 @@
 """Compare: any two algorithms of a family."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
 
-from .... import bench, explore
-from ....bench.suite import BLOCK
+from .... import explore
+from ....analysis.timings.results import Timed
 from ....core.markup import element
 from ....kernels import CATALOGUE, Algorithm
-from ...compared_times import TIMED_SIZES
 from ...layouts.compare import OPENING, Side, compare_layout, side_titles, times_layout
+from ...layouts.parts import Settings
+from .. import live_controls as live
 from .. import markup
 from ..markup import Choice
 from ..pairing import Pairing
@@ -40,30 +41,44 @@ def _make(names: list[str], size: Size, machine: Machine) -> Made:
     reports = [explore.run(name, size.shape, size.block, backend=machine.backend).recorded for name in names]
     pairing = Pairing(made, {report: report.trace.title for report in reports})
     sides = {name: Side(CATALOGUE[name], report) for name, report in zip(names, reports, strict=True)}
-    times = {name: _timed(CATALOGUE[name], machine) for name in names}
+    times = {name: time_of(CATALOGUE[name], machine) for name in names}
     for left, right in sorted(permutations(names, 2), key=lambda pair: pair != OPENING):
         settings = {**sides[left].report.trace.settings, **size.settings, "left": left, "right": right}
-        made.show(settings, *_view(sides[left], sides[right], (times[left], times[right]), size, pairing))
+        pair, renderer = (sides[left], sides[right]), HtmlRenderer(pairing=pairing)
+        made.show(settings, *view(*pair, (times[left], times[right]), size, settings, machine, renderer))
     return made
 
 
-def _timed(algorithm: Algorithm, machine: Machine) -> bench.Timed | None:
+def time_of(algorithm: Algorithm, machine: Machine) -> Timed | None:
+    from .... import bench  # only here, because a browser has no GPU or worker process to time anything with
+    from ....bench.suite import BLOCK
+    from ...compared_times import TIMED_SIZES
+
     timed = bench.time_of(
         algorithm.name, TIMED_SIZES[-1], BLOCK, op=algorithm.problem or "sum", backend=machine.backend
     )
     return timed and replace(timed, origin=timed.origin.recorded)
 
 
-def _view(
-    left: Side, right: Side, times: tuple[bench.Timed | None, ...], size: Size, pairing: Pairing
+def view(
+    left: Side,
+    right: Side,
+    times: Sequence[Timed | None],
+    size: Size,
+    now: Settings,
+    machine: Machine,
+    renderer: HtmlRenderer,
 ) -> Iterator[str]:
     titles = side_titles(left, right)
     timed = HtmlRenderer().html(times_layout(dict(zip(titles, times, strict=True))))
     yield markup.titled(" beside ".join(titles))
-    yield _controls(left.algorithm, right.algorithm, size)
-    renderer = HtmlRenderer(slots={"times": element("div", "", timed)}, pairing=pairing)
+    if machine.live:
+        yield live.run_controls({"left": "Left algorithm", "right": "Right algorithm"}, now)
+    else:
+        yield _controls(left.algorithm, right.algorithm, size)
+    renderer = replace(renderer, slots={"times": element("div", "", timed)})
     yield renderer.html(compare_layout(left, right, str(size)))
-    yield markup.further(FURTHER, "reduction-lab")
+    yield markup.further(live.APP_ONLY if machine.live else FURTHER, "reduction-lab")
 
 
 def _controls(left: Algorithm, right: Algorithm, size: Size) -> str:
@@ -84,4 +99,5 @@ PAGE = Page(
     "Watch two algorithms work on the same data. See what each one costs, and where their code differs.",
     _jobs,
     ("left", "right", "n", "block", "dtype", "op", "data", "seed"),
+    live=True,
 )

@@ -1,6 +1,7 @@
 """Explore: every algorithm at a grid of sizes, and the first and last block of each pass."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,8 @@ from ....core.trace.data import Shown
 from ....export.offline import KEYS
 from ....kernels import CATALOGUE, Algorithm
 from ...layouts.explore import explore_layout
+from ...layouts.parts import Settings
+from .. import live_controls as live
 from .. import markup
 from ..markup import Choice, prose
 from ..record import Job, Machine, Made, Page
@@ -34,7 +37,11 @@ def _make(name: str, size: Size, machine: Machine) -> Made:
     for shown in kept:
         place: dict[str, Any] = {"show_pass": shown.launch, "show_block": shown.block}
         report = explore.run(name, size.shape, size.block, backend=machine.backend, **place).recorded
-        made.show({**plan.settings, **size.settings, **place}, *_view(CATALOGUE[name], size, report, kept))
+        now, algorithm = {**plan.settings, **size.settings, **place}, CATALOGUE[name]
+        if machine.live:
+            made.show(now, *live_view(algorithm, size, report, now, HtmlRenderer()))
+        else:
+            made.show(now, *_recorded_view(algorithm, size, report, kept))
     return made
 
 
@@ -46,12 +53,20 @@ def _first_and_last(plan: Plan) -> list[Shown]:
     ]
 
 
-def _view(algorithm: Algorithm, size: Size, report: Report, kept: list[Shown]) -> Iterator[str]:
+def live_view(
+    algorithm: Algorithm, size: Size, report: Report, now: Settings, renderer: HtmlRenderer
+) -> Iterator[str]:
+    """A view of the live site, whether it was recorded or has just been computed."""
+    if sum(each.blocks for each in report.trace.passes) > 1:
+        renderer = replace(renderer, slots={"blocks": live.block_controls(report.trace)}, blocks=None)
+    controls = live.run_controls({"algorithm": "Algorithm"}, now)
+    return _view(algorithm, size, report, controls, renderer, live.APP_ONLY)
+
+
+def _recorded_view(algorithm: Algorithm, size: Size, report: Report, kept: list[Shown]) -> Iterator[str]:
     now = {"algorithm": algorithm.name, **size.settings}
     places = {each: {**now, "show_pass": each.launch, "show_block": each.block} for each in kept}
-    title = f"{algorithm.title}: {size}"
-    yield markup.titled(title)
-    yield markup.controls(
+    controls = markup.controls(
         markup.menu(
             "Algorithm",
             "algorithm",
@@ -70,9 +85,18 @@ def _view(algorithm: Algorithm, size: Size, report: Report, kept: list[Shown]) -
     renderer = HtmlRenderer(now)
     if len(kept) > 1:
         renderer = HtmlRenderer(now, {"blocks": prose(STEP_INTO)}, blocks=kept)
+    return _view(algorithm, size, report, controls, renderer, FURTHER)
+
+
+def _view(
+    algorithm: Algorithm, size: Size, report: Report, controls: str, renderer: HtmlRenderer, further: str
+) -> Iterator[str]:
+    title = f"{algorithm.title}: {size}"
+    yield markup.titled(title)
+    yield controls
     yield renderer.html(explore_layout(report, algorithm, title, KEYS))
     yield markup.further(
-        FURTHER, f"reduction-lab run --algorithm {algorithm.name} --n {size.n} --block {size.block}"
+        further, f"reduction-lab run --algorithm {algorithm.name} --n {size.n} --block {size.block}"
     )
 
 
@@ -88,4 +112,5 @@ PAGE = Page(
     f"{len(CATALOGUE)} algorithms, from a plain sum to scans and softmax, each beside its source code.",
     _jobs,
     ("algorithm", "n", "block", "show_pass", "show_block", "dtype", "op", "data", "seed"),
+    live=True,
 )

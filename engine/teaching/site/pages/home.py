@@ -20,6 +20,14 @@ HONESTY = (
     "Every value here comes from an execution of the kernel beside it. A label says when it ran, and "
     "whether on a GPU or on the **CPU model**, which executes the same compiled code without a GPU."
 )
+APP_BESIDE_LIVE = """
+This site runs the built-in kernels in your browser. The app runs on your own machine, with or without a GPU,
+and goes further:
+
+- **your own kernel**, in Numba or CUDA C++, with its picture, its bugs and a tested fix;
+- larger arrays, and the type bfloat16;
+- times measured on **your GPU**, and any run as slides, a GIF or a PDF.
+"""
 APP = """
 This site plays recordings. The app runs on your own machine, with or without a GPU, and goes further:
 
@@ -30,7 +38,7 @@ This site plays recordings. The app runs on your own machine, with or without a 
 INSTALL = "python3 -m venv .venv\n.venv/bin/pip install -e .\n.venv/bin/reduction-lab"
 
 
-def around_picture(picture: str, pages: Sequence[Page], repository: str) -> str:
+def around_picture(picture: str, pages: Sequence[Page], repository: str, live: bool) -> str:
     """The home page around its `picture`, which is HTML."""
     hero = element(
         "section",
@@ -44,7 +52,9 @@ def around_picture(picture: str, pages: Sequence[Page], repository: str) -> str:
         element("a", "site-card", tag("b", "", page.title), tag("span", "", page.about), href=page.file)
         for page in pages
     )
-    app = markup.columns(heading("Get the app") + prose(APP), _installing(repository))
+    app = markup.columns(
+        heading("Get the app") + prose(APP_BESIDE_LIVE if live else APP), _installing(repository)
+    )
     return "".join(
         [
             hero,

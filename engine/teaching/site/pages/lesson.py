@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from ....analysis.report import Report
+from ....backends.model.schedule import SCHEDULES
 from ....core.markup import element, tag
 from ...layouts import lesson as layouts
-from ...lessons import LESSONS, Lesson, guesses, rounding, words
+from ...lessons import LESSONS, Variant, guesses, rounding, words
 from ...lessons.recordings import recordings
+from .. import live_controls as live
 from .. import markup
 from ..markup import Choice, link, note, prose
 from ..pairing import Pairing
@@ -17,27 +19,32 @@ from ..render import HtmlRenderer
 from .lesson_runs import Pair, run_pairs
 
 FURTHER = "The app runs this lesson at other sizes, data and seeds, and finds such faults in your own kernel."
+FURTHER_LIVE = "The app runs this lesson on your GPU, and finds such faults in a kernel that you paste."
 NO_PICTURE = "The GPU could not finish the faulty kernel, so this picture comes from the CPU model."
 ELSEWHERE = "To try a setting that is not in the menus, [get the app](index.html#app)."
 
 
 def make(name: str, machine: Machine) -> Made:
     made = Made()
-    views = _Views(LESSONS[name], machine, made)
+    views = Views(run_pairs(LESSONS[name], machine), machine, HtmlRenderer(), made)
     made.show({"lesson": name, "stage": "predict"}, *views.question())
     for pair in views.pairs:
         made.show(pair.settings, *views.answer(pair))
     return made
 
 
-class _Views:
-    def __init__(self, lesson: Lesson, machine: Machine, made: Made) -> None:
-        self.lesson, self.machine, self.pairs = lesson, machine, run_pairs(lesson, machine)
+class Views:
+    """The views of some pairs of one lesson. With `made`, their runs are stored in files of their own."""
+
+    def __init__(
+        self, pairs: list[Pair], machine: Machine, renderer: HtmlRenderer, made: Made | None = None
+    ) -> None:
+        self.lesson, self.machine, self.pairs = pairs[0].cases[0].lesson, machine, pairs
         titles: dict[tuple[int, int], dict[Report, str]] = {}
         for pair in self.pairs:
             titles.setdefault(pair.size, {}).update(zip((pair.fault, pair.fix), pair.titles, strict=True))
-        self.pairings = {size: Pairing(made, each) for size, each in titles.items()}
-        self.renderer = HtmlRenderer()
+        self.pairings = {size: Pairing(made, each) for size, each in titles.items()} if made else {}
+        self.renderer = renderer
 
     def question(self) -> Iterator[str]:
         opening = self.pairs[0]
@@ -49,21 +56,23 @@ class _Views:
 
     def answer(self, pair: Pair) -> Iterator[str]:
         lesson, fault = self.lesson, pair.fault
-        renderer = replace(self.renderer, now=pair.settings, pairing=self.pairings[pair.size])
+        renderer = replace(self.renderer, now=pair.settings, pairing=self.pairings.get(pair.size))
         # A GPU takes no schedule, so the views of all the schedules show the same runs on it.
         first = self._orders(pair)[0]
         slots = {
             "picture": "" if pair.order or fault.trace.origin.device else note(NO_PICTURE),
-            "experiment": prose(ELSEWHERE, "site-quiet"),
+            "experiment": "" if self.machine.live else prose(ELSEWHERE, "site-quiet"),
             "rounding": "" if lesson.has_bug else self._rounding_chart,
             "schedules": self._schedules(pair, renderer),
             "gpu": renderer.html(layouts.gpu_layout(first.titles, first.on_a_gpu())),
         }
         about = f"{pair.cases[0].n:,} values ({pair.cases[0].data}) · schedule: {self._order_title(pair)}"
         yield self._heading(*self._verdicts(pair), tag("q", "site-quiet", lesson.complaint))
-        yield markup.controls(*self._controls(pair))
+        yield markup.controls(*(self._live_controls(pair) if self.machine.live else self._controls(pair)))
         yield replace(renderer, slots=slots).html(layouts.answer_layout(pair.cases, fault, pair.fix, about))
-        yield markup.further(FURTHER, f"reduction-lab lesson {lesson.name}")
+        yield markup.further(
+            FURTHER_LIVE if self.machine.live else FURTHER, f"reduction-lab lesson {lesson.name}"
+        )
 
     def _heading(self, *beside: str) -> str:
         back = link("site-button", {}, "← Symptoms")
@@ -87,11 +96,9 @@ class _Views:
         return words.order_title(pair.order) if pair.order else f"The GPU's own ({self.machine.gpu})"
 
     def _controls(self, pair: Pair) -> Iterator[str]:
-        lesson, now = self.lesson, pair.settings
-        sides = (words.fault_label(lesson), "fault", lesson.faults), ("Fix", "fix", lesson.fixes)
-        for label, side, variants in sides:
-            if len(variants) > 1:
-                yield markup.setting_menu(label, side, {each.name: each.title for each in variants}, now)
+        now = pair.settings
+        for label, side, variants in self._sides():
+            yield markup.setting_menu(label, side, {each.name: each.title for each in variants}, now)
         sizes = (
             Choice(f"{n:,} in blocks of {block}", {**now, "n": n, "block": block}, (n, block) == pair.size)
             for n, block in sorted(self.pairings)
@@ -105,6 +112,26 @@ class _Views:
             for title, each in sorted(orders.items())
         )
         yield markup.menu("Schedule", "schedule seed", schedules)
+
+    def _live_controls(self, pair: Pair) -> Iterator[str]:
+        lesson, now = self.lesson, dict(pair.settings)
+        for label, side, variants in self._sides():
+            yield live.menu(label, side, {each.name: each.title for each in variants}, now)
+        if not lesson.sizes.one_block:
+            yield live.field("Array size", "n", now, hint=f"From 2 to {lesson.sizes.most:,}.")
+        blocks = {block: str(block) for block in lesson.sizes.blocks}
+        yield live.menu("Block size", "block", blocks, now, resets="n" if lesson.sizes.one_block else "")
+        yield live.menu("Data", "data", {name: name for name in lesson.data}, now)
+        orders = {name: words.SCHEDULE_TITLES[name] for name in SCHEDULES}
+        recorded = {} if pair.order else {words.ON_GPU: self._order_title(pair)}
+        yield live.menu("Schedule", "schedule", recorded | orders, now, resets="seed")
+        yield live.field("Seed", "seed", now if now["schedule"] == "random" else {})
+
+    def _sides(self) -> list[tuple[str, str, tuple[Variant, ...]]]:
+        """The label, the setting and the variants of each side that has a choice."""
+        lesson = self.lesson
+        sides = (words.fault_label(lesson), "fault", lesson.faults), ("Fix", "fix", lesson.fixes)
+        return [side for side in sides if len(side[2]) > 1]
 
     @cached_property
     def _rounding_chart(self) -> str:

@@ -1,6 +1,7 @@
 """Which runs of a lesson the site has: every fault and fix under each schedule, and what it says to try."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import product
@@ -8,12 +9,13 @@ from typing import Any
 
 from ....analysis.report import Report
 from ....backends.model.schedule import SCHEDULES, Schedule
+from ....core.data.counts import parse_count
 from ....core.trace.data import Origin
 from ....figures.charts.histogram import Runs
 from ... import lessons
 from ...layouts.lesson import order_matters
 from ...layouts.parts import Settings
-from ...lessons import Case, Lesson, Variant, words
+from ...lessons import Case, Lesson, Variant, lesson_named, words
 from ...lessons.recordings import recordings
 from ...lessons.running import beside
 from ..record import Machine
@@ -80,6 +82,21 @@ def run_pairs(lesson: Lesson, machine: Machine) -> list[Pair]:
     return _sharing_reports(pairs)
 
 
+def live_pair(settings: Mapping[str, str], progress: Callable[[float], None]) -> Pair:
+    """The pair at the settings of an address, on the CPU model. A missing setting is the lesson's own."""
+    lesson = lesson_named(settings.get("lesson", ""))
+    problem: dict[str, Any] = {
+        name: parse_count(settings[name]) for name in ("n", "block") if name in settings
+    }
+    problem["data"] = settings.get("data")
+    fault = Case.of(lesson.name, variant=settings.get("fault"), **problem)
+    fix = Case.of(lesson.name, fixed=True, variant=settings.get("fix"), **problem)
+    schedule = settings.get("schedule", words.ON_GPU)
+    schedule = lesson.schedule if schedule == words.ON_GPU else schedule
+    order = Schedule(schedule, parse_count(settings.get("seed", "0")) if schedule == "random" else 0)
+    return _Runner(lesson, Machine("model"), progress).run(fault.variant, fix.variant, order, **problem)
+
+
 def _sharing_reports(pairs: list[Pair]) -> list[Pair]:
     """A schedule changes nothing in most runs. One report, which names them all, then stands for several."""
     alike: dict[tuple[Case, str], list[Report]] = {}
@@ -114,15 +131,27 @@ def _what_is_shown(report: Report) -> str:
 
 
 class _Runner:
-    def __init__(self, lesson: Lesson, machine: Machine) -> None:
-        self.lesson, self.backend = lesson, machine.backend
+    def __init__(
+        self, lesson: Lesson, machine: Machine, progress: Callable[[float], None] | None = None
+    ) -> None:
+        self.lesson, self.backend, self.progress = lesson, machine.backend, progress
         self.fault = cache(lessons.lesson)  # it stands beside each of its fixes
 
     def pair(self, faulty: Variant, fixed: Variant, order: Schedule | None, **problem: Any) -> Pair:
+        """The runs, labelled as recordings."""
+        ran = self.run(faulty, fixed, order, **problem)
+        return replace(ran, fault=ran.fault.recorded, fix=ran.fix.recorded)
+
+    def run(self, faulty: Variant, fixed: Variant, order: Schedule | None, **problem: Any) -> Pair:
         name = self.lesson.name
-        how = {"name": name, **problem, "backend": "model" if order else self.backend}
+        how = {
+            "name": name,
+            **problem,
+            "backend": "model" if order else self.backend,
+            "progress": self.progress,
+        }
         how |= {"schedule": order.name, "seed": order.seed} if order else {}
         fault = self.fault(**how, variant=faulty.name, show_block=None if self.lesson.has_bug else 0)
         fix = beside(fault.trace.shown, **how, variant=fixed.name)
         cases = Case.of(name, variant=faulty.name, **problem), Case.of(name, variant=fixed.name, **problem)
-        return Pair(cases, order, fault.recorded, fix.recorded)
+        return Pair(cases, order, fault, fix)

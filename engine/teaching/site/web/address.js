@@ -25,18 +25,34 @@ function nearestView(wanted, first = []) {
     const values = [...new Set(views.map(([settings]) => settings[name]))];
     const wish = wanted.get(name);
     const value = wish === null ? values[0] : values.reduce((a, b) => (distance(b, wish) < distance(a, wish) ? b : a));
-    if (wish !== null && wish !== value && values.some(Boolean)) lacking.push(`${name} = ${wish.slice(0, 40)}`);
+    // A lesson's question is recorded without the settings of its run, but a live site can ask it at any.
+    const matters = values.some(Boolean) || (site.live && name !== "symptom" && views[0][0][site.settings[0]]);
+    if (wish !== null && wish !== value && matters) lacking.push(`${name} = ${wish.slice(0, 40)}`);
     views = views.filter(([settings]) => settings[name] === value);
   }
   return { view: views[0], lacking };
 }
 
 /**
+ * The view for an address: a recorded one if there is one, or else on a live site one that is still to be computed.
+ * @param {URLSearchParams} wanted
+ * @param {string[]} [first]
+ * @returns {{view: View, lacking: string[]}}
+ */
+function viewFor(wanted, first) {
+  const nearest = nearestView(wanted, first);
+  if (!site.live || !nearest.lacking.length) return nearest;
+  const settings = Object.fromEntries([...wanted].filter(([name]) => site.settings.includes(name)));
+  return { view: [settings, ""], lacking: [] };
+}
+
+/**
  * A view's settings, but for those that the ones before them leave no choice in.
  * @param {View} view
  */
-function addressOf([own]) {
+function addressOf([own, file]) {
   const address = new URLSearchParams();
+  if (!file) return new URLSearchParams(site.settings.flatMap((name) => (own[name] ? [[name, own[name]]] : [])));
   let views = site.views;
   for (const name of site.settings) {
     const alike = views.filter(([settings]) => settings[name] === own[name]);

@@ -1,7 +1,8 @@
 // What frame.py wrote into this page, and the files that are loaded on demand.
 
 /** @typedef {Record<string, string | undefined>} Settings */
-/** @typedef {[Settings, string]} View Its settings, and its file. */
+/** @typedef {[Settings, string]} View Its settings, and its file. If that is empty, it is computed in the browser. */
+/** @typedef {{page: string, files: Record<string, {url: string, size: number}>, mostValues: number, mostFileBytes: number}} Live */
 
 /**
  * @param {string} id
@@ -9,7 +10,7 @@
  */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {{settings: string[], views: View[], plotly: string, outline?: object[]}} */
+/** @type {{settings: string[], views: View[], plotly: string, outline?: object[], live?: Live}} */
 const site = JSON.parse(byId("site").textContent ?? "");
 
 /**

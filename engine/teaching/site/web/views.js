@@ -2,47 +2,60 @@
 
 const stage = byId("view");
 const pageTitle = document.title;
-/** @type {Set<View>} A guess at a run that has been seen is no prediction. */
+/** @type {Set<string>} The addresses of the views that have been seen. A guess at one of those is no prediction. */
 const seen = new Set();
 /** @type {View | undefined} */
 let shown;
+/** @type {Settings} What the controls say. After a refusal, that is not the view on show. */
+let wished = {};
 let requests = 0;
 
 /**
  * @param {string} text
- * @param {boolean} [withApp] Whether the app can do what this site cannot.
+ * @param {string} [withApp] What follows "Get the app", if the app can do what this site cannot.
  */
-function notify(text, withApp = false) {
+function notify(text, withApp = "") {
   const link = Object.assign(document.createElement("a"), { href: "index.html#app", textContent: "Get the app", target: "_top" });
-  byId("notice").replaceChildren(...(text ? [text] : []), ...(text && withApp ? [" ", link, " to run any other settings."] : []));
+  byId("notice").replaceChildren(...(text ? [text] : []), ...(text && withApp ? [" ", link, withApp] : []));
+}
+
+/** @param {string} html */
+function parsed(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return document.importNode(template.content, true);
 }
 
 /**
  * Whether it is now on show. `arrive` runs just before, since a player reads its step from the address.
  * @param {View} view
- * @param {() => void} arrive
+ * @param {(view: View) => void} arrive
  */
 async function display(view, arrive) {
   const request = ++requests;
   stage.ariaBusy = "true";
   try {
-    const template = document.createElement("template");
-    template.innerHTML = await load(view[1]);
-    const content = document.importNode(template.content, true);
+    if (site.live) beginLive(view);
+    const text = view[1] ? await load(view[1]) : await computed(view);
+    if (text === undefined) return false;
+    const content = parsed(text);
     const title = content.querySelector("h1")?.textContent;
     const alone = embedded && content.querySelector(`figure[id="${CSS.escape(embedded)}"]`);
     if (alone) content.replaceChildren(alone);
     const wake = await preparePictures(content);
     if (request !== requests) return false;
-    arrive();
+    arrive(view);
     document.title = title ? `${title} · ${pageTitle}` : pageTitle;
     // The page keeps its height meanwhile, and so its place.
     stage.style.minHeight = `${stage.offsetHeight}px`;
     destroyPictures(stage);
+    const restore = site.live && keepControls();
     stage.replaceChildren(content);
+    [wished] = shown = view;
+    restore?.();
     wake();
     stage.style.minHeight = "";
-    seen.add((shown = view));
+    seen.add(addressOf(view).toString());
     return true;
   } catch (error) {
     if (request !== requests) return false;
@@ -65,15 +78,22 @@ function urlOf(view, kept) {
   return Object.assign(new URL(location.href), { search: address.toString() });
 }
 
+/** @param {View} view */
+function isShown(view) {
+  return view === shown && wished === view[0] && stage.ariaBusy !== "true";
+}
+
 /** On arrival, and after Back or Forward. */
 async function followAddress() {
-  const { view, lacking } = nearestView(new URLSearchParams(location.search));
+  const wanted = new URLSearchParams(location.search);
+  const { view, lacking } = viewFor(wanted);
   const scrolled = history.state?.scrolled;
-  const arrive = () => {
-    history.replaceState(history.state, "", urlOf(view, [...PLAYER_SETTINGS, "embed", "theme"]));
-    notify(lacking.length ? `This site has no run with ${lacking.join(", ")}, so it shows the nearest.` : "", true);
+  const arrive = (/** @type {View} */ arrived) => {
+    history.replaceState(history.state, "", urlOf(arrived, [...PLAYER_SETTINGS, "embed", "theme"]));
+    notify(lacking.length ? `This site has no run with ${lacking.join(", ")}, so it shows the nearest.` : "", " for any other.");
   };
-  if (view !== shown && !(await display(view, arrive))) return;
+  if (!view[1] && !shown && !embedded && !(await showControlsFor(view))) return;
+  if (!isShown(view) && !(await display(view, arrive))) return;
   if (scrolled !== undefined) scrollTo(0, scrolled);
   else if (!embedded) document.getElementById(location.hash.slice(1))?.scrollIntoView();
 }
@@ -84,11 +104,15 @@ async function followAddress() {
  * @param {string[]} [changed] The settings that the reader chose, to which the others give way.
  */
 function go(search, changed) {
-  const { view } = nearestView(new URLSearchParams(search), changed);
+  return openView(viewFor(new URLSearchParams(search), changed).view);
+}
+
+/** Whether the view is now on show, with an entry in the history. @param {View} view */
+function openView(view) {
   return (
-    view === shown ||
-    display(view, () => {
-      const url = Object.assign(urlOf(view, ["view", "overlay", "embed", "theme"]), { hash: "" });
+    isShown(view) ||
+    display(view, (arrived) => {
+      const url = Object.assign(urlOf(arrived, ["view", "overlay", "embed", "theme"]), { hash: "" });
       history.pushState({ scrolled: scrollY }, "", url);
       notify("");
     })
@@ -111,7 +135,7 @@ stage.addEventListener("click", async (event) => {
   const link = /** @type {Element} */ (event.target).closest("a[href^='?']");
   if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  const predicting = !seen.has(nearestView(new URLSearchParams(link.search)).view);
+  const predicting = !seen.has(addressOf(viewFor(new URLSearchParams(link.search)).view).toString());
   if (!(await go(link.search))) return;
   if (predicting) stage.querySelector(`[data-verdict="${link.dataset.guess}"]`)?.removeAttribute("hidden");
   if (link.hash) document.getElementById(link.hash.slice(1))?.scrollIntoView({ block: "nearest" });
@@ -121,7 +145,7 @@ stage.addEventListener("click", async (event) => {
 
 stage.addEventListener("rl-block", async (event) => {
   const { launch, block } = /** @type {CustomEvent} */ (event).detail;
-  const wanted = addressOf(/** @type {View} */ (shown));
+  const wanted = addressOf(/** @type {View} */ (site.live ? [wished, ""] : shown));
   wanted.set("show_pass", launch);
   wanted.set("show_block", block);
   if (await go(wanted.toString())) document.getElementById("player")?.scrollIntoView({ block: "nearest" });
