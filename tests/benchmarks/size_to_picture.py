@@ -25,7 +25,7 @@ CHANGES = 12
 
 STOPWATCH = """() => {
   const old = document.querySelector(".rl-player");
-  const drawn = () => !old.isConnected && document.querySelector(".rl-player .textpoint");
+  const drawn = () => !old.isConnected && document.querySelector(".rl-player .rl-stage text");
   window.lap = new Promise((resolve) => addEventListener("keydown", (event) => {
     const painted = () => setTimeout(() => resolve(performance.now() - event.timeStamp));
     const look = () => (drawn() ? painted() : requestAnimationFrame(look));

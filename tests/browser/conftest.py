@@ -59,3 +59,17 @@ def visit(server, page):
         return page
 
     return open_path
+
+
+@pytest.fixture
+def enter(host, page):
+    """Opens a path of the static site `host`. A request outside it is blocked, and fails the test."""
+    strays = []
+    allowed = host.site, f"{host.url}/blog.html", "blob:"
+    page.context.route(
+        lambda url: not url.startswith(allowed),
+        lambda route: (strays.append(route.request.url), route.abort()),
+    )
+    host.sizes.clear()
+    yield lambda path="": page.goto(host.site + path)
+    assert not strays

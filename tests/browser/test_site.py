@@ -1,14 +1,11 @@
 """Part of the static site, built by the command and served under a sub-path, with all else blocked."""
 
 import re
-from types import SimpleNamespace
 
 import pytest
 
-from reduction_lab.engine.cli import main
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.teaching.site import build as site_builder
-from reduction_lab.tests.teaching.site.sites import hosted, jobs_named
+from reduction_lab.tests.teaching.site.sites import built_and_hosted
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -23,32 +20,13 @@ JOBS = (
     "speed: the ladder",
     "tour: tree",
 )
-PATH = "/courses/gpu 101/lab/"
 MOST_TRANSFER = 2_000_000
 
 
 @pytest.fixture(scope="module")
 def host(browser, tmp_path_factory):
-    root = tmp_path_factory.mktemp("host")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(site_builder, "all_jobs", lambda backend, live: jobs_named(*JOBS, backend=backend))
-        assert main(["export", "--site", f"{root}{PATH}", "--backend", "model"]) == 0
-    with hosted(root) as (url, sizes):
-        yield SimpleNamespace(root=root, url=url, site=url + PATH.replace(" ", "%20"), sizes=sizes)
-
-
-@pytest.fixture
-def enter(host, page):
-    """Opens a path of the site. A request outside it is blocked, and fails the test."""
-    strays = []
-    allowed = host.site, f"{host.url}/blog.html", "blob:"
-    page.context.route(
-        lambda url: not url.startswith(allowed),
-        lambda route: (strays.append(route.request.url), route.abort()),
-    )
-    host.sizes.clear()
-    yield lambda path="": page.goto(host.site + path)
-    assert not strays
+    with built_and_hosted(tmp_path_factory.mktemp("host"), JOBS) as hosting:
+        yield hosting
 
 
 def at_step(page, step):

@@ -3,13 +3,24 @@
 import gzip
 import json
 import re
+import shutil
 import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
+import pytest
+
+from reduction_lab.engine.cli import main
+from reduction_lab.engine.teaching.site import build
 from reduction_lab.engine.teaching.site.build import all_jobs
 from reduction_lab.engine.teaching.site.record import DATA
+
+PATH = "/courses/gpu 101/lab/"
+needs_node = pytest.mark.skipif(
+    not (shutil.which("node") and shutil.which("npm")), reason="It needs Node.js."
+)
 
 
 def jobs_named(*names, backend="model", live=False):
@@ -49,3 +60,13 @@ def hosted(root):
             yield f"http://localhost:{server.server_port}", sizes
         finally:
             server.shutdown()
+
+
+@contextmanager
+def built_and_hosted(root, names, *flags):
+    """The command builds these jobs alone, and the site is served under a sub-path."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(build, "all_jobs", lambda backend, live: jobs_named(*names, backend=backend, live=live))
+        assert main(["export", "--site", f"{root}{PATH}", "--backend", "model", *flags]) == 0
+    with hosted(root) as (url, sizes):
+        yield SimpleNamespace(root=root, url=url, site=url + PATH.replace(" ", "%20"), sizes=sizes)

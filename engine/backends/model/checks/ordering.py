@@ -175,7 +175,7 @@ class Ordering(Check):
     def not_behind_barriers(self, stamps: np.ndarray, ids: np.ndarray, since: int) -> np.ndarray:
         """The positions at which no barrier of a whole warp or block puts the stamped access before thread
         `ids`. Accesses up to the time `since` are known to be in order."""
-        batch, mine = self.batch, ids + self.batch.first_thread
+        batch, mine = self.batch, ids.astype(np.int64) + self.batch.first_thread
         open_ = np.flatnonzero((stamps >> 32 > since) & (stamps & LOW != mine))
         if not len(open_):
             return open_

@@ -28,7 +28,10 @@ Files = dict[str, bytes]
 _UNUSED = re.compile(
     r"(^|/)(tests|__pycache__|web)/|\.(pyi|pxd|h|c|a|f90|src)$|/RECORD$|\.data/"
     r"|^numpy/(f2py|_pyinstaller|random/_examples)/|^plotly/(labextension|package_data/(?!templates/))"
+    r"|^reduction_lab/engine/(own|cli|server|bench|compiler/cpp)/"
 )
+_ONLY_IF_IMPORTED = re.compile(r"pygments/lexers/|plotly/graph_objs/(?!_?(layout|bar|scatter)\b).*\.py$")
+"""Most of these two packages: other languages' lexers, and kinds of chart that no lesson has."""
 _PRECOMPILE = "from reduction_lab.engine.teaching.site.live.precompile import precompile; precompile('/work')"
 
 
@@ -50,11 +53,12 @@ class Bundle:
             "charts": _archive(self.charts),
         }
 
-    def run_in_node(self, python: str, folder: Path) -> None:
+    def run_in_node(self, python: str, folder: Path, seconds: float | None = runtime.TOOL_SECONDS) -> None:
         """Run Python code under Pyodide, started as a browser starts it. It sees `folder` as /work."""
         for name, content in (self.files() | {"task.py": python.encode()}).items():
             (folder / name).write_bytes(content)
-        runtime.run([runtime.tool("node"), str(WEB / "in_node.mjs")], folder, "run the engine under Pyodide")
+        command = [runtime.tool("node"), str(WEB / "in_node.mjs")]
+        runtime.run(command, folder, "run the engine under Pyodide", seconds)
 
 
 def from_sources(times: Mapping[str, Timed | None]) -> Bundle:
@@ -89,7 +93,8 @@ def precompiled(bundle: Bundle) -> Bundle:
 
     def replaced(files: Files) -> Files:
         names = {name: f"{name}c" if f"{name}c" in bytecode else name for name in files}
-        return {new: bytecode.get(new, files[old]) for old, new in names.items()}
+        kept = {old: new for old, new in names.items() if new != old or not _ONLY_IF_IMPORTED.match(old)}
+        return {new: bytecode.get(new, files[old]) for old, new in kept.items()}
 
     return Bundle(bundle.pyodide, *map(replaced, (bundle.standard_library, bundle.engine, bundle.charts)))
 

@@ -16,6 +16,7 @@ SAMPLES = (
     LiveRequest("explore", {"algorithm": "softmax", "data": "own"}, b"1,2.5\n3,4\n"),
     LiveRequest("compare", {"n": "77"}),
     LiveRequest("clinic", {"lesson": "missing-barrier", "stage": "reveal"}),
+    LiveRequest("clinic", {"lesson": "float-order", "stage": "reveal", "n": "64", "block": "32"}),
 )
 
 

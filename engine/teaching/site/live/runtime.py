@@ -88,10 +88,10 @@ def fetch() -> None:
             )
 
 
-def run(command: Sequence[str], folder: Path, purpose: str) -> None:
+def run(command: Sequence[str], folder: Path, purpose: str, seconds: float | None = TOOL_SECONDS) -> None:
     """Run a tool in a folder. `purpose` completes "Could not ..."."""
     try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, timeout=TOOL_SECONDS)
+        done = subprocess.run(command, cwd=folder, capture_output=True, timeout=seconds)
     except (OSError, subprocess.TimeoutExpired) as error:
         raise LabError(f"Could not {purpose}: {error}") from None
     if done.returncode:
