@@ -42,7 +42,7 @@ def test_the_text_gives_the_cause_and_the_fix_its_difference(command):
         (["--fixed"], "needs a lesson's name"),
         (["unwritten-tail", "--block", "7"], "1024"),
         (["unwritten-tail", "--seed", "7"], "--schedule random"),
-        (["unwritten-tail", "--record", "out.json"], "alone"),
+        (["unwritten-tail", "--record", "out.json"], "no other option"),
     ],
 )
 def test_a_refusal_is_one_message(command, words, hint):

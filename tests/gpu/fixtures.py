@@ -13,6 +13,7 @@ import numpy as np
 
 from reduction_lab.engine import explore
 from reduction_lab.engine.backends import gpu
+from reduction_lab.engine.compiler.numba.facts import with_facts
 from reduction_lab.engine.core.ptx.kernel import Kernel
 from reduction_lab.engine.core.trace.data import Shown
 from reduction_lab.engine.core.trace.device import DeviceLog, DeviceRun
@@ -62,7 +63,9 @@ def load(path):
         saved, shown, run = json.loads(file["json"].item(), object_hook=decode)
     plan = plan_of(path.stem)
     pairs = zip(plan.launches, saved["launches"], strict=True)
-    plan = replace(plan, launches=tuple(replace(launch, kernel=old["kernel"]) for launch, old in pairs))
+    plan = replace(
+        plan, launches=tuple(replace(launch, kernel=with_facts(old["kernel"])) for launch, old in pairs)
+    )
     return plan, shown, replace(run, reference=plan.reference())
 
 

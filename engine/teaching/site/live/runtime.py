@@ -61,7 +61,7 @@ def tool(name: str) -> str:
     """The path of `node` or `npm`."""
     if path := shutil.which(name):
         return path
-    raise LabError(f"--live needs {name}, which was not found. Install Node.js 20 or newer, with npm.")
+    raise LabError(f"--live needs {name}, which was not found. Install Node.js 18 or newer, with npm.")
 
 
 def fetch() -> None:
