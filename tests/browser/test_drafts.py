@@ -110,7 +110,7 @@ def test_a_revised_copy_of_the_same_kernel_keeps_its_settings(visit):
         for text in pastes:
             editor_of(page).fill(text)
         press(page, "Check")
-        expect(page.locator(".rl-player .rl-code")).to_contain_text(pastes[-1].splitlines()[5].strip())
+        expect(page.locator(".rl-side .rl-code")).to_contain_text(pastes[-1].splitlines()[5].strip())
         page.locator('[data-test-script-state="notRunning"]').wait_for()
         expect_the_paste(page, pastes[-1])
         expect(page.locator(".rl-call-row.given")).to_have_count(2)

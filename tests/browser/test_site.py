@@ -57,9 +57,9 @@ def test_settings_steps_back_and_reload(enter, page, host):
     expect(page.get_by_label("Block size").locator("option:checked")).to_have_text("8")
     expect(page.get_by_label("Block size")).to_have_class("gave-way")
     page.get_by_label("Algorithm").select_option(label=CATALOGUE["blelloch"].title)
-    expect(page.locator(".rl-player .rl-code")).to_contain_text("def blelloch")
+    expect(page.locator(".rl-side .rl-code")).to_contain_text("def blelloch")
     page.go_back()
-    expect(page.locator(".rl-player .rl-code")).to_contain_text("def sequential")
+    expect(page.locator(".rl-side .rl-code")).to_contain_text("def sequential")
     page.go_back()
     for _ in ("after Back", "after a reload"):
         expect(page.locator(".rl-counts-key")).to_contain_text("Block 3, one of 4")
