@@ -35,7 +35,8 @@ class RowView {
   constructor(row) {
     this.row = row;
     const id = `rl-call-${row.group}-${row.name}`;
-    this.field = Object.keys(row.choices).length ? make("select", { id }) : make("input", { id, maxLength: 500, spellcheck: false, autocomplete: "off", autocapitalize: "off" });
+    this.field = document.createElement(Object.keys(row.choices).length ? "select" : "input");
+    Object.assign(this.field, { id, maxLength: 500, spellcheck: false, autocomplete: "off", autocapitalize: "off" });
     this.source = make("span", { className: "rl-call-source" });
     this.about = make("span", { className: "rl-call-about" });
     this.reset = make("button", { textContent: "✕", ariaLabel: `Forget my value for ${row.label}`, title: "Forget my value", onclick: () => this.announce("", "send") });
