@@ -113,7 +113,7 @@ def test_a_revised_copy_of_the_same_kernel_keeps_its_settings(visit):
         expect(page.locator(".rl-side .rl-code")).to_contain_text(pastes[-1].splitlines()[5].strip())
         page.locator('[data-test-script-state="notRunning"]').wait_for()
         expect_the_paste(page, pastes[-1])
-        expect(page.locator(".rl-call-row.given")).to_have_count(2)
+        expect(page.get_by_role("button", name="Forget my value")).to_have_count(2)
 
 
 def test_headers_are_kept_with_their_source(visit):

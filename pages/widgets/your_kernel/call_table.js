@@ -18,7 +18,7 @@
 /** @typedef {{rows: TableRow[], turn: number, checked: boolean}} TableData */
 
 /** @type {Record<string, string>} */
-const SOURCES = { given: "given by you", read: "read from the code", assumed: "assumed", swept: "from the sweep" };
+const SOURCES = { given: "given by you", follows: "from your values", read: "read from the code", assumed: "assumed", swept: "from the sweep" };
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -71,7 +71,8 @@ class RowView {
     this.edited &&= sameDraft && document.activeElement === field;
     if (!this.edited) field.value = value;
     this.row = row;
-    const source = row.source || (row.given && "given");
+    // A value such as an array's size follows from another that the reader gave.
+    const source = row.source === "given" && !row.given ? "follows" : row.source || (row.given && "given");
     this.element.className = `rl-call-row ${source} ${row.folded ? "folded" : ""}`;
     this.source.textContent = SOURCES[source] ?? "";
     this.about.textContent = row.warning || row.about;
