@@ -27,7 +27,8 @@ _MEANINGS = {
 def call_rows(prepared: Prepared) -> Iterator[CallRow]:
     call, survey, purpose = prepared.call, prepared.survey, prepared.completed.purpose
     options, data, compiled = survey.options, call.arrays[call.data_name], survey.compiled
-    yield CallRow("n", show(call.shape), data.source, "n", f"the size of {data.name}")
+    scaled = ", scaled down" if survey.host and survey.host.shrunk and data.source == "read" else ""
+    yield CallRow("n", show(call.shape), data.source, "n", f"the size of {data.name}{scaled}")
     yield CallRow("block", show(call.block), call.sources["block"], "block", "threads per block")
     yield CallRow("grid", show(call.grid), call.sources["grid"], "grid", "blocks")
     if survey.usage.dynamic_shared:

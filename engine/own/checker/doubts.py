@@ -72,7 +72,7 @@ def _odd_count(prepared: Prepared) -> Iterator[str]:
     if not (call.problem and completed.purpose.basis == "run") or data.source == "given":
         return
     read = completed.trial.run.arrays[call.data_name].reach
-    if data.source == "read" and read < call.n:
+    if data.source == "read" and read < call.n and call.problem.answer == "one":
         yield f"It reads only the first {read:,} of the {call.n:,} values of {data.name}. Is that meant?"
     meant = {*products(sizes.values()), *(size * data.parameter.width for size in sizes.values())}
     if counts and len(call.shape) == 1 and call.n not in meant and data.source == "assumed":

@@ -12,7 +12,6 @@ from ...core.data.patterns import Pattern
 from ...core.errors import LimitError
 from ...core.plan import Plan
 from ...core.problems.problem import Shape
-from ...core.wording import Advice, Give, Message, Option
 from ..call.call import Call
 from ..call.make_plan import make_plan
 from ..options import Options
@@ -56,6 +55,11 @@ class Prepared:
     def varied(self, completed: Completed) -> "Prepared":
         """Another call of the same kernel."""
         return Prepared.of(completed, self.bins)
+
+    @cached_property
+    def short(self) -> "Prepared":
+        """On a shorter input, if this one is long and the kernel can be told of another size."""
+        return self if self.completed.short is self.completed else self.varied(self.completed.short)
 
     def with_data(self, data: Any) -> "Prepared":
         return replace(self, call=replace(self.call, data=data))
@@ -104,18 +108,32 @@ def prepare(
     sized_by_user = settings.get("n") is not None or not isinstance(
         settings.get("data"), str | Pattern | None
     )
+    found, tried = None, []
     for most_cells in (None,) if sized_by_user else _MOST_CELLS:
         found = survey(source, filename=filename, most_cells=most_cells, **settings)
-        try:
-            prepared = Prepared.of(complete(found, seconds))
-        except TooMuchWork:
-            if found.host and found.host.shapes:
-                continue
+        if found.host not in tried and (prepared := _unless_too_large(found, seconds)):
+            return prepared
+        if not (found.host and (found.host.shapes or found.host.scalars)):
             break
-        _ = prepared.plan  # so that a plan that cannot be made is refused here
+        tried.append(found.host)
+    assert found is not None
+    smaller = found.without_host_sizes() if tried else None
+    if smaller and smaller.replaced_sizes and (prepared := _unless_too_large(smaller, seconds)):
         return prepared
-    try:  # nothing smaller will do, so the time limit decides
-        return Prepared.of(complete(found, seconds, limited=False))
+    return _planned(Prepared.of(complete(found, seconds, limited=False)))  # the time limit decides
+
+
+def _unless_too_large(found: Survey, seconds: float) -> Prepared | None:
+    try:
+        return _planned(Prepared.of(complete(found, seconds)))
     except TooMuchWork:
-        advice = Advice(" ", Give, Option("n"), ", with a small size.")
-        raise LimitError(Message("This kernel does too much work for the CPU model.", advice)) from None
+        return None
+    except LimitError:
+        if found.options.shape or found.options.grid:
+            raise
+        return None
+
+
+def _planned(prepared: Prepared) -> Prepared:
+    _ = prepared.plan  # so that a plan that cannot be made is refused here
+    return prepared

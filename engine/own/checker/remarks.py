@@ -136,8 +136,11 @@ def notes(prepared: Prepared, trace: Trace) -> Iterator[str]:
     if claim.problem and claim.problem.takes_epsilon and options.epsilon is None:
         taken = f"Epsilon is taken to be {claim.framing.epsilon:g}. If yours differs, "
         yield Message(taken, give, Option("epsilon"), ".")
-    if prepared.completed.smaller and not options.data_was_given:
-        shorter = show(prepared.completed.smaller.call.shape)
+    if survey.replaced_sizes:
+        names = listed(list(survey.replaced_sizes))
+        yield f"The host code makes {names} too large for the CPU model, so smaller values were assumed."
+    if not options.data_was_given and prepared.short is not prepared:
+        shorter = show(prepared.short.call.shape)
         yield f"Other data was tried on a shorter input, of {shorter} values."
     yield from _shared_notes(prepared, trace)
     yield from _branches_note(prepared)

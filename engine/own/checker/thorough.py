@@ -94,11 +94,10 @@ def _variations(checked: Checked) -> Iterator[tuple[Prepared, Run]]:
     for build in chain([prepared], other_cards(prepared)):
         yield from ((each, run) for each in chain([] if build is prepared else [build], other_data(build)))
     if checked.report.trace.order_matters and run.schedule is None:
-        short = prepared.varied(prepared.completed.smaller) if prepared.completed.smaller else prepared
         for schedule in OTHER_SCHEDULES:
             hides = "The usual order of threads hides this fault, so this run has another. To repeat it, "
             remark = Message(hides, give, Option("schedule", str(schedule)), ".")
-            yield replace(short, remark=(remark,)), replace(run, schedule=schedule)
+            yield replace(prepared.short, remark=(remark,)), replace(run, schedule=schedule)
 
 
 def _unless_assumed(checked: Checked, run: Run) -> Checked:
@@ -149,11 +148,15 @@ def _made_up_indices(prepared: Prepared) -> str:
 def _at_other_sizes(checked: Checked, run: Run) -> Checked:
     """An assumed launch is a convenient one. So it is also tried with fewer blocks, and at ragged sizes."""
     prepared = checked.prepared
-    fewer = fewer_blocks(prepared)
-    if fewer and (fewer is prepared or not run.quick.report(fewer).exit_status):
+    fewer = fewer_blocks(prepared.short)
+    if fewer and (fewer is prepared.short or not run.quick.report(fewer).exit_status):
         checked = checked.changed(
             conditions=tuple(remarks.conditions(prepared, checked.report.trace, any_grid=True))
         )
+    written = prepared.survey.replaced_sizes.values()
+    if written and not any(size % max(prepared.call.block) for size in written):
+        return checked  # the host code's own sizes leave no block partly empty either
+    prepared = prepared.short
     uneven = ragged(prepared)
     if not uneven or not (failed := _with_variations(run.quick, uneven)).is_faulty:
         return checked

@@ -34,8 +34,7 @@ def exposing_data(prepared: Prepared) -> Iterator[Pattern]:
 
 def other_data(prepared: Prepared) -> Iterator[Prepared]:
     """For a long input, at a shorter one, since these runs differ in their values alone."""
-    smaller = prepared.completed.smaller
-    varied = prepared.varied(smaller) if smaller else prepared
+    varied = prepared.short
     for pattern in exposing_data(prepared):
         hides = f"Random digits hide this fault, so this run is on other data ({PATTERNS[pattern.name]})."
         remark = Message(hides, " To repeat it, ", give, Option("data", pattern.name), ".")
@@ -54,10 +53,7 @@ def other_cards(prepared: Prepared) -> Iterator[Prepared]:
 def fewer_blocks(prepared: Prepared) -> Prepared | None:
     """For a loop over the grid, a launch in which it has to take several turns. None if that reads less."""
     call, trial = prepared.call, prepared.completed.trial
-    if (
-        not (trial.survey.usage.reads_grid_size and call.sources["grid"] == "assumed")
-        or prepared.completed.smaller
-    ):
+    if not (trial.survey.usage.reads_grid_size and call.sources["grid"] == "assumed"):
         return None
     if call.geometry.blocks <= 2:
         return prepared

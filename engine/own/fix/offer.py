@@ -25,8 +25,8 @@ Progress = Callable[..., Any]
 
 _NO_EDIT = "No fix was found: none of the edits that it knows fits this fault."
 _NOTHING_TO_MEND = {
-    "correct": "It is correct at this launch, so there is nothing to mend.",
-    "unverified": "No fault was found, so there is nothing to mend.",
+    "correct": "It is correct at this launch, so there is nothing to fix.",
+    "unverified": "No fault was found, so there is nothing to fix.",
     "incomplete": "The check did not finish, so no fix could be checked either.",
 }
 
@@ -59,7 +59,7 @@ def mending_of(
 ) -> Mending:
     """For a report from `check` or from `sweep`."""
     if (request := report.request) is None:
-        return Mending(None, "Only a kernel that was given to `check` can be mended.")
+        return Mending(None, "Only a kernel that was given to `check` can be fixed.")
     if not report.findings:
         return Mending(None, _NOTHING_TO_MEND.get(report.verdict, _NO_EDIT))
     with addressing(request.settings.get("audience", "python")):
@@ -105,13 +105,13 @@ def _summary(candidate: Candidate) -> str:
     for index, step in enumerate(candidate.steps):
         clause = candidate.advice(index)
         clause = clause[0].lower() + clause[1:] if index else clause
-        clauses.append(clause + f" (the sweep met that at {step.seen_at})" * bool(step.seen_at))
+        clauses.append(clause + f" (the sweep found that at {step.seen_at})" * bool(step.seen_at))
     return "; and ".join(clauses) + "."
 
 
 def _evidence(outcome: Outcome, report: Report) -> str:
     verified = report.verdict == "correct"
-    claim = "the mended kernel is correct" if verified else "the hazards are gone"
+    claim = "the fixed kernel is correct" if verified else "the hazards are gone"
     where = "at your launch; other sizes and schedules have not been tried"
     if outcome.passed == Stage.SCHEDULES:
         inputs = "sizes up to yours" if outcome.seen_at else counted(outcome.inputs, "input")
@@ -120,7 +120,7 @@ def _evidence(outcome: Outcome, report: Report) -> str:
     if outcome.slow_blocks:
         sentences.append(f"One thread at a time, it ran with only {counted(outcome.slow_blocks, 'block')}.")
     if conditions := report.trace.conditions:
-        sentences.append(f"That is if {', and '.join(conditions)}.")
+        sentences.append(f"This holds if {', and '.join(conditions)}.")
     if not verified:
         sentences += ["Its answer is unverified.", *report.trace.doubts]
     if outcome.seen_at:
@@ -137,7 +137,7 @@ def _advice(candidate: Candidate, report: Report) -> tuple[tuple[str, int, str],
             for index, step in enumerate(candidate.steps)
             if step.kind == finding.kind
         ]
-        advice.append((finding.kind, finding.line, " ".join(own) or "The same fix mends this."))
+        advice.append((finding.kind, finding.line, " ".join(own) or "The same fix takes care of this."))
     return tuple(advice)
 
 
@@ -145,7 +145,7 @@ def _why_not(search: Search) -> str:
     if not search.tried:
         return _NO_EDIT
     limit = f" The search stops at {MOST_CANDIDATES}, or when its time is up." * search.stopped
-    text = f"No fix held, of {search.tried:,} tried.{limit}"
+    text = f"No fix passed its tests, of {search.tried:,} tried.{limit}"
     if search.nearest:
         candidate, outcome = search.nearest
         findings = outcome.report.findings

@@ -108,7 +108,7 @@ def hands_over_totals(others: Iterable[Claim]) -> bool:
 
 
 def _attempts(observed: Observed, asked: Asked, among: Sequence[Problem]) -> Iterator[Attempt]:
-    for name in observed.arrays if observed.inputs else ():
+    for name in (each for each in observed.arrays if observed.inputs and observed.written[each].any()):
         candidates = Candidates(observed, name, asked)
         for problem in among:
             if name in observed.results or problem.answer in ("each", "table"):  # working space, at the end

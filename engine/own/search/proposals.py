@@ -3,8 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
-from itertools import combinations
+from dataclasses import replace
 
 from ...compiler import limits
 from ...compiler.arguments import number
@@ -13,35 +12,15 @@ from ...core.data.patterns import Pattern
 from ...core.errors import InputError
 from ...core.geometry import WARP, Geometry, dim3, show
 from ...core.problems.problem import MOST_BINS, Shape
-from ...core.settings import Source
 from ...core.wording import Advice, Message, Option
 from ..call.call import size_of
+from .fresh import fresh, small_values, unit_of
+from .proposal import Proposal
 from .survey import Survey
 from .usage import side_name
 
 _MOST_READINGS = 16
 """Of one input's shape."""
-_SMALL = (3, 5, 7, 6, 9, 11, 13, 14, 15, 17)
-_SMALL_FOR_INDICES = (10, 12, 14, 11, 13, 15, 17, 18, 19, 21)
-"""Large enough that the digits, as indices, stay inside."""
-
-
-@dataclass(frozen=True, eq=False)
-class Proposal:
-    block: Shape
-    values: Mapping[str, int]
-    """By the names of `Survey.sizes`."""
-    data: str = ""
-    """The array that n describes. If empty, it is the input of which most is read."""
-    shapes: Mapping[str, Shape] = field(default_factory=dict)
-    """Of the arrays that must not be overrun, apart from those that the host code sizes."""
-    source: Source = "assumed"
-    """Of the data's shape."""
-    roles: Mapping[str, str] = field(default_factory=dict)
-    """For the sizes that follow the launch or the data."""
-    grid: Shape | None = None
-    special: str = ""
-    """What makes these values a special case, in which a wrong kernel may come out right: "M is 1"."""
 
 
 def blocks(survey: Survey) -> Iterator[tuple[Shape, bool]]:
@@ -83,7 +62,8 @@ def proposals(survey: Survey, block: Shape) -> Iterator[Proposal]:
         for name in shaped[:1] if not options.shape else survey.data_candidates[:3]:
             for shape in _data_shapes(survey, name):
                 start = replace(base, data=name, shapes={**base.shapes, name: shape}, source="given")
-                if host and math.prod(survey.host_shape(name, host) or (0,)) == math.prod(shape):
+                written = math.prod(survey.host_shape(name, host) or (0,))
+                if written == math.prod(shape) or (not written and set(shape) <= set(read.values())):
                     start = replace(start, values={**read, **start.values})
                 yield from _readings(survey, start, read)
         return
@@ -94,7 +74,7 @@ def proposals(survey: Survey, block: Shape) -> Iterator[Proposal]:
     elif sized and not all(survey.arrays[name].shape for name in sized):
         yield from _readings(survey, replace(base, data=sized[0], source="read"), read)
     else:
-        yield from _fresh(survey, base)
+        yield from fresh(survey, base, _open(survey, base))
 
 
 def _sides(survey: Survey, shapes: Mapping[str, Shape]) -> dict[str, int]:
@@ -247,83 +227,16 @@ def _readings(survey: Survey, start: Proposal, read: Mapping[str, int]) -> Itera
             return
 
 
-def _unit(survey: Survey, block: Shape) -> int:
-    """A size that is a multiple of this leaves no block partly empty."""
-    return (
-        max(*block[:2], 8)
-        if len(block) > 1
-        else WARP
-        if len(survey.usage.block_axes) > 1
-        else max(block[0], 8)
-    )
-
-
-def _small_values(survey: Survey) -> tuple[int, ...]:
-    return _SMALL_FOR_INDICES if survey.usage.indices else _SMALL
-
-
 def _own_values(survey: Survey, block: Shape, name: str, index: int, taken: set[int]) -> list[int]:
     """A large and a small value that no other size has."""
-    unit = min(_unit(survey, block), 256)
+    unit = min(unit_of(survey, block), 256)
     large = [value for value in range(2 * unit, 40 * unit, unit) if value not in taken]
-    small = [value for value in _small_values(survey) if value not in taken]
+    small = [value for value in small_values(survey) if value not in taken]
     values = [large[index % len(large)], small[index % len(small)]]
     if (
         survey.options.data_was_given and survey.data_candidates[0] in survey.usage.indices
     ):  # it may count bins
         data, dtype = survey.options.data, survey.arrays[survey.data_candidates[0]].dtype
         largest = float((data.values(max(taken), dtype) if isinstance(data, Pattern) else data).max())
-        values[0] = (
-            int(largest) + 1 if _SMALL_FOR_INDICES[0] <= largest < MOST_BINS else _SMALL_FOR_INDICES[0]
-        )
+        values[0] = int(largest) + 1 if small[0] <= largest < MOST_BINS else small[0]
     return values[::-1] if suggests(name, "small") else values
-
-
-def _fresh(survey: Survey, base: Proposal) -> Iterator[Proposal]:
-    """Sizes for a kernel of which none is known: some long, a multiple of the block, and the others short."""
-    roles = {name: role for name in _open(survey, base) if (role := survey.settings.get(name))}
-    guessed = {n: "block" for n in _open(survey, base) if n not in roles and suggests(n, "block")}
-    pitches = set().union(*survey.usage.pitches.values())
-    unit, tiled = _unit(survey, base.block), len(base.block) > 1 or len(survey.usage.block_axes) > 1
-    for following in [roles | guessed, roles] if guessed else [roles]:
-        launch = {name: math.prod(base.block) for name, role in following.items() if role == "block"}
-        start = replace(base, values={**base.values, **launch}, roles=following)
-        names = _open(survey, start)[::-1]
-        names.sort(key=lambda n: (suggests(n, "small"), n not in pitches))
-        likely = [name for name in names if not suggests(name, "small")] or names
-
-        def sized(
-            long: tuple[str, ...], sizes: tuple[int, ...], start: Proposal = start, names: list[str] = names
-        ) -> Proposal:
-            short = [name for name in names[::-1] if name not in long]
-            values = dict(zip(long, sizes, strict=False))
-            values |= {name: _small_values(survey)[index % len(_SMALL)] for index, name in enumerate(short)}
-            return replace(start, values={**start.values, **values})
-
-        if tiled:
-            for count in (3, 2) if len(likely) <= 3 else (2, 3):
-                for long in list(combinations(names, min(count, len(likely))))[:4]:
-                    yield sized(long, (3 * unit, 2 * unit, 4 * unit))
-            yield sized(tuple(likely[:3]), (8 * unit, 4 * unit, 2 * unit))
-        else:
-            for name in names[:4]:
-                yield sized((name,), ((4 if len(names) == 1 else 2) * unit,))
-                for other in [each for each in names if each != name][:1]:
-                    yield sized((name, other), (2 * unit, 3 * WARP if unit != 48 else 2 * WARP))
-            yield sized(tuple(likely[:3]), (3 * WARP, 2 * WARP, 4 * WARP))
-        for size in dict.fromkeys(
-            (2 * unit, unit, WARP, 16) if names else ()
-        ):  # a kernel for short inputs or rows
-            yield sized((names[0],), (size,))
-            yield from (sized((names[0], other), (size, 3 * unit)) for other in names[1:2])
-        if len(names) > 1:
-            equal = sized(tuple(likely), (min(4 * unit, 128) if tiled else unit,) * len(likely))
-            yield replace(equal, special=" and ".join(likely[::-1]) + " are equal")
-        if 1 < len(names) <= 4 and not tiled:  # one of them may be a step or an offset
-            for name, value in (
-                (name, value) for value in (1, 0) for name in names if name in survey.scalars
-            ):
-                plain = sized((next(each for each in names if each != name),), (4 * unit,))
-                yield replace(plain, values={**plain.values, name: value}, special=f"{name} is {value}")
-        if not names:
-            yield start

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 
 from ...analysis.words import listed
@@ -13,7 +15,8 @@ from ...core.problems.problem import Shape
 from ...core.wording import Advice, Give, Message, Option
 from ..call.call import Call, size_of
 from ..recognition.kernel_names import is_misnamed
-from .proposals import Proposal, blocks, proposals
+from .proposal import Proposal
+from .proposals import blocks, proposals
 from .purpose import Purpose, like, purpose_of
 from .refusals import require_problem, require_whole_vectors
 from .shapes import products
@@ -26,6 +29,7 @@ _PATIENCE = 7
 _MOST_RIVALS = 5
 SEARCHED = 1 << 16
 """A longer input is cut down for the search."""
+_SHORT = 1 << 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,18 @@ class Completed:
     @property
     def call(self) -> Call:
         return self.purpose.call
+
+    @cached_property
+    def short(self) -> "Completed":
+        """The same call on a shorter input, for the runs that differ only in their data or their order."""
+        call, survey = self.call, self.trial.survey
+        is_own = survey.options.grid or survey.given_shapes or not isinstance(call.data, Pattern)
+        if self.smaller or call.n <= _SHORT or is_own or not self.trial.survives:
+            return self.smaller or self
+        with suppress(InputError):
+            if (short := self.resized(cut_down(call.shape, _SHORT))).trial.survives:
+                return short
+        return self
 
     def rivals(self) -> Iterator["Completed"]:
         """The same kernel with other assumptions that fit it as well, held to the same problem."""
@@ -60,7 +76,7 @@ class Completed:
         """On an input of another shape. Each size that followed the old one follows the new."""
         call, proposal = self.call, self.trial.proposal
         sides = dict(zip(call.shape, shape, strict=True)) if len(shape) == len(call.shape) else {}
-        width, values = call.arrays[call.data_name].parameter.width, {}
+        width, values, following = call.arrays[call.data_name].parameter.width, {}, []
         for name, value in self.sizes.items():
             role = next((each.role for each in call.arguments if each.name == name), "side")
             follows = (
@@ -68,10 +84,12 @@ class Completed:
             )
             by_value = {call.n: math.prod(shape), **sides}.get(value, value) if follows else value
             values[name] = size_of(role, shape, call.geometry, width) or by_value
+            following += [name] if follows or role in ("count", "vectors", "rows", "columns") else []
         sides_of_data = {f"{call.data_name}.shape[{axis}]": side for axis, side in enumerate(shape)}
         values |= {name: side for name, side in sides_of_data.items() if name in values}
         survey = (survey or self.trial.survey).with_options(shape=shape)
-        roles = {name: role for name, role in proposal.roles.items() if role != "count"}
+        roles = dict.fromkeys(values, "own") | {n: r for n, r in proposal.roles.items() if r != "count"}
+        roles |= dict.fromkeys(following, "side")
         return self.again(survey, values=values, shapes={call.data_name: shape}, source="given", roles=roles)
 
     @property
@@ -116,18 +134,24 @@ def complete(survey: Survey, seconds: float, limited: bool = True) -> Completed:
     return Search(survey, seconds, limited).best()
 
 
-def cut_down(shape: Shape) -> Shape:
-    """A shape of at most `SEARCHED` values, with the same ragged edges.
+def cut_down(shape: Shape, most: int = SEARCHED) -> Shape:
+    """A shape of at most so many values, with the same ragged edges.
 
     Rows keep their length if they can.
     """
     sides = list(shape)
     for axis, side in enumerate(sides):
-        room = max(SEARCHED // 4 // (math.prod(sides) // side), 8)
+        room = max(most // 4 // (math.prod(sides) // side), 8)
         unit = min(1 << (room // 2).bit_length() - 1, 1024)
-        if math.prod(sides) > SEARCHED // 2 and side > room:
+        if math.prod(sides) > most // 2 and side > room:
             sides[axis] = (room // unit - 1) * unit + (side - 1) % unit + 1
     return tuple(sides)
+
+
+def _implausibility(trial: Trial) -> tuple[object, ...]:
+    """A stray access does not make a reading worse than one that needs more values of our own."""
+    made_up = trial.proposal.made_up if trial.proposal.data else 0
+    return trial.fit[:3], bool(trial.proposal.special), made_up, trial.fit[3:]
 
 
 class Search:
@@ -158,11 +182,7 @@ class Search:
             self._fall_back()
         if solved and plain and self._has_a_say(plain.trial, solved.trial):
             return solved.like(plain.trial)
-        trial = (
-            solved.trial
-            if solved
-            else min(self.tried, key=lambda each: (each.fit, bool(each.proposal.special)))
-        )
+        trial = solved.trial if solved else min(self.tried, key=_implausibility)
         require_problem(trial.call, self.survey.options)
         if not trial.survives:
             require_whole_vectors(trial.call)
@@ -206,15 +226,12 @@ class Search:
     def _is_pointless(self, proposal: Proposal) -> bool:
         """Once the known sides explain a kernel, it is not tried with more values of our own."""
 
-        def made_up(each: Proposal) -> int:
-            return sum(role != "side" for role in each.roles.values()) + len(each.values) - len(each.roles)
-
         if proposal.special and not proposal.special.endswith("equal"):
-            return any(each.survives for each in self.tried)
+            return self._reads_all
         # A count that overruns the input by a little is still its count, although a smaller value would fit.
         reading_all = (each for each in self.tried if each.reads_all and not each.run.strays_elsewhere)
         fitting = [each.proposal for each in reading_all if not each.proposal.special]
-        return bool(proposal.data and fitting) and made_up(proposal) > min(map(made_up, fitting))
+        return bool(proposal.data and fitting) and proposal.made_up > min(each.made_up for each in fitting)
 
     def rivals(self, chosen: Completed) -> Iterator[Trial]:
         ours, survey = chosen.trial, chosen.trial.survey
@@ -237,7 +254,8 @@ class Search:
         is_misreading = trial.proposal.data != ours.data or (
             same_sizes and trial.proposal.block == ours.block
         )
-        return not (chosen.call.is_compared and is_misreading and ours.data)
+        is_far_fetched = trial.proposal.made_up > ours.made_up
+        return not (chosen.call.is_compared and ours.data and (is_misreading or is_far_fetched))
 
     def _has_a_say(self, plain: Trial, solved: Trial) -> bool:
         """Whether an earlier proposal, at which the kernel solves nothing, is as fair a test as this one."""

@@ -38,6 +38,8 @@ def laid_out(size: int, sizes: Collection[int], pitches: Collection[int]) -> Sha
     for pitch in pitches:
         if 1 < pitch < size // math.prod(inner) and size // math.prod(inner) % pitch == 0 and len(inner) < 2:
             inner.append(pitch)
+    if len(inner) == 1 and size == inner[0] ** 3:
+        return (inner[0],) * 3
     if inner:
         return (size // math.prod(inner), *inner)
     # A count of items that have several values each, such as points.

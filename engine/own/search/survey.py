@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ...compiler.arguments import ArraySetting, number
 from ...compiler.outline import Compiled, Given, HostLaunch, Parameter
 from ...core.errors import InputError
 from ...core.expression import names_in
+from ...core.geometry import WARP
 from ...core.number_types import number_type
 from ...core.problems.problem import Shape
 from ...core.problems.reference import Number
@@ -28,6 +29,23 @@ class Survey:
     """Works the host's launch out again for other sizes."""
     again: Callable[[Shape], "Survey"] | None = None
     """Compiles the kernel again for another block."""
+    replaced_sizes: Mapping[str, int] = field(default_factory=dict)
+    """The host code's sizes that were too large for the model, and are assumed instead."""
+
+    def without_host_sizes(self) -> "Survey":
+        """With only the block, the types and the small numbers of the host's launch."""
+        assert self.host is not None
+        large = {n: int(v) for n, v in self.host.scalars.items() if n in self.sizes and v >= 2 * WARP}
+        host = replace(
+            self.host,
+            grid=None,
+            no_blocks=False,
+            shared_bytes=0 if self.host.shared_bytes == 0 else None,
+            scalars={name: value for name, value in self.host.scalars.items() if name not in large},
+            shapes={},
+            shrunk=(),
+        )
+        return replace(self, host=host, host_for=lambda given: host, replaced_sizes=large)
 
     def with_options(self, **changes: object) -> "Survey":
         return replace(self, options=replace(self.options, **changes))  # type: ignore[arg-type]

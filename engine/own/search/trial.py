@@ -25,7 +25,7 @@ from ...core.settings import Source
 from ..call.call import Argument, Call, size_of
 from ..call.make_plan import make_plan
 from .grid import covering_grid
-from .proposals import Proposal
+from .proposal import Proposal
 from .refusals import require_data
 from .shapes import cropped, laid_out, rounded_up, touched_box
 from .survey import Survey
@@ -184,7 +184,9 @@ def try_out(
         call = call.with_grid(covering_grid(call, use, sizes, runner.sample))
     if most:
         work, sampled = 8 * max(most, MOST_INSTRUCTIONS), first.spans[call.data_name].shape[1]
-        if first.instructions // sampled * call.geometry.blocks > most:
+        if (
+            ours and first.out_of_work and survey.sizes
+        ) or first.instructions // sampled * call.geometry.blocks > most:
             raise TooMuchWork
     call, run = _with_room(call, bounded, runner, work, fences)
     if any(each.reach > each.fence for each in run.arrays.values()):
@@ -386,7 +388,7 @@ def _with_shapes(call: Call, survey: Survey, proposal: Proposal, run: Probe, bou
         if call.kernel.dialect.arrays_carry_shape or (size == array.size and len(array.shape) > 1):
             shapes[name] = array.shape if size == array.size else (size,)
         else:
-            shapes[name] = laid_out(size, sizes if array.source != "given" else (), pitches)
+            shapes[name] = laid_out(size, sizes if array.source != "given" and reach == size else (), pitches)
     call = call.with_shapes(shapes)
     inputs = [
         name for name in survey.data_candidates if name in run.arrays and name not in survey.usage.indices
