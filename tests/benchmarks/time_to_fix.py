@@ -38,7 +38,7 @@ def main():
     for group in dict.fromkeys(name.partition("/")[0] for name in names):
         mended, every = ([name for name in each if name.startswith(f"{group}/")] for each in (full, names))
         print(f"{group}: {len(mended)} of {len(every)} mended")
-    for what, times in (("A candidate", quick), ("A fix that holds", full)):
+    for what, times in (("A candidate", quick), ("A tested fix", full)):
         print(
             f"{what}: median {statistics.median(times.values()):.1f} s, slowest {max(times.values()):.1f} s"
         )

@@ -69,7 +69,7 @@ def times_layout(times: Mapping[str, Timed | None]) -> Iterator[Part]:
     """`times` has each side's time under its title. Only times for the same size share a scale."""
     by_size: dict[int | None, dict[str, Timed | None]] = {}
     for title, timed in times.items():
-        by_size.setdefault(timed and timed.measurement.n, {})[title] = timed
+        by_size.setdefault(timed.measurement.n if timed else None, {})[title] = timed
     yield from (Panel(panels.times_html(alike)) for alike in by_size.values())
 
 

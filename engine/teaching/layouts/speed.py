@@ -74,7 +74,7 @@ def _beyond_the_sum(results: BenchmarkResults) -> Iterator[Part]:
     bars = _bars_html(results, {f"{each.title}: {each.values}": each.measurements for each in beyond})
     yield Chart("beyond", "Beyond the sum", partial(contests_figure, results, beyond), bars)
     yield Folded("All the figures for these problems", [contest_table(*beyond)])
-    kernels = {
+    kernels: dict[str, list[Part]] = {
         each.title: [Prose(each.summary), Panel(listing_html(each.source()))] for each in TUNED.values()
     }
     yield Folded("The tuned kernels", [Tabs(kernels)])

@@ -56,7 +56,7 @@ def paired_player(
 @st.fragment
 def _play(reports: tuple[Report, ...], key: str, url_key: str | None, **options: Any) -> None:
     """Only the view and overlay on show are drawn. The player asks for another, which reruns this alone."""
-    chosen = st.session_state.get(key, {}).get("wanted") or (st.query_params if url_key else {})
+    chosen: Any = st.session_state.get(key, {}).get("wanted") or (st.query_params if url_key else {})
     only = Choice(chosen.get("view"), chosen.get("overlay"))
     payload = compute(packed_player, doing="Drawing", reports=reports, phone=on_phone(), only=only, **options)
     show("player", payload, key, name=key, urlKey=url_key)
