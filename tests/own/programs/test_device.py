@@ -500,3 +500,18 @@ def test_an_array_that_starts_inside_a_sector_moves_one_more_per_warp(tmp_path, 
     opened = open_saved_run(dumps(traces(host.journal)[0]))
     stores = 8
     assert sum(step.sectors for step in opened.story.steps) == sectors + stores
+
+
+def test_large_managed_memory_learns_of_the_hosts_writes_wherever_a_launch_looks(host):
+    x = np.frombuffer(mmap.mmap(-1, 1 << 20), np.float32)
+    host.device.share(at(101), "managed", x.view(np.uint8), x.ctypes.data)
+
+    def total_from(start):
+        host.launch("total", View(x.ctypes.data + 4 * start, x.dtype, (64,)), y := host.zeros())
+        return host.read(y)
+
+    for start in (0, 100_000, (1 << 14) - 32):  # the last lies across two chunks
+        x[start : start + 64] = DATA
+        assert total_from(start) == DATA.sum() and not host.json["findings"]
+    x[200_000:200_032] = DATA[:32]
+    assert total_from(200_000) == DATA[:32].sum() and host.finding()[0] == "uninit-read"

@@ -26,7 +26,7 @@ class HostWrites:
         self._words[:], self.unwritten[:] = _PATTERN, -1
 
     def is_all_written(self) -> bool:
-        return not any((self._chunk(index) == _PATTERN).any() for index in np.flatnonzero(self.unwritten))
+        return not any((self._chunk(int(i)) == _PATTERN).any() for i in np.flatnonzero(self.unwritten))
 
     def look(self, index: int, marks: np.ndarray) -> bool:
         """Sets a chunk's marks to 1 where it is unwritten, else to 0. Returns whether they have changed."""

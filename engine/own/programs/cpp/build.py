@@ -109,7 +109,7 @@ class _Build:
         copy = folder / "checking" / "unit.cu"
         copy.parent.mkdir()
         copy.write_text(f"{checking_build.prelude()}\n#line 1\n{marked}", encoding="utf-8")
-        words = [copy, "--ptx", *_DEVICE, f"--include-path={Path(source).parent}", *search]
+        words = [str(copy), "--ptx", *_DEVICE, f"--include-path={Path(source).parent}", *search]
         worked, _ = self._try(*words, *self._flags.for_compiler(False), "-o", copy.with_suffix(".ptx"))
         return os.fsdecode(copy.with_suffix(".ptx").read_bytes()) if worked else ""
 

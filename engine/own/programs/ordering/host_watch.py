@@ -27,7 +27,9 @@ class HostMemory(Protocol):
     """The program's memory, as a front end reaches it."""
 
     can_protect: bool
-    can_step: bool
+
+    @property
+    def can_step(self) -> bool: ...
 
     def protect(self, address: int, nbytes: int, rights: int) -> object: ...
 
