@@ -1,12 +1,12 @@
 """One finding in the terminal, as every command prints it."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
 from rich.text import Text
 
 from ..analysis.findings.finding import Finding
 from ..core.files import from_here
+from ..core.notebooks import short_name
 from ..core.text import counted
 from .output import show, show_indented, styled
 
@@ -28,7 +28,7 @@ def print_finding(
     head = styled(place, "bold"), styled(f"{finding.kind}: ", "bold red"), styled(finding.headline, "bold")
     show("", Text.assemble(*head, styled(often, "dim")), wrap=False)
     for file, line, text in lines:
-        number = f"{line:>6}" if file == finding.file else f"  {Path(file).name}:{line}"
+        number = f"{line:>6}" if file == finding.file else f"  {short_name(file)}:{line}"
         style = "" if (file, line) == (finding.file, finding.line) else "dim"
         show(Text.assemble(styled(f"{number} │ ", "blue"), styled(text, style)), wrap=False)
     for line, text in callers:

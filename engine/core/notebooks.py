@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import PurePath
 
 from .errors import InputError
 
@@ -28,3 +29,9 @@ def file_and_cell(name: str) -> tuple[str, int | None]:
     """The reverse of `cell_name`. An ordinary file has no cell."""
     found = _CELL.fullmatch(name)
     return (found[1], int(found[2])) if found else (name, None)
+
+
+def short_name(name: str) -> str:
+    """A file's name without its folder, or a cell's without its notebook."""
+    file, cell = file_and_cell(name)
+    return f"cell {cell}" if cell else PurePath(file).name

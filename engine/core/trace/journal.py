@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from ..geometry import Geometry
-from ..notebooks import file_and_cell
+from ..notebooks import short_name
 
 Checked = Literal["all", "incomplete"]
 
@@ -27,9 +27,7 @@ class HostCall:
         """The call's place, such as "line 12". Its file is named too, unless that is `beside`."""
         if not self.line:
             return f"a call of {self.name}" if self.name else "the program"
-        file, cell = file_and_cell(self.file)
-        where = f"cell {cell}" if cell else Path(file).name
-        return f"line {self.line}" if self.file == beside else f"line {self.line} of {where}"
+        return f"line {self.line}" if self.file == beside else f"line {self.line} of {short_name(self.file)}"
 
 
 @dataclass(frozen=True)

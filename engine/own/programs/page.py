@@ -7,6 +7,7 @@ from ...analysis.findings.finding import Finding
 from ...analysis.findings.verdict import MARKS
 from ...analysis.report import Report
 from ...core.markup import tag, text_html
+from ...core.notebooks import short_name
 from ...core.text import counted
 from ...core.trace.data import Trace
 from ...export.offline import KEYS, document, main_html, player_html
@@ -44,13 +45,13 @@ def _verdict(report: ProgramReport) -> str:
 
 
 def _finding(fault: Finding, times: int, drawn: Mapping[int, Trace]) -> str:
-    place = [f"{Path(fault.file).name}, line {fault.line}"] if fault.line else []
+    place = [f"{short_name(fault.file)}, line {fault.line}"] if fault.line else []
     place += [counted(times, "time")] if times > 1 else []
     head = tag("b", "", fault.headline) + tag("code", "", fault.kind) + tag("span", "", " · ".join(place))
     if fault.launch in drawn:  # a browser opens the details that a link leads into
         head += f'<a href="#launch-{fault.launch}">Launch {fault.launch}</a>'
     lines = "".join(
-        tag("span", "", str(line) if file == fault.file else f"{Path(file).name}:{line}")
+        tag("span", "", str(line) if file == fault.file else f"{short_name(file)}:{line}")
         + tag("pre", "", text)
         for file, line, text in quoted_lines(fault)
     )

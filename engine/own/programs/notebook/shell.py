@@ -71,9 +71,10 @@ class Shell:
         commands = [
             [*words] for apart, words in groupby(words_of(line), _SEPARATORS.__contains__) if not apart
         ]
-        skipped = [" ".join(words) for words in commands if not self._run(call, words)]
-        if skipped:
-            self._device.note(call, f"Skipped the shell command {quoted(skipped[0], 60)} on {call.place()}.")
+        for words in commands:
+            if not self._run(call, words):
+                command = quoted(" ".join(words), 60)
+                self._device.note(call, f"Skipped the shell command {command} on {call.place()}.")
 
     def _run(self, call: HostCall, words: list[str]) -> bool:
         """Returns whether the command is one that is done on the model."""
