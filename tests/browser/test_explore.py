@@ -165,6 +165,7 @@ def test_own_long_numbers_and_a_saved_run(visit, tmp_path):
 
 def test_two_algorithms_step_together(visit):
     page = opened(visit, "/compare?left=interleaved-strided&right=sequential&n=256&block=256&step=2")
+    expect(page.locator(".rl-lit-line").first).to_be_in_viewport(ratio=1)
     page.keyboard.press("ArrowRight")
     expect(page.locator(".rl-caption")).to_contain_text(["Stride 4", "Stride 32"])
     expect(page.get_by_role("button", name="Details")).to_have_attribute("aria-pressed", "false")

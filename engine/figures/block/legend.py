@@ -33,20 +33,20 @@ _BAND: dict[Overlay, list[Entry]] = {
 
 _OF_VALUES = {("stale",), ("lost",), ("padding",), SHADES, ("unwritten",), ()}
 """The inks of the entries that an overlay has no use for."""
-_ROUTINE = {"needed", "spent", "working", "idle", "unwritten", "barrier", "warp-barrier"}
+_ROUTINE = {"needed", "spent", "working", "idle", "unwritten"}
 """The inks of every run, which the picture's own labels nearly explain."""
+_BARRIERS = {"barrier", "warp-barrier"}
 _WARP: Entry = ((), "A warp is 32 threads that run together.")
 
 
 def parted(cells: Cells, overlay: Overlay, band: bool, shaded: bool) -> tuple[list[Entry], list[Entry]]:
     """The entries that the player always shows, and those that it shows when asked."""
     whole = entries(cells, overlay, band, shaded)
-    if overlay != "values":
-        return whole, []
-    routine = _ROUTINE - {"barrier", "warp-barrier"} if cells.report.findings else _ROUTINE
+    faulty, values = bool(cells.report.findings), overlay == "values"
+    routine = (_ROUTINE if values else set()) | (set() if faulty else _BARRIERS)
     rest = [entry for entry in whole if routine.intersection(entry[0])]
     short = [entry for entry in whole if entry not in rest]
-    return ([*short, _WARP] if band and not cells.report.findings else short), rest
+    return ([*short, _WARP] if values and band and not faulty else short), rest
 
 
 def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = False) -> list[Entry]:

@@ -13,10 +13,10 @@ class Counters {
   /** @param {Count[]} counts @param {number[]} totals */
   constructor(counts, totals) {
     /** @type {HTMLElement[]} */
-    this.tallies = counts.map(() => html("b", { title: "In this step" }));
+    this.tallies = counts.map(() => html("b"));
     /** @type {HTMLElement[]} */
     this.entries = counts.map(({ name, meaning, worst }, index) => {
-      const total = html("span", {}, `${worst ? "worst step" : "all steps"} ${grouped(totals[index])}`);
+      const total = html("span", {}, worst ? `now, at most ${grouped(totals[index])}` : `now, ${grouped(totals[index])} in all`);
       return html("div", { title: meaning }, html("dt", {}, name), html("dd", {}, this.tallies[index], total));
     });
     this.element = html("dl", { class: "rl-counts" }, ...this.entries);

@@ -123,10 +123,8 @@ class RunView {
     if (!line) return;
     const { scrollTop, clientHeight } = this.code;
     const margin = Math.min(2 * line.offsetHeight, clientHeight / 3);
-    // Under a picture, the foot of the listing is often below the edge of the screen.
-    const height = this.payload.runs.length > 1 ? Math.min(clientHeight, 3 * line.offsetHeight) : clientHeight;
-    if (line.offsetTop < scrollTop + margin || line.offsetTop + line.offsetHeight > scrollTop + height - margin) {
-      const centred = line.offsetTop + (line.offsetHeight - height) / 2;
+    if (line.offsetTop < scrollTop + margin || line.offsetTop + line.offsetHeight > scrollTop + clientHeight - margin) {
+      const centred = line.offsetTop + (line.offsetHeight - clientHeight) / 2;
       this.code.scrollTop = ([...this.code.children].find((each) => each.offsetTop >= centred - 1) ?? line).offsetTop;
     }
   }
