@@ -96,12 +96,11 @@ def _launch(prepared: Prepared, any_grid: bool) -> str:
 def _upper_limits(prepared: Prepared) -> Iterator[str]:
     """The assumed sizes that had to be smaller than at first, for the kernel to read all of its input."""
     completed = prepared.completed
-    ours = completed.trial
-    first = next((t for t in completed.search.tried if t.proposal.block == ours.proposal.block), ours)
-    if first is not ours and not first.survives and not ours.proposal.data:
-        for name, size in completed.assumed_sizes.items():
-            if 16 <= size < first.proposal.values.get(name, 0):
-                yield f"{name} is at most {size:,}"
+    ours = completed.trial.proposal
+    failed = [t.proposal for t in completed.search.tried if t.proposal.block == ours.block and not t.survives]
+    for name, size in completed.assumed_sizes.items() if not ours.data else ():
+        if size >= 16 and any(each.values.get(name, 0) > size for each in failed):
+            yield f"{name} is at most {size:,}"
 
 
 def _start(array: Argument) -> str:

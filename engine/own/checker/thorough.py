@@ -118,8 +118,6 @@ def _unless_assumed(checked: Checked, run: Run) -> Checked:
         common &= other.report.kinds | {"wrong-result"}
         if other.is_faulty:
             continue
-        if rival.call.block != prepared.call.block and prepared.call.block not in completed.search.hinted:
-            return _with_variations(run, other.prepared)  # it needs that block, which becomes a condition
         if special := rival.trial.proposal.special:
             return checked.excused(f"It works only if {special}", _question(prepared, other.prepared))
         works, fails = _differences(other.prepared, prepared), _differences(prepared, other.prepared)
@@ -181,9 +179,9 @@ def _at_other_sizes(checked: Checked, run: Run) -> Checked:
 def _differences(ours: Prepared, theirs: Prepared) -> str:
     """Our sizes, where they are not theirs."""
     sizes, others = ours.completed.sizes, theirs.completed.sizes
+    if ours.call.block != theirs.call.block:  # the sizes follow the block
+        return f"{show(ours.call.block)} threads per block"
     parts = [f"{name} = {size:,}" for name, size in sizes.items() if others.get(name) != size]
-    if ours.call.block != theirs.call.block:
-        parts.append(f"{show(ours.call.block)} threads per block")
     return listed(parts) if parts else f"n = {show(ours.call.shape)} for {ours.call.data_name}"
 
 

@@ -71,7 +71,8 @@ def _long_sizes(survey: Survey, block: Shape, names: list[str]) -> Iterator[tupl
     else:
         for name in names[:_MOST_CHOICES]:
             others = [each for each in names if each != name]
-            yield sized([name], (2 if others else 4) * unit)
+            is_row = any(name in pitches for pitches in survey.usage.pitches.values())
+            yield sized([name], (2 if others or is_row else 4) * unit)
             yield from [sized([name, others[0]], 2 * unit, 3 * WARP)] if others else []
         yield sized(likely, 3 * WARP, 2 * WARP, 4 * WARP)
     for size in dict.fromkeys(

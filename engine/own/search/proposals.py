@@ -23,32 +23,34 @@ _MOST_READINGS = 16
 """Of one input's shape."""
 
 
-def blocks(survey: Survey) -> Iterator[tuple[Shape, bool]]:
-    """Each block, and whether the kernel's own shared arrays suggest it."""
-    given, host = survey.options.block, survey.host
-    if given or (host and host.block):
-        same = given and host and host.block and len(given) == 1 and math.prod(host.block) == given[0]
-        yield (host.block if same and not survey.options.grid else given or host.block), True  # type: ignore[misc, union-attr]
-        return
-    use = survey.usage
-    axes = max(("xyz".index(axis) + 1 for axis in use.thread_axes), default=0)
-    cells = sorted({nbytes // cell for nbytes in use.shared_arrays for cell in use.shared_cells if cell < 16})
-    if axes <= 1:
-        hinted: list[Shape] = [
-            (c if c % WARP == 0 else 1 << c.bit_length() - 1,) for c in cells[::-1] if c > WARP
-        ]
-        usual: list[Shape] = [(128,), (256,), (32,), (64,), (512,), (1024,), (16,), (8,)] if axes else [(1,)]
-    elif axes == 2:
-        hinted = [(side := 1 << math.isqrt(c).bit_length() - 1, side) for c in cells[::-1] if c >= 4]
-        usual = [(16, 16), (32, 32), (32, 8), (8, 8), (32, 4), (4, 4), (2, 2)]
-    else:
-        hinted, usual = [], [(8, 8, 8), (4, 4, 4), (8, 8, 4)]
-    most = survey.compiled.max_threads or limits.BLOCK_THREADS
-    for block in dict.fromkeys(
-        [*(hinted if axes else ()), *([(most,)] if most < 1024 and axes == 1 else []), *usual]
-    ):
-        if math.prod(block) <= most:
-            yield block, block in hinted[:1]
+def blocks(survey: Survey) -> list[Shape]:
+    """Those that fill the kernel's own shared arrays come first."""
+    given, written = survey.options.block, survey.host.block if survey.host else None
+    if given and written and (math.prod(written),) == given and not survey.options.grid:
+        return [written]
+    if known := given or written:
+        return [known]
+    use, most = survey.usage, survey.compiled.max_threads or limits.BLOCK_THREADS
+    sizes = {nbytes // cell for nbytes in use.shared_arrays for cell in use.shared_cells if cell < 16}
+    cells = sorted(sizes, reverse=True)
+    lines = [count if count % WARP == 0 else _power_of_two(count) for count in cells if count > WARP]
+    lines += [most] if most < limits.BLOCK_THREADS else []
+    lines += [WARP] if use.has_shuffles and not (use.shared_cells or use.splits_warps) else []
+    flat: list[Shape] = [(threads,) for threads in (*lines, 128, 256, 32, 64, 512, 1024, 16, 8)]
+    squares = [(_power_of_two(math.isqrt(count)),) * 2 for count in cells if count >= 4]
+    if not use.thread_axes:
+        found: list[Shape] = [(1,)]
+    elif "z" in use.thread_axes and "z" in use.block_axes:
+        found = [(8, 8, 8), (4, 4, 4), (8, 8, 4)]
+    elif "y" in use.thread_axes and "z" not in use.thread_axes:
+        found = [*squares, (16, 16), (32, 32), (32, 8), (8, 8), (32, 4), (4, 4), (2, 2)]
+    else:  # cooperative groups number a block's threads by all three axes
+        found = [*flat, (8, 8, 4)] if "z" in use.thread_axes else flat
+    return [block for block in dict.fromkeys(found) if math.prod(block) <= most]
+
+
+def _power_of_two(at_most: int) -> int:
+    return 1 << at_most.bit_length() - 1
 
 
 def proposals(survey: Survey, block: Shape) -> Iterator[Proposal]:

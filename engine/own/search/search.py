@@ -158,8 +158,6 @@ class Search:
     def __init__(self, survey: Survey, seconds: float, limited: bool = True) -> None:
         self.survey, self.runner, self.limited = survey, Runner(seconds), limited
         self.tried: list[Trial] = []
-        self.hinted: set[Shape] = set()
-        """The blocks that were given, read, or suggested by the kernel's own shared arrays."""
         self._refusal: Exception | None = None
         self._trials = self._run(islice(self._proposals(), _MOST_TRIALS))
 
@@ -180,7 +178,8 @@ class Search:
                 break
         if not self._reads_all and not solved:
             self._fall_back()
-        if solved and plain and self._has_a_say(plain.trial, solved.trial):
+        # Sizes and blocks of our own choosing are all fair tests, so the first that fits must solve it too.
+        if solved and plain and (not plain.trial.proposal.data or plain.call.block != solved.call.block):
             return solved.like(plain.trial)
         trial = solved.trial if solved else min(self.tried, key=_implausibility)
         require_problem(trial.call, self.survey.options)
@@ -221,7 +220,9 @@ class Search:
     def _demands(self) -> Demands:
         """The better the trials so far, the sooner a further one is given up."""
         most = max((each.run.instructions for each in self.tried), default=0)
-        return Demands(True, bool(self.tried), self._reads_all, 4 * most if self._reads_all else None)
+        return Demands(
+            True, bool(self.tried), self._reads_all, max(4 * most, 1 << 20) if self._reads_all else None
+        )
 
     def _is_pointless(self, proposal: Proposal) -> bool:
         """Once the known sides explain a kernel, it is not tried with more values of our own."""
@@ -257,12 +258,6 @@ class Search:
         is_far_fetched = trial.proposal.made_up > ours.made_up
         return not (chosen.call.is_compared and ours.data and (is_misreading or is_far_fetched))
 
-    def _has_a_say(self, plain: Trial, solved: Trial) -> bool:
-        """Whether an earlier proposal, at which the kernel solves nothing, is as fair a test as this one."""
-        if plain.proposal.block != solved.proposal.block:
-            return plain.proposal.block in self.hinted
-        return not plain.proposal.data
-
     def _looping(self, found: Completed) -> Completed | None:
         """With a thread for every input, a grid-stride loop that leaves a total per thread only copies."""
         trial = found.trial
@@ -279,11 +274,10 @@ class Search:
 
     def _proposals(self) -> Iterator[tuple[Survey, Proposal]]:
         """Each round takes the next proposal for every block so far, and one more block."""
-        waiting, running = blocks(self.survey), []
+        waiting = iter(blocks(self.survey))
+        running: list[Iterator[tuple[Survey, Proposal]]] = []
         while True:
-            for block, is_hinted in islice(waiting, 1):
-                self.hinted |= {block} if is_hinted else set()
-                running.append(self._for_block(block))
+            running += [self._for_block(block) for block in islice(waiting, 1)]
             if not (offered := [each for stream in running for each in islice(stream, 1)]):
                 return
             yield from offered

@@ -31,7 +31,8 @@ from .shapes import cropped, laid_out, rounded_up, touched_box
 from .survey import Survey
 from .usage import side_name
 
-_SAMPLE_WORK = 1 << 25
+_SAMPLE_WORK = 1 << 24
+_SAMPLE_ROOM = 1 << 15
 MOST_INSTRUCTIONS = 1 << 24
 """Over all threads, in a launch whose sizes are ours to choose."""
 _MOST_ROOM = 1 << 22
@@ -61,15 +62,18 @@ class Runner:
             self.seconds = _A_MOMENT
         return found
 
-    def sample(self, call: Call, blocks: np.ndarray, fences: Mapping[str, int] | None = None) -> Probe:
-        """Accesses outside an array are noted too, so flat arrays need no room for this."""
-        flat = {
-            n: (min(a.size, 1 << 16),)
-            for n, a in call.arrays.items()
-            if not call.kernel.dialect.arrays_carry_shape
-        }
+    def sample(
+        self,
+        call: Call,
+        blocks: np.ndarray,
+        fences: Mapping[str, int] | None = None,
+        work: int = _SAMPLE_WORK,
+    ) -> Probe:
+        """Accesses outside an array are noted too, so a pointer needs only some room for this."""
+        pointers = () if call.kernel.dialect.arrays_carry_shape else call.arrays
+        call = call.with_shapes(dict.fromkeys(pointers, (_SAMPLE_ROOM,)))
         data = call.data if isinstance(call.data, Pattern) else Pattern("digits")
-        return self.run(replace(call.with_shapes(flat), data=data), _SAMPLE_WORK, blocks, fences)
+        return self.run(replace(call, data=data), work, blocks, fences)
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,31 +171,27 @@ def try_out(
     data = {proposal.data: proposal.shapes[proposal.data]} if proposal.data in proposal.shapes else {}
     host = survey.host_at(scalars, data, proposal.block)
     call, bounded = _first_call(survey, proposal, host)
-    use, work = survey.usage, None
     require_data(call, survey.options)
-    ours = limited and proposal.source != "given" and not proposal.shapes
-    most = (
-        MOST_INSTRUCTIONS if ours else demands.most_instructions and max(demands.most_instructions, 1 << 20)
-    )
+    is_ours = limited and proposal.source != "given" and not proposal.shapes
+    most = MOST_INSTRUCTIONS if is_ours else demands.most_instructions
     room = {name: _FAR * call.arrays[name].size + 4 * call.geometry.threads for name in bounded}
     fences = room if demands.near_arrays else {}
-    if most or fences or demands.inside_shared or "count" in proposal.roles.values():
-        first = runner.sample(call, np.array([[0, 0, 0], [1, 0, 0]][: 1 + ("x" in use.block_axes)]), fences)
-        if _falls_short(call, bounded, first, demands) or _takes_table_for_row(call, proposal, survey, first):
-            return None
+    blocks = np.array([[0, 0, 0], [1, 0, 0]] if "x" in survey.usage.block_axes else [[0, 0, 0]])
+    work = 2 * _SAMPLE_WORK if survey.host and survey.host.shapes else _SAMPLE_WORK
+    first = runner.sample(call, blocks, fences, work)
+    if _falls_short(call, bounded, first, demands) or _takes_table_for_row(call, proposal, survey, first):
+        return None
+    if is_ours and first.out_of_work and survey.sizes:
+        raise TooMuchWork
     if call.sources["grid"] == "assumed" and not proposal.grid:
         sizes = {name: call.arrays[name].size for name in bounded}
-        call = call.with_grid(covering_grid(call, use, sizes, runner.sample))
-    if most:
-        work, sampled = 8 * max(most, MOST_INSTRUCTIONS), first.spans[call.data_name].shape[1]
-        if (
-            ours and first.out_of_work and survey.sizes
-        ) or first.instructions // sampled * call.geometry.blocks > most:
-            raise TooMuchWork
-    call, run = _with_room(call, bounded, runner, work, fences)
+        call = call.with_grid(covering_grid(call, survey.usage, sizes, runner.sample))
+    if most and first.instructions // len(blocks) * call.geometry.blocks > most:
+        raise TooMuchWork
+    call, run = _with_room(call, bounded, runner, 8 * MOST_INSTRUCTIONS if is_ours else None, fences)
     if any(each.reach > each.fence for each in run.arrays.values()):
         return None
-    if most and run.out_of_work and first.finished:
+    if run.out_of_work and first.finished:
         raise TooMuchWork
     if call.sources["shared bytes"] == "assumed":
         needed = min(run.shared_needed, call.geometry.shared_bytes)

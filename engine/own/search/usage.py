@@ -52,6 +52,9 @@ class Usage:
     """Which of x, y and z it asks its block's index for."""
     reads_grid_size: bool = False
     has_barrier: bool = False
+    has_shuffles: bool = False
+    splits_warps: bool = False
+    """Whether it works out a thread's lane or warp, as a kernel for blocks of several warps must."""
     scalars: set[str] = field(default_factory=set)
     """The scalar parameters that it uses."""
 
@@ -108,6 +111,7 @@ class _Flow:
             if instruction.opcode == "mov":
                 self.aliases.update({register.name: symbol.name for register in results(instruction)})
         self.usage.has_barrier |= instruction.opcode in ("bar", "barrier")
+        self.usage.has_shuffles |= instruction.opcode == "shfl"
         address = next((operand for operand in instruction.operands if isinstance(operand, Address)), None)
         if instruction.opcode == "call":
             self._call(instruction)
@@ -120,6 +124,10 @@ class _Flow:
             for name in (symbol.name for symbol in _symbols(instruction.operands)):
                 if name.startswith(("%tid", "%ctaid")):
                     held.add(("index", "%tid" if name.startswith("%tid") else name))
+            splits = instruction.opcode in ("and", "shr", "rem", "div") and ("index", "%tid") in held
+            self.usage.splits_warps |= splits or any(
+                s.name == "%laneid" for s in _symbols(instruction.operands)
+            )
             if instruction.opcode == "setp":
                 self.usage.steering |= _named(held, "size") | _named(held, "value")
             for register in results(instruction):
