@@ -36,7 +36,8 @@ def judge(result: Result, reference: Reference, dtype: str, depth: int) -> Compa
     got, wanted = _as_arrays(result, reference.expected)
     if len(got) != len(wanted):
         common = min(len(got), len(wanted))
-        differ = np.append(got[:common] != wanted[:common], np.ones(abs(len(got) - len(wanted)), bool))
+        rest = np.append(got[common:], wanted[common:]) != 0  # a histogram leaves out its last, empty bins
+        differ = np.append(got[:common] != wanted[:common], rest | ~rest[-1])
         return Comparison(False, wrong=np.flatnonzero(differ))
     data = number_type(dtype)
     with np.errstate(all="ignore"):

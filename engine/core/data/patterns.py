@@ -21,6 +21,7 @@ PATTERNS = {
     "far-below": "digits, 1,000 below zero",
     "far-apart": "random hundreds, up to 59,900",
     "head-start": "2,044, then ones",
+    "letters": "the codes of a to z, 97 to 122",
     "every-bin": "whole numbers that fall in every bin",
     "every-byte": "whole numbers with every byte random",
 }
@@ -28,6 +29,8 @@ PATTERNS = {
 
 NEGATIVE = ("negative", "signed", "falling", "far-below")
 """The patterns that no unsigned type can hold."""
+FILLING_BINS = ("every-bin", "every-byte")
+_RANGES = {"digits": (0, 9), "ties": (0, 2), "negative": (-99, -1), "signed": (-9, 9), "letters": (97, 122)}
 _OFFSETS = {1: 100, 2: 100, 4: 10_000, 8: 10**9}
 """By a type's size: so far that a float keeps the digits, and its square loses them."""
 
@@ -37,7 +40,7 @@ class Pattern:
     name: str
     seed: int = 0
     bins: int = 256
-    """How many bins `every-bin` fills."""
+    """How many bins `every-bin` and `every-byte` fill."""
 
     def __post_init__(self) -> None:
         if self.name not in PATTERNS:
@@ -77,12 +80,12 @@ class Pattern:
             return random.random(count, np.float64 if dtype == "float64" else np.float32).astype(
                 dtype, copy=False
             )
-        if self.name == "every-bin":  # too few values go on, with the next seed, where these leave off
-            bins = int(min(self.bins, number_type(dtype).highest + 1))
-            return (bins - 1 - (random.permutation(count) + self.seed % bins * count) % bins).astype(dtype)
+        if self.name == "every-bin":
+            return self._in_every_bin(count, number_type(dtype), random)
         if self.name == "every-byte":
-            every = random.permutation(count * np.dtype(dtype).itemsize) + self.seed % 256 * count
-            return (255 - every % 256).astype(np.uint8).view(dtype)
+            return self._in_every_bin(count * np.dtype(dtype).itemsize, number_type("uint8"), random).view(
+                dtype
+            )
         if self.name == "distinct":
             return _distinct(random.permutation(count), number_type(dtype))
         if self.name == "far-apart":  # further than exp reaches, and within a float16
@@ -92,8 +95,22 @@ class Pattern:
             number = number_type(dtype)
             far = _OFFSETS[number.size] if self.name == "offset" else max(-1000, number.lowest)
             return (Pattern("digits", self.seed).values(count, dtype) + np.array(far, dtype)).astype(dtype)
-        low, high = {"digits": (0, 9), "ties": (0, 2), "negative": (-99, -1), "signed": (-9, 9)}[self.name]
+        low, high = _RANGES[self.name]
         return random.integers(low, high, count, dtype=np.int8, endpoint=True).astype(dtype)
+
+    def _in_every_bin(self, count: int, number: NumberType, random: np.random.Generator) -> np.ndarray:
+        """Up to half of the values go through the bins from the last one down, and the next seed continues
+        where they end. The others are random, since equal counts would hide two bins that are mixed up."""
+        bins = min(self.bins, 2**number.precision)
+        values, walking = random.integers(bins, size=count, dtype=np.int32), min(-(-count // 2), bins)
+        places = random.choice(count, walking, replace=False)
+        values[places] = bins - 1 - (np.arange(walking) + self.seed * walking % bins) % bins
+        return values.astype(number.dtype)
+
+
+def seeds_to_fill(bins: int, count: int) -> int:
+    """How many consecutive seeds it takes for `count` values at a time to have been in every bin."""
+    return -(-bins // -(-count // 2))
 
 
 def _distinct(order: np.ndarray, number: NumberType) -> np.ndarray:

@@ -99,7 +99,7 @@ def _uncompared(prepared: Prepared) -> Iterator[str]:
         array = arrays[cells.buffer]
         if (array.written & (array.values != 0))[cells.end :].any():
             yield f"It writes more of {cells.buffer} than the {cells.count:,} values that were expected."
-    if answer.kind == "partials":
+    if answer.kind == "partials" and not prepared.bins:  # an empty bin need not be written
         cells, array = answer.places[0], arrays[answer.buffer]
         holes = cells.indices[~array.written[cells.indices]]
         if len(holes) and not array.needs_start:

@@ -8,14 +8,15 @@ from typing import Any
 from ...compiler import limits
 from ...compiler.languages import source_of
 from ...compiler.paste.repair import decode
-from ...core.data.patterns import Pattern
+from ...core.data.patterns import FILLING_BINS, Pattern
 from ...core.errors import LimitError
 from ...core.plan import Plan
 from ...core.problems.problem import Shape
 from ..call.call import Call
 from ..call.make_plan import make_plan
 from ..options import Options
-from ..search.bins import USUAL_BINS, declared_bins, with_room_for
+from ..search.bins import DIGITS, bin_settings, declared_bins, with_room_for
+from ..search.other_bins import data_for_other_bins, with_room_for_counts
 from ..search.search import Completed, complete
 from ..search.survey import Survey
 from ..search.trial import TooMuchWork
@@ -36,17 +37,23 @@ class Prepared:
     """Why this is not quite the run that was asked for."""
 
     @classmethod
-    def of(cls, completed: Completed, bins: int = 0) -> "Prepared":
+    def of(cls, completed: Completed, earlier: "Prepared | None" = None) -> "Prepared":
+        """`earlier` is another call of the same kernel, whose bins need not be counted again."""
         call, trial = completed.call, completed.trial
         if completed.purpose.any_tie and not trial.survey.options.data_was_given:
             call = replace(call, data=Pattern("distinct"))
         if not (call.problem and call.problem.answer == "bins"):
-            return cls(completed, call)
-        of_bytes = call.problem.name == "byte-histogram"
-        bins = bins or (USUAL_BINS if of_bytes else declared_bins(trial, call, completed.search.runner))
-        if isinstance(call.data, Pattern) and call.data.name == "every-bin":
-            call = replace(call, data=replace(call.data, bins=bins))
-        return cls(completed, with_room_for(bins, trial, call), bins)
+            return cls(completed, with_room_for_counts(trial, call, completed.search.runner))
+        if (
+            earlier
+            and earlier.bins
+            and bin_settings(earlier.completed.trial, earlier.completed.call) == bin_settings(trial, call)
+        ):
+            bins = earlier.bins
+        else:
+            short = completed.smaller or completed
+            bins = declared_bins(short.trial, short.call, completed.search.runner)
+        return cls(completed, with_room_for(bins, trial, call), bins).with_data(call.data)
 
     @property
     def survey(self) -> Survey:
@@ -54,7 +61,7 @@ class Prepared:
 
     def varied(self, completed: Completed) -> "Prepared":
         """Another call of the same kernel."""
-        return Prepared.of(completed, self.bins)
+        return Prepared.of(completed, self)
 
     @cached_property
     def short(self) -> "Prepared":
@@ -62,6 +69,11 @@ class Prepared:
         return self if self.completed.short is self.completed else self.varied(self.completed.short)
 
     def with_data(self, data: Any) -> "Prepared":
+        """For a histogram, a pattern keeps to the bins that the kernel has, unless the user chose digits."""
+        if self.bins and isinstance(data, Pattern):
+            if data.name == "digits" and self.bins < DIGITS and not self.survey.options.data_was_given:
+                data = replace(data, name="every-bin")
+            data = replace(data, bins=self.bins) if data.name in FILLING_BINS else data
         return replace(self, call=replace(self.call, data=data))
 
     def resized(self, shape: Shape, data: Pattern) -> "Prepared":
@@ -120,12 +132,12 @@ def prepare(
     smaller = found.without_host_sizes() if tried else None
     if smaller and smaller.replaced_sizes and (prepared := _unless_too_large(smaller, seconds)):
         return prepared
-    return _planned(Prepared.of(complete(found, seconds, limited=False)))  # the time limit decides
+    return _planned(Prepared.of(_completed(found, seconds, limited=False)))  # the time limit decides
 
 
 def _unless_too_large(found: Survey, seconds: float) -> Prepared | None:
     try:
-        return _planned(Prepared.of(complete(found, seconds)))
+        return _planned(Prepared.of(_completed(found, seconds)))
     except TooMuchWork:
         return None
     except LimitError:
@@ -137,3 +149,11 @@ def _unless_too_large(found: Survey, seconds: float) -> Prepared | None:
 def _planned(prepared: Prepared) -> Prepared:
     _ = prepared.plan  # so that a plan that cannot be made is refused here
     return prepared
+
+
+def _completed(found: Survey, seconds: float, limited: bool = True) -> Completed:
+    """A histogram with wide or offset bins is completed again, with data that reaches them."""
+    completed = complete(found, seconds, limited)
+    short = completed.smaller or completed
+    data = data_for_other_bins(short.trial, short.call, completed.search.runner)
+    return complete(found.with_options(data=data), seconds, limited) if data else completed

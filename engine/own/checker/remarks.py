@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ...analysis.words import listed, number
 from ...compiler import limits
+from ...core.data.patterns import PATTERNS, Pattern
 from ...core.geometry import show
 from ...core.number_types import number_type
 from ...core.text import counted
@@ -13,6 +14,7 @@ from ...core.trace.data import Trace
 from ...core.wording import Message, Option, give
 from ..call.call import Argument, Call
 from ..recognition.claim import Claim
+from ..search.other_bins import counts_its_data
 from ..search.shapes import products
 from .prepare import Prepared
 
@@ -64,14 +66,19 @@ def conditions(prepared: Prepared, trace: Trace, any_grid: bool = False) -> Iter
             yield f"{each.name} has room for {each.size:,} values"
         if each.start_source == "assumed":
             yield _start(each)
-    if (
-        prepared.bins
-        and call.problem
-        and call.problem.name == "histogram"
-        and not prepared.survey.options.data_was_given
-    ):
-        yield f"the values are whole numbers from 0 to {prepared.bins - 1:,}"
+    yield from () if prepared.survey.options.data_was_given else _range_of_values(prepared)
     yield from (each.clause for each in (*trace.not_reset, *trace.padding))
+
+
+def _range_of_values(prepared: Prepared) -> Iterator[str]:
+    """For a kernel that counts its data in bins."""
+    call, data = prepared.call, prepared.call.data
+    if prepared.bins and call.problem:
+        what = "values are whole numbers" if call.problem.name == "histogram" else "bytes are"
+        yield f"the {what} from 0 to {prepared.bins - 1:,}"
+    elif isinstance(data, Pattern) and counts_its_data(prepared.completed.trial):
+        whole = f"whole numbers from 0 to {data.bins - 1:,}"
+        yield f"the values are {whole if data.name == 'every-bin' else PATTERNS[data.name]}"
 
 
 def _launch(prepared: Prepared, any_grid: bool) -> str:

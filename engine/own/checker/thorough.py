@@ -10,6 +10,7 @@ from ...backends.model.schedule import OTHER_SCHEDULES
 from ...core.errors import InputError, LimitError
 from ...core.geometry import WARP, show
 from ...core.wording import Message, Option, give
+from ..search.other_bins import counts_its_data
 from . import call_table, remarks
 from .computed import with_description
 from .doubts import other_results
@@ -17,7 +18,7 @@ from .one_run import Run
 from .options_text import as_options
 from .prepare import Prepared
 from .report import CheckReport
-from .variations import data_is_to_blame, fewer_blocks, other_cards, other_data, ragged
+from .variations import data_is_to_blame, fewer_blocks, other_cards, other_data, ragged, untried_bins
 
 _MADE_BY_INDICES = ("oob-global", "oob-shared", "race-global", "race-shared", "uninit-read")
 
@@ -86,7 +87,7 @@ def _with_variations(run: Run, prepared: Prepared, progress: Callable[..., None]
             same_code = varied.call.kernel is prepared.call.kernel and how.schedule == run.schedule
             shown = how if same_code else replace(how, backend="model")
             return Checked(varied, shown.report(varied), shown)
-    return checked
+    return checked.doubting(*untried_bins(prepared))
 
 
 def _variations(checked: Checked) -> Iterator[tuple[Prepared, Run]]:
@@ -133,7 +134,9 @@ def _unless_assumed(checked: Checked, run: Run) -> Checked:
 def _made_up_indices(prepared: Prepared) -> str:
     call, survey = prepared.call, prepared.survey
     is_histogram = call.problem and call.problem.answer == "bins"
-    own_data = survey.options.data_was_given or is_histogram
+    trial = prepared.completed.trial
+    stays_inside = counts_its_data(trial) and not trial.strays  # values may be equal, so a race is its own
+    own_data = survey.options.data_was_given or is_histogram or stays_inside
     made_up = [
         each.name
         for each in call.inputs

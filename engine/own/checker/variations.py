@@ -1,19 +1,20 @@
 """The further runs that a kernel must get through before it passes."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from ...analysis.report import Report
-from ...core.data.patterns import PATTERNS, Pattern
+from ...core.data.patterns import FILLING_BINS, PATTERNS, Pattern, seeds_to_fill
 from ...core.number_types import number_type
 from ...core.wording import Message, Option, give
+from ..search.bins import values_counted
+from ..search.other_bins import counts_its_data
 from .prepare import Prepared
 
-_MOST_ROUNDS = 8
-"""Of data that fills every bin, for an input with fewer values than there are bins."""
+_FEW_ROUNDS, _MOST_ROUNDS = 2, 64
+"""Of data that fills every bin, for an input with too few values to do so at once."""
 
 
 def exposing_data(prepared: Prepared) -> Iterator[Pattern]:
@@ -24,19 +25,58 @@ def exposing_data(prepared: Prepared) -> Iterator[Pattern]:
     seed = call.data.seed if isinstance(call.data, Pattern) else 0
     if not call.is_compared and call.data_name in prepared.survey.usage.indices:
         return
+    if isinstance(call.data, Pattern) and not prepared.bins and counts_its_data(prepared.completed.trial):
+        rounds = min(seeds_to_fill(call.data.bins, call.n), _MOST_ROUNDS)
+        yield from (replace(call.data, seed=seed + each) for each in range(1, rounds))
+        return
     for name in problem.exposing if problem and not (call.reference or call.expect) else ("distinct",):
-        pattern = Pattern(name, seed, prepared.bins or 1)
+        pattern = Pattern(name, seed)
         tied = prepared.completed.purpose.any_tie and name != "falling"
         if not tied and pattern.fits(call.dtype):
-            rounds = min(math.ceil(prepared.bins / call.n), _MOST_ROUNDS) if name.startswith("every") else 1
-            yield from (replace(pattern, seed=seed + each) for each in range(rounds))
+            yield from in_rounds(prepared, pattern)
+
+
+def in_rounds(prepared: Prepared, pattern: Pattern) -> Iterator[Pattern]:
+    """The pattern; and with further seeds, if it has to fill more bins than one input can."""
+    rounds = min(_rounds(prepared), _MOST_ROUNDS) if prepared.bins and pattern.name in FILLING_BINS else 1
+    return (replace(pattern, seed=pattern.seed + each) for each in range(rounds))
+
+
+def untried_bins(prepared: Prepared) -> Iterator[str]:
+    """A doubt, if there are too many bins to be filled from so short an input."""
+    is_short = _rounds(prepared) > _MOST_ROUNDS and not prepared.survey.options.data_was_given
+    if is_short and _rounds(_long_enough(prepared)) > _MOST_ROUNDS:
+        few = f"This input is too short to try all {prepared.bins:,} bins. For a longer one, "
+        yield Message(few, give, Option("n"), ".")
+
+
+def _rounds(prepared: Prepared) -> int:
+    return seeds_to_fill(prepared.bins, values_counted(prepared.call))
+
+
+def _long_enough(prepared: Prepared) -> Prepared:
+    """A histogram on a multiple of its input that fills every bin at once, if it reads all of that."""
+    completed, call = prepared.completed, prepared.call
+    if (
+        (rounds := _rounds(prepared)) <= _FEW_ROUNDS
+        or completed.trial.host
+        or call.sources["grid"] == "given"
+    ):
+        return prepared
+    longer = completed.resized((rounds * call.shape[0], *call.shape[1:]))
+    fits = longer.trial.survives and longer.call.problem is call.problem
+    return prepared.varied(longer) if fits and longer.trial.misfit <= completed.trial.misfit else prepared
 
 
 def other_data(prepared: Prepared) -> Iterator[Prepared]:
     """For a long input, at a shorter one, since these runs differ in their values alone."""
     varied = prepared.short
-    for pattern in exposing_data(prepared):
-        hides = f"Random digits hide this fault, so this run is on other data ({PATTERNS[pattern.name]})."
+    if varied.bins and not varied.survey.options.data_was_given:
+        varied = _long_enough(varied)
+    for pattern in exposing_data(varied):
+        words = PATTERNS[pattern.name]
+        words += f", from 0 to {varied.bins - 1:,}" if varied.bins and pattern.name in FILLING_BINS else ""
+        hides = f"Random digits hide this fault, so this run is on other data ({words})."
         remark = Message(hides, " To repeat it, ", give, Option("data", pattern.name), ".")
         yield replace(varied.with_data(pattern), remark=(*prepared.remark, remark))
 
@@ -82,4 +122,4 @@ def data_is_to_blame(prepared: Prepared, report: Report) -> bool:
     too_large = bool(((expected > output.highest) | (expected < output.lowest)).any())
     wraps = "overflow" in kinds and not number_type(call.dtype).is_float
     indexes = bool(call.reference or call.expect) and call.data_name in prepared.survey.usage.indices
-    return too_large or wraps or indexes
+    return too_large or wraps or (indexes and not counts_its_data(prepared.completed.trial))

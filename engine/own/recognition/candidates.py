@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import permutations
 
+import numpy as np
+
 from ...core.geometry import WARP
 from ...core.plan import Answer
 from ...core.problems.framing import EPSILON, Framing, Per
@@ -13,6 +15,7 @@ from ...core.trace.answer import Cells
 from .claim import Claim
 from .observed import Observed
 
+_DIGITS = 10
 _RECORD = 4
 """So few cells may be different results, such as a mean and a variance."""
 
@@ -109,8 +112,8 @@ class Candidates:
         if count is None:  # a histogram, or one per block
             every = Cells(self.name, cells.end)
             yield Answer((every,), "vector")
-            if blocks > 1 and cells.end % blocks == 0:
-                yield Answer((every,), "partials", cells.end // blocks)
+            for width in self._widths_of_copies() if blocks > 1 else ():
+                yield Answer((Cells(self.name, -(-cells.end // width) * width),), "partials", width)
         elif framing.per or problem.answer == "each":
             fits = cells.end >= count - 1 if problem.answer == "each" else cells.count == count
             if (
@@ -124,6 +127,18 @@ class Candidates:
                 yield Answer((cells if cells.count == count else Cells(self.name, count),), "vector")
         else:
             yield from self._one_value(problem)
+
+    def _widths_of_copies(self) -> list[int]:
+        """How far apart several copies of a histogram may lie. Bins that stay empty may never be written."""
+        end, blocks = self.cells.end, self.geometry.blocks
+        widths = [end // blocks] if end % blocks == 0 else []
+        filled = np.flatnonzero(self.observed.arrays[self.name])
+        if len(filled) > 1:
+            gaps = np.diff(filled)
+            second = int(filled[1 + np.argmax(2 * gaps > gaps.max())])
+            near = range(second, max(second - _DIGITS, 1), -1)
+            widths += sorted(near, key=lambda width: (filled % width).max())[:1] if gaps.max() > 1 else []
+        return list(dict.fromkeys(widths))
 
     def _one_value(self, problem: Problem) -> Iterator[Answer]:
         cells, first, blocks = self.cells, Answer.at(self.name), self.geometry.blocks

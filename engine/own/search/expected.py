@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import islice, permutations, product
 
 from ...core.comparison import judge
-from ...core.data.patterns import Pattern
 from ...core.errors import InputError
 from ...core.plan import Answer
 from ...core.problems import problems
@@ -37,7 +36,7 @@ def placed(trial: Trial, runner: Runner) -> tuple[Call, Recognition]:
     for shapes in islice(product(*(_shapes(trial, each) for each in inputs)), _MOST_LAYOUTS):
         call = trial.call.with_shapes({each.name: shape for each, shape in zip(inputs, shapes, strict=True)})
         if (sizes := tuple(map(math.prod, shapes))) not in runs:
-            runs[sizes] = observe(trial, call, runner, None if options.data_was_given else Pattern("digits"))
+            runs[sizes] = observe(trial, call, runner)
         seen = runs[sizes]
         values = [
             seen.inputs[each.same_as or each.name].reshape(s) for each, s in zip(inputs, shapes, strict=True)

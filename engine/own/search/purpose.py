@@ -23,6 +23,7 @@ from ..recognition.recognise import Recognition, held_to, recognise, unknown
 from .bins import counts_by_value
 from .expected import placed
 from .observe import observe, observed
+from .other_bins import counts_its_data
 from .plain_operation import COMPARES, plain_operation
 from .trial import Runner, Trial
 
@@ -69,9 +70,9 @@ def purpose_of(trial: Trial, runner: Runner, presume: bool = False) -> Purpose:
     if asked.problem and (held := held_to(asked.problem, seen, asked)):
         return _settled(trial, call, held, "asked")
     for problem, basis in _presumptions(trial, seen, runner) if presume else ():
-        if (held := held_to(problem, seen, asked, forced=False)) and _needs_nothing_else(
-            trial, held.claim, seen
-        ):
+        judged = observe(trial, call, runner, Pattern("digits")) if problem.answer == "bins" else seen
+        held = held_to(problem, judged, asked, forced=False)
+        if held and _needs_nothing_else(trial, held.claim, seen):
             return _settled(trial, call, held, basis)
     return _settled(trial, call, found, "run") if found.matched else _unknown(trial, found)
 
@@ -169,6 +170,7 @@ def _updated_in_place(trial: Trial, call: Call) -> Call:
         array, given = call.arrays[name], survey.array_settings[name]
         cells = int(trial.run.arrays[name].written.sum())
         is_own = given.role is None and given.fill is None and name not in survey.usage.atomic
+        is_own = is_own and not survey.usage.is_counted_in(name)
         if is_own and cells > call.geometry.blocks and trial.run.finished:
             changed = changed.with_argument(name, role="input", value=None, contents=None, start_source=None)
             changed = replace(changed, data_name=name) if array.size > changed.n else changed
@@ -192,7 +194,8 @@ def _variations(trial: Trial, asked: Asked) -> Iterator[tuple[Call, list[Problem
     digits = replace(call, data=Pattern("digits"))
     if asked.problem in counting or (call.data_name in use.indices and not asked.problem):
         yield digits, counting
-    if asked.problem in counting:
+        yield replace(call, data=Pattern("ties")), counting  # it may have fewer than ten bins
+    if asked.problem in counting or (counts_its_data(trial) and not asked.problem):
         return
     # Among many results, one may be the right index by chance.
     rest = [

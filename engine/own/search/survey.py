@@ -108,6 +108,7 @@ class Survey:
         use, given = self.usage, self.array_settings
         free = [name for name in self.arrays if given[name].role is None and name not in self.inputs]
         in_place = [name for name in free if name in use.read and name not in use.atomic]
+        in_place = [name for name in in_place if not (self.inputs and use.is_counted_in(name))]
         found = [name for name in (*self.inputs, *in_place) if given[name].fill is None]
         found.sort(key=lambda name: (name in use.indices, not use.indexed_by[name]))
         if not self.arrays:

@@ -62,6 +62,10 @@ class Usage:
     def static_shared(self) -> int:
         return sum(self.shared_arrays)
 
+    def is_counted_in(self, array: str) -> bool:
+        """Whether the data chooses which of its cells to change, and no other array's values reach it."""
+        return array in self.written and "data" in self.indexed_by[array] and self.holds[array] <= {array}
+
     def by_block(self, array: str) -> bool:
         """Whether different blocks use different cells of it."""
         return any(each.startswith("%ctaid") for each in self.indexed_by[array])

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from ...core.data.patterns import Pattern
 from ...core.plan import Answer
 from ...own.checker.prepare import Prepared
+from ...own.checker.variations import in_rounds
 from ...own.options import Options
 from ...own.search.search import complete
 from ...own.search.survey import Survey
@@ -30,11 +30,13 @@ class Stage:
         self._prepared: dict[Any, list[Prepared]] = {}
 
     def builds(self, trial: Trial) -> Iterator[Prepared]:
-        """One, unless the source has a version for each card."""
+        """One, unless the source has a version for each card, or the task's inputs cannot fill every bin."""
         size = trial.shape, trial.block
         if size not in self._prepared:
             self._prepared[size] = [self._prepare(survey, trial) for survey in _versions(self._survey(trial))]
-        return (each.with_data(_with_its_bins(trial.data, each)) for each in self._prepared[size])
+        is_longest = math.prod(trial.shape) == max(math.prod(each.shape) for each in self.task.trials)
+        for each in self._prepared[size]:
+            yield from map(each.with_data, in_rounds(each, trial.data) if is_longest else [trial.data])
 
     def _survey(self, trial: Trial) -> Survey:
         """Only a template's arguments can make the code depend on n."""
@@ -66,10 +68,6 @@ def _with_fair_grid(prepared: Prepared, covering: int) -> Prepared:
         if looping.completed.trial.misfit <= trial.misfit and not looping.completed.trial.strays:
             return looping
     return with_blocks(covering) if blocks > covering else prepared
-
-
-def _with_its_bins(data: Pattern, prepared: Prepared) -> Pattern:
-    return replace(data, bins=prepared.bins) if data.name == "every-bin" and prepared.bins else data
 
 
 def _versions(survey: Survey) -> list[Survey]:
