@@ -9,7 +9,7 @@ def test_from_symptom_to_fix(visit):
     page = visit("/clinic")
     page.get_by_text("It's right in the emulator").click()
     page.get_by_role("button", name="256 threads, one +=").click()
-    expect(page.locator(".rl-side .rl-code")).to_contain_text("cells[w] += one")
+    expect(page.locator(".rl-code")).to_contain_text("cells[w] += one")
     expect(page.locator(".rl-player")).to_have_count(0)
 
     page.get_by_role("button", name="Exactly 16").click()
@@ -34,13 +34,13 @@ def test_from_symptom_to_fix(visit):
     expect(page.locator(".rl-player")).to_have_attribute("data-step", "1")
 
     page.get_by_role("button", name="One thread at a time: 256").click()
-    expect(fault.locator(".rl-result")).to_contain_text(re.compile(r"has a bug.*Result 256"))
+    expect(fault.locator(".rl-result")).to_contain_text(re.compile(r"only by luck.*Result 256"))
     expect(page).to_have_url(re.compile("lesson=racy-accumulator.*schedule=one-at-a-time"))
 
     page.get_by_role("link", name="Workshop").click()
     page.locator(".ws-tour").wait_for()
     page.get_by_role("link", name="Bug clinic").click()
-    expect(fault.locator(".rl-result")).to_contain_text(re.compile(r"has a bug.*Result 256"))
+    expect(fault.locator(".rl-result")).to_contain_text(re.compile(r"only by luck.*Result 256"))
 
     expect(page.locator(".rl-difference .added")).to_contain_text("cuda.atomic.add(cells, w, one)")
     page.get_by_role("tab", name="CUDA C++").click()
@@ -58,6 +58,10 @@ def test_a_link_opens_a_lesson_and_names_what_is_wrong_with_it(visit):
     page = visit("/clinic?lesson=short-shared-size&stage=reveal&data=ones&block=7")
     expect(page.get_by_test_id("stAlert").first).to_contain_text("block='7'")
     expect(page.locator(".rl-result").first).to_contain_text(re.compile(r"Result 32\s*Reference 64"))
+    page.set_viewport_size({"width": 390, "height": 844})
+    assert (
+        page.locator(".rl-player").bounding_box()["y"] < page.locator(".st-key-controls").bounding_box()["y"]
+    )
     page = visit("/clinic?lesson=nope")
     expect(page.get_by_test_id("stAlert").first).to_contain_text("lesson='nope'")
     expect(page.get_by_text("Possible causes")).to_be_visible()
