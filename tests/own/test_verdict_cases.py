@@ -1,5 +1,6 @@
-"""Every entry of tests/cases/problems and tests/cases/verdicts, as the command is given it."""
+"""Every entry of the folders problems, verdicts and calls of tests/cases, as the command is given it."""
 
+import shlex
 import tomllib
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 CASES = Path(__file__).parents[1] / "cases"
 ENTRIES = [
     pytest.param(CASES / folder, entry, id=f"{entry['file']} {entry['args']}")
-    for folder in ("problems", "verdicts")
+    for folder in ("problems", "verdicts", "calls")
     for entry in tomllib.loads((CASES / folder / "cases.toml").read_text(encoding="utf-8"))["case"]
 ]
 
@@ -17,7 +18,7 @@ ENTRIES = [
 def test_the_entry_holds(folder, entry, command, monkeypatch):
     monkeypatch.chdir(folder)
     outcome = command(
-        "check", entry["file"], *entry["args"].split(), *"--backend model --seconds 120 --json".split()
+        "check", entry["file"], *shlex.split(entry["args"]), *"--backend model --seconds 120 --json".split()
     )
     assert outcome.out, outcome.err
     report, findings = outcome.json, outcome.json["findings"]

@@ -5,14 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...analysis.report import Report
 from ...backends import gpu
 from ...backends.execute import execute
+from ...backends.model.casts import is_meant
 from ...backends.model.schedule import Schedule
 from ...compiler import limits
 from ...core.choices import whole
 from ...core.errors import InputError
 from ...core.trace.data import Shown, Trace
-from ...core.trace.hazards import OutOfBounds
+from ...core.trace.hazards import Hazard, Narrowing, OutOfBounds
 from ...core.wording import Audience, worded
 from . import call_table, remarks
 from .doubts import doubts, other_results
@@ -72,7 +74,7 @@ class Run:
         purpose, claim = prepared.completed.purpose, prepared.call.claim
         trace = replace(
             trace,
-            hazards=(*launch_faults(prepared), *trace.hazards),
+            hazards=(*launch_faults(prepared), *_without_meant_casts(prepared, trace)),
             sources=call_table.sources(prepared),
             conditions=tuple(remarks.conditions(prepared, trace)),
             doubts=self.worded(*doubts(prepared, trace), *other_results(prepared, trace)),
@@ -95,6 +97,22 @@ class Run:
             seconds=self.seconds,
             progress=progress,
         )
+
+
+def _without_meant_casts(prepared: Prepared, trace: Trace) -> list[Hazard]:
+    """No known problem rounds to whole numbers, but another kernel may well mean to."""
+    call, arrays = prepared.call, prepared.completed.trial.run.arrays.values()
+    if call.problem or not any(isinstance(each, Narrowing) for each in trace.hazards):
+        return list(trace.hazards)
+    read, written = (max(int(getattr(each, mask).sum()) for each in arrays) for mask in ("read", "written"))
+    agrees = Report(trace).comparison.correct
+    return [
+        each
+        for each in trace.hazards
+        if not isinstance(each, Narrowing)
+        or agrees is False
+        or not (agrees or is_meant(each, call.kernel, call.dtype, read, written))
+    ]
 
 
 def _with_more_room(prepared: Prepared, trace: Trace) -> Prepared | None:

@@ -50,19 +50,16 @@ def conditions(prepared: Prepared, trace: Trace, any_grid: bool = False) -> Iter
         for name in claim.shapes
         if math.prod(claim.shapes[name]) == call.arrays[name].size
     }
-    usual = {
-        *products([*completed.sizes.values(), *call.shape, call.geometry.blocks]),
-        call.n,
-        1,
-        prepared.bins,
+    sides = {
+        *completed.sizes.values(),
+        *(call.shape if not completed.sizes or call.arrays[call.data_name].source != "assumed" else ()),
     }
+    usual, largest = products([*sides, call.geometry.blocks]), max(sides, default=0)
     for each in call.arrays.values():
-        if (
-            each.source == "assumed"
-            and each.name not in required
-            and each.size not in usual
-            and each.size > call.n
-        ):
+        is_unusual = (
+            each.size not in usual and each.size > max(largest, prepared.bins) and len(each.shape) == 1
+        )
+        if each.source == "assumed" and each.name not in required and is_unusual:
             yield f"{each.name} has room for {each.size:,} values"
         if each.start_source == "assumed":
             yield _start(each)

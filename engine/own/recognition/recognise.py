@@ -14,6 +14,7 @@ from .observed import Attempt, Observed
 
 Again = Callable[[int], Observed | None]
 """Runs the kernel on distinct values made from this seed. None if it cannot."""
+_FEW = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +154,13 @@ def _could_be_chance(matches: list[Claim], observed: Observed, seed: int) -> boo
     alike = any((values == values.flat[0]).all() for values in observed.inputs.values())
     left = [observed.read(claim.answer.places[0]) for claim, _ in claims]
     telling = all(values.any() and (len(values) > 1 or number_type(values.dtype).is_float) for values in left)
-    return several or alike or not telling
+    # One cell of several, or one result of a few inputs, may hold the right value for another reason.
+    is_one_of_few = any(
+        claim.values == 1
+        and (observed.data.size < _FEW or claim.answer.count < observed.cells(claim.answer.buffer).count)
+        for claim, _ in claims
+    )
+    return several or alike or is_one_of_few or not telling
 
 
 def _others(best: Claim, matches: list[Claim], observed: Observed, asked: Asked) -> tuple[Claim, ...]:

@@ -42,8 +42,8 @@ def blocks(survey: Survey) -> list[Shape]:
         found: list[Shape] = [(1,)]
     elif "z" in use.thread_axes and "z" in use.block_axes:
         found = [(8, 8, 8), (4, 4, 4), (8, 8, 4)]
-    elif "y" in use.thread_axes and "z" not in use.thread_axes:
-        found = [*squares, (16, 16), (32, 32), (32, 8), (8, 8), (32, 4), (4, 4), (2, 2)]
+    elif "y" in use.thread_axes and ("z" not in use.thread_axes or "y" in use.block_axes):
+        found = [*squares, (16, 16), (32, 32), (32, 8), (8, 8), (32, 4), (4, 4), (2, 2), (8, 8, 4)]
     else:  # cooperative groups number a block's threads by all three axes
         found = [*flat, (8, 8, 4)] if "z" in use.thread_axes else flat
     return [block for block in dict.fromkeys(found) if math.prod(block) <= most]

@@ -196,7 +196,11 @@ class Search:
         open_sizes = [
             name for name in (first.roles if first and first.data else ()) if name in survey.scalars
         ]
-        if first and first.source == "given" and len(open_sizes) > max(len(first.shapes[first.data]), 2):
+        sides = set(first.shapes[first.data]) if first and first.source == "given" else set()
+        explained = any(
+            sides <= set(each.proposal.values.values()) and not each.strays for each in self.tried
+        )
+        if first and sides and len(open_sizes) > 2 and not explained:
             shape = show(first.shapes[first.data])
             asks = f"No values of {listed(open_sizes)} fit an input of {shape}. What should they be?"
             advice = Advice(" ", Give, Option("arg", "VALUE", open_sizes[0]), ", and so on.")

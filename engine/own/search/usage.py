@@ -128,10 +128,7 @@ class _Flow:
             for name in (symbol.name for symbol in _symbols(instruction.operands)):
                 if name.startswith(("%tid", "%ctaid")):
                     held.add(("index", "%tid" if name.startswith("%tid") else name))
-            splits = instruction.opcode in ("and", "shr", "rem", "div") and ("index", "%tid") in held
-            self.usage.splits_warps |= splits or any(
-                s.name == "%laneid" for s in _symbols(instruction.operands)
-            )
+            self.usage.splits_warps |= _splits_warps(instruction, held)
             if instruction.opcode == "setp":
                 self.usage.steering |= _named(held, "size") | _named(held, "value")
             for register in results(instruction):
@@ -213,6 +210,13 @@ class _Flow:
                 operations[operation] |= everything
         elif opcode == "setp":
             operations["compare" if all(fed[:2]) else "test"] |= everything
+
+
+def _splits_warps(instruction: Instruction, held: set[Label]) -> bool:
+    """Whether it is `threadIdx.x % 32`, `threadIdx.x / 32` or the like."""
+    last = instruction.operands[-1] if instruction.operands else None
+    by_warp = (instruction.opcode, getattr(last, "value", None)) in (("and", 31), ("and", -32), ("shr", 5))
+    return (by_warp and ("index", "%tid") in held) or getattr(last, "name", "") in ("%laneid", "WARP_SZ")
 
 
 def _named(labels: set[Label], kind: str) -> set[str]:

@@ -9,6 +9,7 @@ from ....core.ptx.order import has_releases
 from ....core.ptx.parser import parse
 from ....core.trace.data import Array, Events
 from ....core.trace.hazards import Hazard, Narrowing, Race
+from ..casts import is_meant
 from ..checks import Checks
 from ..checks.evidence import Evidence
 from ..checks.hidden_faults import checking_build
@@ -18,7 +19,6 @@ from ..machine.stops import Stopped, TooLarge
 from ..machine.suspects_only import SuspectsOnly
 from ..machine.watcher import Watcher
 from ..schedule import Schedule
-from .casts import is_meant
 from .garbage import GarbageRead, excuse_padding, excuse_unfollowed, garbage_reads
 from .session import Contents, HeapSession, Work
 from .usage import Argument, UsageCheck, Use
@@ -60,7 +60,13 @@ class Ran:
             for hazard in hazards
             if not (
                 isinstance(hazard, Narrowing)
-                and is_meant(hazard, work.kernel, self._session.plan.dtype, self.arguments)
+                and is_meant(
+                    hazard,
+                    work.kernel,
+                    self._session.plan.dtype,
+                    max((each.reads for each in self.arguments), default=0),
+                    max((each.writes for each in self.arguments), default=0),
+                )
             )
         )
 

@@ -1,0 +1,168 @@
+"""The call: what is assumed, what a finding may rest on, and what repeats a check."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from reduction_lab.engine import LabError
+
+CALLS = Path(__file__).parents[1] / "cases" / "calls"
+TREE = """__global__ void k(const float* in, float* out, int n) {
+    extern __shared__ float s[];
+    int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+    s[t] = LOAD;
+    for (int d = FIRST; d; d /= 2) { __syncthreads(); if (t < d) s[t] += s[t + d]; }
+    if (!t) STORE;
+}
+"""
+SOUND = {"LOAD": "i < n ? in[i] : 0", "FIRST": "blockDim.x / 2", "STORE": "atomicAdd(out, s[0])"}
+EACH = """__global__ void NAME(const float* x, float* y, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    BODY;
+}
+"""
+
+
+def tree(**changes):
+    return re.sub("LOAD|FIRST|STORE", lambda word: (SOUND | changes)[word[0]], TREE)
+
+
+def each(body, name="k"):
+    return EACH.replace("BODY", body).replace("NAME", name)
+
+
+def table(report):
+    return {row.name: (row.value, row.source) for row in report.call}
+
+
+def test_a_bare_kernel_gets_a_launch_and_says_so(check):
+    report = check(tree())
+    assert report.standing.headline == (
+        "Correct, if it is launched with 4 blocks of 128 threads and 512 shared bytes for 512 inputs, "
+        "and out starts at 0"
+    )
+    assert {source for _, source in table(report).values()} == {"assumed"}
+    assert (report.computes, report.formula) == ("out[0] is the sum of in[0:512].", "in.sum()")
+
+
+def test_a_missing_guard_is_a_fault_only_at_a_size_that_somebody_gave(check):
+    source = tree(LOAD="in[i]")
+    report = check(source)
+    assert (report.verdict, report.findings, report.exit_status) == ("unverified", (), 0)
+    assert report.standing.headline == "It works only if n is a multiple of 128"
+    assert report.trace.n == 509 and "in[509]" in " ".join(report.trace.doubts)
+    assert check(source, n=509).findings[0].kind == "oob-global"
+    assert check(source, n=512).verdict == "correct"
+
+
+def test_an_assumed_grid_never_shrinks_to_hide_a_race(check):
+    assert check(tree(STORE="*out += s[0]")).findings[0].kind == "race-global"
+
+
+def test_blocks_that_disagree_leave_a_question(check):
+    report = check(tree(FIRST="min(16, blockDim.x / 2)"))
+    assert (
+        report.standing.headline == "It works with 32 threads per block, but not with 128 threads per block"
+    )
+    assert (report.verdict, report.findings) == ("unverified", ())
+    assert "block" in report.trace.doubts[0]
+
+
+def test_a_tile_of_fixed_size_gives_the_block(check):
+    source = tree(FIRST="32").replace("extern __shared__ float s[]", "__shared__ float s[64]")
+    report = check(source)
+    assert (report.verdict, table(report)["block"]) == ("correct", ("64", "assumed"))
+
+
+def test_a_count_that_is_one_too_far_gets_no_pass(check):
+    loop = "for (; i <= n; i += blockDim.x * gridDim.x) atomicAdd(y, x[i])"
+    assert check(each(loop)).verdict != "correct"
+    assert check(each(loop), n=65, block=32).findings[0].kind == "oob-global"
+
+
+def test_what_a_stencil_needs_of_its_input_is_a_condition(check):
+    report = check(each("if (i < n) y[i] = x[i] + x[i + 2]"), expect="x[:-2] + x[2:]")
+    assert report.verdict == "correct" and "x has room for 514 values" in report.standing.headline
+
+
+def test_a_size_is_never_one_to_make_a_product_right(check):
+    source = (CALLS / "product-skips-row-length.cu").read_text(encoding="utf-8")
+    report = check(source, n="16x16", block=(16, 16), reference=lambda a, b: a @ b)
+    assert report.verdict == "faulty" and table(report)["N"][0] != "1"
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [("sum_kernel", "faulty"), ("naiveSumV2", "faulty"), ("abs_sum", "unverified"), ("k", "unverified")],
+)
+def test_a_name_can_accuse(name, verdict, check):
+    report = check(each("if (i < n) atomicAdd(y, fabsf(x[i]))", name), n=100, block=32)
+    assert report.verdict == verdict
+    assert (report.standing.headline == "Wrong, if it is meant to be a sum") == (verdict == "faulty")
+
+
+def test_a_variant_is_named_and_is_wrong_only_on_request(check):
+    source = (CALLS / "ok-sample-variance-norm.cu").read_text(encoding="utf-8")
+    report = check(source, n="3x40", block=32)
+    assert report.verdict == "unverified" and "sample variance" in report.trace.doubts[0]
+    assert check(source, n="3x40", block=32, op="layernorm").verdict == "faulty"
+
+
+def test_an_array_that_is_updated_in_place_holds_data(check):
+    source = each("if (i < n) y[i] += 2 * x[i]")
+    assert check(source, n=40, block=32, expect="y + 2 * x").verdict == "correct"
+    assert check(source, n=40, block=32, expect="2 * x + y + 1").verdict == "faulty"
+
+
+def test_indices_that_we_made_up_are_not_held_against_a_kernel(check):
+    source = each("if (i < n) y[(int)x[i] - 'a'] = 1")
+    assert check(source, n=40, block=32).verdict == "unverified"
+
+
+def test_large_sizes_of_the_host_code_are_scaled_down_with_their_ragged_edge(check):
+    main = "int main() { int n = 50000001; cudaMalloc(&a, 4 * n); cudaMalloc(&b, 4); k<<<GRID, 128, 512>>>(a, b, n); }"
+    report = check(tree() + main.replace("GRID", "(n + 127) / 128"))
+    assert report.verdict == "correct" and report.trace.n % 128 == 50000001 % 128
+    assert "scaled down" in " ".join(report.notes)
+    assert check(tree() + main.replace("GRID", "n / 128")).verdict == "faulty"
+
+
+def test_a_grid_of_no_blocks_is_a_finding(check):
+    report = check(tree() + "int main() { k<<<100 / 128, 128, 512>>>(a, b, 100); }")
+    assert (report.findings[0].kind, report.findings[0].line) == ("host-call", 8)
+
+
+def test_a_long_input_is_searched_at_a_short_one_and_checked_whole(check):
+    report = check(tree(), n=70_001, block=128)
+    assert (report.verdict, report.trace.n, table(report)["grid"][0]) == ("correct", 70_001, "547")
+
+
+@pytest.mark.parametrize(
+    ("expect", "words"), [("q + 1", "q"), ("x.__class__", "__class__"), ("x @ np.ones(3)", "")]
+)
+def test_an_expression_that_cannot_be_worked_out_is_refused(expect, words, check):
+    with pytest.raises(LabError, match=words):
+        check(each("if (i < n) y[i] = x[i]"), n=8, block=8, expect=expect)
+
+
+def test_a_fix_with_no_reference_keeps_the_outputs_that_were_sound():
+    from reduction_lab.engine import check
+
+    report = check(each("y[i] = 3 * x[i] + 1"), n=40, block=32, backend="model", seconds=120)
+    assert report.findings[0].kind == "oob-global" and not report.fix.verified
+    assert report.fix.report.outputs["y"][:40].tolist() == report.outputs["y"][:40].tolist()
+
+
+def test_a_kernel_that_means_to_round_is_not_blamed_for_it(check):
+    source = """__global__ void grey(const unsigned char* rgb, unsigned char* out, int n) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i < n) out[i] = 0.2f * rgb[3 * i] + 0.7f * rgb[3 * i + 1] + 0.1f * rgb[3 * i + 2];
+    }"""
+    assert check(source).verdict == "unverified"
+
+
+def test_one_cell_that_happens_to_hold_the_mean_is_no_match(check):
+    source = "__global__ void k(const float* x, float* y) { y[threadIdx.x] = x[threadIdx.x % 9]; }"
+    for seed in range(3):
+        assert check(source.replace("% 9", f"* {seed + 1} % 9"), n=9, block=16).trace.op is None
