@@ -4,5 +4,5 @@ from . import explore
 from .own.report import for_users
 from .teaching import lessons
 
-run = for_users(explore.run)
-lesson = for_users(lessons.lesson)
+run = for_users(explore.run, __name__)
+lesson = for_users(lessons.lesson, __name__)

@@ -8,10 +8,10 @@ from .checker import run
 from .report import FixableReport, for_users
 from .sweeps import search
 
-check = for_users(run.check)
+check = for_users(run.check, __name__)
 
 
-@wraps(search.sweep)
+@wraps(search.sweep, assigned=("__doc__",))
 def sweep(source: Any, **settings: Any) -> search.Sweep:
     found = search.sweep(source, **settings)
     return replace(found, report=FixableReport.of(found.report))

@@ -45,11 +45,12 @@ class FixableReport(CheckReport):
         return self.mending.fix
 
 
-def for_users(function: Callable[_Arguments, Report]) -> Callable[_Arguments, FixableReport]:
-    """`function`, with its report turned into a `FixableReport`."""
+def for_users(function: Callable[_Arguments, Report], module: str) -> Callable[_Arguments, FixableReport]:
+    """`function`, with its report turned into a `FixableReport`. `module` is where it will be kept."""
 
     @wraps(function)
     def called(*arguments: _Arguments.args, **settings: _Arguments.kwargs) -> FixableReport:
         return FixableReport.of(function(*arguments, **settings))
 
+    called.__module__ = module  # so that it can be pickled
     return called

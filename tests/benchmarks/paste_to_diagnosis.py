@@ -49,7 +49,8 @@ def main():
         slowest = max(times, key=times.get)
         worst = max(worst, statistics.median(times.values()))
         print(
-            f"{language}, given {' and '.join(given) or 'nothing'}: first {first:.2f} s; warm, median of {len(times)} cases "
+            f"{language}, given {' and '.join(given) or 'nothing'}: first {first:.2f} s; "
+            f"warm, median of {len(times)} cases "
             f"{statistics.median(times.values()):.2f} s, slowest {times[slowest]:.2f} s ({slowest})"
         )
     print(f"A typical case takes {worst / TARGET_SECONDS:.2f} of the target, {TARGET_SECONDS:g} s.")

@@ -121,7 +121,8 @@ def test_indices_that_we_made_up_are_not_held_against_a_kernel(check):
 
 
 def test_large_sizes_of_the_host_code_are_scaled_down_with_their_ragged_edge(check):
-    main = "int main() { int n = 50000001; cudaMalloc(&a, 4 * n); cudaMalloc(&b, 4); k<<<GRID, 128, 512>>>(a, b, n); }"
+    main = "int main() { int n = 50000001; cudaMalloc(&a, 4 * n); cudaMalloc(&b, 4); "
+    main += "k<<<GRID, 128, 512>>>(a, b, n); }"
     report = check(tree() + main.replace("GRID", "(n + 127) / 128"))
     assert report.verdict == "correct" and report.trace.n % 128 == 50000001 % 128
     assert "scaled down" in " ".join(report.notes)

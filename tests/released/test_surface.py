@@ -2,14 +2,16 @@
 
 import argparse
 import json
+import pickle
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from reduction_lab import engine
 from reduction_lab.app import PAGES
-from reduction_lab.engine import LabError, run
+from reduction_lab.engine import LabError, own, run
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.teaching.lessons import LESSONS, SYMPTOMS
 from reduction_lab.engine.teaching.workshop import EXERCISES, stop_named
@@ -92,3 +94,8 @@ def test_a_report_and_an_error_keep_their_attributes():
     with pytest.raises(LabError) as refusal:
         run("bogosort")
     assert "bogosort" in refusal.value.message and refusal.value.line is None
+
+
+def test_the_front_door_can_be_handed_to_another_process():
+    for function in (engine.run, engine.lesson, engine.check, own.sweep):
+        assert pickle.loads(pickle.dumps(function)) is function

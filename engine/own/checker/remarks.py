@@ -43,6 +43,13 @@ def conditions(prepared: Prepared, trace: Trace, any_grid: bool = False) -> Iter
         )
         if each.role == "value" and each.source == "assumed" and used and not is_side:
             yield f"{each.name} is {number(each.value)}"
+        if (
+            each.role in ("block", "blocks")
+            and used
+            and each.name not in prepared.survey.settings
+            and each.source == "assumed"
+        ):
+            yield f"{each.name} is the {'block size' if each.role == 'block' else 'number of blocks'}"
     required = {
         name
         for claim in (call.claim, *call.others)
