@@ -147,6 +147,8 @@ class Parameter:
     """That variable's initial value. None if the source leaves it at zero."""
     const: bool = False
     """A pointer to const, or a `__constant__` variable."""
+    index_bytes: int = 0
+    """For a PyTorch accessor: the size of each side and stride that follows its pointer."""
 
     @property
     def length(self) -> int:

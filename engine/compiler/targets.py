@@ -9,7 +9,7 @@ OLDEST = 75
 
 def oldest_target(code: str) -> int:
     """Before Ampere, CUDA's header rounds to bfloat16 by integer tricks, in which no check sees a number."""
-    return 80 if "bfloat16" in code else OLDEST
+    return 80 if "bfloat16" in code.lower() else OLDEST
 
 
 def is_too_new(target: int, card: int | None) -> bool:

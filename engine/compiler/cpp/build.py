@@ -117,6 +117,10 @@ class CudaSource:
                 listed = parameter_types.IN_PTX.findall(output.ptx)[0]
         assert own
         parameters, variables = unit.probe.read(listed, settings.dtype or "float32", kernel.line)
+        if accessors := {p.position: p.index_bytes for p in parameters if p.index_bytes}:
+            facts = replace(own.facts, accessors=accessors)
+            own = replace(own, facts=facts)
+            branches = {key: (c, replace(k, facts=facts)) for key, (c, k) in branches.items()}
         notes = [*unit.notes(), *(_no_branch(c, output) for c, output in outputs.items() if not output.ptx)]
         if template:
             setting = Option("arg", "VALUE", template[-1].name)

@@ -21,7 +21,7 @@ DEFINE = re.compile(r"#\s*define\s+(\w+)")
 _HARMLESS = re.compile(r"#\s*(define|undef|if|ifdef|ifndef|elif|else|endif|pragma\s+once)\b")
 _LAMBDA_MARKS = re.compile(r"(?<=\])(?:\s*__(?:host|device)__)+(?=\s*[({])")
 """nvcc allows them, and NVRTC does not."""
-_NAMESPACES = {"std", "cooperative_groups", "cg", "cub", "cuda"}
+_NAMESPACES = {"std", "cooperative_groups", "cg", "cub", "cuda", "at", "torch", "c10"}
 
 
 @dataclass(frozen=True)

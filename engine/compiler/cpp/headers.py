@@ -23,6 +23,7 @@ _CUB = {
 }
 _FUNCTORS = r"\bcub::(Sum|Max|Min)\b|using namespace cub;(?s:.*)[^.\w](Sum|Max|Min)\s*(\(\)|\{\})"
 _THRUST = r"\bthrust::(plus|maximum|minimum)\b"
+_TORCH = r"\b(torch|at|c10)\s*::|\bgpuAtomicAdd|\bC10_|\bCUDA_KERNEL_ASSERT|using namespace (at|torch)\b"
 _GROUPS = r"\bcooperative_groups\b|\bcg::"
 ALLOWED = {
     "cooperative_groups.h": _GROUPS,
@@ -30,8 +31,9 @@ ALLOWED = {
     r"(\breduce(_\w+_async)?\s*\(|\b(plus|greater|less)\s*<)",
     "cooperative_groups/scan.h": r"\b(in|ex)clusive_scan\b",
     **{header: rf"\b({words})" for words, header in _CUB.items()},
-    "cuda_fp16.h": r"\b(__)?half2?\s*[*&>]|\b(__)?half2?\s+\w|__half|2half|[(<=]\s*half2?\s*[(),;]",
-    "cuda_bf16.h": r"bfloat16",
+    "cuda_fp16.h": r"\b(__)?half2?\s*[*&>]|\b(__)?half2?\s+\w|__half|2half|[(<=]\s*half2?\s*[(),;]"
+    r"|::Half\b",
+    "cuda_bf16.h": r"bfloat16|::BFloat16",
     "cuda_fp8.h": r"__nv_fp8",
     "math_constants.h": r"\bCUDART_",
     "cuda/atomic": r"\bcuda::(std::)?(atomic|memory_order|thread_scope)",
@@ -100,6 +102,8 @@ def prelude(code: str) -> str:
     cub = "cub" in code
     needed = [h for h, use in ALLOWED.items() if re.search(use, code) and (cub or not h.startswith("cub/"))]
     own = Path(__file__).with_name("prelude.cuh").read_text(encoding="utf-8")
+    if re.search(_TORCH, code):
+        own += Path(__file__).with_name("torch.cuh").read_text(encoding="utf-8")
     extras = [text for use, text in _EXTRAS.items() if re.search(use, code)]
     # Cooperative groups is ten times quicker without libcu++. Only async calls and wide tiles need that.
     light = (

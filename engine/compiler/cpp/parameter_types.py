@@ -91,14 +91,17 @@ class Probe:
 
 def _typed(name: str, code: int, position: int, dtype: str) -> Parameter | None:
     """None for a type of which no value can be made."""
-    kind, itemsize, pointers, size = chr(code & 255), code >> 8 & 127, code >> 16 & 255, code >> 24
+    kind, itemsize, pointers, size = chr(code & 255), code >> 8 & 127, code >> 16 & 255, code >> 24 & 0xFFFFFF
     const = bool(code >> 15 & 1)
     if kind == "v" and pointers == 1:
         return Parameter(name, dtype, 1, position, position, const=const)
     if not itemsize or pointers > 1 or size % itemsize or (size > itemsize and not pointers):
         return None
     element = "bfloat16" if kind == "B" else np.dtype(f"{kind}{itemsize}").name
-    return Parameter(name, element, pointers, position, position, width=size // itemsize, const=const)
+    ndim, width = code >> 48 & 255 or pointers, size // itemsize
+    return Parameter(
+        name, element, ndim, position, position, width=width, const=const, index_bytes=code >> 56
+    )
 
 
 def _needed(name: str, code: int, position: int, dtype: str, line: int) -> Parameter:

@@ -15,8 +15,10 @@ from .declarations import Declared, parameters, template_parameters
 from .open_sizes import OpenSizes, meaning_of
 
 _CPP = {name: each.cpp for name, each in NAMED.items()}
+_IN_TORCH = {"float16": "at::Half", "bfloat16": "at::BFloat16"}
 _NUMBER_TYPE = re.compile(
     r"(unsigned ?)?(int|long long|short|char)?|float|double|(__)?half|(__)?nv_bfloat16|u?int\d+_t"
+    r"|(at|c10|torch)::(Half|BFloat16)"
 )
 _WHOLE_TYPE = re.compile(r"(?i).*(int|long|short|unsigned|size|index|auto|\b[ui]\d+).*")
 _OPERATION = re.compile(r"(?i)^(op|f$|fn|func|reduc)|(op|functor|func)(_?t|_?type)?$")
@@ -97,6 +99,8 @@ def _type(name: str, given: str, default: str, dtype: str | None, first: bool) -
     if re.search(r"(?i)index|idx|size|offset", name):
         return given or default or "int"
     data = _CPP.get(dtype or "", "")
+    if name == "scalar_t":  # as AT_DISPATCH sets it
+        data = _IN_TORCH.get(dtype or "", data)
     if re.search(r"(?i)acc|compute", name) and dtype and NAMED[dtype].size == 2:
         data = "float"
     return (data or given or default if first else default or given or data) or "float"

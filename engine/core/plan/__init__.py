@@ -178,6 +178,17 @@ class Plan:
             words = [struct.pack("<q", w) for w in (0, 0, math.prod(shape), itemsize, *shape, *strides)]
             return [*words[:4], plain(arg), *words[4:]]
 
-        shaped = launch.kernel.dialect.arrays_carry_shape
-        each = (numba_array(a) if shaped and isinstance(a, ArrayArg) else [plain(a)] for a in launch.args)
-        return [word for words in each for word in words]
+        def accessor(arg: ArrayArg, index_bytes: int) -> bytes:
+            shape = self.shape(arg)
+            strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+            return plain(arg) + np.array([*shape, *strides], f"<i{index_bytes}").tobytes()
+
+        words, accessors = [], launch.kernel.facts.accessors
+        for position, arg in enumerate(launch.args):
+            if isinstance(arg, ArrayArg) and launch.kernel.dialect.arrays_carry_shape:
+                words += numba_array(arg)
+            elif isinstance(arg, ArrayArg) and position in accessors:
+                words.append(accessor(arg, accessors[position]))
+            else:
+                words.append(plain(arg))
+        return words

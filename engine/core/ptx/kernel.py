@@ -25,5 +25,10 @@ class Kernel:
     """What the GPU runs, if it is too old for `ptx`. It gives the same values by other instructions."""
 
     @property
+    def arrays_carry_shape(self) -> bool:
+        """Whether the kernel can ask its arrays for their sides."""
+        return self.dialect.arrays_carry_shape or bool(self.facts.accessors)
+
+    @property
     def dialect(self) -> Dialect:
         return DIALECTS[self.language]

@@ -41,6 +41,8 @@ class StructArray:
 class SourceFacts:
     parameter_names: tuple[str, ...] = ()
     """In the order of the kernel's parameter list. Empty if its definition was not found."""
+    accessors: Mapping[int, int] = field(default_factory=dict)
+    """By the position of each parameter that is a PyTorch accessor: the bytes of each of its sides."""
     controls: tuple[Control, ...] = ()
     variable_names: Mapping[str, str] = field(default_factory=dict)
     """The source's name for each variable whose name is mangled in the PTX."""

@@ -123,7 +123,7 @@ def _buffer(call: Call, array: Argument) -> Buffer:
         data.require_fit(dtype)
         data = replace(data, seed=data.seed + call.named("input").index(array))
     counted = any(each.role in ("count", "rows", "columns", "vectors") for each in call.arguments)
-    is_told = name == call.data_name and (counted or call.kernel.dialect.arrays_carry_shape)
+    is_told = name == call.data_name and (counted or call.kernel.arrays_carry_shape)
     return Buffer(name, dtype, array.shape, "input", data, told=array.size if is_told else 0)
 
 

@@ -121,7 +121,7 @@ class _Reading:
         """The bits of each parameter that is no pointer. A Numba array brings its own sides."""
         work = self.ran.work
         words = (int.from_bytes(each[:8], "little") for each in work.parameters)
-        return [] if work.kernel.dialect.arrays_carry_shape else [w for w in words if not work.heap.near(w)]
+        return [] if work.kernel.arrays_carry_shape else [w for w in words if not work.heap.near(w)]
 
     def _needs_nothing_else(self, claim: Claim) -> bool:
         """Whether every scalar is a size of the problem or of the launch. Another may change the answer."""
@@ -139,9 +139,7 @@ class _Reading:
     def _has_own_scalars(self) -> bool:
         """Of a Numba kernel, whose parameters' bytes do not say which is which."""
         kernel = self.ran.work.kernel
-        return kernel.dialect.arrays_carry_shape and len(kernel.facts.parameter_names) > len(
-            self.ran.arguments
-        )
+        return kernel.arrays_carry_shape and len(kernel.facts.parameter_names) > len(self.ran.arguments)
 
     def _shapes(self, seen: Observed) -> Iterator[Shape]:
         """A pointer's values may be rows whose length is one of the kernel's scalars."""
@@ -176,7 +174,7 @@ class _Reading:
         for each in self.inputs:  # the values that were read, which keep their shape if all were
             values, read = each.values(before[each.use.allocation]), each.of(each.use.read)
             inputs[each.name] = values if read.all() else values[read]
-        knows_shapes = self.ran.work.kernel.dialect.arrays_carry_shape
+        knows_shapes = self.ran.work.kernel.arrays_carry_shape
         return Observed(
             self.ran.work.geometry,
             inputs,

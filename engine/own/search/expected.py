@@ -72,7 +72,7 @@ def placed(trial: Trial, runner: Runner) -> tuple[Call, Recognition]:
 def _shapes(trial: Trial, array: Argument) -> list[Shape]:
     """A pointer has no shape of its own, so each that the kernel's sizes allow is tried."""
     call = trial.call
-    if array.source == "given" or call.kernel.dialect.arrays_carry_shape:
+    if array.source == "given" or call.kernel.arrays_carry_shape:
         return [array.shape]
     sizes = sorted({int(v) for v in call.scalars.values() if isinstance(v, int) and v > 1} | set(call.shape))
     is_open = array.name not in trial.bounded

@@ -32,7 +32,7 @@ def observed(trial: Trial, call: Call, run: Probe, with_values: bool = False) ->
         for name in results:
             count = call.geometry.blocks if trial.survey.usage.by_block(name) else 1
             written[name] = np.arange(len(written[name])) < count
-    knows_shapes = call.kernel.dialect.arrays_carry_shape
+    knows_shapes = call.kernel.arrays_carry_shape
     return Observed(
         call.geometry,
         inputs,

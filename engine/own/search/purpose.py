@@ -297,7 +297,7 @@ def _settled(trial: Trial, call: Call, found: Recognition, basis: str) -> Purpos
             is_open = is_open and not (spare or footprint.read[math.prod(shape) :].any())
         if is_open and name in results and math.prod(shape) < results[name].end:
             shape = (math.ceil(results[name].end / math.prod(shape[1:])), *shape[1:])
-        keeps_sides = call.kernel.dialect.arrays_carry_shape and len(shape) != array.parameter.ndim
+        keeps_sides = call.kernel.arrays_carry_shape and len(shape) != array.parameter.ndim
         if keeps_sides and array.parameter.ndim == 1:
             shape, keeps_sides = (
                 (array.shape if math.prod(shape) == array.size else (math.prod(shape),)),

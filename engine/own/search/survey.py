@@ -138,7 +138,7 @@ class Survey:
         """The shape of an array's allocation, or of its declaration."""
         each = self.arrays[name]
         shape = (host.shapes.get(name) if host else None) or each.shape
-        if not shape or (self.compiled.kernel.dialect.arrays_carry_shape and len(shape) != each.ndim):
+        if not shape or (self.compiled.kernel.arrays_carry_shape and len(shape) != each.ndim):
             return None
         return (*shape[:-1], shape[-1] * each.width)
 

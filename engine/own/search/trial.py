@@ -70,7 +70,7 @@ class Runner:
         work: int = _SAMPLE_WORK,
     ) -> Probe:
         """Accesses outside an array are noted too, so a pointer needs only some room for this."""
-        pointers = () if call.kernel.dialect.arrays_carry_shape else call.arrays
+        pointers = () if call.kernel.arrays_carry_shape else call.arrays
         call = call.with_shapes(dict.fromkeys(pointers, (_SAMPLE_ROOM,)))
         data = call.data if isinstance(call.data, Pattern) else Pattern("digits")
         return self.run(replace(call, data=data), work, blocks, fences)
@@ -385,7 +385,7 @@ def _with_shapes(call: Call, survey: Survey, proposal: Proposal, run: Probe, bou
             # An allocation may be larger than the input that the kernel is told of.
             meant = rounded_up(reach, sizes, pitches)
             size = min(meant, size) if footprint.reach and (meant in sizes or pitches) else size
-        if call.kernel.dialect.arrays_carry_shape or (size == array.size and len(array.shape) > 1):
+        if call.kernel.arrays_carry_shape or (size == array.size and len(array.shape) > 1):
             shapes[name] = array.shape if size == array.size else (size,)
         else:
             shapes[name] = laid_out(size, sizes if array.source != "given" and reach == size else (), pitches)

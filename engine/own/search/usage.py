@@ -93,6 +93,9 @@ class _Flow:
             if not p.ndim:
                 self.scalars[slots[p.slot].name].append(p.name)
                 self.sizes[slots[p.slot].name, p.offset] = [p.name]
+            elif p.index_bytes:
+                for axis in range(p.ndim):
+                    self.sizes[slots[p.slot].name, 8 + axis * p.index_bytes] = [side_name(p.name, axis)]
             elif compiled.kernel.dialect.arrays_carry_shape:  # its size comes before, its sides after
                 sides = [side_name(p.name, axis) for axis in range(p.ndim)]
                 self.sizes[slots[p.slot - 2].name, 0] = sides

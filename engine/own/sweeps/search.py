@@ -200,7 +200,7 @@ class _Search:
         if self.given.survey.given_shapes.keys() & {each.name for each in given.inputs} or not given.inputs:
             yield given.shape
             return
-        told = given.kernel.dialect.arrays_carry_shape or given.named("count") or given.named("columns")
+        told = given.kernel.arrays_carry_shape or given.named("count") or given.named("columns")
         if self.within_reach and not told:
             whole = len(given.shape) == 1 and given.n == given.geometry.blocks * given.span
             loops = self.given.survey.usage.reads_grid_size or not self.given.survey.usage.block_axes

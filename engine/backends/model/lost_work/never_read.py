@@ -113,7 +113,7 @@ def unread_tail(subject: Subject, reads: Reads, totals: Totals, kind: Kind) -> I
         return
     for name in names:
         told, cells = subject.told[name], unread[name]
-        is_given = len(told) in subject.numbers or subject.launch.kernel.dialect.arrays_carry_shape
+        is_given = len(told) in subject.numbers or subject.launch.kernel.arrays_carry_shape
         if cells[0] + len(cells) != told.stop or not is_given:
             return
     name = names[0]
