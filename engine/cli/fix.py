@@ -7,35 +7,35 @@ from dataclasses import replace
 
 from ..analysis.findings.finding import Finding
 from ..core.text import visible
-from ..own.fix.fix import Mending
-from ..own.fix.offer import mending_of
+from ..own.fix.fix import FixResult
+from ..own.fix.offer import fix_for_report
 from ..own.report import FixableReport
 from .output import progress_bar, say, show, silence_stdout, styled
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def seek_fix(report: FixableReport) -> Mending:
+def seek_fix(report: FixableReport) -> FixResult:
     with progress_bar("Looking for a fix") as progress:
-        report.sought[:] = [mending_of(report, progress=progress)]
+        report.sought[:] = [fix_for_report(report, progress=progress)]
     return report.mending
 
 
 def without_advice(report: FixableReport) -> FixableReport:
-    """To print while the search has yet to run, and may find something better."""
+    """The report without its untested advice, to print before the search for a fix has run."""
     withheld = tuple((finding.kind, finding.line, "") for finding in report.findings)
-    return replace(report, sought=[Mending(None, advice=withheld)])
+    return replace(report, sought=[FixResult(None, advice=withheld)])
 
 
-def print_fix(mending: Mending, findings: Sequence[Finding] = (), path: str = "") -> None:
+def print_fix(fix_result: FixResult, findings: Sequence[Finding] = (), path: str = "") -> None:
     """The diff comes last, so that all the output can be given to `patch`."""
-    if not (fix := mending.fix):
-        show("", styled(mending.why_not, "bold yellow"))
+    if not (fix := fix_result.fix):
+        show("", styled(fix_result.why_not, "bold yellow"))
         for finding in (finding for finding in findings if finding.advice):
             show(styled(f"{path}:{finding.line}: something to try: {finding.advice}"))
         return
     show("", styled("Fix: ", "bold green") + styled(fix.summary, "bold"))
-    options = [f"Add to the command: {shlex.join(fix.options)}"] * bool(fix.options)
+    options = [f"Add to the command: {shlex.join(fix.options)}"] if fix.options else []
     show(*(styled(sentence) for sentence in (*options, fix.evidence, *fix.notes)))
     if fix.diff:
         say()

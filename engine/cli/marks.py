@@ -20,12 +20,12 @@ def mark_file(exercise: str, args: argparse.Namespace) -> int:
     source, path, task = read_source(args.file), name_of(args.file), exercise_named(exercise)
     with progress_bar("Marking") as progress:
         marking = mark(task, source, filename=path, backend=args.backend, progress=progress)
-        mending = last_hint(task, source, marking, path, progress) if args.fix else None
+        fix_result = last_hint(task, source, marking, path, progress) if args.fix else None
     status = print_marks(
-        marking, args, path, extra={"fix": mending.fix and mending.fix.to_json()} if mending else {}
+        marking, args, path, extra={"fix": fix_result.fix and fix_result.fix.to_json()} if fix_result else {}
     )
-    if mending and not args.json:
-        print_fix(mending)
+    if fix_result and not args.json:
+        print_fix(fix_result)
     return status
 
 

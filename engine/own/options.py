@@ -124,7 +124,7 @@ class Options:
         if expect is not None and not isinstance(expect, str):
             raise InputError('expect must be text, such as "A @ B". Give a function as reference.')
         if expect := (expect or "").strip():
-            names_in(expect)  # so that a slip in it is refused before anything is compiled
+            names_in(expect)  # so that a mistake in it is refused before anything is compiled
         said = "The reference" if reference else "The expected output" if expect else ""
         if said and (extra := "op" if op else "per" if per else "expect" if reference and expect else ""):
             raise InputError(Message(f"{said} says what to compute. Leave ", Option(extra), " out."))

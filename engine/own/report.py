@@ -8,15 +8,15 @@ from typing import ParamSpec
 from ..analysis.findings.finding import Finding
 from ..analysis.report import Report
 from .checker.report import CheckReport
-from .fix.fix import Fix, Mending
+from .fix.fix import Fix, FixResult
 
 _Arguments = ParamSpec("_Arguments")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FixableReport(CheckReport):
-    sought: list[Mending] = field(default_factory=list)
-    """What the search for a fix came to, once there has been one."""
+    sought: list[FixResult] = field(default_factory=list)
+    """The result of the search for a fix, once it has run."""
 
     @classmethod
     def of(cls, report: Report) -> "FixableReport":
@@ -32,12 +32,12 @@ class FixableReport(CheckReport):
         return tuple(map(self.sought[0].advised, found)) if self.sought else found
 
     @property
-    def mending(self) -> Mending:
+    def mending(self) -> FixResult:
         """The search for a fix, run when it is first asked for. Its `why_not` says why there is none."""
         if not self.sought:
-            from .fix.offer import mending_of
+            from .fix.offer import fix_for_report
 
-            self.sought.append(mending_of(self))
+            self.sought.append(fix_for_report(self))
         return self.sought[0]
 
     @property

@@ -1,6 +1,6 @@
-"""Runs every mended kernel 200 times on the GPU, and then once under each of compute-sanitizer's four tools.
+"""Runs every fixed kernel 200 times on the GPU, and then once under each of compute-sanitizer's four tools.
 
-python tests/benchmarks/fixes_on_gpu.py FILE [--mend-only] [--seconds S]
+python tests/benchmarks/fixes_on_gpu.py FILE [--fix-only] [--seconds S]
 
 FILE keeps the fixes, a line each. Those that it lacks are looked for first, which needs no GPU.
 """
@@ -24,7 +24,7 @@ from reduction_lab.engine.backends.execute import execute
 from reduction_lab.engine.backends.gpu.runner import run_here
 from reduction_lab.engine.own.checker.prepare import prepare
 from reduction_lab.engine.own.fix.candidate import joined
-from reduction_lab.engine.own.fix.offer import mend
+from reduction_lab.engine.own.fix.offer import find_fix
 from reduction_lab.tests.benchmarks.sanitizer import TOOLS
 from reduction_lab.tests.own.fix.faulty import FAULTY
 
@@ -53,13 +53,13 @@ def output_of(command, seconds, given=b""):
         return output.read().decode(errors="replace")
 
 
-def mend_into(file, names):
+def fix_into(file, names):
     for name in names:
         source, settings = FAULTY[name]
-        mending = mend(source, backend="model", seconds=20, **settings)
-        fix = mending.fix and {"source": mending.fix.source, "settings": mending.fix.settings}
+        fix_result = find_fix(source, backend="model", seconds=20, **settings)
+        fix = fix_result.fix and {"source": fix_result.fix.source, "settings": fix_result.fix.settings}
         with file.open("a", encoding="utf-8") as lines:
-            lines.write(json.dumps({"name": name, "fix": fix, "why_not": mending.why_not}) + "\n")
+            lines.write(json.dumps({"name": name, "fix": fix, "why_not": fix_result.why_not}) + "\n")
 
 
 def fixes_in(file, seconds):
@@ -71,7 +71,7 @@ def fixes_in(file, seconds):
     missing = [name for name in FAULTY if name not in known]
     say(f"{len(known)} searches are in {file}; {len(missing)} are to do")
     shares = filter(None, (missing[core::CORES] for core in range(CORES)))
-    commands = [[sys.executable, __file__, file, "--mend", *names] for names in shares]
+    commands = [[sys.executable, __file__, file, "--fix", *names] for names in shares]
     with ThreadPoolExecutor(CORES) as threads:
         for output in filter(None, threads.map(output_of, commands, [seconds] * CORES)):
             say(output[-500:])
@@ -109,7 +109,7 @@ def sanitize(tool, plans, seconds):
 
 def main(args):
     fixes = fixes_in(args.file, args.seconds)
-    if args.mend_only:
+    if args.fix_only:
         return 0
     plans, wrong = run_all(fixes, args.seconds)
     say(f"{len(plans)} of {len(fixes)} ran; not always right: {', '.join(wrong) or 'none'}")
@@ -117,20 +117,20 @@ def main(args):
     with ThreadPoolExecutor(3 * len(TOOLS)) as threads:
         jobs = {t: [threads.submit(sanitize, t, share, args.seconds) for share in shares] for t in TOOLS}
     clean = {tool: sum(job.result()[0] for job in jobs[tool] if not job.result()[1]) for tool in TOOLS}
-    say(f"Of {len(fixes)} mended kernels, launched with nothing flagged: {clean}")
+    say(f"Of {len(fixes)} fixed kernels, launched with nothing flagged: {clean}")
     return int(bool(wrong) or min(clean.values()) < len(fixes))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--mend-only", action="store_true")
+    parser.add_argument("--fix-only", action="store_true")
     parser.add_argument("--seconds", type=float, default=90, help="for each of the three stages")
-    parser.add_argument("--mend", nargs="+", help=argparse.SUPPRESS)
+    parser.add_argument("--fix", nargs="+", help=argparse.SUPPRESS)
     parser.add_argument("--launch", action="store_true", help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.launch:
         for title, each in pickle.load(sys.stdin.buffer).items():
             print(run_here(each, None, 1, 30).error or "launched", title, flush=True)
         os._exit(0)  # An orderly exit would wait for a hung kernel.
-    sys.exit(mend_into(arguments.file, arguments.mend) if arguments.mend else main(arguments))
+    sys.exit(fix_into(arguments.file, arguments.fix) if arguments.fix else main(arguments))

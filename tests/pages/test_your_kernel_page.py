@@ -11,8 +11,8 @@ from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.compiler.paste.several_files import source_among
 from reduction_lab.engine.core.errors import CompileError
 from reduction_lab.engine.own.checker.run import check
-from reduction_lab.engine.own.fix.fix import Mending
-from reduction_lab.engine.own.fix.offer import mend_at_launch
+from reduction_lab.engine.own.fix.fix import FixResult
+from reduction_lab.engine.own.fix.offer import find_fix_at_launch
 from reduction_lab.engine.teaching import starters
 from reduction_lab.pages.widgets.editor.marks import marks
 from reduction_lab.pages.widgets.your_kernel.draft import Draft, Work
@@ -140,18 +140,20 @@ def test_an_output_stands_beside_its_reference():
     }
 
 
-def with_mending(source, mending, **fields):
+def with_fix_result(source, fix_result, **fields):
     """The search runs on the browser's timer, so its outcome is put in here."""
     app, draft = checked(source, **fields)
     assert "Looking for a fix" in html(app) and "rl-finding" in html(app)
     kept = app.session_state["own-kept"]
-    kept.mending, kept.searched = mending, not mending.fix or mending.fix.held
+    kept.fix_result, kept.searched = fix_result, not fix_result.fix or fix_result.fix.is_fully_tested
     return app.run(), draft
 
 
 def test_a_fix_of_the_launch_is_provisional_then_applied_then_undone():
     launch = {"n": "32", "block": "32", "shared_bytes": "64", "seconds": "120"}
-    app, draft = with_mending(DYNAMIC_SUM, mend_at_launch(DYNAMIC_SUM, **launch | {"seconds": 120}), **launch)
+    app, draft = with_fix_result(
+        DYNAMIC_SUM, find_fix_at_launch(DYNAMIC_SUM, **launch | {"seconds": 120}), **launch
+    )
     assert "still being tested" in html(app) and "Settings: Shared bytes 128" in html(app)
     assert "✓ Correct" in html(press(app, "Apply")) and app.toggle[0].label == "Play the fault beside the fix"
     assert rows(app)["shared_bytes"][:2] == ("128", "given")
@@ -159,14 +161,16 @@ def test_a_fix_of_the_launch_is_provisional_then_applied_then_undone():
 
 
 def test_the_input_that_a_sweep_found_is_shown_and_kept_with_its_operation():
-    app, draft = with_mending(DYNAMIC_SUM, Mending(None), n="32", block="32", shared_bytes="64")
+    app, draft = with_fix_result(DYNAMIC_SUM, FixResult(None), n="32", block="32", shared_bytes="64")
     assert rows(press(app, "Sweep"))["data"][:2] == ("digits", "swept")
     press(app, "Keep this input")
     assert (draft.fields["n"], draft.fields["op"]) == ("1", "sum")
 
 
 def test_where_no_fix_holds_the_page_says_so():
-    app, _ = with_mending(DYNAMIC_SUM, Mending(None, "None <held>."), n="32", block="32", shared_bytes="64")
+    app, _ = with_fix_result(
+        DYNAMIC_SUM, FixResult(None, "None <held>."), n="32", block="32", shared_bytes="64"
+    )
     assert "None &lt;held&gt;." in html(app) and "has not been tested" in html(app)
     assert "Apply" not in [button.label for button in app.button]
 

@@ -36,7 +36,7 @@ class Finding:
     """The instance that the words tell of. None where only the answer shows the fault."""
     hazards: tuple[Hazard, ...] = ()
     """Every instance that one change would fix."""
-    held: bool = False
+    is_tested: bool = False
     """Whether the advice is a fix that has been run. Otherwise it is only a possibility."""
     file: str = ""
     """In a whole program: the file that has `line`."""
@@ -45,7 +45,7 @@ class Finding:
 
     @property
     def advice_label(self) -> str:
-        return "Fix" if self.held else "Something to try"
+        return "Fix" if self.is_tested else "Something to try"
 
     @property
     def tally(self) -> str:

@@ -36,8 +36,8 @@ def find_device() -> Device | Absent:
         found = missing_driver() or WORKER.call(_probe, seconds=60)
     except LabError as error:
         fix = "Check that nvidia-smi works; if it does not, restart the machine."
-        found = Absent(f"The NVIDIA driver did not answer. {error}", fix, lasting=False)
-    if isinstance(found, Device) or found.lasting:
+        found = Absent(f"The NVIDIA driver did not answer. {error}", fix, persistent=False)
+    if isinstance(found, Device) or found.persistent:
         _found = found
     if isinstance(found, Absent):
         WORKER.stop()
@@ -46,7 +46,7 @@ def find_device() -> Device | Absent:
 
 def _probe() -> Device | Absent:
     found = probe()
-    if isinstance(found, Absent) and not found.lasting:
+    if isinstance(found, Absent) and not found.persistent:
         retire()
     return found
 

@@ -46,7 +46,7 @@ class Device:
 class Absent:
     reason: str
     fix: str
-    lasting: bool = True
+    persistent: bool = True
     """False where the GPU is only busy, and worth another try."""
 
 
@@ -166,7 +166,7 @@ def _explain(error: CudaError) -> Absent:
             return Absent(
                 "The GPU is taken by other programs, or its memory is full.",
                 "Close the programs that nvidia-smi lists, or wait for them.",
-                lasting=False,
+                persistent=False,
             )
     return Absent(
         f"The NVIDIA driver did not start ({error}).",

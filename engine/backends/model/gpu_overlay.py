@@ -108,10 +108,10 @@ def _unpredictable(events: Events, arrays: tuple[Array, ...], program: Program) 
     loose = (events.left == GARBAGE) | (events.right == GARBAGE) | racing
     loose |= np.isin(events.site, list(address_sites(program)))
     if loose.any():
-        settles = contested & (events.kind == Kind.LOAD)  # a plain read, after the atomics are done
+        is_final = contested & (events.kind == Kind.LOAD)  # a plain read, after the atomics are done
         for rows in events.issues():
             for side in (events.left[rows], events.right[rows]):
-                loose[rows] |= (side >= 0) & loose[np.maximum(side, 0)] & ~settles[rows]
+                loose[rows] |= (side >= 0) & loose[np.maximum(side, 0)] & ~is_final[rows]
     return loose
 
 

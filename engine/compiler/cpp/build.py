@@ -167,7 +167,7 @@ class _Unit:
         """Unknown types that only unused parameters have."""
 
     def compile(self, capability: int) -> Output:
-        """If it fails even with what can be mended, the log is the first that blames the kernel itself."""
+        """If it fails even with what can be repaired, the log is the first that blames the kernel itself."""
         kept, reported = self.kept, None
         for _ in range(_MOST_TRIES):
             output = self._compile(kept, capability)

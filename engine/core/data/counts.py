@@ -17,7 +17,7 @@ _SCIENTIFIC = re.compile(r"\d{1,9}(\.\d{1,9})?e\+?\d{1,2}", re.ASCII | re.IGNORE
 
 
 def parse_count(text: str) -> int:
-    """Only the spelling is checked here: whoever takes the number knows its limits."""
+    """Reads a whole number. Only its spelling is checked, since the caller knows its limits."""
     text = text.strip()
     if _PLAIN.fullmatch(text):
         return int(re.sub(r"[^\d-]", "", text))

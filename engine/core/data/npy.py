@@ -1,4 +1,4 @@
-"""NumPy's .npy format, read with no pickle and no trust in the size that its header claims."""
+"""Reads NumPy's .npy format. It opens no pickle, and does not trust the size in the header."""
 
 import io
 import math
@@ -12,7 +12,7 @@ MAGIC = np.lib.format.MAGIC_PREFIX
 
 
 def read_npy(content: bytes) -> np.ndarray:
-    """A read-only view of `content`. Its type is one of plain numbers."""
+    """The array in `content`, as a read-only view. Only plain number types are accepted."""
     stream = io.BytesIO(content)
     try:
         with warnings.catch_warnings(action="ignore"):

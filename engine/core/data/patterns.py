@@ -114,7 +114,7 @@ def seeds_to_fill(bins: int, count: int) -> int:
 
 
 def _distinct(order: np.ndarray, number: NumberType) -> np.ndarray:
-    """As far as the type has so many values. Their mean is about 3, so that a sum is no mean and no zero."""
+    """Distinct values, if the type has enough. Their mean is about 3, so a sum differs from it and from 0."""
     if number.is_float:
         return (12 * (order + 0.37) / len(order) - 3).astype(number.dtype)
     span = min(len(order), int(number.highest) - 3)

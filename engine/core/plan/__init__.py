@@ -30,7 +30,7 @@ class Buffer:
     shape: tuple[int, ...]
     role: Literal["input", "output", "scratch"]
     contents: Pattern | np.ndarray | int | float | None = 0
-    """A number fills it. None leaves it unwritten, as a fresh allocation is."""
+    """A number fills the buffer. None leaves it unwritten, as a fresh allocation is."""
     told: int = 0
     """How many of an input's values the kernel is told to work on. 0 if that is unknown, or only assumed."""
     start_is_known: bool = False
@@ -120,7 +120,7 @@ class Plan:
         return next((b.dtype for b in (*self.inputs, *self.buffers)), "float32")
 
     def shown(self, launch: object, block: object) -> Shown:
-        """One of its blocks. Refused if there is no such block."""
+        """The block to draw. Raises an error if the plan has no such pass or block."""
         index = whole(launch, "The shown pass", 0, len(self.launches) - 1)
         return Shown(index, whole(block, "The shown block", 0, self.launches[index].blocks - 1))
 

@@ -17,15 +17,15 @@ Read = Callable[[Cells], np.ndarray]
 class Answer:
     places: tuple[Cells, ...]
     kind: Literal["value", "partials", "vector"] = "value"
-    """One value; partial results for the host to combine; or several values, each to be compared."""
+    """The answer is one value, or partial results that the host combines, or a vector of values."""
     width: int = 1
-    """Of one partial result."""
+    """How many cells one partial result takes."""
 
     @classmethod
     def at(
         cls, buffer: str, kind: Literal["value", "partials", "vector"] = "value", count: int = 1
     ) -> "Answer":
-        """In the first cells of one buffer."""
+        """An answer in the first cells of one buffer."""
         return cls((Cells(buffer, count),), kind)
 
     @property

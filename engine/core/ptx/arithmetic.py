@@ -36,7 +36,7 @@ def _insides(program: Program) -> frozenset[int]:
 
 @lru_cache(maxsize=64)
 def followed_registers(program: Program) -> frozenset[str]:
-    """The data, but for a library function's own workings: it is followed as one operation."""
+    """The data, but for a library function's own instructions: it is followed as one operation."""
     own = {r.name for site in _insides(program) for r in results(program.instructions[site])}
     own -= {r.name for call in library_calls(program).values() for r in call.arguments}
     return data_registers(program) - own

@@ -237,7 +237,7 @@ class Trace:
     conditions: tuple[str, ...] = ()
     """What was assumed of the launch, and matters: each a clause that can follow "if"."""
     doubts: tuple[str, ...] = ()
-    """Sentences on why an answer that raised no finding still gets no tick."""
+    """Sentences on why an answer that raised no finding still does not pass."""
     totals: Totals | None = None
     """None where the run did not end, or was saved without them."""
     order_matters: bool = False

@@ -89,7 +89,7 @@ def sources(prepared: Prepared) -> dict[str, Source]:
     return found | ({"op": "given"} if options.op or options.reference or options.expect else {})
 
 
-def settled(prepared: Prepared) -> dict[str, Any]:
+def resolved_settings(prepared: Prepared) -> dict[str, Any]:
     """The problem and where its answer lies, as keywords of `check`."""
     call, claim = prepared.call, prepared.call.claim
     found: dict[str, Any] = {"dtype": call.dtype} if call.dtype in INPUT_TYPES and call.inputs else {}
@@ -125,7 +125,7 @@ def repeating(prepared: Prepared, is_decided: bool) -> dict[str, Any]:
             found["args"][row.name] = row.value
         elif row.setting != "op" and (row.setting != "data" or is_decided or options.data_was_given):
             found[row.setting] = row.value
-    found |= settled(prepared) if is_decided else {}
+    found |= resolved_settings(prepared) if is_decided else {}
     found |= {
         name: value
         for name in ("op", "per", "result", "dtype", "epsilon")

@@ -82,9 +82,9 @@ def _odd_count(prepared: Prepared) -> Iterator[str]:
 
 def _untouched(prepared: Prepared) -> Iterator[str]:
     survey = prepared.survey
-    settled = survey.usage.read | survey.usage.written | survey.settings.keys()
+    resolved = survey.usage.read | survey.usage.written | survey.settings.keys()
     for name, array in prepared.call.arrays.items():
-        if not (array.parameter.const or array.parameter.shape or name in settled):
+        if not (array.parameter.const or array.parameter.shape or name in resolved):
             yield f"It never touches {name}, although it could write there. Is the answer meant for it?"
 
 

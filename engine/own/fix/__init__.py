@@ -1,1 +1,1 @@
-"""From a faulty kernel to a fix that has been run: its hazards suggest edits, and each is checked."""
+"""Finds a tested fix for a faulty kernel. Its hazards suggest edits, and each edited kernel is checked."""

@@ -1,4 +1,4 @@
-"""A kernel after some edits."""
+"""A candidate for a fix: the user's kernel after some edits."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,11 +12,11 @@ from .edits.edit import Edit
 @dataclass(frozen=True)
 class Step:
     edit: Edit
-    """Its positions are in the text that the earlier steps leave."""
+    """The edit's positions refer to the text after the earlier steps."""
     kind: str
-    """Of the finding that it answers."""
+    """The kind of the finding that the edit is meant to fix."""
     seen_at: str = ""
-    """The input at which the sweep found that; empty for the user's own."""
+    """The input at which the sweep made that finding. It is empty for the user's own input."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Candidate:
         return f"{edit.advice.replace('@', f'line {line}')}, {edit.why}"
 
     def shorter(self) -> Iterator["Candidate"]:
-        """Without one of its earlier steps, where no later one changes what that wrote."""
+        """Each candidate that has one earlier step less. A step whose text a later one changes must stay."""
         for index in range(len(self.steps) - 1):
             dropped, later = list(self.steps[index].edit.changes), []
             for step in self.steps[index + 1 :]:
@@ -68,7 +68,7 @@ class Candidate:
 
 
 def _without(dropped: Sequence[Change], edit: Edit) -> Edit | None:
-    """The edit for a text that never had these changes, if it touches none of them."""
+    """Moves the edit to a text without the dropped changes. Returns None if it touches one of them."""
     moved = []
     for change in edit.changes:
         (start, starts_within), (end, ends_within) = (
@@ -87,6 +87,6 @@ def _shifted(change: Change, others: Sequence[Change]) -> Change:
 
 
 def joined(settings: Mapping[str, Any], more: Mapping[str, Any]) -> dict[str, Any]:
-    """Keywords of `check`, of which `args` are joined one by one."""
+    """Merges two sets of keywords of `check`. The entries under `args` are merged too."""
     args = {**(settings.get("args") or {}), **(more.get("args") or {})}
     return {**settings, **more} | ({"args": args} if args else {})

@@ -1,4 +1,4 @@
-"""What a search for a fix comes to."""
+"""A fix, and the result of a search for one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -17,21 +17,21 @@ class Fix:
     summary: str
     """One sentence: what to change, and why that works."""
     source: str
-    """The whole mended text, in the form in which it came."""
+    """The whole fixed source, with the line ends and margins that the user's had."""
     diff: str
-    """Unified; empty where only settings change."""
+    """A unified diff. It is empty if only settings change."""
     settings: Mapping[str, Any]
     """The keywords of `check` to add or change. Those under `args` join the user's own."""
     verified: bool
     """Whether the answer was compared, and is right. If not, only the hazards are gone."""
-    held: bool
+    is_fully_tested: bool
     """Whether it passed every schedule and the sweep. If not, it has been run only at the user's launch."""
     evidence: str
-    """A sentence on what it passed."""
+    """Sentences that say which tests the fix passed."""
     notes: tuple[str, ...]
     """What the host code must also do, and where `patch` cannot apply the diff."""
     report: CheckReport
-    """Of the mended kernel, at the user's launch."""
+    """The check of the fixed kernel, at the user's launch."""
 
     @property
     def options(self) -> list[str]:
@@ -44,7 +44,8 @@ class Fix:
 
     def _sentences(self) -> list[str]:
         keywords = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
-        return [*[f"Check it with {keywords}."] * bool(keywords), self.evidence, *self.notes]
+        settings = [f"Check it with {keywords}."] if keywords else []
+        return [*settings, self.evidence, *self.notes]
 
     def __repr__(self) -> str:
         return "\n".join(filter(None, [self.summary, self.diff.rstrip("\n"), *self._sentences()]))
@@ -54,24 +55,26 @@ class Fix:
             f'<div style="background: {_COLOURS.get(line[:1], "none")}">{escape(line)}</div>'
             for line in self.diff.replace("\r\n", "\n").split("\n")[2:-1]
         )
-        diff = f'<pre style="margin: 6px 0; overflow-x: auto; font-size: 12.5px">{lines}</pre>' * bool(lines)
+        diff = (
+            f'<pre style="margin: 6px 0; overflow-x: auto; font-size: 12.5px">{lines}</pre>' if lines else ""
+        )
         return (
             f"<div><b>{escape(self.summary)}</b></div>{diff}<div>{escape(' '.join(self._sentences()))}</div>"
         )
 
 
 @dataclass(frozen=True, eq=False)
-class Mending:
+class FixResult:
     fix: Fix | None
     why_not: str = ""
-    """Where there is no fix."""
+    """The reason, if there is no fix."""
     tried: int = 0
     """How many candidates were run."""
     advice: tuple[tuple[str, int, str], ...] = ()
     """For each finding, its kind and line, and what the fix does about it."""
 
     def advised(self, finding: Finding) -> Finding:
-        """With the advice that has held, if any has."""
-        held = (text for kind, line, text in self.advice if (kind, line) == (finding.kind, finding.line))
-        advice = next(held, None)
-        return finding if advice is None else replace(finding, advice=advice, held=bool(advice))
+        """The finding with the tested fix as its advice, if there is one."""
+        texts = (text for kind, line, text in self.advice if (kind, line) == (finding.kind, finding.line))
+        advice = next(texts, None)
+        return finding if advice is None else replace(finding, advice=advice, is_tested=bool(advice))

@@ -20,21 +20,19 @@ class Patch:
     source: str
     diff: str
     caveat: str = ""
-    """Why `patch` cannot apply it."""
+    """Why the `patch` program cannot apply the diff, if it cannot."""
 
 
-def patch_for(saved: str | bytes, filename: str, read: str, mended: str) -> Patch:
-    """`read` is the saved text after its repairs, line for line, and `mended` is that after the fix."""
+def patch_for(saved: str | bytes, filename: str, read: str, fixed: str) -> Patch:
+    """`read` is the saved text after its repairs, line for line, and `fixed` is that after the fix."""
     text, caveat = _as_saved(saved, filename)
-    source = next(
-        each for each in _transplants(text, read, mended) if each is mended or _reads_as(each, mended)
-    )
+    source = next(each for each in _transplants(text, read, fixed) if each is fixed or _reads_as(each, fixed))
     diff = _diff(text, source, filename)
     return Patch(source, diff, caveat if diff else "")
 
 
 def diff_from(saved: str | bytes, filename: str, source: str) -> str:
-    """To a `Patch.source`, however many fixes led there."""
+    """The diff from the saved file to a `Patch.source`, which may hold several fixes."""
     return _diff(_as_saved(saved, filename)[0], source, filename)
 
 
@@ -59,19 +57,24 @@ def _as_saved(saved: str | bytes, filename: str) -> tuple[str, str]:
     return decode(saved), f"The file is {'UTF-16' if saved[:2] in _UTF_16 else 'not UTF-8'}, {by_hand}"
 
 
-def _reads_as(text: str, mended: str) -> bool:
+def _reads_as(text: str, fixed: str) -> bool:
     def code(text: str) -> list[str]:
         return [line.rstrip() for line in text.rstrip().split("\n")]
 
     with suppress(LabError):
-        return code(clean(text).text) == code(mended)
+        return code(clean(text).text) == code(fixed)
     return False
 
 
-def _transplants(saved: str, read: str, mended: str) -> Iterator[str]:
-    """The saved text with the fix; then with the repairs too, as `&lt;` beside a new `<` needs; then bare."""
-    mark, saved = "\ufeff" * saved.startswith("\ufeff"), saved.removeprefix("\ufeff")
-    old, new = read.split("\n"), mended.split("\n")
+def _transplants(saved: str, read: str, fixed: str) -> Iterator[str]:
+    """Three versions of the fixed file, the one closest to the saved text first.
+
+    The first has only the fix. The second has the paste's repairs too, which `&lt;` beside a new `<` needs.
+    The third is the fixed code alone.
+    """
+    mark = "\ufeff" if saved.startswith("\ufeff") else ""
+    saved = saved.removeprefix(mark)
+    old, new = read.split("\n"), fixed.split("\n")
     rows = _LINE.findall(saved)[: len(old)]
     ending = rows[0][1] or "\n"
     # A quotation's `> `, or the margin of an indented paste.
@@ -81,7 +84,7 @@ def _transplants(saved: str, read: str, mended: str) -> Iterator[str]:
         if line.strip() and row.endswith(line)
     ]
     for repaired in (False, True):
-        margin = commonprefix(margins) * (not repaired)
+        margin = "" if repaired else commonprefix(margins)
         lines: list[tuple[str, str]] = []
         for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             if tag == "equal":
@@ -90,4 +93,4 @@ def _transplants(saved: str, read: str, mended: str) -> Iterator[str]:
             else:
                 lines += [(margin + line, ending) for line in new[c:d]]
         yield mark + "".join(line + (end or ending) for line, end in lines[:-1]) + lines[-1][0]
-    yield mended
+    yield fixed

@@ -1,4 +1,4 @@
-"""The problem and the launch that a check settled on. No fix may pass because one of them drifted."""
+"""The problem and the launch that a check resolved. A fix must not pass because one of them changed."""
 
 from typing import Any
 
@@ -8,13 +8,13 @@ from ..checker import call_table
 from ..checker.prepare import Prepared
 
 
-def settled(prepared: Prepared) -> dict[str, Any]:
-    """As keywords of `check`. Assumed shared bytes are left out, since they follow what the kernel fills."""
+def resolved_settings(prepared: Prepared) -> dict[str, Any]:
+    """The call as keywords of `check`. Assumed shared bytes are left out, since an edit may need more."""
     call = prepared.call
     found: dict[str, Any] = {"n": show(call.shape), "block": show(call.block), "grid": show(call.grid)}
     if source_of(prepared, "shared bytes") != "assumed":
         found["shared_bytes"] = call.geometry.shared_bytes
-    return found | call_table.settled(prepared)
+    return found | call_table.resolved_settings(prepared)
 
 
 def source_of(prepared: Prepared, name: str) -> Source:

@@ -10,10 +10,10 @@ from .trial import Outcome, Stage, Trials
 
 MOST_CANDIDATES = 80
 FURTHER_CANDIDATES = 10
-"""After one that fails only for a larger launch than the user's."""
+"""How many more candidates are tried after one that fails only for a larger launch than the user's."""
 MOST_STEPS = 5
 SECONDS_FACTOR = 15
-"""All its runs together may take this many times the processor time of one check."""
+"""All runs of a search together may take this many times the processor time of one check."""
 
 Found = tuple[Candidate, Outcome]
 
@@ -23,11 +23,11 @@ class Search:
         self.trials, self.goal, self.progress = trials, goal, progress
         self.tried = 0
         self.nearest: Found | None = None
-        """The first that held at the user's launch, and failed later."""
+        """The first candidate that passed at the user's launch, but failed a later test."""
         self.stopped = False
-        """By a limit, with candidates left."""
-        self._will_do = False
-        """Whether the nearest is offered, if none is found that suits larger launches too."""
+        """Whether a limit stopped the search while candidates were left."""
+        self._nearest_is_enough = False
+        """Whether `nearest` is offered if no candidate is found that suits larger launches too."""
         self._most = MOST_CANDIDATES
         self._deadline = time.thread_time() + SECONDS_FACTOR * trials.seconds
         self._waiting: list[tuple[float, int, Candidate, Outcome]] = []
@@ -54,13 +54,13 @@ class Search:
                 self._note(candidate, now)
             if faulty and len(candidate.steps) < MOST_STEPS and now.improves_on(earlier, candidate.steps[-1]):
                 self._expand(candidate, now)
-        if self.nearest and self._will_do:
+        if self.nearest and self._nearest_is_enough:
             self.nearest = self.nearest[0], self.trials.scheduled(*self.nearest)
         return self.nearest if self.nearest and self.nearest[1].passed >= self.goal else None
 
     def _note(self, candidate: Candidate, outcome: Outcome) -> None:
-        if not self._will_do and self.trials.is_beyond_the_launch(outcome):
-            self.nearest, self._will_do = (candidate, outcome), True
+        if not self._nearest_is_enough and self.trials.is_beyond_the_launch(outcome):
+            self.nearest, self._nearest_is_enough = (candidate, outcome), True
             self._most = min(self._most, self.tried + FURTHER_CANDIDATES)
         self.nearest = self.nearest or (candidate, outcome)
 
@@ -70,7 +70,7 @@ class Search:
         return self.trials.outcome(candidate, self.goal)
 
     def _expand(self, candidate: Candidate, outcome: Outcome) -> None:
-        # A guess that leaves a fault behind was more likely wrong than half of the cure.
+        # If a fault remains after a guess, the guess was probably wrong, so going on from it costs more.
         spent = sum(step.edit.cost / 2 + step.edit.guess for step in candidate.steps)
         for edit, kind in self.trials.edits(candidate, outcome):
             child = candidate.then(Step(edit, kind, outcome.seen_at))
@@ -80,7 +80,7 @@ class Search:
                 heapq.heappush(self._waiting, (priority, next(self._order), child, outcome))
 
     def _shortest(self, candidate: Candidate, outcome: Outcome) -> Found:
-        """A later edit may have made an earlier one needless."""
+        """Drops the earlier edits that a later one has made unnecessary."""
         for shorter in candidate.shorter():
             if (other := self._try(shorter)) and other.passed >= self.goal:
                 return self._shortest(shorter, other)

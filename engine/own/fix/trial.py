@@ -25,7 +25,7 @@ from ..sweeps.search import sweep
 from .candidate import Candidate, Step, joined
 from .edits.edit import Edit, Symptoms
 from .edits.propose import propose
-from .resolved import settled, source_of
+from .resolved import resolved_settings, source_of
 from .untouched import Untouched
 
 _HOW_TO_RUN = ("backend", "show_pass", "show_block", "repeats", "schedule", "seconds", "audience")
@@ -46,11 +46,11 @@ class Stage(IntEnum):
 class Outcome:
     passed: Stage
     report: Report
-    """Of the run that failed; if none did, of the user's launch."""
+    """The report of the run that failed. If none failed, it is the report of the user's launch."""
     seen_at: str = ""
     """The input of that run, if the sweep chose it."""
     inputs: int = 0
-    """How many the sweep tried."""
+    """How many inputs the sweep tried."""
     slow_blocks: int = 0
     """How many blocks ran one thread at a time, if not all."""
 
@@ -62,9 +62,8 @@ class Outcome:
         lost = sum(h.count for finding in findings for h in finding.hazards if isinstance(h, DroppedInput))
         if not causes:
             return 0.6 + 0.3 * min(lost / max(math.prod(_shape(self.report)), 1), 1)
-        return sum(1 + min(len(finding.hazards), 5) / 20 for finding in causes) + 0.6 * (
-            len(findings) > len(causes)
-        )
+        wrong_result = 0.6 if len(findings) > len(causes) else 0
+        return sum(1 + min(len(finding.hazards), 5) / 20 for finding in causes) + wrong_result
 
     def improves_on(self, earlier: "Outcome", step: Step) -> bool:
         if self.passed != earlier.passed:
@@ -94,7 +93,7 @@ class Trials:
         self.seconds = settings.get("seconds", limits.RUN_SECONDS)
         self.given = self.prepare(paste.text, settings)
         self.may_relaunch = settings.get("audience") != "exercise"
-        self.pinned = settled(self.given)
+        self.pinned = resolved_settings(self.given)
         self.settings = joined(_what(settings), self.pinned)
         self.good = ("correct",) if faulty.trace.op and not faulty.trace.doubts else ("correct", "unverified")
 
@@ -102,7 +101,7 @@ class Trials:
 
     @cached_property
     def _untouched(self) -> Untouched | None:
-        """None where a reference judges the outputs, or where the fault is that they lack some inputs."""
+        """The outputs that a fix must keep. None if a reference judges them, or if they lack some inputs."""
         is_free = self.given.call.is_compared or self._loses_work
         return None if is_free else Untouched(self.given.plan, self.seconds)
 
@@ -114,7 +113,7 @@ class Trials:
         return joined(self.settings, candidate.settings) | how
 
     def as_it_stands(self, start: Candidate, faulty: Report) -> Outcome:
-        """A report from the sweep may be of another size than the user's, which comes first."""
+        """The outcome before any edit. A fault at the user's own size comes before one that a sweep found."""
         if _shape(faulty) == self.given.call.shape:
             return Outcome(Stage.NOTHING, faulty)
         own = self.outcome(start, Stage.LAUNCH)
@@ -125,7 +124,7 @@ class Trials:
         )
 
     def outcome(self, candidate: Candidate, goal: Stage) -> Outcome | None:
-        """None for an edit that does not compile, is refused, or changes what the fault did not touch."""
+        """Tests a candidate. Returns None if it is refused, or changes outputs that had no fault."""
         try:
             report = check(candidate.text, **self._keywords(candidate))
             if report.verdict not in self.good or report.trace.excuse:
@@ -148,7 +147,7 @@ class Trials:
         return Outcome(Stage.LAUNCH, swept.report, f"n = {failed.n}" if failed else "", len(swept.trials))
 
     def scheduled(self, candidate: Candidate, swept: Outcome) -> Outcome:
-        """On one kind of data: other values would not change the order of the threads."""
+        """Tests a candidate under the other schedules. One kind of data is enough to vary the order."""
         keywords = self._keywords(candidate)
         keywords["seconds"] = min(_PATIENCE * self.seconds, limits.MAX_RUN_SECONDS)
         keywords["data"] = "digits" if keywords.get("data") is None else keywords["data"]
@@ -160,7 +159,7 @@ class Trials:
         return replace(swept, passed=Stage.SCHEDULES, slow_blocks=fewer.get("grid", 0))
 
     def _fewer_blocks(self, data: Any) -> dict[str, Any]:
-        """The first blocks of a launch that is too large to run one thread at a time."""
+        """Settings that run only the first blocks, if the launch is too large for one thread at a time."""
         call = self.given.call
         blocks, threads = call.geometry.blocks, call.geometry.threads
         if blocks * threads <= MOST_THREADS_ALONE or len(call.grid) > 1:
@@ -171,13 +170,13 @@ class Trials:
         return {"n": shape, "grid": kept, "data": own}
 
     def is_beyond_the_launch(self, outcome: Outcome) -> bool:
-        """Whether it fails only at sizes that the user's launch, of one block or of such rows, is not for."""
+        """Whether it fails only on larger inputs, where the user launches one block or works on rows."""
         call, shape = self.given.call, _shape(outcome.report)
         larger = bool(outcome.seen_at) and all(map(operator.ge, shape, call.shape)) and shape != call.shape
         return larger and (call.geometry.blocks == 1 or len(shape) > 1)
 
     def edits(self, candidate: Candidate, outcome: Outcome) -> list[tuple[Edit, str]]:
-        """Each with the kind of the finding that it answers."""
+        """The edits to try next, each with the kind of the finding that it is meant to fix."""
         report, trace = outcome.report, outcome.report.trace
         prepared = self.prepare(candidate.text, joined(self.settings, candidate.settings))
         call = prepared.call
@@ -214,6 +213,6 @@ def _what(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _plainest_first(told: Hazard | None, hazards: tuple[Hazard, ...], line: int) -> tuple[Hazard, ...]:
-    """A wrong answer that no hazard explains gets one, so that edits can be asked for."""
+    """A finding's hazards, with its main one first. A wrong answer that has none gets a stand-in."""
     told = told or WrongAnswerStored(at=Access(0, 0, 0, line, 0))
     return (told, *(hazard for hazard in hazards if hazard is not told))

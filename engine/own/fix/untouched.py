@@ -11,7 +11,7 @@ _ROUNDING = 1e-4
 
 
 class Untouched:
-    """The faulty kernel's outputs, as far as they are the same in every order of the threads."""
+    """Those outputs of the faulty kernel that are the same in every order of the threads."""
 
     def __init__(self, plan: Plan, seconds: float) -> None:
         first, *others = (

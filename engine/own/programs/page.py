@@ -70,7 +70,8 @@ def _row(row: CallRow, several: bool, drawn: Mapping[int, Trace], opened: int | 
         how = f"<small>not drawn: use --show-launch {row.launch}</small>"
         return f'<li class="rl-call rl-launch">{head}{how}</li>'
     player = player_html([Report(drawn[row.launch])], name=f"launch-{row.launch}", start="finding")
+    details = "details open" if row.launch == opened else "details"
     return (
-        f'<li><details{" open" * (row.launch == opened)}><summary class="rl-call rl-launch">{head}</summary>'
+        f'<li><{details}><summary class="rl-call rl-launch">{head}</summary>'
         f'<div id="launch-{row.launch}">{player}<p class="rl-keys">{KEYS}</p></div></details></li>'
     )

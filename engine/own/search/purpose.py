@@ -46,7 +46,7 @@ def purpose_of(trial: Trial, runner: Runner, presume: bool = False) -> Purpose:
     """With `presume`, a kernel that solves nothing is held to what its name or its arithmetic says."""
     options, call = trial.survey.options, trial.call
     if options.reference or options.expect:
-        return _settled(trial, *placed(trial, runner), "asked")
+        return _purpose(trial, *placed(trial, runner), "asked")
     asked = _asked(trial)
     layout = observed(trial, call, trial.run)
     if options.op == "none" or not call.inputs:
@@ -62,19 +62,19 @@ def purpose_of(trial: Trial, runner: Runner, presume: bool = False) -> Purpose:
         if found.matched and not (presume and is_misnamed(call.kernel.name, found)):
             any_tie = not asked.problem and _takes_any_tie(trial, varied, found.claim, runner)
             return replace(
-                _settled(trial, varied, found, "asked" if asked.problem else "run"), any_tie=any_tie
+                _purpose(trial, varied, found, "asked" if asked.problem else "run"), any_tie=any_tie
             )
         if first is None or first[0].data != Pattern("distinct") == varied.data:
             first = varied, seen, found
     call, seen, found = first or (call, layout, unknown(layout, asked))
     if asked.problem and (held := held_to(asked.problem, seen, asked)):
-        return _settled(trial, call, held, "asked")
+        return _purpose(trial, call, held, "asked")
     for problem, basis in _presumptions(trial, seen, runner) if presume else ():
         judged = observe(trial, call, runner, Pattern("digits")) if problem.answer == "bins" else seen
         held = held_to(problem, judged, asked, forced=False)
         if held and _needs_nothing_else(trial, held.claim, seen):
-            return _settled(trial, call, held, basis)
-    return _settled(trial, call, found, "run") if found.matched else _unknown(trial, found)
+            return _purpose(trial, call, held, basis)
+    return _purpose(trial, call, found, "run") if found.matched else _unknown(trial, found)
 
 
 def like(trial: Trial, earlier: Purpose, runner: Runner) -> Purpose:
@@ -90,7 +90,7 @@ def like(trial: Trial, earlier: Purpose, runner: Runner) -> Purpose:
     call = replace(call, data_name=earlier.call.data_name)
     layout, asked = observed(trial, call, trial.run), replace(_asked(trial), problem=claim.problem)
     if not claim.problem:
-        return _settled(trial, call, unknown(layout, asked), "")
+        return _purpose(trial, call, unknown(layout, asked), "")
     candidates = Candidates(
         layout, claim.answer.buffer, replace(asked, epsilons=(claim.framing.epsilon,)), True
     )
@@ -110,7 +110,7 @@ def like(trial: Trial, earlier: Purpose, runner: Runner) -> Purpose:
         return *kinds, not same_kind, theirs.width != ours.width
 
     if not claims:
-        return _settled(trial, call, unknown(layout, asked), "")
+        return _purpose(trial, call, unknown(layout, asked), "")
     chosen = replace(min(claims, key=differences), is_variant=claim.is_variant)
     others = []
     for other in (each for each in earlier.recognition.others if each.answer.buffer in layout.arrays):
@@ -127,7 +127,7 @@ def like(trial: Trial, earlier: Purpose, runner: Runner) -> Purpose:
             or unknown(replace(layout, results=(other.answer.buffer,)), asked).claim
         )
     found = Recognition(chosen, tuple(others), earlier.recognition.matched)
-    return replace(_settled(trial, call, found, earlier.basis), any_tie=earlier.any_tie)
+    return replace(_purpose(trial, call, found, earlier.basis), any_tie=earlier.any_tie)
 
 
 def _asked(trial: Trial) -> Asked:
@@ -272,10 +272,10 @@ def _unknown(trial: Trial, found: Recognition) -> Purpose:
             if name in (each.name for each in call.named("epsilon"))
             else call.with_argument(name, value=value)
         )
-    return _settled(trial, call, found, "")
+    return _purpose(trial, call, found, "")
 
 
-def _settled(trial: Trial, call: Call, found: Recognition, basis: str) -> Purpose:
+def _purpose(trial: Trial, call: Call, found: Recognition, basis: str) -> Purpose:
     """The trial's call with the roles and scalars of `call`, and with all that the claims need."""
     claims, use = (found.claim, *found.others), trial.survey.usage
     results = {cells.buffer: cells for claim in claims for cells in claim.answer.places}

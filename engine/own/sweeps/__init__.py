@@ -1,1 +1,1 @@
-"""One kernel on many inputs."""
+"""Checks one kernel on many sizes and kinds of data."""

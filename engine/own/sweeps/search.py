@@ -35,7 +35,7 @@ class Trial:
     grid: str | int
     data: str
     status: int
-    """As `Report.exit_status`."""
+    """The `Report.exit_status` of its check."""
     kinds: tuple[str, ...]
 
     @classmethod
@@ -55,7 +55,7 @@ class Sweep:
     smallest: Trial | None
     """The smallest input that was found to fail."""
     report: CheckReport
-    """Of that input; if none failed, of the user's own."""
+    """The report for that input. If none failed, it is the report for the user's own."""
     complete: bool
 
     @property
@@ -67,12 +67,12 @@ class Sweep:
         tried = counted(len(self.trials), "input")
         if failed := self.smallest:
             return (
-                f"The smallest input found to fail is n = {failed.n}, with a grid of {failed.grid} and "
+                f"The smallest input that failed is n = {failed.n}, with a grid of {failed.grid} and "
                 f"'{failed.data}' data: {failed.outcome}. The sweep tried {tried}."
             )
         if not self.complete:
             return (
-                f"The sweep did not finish. Nothing failed in the {tried} that it tried, which proves little."
+                f"The sweep did not finish. It tried {tried}, and none failed, but the rest were not tested."
             )
         return f"The sweep tried {tried}, and none failed."
 
@@ -141,7 +141,7 @@ def sweep(
 
 
 def _for_any_size(source: Any, filename: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """A template parameter that is true only because of the user's n cannot stay so."""
+    """Sets to false each template parameter that is true only for the user's n, such as `nIsPow2`."""
     fitted = survey(source, filename=filename, **settings).compiled.fitted
     return settings | {"args": dict.fromkeys(fitted, "false") | dict(settings.get("args") or {})}
 
@@ -238,13 +238,13 @@ class _Search:
             self.sized[shape] = self.given.resized(shape, _patterns(self.given.call)[0])
         sized, note = (
             self.sized[shape],
-            "The sweep chose n, the grid and the data; the rest is as you gave it.",
+            "The sweep chose n, the grid and the data. The other settings are yours.",
         )
         return replace(sized.with_data(data), remark=(note,))
 
 
 def _unit(call: Call) -> int:
-    """A kernel that takes float4s needs whole ones, unless it is told how many floats there are."""
+    """What n must be a multiple of: 4 for a kernel that takes float4s and is given no count."""
     return 1 if call.named("count") else call.arrays[call.data_name].parameter.width
 
 

@@ -219,7 +219,7 @@ def _made(kind: type[T], path: Path, keys: dict[str, Any]) -> T:
 
 
 def _require_runnable(task: Task) -> None:
-    """So that a slip of the teacher's is not held against every student."""
+    """Checks the task itself, so that a teacher's mistake does not count against every student."""
     if len(task.trials) > MOST_TRIALS:
         raise InputError(
             f"These sizes, blocks and data make {len(task.trials):,} runs; the limit is {MOST_TRIALS}."

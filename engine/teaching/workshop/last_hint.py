@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...own.fix.fix import Mending
-from ...own.fix.offer import Progress, mend_at_launch
+from ...own.fix.fix import FixResult
+from ...own.fix.offer import Progress, find_fix_at_launch
 from ...own.fix.patch import diff_from
 from ..grading.marking import Marking, mark
 from ..grading.task import Task
@@ -18,15 +18,15 @@ def last_hint(
     marking: Marking,
     filename: str = "",
     progress: Progress | None = None,
-) -> Mending:
+) -> FixResult:
     """Searches for a fix. `marking` is the result of marking `source`."""
     if marking.passed:
-        return Mending(None, "It passes, so there is nothing to fix.")
+        return FixResult(None, "It passes, so there is nothing to fix.")
     text, name, summaries = source, filename, []
     for _ in range(MOST_ROUNDS):
         settings = exercise.settings(marking.shown.trial) | {"grid": marking.shown.grid}
         settings |= {"filename": name, "audience": "exercise", "repeats": 1}
-        if not (fix := mend_at_launch(text, backend="model", progress=progress, **settings).fix):
+        if not (fix := find_fix_at_launch(text, backend="model", progress=progress, **settings).fix):
             break
         text, name = fix.source, name.removesuffix(".ipynb")
         summaries.append(fix.summary)
@@ -34,5 +34,7 @@ def last_hint(
         if marking.passed:
             evidence = f"With that, it passes all {len(marking.marks)} inputs on the CPU model."
             summary, diff = " After that: ".join(summaries), diff_from(source, filename, text)
-            return Mending(replace(fix, summary=summary, diff=diff, evidence=evidence))
-    return Mending(None, "No small change was found with which this code passes. The solution shows one way.")
+            return FixResult(replace(fix, summary=summary, diff=diff, evidence=evidence))
+    return FixResult(
+        None, "No small change was found with which this code passes. The solution shows one way."
+    )

@@ -18,7 +18,7 @@ from ...figures.canvas.drawing import Box
 from ...figures.payload import Json, overview_payload, player_payload
 from ...figures.summary import panels
 from ...figures.summary.result_panel import result_html
-from ...own.fix.fix import Mending
+from ...own.fix.fix import FixResult
 from ..grading.marking import Marking, mark
 from ..grading.task import Edit
 from ..lessons.words import order_title
@@ -147,8 +147,8 @@ def _telling_step(report: Report) -> int:
     return next((f.step for f in report.findings if f.step is not None), len(report.story.steps) - 1)
 
 
-def _hint_html(mending: Mending) -> str:
-    return mending.fix._repr_html_() if mending.fix else escape(mending.why_not)
+def _hint_html(fix_result: FixResult) -> str:
+    return fix_result.fix._repr_html_() if fix_result.fix else escape(fix_result.why_not)
 
 
 def _marked(marking: Marking, remark: str, hint_html: str = "", recorded: bool = False) -> Scene:

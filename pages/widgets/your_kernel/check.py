@@ -15,7 +15,7 @@ from reduction_lab.engine.figures.summary.panels import lines_html
 from reduction_lab.engine.own.checker.ptx_listing import ptx_by_line
 from reduction_lab.engine.own.checker.report import CheckReport
 from reduction_lab.engine.own.checker.run import check
-from reduction_lab.engine.own.fix.fix import Mending
+from reduction_lab.engine.own.fix.fix import FixResult
 from reduction_lab.engine.own.sweeps.search import Sweep, sweep
 from reduction_lab.engine.server.jobs.request import JobRequest
 
@@ -33,7 +33,7 @@ class Kept:
     key: bytes = b""
     sweeping: bool = False
     shown: dict[str, int] = field(default_factory=dict)
-    mending: Mending | None = None
+    fix_result: FixResult | None = None
     searched: bool = False
     """Whether the search for a fix has ended."""
     timings: int = 0

@@ -14,8 +14,8 @@ from reduction_lab.engine.core.errors import LabError
 from reduction_lab.engine.core.markup import tag
 from reduction_lab.engine.figures.summary.panels import patch_html
 from reduction_lab.engine.own.checker.run import check
-from reduction_lab.engine.own.fix.fix import Fix, Mending
-from reduction_lab.engine.own.fix.offer import mend, mend_at_launch
+from reduction_lab.engine.own.fix.fix import Fix, FixResult
+from reduction_lab.engine.own.fix.offer import find_fix, find_fix_at_launch
 
 from ..jobs import attempt
 from .check import Outcome
@@ -40,21 +40,21 @@ def applied_to(draft: Draft) -> Applied | None:
 
 
 def fix_card(draft: Draft, outcome: Outcome) -> None:
-    mending, applied = outcome.kept.mending, applied_to(draft)
+    fix_result, applied = outcome.kept.fix_result, applied_to(draft)
     if applied:
         undo = {"label": "Undo", "icon": ":material/undo:", "on_click": partial(_undo, applied)}
         card = _card(
             "applied",
             "Fix applied",
-            "" if applied.fix.held else "it was not yet tested on other inputs",
+            "" if applied.fix.is_fully_tested else "it was not yet tested on other inputs",
             **undo,
         )
         card.html(_patch(applied.before.text, applied.fix))
-    if mending and mending.fix:
-        _offer(draft, outcome, mending.fix)
-    elif mending:
+    if fix_result and fix_result.fix:
+        _offer(draft, outcome, fix_result.fix)
+    elif fix_result:
         card = _card("none", "No fix was found")
-        card.html(_paragraphs(mending.why_not, "The advice in the findings has not been tested."))
+        card.html(_paragraphs(fix_result.why_not, "The advice in the findings has not been tested."))
     elif outcome.wants_search:
         _card("none", "Looking for a fix", "each edit is tested before it is offered")
 
@@ -72,13 +72,15 @@ def search_for_fix(outcome: Outcome) -> None:
             return
         kept = outcome.kept
         search, doing = (
-            (mend, "Testing the fix on other inputs") if kept.mending else (mend_at_launch, "Trying edits")
+            (find_fix, "Testing the fix on other inputs")
+            if kept.fix_result
+            else (find_fix_at_launch, "Trying edits")
         )
         try:
-            mending = attempt(search, doing=doing, **outcome.request)
+            fix_result = attempt(search, doing=doing, **outcome.request)
         except LabError as error:
-            mending = Mending(None, f"The search did not finish. {error.message}")
-        kept.mending, kept.searched = mending, search is mend or not mending.fix
+            fix_result = FixResult(None, f"The search did not finish. {error.message}")
+        kept.fix_result, kept.searched = fix_result, search is find_fix or not fix_result.fix
         st.rerun()
 
     search_on()
@@ -97,7 +99,7 @@ def _card(state: str, title: str, remark: str = "", **button: Any) -> DeltaGener
 
 def _offer(draft: Draft, outcome: Outcome, fix: Fix) -> None:
     state, title, remark = "held", "A tested fix", ""
-    if not fix.held:
+    if not fix.is_fully_tested:
         state, title, remark = "provisional", "A possible fix", "still being tested on other inputs"
     elif not fix.verified:
         state, title, remark = (

@@ -73,6 +73,6 @@ def _findings(outcome: Outcome, which: slice) -> str:
     """Once a fix has passed its tests, the findings' advice describes that fix."""
     assert outcome.report
     findings = outcome.report.findings[which]
-    if outcome.kept.searched and (mending := outcome.kept.mending):
-        findings = tuple(map(mending.advised, findings))
+    if outcome.kept.searched and (fix_result := outcome.kept.fix_result):
+        findings = tuple(map(fix_result.advised, findings))
     return findings_html(outcome.report, PLAYER, findings)

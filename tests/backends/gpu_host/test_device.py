@@ -30,7 +30,7 @@ def test_each_absence_has_its_reason_and_fix(cuda, change, reason, fix):
     found = device.probe()
     assert reason in found.reason
     assert fix in found.fix
-    assert found.lasting == ("taken" not in reason)
+    assert found.persistent == ("taken" not in reason)
 
 
 def test_hidden_cards_are_blamed_on_the_variable(cuda, monkeypatch):

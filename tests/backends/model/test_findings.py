@@ -55,7 +55,7 @@ def test_the_advice_fits_the_fault(file, options, says, never):
     source = (CASES / "verdicts" / file).read_text()
     first = check(source, n=1000, block=128, op="sum", backend="model", **options).findings[0]
     assert says in first.advice and never not in first.advice, first.message
-    assert "Something to try: " in first.message and replace(first, held=True).advice_label == "Fix"
+    assert "Something to try: " in first.message and replace(first, is_tested=True).advice_label == "Fix"
 
 
 def test_an_update_is_called_lost_only_if_it_was():

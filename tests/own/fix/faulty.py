@@ -1,4 +1,4 @@
-"""Every faulty kernel that is to be mended, as the arguments of `check`: for the tests and the benchmarks."""
+"""Every faulty kernel that is to be fixed, as the arguments of `check`: for the tests and the benchmarks."""
 
 import tomllib
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The faulty cases and lessons are mended, and each fix passes again from its diff and its options alone.
+"""The faulty cases and lessons are fixed, and each fix passes again from its diff and its options alone.
 
 A sample runs by default, and all of them with REDUCTION_LAB_ALL_FIXES=1.
 """
@@ -10,7 +10,7 @@ import pytest
 from reduction_lab.engine.backends import model
 from reduction_lab.engine.own.checker.run import check
 from reduction_lab.engine.own.fix.candidate import joined
-from reduction_lab.engine.own.fix.offer import mend
+from reduction_lab.engine.own.fix.offer import find_fix
 from reduction_lab.engine.own.sweeps.search import sweep
 from reduction_lab.engine.teaching.lessons.case import Case
 from reduction_lab.engine.teaching.lessons.record import Lesson
@@ -30,12 +30,12 @@ BEYOND_REACH = {
 def test_the_fix_holds_when_it_is_checked_again(name, patched, monkeypatch):
     source, settings = FAULTY[name]
     settings = settings | {"backend": "model", "seconds": 60}
-    mending = mend(source, **settings)
+    fix_result = find_fix(source, **settings)
     if name in BEYOND_REACH:
-        assert mending.fix is None and mending.why_not.startswith("No fix")
+        assert fix_result.fix is None and fix_result.why_not.startswith("No fix")
         return
-    fix = mending.fix
-    assert fix and fix.held and fix.verified, mending.why_not
+    fix = fix_result.fix
+    assert fix and fix.is_fully_tested and fix.verified, fix_result.why_not
     text = patched(source.encode(), fix.diff)
     assert text.decode() == fix.source
     again = (sweep if EVERY else check)(text, **joined(settings, fix.settings))

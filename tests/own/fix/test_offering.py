@@ -8,7 +8,7 @@ import pytest
 
 from reduction_lab.engine import check, run
 from reduction_lab.engine.own.fix import search
-from reduction_lab.engine.own.fix.offer import mend_at_launch
+from reduction_lab.engine.own.fix.offer import find_fix_at_launch
 
 TREE = """\
 __global__ void total(const float *x, float *out, int n) {
@@ -54,7 +54,7 @@ def test_a_notebook_gets_the_fix_when_it_asks():
     report = check(TREE, **SMALL)
     assert not report.sought
     fix = report.fix
-    assert fix is report.fix and fix.held and fix.verified and fix.report.verdict == "correct"
+    assert fix is report.fix and fix.is_fully_tested and fix.verified and fix.report.verdict == "correct"
     assert report.findings[0].advice == fix.summary
     assert "+\t\t__syncthreads();" in repr(fix)
     assert "&lt;b&gt;größe" in fix._repr_html_() and "<b>größe" not in fix._repr_html_()
@@ -66,25 +66,25 @@ def test_a_run_of_our_own_has_no_fix():
 
 
 def test_the_quick_call_claims_only_the_launch():
-    fix = mend_at_launch(TREE, **SMALL).fix
-    assert not fix.held and "have not been tried" in fix.evidence
+    fix = find_fix_at_launch(TREE, **SMALL).fix
+    assert not fix.is_fully_tested and "have not been tried" in fix.evidence
 
 
 def test_with_no_problem_only_the_hazard_is_gone():
-    fix = mend_at_launch(TREE, op="none", **SMALL).fix
+    fix = find_fix_at_launch(TREE, op="none", **SMALL).fix
     assert (fix.verified, fix.report.verdict) == (False, "unverified")
     assert "Its answer is unverified." in fix.evidence
 
 
 def test_it_stops_at_its_limit_and_says_so(monkeypatch):
     monkeypatch.setattr(search, "MOST_CANDIDATES", 2)
-    mending = mend_at_launch(SOUND.replace("+= cell", "+= 2 * cell"), op="sum", **SMALL)
-    assert (mending.fix, mending.tried) == (None, 2)
-    assert mending.why_not.startswith("No fix held, of 2 tried. The search stops at")
+    fix_result = find_fix_at_launch(SOUND.replace("+= cell", "+= 2 * cell"), op="sum", **SMALL)
+    assert (fix_result.fix, fix_result.tried) == (None, 2)
+    assert fix_result.why_not.startswith("No fix was found. The search tried 2 changes, and none")
 
 
 @pytest.mark.parametrize(
-    ("fault", "settings", "mends"),
+    ("fault", "settings", "expected"),
     [
         # More threads would hide this one, and more shared bytes the next.
         (
@@ -98,9 +98,9 @@ def test_it_stops_at_its_limit_and_says_so(monkeypatch):
         (("if (t < gap) ", ""), {"shared_bytes": 32}, "if (t < gap) "),
     ],
 )
-def test_no_launch_hides_a_fault(fault, settings, mends):
-    fix = mend_at_launch(SOUND.replace(*fault), **SMALL, **settings).fix
-    assert mends in fix.source and not fix.settings
+def test_no_launch_hides_a_fault(fault, settings, expected):
+    fix = find_fix_at_launch(SOUND.replace(*fault), **SMALL, **settings).fix
+    assert expected in fix.source and not fix.settings
 
 
 def test_an_exercises_last_hint_passes_it(command, tmp_path):

@@ -63,7 +63,7 @@ def contenders(evidence: Evidence, answer: np.ndarray, origin: np.ndarray) -> np
         beaten[time].append((origin[losers], origin[winners]))
     covered = np.zeros(graph.size, bool)
     covered[origin[answer]] = True
-    # Going backwards nearly always settles it, as a winner is chosen after it has won.
+    # Going backwards nearly always decides it, as a winner is chosen after it has won.
     for _ in range(_SWEEPS):
         before = np.count_nonzero(covered)
         for time, tick in reversed(list(enumerate(graph.ticks, 1))):

@@ -13,7 +13,7 @@ Function = Callable[[Expression], Expression]
 
 _LONGEST = 500
 _TELLING = (Op.EX2, Op.LG2, Op.BITS, Op.PAIR, Op.OTHER, Op.SHR, Op.RINT)
-"""Operations that only the library's workings, or a division by a constant, are likely to use."""
+"""Operations that only the math library's own code, or a division by a constant, are likely to use."""
 _MANY = 12
 _WIDEST = 32
 """A function keeps fewer values at hand than this. A total of many inputs has more."""

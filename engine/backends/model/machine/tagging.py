@@ -236,9 +236,9 @@ class _Tagging:
     def logic(self, batch: Batch, lanes: Lanes, values: Values, result: np.ndarray) -> np.ndarray:
         # In `i < n && x > 0`, x has no say where i is out of range.
         a, b = (read(batch, lanes) for read in self.pieces)
-        settles = self.decoder.instruction.opcode == "or"
+        decides = self.decoder.instruction.opcode == "or"
         by_a, by_b = (
-            (value == settles) & (packed.whole(tags) < FIRST_LEAF)
+            (value == decides) & (packed.whole(tags) < FIRST_LEAF)
             for value, tags in zip(values, (a, b), strict=True)
         )
         return np.where(by_a | by_b, NOTHING, np.maximum(a, b))

@@ -24,7 +24,7 @@ class Watcher:
     def combined(self, opcode: str, nodes: Column, a: Column, b: Column, result: Column) -> None: ...
 
     def applied(self, name: str, nodes: Column, argument: Column, result: Column) -> None:
-        """A function of the math library, whose own workings nobody hears of."""
+        """A function of the math library, whose own instructions are not reported."""
 
     def converted(self, nodes: Column, before: Column, after: Column) -> None:
         """Values are converted to or from a float type."""

@@ -1,4 +1,4 @@
-"""Garbage that a launch finds in lasting memory, and where it goes.
+"""Garbage that a launch finds in persistent memory, and where it goes.
 
 To read it is no fault, nor to leave what is made of it in cells that nobody will look at.
 """

@@ -117,7 +117,7 @@ class Allocation:
             self.garbage = self.garbage.copy()
         return self.garbage
 
-    def settle(self) -> None:
+    def drop_unused_marks(self) -> None:
         """Drops the marks once every byte holds a proper value. Call it after changing them."""
         if self.garbage is None or (self.nbytes and self.garbage[self._witness]):
             return
@@ -133,7 +133,7 @@ class Allocation:
             self.garbage = None
         elif mark or self.garbage is not None:
             self.writable_marks().reshape(-1, size)[part][pieces[part]] = mark
-            self.settle()
+            self.drop_unused_marks()
 
     def store(self, view: View, raw: np.ndarray, marks: np.ndarray | None = None) -> None:
         """`raw` and `marks` are as `window` gives them, or broadcast to that."""
@@ -143,7 +143,7 @@ class Allocation:
             self.garbage = None
         elif marks is not None or self.marks(view) is not None:
             self.window(self.writable_marks(), view)[...] = 0 if marks is None else marks
-            self.settle()
+            self.drop_unused_marks()
         self.push(view)
 
     def leave_unwritten(self) -> None:
@@ -183,7 +183,7 @@ class Allocation:
     def push(self, view: View | None = None) -> None:
         """Lets the host see what the device has written."""
         if self._host_writes:
-            self.settle()
+            self.drop_unused_marks()
             self._host_writes.cover(self.garbage)
         elif self.host is not None and self.host.flags.writeable:
             self.host[self._bytes_of(view)] = self.data[self._bytes_of(view)]

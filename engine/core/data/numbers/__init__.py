@@ -1,1 +1,1 @@
-"""Own numbers, as people type, paste and save them: the right values, or a message, never a guess."""
+"""Reads the user's own numbers, typed, pasted or saved. What is unclear gets a message, never a guess."""

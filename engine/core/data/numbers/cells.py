@@ -1,4 +1,4 @@
-"""What the readers of each form hand on, and how they ask where a file can be read in two ways."""
+"""The cells that the reader of each format returns, and the error for a file that can be read two ways."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -37,7 +37,7 @@ class Census:
         return self.lines + max(self.separators)
 
     def fewest_numbers(self, column: str | None) -> int:
-        """However it is read, it gives at least so many. Each line may have a label."""
+        """The least count of numbers that any reading of the text gives. Each line may have a label."""
         takes_all = column == ALL or (column is None and self.lines < SLACK)
         frequent = [count for count in self.separators if count > 2 * self.lines + SLACK]
         return max(self.filled_lines, min(frequent) - self.lines if takes_all and frequent else 0) - SLACK

@@ -1,4 +1,4 @@
-"""Into the kernel's type. A value that the type would change beyond rounding is refused."""
+"""Converts numbers to the kernel's type. A value that would change by more than rounding is refused."""
 
 import re
 from collections.abc import Callable

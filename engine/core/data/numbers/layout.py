@@ -1,4 +1,4 @@
-"""Where a table's heading ends and its data begins. Neither may pass for the other."""
+"""Finds where a table's heading ends and its data begins, and refuses a line that may be either."""
 
 import re
 from collections import Counter
@@ -55,12 +55,14 @@ def find_layout(head: list[Row], comment: list[str], column: str | None, separat
 
 
 def too_wide(number: int, found: int, usual: int, separator: str) -> InputError:
-    hint = " A decimal comma splits its number in two, unless the cell is in quotes." * (separator == ",")
+    hint = (
+        " A decimal comma splits its number in two, unless the cell is in quotes." if separator == "," else ""
+    )
     return InputError(f"Line {number:,} has {counted(found, 'cell')}, where the others have {usual}.{hint}")
 
 
 class _Table:
-    """The first rows. Their later half says which columns hold numbers."""
+    """A table's first rows. The second half of them shows which columns hold numbers."""
 
     def __init__(self, head: list[Row], column: str | None, separator: str) -> None:
         self.lines, self.rows = [number for number, _ in head], [row for _, row in head]
@@ -104,7 +106,7 @@ class _Table:
         return start, heading
 
     def _cells(self, index: int) -> list[str]:
-        """Those that stand where the numbers do."""
+        """The row's cells in the columns that hold numbers."""
         row = self.rows[index]
         return [row[i] for i in self.numeric if i < len(row) and row[i]]
 
@@ -212,13 +214,13 @@ class _Table:
         if not self._named(heading) and (len(numbers) > len(words) or (numbers and full)):
             raise InputError(
                 f"Line {self.lines[heading]:,} mixes numbers with words such as {quoted(words[0])}, "
-                "so it may be a heading or data. Mend it, or take it out."
+                "so it may be a heading or data. Correct it, or remove it."
             )
 
     def _refuse_doubt(self, heading: int, index: int) -> None:
         """A row of nothing but words may be the real heading, below a title."""
         if self._words(index) and not self._values(index) and not self._named(heading):
             raise InputError(
-                f"Line {self.lines[index]:,}: {quoted(self._words(index)[0])} is not a number. Mend it or "
-                "take it out; or, if that line is the heading, take out the lines above it."
+                f"Line {self.lines[index]:,}: {quoted(self._words(index)[0])} is not a number. Correct "
+                "or remove it. If that line is the heading, remove the lines above it."
             )

@@ -15,7 +15,7 @@ _SUFFIX = re.compile(r"(?<=[\d.])[fF]$")
 
 
 def read_printed(text: str, column: str | None) -> Cells | None:
-    """None if the text is not in brackets."""
+    """The cells of a printed array. Returns None if the text is not in brackets."""
     label = _LABEL.match(text)
     opening = _OPENING.match(text, label.end() if label else 0)
     if not opening:

@@ -1,4 +1,4 @@
-"""From bytes or text to an array: tell the form, hand it to its reader, and say how it was read."""
+"""Turns bytes or text into an array. It recognises the format, and says how the numbers were read."""
 
 import re
 from collections.abc import Callable
@@ -50,7 +50,7 @@ class Numbers:
     """How many numbers the rows gave, where several were read whole."""
 
     def vectors(self) -> np.ndarray:
-        """A vector a row."""
+        """The numbers as a table, with one vector per row."""
         if len(self.widths) > 1:
             raise InputError(
                 f"The rows have from {min(self.widths)} to {max(self.widths)} numbers. Give each the same."
@@ -104,7 +104,7 @@ def _from_text(text: str, dtype: str, column: str | None, decimal: DecimalMark |
         return f"Line {cells.lines[index]:,}: {quoted(cells.texts[index])}"
 
     texts, mark = as_python(cells, decimal)
-    how = " with decimal commas" * (mark == "comma") + cells.note
+    how = (" with decimal commas" if mark == "comma" else "") + cells.note
     numbers = _typed(Numbers(from_texts(texts, dtype, describe), how, cells.widths), dtype, describe)
     return replace(numbers, note=" ".join([numbers.note, *cells.remarks]))
 

@@ -1,4 +1,4 @@
-"""What parts the cells of a line. The hard case is the comma, which may also be part of a number.
+"""Finds what separates a line's cells. The hard case is the comma, which may also be part of a number.
 
 `csv.Sniffer` would not do: it guesses where a file is ambiguous, and takes decimal commas for separators.
 """
@@ -20,7 +20,7 @@ _NAME = re.compile(r"[^\s,]+( ?[(\[][^,]*[)\]])?")
 
 
 def find_separator(lines: list[tuple[int, str]], column: str | None, decimal: DecimalMark | None) -> str:
-    """From the first lines that are not blank, each with its number. The later half outvotes titles."""
+    """Finds the separator in the first non-blank lines. Their second half decides, as titles come first."""
     bare = [bare_line(text) for _, text in lines]
     tail = bare[len(bare) // 2 :]
     for separator, pattern in (("\t", r"[^,;\s] *\t"), (";", ";"), ("|", r"\|")):

@@ -45,7 +45,7 @@ def is_number(text: str, mark: DecimalMark | None = None) -> bool:
 
 
 def is_value(text: str) -> bool:
-    """Meant as a number, though perhaps mistyped or with a unit. It must never pass for a heading."""
+    """Whether the text is meant as a number, even if mistyped or with a unit. If so, it is no heading."""
     return is_number(text) or bool(_NEARLY.match(text) and not is_date(text) and not is_title(text))
 
 
@@ -80,7 +80,7 @@ def as_python(cells: Cells, decimal: DecimalMark | None) -> tuple[list[str], Dec
 
 
 def _break_tie(cells: Cells) -> DecimalMark:
-    """Every text fits both marks: each is a whole number, or like 1,234 or 1.234."""
+    """Chooses the decimal mark when every text fits both, as 12, 1,234 and 1.234 do."""
     at = next((i for i, text in enumerate(cells.texts) if "," in text), None)
     if at is None and cells.semicolons:
         at = next((i for i, text in enumerate(cells.texts) if "." in text), None)

@@ -62,7 +62,9 @@ def read_table(text: str, column: str | None, decimal: DecimalMark | None) -> Ce
     texts, numbers, remarks = _take(every, index, layout, separator)
     name = layout.names[index] if index is not None else ""
     where = f" from column {quoted(name) if name else index + 1}" if index is not None else ", row by row"
-    note = where if name and len(layout.names) > 1 else where * (len(layout.names) > 1) + above
+    note = above
+    if len(layout.names) > 1:
+        note = where if name else where + above
     widths = frozenset(Counter(numbers).values() if index is None else [1])
     return Cells(
         texts, numbers, note, nearby, separator == ";", widths, [*layout.remarks, *filled.remarks, *remarks]
@@ -70,7 +72,7 @@ def read_table(text: str, column: str | None, decimal: DecimalMark | None) -> Ce
 
 
 def _as_title(row: Row, below: Row) -> Row:
-    """Words whose commas are spaced as those of the heading below are not: a sentence, and no cells."""
+    """Takes a row for a title if its commas are spaced differently from those of the heading below."""
     number, cells = row
     return (number, [", ".join(cells)]) if not any(map(is_number, cells[:1] + below[1])) else row
 
@@ -134,7 +136,7 @@ def _take(
             totals.see(number, last := row)
         texts += [""] if gap else cells
         numbers.extend([gap or number] * (1 if gap else len(cells)))
-    ending = [f"From line {gap:,} on the cells are empty, and were left out."] * bool(gap)
+    ending = [f"From line {gap:,} on the cells are empty, and were left out."] if gap else []
     return texts, numbers, [*totals.finish(last), *ending]
 
 

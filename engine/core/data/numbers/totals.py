@@ -19,7 +19,7 @@ _FOOT = 4
 
 
 class Totals:
-    """Is shown each row that gives a number, and then asked to `finish`."""
+    """Looks for rows of totals. Call `see` for each row that gives a number, and then `finish`."""
 
     def __init__(self, labels: list[int]) -> None:
         self._labels = labels
@@ -47,7 +47,7 @@ class Totals:
             self._statistics.append(label)
 
     def finish(self, last: list[str]) -> list[str]:
-        """`last` is the last row that it saw. Gives a sentence on a row that is only suspect."""
+        """Returns a sentence about a row that may be a total. `last` is the last row that was seen."""
         if not self._foot:
             return []
         end, last_label = self._foot[-1]

@@ -10,7 +10,7 @@ from ....compiler.syntax.spelling import operand, swap
 from ....compiler.syntax.tree import NOTHING, Node, first
 from ....core.trace.hazards import Hazard, Race
 from .edit import Edit
-from .scene import Scene
+from .scene import EditContext
 
 _WHY = "so that no update is lost between the read and the write"
 
@@ -51,7 +51,7 @@ def _picked(test: Node, then: str, otherwise: str) -> str:
     return "max" if (">" in test.op) == (test.left.compact == then) else "min"
 
 
-def _replaced(scene: Scene, statement: Node, comparison: Node, call: str) -> list[Change]:
+def _replaced(scene: EditContext, statement: Node, comparison: Node, call: str) -> list[Change]:
     branch, lines = statement.parent.parent, [scene.words.say(call)]
     if comparison is branch.test and comparison:
         return scene.layout.rebuild(branch, lines)
@@ -61,13 +61,13 @@ def _replaced(scene: Scene, statement: Node, comparison: Node, call: str) -> lis
     return [*scene.layout.replace(statement, lines), *([swap(branch.test, rest)] if comparison else [])]
 
 
-def _starts_at(scene: Scene, cell: Node, operator: str) -> str:
-    """The host's duty, once blocks add to a cell that they used to overwrite."""
+def _starts_at(scene: EditContext, cell: Node, operator: str) -> str:
+    """The note for the host code, now that blocks add to a cell that they used to overwrite."""
     start = scene.words.identity(operator, scene.dtype_of(cell))[0]
     return f"{cell.text} must hold {start} before each launch."
 
 
-def make_atomic(scene: Scene, race: Race) -> Iterator[Edit]:
+def make_atomic(scene: EditContext, race: Race) -> Iterator[Edit]:
     writes = [side for side in (race.at, race.other) if side.action == "write"]
     for cell in dict.fromkeys(cell for side in writes for cell in scene.cells(side, race.array)):
         store, duty = cell.parent, ""
@@ -81,7 +81,7 @@ def make_atomic(scene: Scene, race: Race) -> Iterator[Edit]:
         if update:
             call, helper = scene.words.atomic(update.operator, cell, update.value, scene.dtype_of(cell))
             changes = [*helper, *_replaced(scene, store.statement, update.comparison, call)]
-            why = "so that each block's result joins the others' and does not replace them" if duty else _WHY
+            why = "so that the blocks combine their results and do not overwrite each other" if duty else _WHY
             # A tree's `s[t] += s[t + k]` wants a barrier: its cell is the thread's own.
             own_cell = scene.code.by_thread(cell.right) and not scene.carries(cell.right) and race.reach < 2
             advice = f"Use {call.partition('(')[0]} on @"
@@ -96,7 +96,7 @@ def make_atomic(scene: Scene, race: Race) -> Iterator[Edit]:
             )
 
 
-def start_on_the_host(scene: Scene, race: Race) -> Iterator[Edit]:
+def start_on_the_host(scene: EditContext, race: Race) -> Iterator[Edit]:
     """One block zeroes the total while another is already adding to it."""
     actions = {side.action: side for side in (race.at, race.other)}
     if race.reach < 2 or actions.keys() != {"write", "atomic"}:
@@ -104,7 +104,7 @@ def start_on_the_host(scene: Scene, race: Race) -> Iterator[Edit]:
     for cell in scene.cells(actions["write"], race.array):
         if not scene.carries(cell.parent.right):
             whole = cell.statement.own_branch or cell.statement
-            why = "since no barrier can hold other blocks back until one has set it"
+            why = "because other blocks may add to it before one block has set it"
             duty = f"{cell.text} must hold {cell.parent.right.text} before each launch."
             yield Edit(
                 f"Set {cell.text} before the launch, not on @",
@@ -115,8 +115,8 @@ def start_on_the_host(scene: Scene, race: Race) -> Iterator[Edit]:
             )
 
 
-def right_atomic(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
-    """Blocks' maxima that are added, and the like."""
+def right_atomic(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
+    """Replaces an atomic of the wrong kind, such as an atomicAdd of the blocks' maxima."""
     operator = scene.symptoms.operator or ""
     for call in (
         call for call in scene.code.walk("call") if is_atomic(call) and operator and len(call.items) > 1
@@ -130,6 +130,6 @@ def right_atomic(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
             )
             advice, why = (
                 f"Use {text.partition('(')[0]} on @",
-                f"so that the partial results are joined by {operator}",
+                f"so that the partial results are combined with {operator}",
             )
             yield Edit(advice, why, call.start, [*helper, swap(call, text)], guess=True)

@@ -10,19 +10,19 @@ from ....compiler.syntax.tree import STATEMENTS, Node, first
 from ....core.trace.hazards import Race
 from .branches import parted
 from .edit import Edit
-from .scene import Scene
+from .scene import EditContext
 
 _WARP_WORDS = {"32", "31", "5", "warpSize", "warpsize"}
 
 
-def sides(scene: Scene, race: Race) -> tuple[list[Node], list[Node]]:
+def sides(scene: EditContext, race: Race) -> tuple[list[Node], list[Node]]:
     """The statements that may be the write, and those that may be the other access."""
     write, other = (race.other, race.at) if race.at.action == "read" else (race.at, race.other)
     return scene.statements(write, race.array), scene.statements(other, race.array)
 
 
-def gaps(scene: Scene, race: Race) -> Iterator[tuple[Node, bool]]:
-    """Each statement, and whether after it or before, at which something would come between the two."""
+def gaps(scene: EditContext, race: Race) -> Iterator[tuple[Node, bool]]:
+    """The places between the race's two accesses. Each is a statement, and True for after it."""
     code, (writes, others) = scene.code, sides(scene, race)
     for statements, after in ((writes, True), (others, False), (others, True), (writes, False)):
         sites = (site for statement in statements for site in code.outwards(statement))
@@ -53,19 +53,19 @@ def _whole_warps_reach(code: Code, node: Node) -> bool:
     return all(is_even(branch) for site in code.outwards(node) for branch in code.uneven(site))
 
 
-def _barriers(scene: Scene, race: Race, at: Node) -> list[str]:
-    """Those that the threads could meet at there, the fitter first."""
+def _barriers(scene: EditContext, race: Race, at: Node) -> list[str]:
+    """The barriers that all their threads would reach at this place, the more suitable one first."""
     in_one_warp = all(each.reach == 0 for each in scene.fault_of(race))
-    block = ["syncthreads"] * scene.code.all_reach(at)
-    warp = ["syncwarp"] * (in_one_warp and _whole_warps_reach(scene.code, at))
+    block = ["syncthreads"] if scene.code.all_reach(at) else []
+    warp = ["syncwarp"] if in_one_warp and _whole_warps_reach(scene.code, at) else []
     return [scene.words.intrinsic(name) for name in (warp + block if scene.threads > 32 else block + warp)]
 
 
-def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
+def add_barrier(scene: EditContext, race: Race) -> Iterator[Edit]:
     if race.reach == 2:
         return
     cost = 2 if race.one_statement else 1
-    why = f"so that no thread goes on to use {race.array} until the others have done with it"
+    why = f"so that each thread waits until the others have finished with {race.array}"
     between = dict.fromkeys(gaps(scene, race))
     places = [(at, after, name) for at, after in between for name in _barriers(scene, race, at)]
     for rank, (at, after, name) in enumerate(places):
@@ -90,7 +90,7 @@ def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
             ]
             if cut and not branch.orelse:
                 yield Edit(
-                    f"Part the branch after @, with {name} between",
+                    f"Split the branch in two after @, and put {name} between the parts",
                     why,
                     at.start,
                     parted(scene, branch, runs),
@@ -98,7 +98,7 @@ def add_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
                 )
 
 
-def call_the_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
+def call_the_barrier(scene: EditContext, race: Race) -> Iterator[Edit]:
     named = [
         each.items[0] for each in scene.code.walk("simple") if first(each.items).kind in ("name", "member")
     ]
@@ -106,14 +106,14 @@ def call_the_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
         changes = [Change(each.end, each.end, "()") for each in bare]
         yield Edit(
             f"Write {bare[0].text}() on @",
-            "since without the brackets it is never called",
+            "because without the parentheses it is never called",
             bare[0].start,
             changes,
             0.5,
         )
 
 
-def _reads_a_neighbour(scene: Scene, statement: Node) -> bool:
+def _reads_a_neighbour(scene: EditContext, statement: Node) -> bool:
     store = first(statement.items)
     if statement.kind != "simple" or store.kind != "assign" or store.left.kind != "index":
         return False
@@ -127,8 +127,8 @@ def _new_value(store: Node) -> str:
     )
 
 
-def split_read_from_write(scene: Scene, race: Race) -> Iterator[Edit]:
-    """`s[t] += s[t + k]`, where another thread is writing `s[t + k]` in the same statement."""
+def split_read_from_write(scene: EditContext, race: Race) -> Iterator[Edit]:
+    """Splits `s[t] += s[t + k]`, where another thread is writing `s[t + k]` in the same statement."""
     if race.reach == 2:
         return
     words, name = scene.words, scene.words.fresh("mine", "updated", "combined")
@@ -140,7 +140,11 @@ def split_read_from_write(scene: Scene, race: Race) -> Iterator[Edit]:
         for barrier in _barriers(scene, race, statement):
             changes = _split_all(scene, statement, name, words.say(barrier))
             yield Edit(
-                f"Read first, and write after {barrier}, from @ on", why, changes[0].start, changes, 1.5
+                f"Starting on @, read the cells first, call {barrier}, and then write",
+                why,
+                changes[0].start,
+                changes,
+                1.5,
             )
         if branch := statement.own_branch:
             for barrier in _barriers(scene, race, branch):
@@ -149,22 +153,27 @@ def split_read_from_write(scene: Scene, race: Race) -> Iterator[Edit]:
                     *scene.layout.when(branch.test.text, [words.say(f"{name} = {_new_value(store)}")]),
                     words.say(barrier),
                     *scene.layout.when(branch.test.text, [words.say(f"{store.left.text} = {name}")]),
-                    *[words.say(barrier)] * (not _is_held(scene, branch)),
+                    *([] if _barrier_follows(branch) else [words.say(barrier)]),
                 ]
                 changes = scene.layout.rebuild(branch, lines)
-                yield Edit(f"On @, read first, and write after {barrier}", why, statement.start, changes, 1.5)
+                yield Edit(
+                    f"On @, read the cells first, call {barrier}, and then write",
+                    why,
+                    statement.start,
+                    changes,
+                    1.5,
+                )
 
 
-def _is_held(scene: Scene, statement: Node) -> bool:
-    """Whether a barrier comes next."""
+def _barrier_follows(statement: Node) -> bool:
     after = first(statement.following())
     return after.kind == "simple" and any(
         "sync" in call.op and "shfl" not in call.op for call in after.walk("call")
     )
 
 
-def _split_all(scene: Scene, statement: Node, name: str, barrier: str) -> list[Change]:
-    """It and its like: the steps of an unrolled warp all need the same."""
+def _split_all(scene: EditContext, statement: Node, name: str, barrier: str) -> list[Change]:
+    """Splits the statement and all that are like it, since each step of an unrolled warp needs the same."""
     uneven = scene.code.uneven(statement)
     region = uneven[-1] if uneven else statement.parent.around("loop", "function")
     alike = [
@@ -178,7 +187,12 @@ def _split_all(scene: Scene, statement: Node, name: str, barrier: str) -> list[C
         declared.append(each.parent)
         value = _new_value(store)
         read = say(f"{name} = {value}") if known else scene.words.let(scene.type_of(store.left), name, value)
-        lines = [read, barrier, say(f"{store.left.text} = {name}"), *[barrier] * (not _is_held(scene, each))]
+        lines = [
+            read,
+            barrier,
+            say(f"{store.left.text} = {name}"),
+            *([] if _barrier_follows(each) else [barrier]),
+        ]
         # Unrolled steps keep a line each.
         one_line = not scene.python and len(alike) > 1
         text = " ".join(lines) if each.parent.op else f"{{ {' '.join(lines)} }}"

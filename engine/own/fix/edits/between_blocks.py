@@ -10,7 +10,7 @@ from ....compiler.syntax.tree import Node, first
 from ....core.trace.hazards import Race
 from .barriers import gaps, sides
 from .edit import Edit
-from .scene import Scene
+from .scene import EditContext
 
 _WIDER = (
     (r"((?:__)?threadfence|atomic[A-Z]\w+)_block", r"\1"),
@@ -22,7 +22,7 @@ _FITS = (
 )
 
 
-def widen_scope(scene: Scene, race: Race) -> Iterator[Edit]:
+def widen_scope(scene: EditContext, race: Race) -> Iterator[Edit]:
     if race.reach < 2:
         return
     for pattern, wider in _WIDER:
@@ -40,7 +40,7 @@ def widen_scope(scene: Scene, race: Race) -> Iterator[Edit]:
             )
 
 
-def add_fence(scene: Scene, race: Race) -> Iterator[Edit]:
+def add_fence(scene: EditContext, race: Race) -> Iterator[Edit]:
     """One block publishes a value, and tells another so through an atomic."""
     if race.reach < 2 or "read" not in (race.at.action, race.other.action):
         return
@@ -73,8 +73,8 @@ def add_fence(scene: Scene, race: Race) -> Iterator[Edit]:
     )
 
 
-def _grid_barrier(scene: Scene) -> tuple[str, list[Change], str]:
-    """The call, what it needs at the top, and the host's duty."""
+def _grid_barrier(scene: EditContext) -> tuple[str, list[Change], str]:
+    """The grid barrier's call, the header that it needs, and the note for the host code."""
     if scene.python:
         return f"{scene.words.cuda}cg.this_grid().sync()", [], _FITS
     header = "#include <cooperative_groups.h>"
@@ -86,12 +86,12 @@ def _grid_barrier(scene: Scene) -> tuple[str, list[Change], str]:
     )
 
 
-def grid_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
-    """A `<<<...>>>` cannot launch such a kernel, so a source with one gets none."""
+def grid_barrier(scene: EditContext, race: Race) -> Iterator[Edit]:
+    """Adds a grid barrier, unless the source has a `<<<...>>>`, which cannot launch such a kernel."""
     if race.reach < 2 or (scene.code.launches and not scene.python):
         return
     call, top, duty = _grid_barrier(scene)
-    why = "since a block's own barrier does not wait for other blocks"
+    why = "because a block's own barrier does not wait for other blocks"
     for at, after in dict.fromkeys(gaps(scene, race)):
         if scene.code.all_reach(at) and not any(
             scene.code.by_block(b.test) for b in at.parent.upwards("if", "loop")
@@ -116,7 +116,7 @@ def grid_barrier(scene: Scene, race: Race) -> Iterator[Edit]:
             yield from _first_block_then_the_rest(scene, cell)
 
 
-def _first_block_then_the_rest(scene: Scene, cell: Node) -> Iterator[Edit]:
+def _first_block_then_the_rest(scene: EditContext, cell: Node) -> Iterator[Edit]:
     """Every block stores its result in one cell of the input, which the first block has yet to read."""
     statement, words, layout = cell.statement, scene.words, scene.layout
     branch = statement.parent.parent
@@ -129,6 +129,6 @@ def _first_block_then_the_rest(scene: Scene, cell: Node) -> Iterator[Edit]:
         layout.narrow(branch.test, f"{words.block} == 0"),
         *layout.after(branch, [words.say(call), *rest]),
     ]
-    advice = f"Let only the first block store on @, and the others join in atomically after {call}"
-    why = "so that no block's result replaces another's, or an input that is still to be read"
+    advice = f"On @, let only the first block store, and let the others use an atomic after {call}"
+    why = "so that no block overwrites another block's result, or an input that has not been read yet"
     yield Edit(advice, why, cell.start, [*top, *helper, *changes], 1.9, duty=duty, guess=True)

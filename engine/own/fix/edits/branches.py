@@ -10,11 +10,11 @@ from ....compiler.syntax.tree import NOTHING, Node, first
 from ....core.trace.hazards import Hazard
 from .edit import Edit
 from .guards import padded
-from .scene import Scene
+from .scene import EditContext
 
 
-def parted(scene: Scene, branch: Node, runs: Sequence[Sequence[Node | str]]) -> list[Change]:
-    """The branch once for each run of its statements. A run of text stands between, for every thread."""
+def parted(scene: EditContext, branch: Node, runs: Sequence[Sequence[Node | str]]) -> list[Change]:
+    """Repeats the branch for each run of its statements. Lines given as text go between the copies."""
     lines: list[str] = []
     for run in runs:
         statements = [each for each in run if isinstance(each, Node)]
@@ -25,25 +25,25 @@ def parted(scene: Scene, branch: Node, runs: Sequence[Sequence[Node | str]]) -> 
     return scene.layout.rebuild(branch, lines)
 
 
-def _only_names_a_value(scene: Scene, statement: Node) -> bool:
-    """Such as `gap = 1`, which what follows may need in every thread."""
+def _only_names_a_value(scene: EditContext, statement: Node) -> bool:
+    """Whether it only sets a new variable, as `gap = 1` does. Every thread may need that later."""
     new = statement.items and all(first(scene.code.setters(each.left)) is each for each in statement.items)
     return statement.kind == "simple" and bool(new) and not scene.code.cells(statement)
 
 
-def _under(scene: Scene, branch: Node, statements: list[Node]) -> list[str]:
-    """A variable that is needed afterwards is declared before."""
+def _under(scene: EditContext, branch: Node, statements: list[Node]) -> list[str]:
+    """The statements under the branch's test. A variable that is needed later is declared above it."""
     later = {name for each in statements[-1].following() for name in each.names()}
     lines, changes = [], []
     for declared in (each.items[0] for each in statements if each.kind == "simple" and len(each.items) == 1):
         if declared.kind == "declare" and declared.left.text in later and not scene.python:
-            pointer = "*" * ("*" in declared.words)
+            pointer = "*" if "*" in declared.words else ""
             lines.append(f"{scene.type_of(declared.left)}{pointer} {declared.left.text};")
             changes.append(Change(declared.parent.start, declared.left.start, ""))
     return [*lines, *scene.layout.when(branch.test.text, scene.layout.lines_of(statements, changes))]
 
 
-def even_out(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def even_out(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     code = scene.code
     calls = [call for call in code.on_line(hazard.at.line, "call") if is_meeting(call)]
     calls = calls or [call for call in code.on_line(hazard.at.line, "call") if code.runs(call, is_meeting)]
@@ -60,7 +60,7 @@ def even_out(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
         yield from _skip_only_the_work(scene, loop, what)
 
 
-def _out_of_branch(scene: Scene, branch: Node, what: str) -> Iterator[Edit]:
+def _out_of_branch(scene: EditContext, branch: Node, what: str) -> Iterator[Edit]:
     def holds(statement: Node) -> bool:
         return scene.code.runs(statement, is_meeting)
 
@@ -89,8 +89,8 @@ def _out_of_branch(scene: Scene, branch: Node, what: str) -> Iterator[Edit]:
         )
 
 
-def _kept_in_bounds(scene: Scene, statements: Sequence[Node], test: str) -> Iterator[list[Change]]:
-    """What lets threads with no input run these statements: once for each identity."""
+def _kept_in_bounds(scene: EditContext, statements: Sequence[Node], test: str) -> Iterator[list[Change]]:
+    """The changes that let threads with no input run these statements, for each possible identity."""
     code = scene.code
     own = [
         s for each in statements for s in each.walk("simple") if len(code.uneven(s)) <= len(code.uneven(each))
@@ -112,21 +112,21 @@ def _kept_in_bounds(scene: Scene, statements: Sequence[Node], test: str) -> Iter
         yield [*guards, *pads, *imports]
 
 
-def _guard_only_the_work(scene: Scene, branch: Node, what: str) -> Iterator[Edit]:
+def _guard_only_the_work(scene: EditContext, branch: Node, what: str) -> Iterator[Edit]:
     if branch.orelse:
         return
-    why = f"so that threads with no input reach the {what} too, with a value that changes nothing"
+    why = f"so that threads with no input reach the {what} too, with a value that does not change the result"
     loading = any(scene.loads(each) for each in branch.body.items)
     for changes in _kept_in_bounds(scene, branch.body.items, branch.test.text):
         outside = [change for change in changes if change.start < branch.start]
         lines = scene.layout.lines(branch.body, changes)
-        advice = "Drop the test on @" + ", and guard only the loads" * loading
+        advice = "Remove the test on @, and guard only the loads" if loading else "Remove the test on @"
         changes = [*outside, *scene.layout.rebuild(branch, lines)]
         yield Edit(advice, why, branch.start, changes, 1.1 if loading else 2, guess=not loading)
 
 
-def _same_trips(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
-    """A loop over the inputs goes on for the whole block while its first thread has one."""
+def _same_trips(scene: EditContext, loop: Node, what: str) -> Iterator[Edit]:
+    """Keeps the whole block in a loop over the inputs for as long as its first thread has an input."""
     thread, test = scene.words.thread(loop), loop.test
     if loop.op == "range" and len(loop.items) > 1:
         stop = loop.items[1]
@@ -142,13 +142,13 @@ def _same_trips(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
         )
 
 
-def _work_guarded(scene: Scene, statements: Sequence[Node], test: str) -> list[Change]:
+def _work_guarded(scene: EditContext, statements: Sequence[Node], test: str) -> list[Change]:
     work = (each for each in statements if scene.code.cells(each) and not scene.code.runs(each, is_meeting))
     return [change for each in work for change in scene.layout.guard(each, test)]
 
 
-def _test_within_the_loop(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
-    """`while (t < stride)`, around the barrier."""
+def _test_within_the_loop(scene: EditContext, loop: Node, what: str) -> Iterator[Edit]:
+    """For a loop such as `while (t < stride)` that has a barrier inside it."""
     terms = loop.test.terms("&&")
     own = first(term for term in terms if scene.code.by_thread(term))
     if own.op == "<" and len(scene.code.setters(own.right)) > 1:
@@ -156,16 +156,16 @@ def _test_within_the_loop(scene: Scene, loop: Node, what: str) -> Iterator[Edit]
             scene.words.both.join(term.text for term in terms if term is not own) or f"{own.right.text} > 0"
         )
         changes = [swap(loop.test, rest), *_work_guarded(scene, loop.body.items, own.text)]
-        advice = f"Test {own.text} within the loop on @, around its work alone"
-        yield Edit(advice, f"so that all threads reach each {what}", loop.start, changes, 1.1)
+        advice = f"Move the test {own.text} inside the loop on @, so that it guards only the work"
+        yield Edit(advice, f"and all threads reach each {what}", loop.start, changes, 1.1)
 
 
-def _skip_only_the_work(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
+def _skip_only_the_work(scene: EditContext, loop: Node, what: str) -> Iterator[Edit]:
     for branch in (each for each in loop.body.items if each.kind == "if" and not each.orelse):
         jump = branch.body.items[0] if len(branch.body.items) == 1 else NOTHING
         if jump.op in ("break", "continue") and scene.code.by_thread(branch.test):
             guards = _work_guarded(scene, branch.following(), scene.words.opposite(branch.test))
-            advice = f"Guard the work in place of the {jump.op} on @"
+            advice = f"Replace the {jump.op} on @ with an if around the work"
             yield Edit(
                 advice,
                 f"so that all threads reach each {what}",
@@ -174,12 +174,16 @@ def _skip_only_the_work(scene: Scene, loop: Node, what: str) -> Iterator[Edit]:
             )
 
 
-def stay_to_the_end(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def stay_to_the_end(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     """`if (i >= n) return;` leaves a cell unwritten, or a lane absent."""
     for branch in scene.code.walk("if"):
         rest, leaves = branch.following(), [each.op for each in branch.body.items] == ["return"]
         if leaves and not branch.orelse and scene.code.by_thread(branch.test) and rest:
-            why = "so that threads with no input stay, and bring a value that changes nothing"
+            why = (
+                "so that threads with no input still take part, with a value that does not change the result"
+            )
             for changes in _kept_in_bounds(scene, rest, scene.words.opposite(branch.test)):
                 changes = [*scene.layout.remove(branch), *changes]
-                yield Edit("Guard the loads in place of the return on @", why, branch.start, changes, 1.1)
+                yield Edit(
+                    "Remove the return on @, and guard the loads instead", why, branch.start, changes, 1.1
+                )

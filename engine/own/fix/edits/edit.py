@@ -10,14 +10,14 @@ from ....core.trace.hazards import Hazard
 
 @dataclass(frozen=True)
 class Symptoms:
-    """What a check found, and of which launch."""
+    """What a check found, and the launch that it ran."""
 
     kernel: str
     faults: tuple[tuple[Hazard, ...], ...]
-    """Those of each finding, the plainest first."""
+    """The hazards of each finding, with its main one first."""
     op: str | None
     operator: str | None
-    """What joins two partial results, if the problem has just one such."""
+    """The operation that combines two partial results, if the problem has only one."""
     shape: tuple[int, ...]
     block: tuple[int, ...]
     grid: tuple[int, ...]
@@ -25,7 +25,7 @@ class Symptoms:
     shared_needed: int
     roles: Mapping[str, str]
     dtypes: Mapping[str, str]
-    """Both go by the kernel's parameters."""
+    """The keys of `roles` and `dtypes` are the names of the kernel's parameters."""
     result: str
     passes: str | None
     assumed: frozenset[str]
@@ -37,18 +37,18 @@ class Symptoms:
 @dataclass(frozen=True)
 class Edit:
     advice: str
-    """What to do, as an order, in which `@` stands for the line at `at`."""
+    """What to do, in the imperative, where `@` stands for the line at `at`."""
     why: str
-    """A clause that goes on from there."""
+    """The reason, as a clause that follows the advice."""
     at: int
     changes: Sequence[Change]
     cost: float = 1.0
-    """How large and how unlikely it is."""
+    """How large and how unlikely the edit is. Cheaper edits are tried first."""
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """Keywords of `check`."""
+    """The keywords of `check` that change with the edit."""
     duty: str = ""
     """What the host code must then do, which no check can see."""
     guess: bool = False
     """Whether only a comparison with the right answer can justify it."""
     fault: int = 0
-    """Which of the faults it answers."""
+    """The index, in `Symptoms.faults`, of the fault that it is meant to fix."""

@@ -8,11 +8,11 @@ from ....compiler.syntax.spelling import operand
 from ....compiler.syntax.tree import Node, first
 from ....core.trace.hazards import Hazard, OutOfBounds, Race, UnwrittenRead
 from .edit import Edit
-from .scene import Scene
+from .scene import EditContext
 
 
-def padded(scene: Scene, cell: Node, test: str, identity: str) -> Change:
-    """The load where the test holds, and elsewhere the identity. A product or a call is padded as a whole."""
+def padded(scene: EditContext, cell: Node, test: str, identity: str) -> Change:
+    """Uses the identity in place of a load where the test fails. A product or call is replaced whole."""
     value = cell
     while _is_one_term(scene, value.parent, cell):
         value = value.parent
@@ -21,8 +21,8 @@ def padded(scene: Scene, cell: Node, test: str, identity: str) -> Change:
     return scene.words.only_if(value, test, identity)
 
 
-def _is_one_term(scene: Scene, node: Node, cell: Node) -> bool:
-    """Whether it is worked out from this one input alone, by a thread alone."""
+def _is_one_term(scene: EditContext, node: Node, cell: Node) -> bool:
+    """Whether one thread computes the node by itself, from this input and no other."""
     arithmetic = node.kind in ("cast", "unary", "member") or node.op in ("*", "/", "-", "**")
     function = node.kind == "call" and len(node.items) == 1 and not scene.code.runs(node, is_meeting)
     alone = all(other.right.compact == cell.right.compact for other in scene.loads(node))
@@ -36,7 +36,7 @@ def _is_update(statement: Node) -> bool:
     return is_atomic(step) or (step.kind == "assign" and (step.op != "=" or again))
 
 
-def _guarded(scene: Scene, cell: Node, test: str) -> Iterator[list[Change]]:
+def _guarded(scene: EditContext, cell: Node, test: str) -> Iterator[list[Change]]:
     statement = cell.statement
     if cell in statement.test:
         mine = next(term for term in statement.test.terms("&&") if cell in term)
@@ -50,8 +50,8 @@ def _guarded(scene: Scene, cell: Node, test: str) -> Iterator[list[Change]]:
             yield [padded(scene, cell, test, identity), *imports]
 
 
-def _length(scene: Scene, cell: Node, cells: int) -> str:
-    """Of a shared or local array, by the code's own name for it where it has one."""
+def _length(scene: EditContext, cell: Node, cells: int) -> str:
+    """The length of a shared or local array, by the code's own name for it if there is one."""
     declared, words = scene.array(cell), scene.words
     if declared.items and "extern" not in declared.words:
         return operand(declared.items[-1], "<")
@@ -61,8 +61,8 @@ def _length(scene: Scene, cell: Node, cells: int) -> str:
     return next((name for text in spellings if (name := words.named(text, cell)) != text), written)
 
 
-def _partner_tests(scene: Scene, cell: Node) -> list[str]:
-    """`t < stride`, for `s[t + stride]`."""
+def _partner_tests(scene: EditContext, cell: Node) -> list[str]:
+    """The test that a cell has a partner: `t < stride` for `s[t + stride]`."""
     terms = cell.right.terms("+")
     own = [term for term in terms if scene.code.by_thread(term)]
     rest = [term for term in terms if term not in own]
@@ -79,7 +79,7 @@ def _is_guarded(cell: Node, test: str) -> bool:
     return "".join(test.split()) in tests
 
 
-def guard_access(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
+def guard_access(scene: EditContext, hazard: OutOfBounds) -> Iterator[Edit]:
     cells = [cell for cell in scene.cells(hazard.at, hazard.array) if cell.right]
     cells = cells or [c for s in scene.statements(hazard.at) for c in scene.code.cells(s) if c.right]
     why = f"so that no thread goes outside {hazard.array}"
@@ -89,7 +89,7 @@ def guard_access(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
         for identity, imports in scene.identities(loads[0]):
             changes = [padded(scene, cell, scene.inside(cell), identity) for cell in loads]
             yield Edit("Guard each load on @", why, loads[0].start, [*changes, *imports], 1.1)
-    # Of `s[t] += s[t + k]`, the longer index is the likelier to stray; of `s[t] += s[t - k]`, to fall short.
+    # The longer index is the likelier to be outside: too high in `s[t + k]`, too low in `s[t - k]`.
     cells.sort(key=lambda cell: ((cell.right.op == "-") != (hazard.cell < 0), -len(cell.right.text)))
     for rank, cell in enumerate(cells):
         # To skip a store of an input loses that input, which only the answer shows.
@@ -100,9 +100,9 @@ def guard_access(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
                 yield Edit(advice, why, cell.start, changes, 1 + loses + rank / 10, guess=loses)
 
 
-def _bounds_tests(scene: Scene, cell: Node, hazard: OutOfBounds) -> list[str]:
+def _bounds_tests(scene: EditContext, cell: Node, hazard: OutOfBounds) -> list[str]:
     index = cell.right
-    above = [f"{index.left.text} >= {operand(index.right, '<')}"] * (index.op == "-")
+    above = [f"{index.left.text} >= {operand(index.right, '<')}"] if index.op == "-" else []
     if hazard.cell < 0:
         return above or [f"{operand(index, '<')} >= 0"]
     if scene.is_global(cell):
@@ -113,23 +113,25 @@ def _bounds_tests(scene: Scene, cell: Node, hazard: OutOfBounds) -> list[str]:
     return [*_partner_tests(scene, cell), f"{operand(index, '<')} < {length}", *above]
 
 
-def guard_read(scene: Scene, hazard: UnwrittenRead) -> Iterator[Edit]:
-    """Only some cells are meant to be written: one a warp, or one a thread of a smaller block."""
+def guard_read(scene: EditContext, hazard: UnwrittenRead) -> Iterator[Edit]:
+    """For an array of which only some cells are meant to be written: one per warp, or one per thread."""
     words = scene.words
     warps = f"({words.threads} + 31) {words.over} 32"
     why = f"so that only the cells of {hazard.array} that were written are read"
     for cell in (cell for cell in scene.cells(hazard.at, hazard.array) if cell.right and not is_stored(cell)):
         index = operand(cell.right, "<")
         by_warp = hazard.cell <= scene.threads // 32 + 1 < scene.threads
-        tests = [f"{index} < {warps}"] * by_warp + _partner_tests(scene, cell)
-        tests += [f"{index} < {words.threads}"] * (hazard.cell >= scene.threads)
+        tests = [f"{index} < {warps}"] if by_warp else []
+        tests += _partner_tests(scene, cell)
+        if hazard.cell >= scene.threads:
+            tests.append(f"{index} < {words.threads}")
         for test in (test for test in tests if not _is_guarded(cell, test)):
             for changes in _guarded(scene, cell, test):
                 yield Edit(f"Guard {cell.text} on @ with {test}", why, cell.start, changes, 1.3)
 
 
-def one_thread_stores(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
-    """A result that every thread stores, or adds."""
+def one_thread_stores(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
+    """Lets one thread store or add a result that every thread stores or adds."""
     code, words = scene.code, scene.words
     if isinstance(hazard, Race):
         writers = [side for side in (hazard.at, hazard.other) if side.action == "write"]
@@ -153,11 +155,11 @@ def one_thread_stores(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
         if hazard.reach == 2:
             first_block = f"{words.block} == 0"
             tests["one thread of the grid"] = words.both.join(
-                [first_block, *[first_thread] * (not code.uneven(statement))]
+                [first_block] if code.uneven(statement) else [first_block, first_thread]
             )
         for rank, (who, test) in enumerate(tests.items()):
             if not _is_guarded(statement, test):
                 same = isinstance(hazard, Race) and hazard.same_value
                 changes = scene.layout.guard(statement, test)
-                advice, why = f"Guard @ with {test}", f"so that {who} alone does it"
+                advice, why = f"Guard @ with {test}", f"so that only {who} does it"
                 yield Edit(advice, why, statement.start, changes, cost + rank / 2, guess=not same)

@@ -13,22 +13,21 @@ from ....compiler.syntax.tree import Node, first
 from ....core.number_types import NAMED
 from ....core.trace.hazards import DroppedInput, Hazard, OutOfBounds, Race
 from .edit import Edit
-from .scene import Scene
+from .scene import EditContext
 
 
-def _bytes_as_written(scene: Scene, block: Node, size: int, dtype: str) -> str:
+def _bytes_as_written(scene: EditContext, block: Node, size: int, dtype: str) -> str:
     cell = NAMED[dtype].size
     each, rest = divmod(size, scene.threads * cell)
     is_dim3 = scene.code.declaration(block).type.text == "dim3"
     if rest or len(scene.symptoms.block) > 1 or scene.code.resolved(block).op in ("tuple", "dim3"):
         return str(size)
     threads = f"{block.text}.x" if is_dim3 else operand(block)
-    return " * ".join(
-        [*[str(each)] * (each > 1), threads, str(cell) if scene.python else f"sizeof({NAMED[dtype].cpp})"]
-    )
+    per_cell = f"{threads} * {cell if scene.python else f'sizeof({NAMED[dtype].cpp})'}"
+    return f"{each} * {per_cell}" if each > 1 else per_cell
 
 
-def shared_bytes(scene: Scene, size: int, dtype: str) -> list[Change]:
+def shared_bytes(scene: EditContext, size: int, dtype: str) -> list[Change]:
     """Numba takes the stream before the bytes, and C++ after. A size in the stream's place is moved."""
     changes = []
     for launch in (launch for launch in scene.code.launches if len(launch.right.items) > 1):
@@ -49,7 +48,7 @@ def shared_bytes(scene: Scene, size: int, dtype: str) -> list[Change]:
     return changes
 
 
-def _fills(scene: Scene, hazard: OutOfBounds) -> list[Node]:
+def _fills(scene: EditContext, hazard: OutOfBounds) -> list[Node]:
     """The stores outside the array with which the block first fills its cells, as opposed to overruns."""
     writes = [each.at for each in scene.fault_of(hazard) if each.at.action in ("write", "atomic")]
     cells = [cell for access in writes for cell in scene.cells(access, hazard.array)]
@@ -60,7 +59,7 @@ def _fills(scene: Scene, hazard: OutOfBounds) -> list[Node]:
     ]
 
 
-def _in_tree(scene: Scene, cell: Node) -> bool:
+def _in_tree(scene: EditContext, cell: Node) -> bool:
     again = any(other.left.compact == cell.left.compact for other in scene.code.cells(cell.parent.right))
     return again or any(
         scene.code.runs(loop, is_barrier) and cell.right.names() & loop.test.names()
@@ -68,7 +67,7 @@ def _in_tree(scene: Scene, cell: Node) -> bool:
     )
 
 
-def more_shared_memory(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
+def more_shared_memory(scene: EditContext, hazard: OutOfBounds) -> Iterator[Edit]:
     if hazard.space != "shared" or hazard.cell < 0:
         return
     fills = _fills(scene, hazard)
@@ -79,7 +78,7 @@ def more_shared_memory(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
     if dynamic:
         size, launch = scene.symptoms.shared_needed, first(scene.code.launches)
         changes = shared_bytes(scene, size, scene.dtype_of(fills[0]) if fills else scene.dtype)
-        advice = f"Launch it with {size:,} bytes of shared memory" + " on @" * bool(changes)
+        advice = f"Launch it with {size:,} bytes of shared memory" + (" on @" if changes else "")
         yield Edit(advice, why, launch.start, changes, 0.8, {"shared_bytes": size})
     elif len((declared := scene.array(fills[0])).items) == 1:
         cells = hazard.array_bytes // hazard.cell_bytes
@@ -97,8 +96,8 @@ def more_shared_memory(scene: Scene, hazard: OutOfBounds) -> Iterator[Edit]:
             )
 
 
-def more_blocks(scene: Scene, hazard: DroppedInput) -> Iterator[Edit]:
-    """Only where the last inputs have no thread. A kernel that strides the grid needs no more."""
+def more_blocks(scene: EditContext, hazard: DroppedInput) -> Iterator[Edit]:
+    """Adds blocks if the last inputs have no thread. A kernel that strides the grid needs no more."""
     code, symptoms = scene.code, scene.symptoms
     strides = any("gridDim" in n.text or n.op == "gridsize" for n in code.walk("member", "call"))
     blocks, covered = symptoms.grid[0], hazard.cell
@@ -123,13 +122,13 @@ def more_blocks(scene: Scene, hazard: DroppedInput) -> Iterator[Edit]:
         advice = (
             "Round the number of blocks up on @"
             if rounds
-            else f"Launch {wanted:,} blocks" + " on @" * bool(changes)
+            else f"Launch {wanted:,} blocks" + (" on @" if changes else "")
         )
         at, settings = changes[0].start if changes else 0, {} if symptoms.swept else {"grid": wanted}
         yield Edit(advice, "so that the last inputs have threads too", at, changes, 0.9, settings)
 
 
-def right_start(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def right_start(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     """An atomic max or min takes in whatever its cell held before the launch."""
     code, operator = scene.code, scene.symptoms.operator
     joined = {name for call in code.walk("call") if is_atomic(call) for name in call.names()}
@@ -143,15 +142,15 @@ def right_start(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
         ]
         changes = [swap(call.left, f"{call.left.left.text}.full") for call in zeros]
         changes += [Change(call.items[0].end, call.items[0].end, f", {value}") for call in zeros]
-        advice = f"Set {name} to {value} before the launch" + ", on @" * bool(zeros)
+        advice = f"Set {name} to {value} before the launch" + (", on @" if zeros else "")
         duty = "" if zeros else f"{name} must hold {value} before each launch."
         settings = {"args": {name: "-inf" if operator == "max" else "inf"}}
         changes += imports if zeros else []
-        why = f"since its first value takes part in the {operator}"
+        why = f"because its starting value takes part in the {operator}"
         yield Edit(advice, why, first(zeros).start, changes, 1.2, settings, duty, guess=True)
 
 
-def made_for(scene: Scene, parameter: str) -> list[Node]:
+def made_for(scene: EditContext, parameter: str) -> list[Node]:
     """The host's expressions that make the array which it passes for a parameter."""
     code = scene.code
     passed = (pair for launch in code.launches for pair in zip(code.kernel.items, launch.items, strict=False))
@@ -159,11 +158,11 @@ def made_for(scene: Scene, parameter: str) -> list[Node]:
     return [*made, *(code.resolved(each.items[0]) for each in made if each.op == "to_device" and each.items)]
 
 
-def separate_passes(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def separate_passes(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     """A later pass writes its results into the array that it is reading."""
     if not (isinstance(hazard, Race) and hazard.at.launch and scene.symptoms.passes == "inplace"):
         return
-    changes, duty = [], "Each pass must write to another array than the one that it reads."
+    changes, duty = [], "Each pass must write to a different array from the one that it reads."
     for launch in scene.code.launches if scene.python else []:
         for argument in launch.items:
             view = scene.code.resolved(argument)
@@ -172,7 +171,7 @@ def separate_passes(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
                 changes.append(
                     swap(view, f"{scene.words.cuda}device_array({length}, {view.left.text}.dtype)")
                 )
-    advice = "Give each pass an array of its own to write" + " on @" * bool(changes)
-    why = "so that no block overwrites a value that another has yet to read"
+    advice = "Give each pass its own output array" + (" on @" if changes else "")
+    why = "so that no block overwrites a value that another block has not read yet"
     at = changes[0].start if changes else 0
     yield Edit(advice, why, at, changes, 0.8, {"passes": "separate"}, "" if changes else duty)

@@ -7,12 +7,12 @@ from ....compiler.syntax.code import is_warp_call
 from ....compiler.syntax.spelling import operand, swap
 from ....core.trace.hazards import Hazard
 from .edit import Edit
-from .scene import Scene
+from .scene import EditContext
 
 _FULL = "0xffffffff"
 
 
-def full_mask(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def full_mask(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     masked = [call for call in scene.code.walk("call") if is_warp_call(call) and call.items]
     named = {call.items[0].compact for call in scene.code.on_line(hazard.at.line, "call") if call in masked}
     masks = [call.items[0] for call in masked if call.items[0].compact in named]
@@ -27,7 +27,7 @@ def full_mask(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
         )
 
 
-def skip_absent_lanes(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def skip_absent_lanes(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     """In a block that ends within a warp, the last lanes have no partner."""
     words = scene.words
     for call in scene.code.on_line(hazard.at.line, "call"):
@@ -42,7 +42,7 @@ def skip_absent_lanes(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
             test = f"{words.thread(call)} + {operand(call.items[2], '<')} < {words.threads}"
             use = scene.layout.lines(statement, [Change(call.start, call.end, name)])[-1]
             lines = [words.let("auto", name, call.text), *scene.layout.when(test, [use])]
-            why = "since the block's last warp is not full"
+            why = "because the block's last warp is not full"
             yield Edit(
                 f"Use the shuffle on @ only if {test}",
                 why,

@@ -1,4 +1,4 @@
-"""For a wrong index or bound: the small slips that people make in one, each undone."""
+"""For a wrong index or bound: small changes that undo the usual mistakes, such as `<=` for `<`."""
 
 from collections.abc import Iterator
 
@@ -7,12 +7,12 @@ from ....compiler.syntax.spelling import operand, swap
 from ....compiler.syntax.tree import NOTHING, Node, first
 from ....core.trace.hazards import DroppedInput, Hazard, OutOfBounds, Race, RepeatedInput, UnwrittenRead
 from .edit import Edit
-from .scene import Scene
+from .scene import EditContext
 
 _WIDER = {"<": "<=", ">": ">="}
 _TIGHTER = {"<=": "<", ">=": ">"}
 
-Slip = tuple[Node, str, float]
+Mutation = tuple[Node, str, float]
 """What to replace, by what, and how unlikely that is."""
 
 
@@ -22,23 +22,24 @@ def _why(hazard: Hazard) -> str:
     if isinstance(hazard, Race):
         return f"so that no two threads use one cell of {hazard.array} at once"
     if isinstance(hazard, UnwrittenRead):
-        return f"so that the cells of {hazard.array} that are read are those that were written"
-    return "so that each input reaches its place in the answer, and only once"
+        return f"so that only the cells of {hazard.array} that were written are read"
+    return "so that each input is used exactly once, in the right place"
 
 
-def _edits(scene: Scene, hazard: Hazard, slips: Iterator[Slip]) -> Iterator[Edit]:
-    """The nearer to the hazard, the likelier."""
+def _edits(scene: EditContext, hazard: Hazard, mutations: Iterator[Mutation]) -> Iterator[Edit]:
+    """An edit for each mutation. Those near the hazard are the likeliest."""
     code = scene.code
     there = [s for side in (hazard.at, hazard.other) if side for s in scene.statements(side)]
     around = [each for s in there for site in code.outwards(s) for each in site.upwards("if", "loop")]
     near = {n for each in there for n in code.sources(each)}
     near |= {n for each in around for part in (each.test, each.step, *each.items) for n in code.sources(part)}
-    for node, text, cost in slips:
+    for node, text, cost in mutations:
         if "".join(text.split()) != node.compact:
             whole = node.parent if node.kind in ("number", "name") and len(node.parent.text) < 30 else node
             new = whole.text[: node.start - whole.start] + text + whole.text[node.end - whole.start :]
             advice = f"Change {whole.text} to {new} on @"
-            cost += 0.7 * (node not in near)
+            if node not in near:
+                cost += 0.7
             yield Edit(
                 advice,
                 _why(hazard),
@@ -53,19 +54,19 @@ def _only_tightens(hazard: Hazard, node: Node) -> bool:
     return isinstance(hazard, OutOfBounds) and node.op in _TIGHTER
 
 
-def right_bound(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def right_bound(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     short = isinstance(hazard, DroppedInput)
     over = isinstance(hazard, OutOfBounds | RepeatedInput | UnwrittenRead | Race)
-    late = 1.5 * isinstance(hazard, Race)
-    slips = (
-        (node, text, cost + late + 1.5 * (over if more else short))
+    late = 1.5 if isinstance(hazard, Race) else 0
+    mutations = (
+        (node, text, cost + late + (1.5 if (over if more else short) else 0))
         for node, text, cost, more in (*_tests(scene), *_ranges(scene))
     )
-    return _edits(scene, hazard, slips)
+    return _edits(scene, hazard, mutations)
 
 
-def _tests(scene: Scene) -> Iterator[tuple[Node, str, float, bool]]:
-    """Each with whether it lets more through."""
+def _tests(scene: EditContext) -> Iterator[tuple[Node, str, float, bool]]:
+    """Mutations of the comparisons, each with whether it lets more threads or indices through."""
     for owner in scene.code.walk("loop", "if", "choice"):
         leaves = [each.kind for each in owner.body.items] == ["jump"]
         for test in (t for t in owner.test.walk("binary") if not scene.carries(t.left)):
@@ -82,7 +83,7 @@ def _tests(scene: Scene) -> Iterator[tuple[Node, str, float, bool]]:
                 yield (
                     test,
                     f"{left} {_WIDER[test.op]} {right}",
-                    0.8 if leaves else cost + 2 * sized,
+                    0.8 if leaves else cost + (2 if sized else 0),
                     not leaves,
                 )
             elif test.op == "==" and test.right.kind == "number" and right != "0":
@@ -92,13 +93,14 @@ def _tests(scene: Scene) -> Iterator[tuple[Node, str, float, bool]]:
                     yield node, text, cost + unlikely, larger == ("<" in test.op)
 
 
-def _sizes(scene: Scene, node: Node) -> Iterator[tuple[Node, str, float, bool]]:
+def _sizes(scene: EditContext, node: Node) -> Iterator[tuple[Node, str, float, bool]]:
     """Other values for a start or a bound, each with whether it is larger."""
     node, words = scene.code.resolved(node) if node.function else node, scene.words
     if node.kind == "number" and node.text.isdigit() and (value := int(node.text)) > 1:
         yield node, str(value * 2), 0.2, True
         yield node, str(value // 2), 0.2, False
-        yield from [(node, str(value + 1), 0.2, True)] * (value & (value + 1) == 0)
+        if value & (value + 1) == 0:
+            yield node, str(value + 1), 0.2, True
     elif node.op in ("-", "+") and node.right.text == "1":
         yield node, node.left.text, 0, node.op == "-"
     elif node.op in ("/", "//", ">>") and node.right.text.isdigit():
@@ -113,11 +115,12 @@ def _sizes(scene: Scene, node: Node) -> Iterator[tuple[Node, str, float, bool]]:
         yield node, words.threads, 0.6, scene.threads > 32
 
 
-def _ranges(scene: Scene) -> Iterator[tuple[Node, str, float, bool]]:
+def _ranges(scene: EditContext) -> Iterator[tuple[Node, str, float, bool]]:
     code, words = scene.code, scene.words
     for loop in code.walk("loop"):
         if loop.op == "range":
-            start, stop, step = ([NOTHING] * (len(loop.items) == 1) + [*loop.items, NOTHING, NOTHING])[:3]
+            bounds = [NOTHING, *loop.items] if len(loop.items) == 1 else loop.items
+            start, stop, step = [*bounds, NOTHING, NOTHING][:3]
             yield from ((n, text, 1 + cost, larger) for n, text, cost, larger in _sizes(scene, stop))
             yield from [(stop, str(int(stop.text) + 1), 1.1, True)] if stop.text.isdigit() else []
             scaled = False
@@ -149,12 +152,14 @@ def _ranges(scene: Scene) -> Iterator[tuple[Node, str, float, bool]]:
                 yield code.resolved(step), f"2 * {whole}", 1.6, more
 
 
-def right_index(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
-    late = 1.0 * (isinstance(hazard, Race) and hazard.reach < 2 and hazard.at.action != hazard.other.action)
+def right_index(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
+    needs_barrier = isinstance(hazard, Race) and hazard.reach < 2 and hazard.at.action != hazard.other.action
+    late = 1.0 if needs_barrier else 0
+
     return _edits(scene, hazard, ((node, text, cost + late) for node, text, cost in _indices(scene, hazard)))
 
 
-def _indices(scene: Scene, hazard: Hazard) -> Iterator[Slip]:
+def _indices(scene: EditContext, hazard: Hazard) -> Iterator[Mutation]:
     code = scene.code
     for cell in (cell for function in code.functions for cell in code.cells(function) if cell.right):
         yield from _in_parameter(scene, cell) if scene.is_global(cell) else _in_own_array(scene, cell, hazard)
@@ -165,7 +170,7 @@ def _indices(scene: Scene, hazard: Hazard) -> Iterator[Slip]:
             yield call.left, call.left.text.replace("shfl_up", "shfl_down"), 1.2
 
 
-def _positions(scene: Scene, cell: Node) -> list[Node]:
+def _positions(scene: EditContext, cell: Node) -> list[Node]:
     """The names, known at a cell, that say which thread this is: in the grid, the block or the warp."""
     code = scene.code
     setters = (each for each in cell.function.walk("assign", "declare") if each.end < cell.start)
@@ -173,10 +178,12 @@ def _positions(scene: Scene, cell: Node) -> list[Node]:
     return [name for name in known if code.by_thread(name) and not any(map(code.cells, code.values(name)))]
 
 
-def _in_own_array(scene: Scene, cell: Node, hazard: Hazard) -> Iterator[Slip]:
+def _in_own_array(scene: EditContext, cell: Node, hazard: Hazard) -> Iterator[Mutation]:
     code, index = scene.code, cell.right
     local = "shared" not in scene.array(cell).words
-    counters = [loop.left or first(loop.test.walk("name")) for loop in cell.upwards("loop")][:1] * local
+    counters = (
+        [loop.left or first(loop.test.walk("name")) for loop in cell.upwards("loop")][:1] if local else []
+    )
     for name in (n for n in index.walk("name") if code.by_block(n) or (local and code.by_thread(n))):
         yield from (
             (name, text, 0.8) for text in [*(each.text for each in counters), scene.words.thread(cell)]
@@ -193,7 +200,7 @@ def _in_own_array(scene: Scene, cell: Node, hazard: Hazard) -> Iterator[Slip]:
         yield index, "0", 1.4
 
 
-def _in_parameter(scene: Scene, cell: Node) -> Iterator[Slip]:
+def _in_parameter(scene: EditContext, cell: Node) -> Iterator[Mutation]:
     code, words, index = scene.code, scene.words, cell.right
     if is_stored(cell):
         if not scene.is_input(cell):
@@ -211,7 +218,7 @@ def _in_parameter(scene: Scene, cell: Node) -> Iterator[Slip]:
                 yield source, everyone, 1.2
 
 
-def _arithmetic(scene: Scene, node: Node) -> Iterator[Slip]:
+def _arithmetic(scene: EditContext, node: Node) -> Iterator[Mutation]:
     if node.kind != "binary":
         return
     threads, sides = scene.words.threads, {role: name for name, role in scene.symptoms.roles.items()}

@@ -24,9 +24,9 @@ from . import (
     types,
 )
 from .edit import Edit, Symptoms
-from .scene import Scene
+from .scene import EditContext
 
-Proposer = Callable[[Scene, Any], Iterator[Edit]]
+Proposer = Callable[[EditContext, Any], Iterator[Edit]]
 
 _MUTATIONS: tuple[Proposer, ...] = (mutations.right_bound, mutations.right_index)
 _ANSWER: tuple[Proposer, ...] = (
@@ -77,13 +77,13 @@ def propose(paste: Paste, symptoms: Symptoms) -> list[Edit]:
 
 
 def edits_for(code: Code, symptoms: Symptoms) -> list[Edit]:
-    """The likeliest first. A later fault may only follow from the first, so its edits cost more."""
-    scene, edits = Scene(code, symptoms), []
+    """All edits, the likeliest first. A later fault may follow from the first, so its edits cost more."""
+    scene, edits = EditContext(code, symptoms), []
     for number, fault in enumerate(symptoms.faults):
         follows = number and fault[0].kind == "wrong-result"
         for rank, hazard in enumerate(fault[:_MOST_HAZARDS]):
             for proposer in _PROPOSERS.get(type(hazard), _ANSWER):
-                extra = 0.6 * number + 1.5 * bool(follows) + 0.1 * rank
+                extra = 0.6 * number + (1.5 if follows else 0) + 0.1 * rank
                 edits += [replace(e, cost=e.cost + extra, fault=number) for e in proposer(scene, hazard)]
     distinct: dict[tuple[str, str], Edit] = {(code.text, "{}"): Edit("", "", 0, ())}
     for edit in sorted(edits, key=lambda edit: edit.cost):

@@ -1,4 +1,4 @@
-"""The code and the symptoms together: what every edit asks of them."""
+"""A kernel's code and symptoms, with the questions that the edits ask about them."""
 
 import math
 import re
@@ -20,7 +20,7 @@ _CPP_TYPES = {each.cpp: name for name, each in NAMED.items()} | {
 }  # fmt: skip
 
 
-class Scene:
+class EditContext:
     def __init__(self, code: Code, symptoms: Symptoms) -> None:
         self.code, self.symptoms, self.python = code, symptoms, code.python
         self.carries = cache(self._carries)
@@ -37,7 +37,7 @@ class Scene:
         return next(fault for fault in self.symptoms.faults if any(each is hazard for each in fault))
 
     def cells(self, access: Access, array: str) -> list[Node]:
-        """The accesses on its line that it may be."""
+        """The expressions on the access's line that may have made it."""
         code = self.code
         cells = [
             c
@@ -66,11 +66,11 @@ class Scene:
         return cell.kind == "index" and bool(self.code.arrays(cell) & self.symptoms.roles.keys())
 
     def loads(self, node: Node) -> list[Node]:
-        """Of the inputs."""
+        """The reads of an input array within the node."""
         return [cell for cell in self.code.cells(node) if self.is_input(cell) and not is_stored(cell)]
 
     def _carries(self, node: Node) -> bool:
-        """Whether inputs flow into it."""
+        """Whether the node's value is made from the inputs."""
         return any(self.is_input(each) and each.left.op != "shape" for each in self.code.made_of(node))
 
     def array(self, cell: Node) -> Node:
@@ -82,7 +82,7 @@ class Scene:
         return min(found, key=lambda each: each.function is not cell.function, default=NOTHING)
 
     def dtype_named(self, name: str) -> str:
-        """Empty for a type that is not a plain number's."""
+        """NumPy's name for a type in the source. It is empty if that is not a plain number type."""
         if self.python:
             word = re.split(r"\W+", name.strip("\"'"))[-1]
             return {"int": "int64"}.get(word) or (word if word in NAMED else "")
@@ -95,7 +95,7 @@ class Scene:
         return _CPP_TYPES.get(name) or (name if name in NAMED else "")
 
     def dtype_of(self, node: Node) -> str:
-        """Of a cell or a variable."""
+        """NumPy's name for the type of a cell or a variable."""
         name = node.left if node.kind == "index" else node
         given = next(
             (self.symptoms.dtypes[n] for n in self.code.arrays(node) if n in self.symptoms.dtypes), ""
@@ -103,12 +103,12 @@ class Scene:
         return self.dtype_named(self.code.declaration(name).type.text) or given or self.dtype
 
     def type_of(self, cell: Node) -> str:
-        """As C++ writes it."""
+        """The type of a cell or a variable, as C++ writes it."""
         written = self.code.declaration(cell.left if cell.kind == "index" else cell).type.text
         return NAMED[self.dtype_of(cell)].cpp if written in ("", "auto") else written
 
     def operators(self) -> list[str]:
-        """What may join two partial results here, the likeliest first."""
+        """The operations that may combine two partial results here, the likeliest first."""
         if self.symptoms.operator:
             return [self.symptoms.operator]
         called = [op for call in self.code.walk("call") for op in ("max", "min") if op in call.op.lower()]
@@ -120,7 +120,7 @@ class Scene:
         return found if self.symptoms.op else found[:1]
 
     def identities(self, node: Node) -> Iterator[tuple[str, list[Change]]]:
-        """For a cell or a variable."""
+        """The identity of each likely operation in the type of a cell or variable, with its imports."""
         return (self.words.identity(operator, self.dtype_of(node)) for operator in self.operators())
 
     def _passed(self, role: str, at: Node) -> str:

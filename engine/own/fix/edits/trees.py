@@ -10,7 +10,7 @@ from ....compiler.syntax.spelling import operand, swap
 from ....compiler.syntax.tree import Node, first
 from ....core.trace.hazards import DroppedInput, Hazard
 from .edit import Edit
-from .scene import Scene
+from .scene import EditContext
 
 _STRIDES = {str(2**power) for power in range(10)}
 
@@ -19,7 +19,7 @@ def _is_half(node: Node) -> bool:
     return node.kind == "binary" and (node.op, node.right.text) in (("/", "2"), ("//", "2"), (">>", "1"))
 
 
-def any_width(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def any_width(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     """A stride that starts at half the cells and halves loses one at each odd count."""
     code, words, layout = scene.code, scene.words, scene.layout
     for loop in code.walk("loop"):
@@ -54,15 +54,15 @@ def any_width(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
                 changes += (
                     [layout.narrow(branch.test, test)] if branch else layout.guard(partner.statement, test)
                 )
-        advice = "Start the stride on @ at a power of two" + ", and test that the partner exists" * bool(
-            partners
-        )
+        advice = "Start the stride on @ at a power of two"
+        if partners:
+            advice += ", and test that the partner cell exists"
         why = f"so that no cell is left over when {width.text} does not halve evenly"
         yield Edit(advice, why, start.start, changes, 1.1, guess=True)
 
 
-def missing_step(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
-    """In an unrolled tree: statements that differ only in a power of two, of which one is left out."""
+def missing_step(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
+    """Adds the step that is missing from an unrolled tree, whose statements differ only in the stride."""
     for block in scene.code.walk("block"):
         runs: dict[str, dict[int, Node]] = defaultdict(dict)
         for statement in block.items:
@@ -83,10 +83,10 @@ def missing_step(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
                 else:
                     changes = scene.layout.after(model, [*barrier, *lines])
                 advice = f"Add the step for stride {stride} {'before' if beside < stride else 'after'} @"
-                yield Edit(advice, "since the tree skips it", model.start, changes, 1.1, guess=True)
+                yield Edit(advice, "because the tree skips it", model.start, changes, 1.1, guess=True)
 
 
-def accumulate(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def accumulate(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     code = scene.code
     for store in code.walk("assign"):
         again = any(each.compact == store.left.compact for each in store.right.walk())
@@ -97,19 +97,19 @@ def accumulate(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
             for operator in scene.operators():
                 text = scene.words.combine(operator, store.left.text, store.right.text)
                 cost = 0.9 if code.line(store) == hazard.at.line else 1.4
-                how = "+= in place of =" if operator == "add" else text
-                why = f"so that each value joins what {store.left.text} holds, and does not replace it"
+                how = "+= instead of =" if operator == "add" else text
+                why = f"so that each value is combined with {store.left.text} and does not overwrite it"
                 yield Edit(f"Write {how} on @", why, store.start, [swap(store, text)], cost, guess=True)
 
 
-def store_the_result(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def store_the_result(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     code, words = scene.code, scene.words
     output = scene.outputs[0] if scene.outputs else ""
     targets = [c for c in code.walk("index") if is_stored(c)]
     targets += [call.items[0] for call in code.walk("call") if is_atomic(call) and call.items]
     if not output or any(output in code.arrays(target) for target in targets):
         return
-    why = f"since nothing else puts the result in {output}"
+    why = f"because nothing else puts the result in {output}"
     for cell in (cell for cell in targets if scene.is_input(cell) and not code.by_thread(cell)):
         yield Edit(f"Store to {output} on @", why, cell.start, [swap(cell.left, output)], 0.9, guess=True)
     last = code.kernel.body.items[-1]
@@ -130,8 +130,8 @@ def store_the_result(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
         yield Edit(f"After @, let one thread do {store}", why, last.end - 1, changes, duty=duty, guess=True)
 
 
-def loop_over_inputs(scene: Scene, hazard: DroppedInput) -> Iterator[Edit]:
-    """More inputs than threads, in a kernel that loads one each."""
+def loop_over_inputs(scene: EditContext, hazard: DroppedInput) -> Iterator[Edit]:
+    """For a kernel that loads one input per thread, and has more inputs than threads."""
     words, operator = scene.words, scene.symptoms.operator
     loads = scene.loads(scene.code.kernel)
     if hazard.fate != "never-read" or not operator or len({cell.right.compact for cell in loads}) != 1:
@@ -148,6 +148,6 @@ def loop_over_inputs(scene: Scene, hazard: DroppedInput) -> Iterator[Edit]:
     lines = scene.layout.under(header, [words.say(words.combine(operator, store.left.text, text))])
     advice, why = (
         "After @, let each thread loop over further inputs",
-        "since there are more inputs than threads",
+        "because there are more inputs than threads",
     )
     yield Edit(advice, why, store.start, scene.layout.after(store.statement, lines), 2.5, guess=True)

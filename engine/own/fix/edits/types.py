@@ -12,7 +12,7 @@ from ....core.number_types import NAMED
 from ....core.trace.hazards import Hazard, Narrowing
 from .edit import Edit
 from .launch import made_for, shared_bytes
-from .scene import Scene
+from .scene import EditContext
 
 _HALVES = re.compile(r"__(float2half|half2float|float2bfloat16|bfloat162float)(_rn)?")
 
@@ -24,7 +24,7 @@ def _holds_less(dtype: str, wide: str) -> bool:
     return narrow.size < target.size or (target.is_float and not narrow.is_float)
 
 
-def widen(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def widen(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     data = NAMED[scene.dtype]
     wider = "int64" if not data.is_float else "float32" if data.size < 4 else "float64"
     for wide in dict.fromkeys(
@@ -38,14 +38,14 @@ def widen(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
                 yield edit
 
 
-def keep_precision(scene: Scene, hazard: Hazard) -> Iterator[Edit]:
+def keep_precision(scene: EditContext, hazard: Hazard) -> Iterator[Edit]:
     """A long chain of additions rounds away much of what it adds."""
     if scene.dtype == "float32" and scene.n > 2**12 and (edit := _widened(scene, "float64", [])):
         yield replace(edit, cost=2.5, guess=True)
 
 
-def _narrow(scene: Scene, wide: str, outputs: list[str]) -> list[Node]:
-    """The declarations, functions, casts and conversions that hold inputs in too little."""
+def _narrow(scene: EditContext, wide: str, outputs: list[str]) -> list[Node]:
+    """The declarations, functions, casts and conversions that keep inputs in too narrow a type."""
     found = []
     for node in scene.code.walk("declare", "function", "cast", "call"):
         kind = node.left if node.kind == "call" and len(node.items) == 1 else node.type
@@ -59,18 +59,17 @@ def _narrow(scene: Scene, wide: str, outputs: list[str]) -> list[Node]:
         else:
             target = node.around("assign", "declare").left
             holds = "*" not in kind.text and (scene.carries(node) or scene.carries(target))
-        found += [node] * holds
+        if holds:
+            found.append(node)
     return found
 
 
-def _widened(scene: Scene, wide: str, outputs: list[str]) -> Edit | None:
+def _widened(scene: EditContext, wide: str, outputs: list[str]) -> Edit | None:
     narrow = _narrow(scene, wide, outputs)
     changes = _in_python(scene, narrow, wide) if scene.python else _in_cpp(scene, narrow, wide, outputs)
     settings: dict[str, object] = {}
-    duty = (
-        f"The host code must make {' and '.join(outputs)} {wide if scene.python else NAMED[wide].cpp} too."
-        * bool(outputs)
-    )
+    written = wide if scene.python else NAMED[wide].cpp
+    duty = f"The host code must also change {' and '.join(outputs)} to {written}." if outputs else ""
     if outputs and scene.python:
         # A later pass reads the last one's results, so then all of it is checked in the wider type.
         typed = {"args": dict.fromkeys(outputs, f"output:{wide}")}
@@ -87,13 +86,13 @@ def _widened(scene: Scene, wide: str, outputs: list[str]) -> Edit | None:
             changes += shared_bytes(scene, size, wide)
             settings["shared_bytes"] = size
     names = list(dict.fromkeys([*(node.left.text for node in narrow if node.kind == "declare"), *outputs]))
-    advice = f"Make {', '.join(names) or 'the conversion'} {wide if scene.python else NAMED[wide].cpp} (@)"
+    advice = f"Change {', '.join(names) or 'the conversion'} to {written} on @"
     at = narrow[0].start if narrow else scene.code.kernel.start
-    why = "so that every partial result is held in full"
+    why = "so that every partial result fits in its type"
     return Edit(advice, why, at, changes, 1 + len(outputs) / 2, settings, duty)
 
 
-def _in_python(scene: Scene, narrow: list[Node], wide: str) -> list[Change]:
+def _in_python(scene: EditContext, narrow: list[Node], wide: str) -> list[Change]:
     kinds = [node.left if node.kind == "call" else node.type for node in narrow]
     changes = [swap(kind, re.sub(r"\w+(?=['\"]?$)", wide, kind.text)) for kind in kinds]
     bare = [kind.text for kind in kinds if kind.kind == "name"]
@@ -101,14 +100,16 @@ def _in_python(scene: Scene, narrow: list[Node], wide: str) -> list[Change]:
         imported = re.findall(r"\w+", statement.text) if statement.text.startswith("from numba") else []
         if old := next((name for name in bare if name in imported), ""):
             still_used = sum(name.text == old for name in scene.code.root.walk("name")) > bare.count(old)
-            names = [old] * still_used + [wide] * (wide not in imported)
+            names = [old] if still_used else []
+            if wide not in imported:
+                names.append(wide)
             pattern = rf"\b{old}\b" if names else rf",\s*\b{old}\b|\b{old}\s*,\s*"
             return [*changes, swap(statement, re.sub(pattern, ", ".join(names), statement.text, count=1))]
     return changes + (scene.layout.top([f"from numba import {wide}"]) if bare else [])
 
 
-def _allocations(scene: Scene, outputs: list[str], wide: str) -> list[Change]:
-    """Where the host code makes the outputs, the type that it gives them."""
+def _allocations(scene: EditContext, outputs: list[str], wide: str) -> list[Change]:
+    """Changes the type of the outputs where the host code allocates them."""
     changes = []
     for made in (made for name in outputs for made in made_for(scene, name)):
         kinds = [
@@ -120,7 +121,7 @@ def _allocations(scene: Scene, outputs: list[str], wide: str) -> list[Change]:
     return changes
 
 
-def _in_cpp(scene: Scene, narrow: list[Node], wide: str, outputs: list[str]) -> list[Change]:
+def _in_cpp(scene: EditContext, narrow: list[Node], wide: str, outputs: list[str]) -> list[Change]:
     code, name, changes = scene.code, NAMED[wide].cpp, []
     for node in narrow:
         kind = node.left if node.kind == "call" else node.type

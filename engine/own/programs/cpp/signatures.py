@@ -46,7 +46,7 @@ def _element(pointer: str) -> np.dtype:
 def pointers(name: str, types: list[str], source: str, line: int) -> dict[int, tuple[str, np.dtype]]:
     """The name and element type of each parameter that is a pointer, by its position."""
     declared = declared_parameters(source, name.partition("<")[0], line)
-    types = types or [each.element + "*" * (each.words.count("*") or each.is_array) for each in declared]
+    types = types or [each.element + "*" * (each.words.count("*") or int(each.is_array)) for each in declared]
     names = [each.name for each in declared] if len(declared) == len(types) else [""] * len(types)
     return {
         index: (name if name.isidentifier() else f"parameter{index + 1}", _element(kind))
