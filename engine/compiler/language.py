@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ..core.ptx.dialects import LanguageName
-from .outline import Candidate, Compiled, Given, HostLaunch
+from .outline import Compiled, Given, HostLaunch, KernelCandidate
 from .settings import CompileSettings
 from .syntax.code import Code
 
@@ -13,14 +13,16 @@ from .syntax.code import Code
 class Reader(Protocol):
     """One text, parsed."""
 
-    kernels: tuple[Candidate, ...]
+    kernels: tuple[KernelCandidate, ...]
 
     def why_no_kernel(self) -> str | None:
         """For a text with no kernel, a better message than the general one, if there is one."""
 
-    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None: ...
+    def launch(self, kernel: KernelCandidate, given: Given | None = None) -> HostLaunch | None: ...
 
-    def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled: ...
+    def compile(
+        self, kernel: KernelCandidate, settings: CompileSettings, host: HostLaunch | None
+    ) -> Compiled: ...
 
 
 @dataclass(frozen=True, kw_only=True)

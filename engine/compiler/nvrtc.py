@@ -17,7 +17,7 @@ _PRELUDE = "prelude.cuh"
 
 
 @dataclass(frozen=True)
-class Output:
+class NvrtcOutput:
     log: str
     ptx: str = ""
     """Empty if the source did not compile."""
@@ -27,7 +27,7 @@ class Output:
     """These two are as in `Kernel`."""
 
 
-def compile_cuda(files: Mapping[str, str], kernel: str, prelude: str, capability: int) -> Output:
+def compile_cuda(files: Mapping[str, str], kernel: str, prelude: str, capability: int) -> NvrtcOutput:
     """`files` are the source and its headers. `kernel` is an expression such as `sum<float, 256>`."""
     nvrtc, directories = _load()
     headers = {**files, _PRELUDE: prelude}
@@ -50,10 +50,10 @@ def compile_cuda(files: Mapping[str, str], kernel: str, prelude: str, capability
         (status,) = nvrtc.nvrtcCompileProgram(program, len(options), [o.encode() for o in options])
         log = _text(program, nvrtc.nvrtcGetProgramLogSize, nvrtc.nvrtcGetProgramLog)
         if status != nvrtc.nvrtcResult.NVRTC_SUCCESS:
-            return Output(log or status.name)
+            return NvrtcOutput(log or status.name)
         _, entry = nvrtc.nvrtcGetLoweredName(program, kernel.encode())
         ptx = _text(program, nvrtc.nvrtcGetPTXSize, nvrtc.nvrtcGetPTX)
-        return Output(log, without_folders(ptx), entry.decode())
+        return NvrtcOutput(log, without_folders(ptx), entry.decode())
     finally:
         nvrtc.nvrtcDestroyProgram(program)
 

@@ -11,7 +11,7 @@ from ..core.ptx.kernel import Kernel
 
 
 @dataclass(frozen=True)
-class Candidate:
+class KernelCandidate:
     """A kernel that the text defines."""
 
     name: str
@@ -24,9 +24,9 @@ class Candidate:
     """Whether an `#if` leaves it out, as the text stands. It is then chosen only by a name of its own."""
 
 
-def candidates(found: list[tuple[str, int]]) -> tuple[Candidate, ...]:
+def candidates(found: list[tuple[str, int]]) -> tuple[KernelCandidate, ...]:
     names = [name for name, _ in found]
-    return tuple(Candidate(n, line, n if names.count(n) == 1 else f"{n}:{line}") for n, line in found)
+    return tuple(KernelCandidate(n, line, n if names.count(n) == 1 else f"{n}:{line}") for n, line in found)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from ..core.errors import CompileError, InputError
 from ..core.wording import Advice, Message, Option
 from .language import Reader
 from .languages import LANGUAGES, language_of
-from .outline import Candidate, Compiled, Given, HostLaunch
+from .outline import Compiled, Given, HostLaunch, KernelCandidate
 from .paste.repair import Paste, unwrapped
 from .settings import CompileSettings
 
@@ -49,7 +49,7 @@ class Source:
             raise CompileError(_TOO_DEEP) from None
 
     @property
-    def kernels(self) -> tuple[Candidate, ...]:
+    def kernels(self) -> tuple[KernelCandidate, ...]:
         if self._reader.kernels:
             return self._reader.kernels
         raise InputError(
@@ -58,7 +58,7 @@ class Source:
             "with its body. A device function needs a kernel that calls it."
         )
 
-    def choose(self, name: str | None) -> Candidate:
+    def choose(self, name: str | None) -> KernelCandidate:
         kernels = self.kernels
         matches = [kernel for kernel in kernels if name in (None, kernel.label, kernel.name)]
         matches = matches or [kernel for kernel in kernels if name in kernel.other_names]
@@ -71,14 +71,16 @@ class Source:
         )
         raise InputError(Message(f"{problem}.", Advice(" Choose with ", Option("kernel"), f": {labels}.")))
 
-    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
+    def launch(self, kernel: KernelCandidate, given: Given | None = None) -> HostLaunch | None:
         """The kernel's launch in the host code. None if there is none, or if it cannot be read."""
         try:
             return self._reader.launch(kernel, given)
         except RecursionError:
             return None
 
-    def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled:
+    def compile(
+        self, kernel: KernelCandidate, settings: CompileSettings, host: HostLaunch | None
+    ) -> Compiled:
         try:
             return self._reader.compile(kernel, settings, host)
         except RecursionError:

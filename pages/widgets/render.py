@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.analysis.timings.tables import Table
 from reduction_lab.engine.teaching.layouts import parts
-from reduction_lab.engine.teaching.layouts.parts import Link, Part
+from reduction_lab.engine.teaching.layouts.parts import PageLink, Part
 
 from .frame.theme import current_theme
 from .pictures.overview import overview
@@ -21,7 +21,7 @@ from .text import plain
 
 @dataclass
 class Renderer:
-    follow: Callable[[Link], None] | None = None
+    follow: Callable[[PageLink], None] | None = None
     """Changes the page's settings to those of a link. Without it, no block of an overview can be chosen."""
     exportable_charts: bool = True
     """Whether each chart has an Export button of its own."""
@@ -49,7 +49,7 @@ class Renderer:
             case parts.Overview(report):
                 shown = overview(report, key="overview", choosable=self.follow is not None)
                 if shown and self.follow:
-                    self.follow(Link("", {"show_pass": shown.launch, "show_block": shown.block}))
+                    self.follow(PageLink("", {"show_pass": shown.launch, "show_block": shown.block}))
                     st.rerun()
             case parts.Chart(name, title, draw, on_phone):
                 self.charts[title] = draw(current_theme())
@@ -120,7 +120,7 @@ def _player(part: parts.Player) -> None:
         player(*part.reports, **options)
 
 
-def _label(link: Link) -> str:
+def _label(link: PageLink) -> str:
     if link.answer:
         answer, correct = link.answer
         return f"{link.label}: **{answer}** {':green[✓]' if correct else ':red[✗]'}"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from reduction_lab.engine.compiler.cpp import declarations
-from reduction_lab.engine.compiler.cpp.extract import Program
+from reduction_lab.engine.compiler.cpp.extract import SourceProgram
 from reduction_lab.engine.compiler.numba.device import Reader
 from reduction_lab.engine.compiler.numba.shapes import uses
 from reduction_lab.engine.compiler.outline import Given
@@ -66,7 +66,7 @@ def read(text):
     if source.paste.language == "numba":
         reader = Reader(Script(source.paste.text), Constants())
         return [uses(reader.device_code(kernel, math.inf)) for kernel in reader.kernels()]
-    program = Program.of(source.paste.text, {}, ())
+    program = SourceProgram.of(source.paste.text, {}, ())
     for chunk in list(program.kernels(program.source).values())[:3]:
         kept = program.needed(chunk)
         (code,) = program.device_code(kept).values()

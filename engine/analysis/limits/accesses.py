@@ -10,18 +10,18 @@ from ...core.geometry import SECTOR, WARP
 from ...core.ptx.program import Instruction
 from ..costs.memory import bank_trips
 from .assembler import Assembled, access_bytes
-from .sample import Memory, Sample, Touch
+from .sample import Sample, SampledAccess, SampledArray
 
 LINE = 128
 """The caches keep sectors in lines of this many bytes."""
 
 
 @dataclass(frozen=True, eq=False)
-class Accesses:
+class AccessPattern:
     """What one instruction does to one array. A request is one warp's visit to the instruction."""
 
     instruction: Instruction
-    memory: Memory
+    memory: SampledArray
     width: int
     """Bytes per lane."""
     request: np.ndarray
@@ -91,8 +91,8 @@ class Accesses:
         return self._trips[0] - self._trips[1]
 
 
-def accesses_of(sample: Sample, code: Assembled) -> list[Accesses]:
-    groups: dict[tuple[int, Memory], list[Touch]] = defaultdict(list)
+def accesses_of(sample: Sample, code: Assembled) -> list[AccessPattern]:
+    groups: dict[tuple[int, SampledArray], list[SampledAccess]] = defaultdict(list)
     for touch in sample.touches:
         if touch.memory.space != "const":
             groups[int(sample.sites[touch.issue]), touch.memory].append(touch)
@@ -110,7 +110,9 @@ def accesses_of(sample: Sample, code: Assembled) -> list[Accesses]:
     return found
 
 
-def _joined(sample: Sample, instruction: Instruction, width: int, touches: list[Touch]) -> Accesses:
+def _joined(
+    sample: Sample, instruction: Instruction, width: int, touches: list[SampledAccess]
+) -> AccessPattern:
     memory = touches[0].memory
     issues = np.repeat([touch.issue for touch in touches], [len(touch.threads) for touch in touches])
     threads = np.concatenate([touch.threads for touch in touches]).astype(np.int64)
@@ -124,4 +126,4 @@ def _joined(sample: Sample, instruction: Instruction, width: int, touches: list[
     repeats = sample.repeats[issue, block]
     request = np.cumsum(begins, dtype=np.int64) - 1
     weight = repeats * sample.stands_for[block]
-    return Accesses(instruction, memory, width, request, lane, offsets, issue, block, repeats, weight)
+    return AccessPattern(instruction, memory, width, request, lane, offsets, issue, block, repeats, weight)

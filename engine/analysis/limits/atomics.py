@@ -11,7 +11,7 @@ import numpy as np
 from ...core.geometry import SECTOR
 from ...core.ptx.program import Immediate
 from ..story import BANKS
-from .accesses import Accesses
+from .accesses import AccessPattern
 from .assembler import Assembled
 from .card import Card, Occupancy
 
@@ -29,7 +29,7 @@ class Queued(NamedTuple):
     """Whether they are tries of compare-and-swap, of which only one succeeds at a time."""
 
 
-def _is_float(atomics: Accesses) -> bool:
+def _is_float(atomics: AccessPattern) -> bool:
     return "f" in atomics.instruction.types[-1]
 
 
@@ -40,7 +40,7 @@ def _most_per_group(keys: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, n
     return pairs[0][starts], np.maximum.reduceat(counts, starts)
 
 
-def shared_cycles(atomics: Accesses, code: Assembled, card: Card) -> np.ndarray:
+def shared_cycles(atomics: AccessPattern, code: Assembled, card: Card) -> np.ndarray:
     """For each request, how long it occupies the multiprocessor's banks."""
     instruction, cost = atomics.instruction, card.shared_atomic_cycles
     amount = instruction.operands[-1]
@@ -57,7 +57,7 @@ def shared_cycles(atomics: Accesses, code: Assembled, card: Card) -> np.ndarray:
     return np.maximum(rounds * cost["float"], crowded)
 
 
-def global_queue(atomics: Accesses, code: Assembled, occupancy: Occupancy, card: Card) -> Queued:
+def global_queue(atomics: AccessPattern, code: Assembled, occupancy: Occupancy, card: Card) -> Queued:
     cost = card.atomic_ns
     keys, passes = _most_per_group(atomics.offset, atomics.request << 32 | atomics.offset // SECTOR)
     request, sector = keys >> 32, keys & 0xFFFFFFFF
@@ -77,7 +77,7 @@ def global_queue(atomics: Accesses, code: Assembled, occupancy: Occupancy, card:
 
 
 def _busiest(
-    atomics: Accesses, request: np.ndarray, place: np.ndarray, load: np.ndarray, occupancy: Occupancy
+    atomics: AccessPattern, request: np.ndarray, place: np.ndarray, load: np.ndarray, occupancy: Occupancy
 ) -> float:
     """How many passes must be made one after another, if those at one place cannot overlap."""
     total, issues = 0.0, atomics.issue[request]
@@ -93,7 +93,7 @@ def _busiest(
     return total
 
 
-def _retrying(atomics: Accesses, occupancy: Occupancy, card: Card) -> Queued | None:
+def _retrying(atomics: AccessPattern, occupancy: Occupancy, card: Card) -> Queued | None:
     """A lock, or a sum by compare-and-swap: each rival must win once, and all others lose each time."""
     if "cas" not in atomics.instruction.modifiers:
         return None

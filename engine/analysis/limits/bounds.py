@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.geometry import SECTOR
 from ...core.text import counted
-from .accesses import Accesses
+from .accesses import AccessPattern
 from .counts import LaunchCounts
 
 Limit = Literal["bandwidth", "uncoalesced", "bank-conflicts", "atomics", "instructions", "latency", "launch"]
@@ -65,7 +65,7 @@ def _by_line(amounts: Iterable[tuple[int, float]]) -> dict[int, float]:
     return lines
 
 
-def _worst(amounts: dict[Accesses, float]) -> Accesses:
+def _worst(amounts: dict[AccessPattern, float]) -> AccessPattern:
     """The costliest access on the costliest line."""
     lines = _by_line((each.instruction.line, amount) for each, amount in amounts.items())
     return max(amounts, key=lambda each: (lines[each.instruction.line], amounts[each]))

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.geometry import SECTOR
-from .accesses import LINE, Accesses
+from .accesses import LINE, AccessPattern
 from .card import Card, Occupancy
-from .sample import Memory, Sample
+from .sample import Sample, SampledArray
 
 _BURST = 64
 """The card's memory is read in pieces of this many bytes."""
@@ -32,14 +32,14 @@ class Traffic:
 
 class Caches:
     def __init__(
-        self, sample: Sample, accesses: list[Accesses], occupancy: Occupancy, card: Card, warm: set[str]
+        self, sample: Sample, accesses: list[AccessPattern], occupancy: Occupancy, card: Card, warm: set[str]
     ) -> None:
         """`warm` names the arrays that an earlier launch has left in the L2 cache."""
         self.occupancy, self.card, self.warm = occupancy, card, warm
         self.l2_bytes = (
             card.l2_bytes / 1.5
         )  # what comes from the far half of the cache is kept in both halves
-        self.arrays: dict[Memory, list[Accesses]] = defaultdict(list)
+        self.arrays: dict[SampledArray, list[AccessPattern]] = defaultdict(list)
         passing = np.zeros(sample.warps.shape)
         for each in accesses:
             if each.memory.space != "shared":
@@ -58,7 +58,7 @@ class Caches:
                 first = request[earlier < 0]
                 np.add.at(self.footprint, each.block[first], LINE * each.repeats[first])
 
-    def traffic(self) -> dict[Accesses, Traffic]:
+    def traffic(self) -> dict[AccessPattern, Traffic]:
         found = {}
         for memory, group in self.arrays.items():
             from_memory = self._from_memory(memory, group)
@@ -69,14 +69,14 @@ class Caches:
                 found[each] = Traffic(l2_us, nbytes, misses, chance)
         return found
 
-    def _since(self, each: Accesses, request: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+    def _since(self, each: AccessPattern, request: np.ndarray, earlier: np.ndarray) -> np.ndarray:
         """The bytes that its block has brought into the cache since the issue `earlier`."""
         issue, block = each.issue[request], each.block[request]
         between = np.minimum(self.passed[issue, block] - self.passed[earlier, block], self.footprint[block])
         return np.where(self.stretch[issue] == self.stretch[earlier], 0, between)
 
     def _from_l2(
-        self, each: Accesses, request: np.ndarray, sector: np.ndarray, earlier: np.ndarray
+        self, each: AccessPattern, request: np.ndarray, sector: np.ndarray, earlier: np.ndarray
     ) -> tuple[float, np.ndarray]:
         if each.is_atomic:  # whose time is counted with the atomics
             return 0.0, np.ones(len(each.weight), bool)
@@ -94,7 +94,9 @@ class Caches:
         )
         return each.total(nanoseconds) / 1e3, sectors > 0
 
-    def _from_memory(self, memory: Memory, group: list[Accesses]) -> list[tuple[float, np.ndarray]]:
+    def _from_memory(
+        self, memory: SampledArray, group: list[AccessPattern]
+    ) -> list[tuple[float, np.ndarray]]:
         """For each instruction: its bytes, and each request's chance of waiting for them."""
         if memory.space == "local" or (memory.name in self.warm and memory.nbytes <= self.l2_bytes):
             return [(0.0, np.zeros(len(each.weight))) for each in group]
@@ -119,7 +121,7 @@ class Caches:
         return [found[each] for each in group]
 
 
-def _last_uses(group: list[Accesses], size: int) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def _last_uses(group: list[AccessPattern], size: int) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """For each piece that a request touches: the request, the piece, and its block's last issue to touch it.
 
     That is -1 the first time.

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...core.geometry import SECTOR
-from .accesses import Accesses, accesses_of
+from .accesses import AccessPattern, accesses_of
 from .assembler import UNROLLED_BY, Assembled
 from .atomics import Queued, global_queue, shared_cycles
 from .caches import Caches
@@ -38,7 +38,7 @@ class LaunchCounts:
         return sum(traffic.memory_bytes for each, traffic in self.traffic.items() if each.is_load == loads)
 
     @cached_property
-    def bank_us(self) -> dict[Accesses, float]:
+    def bank_us(self) -> dict[AccessPattern, float]:
         """How long each access keeps shared memory and the L1 cache busy, which are one unit."""
         found = {}
         for each in self.accesses:
@@ -76,7 +76,7 @@ class LaunchCounts:
         return dict(units)
 
     @cached_property
-    def queues(self) -> dict[Accesses, Queued]:
+    def queues(self) -> dict[AccessPattern, Queued]:
         atomics = (each for each in self.accesses if each.is_atomic and each.memory.space == "global")
         found = {each: global_queue(each, self.code, self.occupancy, self.card) for each in atomics}
         if self.sample.later:
@@ -94,7 +94,7 @@ class LaunchCounts:
         return longest_chain(self.sample, self.code, self.accesses, self.traffic, self.card)
 
     @cached_property
-    def uncoalesced(self) -> list[Accesses]:
+    def uncoalesced(self) -> list[AccessPattern]:
         """The loads and stores that touch at least twice the sectors that their bytes would fill."""
         return [
             each
@@ -105,6 +105,6 @@ class LaunchCounts:
         ]
 
     @cached_property
-    def conflicting(self) -> list[Accesses]:
+    def conflicting(self) -> list[AccessPattern]:
         shared = (each for each in self.accesses if each.memory.space == "shared" and not each.is_atomic)
         return [each for each in shared if 4 * each.total(each.replays) > each.total(each.trips)]

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...core.geometry import WARP
 from ...core.ptx.flow import results, sources
-from .accesses import Accesses
+from .accesses import AccessPattern
 from .assembler import UNROLLED_BY, Assembled
 from .caches import Traffic
 from .card import Card
@@ -45,7 +45,11 @@ class Chain:
 
 
 def longest_chain(
-    sample: Sample, code: Assembled, accesses: list[Accesses], traffic: dict[Accesses, Traffic], card: Card
+    sample: Sample,
+    code: Assembled,
+    accesses: list[AccessPattern],
+    traffic: dict[AccessPattern, Traffic],
+    card: Card,
 ) -> Chain:
     issued = ((sample.warps > 0) * sample.repeats).sum(axis=0)
     block = int(np.argmax(issued * (1 + 1e-9 * sample.stands_for)))
@@ -66,7 +70,7 @@ class _Wait(NamedTuple):
 
 
 def _memory_waits(
-    block: int, accesses: list[Accesses], traffic: dict[Accesses, Traffic], card: Card
+    block: int, accesses: list[AccessPattern], traffic: dict[AccessPattern, Traffic], card: Card
 ) -> dict[int, _Wait]:
     """For each issue of a block that uses memory, how long its slowest warp waits."""
     latency, waits = card.latency_cycles, dict[int, _Wait]()

@@ -10,7 +10,7 @@ from ...core.plan import Launch
 from ...core.ptx.program import Program
 
 
-class Memory(NamedTuple):
+class SampledArray(NamedTuple):
     """An array that the launch uses."""
 
     name: str
@@ -18,11 +18,11 @@ class Memory(NamedTuple):
     nbytes: int
 
 
-class Touch(NamedTuple):
+class SampledAccess(NamedTuple):
     """The lanes of one issue that load, store or update one array."""
 
     issue: int
-    memory: Memory
+    memory: SampledArray
     threads: np.ndarray
     """32 times the number of the warp in the sample, plus the lane."""
     offsets: np.ndarray
@@ -52,7 +52,7 @@ class Sample:
     """The instruction of each issue."""
     warps: np.ndarray
     """How many warps took part, with a row per issue and a column per block."""
-    touches: tuple[Touch, ...]
+    touches: tuple[SampledAccess, ...]
     skips: tuple[Skip, ...]
     """In the order of their ends, so a skip in an inner loop comes before one in the loop around it."""
     waits: tuple[int, ...]

@@ -14,7 +14,7 @@ from ..operations import Operation, follows
 from ..rounds import barriers_passed
 from ..story import MADE_HERE, Moves, OddRead
 from .atomic_order import AtomicOrder
-from .layout import Layout
+from .layout import StripLayout
 from .provenance import Provenance
 from .step_writes import UNCHANGED, Draft, Write
 
@@ -43,7 +43,12 @@ class Board:
     """The cells, as the steps so far have left them."""
 
     def __init__(
-        self, trace: Trace, layout: Layout, provenance: Provenance, drafts: list[Draft], queues: AtomicOrder
+        self,
+        trace: Trace,
+        layout: StripLayout,
+        provenance: Provenance,
+        drafts: list[Draft],
+        queues: AtomicOrder,
     ) -> None:
         events = self.events = trace.events
         self.layout, self.provenance, self.queues = layout, provenance, queues

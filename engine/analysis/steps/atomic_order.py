@@ -5,11 +5,11 @@ import numpy as np
 from ...core.trace.data import Kind, Trace
 from ..membership import among
 from ..operations import Operations
-from .layout import Layout
+from .layout import StripLayout
 
 
 class AtomicOrder:
-    def __init__(self, trace: Trace, layout: Layout, operations: Operations) -> None:
+    def __init__(self, trace: Trace, layout: StripLayout, operations: Operations) -> None:
         """From a GPU's values as it logged them. Index -1 of each array stands for no event."""
         events = trace.events
         chooser = np.append(events.chooser, -1)

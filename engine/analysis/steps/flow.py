@@ -8,14 +8,16 @@ from ...core.trace.data import CONSTANT, Events, Kind
 from ..membership import among
 from ..operations import Operation, Operations
 from ..rounds import Round
-from .layout import Layout
+from .layout import StripLayout
 
 WORKING = (Kind.COMBINE, Kind.COMPARE, Kind.STORE)
 NEVER = 1 << 30
 
 
 class Flow:
-    def __init__(self, events: Events, layout: Layout, rounds: list[Round], operations: Operations) -> None:
+    def __init__(
+        self, events: Events, layout: StripLayout, rounds: list[Round], operations: Operations
+    ) -> None:
         self.events, self.layout, self.rounds, self.operations = events, layout, rounds, operations
         self.round_of = np.full(len(events) + 1, -1)  # the last stands for no event
         self.rows = [np.array(round_.rows) for round_ in rounds]

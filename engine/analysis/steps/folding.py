@@ -7,7 +7,7 @@ import numpy as np
 from ...core.trace.data import CONSTANT, OUTSIDE, Array, Events, Kind
 from ..costs.memory import sectors
 from ..story import MANY
-from .layout import Layout
+from .layout import StripLayout
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Folded:
     """What the folded loads requested."""
 
 
-def fold(events: Events, arrays: tuple[Array, ...], layout: Layout) -> Folded:
+def fold(events: Events, arrays: tuple[Array, ...], layout: StripLayout) -> Folded:
     """Shorten each sum of inputs to the part that can be seen, and its last addition."""
     count = len(events)
     if not any(strip.omitted for strip in layout.strips if strip.role == "input"):

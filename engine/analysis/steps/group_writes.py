@@ -15,7 +15,7 @@ from ..story import MANY, Strip
 from .conditional_stores import Compared, decided
 from .formulas import Applied, Formula
 from .step_writes import StepKind, Write
-from .stretches import Group
+from .stretches import RoundGroup
 from .value_places import Places
 
 Leaf = tuple[int, int]
@@ -29,7 +29,7 @@ _VISITS = 8
 
 
 class GroupWriter:
-    def __init__(self, places: Places, group: Group) -> None:
+    def __init__(self, places: Places, group: RoundGroup) -> None:
         self.places, self.flow, self.group = places, places.flow, group
         self.rows = {kind: self._rows(kind) for kind in (Kind.COMBINE, Kind.COMPARE, Kind.STORE)}
         self.inner = {*self.rows[Kind.COMBINE], *self.rows[Kind.STORE]}

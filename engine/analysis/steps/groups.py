@@ -15,16 +15,16 @@ from ..rounds import Round
 from .flow import NEVER, Flow
 from .local_sums import around_products, window_sum
 from .stages import made_of_inputs, staged
-from .stretches import Group, Stretch, stretches
+from .stretches import RoundGroup, Stretch, stretches
 
 
-def grouped(flow: Flow, threads: int) -> Iterator[Round | Group]:
+def grouped(flow: Flow, threads: int) -> Iterator[Round | RoundGroup]:
     """Everything in order. A group comes after the loads and shuffles of its stretch."""
     found, after_bundle = stretches(flow), False
     stretch_of = {index: stretch for stretch in found for index in stretch.rounds}
     of_inputs = made_of_inputs(flow)
     for stretch in (part for each in found for part in around_products(flow, each)):
-        if isinstance(stretch, Group):
+        if isinstance(stretch, RoundGroup):
             after_bundle = False
             yield stretch
             continue
@@ -32,7 +32,7 @@ def grouped(flow: Flow, threads: int) -> Iterator[Round | Group]:
         if stretch.working:
             after_bundle = _travel_together(flow, stretch, stretch_of, after_bundle)
             if after_bundle:
-                groups = [Group(stretch.working, True)]
+                groups = [RoundGroup(stretch.working, True)]
             else:
                 groups = staged(flow, stretch, of_inputs, threads) or window_sum(flow, stretch)
         taken = {index for group in groups for index in group.rounds}

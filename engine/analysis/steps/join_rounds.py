@@ -7,7 +7,7 @@ from .group_writes import GroupWriter
 from .groups import grouped
 from .load_steps import Loader
 from .step_writes import Draft, StepKind, Write, condensed
-from .stretches import Group
+from .stretches import RoundGroup
 
 
 class Drafter(Loader):
@@ -16,7 +16,7 @@ class Drafter(Loader):
                     Kind.STORE: self._store, Kind.ATOMIC: self._atomic}  # fmt: skip
         flow = self.places.flow
         for each in grouped(flow, self.registers.threads):
-            if isinstance(each, Group):
+            if isinstance(each, RoundGroup):
                 self._group(each)
             elif each.kind in handlers:
                 handlers[each.kind](each)
@@ -90,7 +90,7 @@ class Drafter(Loader):
             return self.places.of(event)
         return strip.first + lane if lane < self.registers.threads else -1
 
-    def _group(self, group: Group) -> None:
+    def _group(self, group: RoundGroup) -> None:
         writer, flow, filled = GroupWriter(self.places, group), self.places.flow, tuple[Strip, ...]()
         for shuffle, user in writer.shuffles.items() if group.together else ():
             held, constants = writer.offered(shuffle)

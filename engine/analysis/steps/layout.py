@@ -25,7 +25,7 @@ _AT_SIZE = np.array(
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class StripLayout:
     strips: tuple[Strip, ...]
     register_type: str
     """The usual type of what the block computes."""
@@ -36,7 +36,7 @@ class Layout:
     types: np.ndarray
     """For each event, the row of `TYPES` as which its bits are read."""
 
-    def of_rows(self, rows: np.ndarray) -> "Layout":
+    def of_rows(self, rows: np.ndarray) -> "StripLayout":
         return replace(self, slot=self.slot[rows], role=self.role[rows], types=self.types[rows])
 
     @property
@@ -52,7 +52,7 @@ class Layout:
     def slots(self) -> int:
         return sum(len(strip.indices) for strip in self.strips)
 
-    def with_strips(self, strips: list[Strip]) -> tuple["Layout", np.ndarray]:
+    def with_strips(self, strips: list[Strip]) -> tuple["StripLayout", np.ndarray]:
         """With these put in their place, and the new slot for each old one (and -1 for -1)."""
         ordered, first = [], 0
         moved = np.full(max((s.slots.stop for s in (*self.strips, *strips)), default=0) + 1, -1)
@@ -119,7 +119,7 @@ def _roles(array: Array, events: Events, rows: np.ndarray) -> tuple[Role, Role]:
     ) else "input", "output"
 
 
-def lay_out(trace: Trace) -> Layout:
+def lay_out(trace: Trace) -> StripLayout:
     """The arrays alone. Which registers are drawn depends on the steps."""
     events, types = trace.events, _types(trace.events, number_type(trace.dtype))
     role = np.full(len(events), "", "U6")
@@ -181,7 +181,7 @@ def lay_out(trace: Trace) -> Layout:
     slot[reloads] = slot[events.left[reloads]]
     sums = events.kind == Kind.COMBINE
     held = _held(None, events.size[sums], types[sums]).name if sums.any() else trace.dtype
-    return Layout(tuple(strips), held, slot, role, types)
+    return StripLayout(tuple(strips), held, slot, role, types)
 
 
 def numbers_of(events: Events, types: np.ndarray) -> list[int | float]:

@@ -5,13 +5,13 @@ import numpy as np
 from ...core.trace.data import Kind
 from ..membership import among
 from .flow import Flow
-from .stretches import Group, Stretch, stretch_of_rounds
+from .stretches import RoundGroup, Stretch, stretch_of_rounds
 
 _FEWEST_TERMS = 3
 """Two cells that are added are a level of a tree."""
 
 
-def around_products(flow: Flow, stretch: Stretch) -> list[Stretch | Group]:
+def around_products(flow: Flow, stretch: Stretch) -> list[Stretch | RoundGroup]:
     """The stretch, cut into what comes before its sum of products, that sum, and what comes after."""
     own = _sum_of_products(flow, stretch)
     if not own:
@@ -25,7 +25,7 @@ def around_products(flow: Flow, stretch: Stretch) -> list[Stretch | Group]:
     if not later.isdisjoint(fed):
         return [stretch]
     earlier = [index for index in stretch.rounds if index not in own and index not in later]
-    parts = stretch_of_rounds(flow, earlier), Group(sorted(own)), stretch_of_rounds(flow, sorted(later))
+    parts = stretch_of_rounds(flow, earlier), RoundGroup(sorted(own)), stretch_of_rounds(flow, sorted(later))
     return [part for part in parts if part.rounds]
 
 
@@ -63,7 +63,7 @@ def _multiplies_cells(flow: Flow, index: int) -> bool:
     return flow.events.kind[left] == flow.events.kind[right] == Kind.LOAD
 
 
-def window_sum(flow: Flow, stretch: Stretch) -> list[Group]:
+def window_sum(flow: Flow, stretch: Stretch) -> list[RoundGroup]:
     """One group, if several threads each add up cells of an array that the stretch leaves as it is."""
     additions = _additions(flow, stretch)
     if len(additions) < 2 or len(additions) < len(stretch.of_kind(flow, Kind.COMBINE)):
@@ -75,4 +75,4 @@ def window_sum(flow: Flow, stretch: Stretch) -> list[Group]:
     of_cells = len(loads) >= _FEWEST_TERMS and (flow.layout.role[loads] == "work").all()
     unchanged = not among(flow.events.array[stores], flow.events.array[loads]).any()
     by_several = min(len(flow.rows[index]) for index in additions) > 1
-    return [Group(stretch.working)] if alone and of_cells and unchanged and by_several else []
+    return [RoundGroup(stretch.working)] if alone and of_cells and unchanged and by_several else []

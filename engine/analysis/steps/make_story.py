@@ -19,7 +19,7 @@ from .flow import Flow
 from .folding import fold
 from .gpu_order import as_it_ran
 from .join_rounds import Drafter
-from .layout import Layout, lay_out
+from .layout import StripLayout, lay_out
 from .phases import with_phases
 from .provenance import Provenance
 from .registers import Registers
@@ -93,7 +93,7 @@ def make_story(trace: Trace) -> Story:
     )
 
 
-def _with_registers(layout: Layout, registers: Registers, drafts: list[Draft]) -> Layout:
+def _with_registers(layout: StripLayout, registers: Registers, drafts: list[Draft]) -> StripLayout:
     """Add the strips of registers that some step uses. The drafts' slots are changed to suit."""
     writes = [write for draft in drafts for write in draft.writes]
     targets, sources = (
@@ -161,7 +161,7 @@ def _renumbered(step: Step, values: np.ndarray) -> Step:
     return replace(step, cells=values[step.cells], moves=moves, odd_reads=odd_reads)
 
 
-def _with_liveness(steps: list[Step], layout: Layout) -> list[Step]:
+def _with_liveness(steps: list[Step], layout: StripLayout) -> list[Step]:
     live = np.zeros(layout.slots + 1, bool)  # the last stands for slot -1
     for strip in layout.strips:
         live[strip.first : strip.slots.stop] = strip.role == "output"

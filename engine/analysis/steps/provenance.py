@@ -8,11 +8,11 @@ from ...core.problems.reference import Number
 from ...core.trace.data import CONSTANT, GARBAGE, OUTSIDE, Events, Kind, Trace
 from ..membership import among
 from ..story import MANY, Value
-from .layout import Layout, numbers_of
+from .layout import StripLayout, numbers_of
 
 
 class Provenance:
-    def __init__(self, trace: Trace, layout: Layout, undrawn: np.ndarray) -> None:
+    def __init__(self, trace: Trace, layout: StripLayout, undrawn: np.ndarray) -> None:
         self.numbers: list[Number | None] = []
         self.parts: list[tuple[int, ...]] = []
         self.inputs: list[int] = []
@@ -36,7 +36,7 @@ class Provenance:
         self.undrawn.append(undrawn if undrawn < MANY else MANY)
         return len(self.numbers) - 1
 
-    def _follow(self, trace: Trace, layout: Layout, undrawn: list[int], order: Sequence[int]) -> None:
+    def _follow(self, trace: Trace, layout: StripLayout, undrawn: list[int], order: Sequence[int]) -> None:
         events, of_event, bits = trace.events, self.of_event, trace.events.bits.tolist()
         numbers, slots, types = numbers_of(events, layout.types), layout.slot.tolist(), layout.types.tolist()
         kinds, lefts, rights = events.kind.tolist(), events.left.tolist(), events.right.tolist()

@@ -11,7 +11,7 @@ from ..drawn_cells import MAX_CELLS
 from ..membership import among
 from ..operations import CHOOSING
 from .flow import Flow
-from .stretches import Group, Stretch
+from .stretches import RoundGroup, Stretch
 
 _GATHERING = CHOOSING | {"add", "multiply"}
 _MOST_STAGES = 24
@@ -38,7 +38,7 @@ def made_of_inputs(flow: Flow) -> list[bool]:
     return found
 
 
-def staged(flow: Flow, stretch: Stretch, of_inputs: list[bool], threads: int) -> list[Group]:
+def staged(flow: Flow, stretch: Stretch, of_inputs: list[bool], threads: int) -> list[RoundGroup]:
     """A group for each operation. A stretch that only adds, or only chooses, needs none."""
     stored = {int(flow.layout.slot[flow.rows[index][0]]) for index in stretch.of_kind(flow, Kind.STORE)}
     maps = {index for index in stretch.of_kind(flow, Kind.COMBINE) if _maps(flow, index, stored)}
@@ -52,14 +52,14 @@ def staged(flow: Flow, stretch: Stretch, of_inputs: list[bool], threads: int) ->
     working = [index for index in stretch.working if flow.rounds[index].kind != Kind.COMPARE]
     stages, tangle = _untangled(flow, _stages(flow, working, of_inputs))
     if len(stages) > 2 * _MOST_STAGES:
-        return [Group(working)]
+        return [RoundGroup(working)]
     together = tangle is not None and 1 < _most_results(flow, tangle) <= _MOST_MEMBERS
     for stage in list(stages):
         users = [each for each in stages if stage in each.needs]
         if users and not (together and stage is tangle) and _is_part_of(flow, stage, users, threads):
             _absorb(stages, stage, users[0])
-    groups = [Group(stage.rounds, together and stage is tangle) for stage in stages]
-    return groups if len(groups) <= _MOST_STAGES else [Group(working)]
+    groups = [RoundGroup(stage.rounds, together and stage is tangle) for stage in stages]
+    return groups if len(groups) <= _MOST_STAGES else [RoundGroup(working)]
 
 
 def _maps(flow: Flow, index: int, stored: set[int]) -> bool:

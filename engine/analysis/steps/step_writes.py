@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from ..operations import Operation
 from ..rounds import Round
 from .formulas import Formula
-from .stretches import Group
+from .stretches import RoundGroup
 
 StepKind = Literal["load", "combine", "shuffle", "atomic", "store"]
 UNCHANGED = -4
@@ -45,7 +45,7 @@ class Draft:
     rounds: list[Round] = field(default_factory=list)
     barriers: int = 0
     warp_barrier: bool = False
-    group: Group | None = None
+    group: RoundGroup | None = None
 
 
 def condensed(drafts: list[Draft]) -> list[Draft]:

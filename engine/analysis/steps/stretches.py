@@ -24,7 +24,7 @@ class Stretch:
 
 
 @dataclass(eq=False)
-class Group:
+class RoundGroup:
     """Rounds of a stretch that are told as one step."""
 
     rounds: list[int]

@@ -5,7 +5,7 @@ import sys
 from rich.text import Text
 
 from ...core.text import counted
-from ...own.programs.report import CallRow, ProgramReport, quoted_lines
+from ...own.programs.report import HostCallRow, ProgramReport, quoted_lines
 from ..findings import print_finding
 from ..output import complain, show, show_indented, styled
 
@@ -36,7 +36,7 @@ def _indented(text: Text, by: int) -> None:
     show_indented(text, by, wrap=sys.stdout.isatty())
 
 
-def _calls(rows: list[CallRow]) -> None:
+def _calls(rows: list[HostCallRow]) -> None:
     several = len({row.call.file for row in rows if row.call.line}) > 1
     places = [row.place(several) for row in rows]
     room = max(map(len, places), default=0)

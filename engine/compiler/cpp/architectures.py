@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from .chunks import Chunk, conditionals
-from .extract import DEFINE, WORD, Program
+from .extract import DEFINE, WORD, SourceProgram
 from .includes import File
 
 KNOWN = (75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121)
@@ -16,7 +16,7 @@ _NEWER = (
 )
 
 
-def to_compile(program: Program, kept: list[Chunk], code: str) -> list[int]:
+def to_compile(program: SourceProgram, kept: list[Chunk], code: str) -> list[int]:
     """The oldest of each run of architectures that the kernel's code may tell apart."""
     words = program.expanded(word for chunk in kept for word in chunk.words)
     asking = {_MACRO} | {macro for macro in program.macros if _MACRO in program.expanded([macro])}

@@ -13,14 +13,14 @@ from ...core.ptx.markers import if_marked
 from ...core.wording import Message, Option
 from ..host.launch import work_out
 from ..host.site import Site
-from ..nvrtc import Output, compile_cuda
-from ..outline import Candidate, Compiled, Given, HostLaunch
+from ..nvrtc import NvrtcOutput, compile_cuda
+from ..outline import Compiled, Given, HostLaunch, KernelCandidate
 from ..settings import CompileSettings
 from ..targets import OLDEST, is_too_new, most_threads, oldest_target
 from . import architectures, checking_build, declarations, headers, parameter_types, templates
 from .chunks import DEVICE, Chunk
 from .compile_errors import Complaint, complaints, explain
-from .extract import WORD, Program
+from .extract import WORD, SourceProgram
 from .facts import with_facts
 from .host import read_launches
 from .kernel_head import KernelHead, kernel_head
@@ -33,16 +33,16 @@ _INTRINSIC = re.compile(r'"(__\w+|atomic\w+)"')
 
 def read_source(text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> "CudaSource":
     """Headers are read anew, since they may have changed. If none has, all that was worked out is kept."""
-    return _source(text, Program.of(text, uploads, folders))
+    return _source(text, SourceProgram.of(text, uploads, folders))
 
 
 @lru_cache(maxsize=8)
-def _source(text: str, program: Program) -> "CudaSource":
+def _source(text: str, program: SourceProgram) -> "CudaSource":
     return CudaSource(text, program)
 
 
 class CudaSource:
-    def __init__(self, text: str, program: Program) -> None:
+    def __init__(self, text: str, program: SourceProgram) -> None:
         self.text, self.program = text, program
         self.chunks = self.program.kernels(self.program.source)
         self.kernels = tuple(self.chunks)
@@ -55,16 +55,16 @@ class CudaSource:
         return f"This file has no kernel of its own. Check {' or '.join(holders)}, which it includes."
 
     @cached_property
-    def _heads(self) -> dict[Candidate, KernelHead]:
+    def _heads(self) -> dict[KernelCandidate, KernelHead]:
         return {kernel: kernel_head(self.program, chunk) for kernel, chunk in self.chunks.items()}
 
-    def _read_sites(self, program: range, chosen: Candidate | None) -> dict[str, list[Site]]:
+    def _read_sites(self, program: range, chosen: KernelCandidate | None) -> dict[str, list[Site]]:
         """`chosen` says which of several kernels of one name the launches are taken to call."""
         heads = {kernel.name: self._heads[kernel] for kernel in (*self.kernels, chosen) if kernel}
         sites = read_launches(self.program.source, self.program.host_code(program), heads)
         return sites | script_launches(self.text, heads) if self.program.in_python else sites
 
-    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
+    def launch(self, kernel: KernelCandidate, given: Given | None = None) -> HostLaunch | None:
         """Of several kernels of one name, each has the launches from its own line to the next one's."""
         program = self.program.program_around(self.chunks[kernel])
         if kernel.label == kernel.name:
@@ -74,7 +74,9 @@ class CudaSource:
         end = min(later, default=math.inf)
         return work_out([site for site in sites if kernel.line <= site.line < end] or sites, given)
 
-    def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled:
+    def compile(
+        self, kernel: KernelCandidate, settings: CompileSettings, host: HostLaunch | None
+    ) -> Compiled:
         chunk = self.chunks[kernel]
         template = declarations.template_parameters(chunk)
         code = " ".join(token.text for each in self.program.needed(chunk) for token in each.tokens)
@@ -146,7 +148,7 @@ class CudaSource:
 class _Unit:
     """What is handed to the compiler: the kernel, and all that it seems to need."""
 
-    def __init__(self, program: Program, kernel: Chunk, expression: str, sizes: OpenSizes) -> None:
+    def __init__(self, program: SourceProgram, kernel: Chunk, expression: str, sizes: OpenSizes) -> None:
         self.sizes, settings = sizes, sizes.settings
         args = settings.args
         self.program, self.kernel, self.expression = program, kernel, expression
@@ -160,13 +162,13 @@ class _Unit:
         body = next(token for token in kernel.outside if token.text == "{")
         used = program.expanded(token.text for token in kernel.tokens if token.start > body.start)
         self.unused = [p for p in declared if p.name not in used]
-        self.probe = parameter_types.Probe(declared, {p.name for p in self.unused}, self.kept)
+        self.probe = parameter_types.TypeProbe(declared, {p.name for p in self.unused}, self.kept)
         self.undefined: dict[str, str] = {}
         """The sizes that the source never defines, with the values that they were given."""
         self.stand_ins: list[str] = []
         """Unknown types that only unused parameters have."""
 
-    def compile(self, capability: int) -> Output:
+    def compile(self, capability: int) -> NvrtcOutput:
         """If it fails even with what can be repaired, the log is the first that blames the kernel itself."""
         kept, reported = self.kept, None
         for _ in range(_MOST_TRIES):
@@ -177,12 +179,12 @@ class _Unit:
             unknown = {each.undefined for each in listed} & self._spare_types() - {*self.stand_ins}
             self.stand_ins += sorted(unknown)
             unknown |= self._define_sizes({each.undefined for each in listed} - unknown)
-            reported = reported or (None if unknown else Output(output.log))
+            reported = reported or (None if unknown else NvrtcOutput(output.log))
             sound = [chunk for chunk in kept if not self._is_broken_host_code(chunk, listed)]
             if not unknown and len(sound) == len(kept):
                 break
             kept = sound
-        return reported or Output(output.log)
+        return reported or NvrtcOutput(output.log)
 
     def _define_sizes(self, undefined: set[str]) -> set[str]:
         """A kernel that was copied out of a program has often lost its `#define BLOCK_SIZE`.
@@ -203,7 +205,7 @@ class _Unit:
         self.undefined |= found
         return set(found)
 
-    def on_newer_cards(self, failed: Mapping[int, Output]) -> dict[int, Output]:
+    def on_newer_cards(self, failed: Mapping[int, NvrtcOutput]) -> dict[int, NvrtcOutput]:
         """Some intrinsics, such as those for bfloat16, are not declared for the oldest cards."""
         lacking = any(_INTRINSIC.search(each.message) for each in complaints(failed[max(failed)].log))
         for capability in (each for each in (80, 90) if lacking and each > max(failed)):
@@ -243,7 +245,7 @@ class _Unit:
             )
         return notes
 
-    def _compile(self, kept: list[Chunk], capability: int) -> Output:
+    def _compile(self, kept: list[Chunk], capability: int) -> NvrtcOutput:
         files = self.program.device_code(kept, self.macros)
         probe = self.probe.code(self.expression)
         headers.refuse_file_access(probe)
@@ -284,7 +286,9 @@ class _Unit:
 
 
 @lru_cache(maxsize=32)
-def _compile(files: tuple[tuple[str, str], ...], expression: str, prelude: str, capability: int) -> Output:
+def _compile(
+    files: tuple[tuple[str, str], ...], expression: str, prelude: str, capability: int
+) -> NvrtcOutput:
     output = compile_cuda(dict(files), expression, prelude, capability)
     marked = {name: checking_build.marked(text) for name, text in files if output.ptx}
     if not marked or marked == dict(files):
@@ -297,6 +301,6 @@ def _instructions(ptx: str) -> str:
     return re.sub(r"(?m)^\s*(//|\.(version|target|file|loc)\b).*\n|(?s:\.section.*)", "", ptx)
 
 
-def _no_branch(capability: int, output: Output) -> str:
+def _no_branch(capability: int, output: NvrtcOutput) -> str:
     why = next((f": {each.message}" for each in complaints(output.log)), "")
     return f"It does not compile for compute capability {capability / 10}{why}."

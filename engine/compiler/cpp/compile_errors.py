@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from ...core.errors import CompileError, LabError, UnsupportedError
 from ...core.ptx.kernel import SOURCE_NAMES
 from ...core.wording import Advice, Message, Option, give
-from ..outline import Candidate
+from ..outline import KernelCandidate
 from .chunks import Chunk
-from .extract import Program
+from .extract import SourceProgram
 
 _ERROR = re.compile(r"^(.*?)\((\d+)\): (?:catastrophic )?error[^:\n]*: (.*)", re.M)
 _LIBRARIES = {
@@ -43,11 +43,13 @@ def complaints(log: str) -> list[Complaint]:
     return listed
 
 
-def _line(program: Program, complaint: Complaint) -> str:
+def _line(program: SourceProgram, complaint: Complaint) -> str:
     return "".join(program.source.code.split("\n")[complaint.source_line - 1 : complaint.source_line])
 
 
-def explain(log: str, program: Program, kernel: Candidate, chunk: Chunk, expression: str) -> LabError:
+def explain(
+    log: str, program: SourceProgram, kernel: KernelCandidate, chunk: Chunk, expression: str
+) -> LabError:
     last, headers = program.source.code.count("\n") + 1, {file.alias: file.name for file in program.files[1:]}
     listed = complaints(log)
     own = [each for each in listed if 0 < each.source_line <= last or each.file in headers]

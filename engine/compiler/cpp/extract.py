@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ...core.errors import CompileError
 from ...core.ptx.flow import reachable
-from ..outline import Candidate, candidates
+from ..outline import KernelCandidate, candidates
 from . import headers
 from .chunks import DEVICE, Chunk, Token, blank, conditionals, split
 from .in_python import out_of_python
@@ -25,7 +25,7 @@ _NAMESPACES = {"std", "cooperative_groups", "cg", "cub", "cuda", "at", "torch", 
 
 
 @dataclass(frozen=True)
-class Program:
+class SourceProgram:
     files: tuple[File, ...] = field(compare=False)
     """The source, and then its headers."""
     in_python: bool
@@ -34,7 +34,7 @@ class Program:
     """All that the files hold, by which programs are compared."""
 
     @classmethod
-    def of(cls, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> "Program":
+    def of(cls, text: str, uploads: Mapping[str, str], folders: Sequence[str]) -> "SourceProgram":
         code = out_of_python(text)
         files = read_files(code, uploads, folders)
         contents = tuple((file.name, file.code, *file.included, *file.missing.items()) for file in files)
@@ -48,7 +48,7 @@ class Program:
     def missing(self) -> list[str]:
         return list(dict.fromkeys(name for file in self.files for name in file.missing.values()))
 
-    def kernels(self, file: File) -> dict[Candidate, Chunk]:
+    def kernels(self, file: File) -> dict[KernelCandidate, Chunk]:
         """A thread often repeats a kernel. Copies that differ only in layout and comments are one kernel."""
         distinct: dict[tuple[object, ...], Chunk] = {}
         for chunk in sorted(self._kernel_chunks(file), key=lambda chunk: bool(self.excluding(file, chunk))):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from . import declarations
 from .chunks import Chunk
 from .declarations import Declared
-from .extract import DEFINE, Program
+from .extract import DEFINE, SourceProgram
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class KernelHead:
     """Those in the macros and constants that it uses."""
 
 
-def kernel_head(program: Program, kernel: Chunk) -> KernelHead:
+def kernel_head(program: SourceProgram, kernel: Chunk) -> KernelHead:
     kept = program.needed(kernel)
     words = program.expanded(word for chunk in kept for word in chunk.words)
     directives = (each.text for file in program.files for each in file.directives)

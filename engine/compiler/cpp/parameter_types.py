@@ -22,7 +22,7 @@ _POINTER_BYTES = 8
 _ELEMENT_BITS = 0x7FFF
 
 
-class Probe:
+class TypeProbe:
     def __init__(self, declared: list[Declared], unused: Collection[str], kept: list[Chunk]) -> None:
         self.declared, self.unused = declared, unused
         self.fields = [[] if p.name in unused else declarations.fields(p, kept) for p in declared]

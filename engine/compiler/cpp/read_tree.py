@@ -8,7 +8,7 @@ from tree_sitter import Node as Parsed
 
 from ..syntax.code import Code
 from ..syntax.tree import NOTHING, Node
-from .extract import Program
+from .extract import SourceProgram
 from .syntax import children, field, parse
 
 _BAFFLING = re.compile(r"\b(__align__|alignas)\s*\([^;\n]*?\)+|[^\0-\x7f]")
@@ -20,7 +20,7 @@ _JUMPS = ("return_statement", "break_statement", "continue_statement")
 
 
 def read_code(text: str, kernel: str, line: int) -> Code:
-    file = Program.of(text, {}, ()).source
+    file = SourceProgram.of(text, {}, ()).source
     code = Code(
         text, _tree(text, file.code, (chunk.span for chunk in file.chunks)), kernel, line, python=False
     )

@@ -10,7 +10,7 @@ from ...core.number_types import NAMED, NumberType
 from ..host.site import PassedArray, Site
 from ..host.terms import UNKNOWN, Values, apply, fixed, literal
 from ..python.host import HostScript
-from ..python.host_arrays import Array
+from ..python.host_arrays import HostArray
 from ..python.script import Script, Spot, argument
 from .kernel_head import KernelHead
 from .type_names import element_type
@@ -100,7 +100,7 @@ def _is_misread(passed: NumberType, wanted: NumberType) -> bool:
     return passed.size < wanted.size
 
 
-def _passed(array: Array, wanted: tuple[NumberType, int] | None) -> PassedArray:
+def _passed(array: HostArray, wanted: tuple[NumberType, int] | None) -> PassedArray:
     """A raw kernel gets only the address, and reads the bytes there as its own type."""
     shape, fill = array.shape, array.fill
     itemsize = 1 if array.untyped else NAMED[array.dtype].size if array.dtype else None

@@ -14,7 +14,7 @@ from ..arguments import ArraySetting, number
 from ..host.launch import work_out
 from ..host.site import Site
 from ..nvrtc import NO_COMPILER
-from ..outline import Candidate, Compiled, Given, HostLaunch, Parameter, candidates
+from ..outline import Compiled, Given, HostLaunch, KernelCandidate, Parameter, candidates
 from ..parameter_names import suggests
 from ..python.constants import Constants, Ref, Type, dtype_of
 from ..python.script import Script, defaults
@@ -25,7 +25,7 @@ from .compile_pasted import compile_device_code, written
 from .device import DeviceCode, Reader
 from .facts import with_facts
 from .launches import launches
-from .shapes import Use, uses
+from .shapes import ShapeUse, uses
 
 _LAYOUT = 2
 """Part of the cache's key. Raise it when a compiled kernel comes to hold something more."""
@@ -47,7 +47,7 @@ class NumbaSource:
             for kernel, function in zip(found, functions, strict=True)
         }
         self.kernels = tuple(self.functions)
-        self._sites: dict[Candidate, list[Site]] = {}
+        self._sites: dict[KernelCandidate, list[Site]] = {}
 
     def why_no_kernel(self) -> str | None:
         if "cuda.reduce" not in self.text:
@@ -57,17 +57,19 @@ class NumbaSource:
             "Paste a @cuda.jit kernel."
         )
 
-    def launch(self, kernel: Candidate, given: Given | None = None) -> HostLaunch | None:
+    def launch(self, kernel: KernelCandidate, given: Given | None = None) -> HostLaunch | None:
         if kernel not in self._sites:
             self._sites[kernel] = list(launches(self.reader, self.copies[self.functions[kernel]]))
         return work_out(self._sites[kernel], given)
 
-    def parameters(self, kernel: Candidate, settings: CompileSettings) -> tuple[Parameter, ...]:
+    def parameters(self, kernel: KernelCandidate, settings: CompileSettings) -> tuple[Parameter, ...]:
         """As they are with no host code."""
         function = self.functions[kernel]
         return _parameters(self.reader.device_code(function, self.reader.first_use(function)), settings, None)
 
-    def compile(self, kernel: Candidate, settings: CompileSettings, host: HostLaunch | None) -> Compiled:
+    def compile(
+        self, kernel: KernelCandidate, settings: CompileSettings, host: HostLaunch | None
+    ) -> Compiled:
         function = self.functions[kernel]
         overrides = {
             name: Ref(f"numba.{dtype_of(text)}") if dtype_of(text) else number(text)
@@ -155,7 +157,7 @@ def _parameters(
     return tuple(parameters)
 
 
-def _type(name: str, use: Use, dtype: str, settings: CompileSettings, value: object) -> Type:
+def _type(name: str, use: ShapeUse, dtype: str, settings: CompileSettings, value: object) -> Type:
     text = settings.args.get(name, "")
     named_array = text.startswith(("input", "output", "scratch"))
     unused_array = not use.used and not text and any(suggests(name, role) for role in ("input", "output"))

@@ -19,7 +19,7 @@ from ..python.allowed import DTYPES
 from ..python.constants import Ref, Type, dtype_of
 from ..targets import OLDEST
 from .checking_build import marked
-from .device import Calls, DeviceCode, Function, Jit
+from .device import Calls, DeviceCode, Jit, PythonFunction
 from .to_ptx import compile_function, compiling, numba_type
 
 _FILE = SOURCE_NAMES["numba"]
@@ -54,7 +54,7 @@ def compile_device_code(
 def warm_numba() -> None:
     """Numba's first compilation costs ten times what later ones do."""
     source = "def warm(x):\n    x[0] += x[1]"
-    function = Function(cast(ast.FunctionDef, ast.parse(source).body[0]), Jit(), {})
+    function = PythonFunction(cast(ast.FunctionDef, ast.parse(source).body[0]), Jit(), {})
     with suppress(CompileError):
         compile_device_code(DeviceCode([function]), ["float32[::1]"], source)
 
@@ -103,7 +103,7 @@ def _compile(
     )
 
 
-def _define(function: Function, namespace: dict[str, Any]) -> Any:
+def _define(function: PythonFunction, namespace: dict[str, Any]) -> Any:
     defined: dict[str, Any] = {}
     tree = _HalfTypes(namespace).visit(copy.deepcopy(function.tree))
     exec(compile(ast.Module([tree], []), _FILE, "exec"), namespace, defined)

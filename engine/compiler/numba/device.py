@@ -30,7 +30,7 @@ class Jit:
 
 
 @dataclass(frozen=True)
-class Function:
+class PythonFunction:
     tree: ast.FunctionDef
     """Allowed throughout, and without decorators, annotations or defaults: defining it evaluates nothing."""
     jit: Jit
@@ -39,7 +39,7 @@ class Function:
 
 @dataclass
 class DeviceCode:
-    functions: list[Function] = field(default_factory=list)
+    functions: list[PythonFunction] = field(default_factory=list)
     """Each after those that it calls, so the kernel is last."""
     names: dict[str, Any] = field(default_factory=dict)
     """Numbers, tuples, arrays, `Ref`s, and for a device function its tree's name in a `Calls`."""
@@ -183,7 +183,7 @@ class Reader:
             for name, default in defaults(function).items()
             if default
         }
-        code.functions.append(Function(tree, self._jit(function), values))
+        code.functions.append(PythonFunction(tree, self._jit(function), values))
 
     def _option(self, function: ast.FunctionDef, name: str) -> Any:
         call = self.marks.get(function, ("", None))[1]

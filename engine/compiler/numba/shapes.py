@@ -11,7 +11,7 @@ _ARRAY_ATTRIBUTES = {"size", "shape", "ndim", "dtype", "itemsize", "strides", "v
 
 
 @dataclass
-class Use:
+class ShapeUse:
     used: bool = False
     ndim: int = 0
     x_axis: int = 0
@@ -20,16 +20,16 @@ class Use:
     atomic: bool = False
 
 
-def uses(code: DeviceCode) -> dict[str, Use]:
+def uses(code: DeviceCode) -> dict[str, ShapeUse]:
     kernel = code.functions[-1].tree
-    found = {name: Use() for name in defaults(kernel)}
+    found = {name: ShapeUse() for name in defaults(kernel)}
     for name, use in found.items():
         _follow(code, kernel, name, use, set())
     return found
 
 
 def _follow(
-    code: DeviceCode, function: ast.FunctionDef, name: str, use: Use, seen: set[tuple[str, str]]
+    code: DeviceCode, function: ast.FunctionDef, name: str, use: ShapeUse, seen: set[tuple[str, str]]
 ) -> None:
     if (function.name, name) in seen:
         return
@@ -55,7 +55,7 @@ def _follow(
                     by_x = [_follows_x(index, function, set()) for index in indices]
                     use.x_axis = by_x.index(True) if any(by_x) else 0
                 if isinstance(above, ast.Assign) and ndim == 1 and not isinstance(parent.slice, ast.Slice):
-                    row = Use()
+                    row = ShapeUse()
                     for target in (t for t in above.targets if isinstance(t, ast.Name)):
                         _follow(code, function, target.id, row, seen)
                     ndim += row.ndim

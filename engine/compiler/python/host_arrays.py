@@ -57,7 +57,7 @@ _READERS = re.compile(r"len|print|sum|m(ax|in)|mean|dot|matmul|allclose|\w+_like
 
 
 @dataclass(frozen=True)
-class Array:
+class HostArray:
     shape: Term
     """Its value is a tuple."""
     dtype: str | None = None
@@ -82,9 +82,9 @@ class Arrays:
         self.script, self.term, self.constants = script, term, Constants()
         self.device_functions = device_functions
         self._steps = 0
-        self._variables: dict[tuple[str, Binding], Array] = {}
+        self._variables: dict[tuple[str, Binding], HostArray] = {}
 
-    def of(self, node: ast.expr | None, at: Spot) -> Array | None:
+    def of(self, node: ast.expr | None, at: Spot) -> HostArray | None:
         self._steps += 1
         return known(self._array, node, at) if self._steps < MOST_STEPS else None
 
@@ -95,7 +95,7 @@ class Arrays:
                 return array.dtype
         return dtype_of(self.constants.known(node, *at))
 
-    def _array(self, node: ast.expr | None, at: Spot) -> Array | None:
+    def _array(self, node: ast.expr | None, at: Spot) -> HostArray | None:
         match node:
             case ast.Name(id=name):
                 return self._name(name, at)
@@ -111,12 +111,12 @@ class Arrays:
                 return self._call(node, at)
         return None
 
-    def _name(self, name: str, at: Spot) -> Array:
+    def _name(self, name: str, at: Spot) -> HostArray:
         binding = at.scope.find(name, at.line) or Binding(0, self.script.module, None)
         if self.script.left_block(binding, at.line):
             binding = replace(binding, value=None)
         if (name, binding) not in self._variables:
-            self._variables[name, binding] = Array(named(name), open=True)
+            self._variables[name, binding] = HostArray(named(name), open=True)
             if isinstance(binding.value, ast.expr) and (made := self.of(binding.value, binding.spot)):
                 self._variables[name, binding] = replace(made, shape=named(name, made.shape))
         array = self._variables[name, binding]
@@ -127,7 +127,7 @@ class Arrays:
                 array = self._after(array, use, statement if sure else None, there)
         return array
 
-    def _after(self, array: Array, use: ast.Name, statement: ast.stmt | None, at: Spot) -> Array:
+    def _after(self, array: HostArray, use: ast.Name, statement: ast.stmt | None, at: Spot) -> HostArray:
         """The array after a statement that may change it."""
         match statement:
             case ast.Expr(ast.Call(ast.Attribute(owner, "fill"), [value])) if owner is use:
@@ -143,7 +143,7 @@ class Arrays:
                     return replace(array, fill=apply("if zero", apply("spaced", self.term(source, at))))
         return replace(array, fill=UNKNOWN)
 
-    def _copied_into(self, array: Array, source: Array | None) -> Array:
+    def _copied_into(self, array: HostArray, source: HostArray | None) -> HostArray:
         if not source or not source.dtype:
             return replace(array, fill=UNKNOWN)
         if not array.untyped:
@@ -154,7 +154,7 @@ class Arrays:
         fill = apply("if", whole, source.fill, UNKNOWN)
         return replace(array, shape=shape, dtype=source.dtype, fill=fill, untyped=False)
 
-    def _filled(self, array: Array, fill: Term) -> Array:
+    def _filled(self, array: HostArray, fill: Term) -> HostArray:
         whole = array.dtype and not NAMED[array.dtype].is_float
         return replace(array, fill=apply("truncated", fill) if whole else fill)
 
@@ -178,7 +178,7 @@ class Arrays:
                     yield child
                 yield from self._host_statements(child)
 
-    def _listed(self, node: ast.expr, at: Spot) -> Array:
+    def _listed(self, node: ast.expr, at: Spot) -> HostArray:
         value = self.constants.known(node, *at)
         if not isinstance(value, tuple) or not 0 < _leaves(value, LONGEST_LIST) <= LONGEST_LIST:
             raise Unknown
@@ -186,9 +186,9 @@ class Arrays:
         if made.dtype.name not in NAMED:
             raise Unknown
         fill = Term("fixed", label=Fill.listing(made.ravel().tolist()))
-        return Array(Term("fixed", label=made.shape), made.dtype.name, fill)
+        return HostArray(Term("fixed", label=made.shape), made.dtype.name, fill)
 
-    def _slice(self, array: Array, lower: ast.expr | None, upper: ast.expr | None, at: Spot) -> Array:
+    def _slice(self, array: HostArray, lower: ast.expr | None, upper: ast.expr | None, at: Spot) -> HostArray:
         start = self.term(lower, at) if lower else START
         stop = self.term(upper, at) if upper else apply("item", array.shape, fixed(0))
         row = apply("c/", apply("size", array.shape), apply("item", array.shape, fixed(0)))
@@ -196,12 +196,12 @@ class Arrays:
         shape, fill = apply("sliced", array.shape, start, stop), apply("from", array.fill, first)
         return replace(array, shape=shape, fill=fill, offset=apply("+", array.offset, first), open=False)
 
-    def _arithmetic(self, node: ast.BinOp, at: Spot) -> Array | None:
+    def _arithmetic(self, node: ast.BinOp, at: Spot) -> HostArray | None:
         sides = [self.of(side, at) for side in (node.left, node.right)]
         arrays = [side for side in sides if side and not side.open]
         if isinstance(node.left, ast.List) and isinstance(node.op, ast.Mult) and sides[0]:  # [0] * n
             count = apply("*", apply("size", sides[0].shape), self.term(node.right, at))
-            return Array(apply("shape", count), sides[0].dtype, apply("if constant", sides[0].fill))
+            return HostArray(apply("shape", count), sides[0].dtype, apply("if constant", sides[0].fill))
         is_list = any(isinstance(side, ast.List | ast.Tuple) for side in (node.left, node.right))
         if not arrays or is_list or not isinstance(node.op, ast.Add | ast.Sub | ast.Mult | ast.Div | ast.Mod):
             return None
@@ -220,9 +220,9 @@ class Arrays:
             fill = apply("mapped", array.fill, factor, addend)
         dtype = np.result_type(array.dtype, other) if array.dtype and other is not None else None
         dtype = np.result_type(dtype, 1.0) if dtype and isinstance(node.op, ast.Div) else dtype
-        return Array(shape, dtype.name if dtype and dtype.name in NAMED else None, fill, array.on_device)
+        return HostArray(shape, dtype.name if dtype and dtype.name in NAMED else None, fill, array.on_device)
 
-    def _call(self, call: ast.Call, at: Spot) -> Array | None:
+    def _call(self, call: ast.Call, at: Spot) -> HostArray | None:
         function = self.constants.known(call.func, *at)
         if isinstance(function, ast.FunctionDef):
             result = self.script.result_of(function, call, at)
@@ -251,7 +251,7 @@ class Arrays:
         array = self.of(call.func.value, at)
         return array and self._method(array, call.func.attr, call, at)
 
-    def _method(self, array: Array, name: str, call: ast.Call, at: Spot) -> Array | None:
+    def _method(self, array: HostArray, name: str, call: ast.Call, at: Spot) -> HostArray | None:
         match name:
             case "astype":
                 return self._converted(array, self.dtype(argument(call, 0, "dtype"), at))
@@ -264,7 +264,7 @@ class Arrays:
                 return flat if name == "ravel" else replace(flat, memory=object(), offset=START)
         return None
 
-    def _reshaped(self, array: Array, call: ast.Call, at: Spot) -> Term:
+    def _reshaped(self, array: HostArray, call: ast.Call, at: Spot) -> Term:
         shape = self._sides(call, at)
         sides = Values()(shape)
         return apply("reshaped", shape, array.shape) if sides and -1 in sides else shape
@@ -274,19 +274,19 @@ class Arrays:
         terms = [self.term(each, at) for each in call.args]
         return apply("shape", terms[0] if len(terms) == 1 else apply("tuple", *terms))
 
-    def _converted(self, array: Array, dtype: str | None) -> Array:
-        made = Array(array.shape, dtype, on_device=array.on_device, open=array.open and not dtype)
+    def _converted(self, array: HostArray, dtype: str | None) -> HostArray:
+        made = HostArray(array.shape, dtype, on_device=array.on_device, open=array.open and not dtype)
         return self._filled(made, array.fill if dtype else UNKNOWN)
 
-    def _made(self, name: str, call: ast.Call, at: Spot) -> Array | None:
+    def _made(self, name: str, call: ast.Call, at: Spot) -> HostArray | None:
         """The result of a library's function."""
 
         def term(position: int, *names: str) -> Term:
             return self.term(argument(call, position, *names), at)
 
-        def typed(shape: Term, position: int | None, default: str | None, fill: Term = UNKNOWN) -> Array:
+        def typed(shape: Term, position: int | None, default: str | None, fill: Term = UNKNOWN) -> HostArray:
             given = argument(call, position, "dtype")
-            return self._filled(Array(shape, self.dtype(given, at) if given else default), fill)
+            return self._filled(HostArray(shape, self.dtype(given, at) if given else default), fill)
 
         if name in _COPIES:
             source = self.of(argument(call, 0, "obj", "object", "a", "ary"), at)
@@ -323,11 +323,11 @@ class Arrays:
                 step = apply("/", apply("-", term(1, "stop"), term(0, "start")), apply("-", count, fixed(1)))
                 return typed(apply("shape", count), None, "float64", apply("spaced", term(0, "start"), step))
             case "choice" if choices := self.of(argument(call, 0, "a"), at):
-                return Array(apply("shape", term(1, "size")), choices.dtype)
+                return HostArray(apply("shape", term(1, "size")), choices.dtype)
             case "eye" | "identity" if len(call.args) == 1:
                 return typed(apply("tuple", term(0), term(0)), None, "float64")
             case "mem_alloc":
-                return Array(apply("shape", term(0, "bytes")), untyped=True)
+                return HostArray(apply("shape", term(0, "bytes")), untyped=True)
         return None
 
 

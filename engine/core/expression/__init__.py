@@ -15,7 +15,17 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from .functions import CONSTANTS, FUNCTIONS, METHODS, OPTIONS, TYPES, WORDS, Function, all_cells, size_of
+from .functions import (
+    CONSTANTS,
+    FUNCTIONS,
+    METHODS,
+    OPTIONS,
+    TYPES,
+    WORDS,
+    AllowedFunction,
+    all_cells,
+    size_of,
+)
 
 MAX_CHARACTERS = 2000
 MAX_DEPTH = 100
@@ -333,7 +343,7 @@ class _Interpreter:
         return self._apply(table[name], [*arguments, *map(self.value, given)], options, node)
 
     def _apply(
-        self, function: Function, arguments: list[Any], options: dict[str, Any], node: ast.expr
+        self, function: AllowedFunction, arguments: list[Any], options: dict[str, Any], node: ast.expr
     ) -> Any:
         self._spend(all_cells(*arguments, **options) / 2, 0, node)
         self._spend(

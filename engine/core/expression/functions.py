@@ -124,7 +124,7 @@ def _einsum_cells(subscripts: str, *operands: Any) -> float:
 
 
 @dataclass(frozen=True)
-class Function:
+class AllowedFunction:
     call: Callable[..., Any]
     cells: Estimate = all_cells
     """The size of the result. Unless it is given, the result is no larger than the arguments together."""
@@ -134,19 +134,21 @@ class Function:
     """How many arguments may be given without a name. NumPy takes the next one as an array to write into."""
 
 
-def _slow(call: Callable[..., Any], times: int, cells: Estimate = all_cells, positional: int = 3) -> Function:
+def _slow(
+    call: Callable[..., Any], times: int, cells: Estimate = all_cells, positional: int = 3
+) -> AllowedFunction:
     """A function that takes about as long as `times` passes over its cells."""
-    return Function(
+    return AllowedFunction(
         call, cells, lambda *arguments, **options: times * cells(*arguments, **options), positional
     )
 
 
-def _view(call: Callable[..., Any]) -> Function:
+def _view(call: Callable[..., Any]) -> AllowedFunction:
     """A function that only looks at the same cells in another way.
 
     Its result is measured once it is there.
     """
-    return Function(call, lambda *_, **__: 0, positional=5)
+    return AllowedFunction(call, lambda *_, **__: 0, positional=5)
 
 
 _ELEMENTWISE = """
@@ -176,17 +178,17 @@ _OPTIONS = """
     decimals
 """
 
-FUNCTIONS: dict[str, Function] = {
+FUNCTIONS: dict[str, AllowedFunction] = {
     **{
-        name: Function(getattr(np, name), _broadcast, positional=getattr(np, name).nin)
+        name: AllowedFunction(getattr(np, name), _broadcast, positional=getattr(np, name).nin)
         for name in _ELEMENTWISE.split()
     },
     **{
         name: _slow(getattr(np, name), 2, _broadcast, getattr(np, name).nin)
         for name in _SLOW_ELEMENTWISE.split()
     },
-    **{name: Function(getattr(np, name), positional=2) for name in _REDUCING.split()},
-    **{name: Function(getattr(np, name), positional=2) for name in _MOVING.split()},
+    **{name: AllowedFunction(getattr(np, name), positional=2) for name in _REDUCING.split()},
+    **{name: AllowedFunction(getattr(np, name), positional=2) for name in _MOVING.split()},
     **{
         name: _view(getattr(np, name))
         for name in ("transpose", "swapaxes", "moveaxis", "squeeze", "expand_dims", "broadcast_to")
@@ -195,10 +197,10 @@ FUNCTIONS: dict[str, Function] = {
         name: _slow(getattr(np, name), 8, positional=2)
         for name in ("sort", "argsort", "median", "searchsorted")
     },
-    **{name: Function(getattr(np, name), _shape) for name in ("zeros", "ones", "full")},
-    **{name: Function(getattr(np, name), _square) for name in ("eye", "tri")},
+    **{name: AllowedFunction(getattr(np, name), _shape) for name in ("zeros", "ones", "full")},
+    **{name: AllowedFunction(getattr(np, name), _square) for name in ("eye", "tri")},
     **{
-        name: Function(
+        name: AllowedFunction(
             getattr(np, name), lambda array, *_, **__: size_of(array) ** (2 if np.ndim(array) < 2 else 1)
         )
         for name in ("tril", "triu")
@@ -208,11 +210,11 @@ FUNCTIONS: dict[str, Function] = {
         for name in ("erf", "erfc")
     },
     **{
-        name: Function(getattr(np, name), work=lambda a, v, *_, **__: _product(a, v) / 4)
+        name: AllowedFunction(getattr(np, name), work=lambda a, v, *_, **__: _product(a, v) / 4)
         for name in ("convolve", "correlate")
     },
     **{
-        f"{name}.{method}": Function(getattr(getattr(np, name), method), positional=2)
+        f"{name}.{method}": AllowedFunction(getattr(getattr(np, name), method), positional=2)
         for name in (
             "add",
             "multiply",
@@ -226,7 +228,7 @@ FUNCTIONS: dict[str, Function] = {
         for method in ("reduce", "accumulate")
     },
     **{
-        f"{name}.reduceat": Function(
+        f"{name}.reduceat": AllowedFunction(
             getattr(np, name).reduceat,
             lambda array, indices, axis=0: _taken(array, indices, axis),
             lambda array, indices, axis=0: size_of(array) * (1 + int(np.count_nonzero(np.diff(indices) < 0))),
@@ -234,46 +236,48 @@ FUNCTIONS: dict[str, Function] = {
         for name in ("add", "maximum", "minimum")
     },
     **{
-        name: Function(getattr(np, name), _broadcast, _remainder_work, 2)
+        name: AllowedFunction(getattr(np, name), _broadcast, _remainder_work, 2)
         for name in ("floor_divide", "mod", "remainder", "fmod")
     },
     **{
-        name: Function(_joined(getattr(np, name)), positional=2)
+        name: AllowedFunction(_joined(getattr(np, name)), positional=2)
         for name in ("concatenate", "stack", "hstack", "vstack", "column_stack")
     },
     "unique": _slow(lambda array: np.unique(array), 8),
-    "where": Function(np.where, _broadcast),
-    "clip": Function(np.clip, _broadcast),
-    "round": Function(np.round, work=lambda array, decimals=0: abs(float(decimals)), positional=2),
-    "roll": Function(
+    "where": AllowedFunction(np.where, _broadcast),
+    "clip": AllowedFunction(np.clip, _broadcast),
+    "round": AllowedFunction(np.round, work=lambda array, decimals=0: abs(float(decimals)), positional=2),
+    "roll": AllowedFunction(
         lambda array, shift, axis=None: np.roll(array, shift, axis),
         work=lambda array, *_, **__: size_of(array) + 4 ** np.ndim(array),
     ),
-    "reshape": Function(np.reshape, positional=2),
-    "diff": Function(lambda array, axis=-1: np.diff(array, axis=axis), positional=1),
-    "diag": Function(
+    "reshape": AllowedFunction(np.reshape, positional=2),
+    "diff": AllowedFunction(lambda array, axis=-1: np.diff(array, axis=axis), positional=1),
+    "diag": AllowedFunction(
         lambda array: np.diag(array), lambda array: size_of(array) ** (2 if np.ndim(array) < 2 else 1)
     ),
-    "arange": Function(np.arange, _range),
+    "arange": AllowedFunction(np.arange, _range),
     "pad": _slow(np.pad, 4, _padded),
-    "repeat": Function(np.repeat, lambda array, repeats, axis=None: size_of(array) * float(np.max(repeats))),
-    "tile": Function(np.tile, lambda array, reps: size_of(array) * _shape(reps)),
-    "outer": Function(np.outer, _product, positional=2),
-    "take": Function(np.take, _taken),
-    "take_along_axis": Function(np.take_along_axis, _taken),
-    "bincount": Function(np.bincount, _bins),
-    "histogram": Function(np.histogram, _histogram, lambda values, *_, **__: 8 * size_of(values)),
-    "matmul": Function(np.matmul, _matmul_cells, _matmul_work, positional=2),
-    "dot": Function(
+    "repeat": AllowedFunction(
+        np.repeat, lambda array, repeats, axis=None: size_of(array) * float(np.max(repeats))
+    ),
+    "tile": AllowedFunction(np.tile, lambda array, reps: size_of(array) * _shape(reps)),
+    "outer": AllowedFunction(np.outer, _product, positional=2),
+    "take": AllowedFunction(np.take, _taken),
+    "take_along_axis": AllowedFunction(np.take_along_axis, _taken),
+    "bincount": AllowedFunction(np.bincount, _bins),
+    "histogram": AllowedFunction(np.histogram, _histogram, lambda values, *_, **__: 8 * size_of(values)),
+    "matmul": AllowedFunction(np.matmul, _matmul_cells, _matmul_work, positional=2),
+    "dot": AllowedFunction(
         _dot,
         lambda left, right: (
             _matmul_cells(left, right) if np.ndim(left) and np.ndim(right) else _product(left, right)
         ),
         lambda left, right: _matmul_work(left, right) if np.ndim(left) and np.ndim(right) else 0,
     ),
-    "vdot": Function(np.vdot),
-    "einsum": Function(np.einsum, _einsum_cells, _einsum_work, positional=6),
-    "linalg.norm": Function(
+    "vdot": AllowedFunction(np.vdot),
+    "einsum": AllowedFunction(np.einsum, _einsum_cells, _einsum_work, positional=6),
+    "linalg.norm": AllowedFunction(
         lambda array, ord=2, axis=None, keepdims=False: np.linalg.vector_norm(
             array, ord=ord, axis=axis, keepdims=keepdims
         )
@@ -291,12 +295,12 @@ TYPES: dict[str, type] = {
     **{"int": np.int64, "float": np.float64, "bool": np.bool_},
 }
 
-METHODS: dict[str, Function] = {
+METHODS: dict[str, AllowedFunction] = {
     **{name: FUNCTIONS[name] for name in _ALSO_METHODS.split()},
     "flatten": FUNCTIONS["ravel"],
-    "reshape": Function(lambda array, *shape: np.asarray(array).reshape(*shape), positional=9),
+    "reshape": AllowedFunction(lambda array, *shape: np.asarray(array).reshape(*shape), positional=9),
     "transpose": _view(lambda array, *axes: np.asarray(array).transpose(*axes)),
-    "astype": Function(lambda array, dtype: np.asarray(array).astype(dtype)),
+    "astype": AllowedFunction(lambda array, dtype: np.asarray(array).astype(dtype)),
 }
 
 CONSTANTS: dict[str, float | None] = {

@@ -89,7 +89,7 @@ class Withdrawn:
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceText:
     """The text of something that findings name as a file, such as a notebook's cell."""
 
     file: str

@@ -47,7 +47,7 @@ class Look:
         return link_ink if link_ink in operands and self.inks[slot] in operands else self.inks[slot]
 
 
-class Cells:
+class BlockCells:
     def __init__(self, report: Report) -> None:
         self.report = report
         self.story = story = report.story

@@ -7,7 +7,7 @@ import numpy as np
 from ...analysis.story import Strip
 from ..canvas.drawing import Box, line, rectangle
 from ..canvas.scene import Flight, Parts, Patch, Scene
-from .cells import Cells, Overlay
+from .cells import BlockCells, Overlay
 from .magnifier import magnify
 from .maps import Panel, arrange, has_tiles, side_by_side, works_in_rows, write_headings
 from .phases import RIBBON, draw_ribbon, phase_at
@@ -19,7 +19,7 @@ MOST_MAPS = 4
 
 
 class CloseUp:
-    def __init__(self, cells: Cells, area: Box, buttons: float = 0) -> None:
+    def __init__(self, cells: BlockCells, area: Box, buttons: float = 0) -> None:
         """`buttons` is the width to keep free at the right of the magnifier."""
         self.cells, self.area = cells, area
         self.parts: Parts = {}

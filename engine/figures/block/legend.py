@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from ..canvas.drawing import SHADES
 from ..canvas.key import Entry
-from .cells import Cells, Overlay
+from .cells import BlockCells, Overlay
 
 _CELLS: dict[Overlay, list[Entry]] = {
     "values": [
@@ -39,7 +39,7 @@ _BARRIERS = {"barrier", "warp-barrier"}
 _WARP: Entry = ((), "A warp is 32 threads that run together.")
 
 
-def parted(cells: Cells, overlay: Overlay, band: bool, shaded: bool) -> tuple[list[Entry], list[Entry]]:
+def parted(cells: BlockCells, overlay: Overlay, band: bool, shaded: bool) -> tuple[list[Entry], list[Entry]]:
     """The entries that the player always shows, and those that it shows when asked."""
     whole = entries(cells, overlay, band, shaded)
     faulty, values = bool(cells.report.findings), overlay == "values"
@@ -49,7 +49,7 @@ def parted(cells: Cells, overlay: Overlay, band: bool, shaded: bool) -> tuple[li
     return ([*short, _WARP] if values and band and not faulty else short), rest
 
 
-def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = False) -> list[Entry]:
+def entries(cells: BlockCells, overlay: Overlay, band: bool = True, shaded: bool = False) -> list[Entry]:
     """`band` is whether the picture has the band of threads or banks, and `shaded` a shaded map."""
     values = overlay == "values"
     occasional = [
@@ -61,7 +61,7 @@ def entries(cells: Cells, overlay: Overlay, band: bool = True, shaded: bool = Fa
 
 
 @lru_cache(maxsize=2)
-def _occasional(cells: Cells) -> list[Entry]:
+def _occasional(cells: BlockCells) -> list[Entry]:
     """The entries for what only some runs have."""
     story = cells.story
     barriers = {step.barrier for step in story.steps}

@@ -12,7 +12,7 @@ from ...analysis.story import MADE_HERE, OddRead, Step
 _INKS = np.array(["read", "partner", "picks", "lost"], object)
 
 
-class Link(NamedTuple):
+class CellLink(NamedTuple):
     source: int
     layer: int
     """0 where the value read is the one that its cell is drawn with. Others are drawn apart, in layers."""
@@ -48,10 +48,10 @@ class Links:
         """For each row, whether it has this ink."""
         return self.by_ink.get(ink, np.zeros(len(self), bool))
 
-    def link(self, row: int) -> Link:
-        return Link(self.source.item(row), self.layer.item(row), self.target.item(row), self.ink[row])
+    def link(self, row: int) -> CellLink:
+        return CellLink(self.source.item(row), self.layer.item(row), self.target.item(row), self.ink[row])
 
-    def sample(self, most: int) -> tuple[list[Link], set[int]]:
+    def sample(self, most: int) -> tuple[list[CellLink], set[int]]:
         """About `most` links, evenly spread, and the targets that get only some of theirs.
 
         A target gets all of its links or none, unless it alone has too many.
@@ -67,7 +67,7 @@ class Links:
             cut = set(chosen.tolist()) if len(rows) > most else cut
         rows = np.append(rows[_spread(len(rows), most)], lost[_spread(len(lost), most // 3)])
         columns = (column[rows].tolist() for column in (self.source, self.layer, self.target, self.ink))
-        return list(dict.fromkeys(map(Link, *columns))), cut
+        return list(dict.fromkeys(map(CellLink, *columns))), cut
 
 
 def links_of(step: Step, shown: np.ndarray, unknown: np.ndarray, leader: np.ndarray) -> Links:

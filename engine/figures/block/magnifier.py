@@ -9,7 +9,7 @@ import numpy as np
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, shortened, text_width
 from ..canvas.numbers import spellings
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Flight, Patch, Scene
-from .cells import Cells, Look, Overlay, strip_titles
+from .cells import BlockCells, Look, Overlay, strip_titles
 from .selection import Selection, select
 
 SKIP = 14
@@ -20,7 +20,7 @@ def _gutter(area: Box) -> float:
     return 52 if area.width < NARROW else 78
 
 
-def magnify(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) -> set[int]:
+def magnify(scene: Scene, cells: BlockCells, step: int, overlay: Overlay, area: Box) -> set[int]:
     """Draw into `area`, and return the slots shown."""
     room = Box(area.x + _gutter(area), area.y + 4, area.width - _gutter(area) - SKIP - 2, area.height - 8)
     chosen, width, size = _fit(cells, step, room.width)
@@ -53,11 +53,11 @@ def magnify(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) 
     return {member for slot in chosen.slots for member in cells.members(slot)}
 
 
-def _depth(cells: Cells, slots: Iterable[int]) -> int:
+def _depth(cells: BlockCells, slots: Iterable[int]) -> int:
     return max((len(cells.members(slot)) for slot in slots), default=1)
 
 
-def _paint(scene: Scene, cells: Cells, leaders: Patch, look: Look, size: float, step: int) -> None:
+def _paint(scene: Scene, cells: BlockCells, leaders: Patch, look: Look, size: float, step: int) -> None:
     """Each cell, and under it those that travel with it."""
     stacks = [(cells.members(slot), left) for slot, left in zip(leaders.slots, leaders.lefts, strict=True)]
     for line in range(_depth(cells, leaders.slots)):
@@ -68,7 +68,7 @@ def _paint(scene: Scene, cells: Cells, leaders: Patch, look: Look, size: float, 
 
 
 @lru_cache(maxsize=1)  # a step is drawn under each overlay in turn
-def _fit(cells: Cells, step: int, room: float) -> tuple[Selection, float, float]:
+def _fit(cells: BlockCells, step: int, room: float) -> tuple[Selection, float, float]:
     """As many moves as fit with their numbers in full; then the cell width and the type size."""
     for most in (16, 14, 12, 10, 8, 6, 4, 2):
         chosen = select(cells, step, most)
@@ -89,14 +89,14 @@ def _fit(cells: Cells, step: int, room: float) -> tuple[Selection, float, float]
     return chosen, min(width, max(64, need * size + 16)), size
 
 
-def _skips(cells: Cells, slots: list[int]) -> list[bool]:
+def _skips(cells: BlockCells, slots: list[int]) -> list[bool]:
     """For each slot, whether it does not follow on from the one before."""
     places = [(cells.strip(slot), cells.indices.item(slot)) for slot in slots]
     skips = [then != (strip, index + 1) for (strip, index), then in pairwise(places)]
     return [False, *skips] if slots else []
 
 
-def _row(cells: Cells, slots: list[int], room: Box, width: float, span: float = 0) -> Patch:
+def _row(cells: BlockCells, slots: list[int], room: Box, width: float, span: float = 0) -> Patch:
     """Centred in `room`, and spread over `span` if that leaves gaps."""
     offsets = np.arange(len(slots)) * width + np.cumsum(_skips(cells, slots)) * SKIP
     if span > offsets[-1] + 2 * width:
@@ -107,7 +107,7 @@ def _row(cells: Cells, slots: list[int], room: Box, width: float, span: float = 
 
 def _draw_reads(
     scene: Scene,
-    cells: Cells,
+    cells: BlockCells,
     step: int,
     overlay: Overlay,
     chosen: Selection,
@@ -141,7 +141,7 @@ def _draw_reads(
     scene.write(*(Label(x, top.bounds.middle, "…", 10, "muted") for x in places))
 
 
-def _write_places(scene: Scene, cells: Cells, patch: Patch, y: float, area: Box, when: str) -> None:
+def _write_places(scene: Scene, cells: BlockCells, patch: Patch, y: float, area: Box, when: str) -> None:
     """Each cell's index, and in the gutter the arrays that they are in."""
     names = dict.fromkeys(strip_titles(cells.strip(slot))[-1] for slot in patch.slots)
     middle, x = patch.bounds.middle, area.x + 8

@@ -10,7 +10,7 @@ import numpy as np
 from ...analysis.story import BANKS, Strip
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, text_width
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Patch, Scene
-from .cells import Cells, line_name, strip_titles
+from .cells import BlockCells, line_name, strip_titles
 from .queues import headroom
 from .row_names import ticks
 
@@ -48,19 +48,19 @@ def grid_columns(strip: Strip) -> int:
     return int(count) if 1 < count < len(rows) and regular else 0
 
 
-def works_in_rows(cells: Cells) -> bool:
+def works_in_rows(cells: BlockCells) -> bool:
     """Whether the block works in a grid of cells, or takes a tile of one matrix to another with no tree."""
     roles = ("work",) if cells.story.reduces else ("input", "work", "output")
     return any(grid_columns(strip) for strip in cells.story.strips if strip.role in roles)
 
 
-def has_tiles(cells: Cells) -> bool:
+def has_tiles(cells: BlockCells) -> bool:
     """Whether it has so many grids that they are drawn side by side, and only those that a step touches."""
     grids = [strip for strip in cells.story.strips if grid_columns(strip)]
     return len(grids) > (3 if cells.story.reduces else 2) and works_in_rows(cells)
 
 
-def side_by_side(cells: Cells, strips: Sequence[Strip], area: Box) -> list[Panel]:
+def side_by_side(cells: BlockCells, strips: Sequence[Strip], area: Box) -> list[Panel]:
     """Each strip in a column of its own; on a phone, two abreast."""
     across = 2 if area.width < NARROW else 4
     lines = [strips[first : first + across] for first in range(0, len(strips), across)]
@@ -76,7 +76,7 @@ def side_by_side(cells: Cells, strips: Sequence[Strip], area: Box) -> list[Panel
     ]
 
 
-def arrange(cells: Cells, strips: Sequence[Strip], area: Box) -> list[Panel]:
+def arrange(cells: BlockCells, strips: Sequence[Strip], area: Box) -> list[Panel]:
     """In the order that data flows: inputs, the memory that the block works in, outputs."""
     inputs, work, outputs = (
         [strip for strip in strips if strip.role in roles and len(strip.indices)]
@@ -95,7 +95,7 @@ def arrange(cells: Cells, strips: Sequence[Strip], area: Box) -> list[Panel]:
     return above + _columns(cells, [(work, 1)], Box(area.x, top, area.width, area.bottom - top))
 
 
-def _columns(cells: Cells, groups: list[tuple[list[Strip], float]], area: Box) -> list[Panel]:
+def _columns(cells: BlockCells, groups: list[tuple[list[Strip], float]], area: Box) -> list[Panel]:
     """Side by side, each group of strips with its share of the width."""
     most, groups = max(1, int(area.height // LEAST_PANEL)), [each for each in groups if each[0]]
     unit = (area.width - BETWEEN * (len(groups) - 1)) / max(sum(share for _, share in groups), 1)
@@ -114,7 +114,7 @@ def _columns(cells: Cells, groups: list[tuple[list[Strip], float]], area: Box) -
     return panels
 
 
-def fitted_panel(cells: Cells, strip: Strip, box: Box) -> Panel:
+def fitted_panel(cells: BlockCells, strip: Strip, box: Box) -> Panel:
     count, grid = len(strip.indices), grid_columns(strip)
     if grid and min((box.height - TITLE - COLUMN_NUMBERS) * grid / count, box.width / grid) < THINNEST:
         grid = 0

@@ -7,7 +7,7 @@ import numpy as np
 from ...analysis.story import Strip
 from ..canvas.drawing import Box
 from ..canvas.scene import PADDING, SMALLEST_TYPE, Patch
-from .cells import Cells
+from .cells import BlockCells
 from .phases import HEADING
 from .queues import STEM, Queues, headroom
 from .row_names import RULER, between_margins
@@ -31,7 +31,7 @@ FAN = 18
 
 
 class Placement:
-    def __init__(self, cells: Cells, rows: list[Row], area: Box, largest: float = LARGEST_TYPE) -> None:
+    def __init__(self, cells: BlockCells, rows: list[Row], area: Box, largest: float = LARGEST_TYPE) -> None:
         self.cells, self.rows, self.area = cells, rows, area
         self.room = between_margins(cells, area)._replace(y=area.y + RULER, height=area.height - RULER)
         self.columns, self.phases = column_count(cells, rows), phase_spans(cells, rows)

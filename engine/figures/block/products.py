@@ -7,14 +7,14 @@ from ...core.text import counted
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, shortened, text_width
 from ..canvas.numbers import spellings
 from ..canvas.scene import Patch, Scene
-from .cells import Cells, Overlay
+from .cells import BlockCells, Overlay
 
 _SIGN = 13
 """The room for a plus sign between two pairs."""
 _SIZE = 13
 
 
-def magnify_products(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) -> set[int]:
+def magnify_products(scene: Scene, cells: BlockCells, step: int, overlay: Overlay, area: Box) -> set[int]:
     """Draw into `area`, and return the slots of the sum and its operands; none if it cannot be drawn."""
     links, factors = cells.links[step], cells.story.steps[step].factors
     target = _telling_target(cells, step)
@@ -81,7 +81,7 @@ def magnify_products(scene: Scene, cells: Cells, step: int, overlay: Overlay, ar
     return {*links.source[own].tolist(), target}
 
 
-def _telling_target(cells: Cells, step: int) -> int:
+def _telling_target(cells: BlockCells, step: int) -> int:
     """The first sum with a stale read or a finding, or else the first that is drawn in full."""
     links = cells.links[step]
     whole = ~among(links.target, cells.story.steps[step].partial)

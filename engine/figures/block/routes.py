@@ -6,7 +6,7 @@ from typing import Literal
 from ..canvas.drawing import Box
 from ..canvas.scene import Flight, Scene
 from .cells import Overlay
-from .links import Link
+from .links import CellLink
 from .placement import MOST_ARROWS, Placement
 
 Tense = Literal["past", "now", "future"]
@@ -20,7 +20,7 @@ class Routes:
         links, cut = page.cells.links[step].sample(
             MOST_ARROWS if page.size else 64 if page.columns <= 64 else 32
         )
-        self.ends: dict[Link, tuple[Box, Box]] = {}
+        self.ends: dict[CellLink, tuple[Box, Box]] = {}
         targets: dict[int, Box] = {}
         for link in links:
             start, end = page.outline(link.source, step - 1, link.layer), page.outline(link.target, step)

@@ -8,7 +8,7 @@ import numpy as np
 from ...analysis.story import Strip
 from ..canvas.drawing import NARROW, Box, Label, first_fitting, shortened, text_width, wrapped
 from ..canvas.scene import Patch
-from .cells import Cells, row_of, row_word, stride_name, strip_titles
+from .cells import BlockCells, row_of, row_word, stride_name, strip_titles
 from .rows import Row
 
 RULER = 15
@@ -17,7 +17,7 @@ _LEADING = 12.5
 _MEMBER_TYPE = 10
 
 
-def between_margins(cells: Cells, area: Box) -> Box:
+def between_margins(cells: BlockCells, area: Box) -> Box:
     """Rows are named on the left. Values that travel together are told apart on the right."""
     least, most, size = (
         (60, 70, 10) if area.width < NARROW else (62, 84, 10) if area.width < _ROOMY else (84, 100, 11)
@@ -30,7 +30,7 @@ def between_margins(cells: Cells, area: Box) -> Box:
     return Box(area.x + left, area.y, area.width - left - right, area.height)
 
 
-def row_name(cells: Cells, row: Row, step: int | None, room: Box, large: bool) -> list[Label]:
+def row_name(cells: BlockCells, row: Row, step: int | None, room: Box, large: bool) -> list[Label]:
     """In the middle of `room`, and against its right. `step` is the one being shown."""
     names = strip_titles(row.strip)
     place = (

@@ -8,7 +8,7 @@ import numpy as np
 from ...analysis.membership import among
 from ...analysis.story import Strip
 from ..canvas.scene import PADDING, SMALLEST_TYPE
-from .cells import Cells
+from .cells import BlockCells
 from .phases import HEADING, phase_at
 
 WIDEST_CELL = 58
@@ -33,7 +33,7 @@ class Row:
     """Whether it lies close under the row above: as a layer of it, or since their values travel together."""
 
 
-def pages(cells: Cells, height: float) -> list[list[Row]]:
+def pages(cells: BlockCells, height: float) -> list[list[Row]]:
     """Every step's rows, below the rows that it reads, cut into pages: between phases, where that will do.
 
     A last step is given company, if that takes no more pages.
@@ -43,7 +43,7 @@ def pages(cells: Cells, height: float) -> list[list[Row]]:
     return even if lonely and len(even := _cut(cells, 0.8 * height)) == len(full) else full
 
 
-def _cut(cells: Cells, height: float) -> list[list[Row]]:
+def _cut(cells: BlockCells, height: float) -> list[list[Row]]:
     done: list[list[Row]] = [[]]
     for _, phase in groupby(range(len(cells.story.steps)), lambda step: phase_at(cells.story, step)):
         steps, whole = list(phase), list(done[-1])
@@ -60,7 +60,7 @@ def _cut(cells: Cells, height: float) -> list[list[Row]]:
     return done
 
 
-def least_height(cells: Cells, rows: list[Row]) -> float:
+def least_height(cells: BlockCells, rows: list[Row]) -> float:
     """Rows that have names to tell apart need two lines for them."""
     pitch = LEAST_PITCH + 4 * bool(cells.story.phases or cells.story.bundles)
     lines = sum(LEAST_LINE + 2 if row.joined and not row.layer else pitch for row in rows)
@@ -71,7 +71,7 @@ def least_height(cells: Cells, rows: list[Row]) -> float:
     )
 
 
-def phase_spans(cells: Cells, rows: list[Row]) -> dict[int, tuple[str, int]]:
+def phase_spans(cells: BlockCells, rows: list[Row]) -> dict[int, tuple[str, int]]:
     """For each phase's first row, its name and its last row. A row that is only read goes with its reader.
 
     One phase of several needs no bracket, under a ribbon that names it.
@@ -83,11 +83,11 @@ def phase_spans(cells: Cells, rows: list[Row]) -> dict[int, tuple[str, int]]:
     return {run[0]: (name, run[-1]) for name, run in named if named[1:] or not cells.story.phases[1:]}
 
 
-def has_queues(cells: Cells, row: Row) -> bool:
+def has_queues(cells: BlockCells, row: Row) -> bool:
     return row.written and any(slot in row.strip.slots for slot in cells.queues(row.time))
 
 
-def broadcaster(cells: Cells, step: int, rows: list[Row]) -> int | None:
+def broadcaster(cells: BlockCells, step: int, rows: list[Row]) -> int | None:
     """The last row to hold what a step broadcasts, if the step needs nothing else of that strip."""
     slot, sources = cells.story.steps[step].broadcast, cells.links[step].source
     if slot < 0 or among(sources[sources != slot], cells.strip(slot).slots).any():
@@ -101,7 +101,7 @@ def broadcaster(cells: Cells, step: int, rows: list[Row]) -> int | None:
     return max(holding, default=None)
 
 
-def _rows_of(cells: Cells, step: int, above: list[Row]) -> list[Row]:
+def _rows_of(cells: BlockCells, step: int, above: list[Row]) -> list[Row]:
     links = cells.links[step]
     written = cells.strips_at(links.target) or cells.strips_at(links.source) or list(cells.story.strips[:1])
     at_hand = [row.strip for row in above if row.time == step - 1]
@@ -126,7 +126,7 @@ def _rows_of(cells: Cells, step: int, above: list[Row]) -> list[Row]:
     return together([s for s in read if s not in at_hand], step - 1) + layers + together(written, step)
 
 
-def column_count(cells: Cells, rows: list[Row]) -> int:
+def column_count(cells: BlockCells, rows: list[Row]) -> int:
     """Enough for the longest strip that the block works in. A longer input wraps."""
     inner = [
         cells.story.threads if row.strip.role == "register" else len(row.strip.indices)
@@ -137,7 +137,7 @@ def column_count(cells: Cells, rows: list[Row]) -> int:
     return max(inner, default=min(longest, max(cells.story.threads, 32)))
 
 
-def stands_alone(cells: Cells, strip: Strip, columns: int) -> bool:
+def stands_alone(cells: BlockCells, strip: Strip, columns: int) -> bool:
     """Whether its cells have no need to stand under those of the other rows."""
     count = len(strip.indices)
     return strip in cells.bins or (
@@ -145,7 +145,9 @@ def stands_alone(cells: Cells, strip: Strip, columns: int) -> bool:
     )
 
 
-def column_widths(cells: Cells, rows: list[Row], room: float, largest: float) -> tuple[np.ndarray, float]:
+def column_widths(
+    cells: BlockCells, rows: list[Row], room: float, largest: float
+) -> tuple[np.ndarray, float]:
     """Each column's width, and the largest type in which every number fits; 0 if there is none.
 
     Sums grow longer in the few columns where they gather, so those columns alone are widened.

@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 
 from ...analysis.membership import among
-from .cells import Cells
-from .links import Link
+from .cells import BlockCells
+from .links import CellLink
 
 Source = tuple[int, int]
 """A slot, and the layer in which it is read."""
@@ -19,7 +19,7 @@ class Selection:
     sources: set[Source] = field(default_factory=set)
     threads: dict[int, set[int]] = field(default_factory=dict)
     """For each cell written, the threads that write it."""
-    links: list[Link] = field(default_factory=list)
+    links: list[CellLink] = field(default_factory=list)
     cut: set[int] = field(default_factory=set)
     """The cells written that have operands which are not here."""
     more: bool = False
@@ -43,7 +43,7 @@ class Selection:
         return own if alone and list(own.values()) == sorted(own.values()) else {}
 
 
-def select(cells: Cells, step: int, most: int) -> Selection:
+def select(cells: BlockCells, step: int, most: int) -> Selection:
     """The moves to magnify, with at most `most` cells in each row."""
     chosen = _first_to_queue(cells, step, most) if cells.queues(step) else _whole_cells(cells, step, most)
     links = cells.links[step]
@@ -65,12 +65,12 @@ def select(cells: Cells, step: int, most: int) -> Selection:
     return chosen
 
 
-def _led(cells: Cells, step: int, row: int) -> Link:
+def _led(cells: BlockCells, step: int, row: int) -> CellLink:
     link = cells.links[step].link(row)
-    return Link(cells.leader.item(link.source), link.layer, cells.leader.item(link.target), link.ink)
+    return CellLink(cells.leader.item(link.source), link.layer, cells.leader.item(link.target), link.ink)
 
 
-def _whole_cells(cells: Cells, step: int, most: int) -> Selection:
+def _whole_cells(cells: BlockCells, step: int, most: int) -> Selection:
     """Whole moves. They begin with the first stale read, or at a finding, or else with the first move."""
     links, chosen, faults = cells.links[step], Selection(), cells.faults(step)
     targets = cells.leader[links.target]
@@ -90,7 +90,7 @@ def _whole_cells(cells: Cells, step: int, most: int) -> Selection:
     return chosen
 
 
-def _first_to_queue(cells: Cells, step: int, most: int) -> Selection:
+def _first_to_queue(cells: BlockCells, step: int, most: int) -> Selection:
     """The first few values, each with the bin that it picks."""
     links = cells.links[step]
     rows = np.flatnonzero(links.source >= 0)

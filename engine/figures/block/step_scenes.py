@@ -9,7 +9,7 @@ from ..canvas.key import LINE, Entry, draw_legend, lines_of
 from ..canvas.scene import Parts, Scene
 from ..summary import vector
 from . import legend, threads
-from .cells import Cells, Overlay
+from .cells import BlockCells, Overlay
 from .closeup import CloseUp
 from .maps import works_in_rows
 from .row_names import between_margins
@@ -20,7 +20,7 @@ VIEWS: tuple[View, ...] = ("tree", "close-up")
 OVERLAYS: tuple[Overlay, ...] = ("values", "warps", "banks", "memory")
 
 
-def _short_legend(cells: Cells, overlay: Overlay, band: bool, shaded: bool) -> list[Entry]:
+def _short_legend(cells: BlockCells, overlay: Overlay, band: bool, shaded: bool) -> list[Entry]:
     return legend.parted(cells, overlay, band, shaded)[0]
 
 
@@ -39,7 +39,7 @@ class StepScenes:
         Without the `band` of threads, the cells get its room. `buttons` is the room for a magnifier's.
         A `short_legend` leaves out the entries that `rest_of_legend` gives.
         """
-        self.cells, self.area, self.buttons = Cells(report), area, buttons
+        self.cells, self.area, self.buttons = BlockCells(report), area, buttons
         self.parts: Parts = {}
         self.blank = not report.story.steps or not len(self.cells.indices)
         self._entries = cache(partial(_short_legend if short_legend else legend.entries, self.cells))

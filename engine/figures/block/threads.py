@@ -11,7 +11,7 @@ from ...core.geometry import WARP
 from ...core.trace.data import Trace
 from ..canvas.drawing import Box, Label, first_fitting, line, text_width
 from ..canvas.scene import SMALLEST_TYPE, Patch, Scene, Spot
-from .cells import Cells, Overlay
+from .cells import BlockCells, Overlay
 from .row_names import between_margins
 from .sectors import draw_sectors
 
@@ -21,7 +21,7 @@ _MOST_ROWS = 8
 """The most rows of a 2-D block that the band can show as rows."""
 
 
-def draw_band(scene: Scene, cells: Cells, step: int, overlay: Overlay, area: Box) -> None:
+def draw_band(scene: Scene, cells: BlockCells, step: int, overlay: Overlay, area: Box) -> None:
     room = between_margins(cells, area)._replace(height=_CELL)
     scene.path("rule", line(area.x, area.y - 7, area.right, area.y - 7))
     if overlay == "banks":

@@ -10,7 +10,7 @@ from ...core.text import counted
 from ...core.trace.data import Trace
 from ..canvas.drawing import NARROW, Box, Label, line, text_width
 from ..canvas.scene import Parts, Patch, Scene
-from .cells import Cells, Look, Overlay
+from .cells import BlockCells, Look, Overlay
 from .phases import RIBBON, draw_bracket, draw_ribbon
 from .placement import INDICES, Placement
 from .routes import Routes, Tense
@@ -19,7 +19,7 @@ from .rows import LARGEST_TYPE, Row, has_queues, pages
 
 
 class Tree:
-    def __init__(self, cells: Cells, area: Box) -> None:
+    def __init__(self, cells: BlockCells, area: Box) -> None:
         self.story, self.area = cells.story, area
         paged = pages(cells, area.height - RULER)
         self.has_ribbon = len(paged) > 1 and bool(cells.story.phases)
@@ -43,7 +43,7 @@ class Tree:
 class TreePage(Placement):
     """As many steps as fit the height at once: for most kernels, all of them."""
 
-    def __init__(self, cells: Cells, rows: list[Row], area: Box, largest: float = LARGEST_TYPE) -> None:
+    def __init__(self, cells: BlockCells, rows: list[Row], area: Box, largest: float = LARGEST_TYPE) -> None:
         super().__init__(cells, rows, area, largest)
         self.steps = sorted({row.time for row in rows if row.written})
         self.parts: Parts = {}

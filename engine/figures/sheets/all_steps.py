@@ -4,7 +4,7 @@ import math
 
 from ...analysis.report import Report
 from ..block import legend, rows
-from ..block.cells import Cells, Overlay, strip_titles
+from ..block.cells import BlockCells, Overlay, strip_titles
 from ..block.row_names import RULER, between_margins
 from ..block.step_scenes import StepScenes
 from ..block.tree import TreePage
@@ -22,7 +22,7 @@ class AllSteps:
     """A tree, or grids. Where a tree's cells are too small for numbers, each row has a sample."""
 
     def __init__(self, report: Report, overlay: Overlay) -> None:
-        self.cells, self.overlay = Cells(report), overlay
+        self.cells, self.overlay = BlockCells(report), overlay
         blank = not report.story.steps or not len(self.cells.indices)
         self.rows = [] if blank else rows.pages(self.cells, math.inf)[0]
         self.grids = None if blank or not (grids := Grids(self.cells)).suits else grids

@@ -2,7 +2,7 @@
 
 import math
 
-from ..block.cells import Cells, Overlay, step_title, strip_titles
+from ..block.cells import BlockCells, Overlay, step_title, strip_titles
 from ..block.maps import BETWEEN, fitted_panel, grid_columns, works_in_rows, write_headings
 from ..canvas.drawing import Box
 from ..canvas.scene import Scene
@@ -11,7 +11,7 @@ MOST_FRAMES = 18
 
 
 class Grids:
-    def __init__(self, cells: Cells) -> None:
+    def __init__(self, cells: BlockCells) -> None:
         self.cells = cells
         inputs = [strip for strip in cells.story.strips if strip.role == "input"]
         self.frames = [(-1, strip) for strip in inputs] + [

@@ -10,7 +10,7 @@ from .edits.edit import Edit
 
 
 @dataclass(frozen=True)
-class Step:
+class FixStep:
     edit: Edit
     """The edit's positions refer to the text after the earlier steps."""
     kind: str
@@ -22,7 +22,7 @@ class Step:
 @dataclass(frozen=True, eq=False)
 class Candidate:
     original: str
-    steps: tuple[Step, ...] = ()
+    steps: tuple[FixStep, ...] = ()
 
     @cached_property
     def text(self) -> str:
@@ -42,7 +42,7 @@ class Candidate:
     def key(self) -> tuple[str, str]:
         return self.text, str(sorted(self.settings.items()))
 
-    def then(self, step: Step) -> "Candidate":
+    def then(self, step: FixStep) -> "Candidate":
         return Candidate(self.original, (*self.steps, step))
 
     def advice(self, index: int) -> str:

@@ -18,8 +18,8 @@ from .candidate import Candidate, joined
 from .fix import Fix, FixResult
 from .patch import patch_for
 from .resolved import resolved_settings
-from .search import MOST_CANDIDATES, Search
-from .trial import Outcome, Stage, Trials
+from .search import MOST_CANDIDATES, FixSearch
+from .trial import FixOutcome, Stage, Trials
 
 Progress = Callable[..., Any]
 
@@ -66,7 +66,7 @@ def fix_for_report(
         filename = re.sub(r"\.ipynb$", ".py", request.filename)
         paste = in_worker(clean, decode(request.source, request.filename), filename)
         trials, start = Trials(report, paste, filename, request.settings), Candidate(paste.text)
-        search = Search(trials, goal, progress or (lambda *_: None))
+        search = FixSearch(trials, goal, progress or (lambda *_: None))
         found = search.run(start, trials.as_it_stands(start, report))
         fix = found and _fix(*found, trials, request)
     if not (found and fix):
@@ -74,7 +74,7 @@ def fix_for_report(
     return FixResult(fix, "", search.tried, _advice(found[0], report))
 
 
-def _fix(candidate: Candidate, outcome: Outcome, trials: Trials, request: Request) -> Fix | None:
+def _fix(candidate: Candidate, outcome: FixOutcome, trials: Trials, request: Request) -> Fix | None:
     """Checks the candidate as the user would: in the saved text, with as few new settings as possible."""
     patch = in_worker(patch_for, request.source, request.filename, candidate.original, candidate.text)
     wanted, own = joined(trials.pinned, candidate.settings), request.settings
@@ -110,7 +110,7 @@ def _summary(candidate: Candidate) -> str:
     return " ".join(sentences)
 
 
-def _evidence(outcome: Outcome, report: Report) -> str:
+def _evidence(outcome: FixOutcome, report: Report) -> str:
     verified = report.verdict == "correct"
     claim = "the fixed kernel is correct" if verified else "the faults that were found are gone"
     sentences = [f"On the CPU model, {claim} at your launch."]
@@ -146,7 +146,7 @@ def _advice(candidate: Candidate, report: Report) -> tuple[tuple[str, int, str],
     return tuple(advice)
 
 
-def _why_not(search: Search) -> str:
+def _why_not(search: FixSearch) -> str:
     if not search.tried:
         return _NO_EDIT
     text = f"No fix was found. The search tried {counted(search.tried, 'change')}, and none passed all tests."

@@ -22,7 +22,7 @@ from ..checker.compile_paste import in_worker
 from ..checker.prepare import Prepared, prepare
 from ..checker.run import check
 from ..sweeps.search import sweep
-from .candidate import Candidate, Step, joined
+from .candidate import Candidate, FixStep, joined
 from .edits.edit import Edit, Symptoms
 from .edits.propose import propose
 from .resolved import resolved_settings, source_of
@@ -43,7 +43,7 @@ class Stage(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class FixOutcome:
     passed: Stage
     report: Report
     """The report of the run that failed. If none failed, it is the report of the user's launch."""
@@ -65,7 +65,7 @@ class Outcome:
         wrong_result = 0.6 if len(findings) > len(causes) else 0
         return sum(1 + min(len(finding.hazards), 5) / 20 for finding in causes) + wrong_result
 
-    def improves_on(self, earlier: "Outcome", step: Step) -> bool:
+    def improves_on(self, earlier: "FixOutcome", step: FixStep) -> bool:
         if self.passed != earlier.passed:
             return self.passed > earlier.passed
         if self.seen_at != earlier.seen_at:
@@ -112,41 +112,43 @@ class Trials:
         how = {"filename": self.filename, "backend": "model", "show_block": 0, "seconds": self.seconds}
         return joined(self.settings, candidate.settings) | how
 
-    def as_it_stands(self, start: Candidate, faulty: Report) -> Outcome:
+    def as_it_stands(self, start: Candidate, faulty: Report) -> FixOutcome:
         """The outcome before any edit. A fault at the user's own size comes before one that a sweep found."""
         if _shape(faulty) == self.given.call.shape:
-            return Outcome(Stage.NOTHING, faulty)
+            return FixOutcome(Stage.NOTHING, faulty)
         own = self.outcome(start, Stage.LAUNCH)
         return (
             own
             if own and not own.passed
-            else Outcome(Stage.LAUNCH, faulty, f"n = {faulty.trace.settings['n']}")
+            else FixOutcome(Stage.LAUNCH, faulty, f"n = {faulty.trace.settings['n']}")
         )
 
-    def outcome(self, candidate: Candidate, goal: Stage) -> Outcome | None:
+    def outcome(self, candidate: Candidate, goal: Stage) -> FixOutcome | None:
         """Tests a candidate. Returns None if it is refused, or changes outputs that had no fault."""
         try:
             report = check(candidate.text, **self._keywords(candidate))
             if report.verdict not in self.good or report.trace.excuse:
-                return Outcome(Stage.NOTHING, report)
+                return FixOutcome(Stage.NOTHING, report)
             if self._untouched and not self._untouched.are_kept_by(report):
                 return None
-            return Outcome(Stage.LAUNCH, report) if goal == Stage.LAUNCH else self._further(candidate, report)
+            return (
+                FixOutcome(Stage.LAUNCH, report) if goal == Stage.LAUNCH else self._further(candidate, report)
+            )
         except _REFUSALS:
             return None
 
-    def _further(self, candidate: Candidate, report: Report) -> Outcome:
+    def _further(self, candidate: Candidate, report: Report) -> FixOutcome:
         keywords = self._keywords(candidate)
         own_grid = source_of(self.given, "grid") == "given" or "grid" in candidate.settings
         swept = sweep(
             candidate.text, within_reach=True, **joined(keywords, {} if own_grid else {"grid": None})
         )
         if not swept.exit_status:
-            return self.scheduled(candidate, Outcome(Stage.SWEEP, report, inputs=len(swept.trials)))
+            return self.scheduled(candidate, FixOutcome(Stage.SWEEP, report, inputs=len(swept.trials)))
         failed = swept.smallest
-        return Outcome(Stage.LAUNCH, swept.report, f"n = {failed.n}" if failed else "", len(swept.trials))
+        return FixOutcome(Stage.LAUNCH, swept.report, f"n = {failed.n}" if failed else "", len(swept.trials))
 
-    def scheduled(self, candidate: Candidate, swept: Outcome) -> Outcome:
+    def scheduled(self, candidate: Candidate, swept: FixOutcome) -> FixOutcome:
         """Tests a candidate under the other schedules. One kind of data is enough to vary the order."""
         keywords = self._keywords(candidate)
         keywords["seconds"] = min(_PATIENCE * self.seconds, limits.MAX_RUN_SECONDS)
@@ -155,7 +157,7 @@ class Trials:
         for schedule in list(SCHEDULES)[1:]:
             own = joined(keywords, fewer if schedule == "one-at-a-time" else {})
             if (other := check(candidate.text, schedule=schedule, **own)).verdict not in self.good:
-                return Outcome(Stage.SWEEP, other)
+                return FixOutcome(Stage.SWEEP, other)
         return replace(swept, passed=Stage.SCHEDULES, slow_blocks=fewer.get("grid", 0))
 
     def _fewer_blocks(self, data: Any) -> dict[str, Any]:
@@ -169,13 +171,13 @@ class Trials:
         own = data if isinstance(data, str) else np.resize(data, shape)
         return {"n": shape, "grid": kept, "data": own}
 
-    def is_beyond_the_launch(self, outcome: Outcome) -> bool:
+    def is_beyond_the_launch(self, outcome: FixOutcome) -> bool:
         """Whether it fails only on larger inputs, where the user launches one block or works on rows."""
         call, shape = self.given.call, _shape(outcome.report)
         larger = bool(outcome.seen_at) and all(map(operator.ge, shape, call.shape)) and shape != call.shape
         return larger and (call.geometry.blocks == 1 or len(shape) > 1)
 
-    def edits(self, candidate: Candidate, outcome: Outcome) -> list[tuple[Edit, str]]:
+    def edits(self, candidate: Candidate, outcome: FixOutcome) -> list[tuple[Edit, str]]:
         """The edits to try next, each with the kind of the finding that it is meant to fix."""
         report, trace = outcome.report, outcome.report.trace
         prepared = self.prepare(candidate.text, joined(self.settings, candidate.settings))

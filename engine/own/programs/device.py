@@ -10,7 +10,7 @@ from ...backends.model import MAX_THREADS
 from ...backends.model.machine.stops import Aborted, OutOfTime
 from ...backends.model.persistent.heap import Allocation, View
 from ...backends.model.persistent.launch import Ran
-from ...backends.model.persistent.session import Work
+from ...backends.model.persistent.session import LaunchWork
 from ...core.errors import LabError
 from ...core.geometry import Geometry
 from ...core.ptx.kernel import Kernel
@@ -23,7 +23,7 @@ from .device_transfers import DeviceTransfers
 from .launch_progress import LaunchProgress
 from .ordering.clocks import LEGACY, Stream
 from .ordering.launch_footprints import spans_of, widest_fence
-from .ordering.pending import Footprint
+from .ordering.pending import QueuedAccess
 
 _CRASHES = {"wild": "cudaErrorIllegalAddress", "misaligned": "cudaErrorMisalignedAddress"}
 _FAR = {"shared": card.MOST_SHARED_BYTES, "global": 1 << 29}
@@ -88,7 +88,7 @@ class Device(DeviceTransfers):
         progress = LaunchProgress(
             f"Launch {self._launcher.count}, {kernel.name}", self._wishes, self._heap.used
         )
-        work = Work(
+        work = LaunchWork(
             self._heap,
             kernel,
             geometry,
@@ -113,7 +113,7 @@ class Device(DeviceTransfers):
         )
         self._occupy(
             [
-                Footprint(launch, self._area(use.allocation), action, spans, use.name)
+                QueuedAccess(launch, self._area(use.allocation), action, spans, use.name)
                 for use in ran.uses
                 for action, spans in spans_of(use)
             ]

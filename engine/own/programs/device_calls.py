@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from ...core.trace.journal import HostCall, Journal, MemoryCall, Note, Source, StopReason
+from ...core.trace.journal import HostCall, Journal, MemoryCall, Note, SourceText, StopReason
 from .calls import CallFailed, Unfinished, host_finding
 from .source_texts import remember
 
@@ -40,7 +40,7 @@ class DeviceCalls:
     def add_source(self, name: str, text: str) -> None:
         """Makes a text known that findings will name as if it were a file."""
         remember(name, text)
-        self._journal.add(Source(name, text))
+        self._journal.add(SourceText(name, text))
 
     def give_up(self, why: str) -> None:
         """Records that a part of the run could not be finished."""

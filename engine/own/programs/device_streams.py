@@ -11,7 +11,7 @@ from .device_calls import DeviceCalls
 from .ordering import findings
 from .ordering.clocks import LEGACY, Clock, Clocks, Stream
 from .ordering.host_watch import HostMemory, HostWatch
-from .ordering.pending import Footprint, Operation, Pending
+from .ordering.pending import Operation, Pending, QueuedAccess
 
 PER_THREAD = 2
 """The handle cudaStreamPerThread. The handles 0 and 1 are the legacy default stream."""
@@ -31,7 +31,7 @@ class _Event:
 class DeviceStreams(DeviceCalls):
     def __init__(self, journal: Journal) -> None:
         super().__init__(journal)
-        self.spelling = findings.Spelling()
+        self.spelling = findings.CallNames()
         self._clocks, self._pending = Clocks(), Pending()
         self._watch: HostWatch | None = None
         self._handles, self._stream_numbers = count(0x1000, 0x10), count(1)
@@ -42,7 +42,7 @@ class DeviceStreams(DeviceCalls):
         """The work that each stream or event was last said to be busy with."""
 
     def watch_host(self, memory: HostMemory) -> HostWatch:
-        def caught(call: HostCall | None, writes: bool, footprint: Footprint) -> None:
+        def caught(call: HostCall | None, writes: bool, footprint: QueuedAccess) -> None:
             self._journal.add(findings.host_runs_ahead(call, writes, footprint, self.spelling))
 
         self._watch = HostWatch(self._pending, memory, caught, lambda words: self.note(HostCall(""), words))
@@ -156,7 +156,7 @@ class DeviceStreams(DeviceCalls):
     def _begin(self, call: HostCall, stream: Stream) -> Operation:
         return Operation(call, stream, *self._clocks.queue(stream))
 
-    def _occupy(self, footprints: Sequence[Footprint]) -> None:
+    def _occupy(self, footprints: Sequence[QueuedAccess]) -> None:
         """Checks one operation's accesses against other streams', and keeps them until the host waits."""
         rivals = [(old, new) for new in footprints for old in self._pending.unordered_with(new)]
         partners = _partners(rivals)
@@ -175,7 +175,7 @@ class DeviceStreams(DeviceCalls):
             self._pending.add(footprint)
 
 
-def _partners(rivals: Iterable[tuple[Footprint, Footprint]]) -> set[Operation]:
+def _partners(rivals: Iterable[tuple[QueuedAccess, QueuedAccess]]) -> set[Operation]:
     """The earlier launches that may share a lock with the new one: both have fences, and update one cell."""
     return {
         old.by

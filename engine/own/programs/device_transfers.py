@@ -7,7 +7,7 @@ from ...backends.model.persistent.heap import View
 from ...core.trace.journal import HostCall, Journal
 from .device_memory import DeviceMemory
 from .ordering.clocks import Stream
-from .ordering.pending import Action, Area, Footprint
+from .ordering.pending import Action, Area, QueuedAccess
 from .ordering.spans import Spans
 from .program import Wishes
 
@@ -40,7 +40,11 @@ class DeviceTransfers(DeviceMemory):
         operation = self._begin(call, stream)
         areas = ((action, view, self.area_at(view.address)) for action, view in accesses if view.nbytes)
         self._occupy(
-            [Footprint(operation, area, action, Spans.of_view(view)) for action, view, area in areas if area]
+            [
+                QueuedAccess(operation, area, action, Spans.of_view(view))
+                for action, view, area in areas
+                if area
+            ]
         )
 
     def queue_copy(self, call: HostCall, target: View, source: View, stream: Stream, is_async: bool) -> None:

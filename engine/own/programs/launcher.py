@@ -5,7 +5,7 @@ from zlib import crc32
 
 from ...analysis.findings.finding import Finding
 from ...backends.model.persistent.launch import Ran
-from ...backends.model.persistent.session import Work
+from ...backends.model.persistent.session import LaunchWork
 from ...core.trace.hazards import Hazard, UnwrittenRead
 from ...core.trace.journal import Checked, HostCall, Journal, Launched, Recognised
 from .histories import Histories
@@ -13,7 +13,7 @@ from .launch import ProgramLaunch
 from .lost_results import LostResults
 from .program import Wishes
 from .recognise import recognise
-from .totals import Totals
+from .totals import RepeatedTotals
 from .unread import Coverage
 from .unwritten import Unwritten
 
@@ -27,7 +27,7 @@ class Launcher:
     def __init__(self, journal: Journal, wishes: Wishes, histories: Histories) -> None:
         self._journal, self._wishes, self._histories = journal, wishes, histories
         self.unwritten = Unwritten(journal, self._add_to_picture)
-        self.totals = Totals(journal, histories)
+        self.totals = RepeatedTotals(journal, histories)
         self.lost = LostResults(journal, histories)
         self._coverage = Coverage(journal, histories)
         self.count = 0
@@ -36,7 +36,7 @@ class Launcher:
         self._pictured: set[int] = set()
         self._added: set[tuple[int, Hazard]] = set()
 
-    def run(self, call: HostCall, file: str, work: Work) -> Ran:
+    def run(self, call: HostCall, file: str, work: LaunchWork) -> Ran:
         ran, known = Ran(work), self._doubts
         launch = ProgramLaunch(self.count, call, file, ran, self._histories)
         self.count += 1

@@ -13,7 +13,7 @@ from ...backends.model.lost_work.subject import Subject
 from ...backends.model.machine.memory import Region
 from ...backends.model.persistent.heap import Allocation
 from ...backends.model.persistent.launch import Ran
-from ...backends.model.persistent.usage import Argument, Use
+from ...backends.model.persistent.usage import LaunchArgument, Use
 from ...core.plan import Launch
 from ...core.trace.hazards import DroppedInput, EndsAtStart, Hazard
 from ...core.trace.journal import HostCall, Journal, Recognised, Withdrawn
@@ -193,7 +193,7 @@ class LostResults:
         return start == 0 and all(history is None or history.results is None for history in histories)
 
 
-def _told(argument: Argument, numbers: frozenset[int]) -> range:
+def _told(argument: LaunchArgument, numbers: frozenset[int]) -> range:
     """The cells that a kernel is told of: its whole argument, or as many of those as one of its numbers
     says."""
     use, extent = argument.use, argument.view.extent

@@ -12,7 +12,7 @@ from ...core.text import counted
 from ...core.trace.data import Trace
 from ...export.offline import KEYS, document, main_html, player_html
 from ...figures.summary.result_panel import TONES
-from .report import CallRow, ProgramReport, quoted_lines
+from .report import HostCallRow, ProgramReport, quoted_lines
 
 _EACH_LINE = 30
 _MOST_ROWS = 300
@@ -60,7 +60,7 @@ def _finding(fault: Finding, times: int, drawn: Mapping[int, Trace]) -> str:
     return f'<div class="rl-finding"><div class="rl-head">{head}</div>{body}</div>'
 
 
-def _row(row: CallRow, several: bool, drawn: Mapping[int, Trace], opened: int | None) -> str:
+def _row(row: HostCallRow, several: bool, drawn: Mapping[int, Trace], opened: int | None) -> str:
     words = tag("b", "", row.name) + " " + text_html(row.words)
     words += "".join(tag("em", "", remark) for remark in row.remarks)
     head = f"{tag('span', 'rl-place', row.place(several))}<div>{words}</div>"

@@ -8,7 +8,7 @@ import numpy as np
 from ...analysis.words import number
 from ...backends.model.persistent.launch import Ran
 from ...backends.model.persistent.session import Contents
-from ...backends.model.persistent.usage import Argument
+from ...backends.model.persistent.usage import LaunchArgument
 from ...core.data.patterns import Pattern
 from ...core.problems import problems
 from ...core.problems.framing import EPSILON
@@ -54,8 +54,8 @@ class _Reading:
     """From some of a launch's arrays to those that it writes."""
 
     ran: Ran
-    inputs: Sequence[Argument]
-    outputs: Sequence[Argument]
+    inputs: Sequence[LaunchArgument]
+    outputs: Sequence[LaunchArgument]
     on_top: bool = False
     """An output held something already, so the launch is judged by what it does to a zeroed one."""
 

@@ -20,7 +20,7 @@ from ...core.trace.journal import (
     MemoryCall,
     Note,
     ReadOn,
-    Source,
+    SourceText,
     StopReason,
     Unread,
     Withdrawn,
@@ -35,7 +35,7 @@ INTERRUPTED = 130
 
 
 @dataclass(frozen=True)
-class CallRow:
+class HostCallRow:
     """One call, in the order that the program made them."""
 
     call: HostCall
@@ -88,7 +88,7 @@ class ProgramReport:
                         self.calls.append(entry)
                 case Finding():
                     self._count(entry, 1)
-                case Source():
+                case SourceText():
                     remember(entry.file, entry.text)
                 case Withdrawn():
                     self._count(entry.finding, -1)
@@ -156,13 +156,13 @@ class ProgramReport:
             sentences.append(f"{_launches(left_unread)} had inputs that no thread read.")
         return " ".join([*sentences, _ending(self.status)])
 
-    def rows(self, each_line: int, most: int, always: Container[int | None] = ()) -> Iterator[CallRow]:
+    def rows(self, each_line: int, most: int, always: Container[int | None] = ()) -> Iterator[HostCallRow]:
         """Up to `each_line` a line, `most` launches and as many others. Then the rest, counted."""
         shown: Counter[tuple[HostCall, bool]] = Counter()
         totals: Counter[bool] = Counter()
         for entry in self.calls:
             row = (
-                CallRow(entry.call, entry.words)
+                HostCallRow(entry.call, entry.words)
                 if isinstance(entry, MemoryCall)
                 else _row(entry, self.unread.get(entry.number, []))
             )
@@ -174,11 +174,11 @@ class ProgramReport:
         rest = self.made - shown
         for call, launches in [each for each in rest if shown[each] >= each_line]:
             count = rest.pop((call, launches))
-            yield CallRow(
+            yield HostCallRow(
                 call, f"and {_launches(count, 'more ') if launches else counted(count, 'more call')}"
             )
         if rest:
-            yield CallRow(HostCall(""), f"and {counted(rest.total(), 'other call')}")
+            yield HostCallRow(HostCall(""), f"and {counted(rest.total(), 'other call')}")
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -215,14 +215,14 @@ def _ending(status: int | None) -> str:
     return f"The program {'failed, with' if status else 'ended with'} status {status}."
 
 
-def _row(launch: Launched, unread: list[Unread]) -> CallRow:
+def _row(launch: Launched, unread: list[Unread]) -> HostCallRow:
     size = launch.geometry
     grid, block = (show(trimmed(each)) for each in (size.grid, size.block))
     blocks, threads = "blocks" if size.blocks > 1 else "block", "threads" if size.threads > 1 else "thread"
     words = f"{grid} {blocks} of {block} {threads}"
     words += f", {counted(size.shared_bytes, 'shared byte')}" if size.shared_bytes else ""
     remarks = [_unread_words(each) for each in unread]
-    return CallRow(
+    return HostCallRow(
         replace(launch.call, name=launch.kernel),
         f"{words}: {launch.recognised.words}",
         launch.number,

@@ -7,7 +7,7 @@ from zlib import crc32
 from ...analysis.findings.finding import Finding
 from ...analysis.words import capitalised
 from ...backends.model.persistent.heap import Allocation, View
-from ...backends.model.persistent.usage import Argument
+from ...backends.model.persistent.usage import LaunchArgument
 from ...core.trace.journal import HostCall, Journal, Note, Recognised
 from .histories import Histories
 from .launch import ProgramLaunch
@@ -27,7 +27,7 @@ class _Total:
     name: str
 
 
-class Totals:
+class RepeatedTotals:
     """A loop may mean to add again, and a total that is only timed may be anything. So the finding needs
     a second line that launches, and a copy to the host."""
 
@@ -59,7 +59,7 @@ class Totals:
         else:
             self.repeats.setdefault((first, call), launch.number)
 
-    def _state(self, data: Argument) -> object:
+    def _state(self, data: LaunchArgument) -> object:
         """The host changes managed memory with no call, so the bytes are compared too."""
         use, part = data.use, data.use.touched
         changes = self._histories[use.allocation].changes

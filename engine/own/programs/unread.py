@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ...backends.model.persistent.heap import Allocation, View
-from ...backends.model.persistent.usage import Argument, Use
+from ...backends.model.persistent.usage import LaunchArgument, Use
 from ...core.ptx.kernel import Kernel
 from ...core.trace.journal import Journal, ReadOn, Unread
 from .histories import Histories, History
@@ -28,7 +28,7 @@ class _Pieces:
     touched: np.ndarray
     launches: int = 1
 
-    def go_on_with(self, launch: ProgramLaunch, each: Argument) -> bool:
+    def go_on_with(self, launch: ProgramLaunch, each: LaunchArgument) -> bool:
         nested = _holds(self.view, each.view) or _holds(each.view, self.view)
         alike = launch.ran.work.kernel == self.kernel and len(self.touched) == len(each.use.read)
         return launch.number != self.speaker and nested and alike and not (self.touched & each.use.read).any()
@@ -62,7 +62,7 @@ class Coverage:
                 yield left
 
     def _left_by(self, pieces: _Pieces, use: Use) -> Unread:
-        whole = Argument(pieces.name, use, pieces.view)
+        whole = LaunchArgument(pieces.name, use, pieces.view)
         filled = whole.of(held(use, self._histories[use.allocation]))
         left = (filled & ~whole.of(pieces.touched)).reshape(-1)
         edges = np.flatnonzero(np.diff(left, prepend=False, append=False))[: 2 * _SPANS].reshape(-1, 2)

@@ -30,7 +30,7 @@ _LARGEST = 1 << 16
 
 
 @dataclass(frozen=True)
-class Trial:
+class SweepTrial:
     n: str | int
     grid: str | int
     data: str
@@ -39,7 +39,7 @@ class Trial:
     kinds: tuple[str, ...]
 
     @classmethod
-    def of(cls, report: Report) -> "Trial":
+    def of(cls, report: Report) -> "SweepTrial":
         settings = report.trace.settings
         kinds = tuple(dict.fromkeys(finding.kind for finding in report.findings))
         return cls(settings["n"], settings["grid"], str(settings["data"]), report.exit_status, kinds)
@@ -51,8 +51,8 @@ class Trial:
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    trials: tuple[Trial, ...]
-    smallest: Trial | None
+    trials: tuple[SweepTrial, ...]
+    smallest: SweepTrial | None
     """The smallest input that was found to fail."""
     report: CheckReport
     """The report for that input. If none failed, it is the report for the user's own."""
@@ -77,7 +77,7 @@ class Sweep:
         return f"The sweep tried {tried}, and none failed."
 
     def to_json(self) -> dict[str, Any]:
-        def trial(each: Trial) -> dict[str, Any]:
+        def trial(each: SweepTrial) -> dict[str, Any]:
             return {"n": each.n, "grid": each.grid, "data": each.data, "outcome": each.outcome}
 
         return {
@@ -133,8 +133,8 @@ def sweep(
             report = thorough(run, search.given)
         else:
             report = replace(run, show_pass=None, show_block=None).report(failing)
-        smallest = Trial.of(report) if failing or report.exit_status == 1 else None
-        trials = (*search.trials, *([] if failing else [Trial.of(report)]))
+        smallest = SweepTrial.of(report) if failing or report.exit_status == 1 else None
+        trials = (*search.trials, *([] if failing else [SweepTrial.of(report)]))
         return Sweep(
             trials, smallest, replace(report, request=request), search.complete and report.exit_status != 2
         )
@@ -153,7 +153,7 @@ class _Search:
         self.given, self.progress, self.within_reach = given, progress or (lambda *_: None), within_reach
         self.run = Run("model", 0, 0, 1, seconds)
         self.deadline = time.thread_time() + SECONDS_FACTOR * seconds
-        self.trials: list[Trial] = []
+        self.trials: list[SweepTrial] = []
         self.sized: dict[tuple[int, ...], Prepared] = {}
         self.complete = True
 
@@ -189,7 +189,7 @@ class _Search:
             return None
         if self.within_reach and report.exit_status == 1 and data_is_to_blame(varied, report):
             return None
-        self.trials.append(Trial.of(report))
+        self.trials.append(SweepTrial.of(report))
         # A run that hangs because of a fault has failed, however long it were given.
         failed = report.exit_status == 1 or bool(self.within_reach and report.findings)
         self.complete = failed or report.exit_status != 2

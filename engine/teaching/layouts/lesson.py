@@ -12,7 +12,7 @@ from ...figures.charts.race import first_race, race_figure
 from ...figures.summary import panels
 from ..lessons import LESSONS, Case, Lesson, guesses, rounding, words
 from .gpu_runs import gpu_runs_layout
-from .parts import Chart, Columns, Heading, Link, Links, Panel, Part, Player, Prose, Slot, Tabs, Text
+from .parts import Chart, Columns, Heading, Links, PageLink, Panel, Part, Player, Prose, Slot, Tabs, Text
 
 SIDES = ("fault", "fix")
 _REVEAL = {"stage": "reveal"}
@@ -26,8 +26,8 @@ def question_layout(case: Case, opening: str) -> Iterator[Part]:
         Text(lesson.complaint, "quote"),
         Prose(f"{opening}, {words.question(case)}"),
         Slot("seen"),
-        Links("guesses", [Link(guess.text, _REVEAL, guess=index) for index, guess in offered], "rows"),
-        Links("skip", [Link("Skip, and show me", _REVEAL)], "quiet"),
+        Links("guesses", [PageLink(guess.text, _REVEAL, guess=index) for index, guess in offered], "rows"),
+        Links("skip", [PageLink("Skip, and show me", _REVEAL)], "quiet"),
     ]
     yield Columns([[Panel(panels.listing_html(lesson.source(case.variant)))], asking], widths=(3, 2))
 
@@ -58,7 +58,7 @@ def answer_layout(cases: tuple[Case, Case], fault: Report, fix: Report, about: s
     yield Slot("gpu")
 
     following = _following(lesson)
-    yield Links("next", [Link(f"Next: {following.title}", {"lesson": following.name})])
+    yield Links("next", [PageLink(f"Next: {following.title}", {"lesson": following.name})])
 
 
 def order_matters(lesson: Lesson, fault: Report) -> bool:
@@ -71,7 +71,7 @@ def schedules_layout(
     """The faulty kernel's answer in each order of threads. A click plays that order."""
     yield Prose(words.BY_SCHEDULE)
     links = [
-        Link(
+        PageLink(
             words.order_title(order),
             {"schedule": order.name, "seed": order.seed},
             answer=(answer_label(fault, result), bool(fault.judge(result).correct)),
@@ -82,7 +82,7 @@ def schedules_layout(
     yield Links("schedules", links, target="player")
 
 
-def rounding_layout(lesson: Lesson, name: str, survey: rounding.Survey) -> Iterator[Part]:
+def rounding_layout(lesson: Lesson, name: str, survey: rounding.RoundingSurvey) -> Iterator[Part]:
     draw = partial(error_figure, survey.sizes, survey.errors, survey.origin, rounding.METHOD)
     yield Chart(name, lesson.title, draw)
 

@@ -92,7 +92,7 @@ class Headlines:
 
 
 @dataclass(frozen=True)
-class Link:
+class PageLink:
     label: str
     settings: Settings
     """The settings that following it changes."""
@@ -108,7 +108,7 @@ class Link:
 @dataclass(frozen=True)
 class Links:
     name: str
-    links: Sequence[Link]
+    links: Sequence[PageLink]
     style: Literal["rows", "buttons", "quiet"] = "buttons"
     target: str = ""
     """The name of the picture to scroll to afterwards. Without one, the page is shown from its top."""

@@ -23,7 +23,7 @@ Compile = Callable[[Recipe], Kernel]
 
 
 @dataclass(frozen=True)
-class Launched:
+class LessonLaunches:
     buffers: tuple[Buffer, ...]
     launches: tuple[Launch, ...]
     answer: Answer
@@ -110,7 +110,9 @@ class _KernelName:
         return partial(self.host.launch, self.definition, configuration)
 
 
-def launched(source: str, function: str, values: Buffer, threads: int, compile_kernel: Compile) -> Launched:
+def launched(
+    source: str, function: str, values: Buffer, threads: int, compile_kernel: Compile
+) -> LessonLaunches:
     """What `function(values, threads)` of `source` does. It returns a device array, or its `[0]`."""
     functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
     host_code = next(f for f in functions if f.name == function)
@@ -125,4 +127,4 @@ def launched(source: str, function: str, values: Buffer, threads: int, compile_k
     if output.role == "scratch":
         host.named[result.buffer] = replace(output, role="output")
     answer = Answer.at(output.name, "vector" if result.shape else "value", result.size)
-    return Launched(tuple(host.named.values()), tuple(host.launches), answer, tuple(host.notes))
+    return LessonLaunches(tuple(host.named.values()), tuple(host.launches), answer, tuple(host.notes))

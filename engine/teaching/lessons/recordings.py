@@ -14,7 +14,7 @@ from ...core.problems.reference import Result
 from ...core.trace.data import DeviceOutcome, Origin
 from .case import Case, opening_cases
 from .catalogue import LESSONS
-from .rounding import Survey, survey
+from .rounding import RoundingSurvey, survey
 from .running import lesson
 
 FILE = Path(__file__).with_name("recordings.json")
@@ -25,7 +25,7 @@ COMMAND = "reduction-lab lesson --record engine/teaching/lessons/recordings.json
 class Recordings:
     origin: Origin
     outcomes: dict[str, DeviceOutcome]
-    rounding: Survey
+    rounding: RoundingSurvey
 
     def of(self, case: Case) -> DeviceOutcome | None:
         """Only for the very settings and source that were recorded."""
@@ -85,7 +85,7 @@ def recordings(file: Path = FILE) -> Recordings | None:
         for run in document["runs"]
     }
     errors = {order: tuple(each) for order, each in document["rounding"]["errors"].items()}
-    return Recordings(origin, outcomes, Survey(origin, tuple(document["rounding"]["sizes"]), errors))
+    return Recordings(origin, outcomes, RoundingSurvey(origin, tuple(document["rounding"]["sizes"]), errors))
 
 
 def _key(case: Case) -> str:

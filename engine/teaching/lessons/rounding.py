@@ -27,7 +27,7 @@ GPU_SIZES = tuple(4**k for k in range(2, 11))
 
 
 @dataclass(frozen=True)
-class Survey:
+class RoundingSurvey:
     origin: Origin
     sizes: tuple[int, ...]
     errors: dict[str, tuple[float, ...]]
@@ -47,7 +47,7 @@ def columns_plan(order: str, n: int, compile_kernel: Compile = kernel_of) -> Pla
     )
 
 
-def survey(backend: str = "auto", progress: Callable[[float], None] | None = None) -> Survey:
+def survey(backend: str = "auto", progress: Callable[[float], None] | None = None) -> RoundingSurvey:
     from ...backends import gpu  # only now, because a browser shows a recorded survey
 
     device = None if backend == "model" else gpu.find_device()
@@ -64,7 +64,7 @@ def survey(backend: str = "auto", progress: Callable[[float], None] | None = Non
             progress(done / len(sizes))
         for order in ORDERS:
             errors[order] += (_error(order, n, origin),)
-    return Survey(origin, sizes, errors)
+    return RoundingSurvey(origin, sizes, errors)
 
 
 def _error(order: str, n: int, origin: Origin) -> float:

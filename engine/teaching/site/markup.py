@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
 
 
-class Choice(NamedTuple):
+class SelectOption(NamedTuple):
     label: str
     settings: Settings
     """Where it leads. The page shows the view nearest to them."""
@@ -60,7 +60,7 @@ def link(classes: str, settings: Settings, *markup: str, place: str = "", **attr
     )
 
 
-def menu(label: str, setting: str, choices: Iterable[Choice]) -> str:
+def menu(label: str, setting: str, choices: Iterable[SelectOption]) -> str:
     groups: dict[str, list[str]] = {}
     for each in choices:
         option = element("option", "", escape(each.label), value=address(each.settings), selected=each.chosen)
@@ -77,7 +77,7 @@ def menu(label: str, setting: str, choices: Iterable[Choice]) -> str:
 def setting_menu(label: str, setting: str, titles: Mapping[Any, str], now: Settings) -> str:
     """A menu for one setting, which leaves the others as they are `now`."""
     choices = (
-        Choice(title, {**now, setting: value}, value == now[setting]) for value, title in titles.items()
+        SelectOption(title, {**now, setting: value}, value == now[setting]) for value, title in titles.items()
     )
     return menu(label, setting, choices)
 

@@ -10,7 +10,7 @@ from ...core.trace.data import Shown
 from ...export.offline import embed_html, player_html
 from ...figures.payload import Choice, overview_payload
 from ..layouts import parts
-from ..layouts.parts import Link, Part, Settings
+from ..layouts.parts import PageLink, Part, Settings
 from . import markup
 from .pairing import Pairing
 
@@ -101,7 +101,7 @@ class HtmlRenderer:
         self.charts.append((part, markup.chart(part.name, part.title, part.draw, part.on_phone)))
         return self.charts[-1][1]
 
-    def _link(self, link: Link, group: parts.Links) -> str:
+    def _link(self, link: PageLink, group: parts.Links) -> str:
         label = text_html(link.label)
         if link.note:
             label = tag("b", "", link.label) + tag("span", "", link.note)

@@ -37,7 +37,7 @@ PAIRED_AREA = Box(0, 0, 440, 335)
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class StopScene:
     json: str
     reports: tuple[Report, ...]
     titles: tuple[str, ...]
@@ -99,7 +99,7 @@ def scene(
     progress: Callable[..., object] | None = None,
     fix: bool = False,
     recorded: bool = False,
-) -> Scene:
+) -> StopScene:
     """Run a stop. For an exercise, mark an `edit` by its letter, one's own `source`, or else the starter.
 
     With `fix`, one's own source gets the last hint too. What is `recorded` is labelled for showing later.
@@ -119,7 +119,7 @@ def scene(
     return _marked(marking, chosen.remark if chosen else "", recorded=recorded)
 
 
-def _question(stop: Stop, evidence: Evidence) -> Scene:
+def _question(stop: Stop, evidence: Evidence) -> StopScene:
     reports, quiz = evidence.reports, stop.quiz(evidence)
     titles = stop.titles or tuple(report.trace.title for report in reports)
     kernel = reports[0].trace.source.partition("\n\n\ndef launch(")[0]  # a lesson's host code can wait
@@ -151,7 +151,7 @@ def _hint_html(fix_result: FixResult) -> str:
     return fix_result.fix._repr_html_() if fix_result.fix else escape(fix_result.why_not)
 
 
-def _marked(marking: Marking, remark: str, hint_html: str = "", recorded: bool = False) -> Scene:
+def _marked(marking: Marking, remark: str, hint_html: str = "", recorded: bool = False) -> StopScene:
     report, shown, symptom = marking.report, marking.shown, ""
     if found := exposed(report, marking.plan):
         report, order = found
@@ -170,6 +170,6 @@ def _marked(marking: Marking, remark: str, hint_html: str = "", recorded: bool =
     return _scene(content, (report,), (report.trace.title,))
 
 
-def _scene(content: dict[str, Any], reports: tuple[Report, ...], titles: tuple[str, ...]) -> Scene:
+def _scene(content: dict[str, Any], reports: tuple[Report, ...], titles: tuple[str, ...]) -> StopScene:
     content["origins"] = list(dict.fromkeys(report.trace.origin.label for report in reports))
-    return Scene(json.dumps(content, separators=(",", ":")), reports, titles)
+    return StopScene(json.dumps(content, separators=(",", ":")), reports, titles)

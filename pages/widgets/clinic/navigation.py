@@ -35,7 +35,7 @@ def _go(link: Link, lesson: str = "") -> None:
     st.query_params.from_dict({"symptom": symptom} | ({"lesson": lesson} if lesson else {}))
 
 
-def follow(link: Link, chosen: parts.Link) -> None:
+def follow(link: Link, chosen: parts.PageLink) -> None:
     """Opens another lesson, or changes the settings of this one."""
     if "lesson" in chosen.settings:
         _go(link, str(chosen.settings["lesson"]))

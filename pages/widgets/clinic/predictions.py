@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from reduction_lab.engine.analysis.report import Report
 from reduction_lab.engine.teaching.layouts.lesson import question_layout
-from reduction_lab.engine.teaching.layouts.parts import Link
+from reduction_lab.engine.teaching.layouts.parts import PageLink
 from reduction_lab.engine.teaching.lessons import guesses, words
 
 from ..render import Renderer
@@ -26,7 +26,7 @@ def ask(settings: LessonSettings) -> None:
         )
 
 
-def _answer(settings: LessonSettings, chosen: Link) -> None:
+def _answer(settings: LessonSettings, chosen: PageLink) -> None:
     settings.link.choose(**chosen.settings)
     if chosen.guess is not None:
         settings.link.choose(guess=(chosen.guess, settings.asked))

@@ -13,7 +13,7 @@ from reduction_lab.engine.core.text import visible
 from reduction_lab.engine.figures import assets as player_assets
 from reduction_lab.engine.server.access import own_kernels_allowed
 from reduction_lab.engine.teaching.workshop import TOUR, assets, tour_html
-from reduction_lab.engine.teaching.workshop.scenes import Scene, outline, scene
+from reduction_lab.engine.teaching.workshop.scenes import StopScene, outline, scene
 
 from ..editor import assets as editor_assets
 from ..editor.marks import marks
@@ -29,7 +29,7 @@ class Reply:
     """The answer to the tour's latest request: a scene, or the reason why there is none."""
 
     request: dict[str, Any]
-    scene: Scene | None = None
+    scene: StopScene | None = None
     error: LabError | None = None
 
     def to_json(self) -> dict[str, Any]:
@@ -78,7 +78,7 @@ def run_ahead(reply: Reply | None) -> None:
             return
 
 
-def _scene(name: str, edit: str | None = None, source: str | None = None, fix: bool = False) -> Scene:
+def _scene(name: str, edit: str | None = None, source: str | None = None, fix: bool = False) -> StopScene:
     return attempt(scene, name=name, edit=edit, source=source, fix=fix)
 
 

@@ -13,7 +13,7 @@ from reduction_lab.engine.core.trace.data import DeviceOutcome, Origin
 from reduction_lab.engine.teaching.lessons import Case, Lesson, lesson
 from reduction_lab.engine.teaching.lessons import recordings as module
 from reduction_lab.engine.teaching.lessons.recordings import recorded_cases, recordings
-from reduction_lab.engine.teaching.lessons.rounding import Survey
+from reduction_lab.engine.teaching.lessons.rounding import RoundingSurvey
 
 ANSWERS = ((1.0, 197), (math.inf, 1), (2**60, 1), ((1.0, 2.0), 1))
 
@@ -23,7 +23,9 @@ def mocked(monkeypatch, tmp_path):
     """A file written by `record` from a mock GPU."""
     trace = replace(lesson("unwritten-tail", backend="model").trace, gpu=DeviceOutcome(histogram=ANSWERS))
     monkeypatch.setattr(module, "lesson", lambda *_, **__: Report(trace))
-    monkeypatch.setattr(module, "survey", lambda _: Survey(Origin("gpu", "Mock"), (16,), {"tree": (0.5,)}))
+    monkeypatch.setattr(
+        module, "survey", lambda _: RoundingSurvey(Origin("gpu", "Mock"), (16,), {"tree": (0.5,)})
+    )
     (file := tmp_path / "recordings.json").write_text(json.dumps(module.record(), allow_nan=False))
     return recordings(file)
 

@@ -25,7 +25,7 @@ from ..tape.structure import Structure
 from .dependence import dependence, unused
 from .outputs import Context, Explanation, explain
 from .sentence import Sentence, said_of
-from .spelling import Numbers
+from .spelling import ConstantSpelling
 from .trial import Data, Trial, holds_data, parameters, with_data
 
 MOST_VALUES = 1 << 19
@@ -128,8 +128,8 @@ def _decided(context: Context) -> str:
     return f"the data decides which way it goes on {where}"
 
 
-def _numbers(context: Context, buffer: Buffer) -> Numbers:
-    return Numbers(15 if buffer.dtype == "float64" else 7, context.scalars)
+def _numbers(context: Context, buffer: Buffer) -> ConstantSpelling:
+    return ConstantSpelling(15 if buffer.dtype == "float64" else 7, context.scalars)
 
 
 def _rounding(context: Context, buffer: Buffer) -> float:

@@ -10,7 +10,7 @@ from ....core.plan import Buffer
 from ..tape.nodes import GARBAGE, Tape
 from .expressions import Affine
 from .fitting import Points, fit, some_of, value_at
-from .outputs import Context, Layout, layouts
+from .outputs import Context, OutputLayout, layouts
 from .sentence import Sentence, cells, said_of
 
 _FAR = np.iinfo(np.int32).max
@@ -41,7 +41,7 @@ def _bound(values: np.ndarray, points: Points, length: int, is_lower: bool) -> A
 
 
 def _ranges(
-    layout: Layout, buffer: Buffer, bounds: np.ndarray, words: Sentence, is_fixed: bool
+    layout: OutputLayout, buffer: Buffer, bounds: np.ndarray, words: Sentence, is_fixed: bool
 ) -> tuple[str, int]:
     """The part of one input that each output lies within, and how many of its bounds follow the index.
 

@@ -32,7 +32,7 @@ class Affine:
 
 
 @dataclass(frozen=True)
-class View:
+class ShapedArray:
     """An array, in the shape in which its indices are simplest."""
 
     name: str
@@ -52,7 +52,7 @@ class Scalar:
 
 
 @dataclass(frozen=True)
-class Table:
+class ConstantTable:
     """Constants that an index variable picks from, such as a filter's weights."""
 
     values: tuple[float, ...]
@@ -61,7 +61,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Read:
-    view: View
+    view: ShapedArray
     indices: tuple[Affine, ...]
 
 
@@ -69,7 +69,7 @@ class Read:
 class Lookup:
     """A read of a flat array, at an index that comes from the data."""
 
-    view: View
+    view: ShapedArray
     index: "Expression"
 
 
@@ -101,7 +101,7 @@ class Bins:
     variable: str
 
 
-Expression = Number | Scalar | Affine | Table | Read | Lookup | Apply | Total | Bins
+Expression = Number | Scalar | Affine | ConstantTable | Read | Lookup | Apply | Total | Bins
 
 
 def children_of(part: object) -> list[object]:

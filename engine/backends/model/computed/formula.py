@@ -9,20 +9,20 @@ from .expressions import (
     Affine,
     Apply,
     Bins,
+    ConstantTable,
     Expression,
     Lookup,
     Number,
     Ranges,
     Read,
     Scalar,
-    Table,
+    ShapedArray,
     Total,
-    View,
     counted,
     parts_of,
 )
 from .fitting import Region
-from .spelling import ATOM, Numbers, Text, applied
+from .spelling import ATOM, ConstantSpelling, Text, applied
 
 BORDERS = ("zero", "skip", "edge", "wrap", "reflect", "symmetric")
 """What a read outside an array may mean: 0, no term at all, or one of the modes of `np.pad`."""
@@ -38,16 +38,16 @@ _ROUNDING = ("trunc", "floor", "ceil", "rint")
 
 
 @dataclass(frozen=True)
-class Array:
+class IndexedArray:
     """A NumPy expression, and the index variable of each of its axes."""
 
     code: Text
     axes: tuple[str, ...] = ()
 
-    def then(self, suffix: str, axes: tuple[str, ...]) -> "Array":
-        return Array(Text(self.code.at_least(ATOM) + suffix), axes)
+    def then(self, suffix: str, axes: tuple[str, ...]) -> "IndexedArray":
+        return IndexedArray(Text(self.code.at_least(ATOM) + suffix), axes)
 
-    def along(self, axes: tuple[str, ...], whole: bool = False) -> "Array":
+    def along(self, axes: tuple[str, ...], whole: bool = False) -> "IndexedArray":
         """Ready to broadcast with an array that has these axes. If `whole`, it has all of them itself."""
         own = tuple(axis for axis in axes if axis in self.axes)
         turned = self
@@ -60,12 +60,12 @@ class Array:
         return turned.then(f"[{', '.join(':' if axis in own else 'None' for axis in spanned)}]", spanned)
 
 
-def _call(function: str, *arguments: object, axes: tuple[str, ...]) -> Array:
-    texts = (each.code.text if isinstance(each, Array) else str(each) for each in arguments)
-    return Array(Text(f"np.{function}({', '.join(texts)})"), axes)
+def _call(function: str, *arguments: object, axes: tuple[str, ...]) -> IndexedArray:
+    texts = (each.code.text if isinstance(each, IndexedArray) else str(each) for each in arguments)
+    return IndexedArray(Text(f"np.{function}({', '.join(texts)})"), axes)
 
 
-def padded(array: Array, widths: list[tuple[int, int]], mode: str = "zero") -> Array:
+def padded(array: IndexedArray, widths: list[tuple[int, int]], mode: str = "zero") -> IndexedArray:
     if not any(map(any, widths)):
         return array
     alike = len({width for both in widths for width in both}) == 1
@@ -73,8 +73,8 @@ def padded(array: Array, widths: list[tuple[int, int]], mode: str = "zero") -> A
     return _call("pad", array, amount, *([] if mode in ("zero", "skip") else [repr(mode)]), axes=array.axes)
 
 
-def viewed(view: View) -> Array:
-    array, size = Array(Text(view.name)), math.prod(view.shape)
+def viewed(view: ShapedArray) -> IndexedArray:
+    array, size = IndexedArray(Text(view.name)), math.prod(view.shape)
     if len(view.shape) > 1:
         return array if view.shape == view.declared else array.then(f".reshape{view.shape}", ())
     array = array if len(view.declared) == 1 else array.then(".ravel()", ())
@@ -94,18 +94,18 @@ def _slice(index: Affine, ranges: Ranges, length: int) -> str:
 class Formula:
     ranges: Ranges
     """In the order of the axes."""
-    numbers: Numbers
+    numbers: ConstantSpelling
     border: str = "zero"
 
-    def of(self, expression: Expression) -> Array:
+    def of(self, expression: Expression) -> IndexedArray:
         match expression:
             case Number(value):
-                return Array(self.numbers.spelled(value, "np."))
+                return IndexedArray(self.numbers.spelled(value, "np."))
             case Scalar(name):
-                return Array(Text(name))
+                return IndexedArray(Text(name))
             case Affine():
                 return self._affine(expression, self._in_order(expression.variables))
-            case Table(values, variable):
+            case ConstantTable(values, variable):
                 span = self.ranges[variable]
                 own = (self.numbers.spelled(value).text for value in values[span.start : span.stop])
                 return _call("array", f"[{', '.join(own)}]", axes=(variable,))
@@ -115,20 +115,20 @@ class Formula:
                 cells = self._whole(index)
                 return viewed(view).then(f"[{cells.code.text}]", cells.axes)
             case Apply("/", (left, right)) if name := self.numbers.divisor(right):
-                return self.joined("/", self.of(left), Array(name))
+                return self.joined("/", self.of(left), IndexedArray(name))
             case Apply(function, arguments):
                 return self.joined(function, *map(self.of, arguments))
             case Total():
                 return replace(self, ranges={**self.ranges, **dict(expression.ranges)})._total(expression)
         return replace(self, ranges={**self.ranges, **dict(expression.ranges)})._bins(expression)
 
-    def joined(self, function: str, *arguments: Array) -> Array:
+    def joined(self, function: str, *arguments: IndexedArray) -> IndexedArray:
         """An element-wise function. The result has the axes of its largest argument, if that has them all."""
         axes = self._in_order(tuple(axis for each in arguments for axis in each.axes))
         axes = next((each.axes for each in arguments if len(each.axes) == len(axes)), axes)
-        return Array(applied(function, [each.along(axes).code for each in arguments], "np."), axes)
+        return IndexedArray(applied(function, [each.along(axes).code for each in arguments], "np."), axes)
 
-    def spread(self, array: Array) -> Array:
+    def spread(self, array: IndexedArray) -> IndexedArray:
         """With one axis for each variable, in order."""
         axes, lengths = tuple(self.ranges), tuple(map(len, self.ranges.values()))
         if all(axis in array.axes or len(self.ranges[axis]) == 1 for axis in axes) and (
@@ -137,7 +137,7 @@ class Formula:
             return array.along(axes, whole=True)
         return _call("broadcast_to", array.along(axes), lengths if lengths[1:] else lengths[0], axes=axes)
 
-    def mask(self, region: Region) -> Array:
+    def mask(self, region: Region) -> IndexedArray:
         tests = []
         for condition in region:
             value = self.of(condition.value)
@@ -155,20 +155,22 @@ class Formula:
     def _in_order(self, variables: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for name in self.ranges if name in variables)
 
-    def _affine(self, affine: Affine, axes: tuple[str, ...]) -> Array:
+    def _affine(self, affine: Affine, axes: tuple[str, ...]) -> IndexedArray:
         def counting(name: str) -> Text:
             span = self.ranges[name]
             bounds = (span.start, span.stop) if span.start else (span.stop,)
             return _call("arange", *bounds, axes=(name,)).along(axes).code
 
-        return Array(self.numbers.affine(affine, {name: counting(name) for name in affine.variables}), axes)
+        return IndexedArray(
+            self.numbers.affine(affine, {name: counting(name) for name in affine.variables}), axes
+        )
 
-    def _whole(self, index: Expression) -> Array:
+    def _whole(self, index: Expression) -> IndexedArray:
         array = self.of(index)
         rounds = any(isinstance(part, Apply) and part.function in _ROUNDING for part in parts_of(index))
         return array.then(".astype(int)", array.axes) if rounds else array
 
-    def _read(self, read: Read) -> Array:
+    def _read(self, read: Read) -> IndexedArray:
         view, indices = read.view, read.indices
         bounds = [index.bounds(self.ranges) for index in indices]
         if len(view.shape) == 1 and bounds[0][1] < view.shape[0]:
@@ -186,7 +188,7 @@ class Formula:
             array = (
                 padded(array, widths, self.border)
                 if any(widths[0])
-                else Array(Text(array.code.text.removesuffix(".ravel()")))
+                else IndexedArray(Text(array.code.text.removesuffix(".ravel()")))
             )
             array = array.then(f".reshape{shape}", ())
         else:
@@ -205,8 +207,8 @@ class Formula:
         return array.then(f"[{', '.join(self._affine(index, axes).code.text for index in indices)}]", axes)
 
     def _in_windows(
-        self, array: Array, shape: tuple[int, ...], indices: tuple[Affine, ...]
-    ) -> tuple[Array, tuple[int, ...], tuple[Affine, ...]] | None:
+        self, array: IndexedArray, shape: tuple[int, ...], indices: tuple[Affine, ...]
+    ) -> tuple[IndexedArray, tuple[int, ...], tuple[Affine, ...]] | None:
         """The array with one variable for each axis.
 
         An index such as `i + k` gets a new axis for its window.
@@ -246,7 +248,7 @@ class Formula:
         fits = all(low >= 0 and high < own for (low, high), own in zip(bounds, shape, strict=True))
         return (shape, tuple(indices)) if fits else None
 
-    def _inside(self, total: Total) -> list[Array]:
+    def _inside(self, total: Total) -> list[IndexedArray]:
         """The tests that a term must pass to be a part of the total."""
         own, tests = {name for name, _ in total.ranges}, []
         if total.limit:
@@ -267,7 +269,7 @@ class Formula:
                     ]
         return list(dict.fromkeys(tests))
 
-    def _total(self, total: Total) -> Array:
+    def _total(self, total: Total) -> IndexedArray:
         own = tuple(name for name, _ in total.ranges)
         if running := self._running(total):
             return running
@@ -277,7 +279,9 @@ class Formula:
         term = self.of(counted(total) or total.term)
         if tests:
             inside = reduce(lambda left, right: self.joined("&", left, right), tests)
-            term = self.joined("where", inside, term, Array(Text(_IDENTITIES.get(total.function, "0"))))
+            term = self.joined(
+                "where", inside, term, IndexedArray(Text(_IDENTITIES.get(total.function, "0")))
+            )
         kept = tuple(axis for axis in term.axes if axis not in own)
         axes = tuple(place for place, axis in enumerate(term.axes) if axis in own)
         along = f"axis={axes[0] if len(axes) == 1 else axes}" if kept else ""
@@ -285,13 +289,13 @@ class Formula:
             return _call(f"bitwise_{total.function}.reduce", term, along or "axis=None", axes=kept)
         if not kept:
             term = (
-                Array(Text(term.code.text.removesuffix(".ravel()"), term.code.binding))
+                IndexedArray(Text(term.code.text.removesuffix(".ravel()"), term.code.binding))
                 if term.code.binding == ATOM
                 else term
             )
         return term.then(f".{total.function}({along})", kept)
 
-    def _running(self, total: Total) -> Array | None:
+    def _running(self, total: Total) -> IndexedArray | None:
         """A scan: the total of the terms up to the output's own index."""
         if (
             not total.limit
@@ -306,7 +310,7 @@ class Formula:
         term = replace(self, ranges={**self.ranges, inner: self.ranges[outer]}).of(total.term)
         if outer in term.axes or inner not in term.axes:
             return None
-        term = Array(term.code, tuple(outer if axis == inner else axis for axis in term.axes))
+        term = IndexedArray(term.code, tuple(outer if axis == inner else axis for axis in term.axes))
         name = (
             f"cum{total.function}"
             if total.function in ("sum", "prod")
@@ -316,7 +320,7 @@ class Formula:
         running = _call(name, term, *along, axes=term.axes)
         return self.joined("-", running, term) if is_exclusive else running
 
-    def _product(self, term: Expression, summed: tuple[str, ...]) -> Array | None:
+    def _product(self, term: Expression, summed: tuple[str, ...]) -> IndexedArray | None:
         """A sum of products as `@` or `einsum`, which need no array of all the products."""
         if not (isinstance(term, Apply) and term.function == "*"):
             return None
@@ -328,7 +332,7 @@ class Formula:
             left, right = right, left
         rows, columns = (tuple(axis for axis in each.axes if axis not in summed) for each in (left, right))
         if len(summed) == 1 and len(rows) == 1 and len(columns) < 2 and rows != columns:
-            return Array(
+            return IndexedArray(
                 applied("@", [left.along(rows + summed).code, right.along(summed + columns).code]), kept
             )
         if max(len(rows), len(columns)) == len(kept):
@@ -339,10 +343,10 @@ class Formula:
         )
         return _call("einsum", repr("{},{}->{}".format(*letters)), left, right, axes=kept)
 
-    def _bins(self, bins: Bins) -> Array:
+    def _bins(self, bins: Bins) -> IndexedArray:
         span, own = self.ranges[bins.variable], replace(self, ranges=dict(bins.ranges))
 
-        def flat(array: Array) -> Array:
+        def flat(array: IndexedArray) -> IndexedArray:
             return own.spread(array).then(".ravel()" if bins.ranges[1:] else "", ())
 
         weights = [] if bins.weight == Number(1) else [flat(own.of(bins.weight))]

@@ -14,14 +14,14 @@ from .expressions import (
     Affine,
     Apply,
     Bins,
+    ConstantTable,
     Expression,
     Lookup,
     Number,
     Read,
     Scalar,
-    Table,
+    ShapedArray,
     Total,
-    View,
     choice,
     negated,
     over,
@@ -174,7 +174,7 @@ class Lifter:
                 table = np.zeros(own.max() + 1)
                 table[own] = values
                 if len(np.unique(own)) == len(table) and (table[own] == values).all():
-                    return Table(tuple(table.tolist()), name)
+                    return ConstantTable(tuple(table.tolist()), name)
         # A border may have other constants, as when a blur divides by the number of neighbours that exist.
         if (usual := commonest(values)).mean() > 0.5 and len(points) <= len(self.shape):
             return Number(float(values[usual][0]))
@@ -199,13 +199,13 @@ class Lifter:
             replace(total, function=f"arg{total.function}") if isinstance(total, Total) and is_plain else None
         )
 
-    def _views(self, name: str) -> Iterator[View]:
+    def _views(self, name: str) -> Iterator[ShapedArray]:
         buffer = self.buffers[name]
         if len(buffer.shape) > 1:
-            yield View(name, buffer.shape, buffer.shape)
+            yield ShapedArray(name, buffer.shape, buffer.shape)
         if len(self.shape) > 1 and self.shape != buffer.shape and math.prod(self.shape) == buffer.size:
-            yield View(name, buffer.shape, self.shape)
-        yield View(name, buffer.shape, (self.read[name],))
+            yield ShapedArray(name, buffer.shape, self.shape)
+        yield ShapedArray(name, buffer.shape, (self.read[name],))
 
     def _read(self, name: str, cells: np.ndarray, points: Points) -> Read:
         for view in self._views(name):
@@ -225,7 +225,7 @@ class Lifter:
         name, first = self.tape.input_of(int(found[0]))
         buffer = self.buffers[name]
         index = self._index(addresses, found - first, np.dtype(buffer.dtype).itemsize, points)
-        return Lookup(View(name, buffer.shape, (buffer.size,)), index)
+        return Lookup(ShapedArray(name, buffer.shape, (buffer.size,)), index)
 
     def _index(self, addresses: np.ndarray, cells: np.ndarray, size: int, points: Points) -> Expression:
         """The index that these addresses stand for: the part that the data gives, plus the rest of the
@@ -319,7 +319,7 @@ class Lifter:
 
     def _place(self, part: Expression) -> int:
         """Where the first array that a part reads stands among the parameters."""
-        views = (each for each in parts_of(part) if isinstance(each, View))
+        views = (each for each in parts_of(part) if isinstance(each, ShapedArray))
         return min((list(self.buffers).index(view.name) for view in views), default=len(self.buffers))
 
     def _in_order(self, terms: Terms) -> Terms:

@@ -12,12 +12,12 @@ from ....core.geometry import show
 from ....core.plan import Buffer, Plan
 from ..tape import Contents, Recording
 from ..tape.structure import Structure
-from .expressions import Bins, Expression, Number, Ranges, Read, Total, View, children_of, parts_of
+from .expressions import Bins, Expression, Number, Ranges, Read, ShapedArray, Total, children_of, parts_of
 from .fitting import NoPattern, Points, Region, lattice, region, sample, some_of
-from .formula import BORDERS, Array, Formula, padded, viewed
+from .formula import BORDERS, Formula, IndexedArray, padded, viewed
 from .lifting import Effort, Lifter, free_names
 from .sentence import Sentence
-from .spelling import Numbers
+from .spelling import ConstantSpelling
 from .trial import Trial, holds_data
 
 _PIECES = 3
@@ -57,7 +57,7 @@ class Context:
         )
 
 
-class Layout:
+class OutputLayout:
     """An output array in one shape, with an index variable for each axis. The last row may be cut short."""
 
     def __init__(
@@ -84,7 +84,7 @@ class Layout:
     def is_reshaped(self) -> bool:
         return len(self.shape) > 1 and self.shape != self.buffer.shape
 
-    def filled(self, formula: Formula, array: Array) -> Array:
+    def filled(self, formula: Formula, array: IndexedArray) -> IndexedArray:
         """An expression over the box of the written cells, with zeros around it."""
         widths = [
             (span.start, length - span.stop)
@@ -93,7 +93,7 @@ class Layout:
         return padded(formula.spread(array), widths)
 
 
-def layouts(context: Context, buffer: Buffer) -> Iterator[Layout]:
+def layouts(context: Context, buffer: Buffer) -> Iterator[OutputLayout]:
     """The shapes that an output may have, the likeliest first."""
     contents, structure = context.recording.arrays[buffer.name], context.structure
     count = len(contents.written) - int(contents.written[::-1].argmax())
@@ -123,7 +123,7 @@ def layouts(context: Context, buffer: Buffer) -> Iterator[Layout]:
                 if matrix[0] != matrix[1]
                 else letters
             )
-        yield Layout(buffer, contents, shape, free_names(letters, context.names)[: len(shape)])
+        yield OutputLayout(buffer, contents, shape, free_names(letters, context.names)[: len(shape)])
 
 
 @dataclass(frozen=True)
@@ -138,9 +138,9 @@ class Piece:
 
 @dataclass(frozen=True)
 class Explanation:
-    layout: Layout
+    layout: OutputLayout
     pieces: tuple[Piece, ...]
-    numbers: Numbers
+    numbers: ConstantSpelling
 
     @property
     def covered(self) -> np.ndarray:
@@ -150,7 +150,7 @@ class Explanation:
     def is_complete(self) -> bool:
         return self.pieces[-1].region is None
 
-    def on_written_cells(self) -> Array:
+    def on_written_cells(self) -> IndexedArray:
         formula = Formula(self.layout.box, self.numbers)
         *others, array = (replace(formula, border=p.border or "zero").of(p.expression) for p in self.pieces)
         for piece, own in reversed(list(zip(self.pieces, others, strict=False))):
@@ -169,7 +169,9 @@ class Explanation:
                 return None
             formula = Formula(dict(zip(layout.points, map(range, layout.shape), strict=True)), self.numbers)
             if holds_data(buffer):
-                start = Array(viewed(View(buffer.name, buffer.shape, layout.shape)).code, array.axes)
+                start = IndexedArray(
+                    viewed(ShapedArray(buffer.name, buffer.shape, layout.shape)).code, array.axes
+                )
             else:
                 start = formula.of(Number(buffer.values().flat[0].item()))
             array = formula.joined("where", formula.mask(written), array, start)
@@ -180,7 +182,7 @@ class Explanation:
     def sentences(self) -> list[str]:
         layout, words, said = self.layout, Sentence(self.numbers), list[str]()
         everything = tuple(piece.expression for piece in self.pieces)
-        views = [part for part in parts_of(everything) if isinstance(part, View)]
+        views = [part for part in parts_of(everything) if isinstance(part, ShapedArray)]
         for piece in self.pieces:
             statement = (
                 f"{layout.cell} {'becomes' if layout.buffer.role == 'input' else 'is'} "
@@ -234,7 +236,7 @@ class _Guess(NamedTuple):
     borders: tuple[str, ...] = BORDERS
 
 
-def explain(context: Context, buffer: Buffer, trial: Trial, numbers: Numbers) -> Explanation | None:
+def explain(context: Context, buffer: Buffer, trial: Trial, numbers: ConstantSpelling) -> Explanation | None:
     """The explanation in the first shape that has a complete one; else one that covers half the cells."""
     partial, context = None, replace(context, effort=Effort())
     for layout in layouts(context, buffer):
@@ -251,7 +253,7 @@ def explain(context: Context, buffer: Buffer, trial: Trial, numbers: Numbers) ->
     return partial
 
 
-def _guesses(context: Context, layout: Layout, left: np.ndarray) -> Iterator[_Guess]:
+def _guesses(context: Context, layout: OutputLayout, left: np.ndarray) -> Iterator[_Guess]:
     """An expression for each of the commonest forms among the cells that are left, and the cells of that
     form."""
     forms = context.structure.form[layout.nodes]
@@ -285,7 +287,7 @@ def _guesses(context: Context, layout: Layout, left: np.ndarray) -> Iterator[_Gu
 
 
 def _piece(
-    context: Context, layout: Layout, left: np.ndarray, trial: Trial, numbers: Numbers
+    context: Context, layout: OutputLayout, left: np.ndarray, trial: Trial, numbers: ConstantSpelling
 ) -> Piece | None:
     """A region of the cells that are left, and an expression that has the value of every cell in it."""
     for expression, alike, borders in _guesses(context, layout, left):
@@ -320,6 +322,6 @@ def _piece(
     return None
 
 
-def _all_agree(trial: Trial, array: Array, cells: np.ndarray) -> bool:
+def _all_agree(trial: Trial, array: IndexedArray, cells: np.ndarray) -> bool:
     agrees = trial.agrees(array.code.text)
     return agrees is not None and bool(agrees[cells].all())

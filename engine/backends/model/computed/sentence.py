@@ -10,19 +10,19 @@ from .expressions import (
     Affine,
     Apply,
     Bins,
+    ConstantTable,
     Expression,
     Lookup,
     Number,
     Ranges,
     Read,
     Scalar,
-    Table,
     Total,
     counted,
     parts_of,
 )
 from .fitting import Region
-from .spelling import Numbers, Text, applied
+from .spelling import ConstantSpelling, Text, applied
 
 _TOTALS = {"prod": "product", "and": "bitwise and", "or": "bitwise or", "xor": "bitwise xor"}
 _FUNCTIONS = {"maximum": "max", "minimum": "min"}
@@ -31,7 +31,7 @@ _SPANS = 3
 
 @dataclass(frozen=True)
 class Sentence:
-    numbers: Numbers
+    numbers: ConstantSpelling
     sliced: tuple[tuple[str, Affine], ...] = ()
     """The index variables that are written as slices, each with the value at which it stops."""
 
@@ -63,7 +63,7 @@ class Sentence:
                 return Text(name)
             case Affine():
                 return self.numbers.affine(expression)
-            case Table(values, variable):
+            case ConstantTable(values, variable):
                 return Text(
                     f"[{', '.join(self.numbers.spelled(value).text for value in values)}][{variable}]"
                 )
@@ -140,7 +140,7 @@ def _can_be_sliced(total: Total) -> bool:
     return (
         all(len(steps) < 2 and min(steps, default=1) > 0 for steps in uses)
         and sum(map(bool, uses)) == sum(not own.isdisjoint(index.variables) for index in indices)
-        and not any(isinstance(part, Table) for part in parts)
+        and not any(isinstance(part, ConstantTable) for part in parts)
         and not any(isinstance(part, Affine) and own & {*part.variables} for part in nested)
     )
 

@@ -38,7 +38,7 @@ def applied(function: str, arguments: Sequence[Text], module: str = "") -> Text:
 
 
 @dataclass(frozen=True)
-class Numbers:
+class ConstantSpelling:
     """How to write the constants of one kernel."""
 
     digits: int

@@ -11,7 +11,7 @@ import numpy as np
 from ....core.trace.hazards import Hazard
 from ..tape import Recording, record
 from ..tape.nodes import QUICK
-from ..tape.totals import PLAIN, Totals
+from ..tape.totals import PLAIN, DistinctTotals
 from .in_totals import ends_at_start, lost_terms, repeated_terms
 from .never_read import ReadCells, Reads, beyond_the_grid, unread_tail
 from .subject import Subject
@@ -44,7 +44,7 @@ def _in_totals(subject: Subject, recording: Recording, reads: Reads) -> Iterator
     tape = recording.tape
     if tape.steering:  # the ways that no thread took may use what seems lost
         return
-    totals = Totals(tape, _results(subject, recording))
+    totals = DistinctTotals(tape, _results(subject, recording))
     for kind in totals.kinds() if not tape.chooses_addresses else ():
         yield from lost_terms(totals, kind, subject.told)
         yield from repeated_terms(totals, kind)

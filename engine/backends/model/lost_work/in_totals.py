@@ -11,11 +11,11 @@ import numpy as np
 from ....core.trace.hazards import EndsAtStart, Hazard, RepeatedInput
 from ..tape.nodes import Op
 from ..tape.structure import FEW
-from ..tape.totals import Kind, Totals
+from ..tape.totals import DistinctTotals, TermKind
 from ..tape.trail import dropped
 
 
-def lost_terms(totals: Totals, kind: Kind, told: Mapping[str, range]) -> Iterator[Hazard]:
+def lost_terms(totals: DistinctTotals, kind: TermKind, told: Mapping[str, range]) -> Iterator[Hazard]:
     tape = totals.tape
     if kind.overlaps:
         return
@@ -37,7 +37,7 @@ def lost_terms(totals: Totals, kind: Kind, told: Mapping[str, range]) -> Iterato
         yield dropped(tape, totals.live, int(term), leaf, count)
 
 
-def _begun(totals: Totals, op: Op) -> Iterator[np.ndarray]:
+def _begun(totals: DistinctTotals, op: Op) -> Iterator[np.ndarray]:
     """Terms that were combined in vain, or put in a shared array in which partial results are combined."""
     partial = (totals.ops == op) & (totals.count > 1)
     for nodes, _ in totals.terms_under(np.flatnonzero(partial & ~totals.live)):
@@ -47,7 +47,7 @@ def _begun(totals: Totals, op: Op) -> Iterator[np.ndarray]:
     yield from (store.nodes for store in stores if store.region in trees)
 
 
-def repeated_terms(totals: Totals, kind: Kind) -> Iterator[Hazard]:
+def repeated_terms(totals: DistinctTotals, kind: TermKind) -> Iterator[Hazard]:
     """One thread may well add a cell twice, at a clamped border. Threads that add together should not."""
     tape, again = totals.tape, kind.times > 1
     if kind.op != Op.ADD or kind.is_shared or not 0 < 2 * again.sum() < len(again):
@@ -73,7 +73,7 @@ def repeated_terms(totals: Totals, kind: Kind) -> Iterator[Hazard]:
 
 
 def ends_at_start(
-    totals: Totals, roots: np.ndarray, blames_cell: Callable[[float], bool]
+    totals: DistinctTotals, roots: np.ndarray, blames_cell: Callable[[float], bool]
 ) -> Iterator[EndsAtStart]:
     """If all the maxima or all the minima among `roots` end at a constant that beats each of their terms."""
     tape = totals.tape

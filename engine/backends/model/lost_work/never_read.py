@@ -14,7 +14,7 @@ from ..machine.graph import Forgetful, Tick
 from ..machine.launches import run_launches
 from ..machine.memory import Region, Target, cells_under
 from ..machine.watcher import Watcher
-from ..tape.totals import Kind, Totals
+from ..tape.totals import DistinctTotals, TermKind
 from ..tape.trail import first_load
 from .subject import Subject
 
@@ -98,7 +98,9 @@ def beyond_the_grid(subject: Subject, reads: Reads) -> Iterator[DroppedInput]:
         yield DroppedInput(fate=fate, at=larger.first[name], array=name, cell=int(cells[0]), count=len(cells))
 
 
-def unread_tail(subject: Subject, reads: Reads, totals: Totals, kind: Kind) -> Iterator[DroppedInput]:
+def unread_tail(
+    subject: Subject, reads: Reads, totals: DistinctTotals, kind: TermKind
+) -> Iterator[DroppedInput]:
     """A total of all the values, or one for each block, that stops short of the count that it was given.
 
     It does not apply where a parameter says how many to take, as in the sum of the first k values or of

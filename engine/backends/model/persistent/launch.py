@@ -20,8 +20,8 @@ from ..machine.suspects_only import SuspectsOnly
 from ..machine.watcher import Watcher
 from ..schedule import Schedule
 from .garbage import GarbageRead, excuse_padding, excuse_unfollowed, garbage_reads
-from .session import Contents, HeapSession, Work
-from .usage import Argument, UsageCheck, Use
+from .session import Contents, HeapSession, LaunchWork
+from .usage import LaunchArgument, UsageCheck, Use
 
 _MOST_NODES, _MOST_TICKS = 1 << 27, 1 << 17
 """Past either of these, a launch is run again with no graph of its values."""
@@ -30,7 +30,7 @@ _MOST_NODES, _MOST_TICKS = 1 << 27, 1 << 17
 class Ran:
     """A launch that has run, which the constructor does. Any trial of it must come before `finish`."""
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, work: LaunchWork) -> None:
         self.work, self._session = work, HeapSession(work)
         self._session.most_nodes, self._session.most_ticks = _MOST_NODES, _MOST_TICKS
         checks = Checks(self._session)
@@ -119,11 +119,11 @@ class Ran:
         return self._session.graph.depth() + 1
 
     @cached_property
-    def arguments(self) -> list[Argument]:
+    def arguments(self) -> list[LaunchArgument]:
         return [argument for use in self.uses for argument in use.arguments()]
 
     @cached_property
-    def inputs(self) -> list[Argument]:
+    def inputs(self) -> list[LaunchArgument]:
         """The arguments that it takes numbers from. One cell that it adds to is a result."""
         return [each for each in self.arguments if each.reads > bool(each.writes)]
 

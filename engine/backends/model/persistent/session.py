@@ -20,7 +20,7 @@ from .usage import Use
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class LaunchWork:
     """All that the model needs to run one launch."""
 
     heap: Heap
@@ -44,7 +44,7 @@ Contents = Mapping[Allocation, np.ndarray]
 class _HeapMap(AddressMap):
     """An allocation becomes an array of the run when an address first falls in it."""
 
-    def __init__(self, work: Work, contents: Contents | None) -> None:
+    def __init__(self, work: LaunchWork, contents: Contents | None) -> None:
         super().__init__()
         self.heap, self.name_of, self.contents = work.heap, work.name_of, contents
         self.regions: dict[Allocation, Region] = {}
@@ -89,7 +89,7 @@ class _HeapMap(AddressMap):
 class HeapSession(Session):
     def __init__(
         self,
-        work: Work,
+        work: LaunchWork,
         contents: Contents | None = None,
         block: int | None = None,
         inputs: Collection[str] = (),

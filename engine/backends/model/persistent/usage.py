@@ -104,7 +104,7 @@ class Use:
             min(v.extent.start for v in views) - address, max(v.extent.stop for v in views) - address
         )
 
-    def arguments(self) -> Iterator["Argument"]:
+    def arguments(self) -> Iterator["LaunchArgument"]:
         """Those that are arrays of numbers. A bare pointer's ends where the next begins."""
         if self.allocation.freed:
             return
@@ -122,7 +122,7 @@ class Use:
                 and in_cells
                 and self.allocation.holds(view)
             ):
-                yield Argument(name, self, view)
+                yield LaunchArgument(name, self, view)
 
     def renumbered(self, hazard: H) -> H:
         """With its cell counted from the kernel's pointer, and not from the allocation's start."""
@@ -138,7 +138,7 @@ class Use:
 
 
 @dataclass(frozen=True, eq=False)
-class Argument:
+class LaunchArgument:
     name: str
     use: Use
     view: View

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from ....analysis.limits.assembler import access_bytes
-from ....analysis.limits.sample import Memory, Sample, Skip, Touch
+from ....analysis.limits.sample import Sample, SampledAccess, SampledArray, Skip
 from ....core.geometry import WARP
 from ....core.plan import Launch
 from ....core.ptx.flow import reads_kernel_parameter
@@ -63,7 +63,7 @@ class Sampler:
         self.watches: dict[int, Watch] = {}
         self.sites: list[int] = []
         self.warps: list[np.ndarray] = []
-        self.touches: list[Touch] = []
+        self.touches: list[SampledAccess] = []
         self.skips: list[Skip] = []
         self.waits: set[int] = set()
         self.strays, self.work = False, 0.0
@@ -135,9 +135,9 @@ class Sampler:
             if target.region is None or not target.inside:
                 self.strays = True
             elif target.region.space != "param":
-                memory = Memory(target.region.name, target.region.space, target.region.size)
+                memory = SampledArray(target.region.name, target.region.space, target.region.size)
                 self.touches.append(
-                    Touch(len(self.sites) - 1, memory, self.threads[target.ids], target.offsets)
+                    SampledAccess(len(self.sites) - 1, memory, self.threads[target.ids], target.offsets)
                 )
 
     def _begin_turn(self, loop: Loop, batch: Batch, lanes: Lanes) -> None:

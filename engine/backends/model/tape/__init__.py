@@ -20,7 +20,7 @@ from ..machine.session import Session
 from ..machine.stops import Stopped
 from ..machine.watcher import Watcher
 from ..schedule import Schedule
-from .accesses import Accesses
+from .accesses import AccessRecorder
 from .nodes import QUICK, Tape
 from .operations import Operations
 from .recorder import Recorder
@@ -59,7 +59,7 @@ def record(
     """Run a fresh session. The arrays named in `inputs` are the data, and `scalars` names float
     parameters."""
     tape, session.graph = Tape(most_work), Forgetful()
-    accesses = Accesses(Operations(tape), inputs, scalars or {})
+    accesses = AccessRecorder(Operations(tape), inputs, scalars or {})
 
     def begin(batch: Batch) -> list[Watcher]:
         # The shared and local arrays of a batch that has ended hold no bytes any more.
@@ -78,7 +78,7 @@ def record(
     return Recording(tape, {region.name: own for region, own in arrays.items()}, left, stop)
 
 
-def _contents(tape: Tape, accesses: Accesses, region: Region) -> Contents:
+def _contents(tape: Tape, accesses: AccessRecorder, region: Region) -> Contents:
     size, shadow = np.dtype(region.dtype).itemsize, accesses.shadows[region]
     values = region.data.view(region.dtype)[: region.size // size]
     read, written = np.zeros((2, len(region.data) // size), bool)

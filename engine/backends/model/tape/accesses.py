@@ -33,7 +33,7 @@ class _Hit:
     address: Word
 
 
-class Accesses:
+class AccessRecorder:
     def __init__(self, operations: Operations, inputs: Collection[str], scalars: Mapping[str, float]) -> None:
         self.operations, self.tape, self.inputs, self.scalars = operations, operations.tape, inputs, scalars
         self.shadows: dict[Region, Shadow] = {}

@@ -102,7 +102,7 @@ class Issue:
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class TapeStep:
     """Neighbouring nodes that one operation made together."""
 
     op: Op
@@ -133,7 +133,7 @@ class Tape:
         self.values = np.zeros(len(self.ops))
         self.varies = np.zeros(len(self.ops), bool)
         """Whether a node depends on an array, and not on constants and scalar parameters alone."""
-        self.steps: list[Step] = []
+        self.steps: list[TapeStep] = []
         self.transfers: list[Transfer] = []
         self.shuffles: list[tuple[Issue, np.ndarray, np.ndarray]] = []
         """For each shuffle, the node that each lane offered and the one that it received."""
@@ -156,7 +156,7 @@ class Tape:
     def work(self) -> int:
         return self.size + STEP_WORK * len(self.steps)
 
-    def operands_of(self, step: Step) -> np.ndarray:
+    def operands_of(self, step: TapeStep) -> np.ndarray:
         """A row for each operand that the step's operation can have."""
         return self.operands[step.nodes, : 3 if step.op in (Op.SELECT, Op.OTHER) else 2].T.astype(
             np.intp, order="C"
@@ -177,7 +177,7 @@ class Tape:
         for index, operand in enumerate(operands):
             self.operands[nodes, index] = operand
             self.varies[nodes] |= self.varies[operand]
-        self.steps.append(Step(op, nodes, issue))
+        self.steps.append(TapeStep(op, nodes, issue))
         return np.arange(nodes.start, nodes.stop, dtype=np.int32)
 
     def _grow(self, needed: int) -> None:
@@ -191,7 +191,7 @@ class Tape:
         self.ops, self.operands = grown(self.ops), grown(self.operands)
         self.values, self.varies = grown(self.values), grown(self.varies)
 
-    def step_of(self, node: int) -> Step:
+    def step_of(self, node: int) -> TapeStep:
         return self.steps[bisect_right(self.steps, node, key=lambda step: step.nodes.start) - 1]
 
     def access(self, node: int) -> Access:

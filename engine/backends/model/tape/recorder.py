@@ -12,7 +12,7 @@ from ..machine.batch import Batch, Lanes
 from ..machine.instructions import MALFORMED, Decoded, DecodedProgram, Flow, code_of
 from ..machine.operands import DTYPES, Action, Decoder, elements
 from ..machine.warp import Offers, WarpOperation, source_lanes
-from .accesses import Accesses, GuardedAction
+from .accesses import AccessRecorder, GuardedAction
 from .branches import UPDATES, Fork, branching, target_of
 from .nodes import GARBAGE, NOT_DATA, Op
 from .operations import Word
@@ -28,7 +28,7 @@ class Recorder(DecodedProgram):
     So `if (x > m) m = x` leaves the same nodes as a max does, whichever way each thread really went.
     """
 
-    def __init__(self, program: Program, accesses: Accesses) -> None:
+    def __init__(self, program: Program, accesses: AccessRecorder) -> None:
         self.plain, self.branching = code_of(program, False), branching(program)
         self.program, self.accesses, self.operations = self.branching.program, accesses, accesses.operations
         self.registers = Registers(self.operations, self.branching.data)

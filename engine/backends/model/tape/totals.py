@@ -12,7 +12,7 @@ PLAIN = (Op.ADD, Op.MAX, Op.MIN)
 
 
 @dataclass(frozen=True)
-class Kind:
+class TermKind:
     """The terms of one form in the totals that reach a result, such as every `x[i] * x[i]` in a sum."""
 
     op: Op
@@ -31,7 +31,7 @@ class Kind:
         return self.is_shared and bool(self.times.mean() > 2)
 
 
-class Totals:
+class DistinctTotals:
     """Threads that each work out the same total, as after a butterfly shuffle, have one total between
     them."""
 
@@ -86,7 +86,7 @@ class Totals:
             is_term = (self.ops[operands] != self.ops[totals]) & (self.last[operands] > 0)
             yield operands[is_term], is_term
 
-    def kinds(self) -> Iterator[Kind]:
+    def kinds(self) -> Iterator[TermKind]:
         """Only those that have a total of more than a few terms."""
         tape = self.tape
         times, low, high = (
@@ -117,7 +117,7 @@ class Totals:
                 _, first, same = np.unique(self._fingerprint[own], return_index=True, return_inverse=True)
                 totals = high[above[first]]
                 is_shared = bool((low[above] != totals[same]).any() or (high[above] != totals[same]).any())
-                yield Kind(op, own[first], np.bincount(same, times[above]), totals, is_shared)
+                yield TermKind(op, own[first], np.bincount(same, times[above]), totals, is_shared)
 
     def inputs_of(self, terms: np.ndarray) -> np.ndarray:
         """A mask of the input nodes that these terms are made of directly."""

@@ -10,7 +10,7 @@ from ....core.problems.reference import Reference
 from ....core.trace.hazards import Hazard
 from ..lost_work.in_totals import ends_at_start, lost_terms, repeated_terms
 from ..tape import Recording, fresh_session, record
-from ..tape.totals import Totals
+from ..tape.totals import DistinctTotals
 from .needs import Needs
 from .repairs import repairs
 from .wrong_inputs import extra_input, lost_counts, missing_input, short_total
@@ -39,15 +39,15 @@ def _causes(
     are_partial = answer.kind == "partials"
     wrong, output = (nodes, -1) if are_partial else (nodes[index : index + 1], index)
     if tape.chooses_addresses and not tape.steering:
-        yield from lost_counts(Totals(tape, [nodes]))
+        yield from lost_counts(DistinctTotals(tape, [nodes]))
     written = np.concatenate(
         [recording.arrays[place.buffer].written[place.indices] for place in answer.places]
     )
     if not (are_partial or written[index : index + 1].any()):
         return
-    own, is_followed = Totals(tape, [wrong]), not (tape.steering or tape.chooses_addresses)
+    own, is_followed = DistinctTotals(tape, [wrong]), not (tape.steering or tape.chooses_addresses)
     if is_followed:
-        whole = own if len(wrong) == len(nodes) else Totals(tape, [nodes])
+        whole = own if len(wrong) == len(nodes) else DistinctTotals(tape, [nodes])
         for kind in whole.kinds():
             yield from lost_terms(whole, kind, {})
             yield from repeated_terms(whole, kind)

@@ -37,7 +37,7 @@ _Place = tuple[object, ...]
 
 
 @dataclass(frozen=True)
-class Change:
+class OpcodeChange:
     opcode: str
     does: str
     instead: str
@@ -58,49 +58,57 @@ _REVERSED = tuple(
     for suffix in ("", "u")
 )
 _CHANGES = (
-    Change("add", _ADDS, "kept the larger", np.fmax),
-    Change("add", _ADDS, "kept the smaller", np.fmin),
-    Change("max", _LARGER, "kept the smaller", np.fmin),
-    Change("min", _SMALLER, "kept the larger", np.fmax),
-    Change("max", _LARGER, "added them", np.add),
-    Change("min", _SMALLER, "added them", np.add),
-    Change("selp", "chooses one of two values", "chose the other", lambda a, b, test: np.where(test, b, a)),
-    Change("setp", "compares two values", "compared them the other way round", modifiers=_REVERSED),
-    Change("sub", "subtracts one value from another", "added them", np.add),
-    Change(
+    OpcodeChange("add", _ADDS, "kept the larger", np.fmax),
+    OpcodeChange("add", _ADDS, "kept the smaller", np.fmin),
+    OpcodeChange("max", _LARGER, "kept the smaller", np.fmin),
+    OpcodeChange("min", _SMALLER, "kept the larger", np.fmax),
+    OpcodeChange("max", _LARGER, "added them", np.add),
+    OpcodeChange("min", _SMALLER, "added them", np.add),
+    OpcodeChange(
+        "selp", "chooses one of two values", "chose the other", lambda a, b, test: np.where(test, b, a)
+    ),
+    OpcodeChange("setp", "compares two values", "compared them the other way round", modifiers=_REVERSED),
+    OpcodeChange("sub", "subtracts one value from another", "added them", np.add),
+    OpcodeChange(
         "sub", "subtracts one value from another", "subtracted them the other way round", lambda a, b: b - a
     ),
-    Change("div", "divides", "did not divide", lambda a, b: a),
-    Change("div", "divides", "divided by one more", lambda a, b: a / (b + 1)),
-    Change("div", "divides", "divided by one less", lambda a, b: a / (b - 1)),
-    Change("div", "divides", "multiplied", np.multiply),
-    Change("div", "divides", "divided by the square root of that", lambda a, b: a / np.sqrt(b)),
-    Change("sqrt", "takes a square root", "did not", lambda a: a),
-    Change("sqrt", "takes a square root", "took one over the square root", lambda a: 1 / np.sqrt(a)),
-    Change("rsqrt", "takes one over a square root", "took the square root itself", np.sqrt),
-    Change("abs", "takes an absolute value", "did not", lambda a: a),
-    Change("abs", "takes an absolute value", "took the square", np.square),
-    Change("atom.add", "adds to a cell", "kept the larger value", modifiers=(("add", "max"),)),
-    Change("atom.add", "adds to a cell", "kept the smaller value", modifiers=(("add", "min"),)),
-    Change("atom.max", "keeps the larger value in a cell", "kept the smaller", modifiers=(("max", "min"),)),
-    Change("atom.min", "keeps the smaller value in a cell", "kept the larger", modifiers=(("min", "max"),)),
-    Change("add", _ADDS, "subtracted one from the other", np.subtract),
-    Change("add", _ADDS, "subtracted one from the other", lambda a, b: b - a),
-    Change("add", _ADDS, "multiplied them", np.multiply),
-    Change("add", "adds a value", "did not add it", lambda a, b: a),
-    Change("mul", "multiplies", "divided", np.divide),
-    Change("mul", "multiplies", "did not multiply", lambda a, b: a),
-    Change("mul", "multiplies two values", "added them", np.add),
-    Change("fma", "multiplies", "divided", lambda a, b, c: a / b + c),
-    Change("fma", "adds a product", "subtracted it", lambda a, b, c: c - a * b),
-    Change("fma", "adds a value to a product", "subtracted it", lambda a, b, c: a * b - c),
-    Change("fma", "adds a product", "added the absolute value of one factor", lambda a, b, c: c + np.abs(a)),
-    Change("fma", "adds a product", "added one factor alone", lambda a, b, c: c + a),
+    OpcodeChange("div", "divides", "did not divide", lambda a, b: a),
+    OpcodeChange("div", "divides", "divided by one more", lambda a, b: a / (b + 1)),
+    OpcodeChange("div", "divides", "divided by one less", lambda a, b: a / (b - 1)),
+    OpcodeChange("div", "divides", "multiplied", np.multiply),
+    OpcodeChange("div", "divides", "divided by the square root of that", lambda a, b: a / np.sqrt(b)),
+    OpcodeChange("sqrt", "takes a square root", "did not", lambda a: a),
+    OpcodeChange("sqrt", "takes a square root", "took one over the square root", lambda a: 1 / np.sqrt(a)),
+    OpcodeChange("rsqrt", "takes one over a square root", "took the square root itself", np.sqrt),
+    OpcodeChange("abs", "takes an absolute value", "did not", lambda a: a),
+    OpcodeChange("abs", "takes an absolute value", "took the square", np.square),
+    OpcodeChange("atom.add", "adds to a cell", "kept the larger value", modifiers=(("add", "max"),)),
+    OpcodeChange("atom.add", "adds to a cell", "kept the smaller value", modifiers=(("add", "min"),)),
+    OpcodeChange(
+        "atom.max", "keeps the larger value in a cell", "kept the smaller", modifiers=(("max", "min"),)
+    ),
+    OpcodeChange(
+        "atom.min", "keeps the smaller value in a cell", "kept the larger", modifiers=(("min", "max"),)
+    ),
+    OpcodeChange("add", _ADDS, "subtracted one from the other", np.subtract),
+    OpcodeChange("add", _ADDS, "subtracted one from the other", lambda a, b: b - a),
+    OpcodeChange("add", _ADDS, "multiplied them", np.multiply),
+    OpcodeChange("add", "adds a value", "did not add it", lambda a, b: a),
+    OpcodeChange("mul", "multiplies", "divided", np.divide),
+    OpcodeChange("mul", "multiplies", "did not multiply", lambda a, b: a),
+    OpcodeChange("mul", "multiplies two values", "added them", np.add),
+    OpcodeChange("fma", "multiplies", "divided", lambda a, b, c: a / b + c),
+    OpcodeChange("fma", "adds a product", "subtracted it", lambda a, b, c: c - a * b),
+    OpcodeChange("fma", "adds a value to a product", "subtracted it", lambda a, b, c: a * b - c),
+    OpcodeChange(
+        "fma", "adds a product", "added the absolute value of one factor", lambda a, b, c: c + np.abs(a)
+    ),
+    OpcodeChange("fma", "adds a product", "added one factor alone", lambda a, b, c: c + a),
 )
 
 
 class _Changed(DecodedProgram):
-    def __init__(self, program: Program, instructions: set[Instruction], change: Change) -> None:
+    def __init__(self, program: Program, instructions: set[Instruction], change: OpcodeChange) -> None:
         self.program, self.plain = program, code_of(program, False)
         self.before, self.instructions, self.change = self.plain.before, instructions, change
 
@@ -162,18 +170,18 @@ def _changeable(plan: Plan) -> dict[_Place, set[Instruction]]:
     return groups
 
 
-def _without(constant: float) -> Iterator[Change]:
+def _without(constant: float) -> Iterator[OpcodeChange]:
     """For a sum that starts from this constant."""
 
     def kept(term: np.ndarray) -> np.ndarray:
         return np.where(term == constant, 0, term)
 
     does, instead = f"adds to a sum that has the constant {constant:g} in it", "left that constant out"
-    yield Change("add", does, instead, lambda a, b: kept(a) + kept(b))
-    yield Change("fma", does, instead, lambda a, b, c: a * b + kept(c))
+    yield OpcodeChange("add", does, instead, lambda a, b: kept(a) + kept(b))
+    yield OpcodeChange("fma", does, instead, lambda a, b, c: a * b + kept(c))
 
 
-def _tries(plan: Plan, tape: Tape, used: np.ndarray) -> list[tuple[Change, Access, set[Instruction]]]:
+def _tries(plan: Plan, tape: Tape, used: np.ndarray) -> list[tuple[OpcodeChange, Access, set[Instruction]]]:
     """Each change that fits an operation which goes into the wrong value, the likeliest first."""
     groups, first, constants = _changeable(plan), dict[_Place, Access](), dict[float, None]()
     for step in tape.steps:

@@ -8,7 +8,7 @@ import numpy as np
 from ....core.geometry import WARP
 from ....core.trace.hazards import Access, Hazard, WrongInputs
 from ..tape.nodes import Op, Tape
-from ..tape.totals import Totals
+from ..tape.totals import DistinctTotals
 from ..tape.trail import cell_of, dropped, first_load, next_load
 from .needs import Needs
 
@@ -71,7 +71,7 @@ def extra_input(tape: Tape, used: np.ndarray, needs: Needs, output: int) -> Iter
                     yield WrongInputs(at=at, array=buffer.name, cell=cell, fault="extra", output=output)
 
 
-def short_total(totals: Totals, output: int) -> Iterator[Hazard]:
+def short_total(totals: DistinctTotals, output: int) -> Iterator[Hazard]:
     """The only total of its kind in a wrong value, if it has just a part of the inputs that the value
     uses."""
     tape = totals.tape
@@ -87,7 +87,7 @@ def short_total(totals: Totals, output: int) -> Iterator[Hazard]:
                 )
 
 
-def lost_counts(totals: Totals) -> Iterator[Hazard]:
+def lost_counts(totals: DistinctTotals) -> Iterator[Hazard]:
     """Values that were counted into a bin which never reaches the answer."""
     lost = np.flatnonzero((totals.ops == Op.SCATTER) & ~totals.live & (totals.last > 0))
     if len(lost):

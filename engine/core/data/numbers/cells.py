@@ -32,7 +32,7 @@ class Unclear(InputError):
 
 
 @dataclass(frozen=True)
-class Cells:
+class TextCells:
     """The texts that should be numbers."""
 
     texts: list[str]

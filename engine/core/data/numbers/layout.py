@@ -25,7 +25,7 @@ _EXCUSE = re.compile(
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     start: int
     """How many rows stand above the numbers."""
     names: list[str]
@@ -37,7 +37,7 @@ class Layout:
         return [i for i in range(min(len(self.names), SAMPLE)) if i not in self.numeric]
 
 
-def find_layout(head: list[Row], comment: list[str], column: str | None, separator: str) -> Layout:
+def find_layout(head: list[Row], comment: list[str], column: str | None, separator: str) -> TableLayout:
     """`comment` has the cells of a comment just above the table, which may be its heading."""
     table = _Table(head, column, separator)
     start, heading = table.top()
@@ -51,7 +51,7 @@ def find_layout(head: list[Row], comment: list[str], column: str | None, separat
     names = names if len(names) == width else [""] * width
     if any(names) and not names[0] and head[start][1][0] in "01" and len(numeric) > 1:
         numeric = [i for i in numeric if i]  # the index that pandas and R write
-    return Layout(start, names, [*numeric, *range(SAMPLE, width)], tuple(table.remarks))
+    return TableLayout(start, names, [*numeric, *range(SAMPLE, width)], tuple(table.remarks))
 
 
 def too_wide(number: int, found: int, usual: int, separator: str) -> InputError:

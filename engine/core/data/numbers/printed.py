@@ -3,7 +3,7 @@
 import re
 
 from ...errors import InputError
-from .cells import Cells, pick_column
+from .cells import TextCells, pick_column
 from .spelling import is_value
 
 _LABEL = re.compile(r"\s*+(?:Out\s?\[\d+\]:|[^=\n(]{1,80}=(?=\s*+[\w.]*+[\[({]))?")
@@ -14,7 +14,7 @@ _TOKEN = re.compile(r"[\[\]{}();\n]|[^\s,\[\]{}();]+|,\s*,")
 _SUFFIX = re.compile(r"(?<=[\d.])[fF]$")
 
 
-def read_printed(text: str, column: str | None) -> Cells | None:
+def read_printed(text: str, column: str | None) -> TextCells | None:
     """The cells of a printed array. Returns None if the text is not in brackets."""
     label = _LABEL.match(text)
     opening = _OPENING.match(text, label.end() if label else 0)
@@ -42,7 +42,7 @@ def read_printed(text: str, column: str | None) -> Cells | None:
                 raise InputError("The rows of this array differ in length, so it has no columns.")
             rows = rows if len(rows) == 1 and index == 0 else [[row[index]] for row in rows]
     texts, lines = [word for row in rows for word, _ in row], [line for row in rows for _, line in row]
-    return Cells(texts, lines, widths=frozenset(map(len, rows) if len(rows) > 1 else [1]))
+    return TextCells(texts, lines, widths=frozenset(map(len, rows) if len(rows) > 1 else [1]))
 
 
 def _rows(body: str, line: int) -> list[list[tuple[str, int]]]:

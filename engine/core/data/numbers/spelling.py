@@ -4,7 +4,7 @@ import re
 
 from ...errors import InputError
 from ...text import quoted
-from .cells import Cells, DecimalMark, unclear_mark
+from .cells import DecimalMark, TextCells, unclear_mark
 
 _SPACERS = "'’_ \u00a0\u2009\u202f"
 
@@ -69,7 +69,7 @@ def is_word(text: str) -> bool:
     return bool(text) and not is_value(text) and not is_missing(text)
 
 
-def as_python(cells: Cells, decimal: DecimalMark | None) -> tuple[list[str], DecimalMark]:
+def as_python(cells: TextCells, decimal: DecimalMark | None) -> tuple[list[str], DecimalMark]:
     """The texts as `float` reads them, and the one decimal mark that fits them all."""
     marks = [decimal] if decimal else list(SPELLINGS)
     fitting = [mark for mark in marks if all(map(SPELLINGS[mark].fullmatch, cells.texts))]
@@ -79,7 +79,7 @@ def as_python(cells: Cells, decimal: DecimalMark | None) -> tuple[list[str], Dec
     return "\n".join(cells.texts).translate(_TO_PYTHON[mark]).split("\n"), mark
 
 
-def _break_tie(cells: Cells) -> DecimalMark:
+def _break_tie(cells: TextCells) -> DecimalMark:
     """Chooses the decimal mark when every text fits both, as 12, 1,234 and 1.234 do."""
     at = next((i for i, text in enumerate(cells.texts) if "," in text), None)
     if at is None and cells.semicolons:
@@ -97,7 +97,7 @@ def _break_tie(cells: Cells) -> DecimalMark:
     )
 
 
-def _misfit(cells: Cells, marks: list[DecimalMark]) -> InputError:
+def _misfit(cells: TextCells, marks: list[DecimalMark]) -> InputError:
     first = [next(i for i, text in enumerate(cells.texts) if not is_number(text, mark)) for mark in marks]
     text, line = cells.texts[max(first)], cells.lines[max(first)]
     start = f"Line {line:,}: {quoted(text)}"

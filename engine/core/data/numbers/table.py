@@ -9,15 +9,15 @@ from itertools import chain, islice
 
 from ...errors import InputError
 from ...text import quoted
-from .cells import ALL, SAMPLE, Cells, DecimalMark, Row, pick_column
+from .cells import ALL, SAMPLE, DecimalMark, Row, TextCells, pick_column
 from .comments import Lines
-from .layout import Layout, find_layout, too_wide
+from .layout import TableLayout, find_layout, too_wide
 from .separator import GAP, SPACE, find_separator
 from .spelling import is_number, is_title, is_value, is_word
-from .totals import Totals
+from .totals import TotalRows
 
 
-def read_table(text: str, column: str | None, decimal: DecimalMark | None) -> Cells:
+def read_table(text: str, column: str | None, decimal: DecimalMark | None) -> TextCells:
     lines = text.split("\n")
     declared = re.fullmatch(r'"?sep=([,;|\t])"?', lines[0].strip(" "))
     if declared:
@@ -25,12 +25,12 @@ def read_table(text: str, column: str | None, decimal: DecimalMark | None) -> Ce
     filled = Lines(lines)
     sample = list(islice(filled, SAMPLE))
     if not sample:
-        return Cells([], [])
+        return TextCells([], [])
     separator = declared[1] if declared else find_separator(sample, column, decimal)
     rows = _rows(filled, separator)
     head = list(islice(rows, SAMPLE))
     if not head:
-        return Cells([], [])
+        return TextCells([], [])
     if (
         separator == ","
         and len(head) > 2
@@ -55,7 +55,7 @@ def read_table(text: str, column: str | None, decimal: DecimalMark | None) -> Ce
         label = f", after the label {quoted(row[0])}" if labelled else ""
         _refuse_groups(number, row, separator)
         remarks = [*layout.remarks, *filled.remarks]
-        return Cells(
+        return TextCells(
             row[labelled:], [number] * len(row), label + above, (), separator == ";", remarks=remarks
         )
     index = None if wrapped and column is None else pick_column(column, layout.names, layout.numeric)
@@ -66,7 +66,7 @@ def read_table(text: str, column: str | None, decimal: DecimalMark | None) -> Ce
     if len(layout.names) > 1:
         note = where if name else where + above
     widths = frozenset(Counter(numbers).values() if index is None else [1])
-    return Cells(
+    return TextCells(
         texts, numbers, note, nearby, separator == ";", widths, [*layout.remarks, *filled.remarks, *remarks]
     )
 
@@ -110,7 +110,7 @@ def _rows(lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Row]:
 
 
 def _take(
-    rows: Iterable[Row], index: int | None, layout: Layout, separator: str
+    rows: Iterable[Row], index: int | None, layout: TableLayout, separator: str
 ) -> tuple[list[str], array, list[str]]:
     """The texts of a column, or of all, with their lines and any remarks.
 
@@ -119,7 +119,7 @@ def _take(
     texts: list[str] = []
     numbers, width, gap = array("I"), len(layout.names), 0
     labels = {i for i in layout.labels if i < max(layout.numeric)} if any(layout.names) else set()
-    totals, last = Totals(layout.labels or [0]), [""]
+    totals, last = TotalRows(layout.labels or [0]), [""]
     for number, row in rows:
         if index is None:
             cells = [cell for i, cell in enumerate(row) if i not in labels]

@@ -18,7 +18,7 @@ _FOOT = 4
 """How many of the last rows may be statistics."""
 
 
-class Totals:
+class TotalRows:
     """Looks for rows of totals. Call `see` for each row that gives a number, and then `finish`."""
 
     def __init__(self, labels: list[int]) -> None:

@@ -39,7 +39,7 @@ def _argument(kind: object, words: Iterator[int]) -> int | Dim3:
     return _signed(next(words)) if kind is Int else next(words)
 
 
-class Function:
+class RuntimeFunction:
     def __init__(self, method: Callable[..., int | None]) -> None:
         self._method = method
         self._kinds = [kind for name, kind in get_type_hints(method).items() if name != "return"][1:]
@@ -56,9 +56,9 @@ class Part:
     device: Device
     process: Process
 
-    def functions(self) -> dict[str, Function]:
+    def functions(self) -> dict[str, RuntimeFunction]:
         return {
-            name: Function(getattr(self, attribute))
+            name: RuntimeFunction(getattr(self, attribute))
             for attribute, method in vars(type(self)).items()
             for name in getattr(method, "implements", ())
         }

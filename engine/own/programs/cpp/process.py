@@ -17,7 +17,7 @@ _REQUEST, _REPLY = struct.Struct("96s2Q16Q96Q"), struct.Struct("7Q")
 
 
 @dataclass(frozen=True)
-class Request:
+class RuntimeRequest:
     name: str
     process: int
     thread: int
@@ -53,7 +53,7 @@ class BadAddress(Exception):
         self.address = address
 
 
-class Ended(Exception):
+class ProcessEnded(Exception):
     """The program has exited, or has been killed."""
 
 
@@ -83,26 +83,28 @@ class Process:
         """Returns whether it worked."""
         return not self.invoke(self.facts.mprotect, address, nbytes, rights) % 2**32
 
-    def serve(self, answer: Callable[[Request], int]) -> int:
+    def serve(self, answer: Callable[[RuntimeRequest], int]) -> int:
         """Answer its calls until it ends. Gives its exit status, or minus the signal that ended it."""
         self._answer = answer
         # A program that waits for an answer leaves once the channel is closed.
-        with self._child, self._channel, suppress(Ended):
+        with self._child, self._channel, suppress(ProcessEnded):
             self.facts = Facts(*self._receive().words[: len(Facts._fields)])
             with Path(f"/proc/{self.id}/mem").open("r+b", buffering=0) as self._memory:
                 self.invoke(0)
         return self._child.returncode
 
-    def _receive(self) -> Request:
+    def _receive(self) -> RuntimeRequest:
         try:
             message = self._channel.recv(_REQUEST.size)
         except ConnectionError:
-            raise Ended from None
+            raise ProcessEnded from None
         if not message:
-            raise Ended
+            raise ProcessEnded
         name, process, thread, *rest = _REQUEST.unpack(message)
         self.thread = thread  # the one that waits for an answer
-        return Request(name.rstrip(b"\0").decode(), process, thread, rest[:16], [*takewhile(bool, rest[16:])])
+        return RuntimeRequest(
+            name.rstrip(b"\0").decode(), process, thread, rest[:16], [*takewhile(bool, rest[16:])]
+        )
 
     def invoke(self, function: int, *words: int) -> int:
         """Run a function in the thread that is waiting for an answer, and answer the calls that it makes."""
@@ -110,7 +112,7 @@ class Process:
             try:
                 self._channel.send(_REPLY.pack(function, *(w % 2**64 for w in (*words, *[0] * 6)[:6])))
             except ConnectionError:
-                raise Ended from None
+                raise ProcessEnded from None
             if (request := self._receive()).name == "returned":
                 return request.words[0]
             function, words = 0, (self._answer(request),)
@@ -122,7 +124,7 @@ class Process:
             except (OSError, OverflowError):
                 raise BadAddress(address) from None
             if not moved:
-                raise Ended
+                raise ProcessEnded
             address, content = address + moved, content[moved:]
 
     def read(self, address: int, nbytes: int) -> np.ndarray:

@@ -18,7 +18,7 @@ from .host_accesses import HostAccesses
 from .host_lines import HostLines
 from .kernels import Kernels
 from .launches import Launches
-from .process import BadAddress, Process, Request
+from .process import BadAddress, Process, RuntimeRequest
 from .queries import Queries
 from .shared_pages import SharedPages
 from .streams import Streams
@@ -58,7 +58,7 @@ class Runtime(Part):
         with closing(self._lines):
             return self.process.serve(self._answer)
 
-    def _call(self, request: Request) -> HostCall:
+    def _call(self, request: RuntimeRequest) -> HostCall:
         # A return address lies after its call, and so may be on the next line.
         offsets = [frame - 1 - self.process.facts.base for frame in request.frames]
         if request.name == "signalled":
@@ -66,7 +66,7 @@ class Runtime(Part):
         name = _LINKED if request.name.startswith(_LINKED) else request.name
         return HostCall(name, *self._lines.innermost(offsets))
 
-    def _answer(self, request: Request) -> int:
+    def _answer(self, request: RuntimeRequest) -> int:
         call = self._call(request)
         if request.process != self.process.id:
             if request.name in (*self._accesses, "__cudaUnregisterFatBinary"):
@@ -79,7 +79,7 @@ class Runtime(Part):
         self._streams.leave()
         return result
 
-    def _perform(self, call: HostCall, request: Request) -> int:
+    def _perform(self, call: HostCall, request: RuntimeRequest) -> int:
         if call.name not in self._functions:
             self.device.lack(call)
         try:

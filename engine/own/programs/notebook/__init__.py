@@ -13,7 +13,7 @@ from ....core.trace.journal import HostCall
 from ..device import Device
 from ..numba import stand_in_for_driver
 from ..program import HostProgram
-from .cells import Cells
+from .cells import NotebookCells
 
 
 def run(program: HostProgram, device: Device) -> int:
@@ -23,7 +23,7 @@ def run(program: HostProgram, device: Device) -> int:
     os.environ["MPLBACKEND"] = "agg"  # so that no window waits to be closed
     sys.argv = [program.name, *program.arguments]
     stand_in_for_driver(device)
-    cells = Cells(device, path.parent)
+    cells = NotebookCells(device, path.parent)
     if not any(text.strip() for text in texts.values()):
         device.note(HostCall(""), "The notebook has no code cells.")
     for number, text in texts.items():

@@ -18,7 +18,7 @@ _CELL_MAGIC = re.compile(r"(?:[ \t]*(?:#.*|//.*)?\n)*[ \t]*%%(\w+)(.*)\n?")
 _VARIABLE = re.compile(r"\{([^{}]+)\}|\$(\w+)")
 
 
-class Cells:
+class NotebookCells:
     def __init__(self, device: Device, folder: Path) -> None:
         self._device, self._shell = device, Shell(device, folder)
         self._main = sys.modules["__main__"] = ModuleType("__main__")

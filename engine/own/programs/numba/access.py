@@ -20,7 +20,7 @@ from .host_lines import origin
 from .own_memory import OwnMemory
 
 
-class Access:
+class DeviceAccess:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.released: deque[int] = deque()

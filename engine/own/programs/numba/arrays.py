@@ -7,7 +7,7 @@ from cuda.bindings.driver import CUstream
 from numba.cuda.cudadrv.devicearray import auto_device, is_cuda_ndarray
 from numba.cuda.cudadrv.driver import Stream, device_ctypes_pointer
 
-from .access import Access
+from .access import DeviceAccess
 from .host_lines import origin
 from .memory import Pointer
 from .streams import stream_of
@@ -28,7 +28,7 @@ class Argument:
         return getattr(self.array._strided_memory_view_shim, name)
 
 
-def argument(access: Access, value: Any, stream: Any = 0, copy: bool = True) -> tuple[Argument, bool]:
+def argument(access: DeviceAccess, value: Any, stream: Any = 0, copy: bool = True) -> tuple[Argument, bool]:
     """A kernel's argument on the device, and whether it had to be copied there."""
     handle = int(getattr(stream, "handle", stream) or 0)
     array, copied = auto_device(value, Stream(CUstream(handle)) if handle else 0, copy)
@@ -44,7 +44,7 @@ def argument(access: Access, value: Any, stream: Any = 0, copy: bool = True) -> 
 class Assignment:
     """In place of the kernel behind `array[index] = values`, which is no launch of the program's own."""
 
-    access: Access
+    access: DeviceAccess
     stream: Any = None
 
     def forall(self, count: int, stream: Any) -> Self:

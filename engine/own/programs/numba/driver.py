@@ -9,7 +9,7 @@ from cuda.bindings.driver import CUcontext, CUevent_flags, CUstream, CUstream_fl
 from ....core.trace.journal import HostCall
 from .. import card
 from ..card_attributes import ATTRIBUTES
-from .access import Access
+from .access import DeviceAccess
 from .host_lines import origin
 from .memory import Memory, mapped
 from .streams import stream_of
@@ -47,7 +47,7 @@ class _Contexts(threading.local):
 
 
 class Driver(Memory):
-    def __init__(self, access: Access) -> None:
+    def __init__(self, access: DeviceAccess) -> None:
         super().__init__(access.device)
         self._access, self._contexts = access, _Contexts()
 

@@ -27,7 +27,7 @@ _NAMES = {
 
 
 @dataclass(frozen=True)
-class Origin:
+class CallOrigin:
     call: HostCall
     caller: FrameType
     inside: list[FrameType]
@@ -57,7 +57,7 @@ def is_ours(frame: FrameType) -> bool:
     return _package(caller or frame) == _OURS
 
 
-def origin() -> Origin:
+def origin() -> CallOrigin:
     """Finds where the driver call that this thread is making comes from."""
     inside = []
     for frame, _ in walk_stack(sys._getframe()):
@@ -66,7 +66,7 @@ def origin() -> Origin:
         if _package(frame) == "numba" and frame.f_code.co_name != "_require_cuda_context":
             inside.append(frame)
     name = _name(inside[-1]) if inside else "a call to the driver"
-    return Origin(HostCall(name, frame.f_code.co_filename, frame.f_lineno), frame, inside)
+    return CallOrigin(HostCall(name, frame.f_code.co_filename, frame.f_lineno), frame, inside)
 
 
 def _name(frame: FrameType) -> str:

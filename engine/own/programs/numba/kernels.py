@@ -19,14 +19,14 @@ from ....core.ptx.program import Variable
 from ....core.trace.journal import HostCall
 from .. import card
 from ..device import Loaded
-from .access import Access
+from .access import DeviceAccess
 from .checking_build import checking_ptx
 from .kernel_lines import with_own_file
 
 
-def bind(access: Access, compiled: Any) -> None:
+def bind(access: DeviceAccess, compiled: Any) -> None:
     """In place of assembling it and loading it on a GPU."""
-    compiled.library._cufunc_cache[0] = function = Function(access, compiled)
+    compiled.library._cufunc_cache[0] = function = KernelFunction(access, compiled)
     if function.shared > card.SHARED_BYTES:
         compiled.library.get_cubin()  # past the card's limit, the assembler refuses it in its own words
         with access.held() as device:
@@ -38,10 +38,10 @@ def bind(access: Access, compiled: Any) -> None:
 
 
 @dataclass(eq=False)
-class Function:
+class KernelFunction:
     """Numba asks a function, its module, its kernel and their attributes. This is all of them."""
 
-    access: Access
+    access: DeviceAccess
     compiled: Any
 
     module = kernel = attrs = attributes = property(lambda self: self)

@@ -14,16 +14,16 @@ from cuda.core import LaunchConfig
 from ....backends.model.persistent.heap import View
 from ....core.geometry import Geometry
 from .. import card
-from .access import Access
+from .access import DeviceAccess
 from .host_lines import origin
-from .kernels import Function
+from .kernels import KernelFunction
 from .memory import Pointer
 from .streams import stream_of
 
 _ADVICE = "Each size must be a Python int, and at least 1. Round the number of blocks up, not down."
 
 
-def configure(access: Access, is_cooperative: bool, **sizes: Any) -> Geometry:
+def configure(access: DeviceAccess, is_cooperative: bool, **sizes: Any) -> Geometry:
     try:
         config = LaunchConfig(**sizes)
     except ValueError as error:
@@ -34,7 +34,9 @@ def configure(access: Access, is_cooperative: bool, **sizes: Any) -> Geometry:
     return Geometry(config.grid, config.block, config.shmem_size)
 
 
-def launch(access: Access, stream: Any, geometry: Geometry, function: Function, *values: Any) -> None:
+def launch(
+    access: DeviceAccess, stream: Any, geometry: Geometry, function: KernelFunction, *values: Any
+) -> None:
     call = replace(origin().call, name=function.code.name)
     parameters, arrays = list(map(_packed, values)), dict(_arrays(function.compiled, values))
     with access.held() as device:

@@ -12,7 +12,7 @@ from numba.cuda.memory_management import nrt
 from .. import card
 from ..device import Device
 from . import arrays, kernel_lines, kernels, launches
-from .access import Access
+from .access import DeviceAccess
 from .driver import CONTEXT, Driver
 from .streams import SPELLING
 
@@ -28,13 +28,13 @@ _CARD = SimpleNamespace(
 
 def install(device: Device) -> None:
     device.spelling = SPELLING
-    access = Access(device)
+    access = DeviceAccess(device)
     _replace_driver(access)
     _replace_kernels(access)
     _replace_kernel_allocator()
 
 
-def _replace_driver(access: Access) -> None:
+def _replace_driver(access: DeviceAccess) -> None:
     vars(numba_driver.driver).update(is_initialized=True, initialization_error=None)
     numba_driver._logger = numba_driver.make_logger()
     numba_driver.Driver._cuda_python_wrap_fn = Driver(access).function
@@ -45,7 +45,7 @@ def _replace_driver(access: Access) -> None:
     devicearray._assign_kernel = lambda ndim: arrays.Assignment(access)
 
 
-def _replace_kernels(access: Access) -> None:
+def _replace_kernels(access: DeviceAccess) -> None:
     dispatcher.compile_cuda = kernel_lines.compile_with_lines
     debuginfo.CUDADIBuilder._var_type = kernel_lines.any_type
     InlineWorker.inline_ir = kernel_lines.inline_ir

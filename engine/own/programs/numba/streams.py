@@ -8,9 +8,9 @@ from ....core.trace.journal import HostCall
 from ..device import Device
 from ..device_streams import PER_THREAD
 from ..ordering.clocks import Stream
-from ..ordering.findings import Spelling
+from ..ordering.findings import CallNames
 
-SPELLING = Spelling("cuda.synchronize()", "synchronize()", "event.wait(stream)")
+SPELLING = CallNames("cuda.synchronize()", "synchronize()", "event.wait(stream)")
 
 
 def stream_of(device: Device, call: HostCall, stream: Any) -> Stream:

@@ -7,11 +7,11 @@ from ....analysis.words import capitalised
 from ....core.trace.journal import HostCall
 from ..calls import host_finding
 from .clocks import LEGACY
-from .pending import Footprint
+from .pending import QueuedAccess
 
 
 @dataclass(frozen=True)
-class Spelling:
+class CallNames:
     """How the program's language writes the calls that advice mentions."""
 
     wait_for_device: str = "cudaDeviceSynchronize()"
@@ -19,12 +19,12 @@ class Spelling:
     stream_waits: str = "cudaStreamWaitEvent"
 
 
-def _who(footprint: Footprint, file: str) -> str:
+def _who(footprint: QueuedAccess, file: str) -> str:
     call, noun = footprint.by.call, "call" if footprint.by.launch is None else "launch"
     return f"the {noun} of {call.name} on {call.place(file)}"
 
 
-def stream_race(earlier: Footprint, later: Footprint, spelling: Spelling) -> Finding:
+def stream_race(earlier: QueuedAccess, later: QueuedAccess, spelling: CallNames) -> Finding:
     call, streams = later.by.call, (earlier.by.stream, later.by.stream)
     what = (
         f"{capitalised(_who(earlier, call.file))} {earlier.action} {earlier.area.name} in {streams[0].name}, "
@@ -44,7 +44,9 @@ def stream_race(earlier: Footprint, later: Footprint, spelling: Spelling) -> Fin
     return Finding("race-global", call.line, headline, what, advice, launch, file=call.file, host=host)
 
 
-def host_runs_ahead(call: HostCall | None, writes: bool, footprint: Footprint, spelling: Spelling) -> Finding:
+def host_runs_ahead(
+    call: HostCall | None, writes: bool, footprint: QueuedAccess, spelling: CallNames
+) -> Finding:
     """`call` is the place of the host's access. None if it is only known that the bytes have changed."""
     queued = footprint.by.call
     file = (call or queued).file
@@ -66,7 +68,7 @@ def host_runs_ahead(call: HostCall | None, writes: bool, footprint: Footprint, s
     return host_finding("host-call", call or queued, headline, what, advice, (queued,))
 
 
-def time_not_ready(call: HostCall, spelling: Spelling) -> Finding:
+def time_not_ready(call: HostCall, spelling: CallNames) -> Finding:
     what = (
         f"{capitalised(call.place(call.file))} asks for the time between two events, and nothing has waited "
         "for the work before them. Asking does not wait: on a GPU that is still busy, it fails with "

@@ -13,7 +13,7 @@ import numpy as np
 
 from ....backends.model.persistent.heap import View
 from ....core.trace.journal import HostCall
-from .pending import Area, Footprint, Pending
+from .pending import Area, Pending, QueuedAccess
 from .spans import Spans
 
 PAGE = mmap.PAGESIZE
@@ -53,11 +53,11 @@ class _Pages:
         count = max((stop // PAGE if area.registered else -(-stop // PAGE)) - self.first, 0)
         self.wanted, self.actual = np.full((2, count if can_protect else 0), OPEN, np.int8)
         self.addresses = range(self.first * PAGE, (self.first + len(self.wanted)) * PAGE)
-        self.footprints: set[Footprint] = set()
+        self.footprints: set[QueuedAccess] = set()
         ends = range(start, min(self.addresses.start, stop)), range(max(self.addresses.stop, start), stop)
         self.unprotected = [each for each in ends if each]
 
-    def want(self, footprints: set[Footprint]) -> None:
+    def want(self, footprints: set[QueuedAccess]) -> None:
         if not footprints >= self.footprints:
             self.wanted[:], self.footprints = OPEN, set()
         for footprint in footprints - self.footprints:
@@ -83,7 +83,7 @@ class HostWatch:
         self,
         pending: Pending,
         memory: HostMemory,
-        caught: Callable[[HostCall | None, bool, Footprint], None],
+        caught: Callable[[HostCall | None, bool, QueuedAccess], None],
         note: Callable[[str], None],
     ) -> None:
         self._pending, self._memory, self._caught, self._note = pending, memory, caught, note
@@ -197,10 +197,10 @@ class HostWatch:
                 self._catch(call, writes, footprint)
         self.open(buffer.extent)
 
-    def _watched(self, area: Area) -> Iterator[Footprint]:
+    def _watched(self, area: Area) -> Iterator[QueuedAccess]:
         return (each for each in self._pending[area] if each.is_watched)
 
-    def _catch(self, call: HostCall | None, writes: bool, footprint: Footprint) -> None:
+    def _catch(self, call: HostCall | None, writes: bool, footprint: QueuedAccess) -> None:
         footprint.is_watched = False
         self._pending.changed.add(footprint.area)
         self._caught(call, writes, footprint)

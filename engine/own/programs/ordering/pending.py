@@ -45,7 +45,7 @@ class Operation:
 
 
 @dataclass(eq=False)
-class Footprint:
+class QueuedAccess:
     """The bytes of one area that one operation reads, or writes, or updates."""
 
     by: Operation
@@ -61,7 +61,7 @@ class Footprint:
     def changes(self) -> bool:
         return self.action != "reads"
 
-    def conflicts_with(self, other: "Footprint") -> bool:
+    def conflicts_with(self, other: "QueuedAccess") -> bool:
         actions = {self.action, other.action}
         if actions in ({"reads"}, {"updates"}):
             return False
@@ -72,15 +72,15 @@ class Footprint:
 
 class Pending:
     def __init__(self) -> None:
-        self._areas: dict[Area, dict[Stream, dict[Hashable, Footprint]]] = {}
+        self._areas: dict[Area, dict[Stream, dict[Hashable, QueuedAccess]]] = {}
         """Each stream's footprints are in the order of their operations."""
         self.changed: set[Area] = set()
         """The areas shared with the host whose footprints have changed, until a `HostWatch` has looked."""
 
-    def __getitem__(self, area: Area) -> list[Footprint]:
+    def __getitem__(self, area: Area) -> list[QueuedAccess]:
         return [each for queue in self._areas.get(area, {}).values() for each in queue.values()]
 
-    def unordered_with(self, footprint: Footprint) -> Iterator[Footprint]:
+    def unordered_with(self, footprint: QueuedAccess) -> Iterator[QueuedAccess]:
         """The earlier footprints in its area that are not sure to be over when it begins."""
         for stream, queue in self._areas.get(footprint.area, {}).items():
             for earlier in reversed(queue.values()):
@@ -88,7 +88,7 @@ class Pending:
                     break
                 yield earlier
 
-    def add(self, footprint: Footprint) -> None:
+    def add(self, footprint: QueuedAccess) -> None:
         """It replaces one of the same line and stream that it covers, so that a loop takes no more room."""
         queue = self._areas.setdefault(footprint.area, {}).setdefault(footprint.by.stream, {})
         key: Hashable = footprint.by.call, footprint.action, footprint.spans.extent

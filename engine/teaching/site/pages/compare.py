@@ -13,7 +13,7 @@ from ...layouts.compare import OPENING, Side, compare_layout, side_titles, times
 from ...layouts.parts import Settings
 from .. import live_controls as live
 from .. import markup
-from ..markup import Choice
+from ..markup import SelectOption
 from ..pairing import Pairing
 from ..record import Job, Machine, Made, Page
 from ..render import HtmlRenderer
@@ -85,7 +85,9 @@ def _controls(left: Algorithm, right: Algorithm, size: Size) -> str:
     now = {"left": left.name, "right": right.name, **size.settings}
     offered = [each for family in _families() for each in family]
     partners = [each for each in offered if each.family == left.family and each is not left]
-    lefts = (Choice(each.title, {**now, "left": each.name}, each is left, each.family) for each in offered)
+    lefts = (
+        SelectOption(each.title, {**now, "left": each.name}, each is left, each.family) for each in offered
+    )
     return markup.controls(
         markup.menu("Left algorithm", "left", lefts),
         markup.setting_menu("Right algorithm", "right", {each.name: each.title for each in partners}, now),

@@ -15,7 +15,7 @@ from ...layouts.explore import explore_layout
 from ...layouts.parts import Settings
 from .. import live_controls as live
 from .. import markup
-from ..markup import Choice, prose
+from ..markup import SelectOption, prose
 from ..record import Job, Machine, Made, Page
 from ..render import HtmlRenderer
 from ..sizes import Size, explored, size_menus
@@ -71,7 +71,7 @@ def _recorded_view(algorithm: Algorithm, size: Size, report: Report, kept: list[
             "Algorithm",
             "algorithm",
             (
-                Choice(each.title, {**now, "algorithm": name}, each is algorithm, each.family)
+                SelectOption(each.title, {**now, "algorithm": name}, each is algorithm, each.family)
                 for name, each in CATALOGUE.items()
             ),
         ),
@@ -79,7 +79,10 @@ def _recorded_view(algorithm: Algorithm, size: Size, report: Report, kept: list[
         markup.menu(
             "Block shown",
             "show_block",
-            (Choice(_place_title(report, each), places[each], each == report.trace.shown) for each in kept),
+            (
+                SelectOption(_place_title(report, each), places[each], each == report.trace.shown)
+                for each in kept
+            ),
         ),
     )
     renderer = HtmlRenderer(now)

@@ -12,7 +12,7 @@ from ...lessons import LESSONS, Variant, guesses, rounding, words
 from ...lessons.recordings import recordings
 from .. import live_controls as live
 from .. import markup
-from ..markup import Choice, link, note, prose
+from ..markup import SelectOption, link, note, prose
 from ..pairing import Pairing
 from ..record import Machine, Made
 from ..render import HtmlRenderer
@@ -100,7 +100,9 @@ class Views:
         for label, side, variants in self._sides():
             yield markup.setting_menu(label, side, {each.name: each.title for each in variants}, now)
         sizes = (
-            Choice(f"{n:,} in blocks of {block}", {**now, "n": n, "block": block}, (n, block) == pair.size)
+            SelectOption(
+                f"{n:,} in blocks of {block}", {**now, "n": n, "block": block}, (n, block) == pair.size
+            )
             for n, block in sorted(self.pairings)
         )
         yield markup.menu("Array size and block size", "n block", sizes)
@@ -108,7 +110,7 @@ class Views:
         yield markup.setting_menu("Data", "data", {name: name for name in patterns}, now)
         orders = {self._order_title(each): each for each in self.pairs}
         schedules = (
-            Choice(title, {**each.settings, **pair.problem}, each.order == pair.order)
+            SelectOption(title, {**each.settings, **pair.problem}, each.order == pair.order)
             for title, each in sorted(orders.items())
         )
         yield markup.menu("Schedule", "schedule seed", schedules)
