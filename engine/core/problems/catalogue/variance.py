@@ -1,8 +1,6 @@
 """The population variance: the mean of the squared distances from the mean."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -17,10 +15,17 @@ def solve(rows: np.ndarray) -> Solution:
     return Solution(variance, variance, slack)
 
 
-def rescaled(factor: Callable[[int], float], rows: np.ndarray) -> Solution:
-    """The variance, times a factor that depends on the length of a row."""
-    plain, times = solve(rows), factor(rows.shape[1])
+def rescaled(rows: np.ndarray, times: float) -> Solution:
+    plain = solve(rows)
     return Solution(plain.values * times, plain.magnitude * times, plain.slack * times)
+
+
+def of_a_sample(rows: np.ndarray) -> Solution:
+    return rescaled(rows, rows.shape[1] / max(rows.shape[1] - 1, 1))
+
+
+def squared_deviations(rows: np.ndarray) -> Solution:
+    return rescaled(rows, rows.shape[1])
 
 
 def deviation(rows: np.ndarray) -> Solution:
@@ -42,8 +47,8 @@ _PLAIN = Problem(
 PROBLEM = replace(
     _PLAIN,
     variants=(
-        replace(_PLAIN, title="sample variance", solve=partial(rescaled, lambda n: n / max(n - 1, 1))),
-        replace(_PLAIN, title="sum of squared deviations", solve=partial(rescaled, lambda n: n)),
+        replace(_PLAIN, title="sample variance", solve=of_a_sample),
+        replace(_PLAIN, title="sum of squared deviations", solve=squared_deviations),
         replace(_PLAIN, title="standard deviation", solve=deviation),
     ),
 )
