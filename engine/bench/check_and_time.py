@@ -70,7 +70,7 @@ def time_plan(case: BenchmarkCase, plan: Plan) -> tuple[Measurement, Result]:
 
 def input_of(case: BenchmarkCase, width: int = 1) -> Input:
     if case.columns or not problems()[case.op].plain:
-        return solved(case.n, case.dtype, case.op, case.columns)
+        return solved(case.n, case.dtype, case.op, case.columns, case.by_column)
     return Input.of(case.n, case.dtype, case.op, width)
 
 
@@ -81,7 +81,8 @@ def _written(problem: Problem | None, read: int) -> int:
 def _measurement(case: BenchmarkCase, nbytes: int, samples: Samples) -> Measurement:
     low, median, high = (round(float(t), 3) for t in np.percentile(samples.gpu_us, (25, 50, 75)))
     times = median, low, high, len(samples.gpu_us), round(float(np.median(samples.host_us)), 1)
-    return Measurement(case.name, case.n, case.block, case.dtype, case.op, nbytes, *times, case.columns)
+    table = case.columns, case.by_column
+    return Measurement(case.name, case.n, case.block, case.dtype, case.op, nbytes, *times, *table)
 
 
 def _check(case: BenchmarkCase, contender: Contender, data: Input, op: str) -> None:
@@ -113,7 +114,7 @@ def _contender(case: BenchmarkCase, plan: Plan | None, data: Input) -> Iterator[
         else:
             try:
                 shape = (case.n // case.columns, case.columns) if case.columns else (case.n,)
-                yield PEERS[case.name].prepare(DeviceArray(address, shape, data.last.dtype.str), case.op)
+                yield PEERS[case.name].prepare(DeviceArray(address, shape, data.last.dtype.str), case)
             except LabError:
                 raise
             except Exception as error:  # a library built for another CUDA can fail in any way
@@ -133,17 +134,33 @@ def _fill(address: int, data: Input) -> None:
     driver.upload(address + data.nbytes - data.last.nbytes, data.last)
 
 
+def _to_reset(loaded: LoadedPlan) -> list[Buffer]:
+    """The arrays whose starting contents every run must set again: the output, and any that it changes."""
+    loaded.queue()
+    loaded.wait(HUNG_SECONDS)
+
+    def changed(buffer: Buffer) -> bool:
+        return loaded.cells(Cells(buffer.name, buffer.size)).tobytes() != buffer.values().tobytes()
+
+    return [b for b in loaded.plan.buffers if b.contents is not None and (b.role == "output" or changed(b))]
+
+
+def _fills(address: int, buffer: Buffer) -> Iterator[tuple[int, int, int]]:
+    """A buffer's starting contents, as runs of one 32-bit word: the address, the word and the count."""
+    for word, run in groupby(buffer.values().reshape(-1).view(np.uint32).tolist()):
+        count = len(list(run))
+        yield address, word, count
+        address += 4 * count
+
+
 def _ours(loaded: LoadedPlan) -> Contender:
     output = loaded.plan.buffers[-1]
     address = loaded.addresses[output.name]
-    words = [] if output.contents is None else output.values().view(np.uint32).tolist()
-    runs = [(word, len(list(run))) for word, run in groupby(words)]
+    fills = [fill for buffer in _to_reset(loaded) for fill in _fills(loaded.addresses[buffer.name], buffer)]
 
     def queue() -> None:
-        place = address
-        for word, count in runs:
+        for place, word, count in fills:
             driver.call("cuMemsetD32Async", c_uint64(place), c_uint(word), c_size_t(count), None)
-            place += 4 * count
         loaded.queue()
 
     def answer() -> np.ndarray:

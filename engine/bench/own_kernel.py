@@ -83,16 +83,18 @@ def _enlarged(run: Run, given: Prepared, report: Report, most: int) -> tuple[Pre
 
 def _case(plan: Plan) -> BenchmarkCase:
     assert plan.problem
-    values, columns = plan.inputs[0], plan.framing.width if plan.framing.per == "row" else 0
-    whole_row = values.size if plan.problem.per_row and not plan.framing.per else 0
+    values, per, threads = plan.inputs[0], plan.framing.per, plan.launches[0].threads
+    whole_row = values.size if plan.problem.per_row and not per else 0
+    columns = plan.framing.width if per in ("row", "column") else whole_row
     return BenchmarkCase(
-        YOURS, values.size, plan.launches[0].threads, values.dtype, plan.problem.name, columns or whole_row
+        YOURS, values.size, threads, values.dtype, plan.problem.name, columns, per == "column"
     )
 
 
 def _has_rivals(plan: Plan) -> bool:
-    known = plan.problem is not None and plan.problem.name in problems()
-    return known and plan.dtype in INPUT_TYPES and plan.framing.per in (None, "row")
+    if plan.problem is None or plan.problem.name not in problems() or plan.dtype not in INPUT_TYPES:
+        return False
+    return plan.framing.per in (None, "row") or (plan.framing.per, plan.problem.name) == ("column", "sum")
 
 
 def _untimed(plan: Plan) -> list[str]:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ..analysis.timings.results import CUB, NUMBA, TORCH
+from ..analysis.timings.results import CUB, NUMBA, TORCH, BenchmarkCase
 from ..backends.gpu.device import current
+from ..core.problems.framing import EPSILON
 from ..kernels import KernelVariant
 from .solved_input import BINS
 
@@ -32,16 +33,16 @@ class Contender:
 @dataclass(frozen=True)
 class Peer:
     module: str
-    prepare: Callable[[DeviceArray, str], Contender]
+    prepare: Callable[[DeviceArray, BenchmarkCase], Contender]
     beyond_the_sum: tuple[str, ...] = ()
     """The further problems on which it is timed, by their operation."""
 
 
-def _cupy(array: DeviceArray, op: str) -> Contender:
+def _cupy(array: DeviceArray, case: BenchmarkCase) -> Contender:
     import cupy
 
     cupy.cuda.Device(current().ordinal).use()
-    values = cupy.asarray(array)
+    values, op = cupy.asarray(array), case.op
     if op == "scan":
         return _cub_scan(values)
 
@@ -69,18 +70,20 @@ def _cub_scan(values: Any) -> Contender:
     return Contender(queue, answer)
 
 
-def _torch(array: DeviceArray, op: str) -> Contender:
+def _torch(array: DeviceArray, case: BenchmarkCase) -> Contender:
     import torch
 
     values = torch.as_tensor(array, device=f"cuda:{current().ordinal}")
+    weight, bias = values.new_ones(case.columns), values.new_zeros(case.columns)
     calls = {
-        "sum": lambda: values.sum(-1, dtype=values.dtype),
+        "sum": lambda: values.sum(0 if case.by_column else -1, dtype=values.dtype),
         "variance": lambda: values.var(correction=0),
         "softmax": lambda: values.softmax(-1),
+        "layernorm": lambda: torch.nn.functional.layer_norm(values, weight.shape, weight, bias, EPSILON),
         "scan": lambda: values.cumsum(0, dtype=values.dtype),
         "histogram": lambda: values.histc(BINS, 0, BINS),
     }
-    queue = calls.get(op) or getattr(values, op)
+    queue = calls.get(case.op) or getattr(values, case.op)
     return Contender(queue, lambda: queue().cpu().numpy())
 
 
@@ -96,14 +99,14 @@ def _total(a: Any, b: Any) -> Any:
     return a + b
 
 
-def _numba(array: DeviceArray, op: str) -> Contender:
+def _numba(array: DeviceArray, case: BenchmarkCase) -> Contender:
     from numba import cuda
 
     cuda.select_device(current().ordinal)
     values = cuda.as_cuda_array(array, sync=False)
     result = cuda.device_array(1, values.dtype)
-    reduce = cuda.reduce({"sum": _total, "max": _larger, "min": _smaller}[op])
-    identity = KernelVariant(values.dtype.name, op).identity
+    reduce = cuda.reduce({"sum": _total, "max": _larger, "min": _smaller}[case.op])
+    identity = KernelVariant(values.dtype.name, case.op).identity
 
     def queue() -> None:
         reduce(values, res=result, init=identity, stream=cuda.default_stream())
@@ -117,6 +120,6 @@ def _numba(array: DeviceArray, op: str) -> Contender:
 
 PEERS = {
     CUB: Peer("cupy", _cupy, ("scan",)),
-    TORCH: Peer("torch", _torch, ("sum", "argmax", "variance", "softmax", "scan", "histogram")),
+    TORCH: Peer("torch", _torch, ("sum", "argmax", "variance", "softmax", "layernorm", "scan", "histogram")),
     NUMBA: Peer("numba_cuda", _numba),
 }

@@ -8,7 +8,7 @@ import numpy as np
 from .. import explore
 from ..analysis.timings.contests import work_of
 from ..analysis.timings.ladder import FASTEST
-from ..analysis.timings.results import BenchmarkCase
+from ..analysis.timings.results import ON_VECTORS, BenchmarkCase
 from ..core.number_types import DTYPES
 from ..core.plan import Buffer, Plan
 from ..core.problems import problems
@@ -22,6 +22,7 @@ from .peers import PEERS
 BLOCK = 256
 FASTEST_BLOCK = 512
 SHORT = 2**12
+ROW_VALUES_PER_THREAD = 32
 
 
 def rivals(problem: BenchmarkCase, peers: Iterable[str]) -> list[BenchmarkCase]:
@@ -44,7 +45,7 @@ def rivals(problem: BenchmarkCase, peers: Iterable[str]) -> list[BenchmarkCase]:
 def plan_of(case: BenchmarkCase) -> Plan:
     """The benchmark checks arrays where they lie, so Explore's limit on results does not hold."""
     algorithm = algorithm_named(case.name)
-    if algorithm.vectors or not algorithm.problem:
+    if algorithm.name in ON_VECTORS or not algorithm.problem:
         return explore.plan(case.name, case.n, case.block, case.dtype, case.op)
     shape = (case.n // case.columns, case.columns) if case.columns else (case.n,)
     data = input_of(case)
@@ -55,14 +56,17 @@ def plan_of(case: BenchmarkCase) -> Plan:
 
 
 def _fits(algorithm: Algorithm, problem: BenchmarkCase) -> bool:
-    too_long = algorithm.name == "tuned-softmax" and problem.columns > KEPT * algorithm.blocks[-1]
-    return problem.dtype in algorithm.dtypes and bool(algorithm.per) == bool(problem.columns) and not too_long
+    kept = KEPT.get(algorithm.function)
+    too_long = kept is not None and problem.columns > kept * algorithm.blocks[-1]
+    per = "column" if problem.by_column else "row" if problem.columns else None
+    return problem.dtype in algorithm.dtypes and algorithm.per == per and not too_long
 
 
 def _block(algorithm: Algorithm, problem: BenchmarkCase) -> int:
     """The block size to time, tuned on an H100. Fewer threads finish a short array sooner."""
-    if algorithm.name in TUNED and problem.columns:
+    if algorithm.name in TUNED and algorithm.per == "row":
+        per_thread = KEPT.get(algorithm.function, ROW_VALUES_PER_THREAD)
         return next(
-            (size for size in algorithm.blocks if KEPT * size >= problem.columns), algorithm.blocks[-1]
+            (size for size in algorithm.blocks if per_thread * size >= problem.columns), algorithm.blocks[-1]
         )
     return FASTEST_BLOCK if algorithm.name in (FASTEST, *TUNED) and problem.n > SHORT else BLOCK

@@ -34,16 +34,18 @@ BLOCK_SWEEP_N = 2**24
 PROBLEMS_N = 2**26
 ROW = 1024
 PROBLEMS = (
-    ("argmax", 0),
-    ("variance", 0),
-    ("sum", ROW),
-    ("sum", 32_768),
-    ("softmax", ROW),
-    ("softmax", 32_768),
-    ("scan", 0),
-    ("histogram", 0),
+    BenchmarkCase("", PROBLEMS_N, op="argmax"),
+    BenchmarkCase("", PROBLEMS_N, op="variance"),
+    BenchmarkCase("", PROBLEMS_N, op="sum", columns=ROW),
+    BenchmarkCase("", PROBLEMS_N, op="sum", columns=32_768),
+    BenchmarkCase("", PROBLEMS_N, op="sum", columns=ROW, by_column=True),
+    BenchmarkCase("", PROBLEMS_N, op="softmax", columns=ROW),
+    BenchmarkCase("", PROBLEMS_N, op="softmax", columns=32_768),
+    BenchmarkCase("", PROBLEMS_N, op="layernorm", columns=ROW),
+    BenchmarkCase("", PROBLEMS_N, op="scan"),
+    BenchmarkCase("", PROBLEMS_N, op="histogram"),
 )
-"""The problems other than the plain sum: each operation, with the length of its rows."""
+"""The problems other than the plain sum, each with no contender named yet."""
 CASE_SECONDS = 180
 """Long enough for a library's first import, from a slow disk."""
 
@@ -73,7 +75,7 @@ class Suite:
         typed = (rivals(BenchmarkCase("", largest, None, t, o), peers) for t, o in product(DTYPES, OPS))
         # A problem may need three further arrays as large as its input.
         n = max(size for size in (0, *SIZES) if size <= min(PROBLEMS_N, largest, usable // 16))
-        beyond = (BenchmarkCase("", n, None, "float32", o, columns) for o, columns in PROBLEMS if n > columns)
+        beyond = (replace(problem, n=n) for problem in PROBLEMS if n > problem.columns)
         return cls(
             tuple(by_size),
             tuple(replace(case, n=swept, block=block) for case, block in product(ours, WHOLE_WARPS)),
@@ -190,8 +192,10 @@ def _case(algorithm: Algorithm, n: Size, block: int, dtype: str, op: str) -> Ben
     """A count that is long enough is timed in rows of `ROW`, where rows matter."""
     checked = explore.plan(algorithm.name, None, block, dtype, op)
     shape = shape_of(algorithm, as_size(n))
-    if algorithm.vectors:
+    if algorithm.name in ON_VECTORS:
         return BenchmarkCase(algorithm.name, shape[0], block, dtype)
+    if algorithm.vectors:
+        return BenchmarkCase(algorithm.name, math.prod(shape), block, dtype, op, shape[1], by_column=True)
     columns = 0 if not algorithm.per else ROW if isinstance(n, int) and n % ROW == 0 else shape[1]
     return BenchmarkCase(algorithm.name, math.prod(shape), block, dtype, str(checked.settings["op"]), columns)
 

@@ -6,6 +6,18 @@ from llvmlite import ir
 from numba import types
 from numba.cuda.extending import intrinsic
 
+_WORD, _LONG = ir.IntType(32), ir.IntType(64)
+
+
+def _element(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    """A pointer to `array[index]`."""
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+def _in_global(builder: Any, pointer: Any) -> Any:
+    """The address that an instruction on global memory takes."""
+    return builder.ptrtoint(builder.addrspacecast(pointer, pointer.type.pointee.as_pointer(1)), _LONG)
+
 
 @intrinsic
 def load_16_bytes(typing_context: Any, array: Any, index: Any) -> Any:
@@ -14,13 +26,77 @@ def load_16_bytes(typing_context: Any, array: Any, index: Any) -> Any:
     result = types.UniTuple(array.dtype, count)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.gep(context.make_array(array)(context, builder, args[0]).data, [args[1]])
+        first = _element(context, builder, array, *args)
         vector = ir.VectorType(context.get_data_type(array.dtype), count)
         loaded = builder.load(builder.bitcast(first, vector.as_pointer()), align=16)
-        elements = [builder.extract_element(loaded, ir.IntType(32)(k)) for k in range(count)]
+        elements = [builder.extract_element(loaded, _WORD(k)) for k in range(count)]
         return context.make_tuple(builder, result, elements)
 
     return result(array, types.intp), generate
+
+
+@intrinsic
+def store_16_bytes(typing_context: Any, array: Any, index: Any, elements: Any) -> Any:
+    """Write a tuple to `array[index]` and the elements after it, in one store. It must be 16-byte aligned."""
+    count = 128 // array.dtype.bitwidth
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        first = _element(context, builder, array, *args[:2])
+        vector = ir.VectorType(context.get_data_type(array.dtype), count)(ir.Undefined)
+        for k in range(count):
+            vector = builder.insert_element(vector, builder.extract_value(args[2], k), _WORD(k))
+        builder.store(vector, builder.bitcast(first, vector.type.as_pointer()), align=16)
+
+    return types.void(array, types.intp, types.UniTuple(array.dtype, count)), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start bringing `array[index]` and its neighbours into the L2 cache, and do not wait for them."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _in_global(builder, _element(context, builder, array, *args))
+        kind = ir.FunctionType(ir.VoidType(), [_LONG])
+        builder.asm(kind, "prefetch.global.L2 [$0];", "l", [address], side_effect=True)
+
+    return types.void(array, types.intp), generate
+
+
+@intrinsic
+def publish(typing_context: Any, notes: Any, index: Any, status: Any, value: Any) -> Any:
+    """Write an int32 status and a float32 value to the uint64 `notes[index]`, for others to `peek` at.
+
+    Both travel in one atomic word, so whoever sees the status has its value too, and no fence is needed.
+    It says nothing about the thread's other writes.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _in_global(builder, _element(context, builder, notes, *args[:2]))
+        pair = ir.FunctionType(_LONG, [_WORD, ir.FloatType()])
+        note = builder.asm(pair, "mov.b64 $0, {$2, $1};", "=l,r,f", args[2:], side_effect=False)
+        kind, instruction = (
+            ir.FunctionType(ir.VoidType(), [_LONG, _LONG]),
+            "st.relaxed.gpu.global.b64 [$0], $1;",
+        )
+        builder.asm(kind, instruction, "l,l,~{memory}", [address, note], side_effect=True)
+
+    signature = types.void(notes, types.intp, types.int32, types.float32)
+    return (signature, generate) if notes.dtype.bitwidth == 64 else None
+
+
+@intrinsic
+def peek(typing_context: Any, notes: Any, index: Any) -> Any:
+    """The status and the value in `notes[index]` now. Unlike a plain read, it is made afresh every time."""
+    result = types.Tuple((types.int32, types.float32))
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = _in_global(builder, _element(context, builder, notes, *args))
+        kind, instruction = ir.FunctionType(_LONG, [_LONG]), "ld.relaxed.gpu.global.b64 $0, [$1];"
+        note = builder.asm(kind, instruction, "=l,l,~{memory}", [address], side_effect=True)
+        pair = ir.FunctionType(ir.LiteralStructType([_WORD, ir.FloatType()]), [_LONG])
+        return builder.asm(pair, "mov.b64 {$1, $0}, $2;", "=r,=f,l", [note], side_effect=False)
+
+    return (result(notes, types.intp), generate) if notes.dtype.bitwidth == 64 else None
 
 
 @intrinsic
@@ -33,13 +109,11 @@ def arrive_last(typing_context: Any, counter: Any, blocks: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word, address = ir.IntType(32), ir.IntType(64)
-        cell = context.make_array(counter)(context, builder, args[0]).data
-        in_global = builder.ptrtoint(builder.addrspacecast(cell, word.as_pointer(1)), address)
-        final = builder.sub(args[1], word(1))
+        address = _in_global(builder, _element(context, builder, counter, args[0], _LONG(0)))
+        final = builder.sub(args[1], _WORD(1))
         instruction = "atom.acq_rel.gpu.global.inc.u32 $0, [$1], $2;"
-        kind = ir.FunctionType(word, [address, word])
-        before = builder.asm(kind, instruction, "=r,l,r,~{memory}", [in_global, final], side_effect=True)
+        kind = ir.FunctionType(_WORD, [_LONG, _WORD])
+        before = builder.asm(kind, instruction, "=r,l,r,~{memory}", [address, final], side_effect=True)
         return builder.icmp_unsigned("==", before, final)
 
     return types.boolean(counter, types.uint32), generate

@@ -1,5 +1,6 @@
 """What every built-in algorithm is made of."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from ..compiler.numba.built_in import compile_numba
 from ..compiler.numba.recipe import Recipe
+from ..core.errors import InputError
 from ..core.geometry import WARP
 from ..core.number_types import HALVES, INPUT_TYPES, number_type
 from ..core.plan import Buffer
@@ -54,7 +56,7 @@ class Algorithm:
 
     @property
     def vectors(self) -> bool:
-        """Whether n counts vectors, which it averages."""
+        """Whether n counts vectors, which it adds up or averages."""
         return self.per == "column"
 
     def source(self, dtype: str = "float32", op: str = "sum", block: int = 256) -> str:
@@ -75,7 +77,8 @@ class Algorithm:
         for dtype, op, block, all_nan in product(self.dtypes, self.ops, self.blocks, (False, True)):
             for n in (1, 32 * block):  # one block, and several passes
                 values = Buffer("values", dtype, (n, n) if self.per else (n,), "input")
-                self._passes(values, self._variant(dtype, op, block, all_nan), note)
+                with suppress(InputError):  # a size that it refuses needs no kernel
+                    self._passes(values, self._variant(dtype, op, block, all_nan), note)
         return found
 
     def _passes(self, values: Buffer, variant: KernelVariant, compile_for: Compile) -> Passes:

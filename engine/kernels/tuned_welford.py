@@ -44,5 +44,5 @@ def tuned_welford(values, counts, means, variances):
             mine = merged(*mine, shared[0, u], shared[1, u], shared[2, u])
         stride //= 2
     if t == 0:
-        block = cuda.blockIdx.x
-        counts[block], means[block], variances[block] = mine[0], mine[1], mine[2] / mine[0]
+        block, (count, mean, spread) = cuda.blockIdx.x, mine  # the last block may have had no value
+        counts[block], means[block], variances[block] = count, mean, spread / max(count, ONE)

@@ -1,19 +1,22 @@
 """The benchmark's input, its timer and its order of work. The GPU is played by stand-ins."""
 
+import pickle
 import sys
-from dataclasses import astuple
+from dataclasses import astuple, replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from reduction_lab.engine import bench
+from reduction_lab.engine import bench, explore
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.backends.gpu.driver import CudaError, GpuError
-from reduction_lab.engine.bench import rivals, suite, timer
+from reduction_lab.engine.bench import check_and_time, rivals, suite, timer
 from reduction_lab.engine.bench.check_and_time import WrongAnswer
 from reduction_lab.engine.bench.exact_input import PERIOD, Input
 from reduction_lab.engine.bench.peers import CUB, Peer
 from reduction_lab.engine.core.errors import InputError, LimitError
+from reduction_lab.engine.core.problems import problems
 
 
 @pytest.mark.parametrize("n", [1, 2, 64, PERIOD, PERIOD + 1, 2**18 + 5])
@@ -68,6 +71,36 @@ def test_the_suite_fits_the_free_memory(usable, largest):
     cases = suite.Suite.of("float32", "sum", 2**28, usable, [CUB]).cases
     assert max(case.n for case in cases) == largest
     assert all(4 * case.n <= largest for case in cases if case.name == "column-mean")
+
+
+@pytest.mark.parametrize("name", problems())
+def test_every_problem_can_be_sent_to_the_gpu_worker(name):
+    assert pickle.loads(pickle.dumps(problems()[name])).name == name
+
+
+@pytest.mark.parametrize(
+    ("name", "reset"),
+    [("tuned-scan", ["notes"]), ("tuned-column-sum", []), ("tuned-layer-norm", []), ("atomic", ["result"])],
+)
+def test_whatever_a_run_leaves_changed_is_set_again_inside_the_time(name, reset, monkeypatch):
+    """Stale notes would give a scan the right answer too soon, so no check of its answer could tell."""
+    plan, calls = explore.plan(name, "9x200", 32), []
+    after = {b.name: b.values() + 1 if b.name in ("notes", "result") else b.values() for b in plan.buffers}
+    loaded = SimpleNamespace(
+        plan=replace(plan, buffers=plan.buffers[1:]),
+        addresses={buffer.name: 2**20 * place for place, buffer in enumerate(plan.buffers)},
+        queue=lambda: calls.append("launch"),
+        wait=lambda seconds: None,
+        cells=lambda cells: after[cells.buffer],
+    )
+    monkeypatch.setattr(timer.driver, "call", lambda _, *args: calls.append([a.value for a in args[:3]]))
+    contender = check_and_time._ours(loaded)
+    calls.clear()
+    contender.queue()
+    assert calls == [
+        *([loaded.addresses[each], 0, plan.buffer(each).nbytes // 4] for each in reset),
+        "launch",
+    ]
 
 
 def test_a_full_card_is_a_clear_refusal():

@@ -1,6 +1,6 @@
 """Timing a user's kernel, and the problems beyond the sum. The GPU's clock is played by a stand-in."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +33,8 @@ __global__ void sum(const float *x, float *partials, int n) {
 
 
 def took(case, us):
-    return bench.Measurement(*astuple(case)[:5], 4 * case.n, us, us - 0.1, us + 0.1, 5, 8.0, case.columns)
+    fields = astuple(case)
+    return bench.Measurement(*fields[:5], 4 * case.n, us, us - 0.1, us + 0.1, 5, 8.0, *fields[5:])
 
 
 @pytest.fixture
@@ -76,21 +77,38 @@ def test_a_wrong_answer_in_a_timed_run_has_no_time(time_kernel, monkeypatch):
         time_kernel(TREE, n=100, block=64)
 
 
+def test_column_sums_are_placed_beside_column_sums(time_kernel):
+    source = """
+    __global__ void column_sums(const float *x, float *sums, int rows, int columns) {
+        int column = blockIdx.x * blockDim.x + threadIdx.x;
+        if (column >= columns) return;
+        float total = 0;
+        for (int row = 0; row < rows; row++) total += x[row * columns + column];
+        sums[column] = total;
+    }"""
+    placing = time_kernel(source, n="5x64", block=32)
+    assert [m.name for m in placing.others] == ["tuned-column-sum"]
+    assert placing.contest.title == "Sum of each column, rows of 64"
+
+
 def test_the_command_never_times_the_model(no_gpu, command):
     status, out, err = command("bench", str(CASES / "ok-shuffle-atomic.py"), "--n", "64", "--block", "32")
     assert (status, out) == (2, "") and "needs a GPU" in err
     assert "Give its FILE" in command("bench", "--block", "32")[2]
 
 
-@pytest.mark.parametrize(("op", "columns"), [(op, min(columns, 50)) for op, columns in suite.PROBLEMS])
-def test_the_benchmark_takes_what_the_kernels_compute_and_not_one_wrong_element(op, columns):
-    for case in rivals.rivals(bench.BenchmarkCase("", 300, None, "float32", op, columns), []):
+@pytest.mark.parametrize("problem", suite.PROBLEMS, ids=lambda problem: problem.op)
+def test_the_benchmark_takes_what_the_kernels_compute_and_not_one_wrong_element(problem):
+    columns = min(problem.columns, 50)
+    cases = rivals.rivals(replace(problem, n=300, columns=columns), [])
+    assert cases
+    for case in cases:
         data = input_of(case)
         values = np.append(data.period[:-1], data.last).reshape(-1, columns or 300)
         plan = explore.plan(case.name, values.shape, case.block, data=values)
         result = np.array(model.answer(plan, Schedule()), float, ndmin=1)
         assert data.accepts(result, case.op), case.name
-        result[-1] += 1 + result[-1] / 100
+        result[-1] += 1 + abs(result[-1]) / 100
         assert not data.accepts(result, case.op), case.name
 
 

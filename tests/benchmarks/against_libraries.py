@@ -4,10 +4,12 @@ python tests/benchmarks/against_libraries.py [--recorded]
 """
 
 import sys
+from itertools import product
 
 from reduction_lab.engine import bench
 from reduction_lab.engine.analysis.timings.contests import contests
 from reduction_lab.engine.analysis.timings.ladder import against_cub
+from reduction_lab.engine.analysis.timings.results import CUB, TORCH
 
 FLOAT32_SUM = dict.fromkeys((2**6, 2**8, 2**10, 2**12), 0.97)
 FLOAT32_SUM |= {2**16: 1.05, 2**20: 1.05, 2**22: 1.05, 2**26: 0.99, 2**28: 0.99}
@@ -19,7 +21,11 @@ OVER_PYTORCH = {
     ("tuned-row-sum", 32_768): 1.0,
     ("tuned-softmax", 1024): 0.95,
     ("tuned-softmax", 32_768): 1.2,
+    ("tuned-column-sum", 1024): 1.2,
+    ("tuned-layer-norm", 1024): 1.1,
+    ("tuned-scan", 0): 1.1,
 }
+OVER_CUB = {("tuned-scan", 0): 0.95}
 
 
 def main():
@@ -38,12 +44,13 @@ def main():
         verdict = "met" if ratio >= target else "MISSED"
         print(f"{ours.dtype:8} {ours.op} {ours.n:>12,}  {ratio:.3f} x CUB, target {target}: {verdict}")
     for contest in contests(results):
-        for ours in contest.measurements:
-            if target := OVER_PYTORCH.get((ours.name, ours.columns)):
-                ratio = contest.over_torch(ours) or sys.exit("PyTorch was not timed.")
+        times = {each.name: each.median_us for each in contest.measurements}
+        for ours, (peer, targets) in product(contest.measurements, ((TORCH, OVER_PYTORCH), (CUB, OVER_CUB))):
+            if target := targets.get((ours.name, ours.columns)):
+                ratio = (times.get(peer) or sys.exit(f"{peer} was not timed.")) / ours.median_us
                 missed += ratio < target
                 verdict = "met" if ratio >= target else "MISSED"
-                print(f"{contest.title:24} {ratio:.3f} x PyTorch, target {target}: {verdict}")
+                print(f"{contest.title:34} {ratio:.3f} x {peer}, target {target}: {verdict}")
     return 1 if missed or results.wrong else 0
 
 

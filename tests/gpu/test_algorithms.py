@@ -6,7 +6,7 @@ import pytest
 from reduction_lab.engine import explore
 from reduction_lab.engine.backends import gpu
 from reduction_lab.engine.core.number_types import INPUT_TYPES
-from reduction_lab.engine.kernels import CATALOGUE
+from reduction_lab.engine.kernels import CATALOGUE, algorithm_named
 from reduction_lab.engine.kernels.tuned import TUNED
 
 VARIANTS = [(name, dtype, op) for name, a in CATALOGUE.items() for dtype in INPUT_TYPES for op in a.ops]
@@ -107,8 +107,12 @@ def test_the_fastest_float_sum_is_the_same_every_time():
     ("n", "block"), [("4x32", 32), ("3x1000", 256), ("1025x1024", 32), ("7x30001", 1024)]
 )
 def test_the_problems_beyond_the_sum_in_every_pass(name, n, block):
-    if name == "column-mean" and n == "7x30001":
+    algorithm = algorithm_named(name)
+    block = min(block, algorithm.blocks[-1])
+    if algorithm.vectors and n == "7x30001":
         n = "30001x7"
+    if name == "tuned-layer-norm":  # its threads hold half as much of a row as those of tuned-softmax
+        n = {"1025x1024": "1025x512", "7x30001": "7x15001"}.get(n, n)
     launches = explore.plan(name, n, block).launches
     for index, launch in enumerate(launches):
         shown = {"show_pass": index, "show_block": launch.blocks - 1}

@@ -4,6 +4,7 @@ import json
 from itertools import product
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from reduction_lab.engine import bench, explore
@@ -29,6 +30,28 @@ def test_single_pass_is_right_at_ragged_sizes(dtype, op):
     for n, block in product((1, 3, 511, 8191, 8193, 3_000_001), (32, 512, 1024)):
         run = gpu.run(explore.plan("single-pass", n, block, dtype, op, "signed", seed=n), None)
         assert run.result == run.reference.expected, (n, block)
+
+
+@pytest.mark.parametrize("block", [32, 128, 512])
+@pytest.mark.parametrize("n", [1, 515, 8193, 3_000_001])
+def test_the_look_back_scan_is_exact_in_whatever_order_its_blocks_run(n, block):
+    values = np.random.default_rng(n).integers(-9, 10, n)
+    run = gpu.run(explore.plan("tuned-scan", block=block, data=values), None, repeats=20, seconds=20)
+    assert len(run.answers) == 20
+    assert all(np.array_equal(answer.array, values.cumsum()) for answer in run.answers)
+
+
+@pytest.mark.parametrize(("n", "block"), [("70001x33", 32), ("4099x1023", 512), ("1000003x3", 1024)])
+def test_the_column_sums_have_the_same_bits_every_time(n, block):
+    run = gpu.run(explore.plan("tuned-column-sum", n, block, data="uniform"), None, repeats=30, seconds=20)
+    assert len(run.answers) == 30
+    assert len(set(run.answers)) == 1
+    np.testing.assert_allclose(run.result, run.reference.expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize(("name", "n"), [("tuned-scan", 2**24 + 3), ("tuned-column-sum", "9001x1001")])
+def test_a_ragged_size_is_still_right_after_its_timed_runs(name, n):
+    assert bench.time_of(name, n, 256).measurement.median_us > 0
 
 
 def test_a_small_benchmark_times_every_rung(device):

@@ -8,10 +8,8 @@ from hypothesis import strategies as st
 from reduction_lab.engine import explore
 from reduction_lab.engine.backends import model
 from reduction_lab.engine.backends.model.schedule import Schedule
-from reduction_lab.engine.core.errors import InputError
 from reduction_lab.engine.core.number_types import HALVES, INPUT_TYPES
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.kernels.tuned import TUNED
 
 
 def softmax(x):
@@ -120,14 +118,3 @@ def test_a_count_is_one_row_and_a_table_is_taken_whole_where_rows_do_not_matter(
     assert run("row-sum", n="2x5", data=np.arange(10)).result == (10, 35)
     assert run("sequential", n="2x5", data="arange").result == 45
     assert run("column-mean", n="5x2", data="arange").result == (4, 5)
-
-
-@pytest.mark.parametrize("name", TUNED)
-@pytest.mark.parametrize(("n", "block"), [("1x1", 32), ("3x1024", 32), ("3x1533", 64)])
-def test_a_tuned_kernel_is_right_and_raises_no_finding(name, n, block):
-    assert_clean(run(name, n=n, block=block, data="offset"))
-
-
-def test_the_tuned_softmax_refuses_a_row_that_its_block_cannot_hold():
-    with pytest.raises(InputError, match="rows of up to 1,024, not 1,025"):
-        explore.plan("tuned-softmax", 1025, 32)

@@ -27,6 +27,7 @@ class Contest:
         first, *_ = every = tuple(measurements)
         work = work_of(first.op)
         problem = problems()[work].title.removeprefix("inclusive ") if work in problems() else work
+        problem += " of each column" if first.by_column else ""
         rows = f", rows of {first.columns:,}" if first.columns else ""
         slowest_first = tuple(sorted(every, key=lambda m: -m.median_us))
         return cls(slowest_first, problem + rows, f"{size_text(first.n)} {first.dtype} values")
@@ -42,9 +43,9 @@ class Contest:
 
 def contests(results: BenchmarkResults) -> list[Contest]:
     """One contest for each problem other than the plain sum."""
-    groups: dict[tuple[str, int], list[Measurement]] = {}
+    groups: dict[tuple[str, int, bool], list[Measurement]] = {}
     for m in results.by_problem:
-        groups.setdefault((work_of(m.op), m.columns), []).append(m)
+        groups.setdefault((work_of(m.op), m.columns, m.by_column), []).append(m)
     return [Contest.of(group) for group in groups.values()]
 
 

@@ -25,7 +25,9 @@ class BenchmarkCase:
     dtype: str = "float32"
     op: str = "sum"
     columns: int = 0
-    """The length of a row, if each row has its own answer. `n` counts the values of all rows."""
+    """The length of a row, if the input is a table. `n` counts the values of all rows."""
+    by_column: bool = False
+    """Whether each column of the table has its own answer. Otherwise each row has."""
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,11 @@ class Measurement:
     host_us: float
     """The median time that the host takes to queue the work. It is no part of the other times."""
     columns: int = 0
+    by_column: bool = False
 
     @property
     def case(self) -> BenchmarkCase:
-        return BenchmarkCase(self.name, self.n, self.block, self.dtype, self.op, self.columns)
+        return BenchmarkCase(self.name, self.n, self.block, self.dtype, self.op, self.columns, self.by_column)
 
     @property
     def gb_per_s(self) -> float:
@@ -137,7 +140,8 @@ class BenchmarkResults:
 def as_csv(measurements: Iterable[Measurement], origin: Origin) -> str:
     """Every row says where it was measured, so that none loses its label in a spreadsheet."""
     source = {"origin": origin.kind, "device": origin.device, "date": origin.date}
-    header = [*(name for name in _FIELDS if name != "columns"), "gb_per_s", *source, "columns"]
+    last = ("columns", "by_column")
+    header = [*(name for name in _FIELDS if name not in last), "gb_per_s", *source, *last]
     text = io.StringIO()
     table = csv.DictWriter(text, header, lineterminator="\n")
     table.writeheader()

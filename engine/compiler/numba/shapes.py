@@ -81,6 +81,7 @@ def _follow(
                     ndim = len(_indices(args[1])) if len(args) > 1 else 1
                     use.atomic |= "atomic." in text
                     use.dtype = "uint32" if text.endswith((".inc", ".dec", "arrive_last")) else use.dtype
+                    use.dtype = "uint64" if text.endswith((".publish", ".peek")) else use.dtype
         use.ndim = max(use.ndim, ndim)
 
 

@@ -54,7 +54,10 @@ NAMES = set().union(
     _words("add sub mul and_ or_ xor lt gt", "operator"),
     _words("range len min max sum abs int float bool round pow divmod print enumerate zip", "builtins"),
     _words("ValueError IndexError RuntimeError AssertionError", "builtins"),
-    _words("load_16_bytes arrive_last", "reduction_lab.engine.compiler.numba_intrinsics"),
+    _words(
+        "load_16_bytes store_16_bytes prefetch publish peek arrive_last",
+        "reduction_lab.engine.compiler.numba_intrinsics",
+    ),
 )
 """What a kernel may refer to, by full name."""
 

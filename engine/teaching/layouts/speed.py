@@ -34,7 +34,7 @@ _SIZES = (
 _BEYOND = (
     "The short teaching kernels give each thread only a few values, so they spend much of their time in the "
     "tree. A **tuned** kernel first combines many values per thread in registers. GB/s counts the data that "
-    "must be moved: the input, and for a scan or a softmax also the output."
+    "must be moved: the input, and for a scan, a softmax or a layer norm also the output."
 )
 
 
