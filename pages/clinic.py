@@ -36,7 +36,7 @@ renderer.draw(answer_layout((settings.case("fault"), settings.case("fix")), faul
 st.caption(f"In a terminal: `reduction-lab lesson {lesson.name}`")
 
 # These come last, since they run the kernels many more times.
-if not lesson.has_bug:
+if lesson.topic == "rounding":
     with renderer.slots["rounding"]:
         renderer.draw(more_runs.rounding(settings))
 with renderer.slots["gpu"]:

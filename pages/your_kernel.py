@@ -32,6 +32,7 @@ from reduction_lab.pages.widgets.your_kernel.fix import (
 from reduction_lab.pages.widgets.your_kernel.outputs import output_arrays
 from reduction_lab.pages.widgets.your_kernel.settings import given_settings
 from reduction_lab.pages.widgets.your_kernel.source import header_list, repair_offer, source_bar
+from reduction_lab.pages.widgets.your_kernel.speed import speed
 from reduction_lab.pages.widgets.your_kernel.timing import timing
 from reduction_lab.pages.widgets.your_kernel.verdict import PLAYER, show_picture, show_verdict
 
@@ -94,6 +95,7 @@ if wants_outputs:
     output_arrays(report)
 if wants_ptx:
     ptx_listing(report)
+speed_place = st.container(key="own-speed")
 timing(outcome)
 if runs := Runs.of(report):
     Renderer().draw(gpu_runs_layout(runs, "own-runs", report.trace.title))
@@ -103,3 +105,5 @@ st.subheader(heading(report), anchor=False)
 move_to(outcome, overview(report, key="own-overview", choosable=not (outcome.swept or pair)))
 if report.trace.totals:
     st.html(totals_html({"Total": report}))
+with speed_place:
+    speed(outcome)

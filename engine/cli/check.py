@@ -83,8 +83,8 @@ def _check(args: argparse.Namespace) -> int:
     if points_to_exec := KERNEL_ALONE in report.notes and not args.json:  # too much to leave among the notes
         shown = replace(shown, notes=tuple(note for note in shown.notes if note != KERNEL_ALONE))
     status = finish(shown, args, name_of(args.file), extra)
+    file = shlex.quote(args.file) if args.file.endswith((".py", ".cu")) else "FILE"
     if points_to_exec:
-        file = shlex.quote(args.file) if args.file.endswith((".py", ".cu")) else "FILE"
         show("", styled(KERNEL_ALONE.replace("FILE", file), "bold yellow"), wrap=False)
     if swept and not args.json:
         show("", styled(swept.summary, "bold red" if swept.exit_status else "bold green"), wrap=False)
@@ -93,4 +93,15 @@ def _check(args: argparse.Namespace) -> int:
     if swept and swept.exit_status == 2 and status != 2:
         complain(f"{swept.summary} Allow more time with --seconds.")
     status = swept.exit_status if swept else status
+    if not (status or args.json):
+        pointer = f"How fast is it, and why? Run: reduction-lab profile {file} {_for_profile(args)}"
+        show("", styled(pointer.rstrip(), "dim"), wrap=False)
     return 1 if args.strict and not status and report.verdict == "unverified" else status
+
+
+def _for_profile(args: argparse.Namespace) -> str:
+    """The given options that say what the kernel is. The sizes are left for `profile` to choose."""
+    named = given(args, "kernel", "block", "shared_bytes", "dtype", "op", "per", "result", "passes")
+    pairs = [*named.items(), *(("arg", each) for each in args.arg if "[" not in each)]
+    words = [word for name, value in pairs for word in (f"--{name.replace('_', '-')}", str(value))]
+    return shlex.join([*words, *(word for folder in args.include for word in ("-I", folder))])

@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "run a built-in reduction and show its steps",
     "lesson": "list the classic bugs, or run one and its fix",
     "check": "find what is wrong with your own Numba or CUDA C++ kernel",
+    "profile": "say how fast your kernel is, what limits it and what to change, with or without a GPU",
     "exec": "run a whole Numba script or CUDA C++ program with no GPU, and check every launch",
     "exercise": "list the workshop's exercises, print a starter, or mark your answer",
     "grade": "mark a folder of students' kernels against a task of your own",
@@ -85,7 +86,7 @@ def _dispatch(words: list[str]) -> int:
     parser = Parser(
         prog=f"reduction-lab {name}",
         description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
-        epilog=STATUSES if name in ("run", "lesson", "check", "exec") else None,
+        epilog=STATUSES if name in ("run", "lesson", "check", "profile", "exec") else None,
         allow_abbrev=False,
     )
     module.add_arguments(parser)

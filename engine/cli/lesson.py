@@ -79,7 +79,7 @@ def _explain(case: Case) -> None:
         show("", styled(heading, "bold"), Padding(Markdown(words), (0, 0, 0, 2)))
     if not case.variant.fixed:
         show("", styled(f"Next: reduction-lab lesson {each.name} --fixed", "dim"))
-    elif each.has_bug and not case.variant.algorithm:
+    elif each.topic != "rounding" and not case.variant.algorithm:
         before, after = (each.source(v).splitlines() for v in (each.faults[0], case.variant))
         colours = {"-": "red", "+": "green"}
         lines = list(unified_diff(before, after, n=1, lineterm=""))[3:]

@@ -65,7 +65,7 @@ _ALGORITHMS = (
     Algorithm(
         "warp-shuffle",
         "Warp shuffles",
-        "The lanes of a warp read each other's registers. Shared memory holds just one result a warp, and "
+        "The lanes of a warp read each other's registers. Shared memory holds just one result per warp, and "
         "one barrier is enough.",
         reductions.looping(fewest_per_thread=1, cells_per_warp=1),
         WHOLE_WARPS,
@@ -87,7 +87,7 @@ _ALGORITHMS = (
     ),
     Algorithm(
         "atomic",
-        "One atomic a value",
+        "One atomic per value",
         "Every thread puts its value straight into the result. That is short and safe, but all the threads "
         "queue for one cell, in an order that can change from run to run.",
         reductions.atomic,

@@ -60,7 +60,7 @@ class AccessPattern:
         return keys >> 32, keys & 0xFFFFFFFF
 
     def per_request(self, request: np.ndarray, amounts: np.ndarray | None = None) -> np.ndarray:
-        return np.bincount(request, amounts, len(self.weight))
+        return np.bincount(request.astype(np.intp), amounts, len(self.weight))
 
     @cached_property
     def sectors(self) -> np.ndarray:

@@ -40,7 +40,7 @@ def _most_per_group(keys: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, n
     return pairs[0][starts], np.maximum.reduceat(counts, starts)
 
 
-def shared_cycles(atomics: AccessPattern, code: Assembled, card: Card) -> np.ndarray:
+def shared_cycles(atomics: AccessPattern, code: Assembled, occupancy: Occupancy, card: Card) -> np.ndarray:
     """For each request, how long it occupies the multiprocessor's banks."""
     instruction, cost = atomics.instruction, card.shared_atomic_cycles
     amount = instruction.operands[-1]
@@ -53,8 +53,13 @@ def shared_cycles(atomics: AccessPattern, code: Assembled, card: Card) -> np.nda
     # Any other type becomes a loop of compare-and-swap, in which a block's warps spoil each other's tries.
     visit = atomics.issue * (atomics.block.max() + 1) + atomics.block
     visits, rivals = _most_per_group(atomics.offset, visit[atomics.request])
-    crowded = rivals[visits.searchsorted(visit)] * cost["float_same_cell"] / _WARPS_IN_THE_BENCHMARK
-    return np.maximum(rounds * cost["float"], crowded)
+    which = visits.searchsorted(visit)
+    crowded = rivals[which] * cost["float_same_cell"] / _WARPS_IN_THE_BENCHMARK
+    # Only one rival wins per try, so with few blocks side by side it is the tries' latency that counts.
+    latency = card.latency_cycles
+    one_try = 2 * latency["shared"] + latency["simple"] + latency["branch"]
+    in_turn = (rivals / np.bincount(which))[which] * one_try / occupancy.side_by_side
+    return np.maximum.reduce([rounds * cost["float"], crowded, in_turn])
 
 
 def global_queue(atomics: AccessPattern, code: Assembled, occupancy: Occupancy, card: Card) -> Queued:
@@ -84,13 +89,18 @@ def _busiest(
     for own in np.split(np.arange(len(issues)), np.flatnonzero(np.diff(issues)) + 1):
         places, which = np.unique(place[own], return_inverse=True)
         block = atomics.block[request[own]]
-        visitors = np.bincount(np.unique(which << 8 | block) >> 8)
-        in_common = np.bincount(which, load[own])[2 * visitors > len(np.unique(block))]
+        visitors = np.bincount(np.unique(which << 8 | block.astype(np.intp)) >> 8)
+        in_common = np.bincount(which, load[own])[visitors >= _nearly_all(len(np.unique(block)))]
         in_use = float(places[-1] - places[0] + 1)
         if (np.diff(place[own][np.diff(block, prepend=-1) != 0]) >= 0).all() and not len(in_common):
             in_use /= occupancy.waves  # Each block has places further on, and only some blocks run at once.
         total += max(in_common.max(initial=0), load[own].sum() / max(in_use, 1))
     return total
+
+
+def _nearly_all(blocks: int) -> int:
+    """So many sampled blocks hardly meet at one place by chance, so all of the grid's are taken to."""
+    return blocks - 1 if blocks > 4 else blocks
 
 
 def _retrying(atomics: AccessPattern, occupancy: Occupancy, card: Card) -> Queued | None:

@@ -71,6 +71,10 @@ def _worst(amounts: dict[AccessPattern, float]) -> AccessPattern:
     return max(amounts, key=lambda each: (lines[each.instruction.line], amounts[each]))
 
 
+def _array(accesses: AccessPattern) -> str:
+    return "a local array" if accesses.memory.space == "local" else f"the array {accesses.memory.name}"
+
+
 def bandwidth(counts: LaunchCounts) -> Bound:
     read, written = counts.memory_bytes(loads=True), counts.memory_bytes(loads=False)
     in_memory = counts.card.memory_us(read, written)
@@ -79,7 +83,7 @@ def bandwidth(counts: LaunchCounts) -> Bound:
     }
     if sum(in_l2.values()) > in_memory:
         worst = _worst(in_l2)
-        why = f"{worst.memory.name} is fetched or stored so often that the L2 cache cannot keep up."
+        why = f"The array {worst.memory.name} is fetched or stored so often that the L2 cache cannot keep up."
         remedy = "Keep values that are used several times in registers or in shared memory."
         return Bound("bandwidth", sum(in_l2.values()), worst.instruction.line, why, remedy)
     if not in_memory:
@@ -104,7 +108,7 @@ def uncoalesced(counts: LaunchCounts) -> Bound:
     worst = _worst(times)
     sectors, wanted = worst.mean(worst.sectors), worst.mean(worst.wanted_bytes)
     why = (
-        f"Each time a warp {'reads' if worst.is_load else 'writes'} {worst.memory.name}, it touches "
+        f"Each time a warp {'reads' if worst.is_load else 'writes'} {_array(worst)}, it touches "
         f"{rounded(sectors)} sectors of {SECTOR} bytes, and uses only {rounded(wanted)} of those "
         f"{rounded(sectors * SECTOR)} bytes. Neighbouring threads use cells that are far apart."
     )
@@ -123,7 +127,7 @@ def bank_conflicts(counts: LaunchCounts) -> Bound:
     worst = _worst(times)
     trips = worst.mean(worst.trips)
     why = (
-        f"A warp's access to {worst.memory.name} takes {rounded(trips)} trips to shared memory instead of "
+        f"A warp's access to {_array(worst)} takes {rounded(trips)} trips to shared memory instead of "
         f"{rounded(trips - worst.mean(worst.replays))}, because its threads want different cells of one bank."
     )
     remedy = (
@@ -148,18 +152,16 @@ def atomics(counts: LaunchCounts) -> Bound:
     if sum(shared.values()) > queued_us(counts):
         worst = _worst(shared)
         updates = worst.total(worst.per_request(worst.request))
-        why = f"{rounded(updates)} atomics update {worst.memory.name}, and those on one cell must take turns."
+        why = f"{rounded(updates)} atomics update {_array(worst)}, and those on one cell must take turns."
         remedy = "Combine values in a register first, and then across the warp with shuffles."
         return Bound("atomics", sum(shared.values()), worst.instruction.line, why, remedy)
     if not counts.queues:
         return Bound("atomics")
     worst = _worst({each: queued.microseconds for each, queued in counts.queues.items()})
     queued, launch = counts.queues[worst], counts.sample.launch
-    why = f"{rounded(queued.updates)} atomics update {worst.memory.name}, and they must take turns."
+    why = f"{rounded(queued.updates)} atomics update {_array(worst)}, and they must take turns."
     if queued.retries:
-        why = (
-            f"Threads compete for {worst.memory.name}. Each time one of them wins, all others must try again."
-        )
+        why = f"Threads compete for {_array(worst)}. Each time one of them wins, all others must try again."
     remedy = "Combine a block's values first, so that one thread per block does one atomic."
     if queued.updates <= launch.blocks or queued.retries:
         remedy = "Let each thread combine many values in a loop, so that far fewer blocks do an atomic each."

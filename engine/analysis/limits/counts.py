@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core.geometry import SECTOR
+from ...core.geometry import SECTOR, WARP
 from .accesses import AccessPattern, accesses_of
 from .assembler import UNROLLED_BY, Assembled
 from .atomics import Queued, global_queue, shared_cycles
@@ -45,7 +45,11 @@ class LaunchCounts:
             if each.memory.space != "shared":
                 cycles = np.maximum(each.trips, each.lines / _LINES_PER_CYCLE)
             else:
-                cycles = shared_cycles(each, self.code, self.card) if each.is_atomic else each.trips
+                cycles = (
+                    shared_cycles(each, self.code, self.occupancy, self.card)
+                    if each.is_atomic
+                    else each.trips
+                )
             found[each] = self.busy_us(each.total(cycles))
         return found
 
@@ -101,6 +105,7 @@ class LaunchCounts:
             for each in self.accesses
             if each.memory.space != "shared"
             and not each.is_atomic
+            and each.mean(each.sectors) > 4 * WARP / SECTOR  # as many as a warp of floats has to touch
             and each.total(each.sectors) >= 2 * each.total(np.ceil(each.wanted_bytes / SECTOR))
         ]
 

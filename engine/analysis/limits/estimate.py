@@ -50,12 +50,12 @@ def estimate_from(samples: Iterable[Sample], card: Card) -> Estimate:
     summed = []
     for same in zip(*(limits for _, limits in launches), strict=True):
         longest = max(range(len(same)), key=lambda index: same[index].microseconds)
-        bound = replace(same[longest], microseconds=sum(each.microseconds for each in same))
+        bound = replace(same[longest], microseconds=float(sum(each.microseconds for each in same)))
         summed.append((bound, launches[longest][0].sample.launch.kernel))
     summed.sort(key=lambda pair: -pair[0].microseconds)
     return Estimate(
         card,
-        total,
+        float(total),
         tuple(bound for bound, _ in summed),
         summed[0][1],
         used,

@@ -10,12 +10,12 @@ HARRIS_URL = "https://developer.download.nvidia.com/assets/cuda/files/reduction.
 # Each rung: what it changes, and the speed-up over the first that Harris published for it.
 LADDER: dict[str, tuple[str, float | None]] = {
     "interleaved-divergent": ("The starting point", 1.0),
-    "interleaved-strided": ("Fewer divergent warps, no %", 2.33),
+    "interleaved-strided": ("Fewer divergent warps", 2.33),
     "sequential": ("No bank conflicts", 4.68),
-    "first-add": ("Two values a thread", 8.34),
+    "first-add": ("Two values per thread", 8.34),
     "unrolled-warp": ("Fewer block barriers", 15.01),
     "fully-unrolled": ("No loop in the tree", 21.16),
-    "grid-stride": ("Many values a thread", 30.04),
+    "grid-stride": ("Many values per thread", 30.04),
     "warp-shuffle": ("Registers, not shared memory", None),
     "single-pass": ("16-byte loads, one launch", None),
 }

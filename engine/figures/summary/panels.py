@@ -12,7 +12,7 @@ from ...analysis.costs import totals
 from ...analysis.findings.finding import Finding
 from ...analysis.report import Report
 from ...analysis.timings.results import Timed
-from ...core.markup import tag
+from ...core.markup import element, tag
 from ..canvas.source import Tokens, highlighted, text_of
 from . import vector
 from .counts import COUNTS
@@ -171,6 +171,11 @@ def lines_html(source: str, language: str, lit: Collection[int] = ()) -> str:
 
 def listing_html(source: str, language: str = "numba", lit: Collection[int] = ()) -> str:
     return f'<div class="rl-code boxed">{lines_html(source, language, lit)}</div>'
+
+
+def line_html(source: str, language: str, number: int) -> str:
+    """One line of a source, lit."""
+    return element("div", "rl-code boxed", _line(number, highlighted(source, language)[number - 1], "lit"))
 
 
 def difference_html(

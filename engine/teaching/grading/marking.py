@@ -21,6 +21,7 @@ from .data import Fresh, require_sign
 from .judging import explained, fault_of
 from .staging import A_MOMENT, Compiler, Stage
 from .task import Task, Trial
+from .time_limit import judge_time
 
 Progress = Callable[..., object]
 
@@ -116,6 +117,9 @@ def mark_compiled(
             if fault and (report.trace.unfinished or not every):
                 break
         assert shown is not None
+        if task.most_us and not shown[0].fault:
+            marks.append(Mark(task.timed, *judge_time(stage)))
+            shown = (marks[-1], *shown[1:]) if marks[-1].fault else shown
         chosen, prepared, report = shown
         block = chosen.failure.block if chosen.failure else 0
         if (backend != "model" or block) and not report.trace.unfinished:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ...bench.profiler.subject import REALISTIC_N
 from ...compiler.limits import RUN_SECONDS
 from ...core.data.patterns import Pattern
 from ...core.geometry import show
@@ -79,6 +80,8 @@ class Task:
 
     tree: bool = False
     limits: Mapping[str, Limit] = field(default_factory=dict)
+    most_us: float | None = None
+    timed_n: Shape | None = None
     seconds: float | None = None
 
     title: str
@@ -96,6 +99,14 @@ class Task:
     def problem(self) -> Problem | None:
         """The problem to solve. None if the task has a reference or an expression instead."""
         return problems()[self.op] if self.op else None
+
+    @property
+    def timed(self) -> Trial:
+        """The input on which `most_us` is judged. By default it has 2^24 values, in the longest rows."""
+        longest = max(self.trials, key=lambda trial: trial.n)
+        rest = longest.shape[1:]
+        shape = self.timed_n or (max(REALISTIC_N // math.prod(rest), 1), *rest)
+        return Trial("The estimated time", shape, longest.block, Pattern("digits"))
 
     def seconds_for(self, trial: Trial) -> float:
         """Of processor time for one run, so that a busy machine fails nobody."""
@@ -135,6 +146,10 @@ class Task:
         rules = [f"be a tree, with {atomics}"] if self.tree else []
         rules.append("have no bug, such as a race")
         rules += [f"take at most {most} {noun(cost)}" for cost, most in self.limits.items()]
+        if self.most_us:
+            rules.append(
+                f"take at most {self.most_us:g} µs for n = {show(self.timed.shape)}, by the estimate"
+            )
         what += f" of each {self.per}" if self.per else place
         return (
             f"The kernel must compute {what}, for n = {sizes}, in blocks of {blocks} threads. It must "

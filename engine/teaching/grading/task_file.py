@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...backends.model import MAX_ELEMENTS
+from ...bench.profiler.request import MOST_N
 from ...compiler import limits
 from ...core.choices import either, quoted, whole
 from ...core.data.counts import parse_size
@@ -126,6 +127,8 @@ _KEYS: dict[str, Reader] = {
         dict.fromkeys(COSTS, _of_type(int | str, 'a whole number, or a formula such as "2 * n"'))
     ),
     "seconds": _whole(1, int(limits.MAX_RUN_SECONDS)),
+    "most_us": _number,
+    "timed_n": lambda key, value: _size("n", value),
     "like": _text,
     "title": _text,
     "text": _text,
@@ -195,6 +198,10 @@ def _require_sense(keys: dict[str, Any]) -> None:
         raise InputError("Give the sizes to mark on, such as n = [1000, 4096].")
     if "block" not in keys and ("n" in keys or any("block" not in each for each in keys["trial"])):
         raise InputError("Give the threads in a block, such as block = 256.")
+    if not 0 < keys.get("most_us", 1) < math.inf:
+        raise InputError("most_us must be a time above 0, in microseconds.")
+    if "timed_n" in keys and "most_us" not in keys:
+        raise InputError("timed_n is the size for most_us. Give that too, such as most_us = 60.")
     problem = problems().get(keys.get("op", ""))
     counts = bool(problem and problem.answer == "bins")
     if "bins" in keys and not counts:
@@ -226,6 +233,10 @@ def _require_runnable(task: Task) -> None:
         )
     if task.edits and (not task.gap or task.starter.count(task.gap) != 1):
         raise InputError("Each edit replaces gap, which must stand in the starter exactly once.")
+    if task.timed.n > MOST_N or any(
+        len(task.timed.shape) != len(trial.shape) for trial in task.trials if task.timed_n
+    ):
+        raise InputError(f"timed_n must have as many sides as n, and at most {MOST_N:,} values.")
     for trial in task.trials:
         if trial.n > MAX_ELEMENTS:
             raise InputError(f"n is {trial.n:,}; the CPU model, which marks, takes up to {MAX_ELEMENTS:,}.")

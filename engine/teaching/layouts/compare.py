@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 from ...analysis.report import Report
 from ...analysis.story import Step
+from ...analysis.timings.contests import work_of
 from ...analysis.timings.results import Timed
+from ...analysis.timings.tables import size_text
 from ...core.text import counted
+from ...explore.estimates import estimate_of
 from ...figures.block.cells import Overlay
 from ...figures.summary import panels
 from ...kernels import Algorithm
+from .limits import limits_layout
 from .parts import Columns, Heading, Panel, Part, Player, Prose, Slot
 
 OPENING = ("interleaved-strided", "sequential")
@@ -71,6 +75,14 @@ def times_layout(times: Mapping[str, Timed | None]) -> Iterator[Part]:
     for title, timed in times.items():
         by_size.setdefault(timed.measurement.n if timed else None, {})[title] = timed
     yield from (Panel(panels.times_html(alike)) for alike in by_size.values())
+    cases = {title: timed.measurement.case for title, timed in times.items() if timed}
+    if len(cases) == 2 and len(by_size) == 1:
+        left, right = cases.values()
+        estimates = {title: estimate_of(case) for title, case in cases.items()}
+        yield Heading("What limits each one")
+        yield from limits_layout(
+            estimates, f"{size_text(left.n)} values", work_of(left.op) == work_of(right.op)
+        )
 
 
 def _main_difference(left: Report, right: Report) -> Difference:

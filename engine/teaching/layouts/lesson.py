@@ -4,17 +4,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from ...analysis.report import Report
+from ...analysis.timings.tables import size_text
 from ...backends.model.schedule import Schedule
+from ...core.markup import element
 from ...core.problems.reference import Result
 from ...figures.charts.float_order import error_figure
 from ...figures.charts.histogram import Runs, answer_label
 from ...figures.charts.race import first_race, race_figure
 from ...figures.summary import panels
-from ..lessons import LESSONS, Case, Lesson, guesses, rounding, words
+from ...figures.summary.limits import bar_html
+from ..lessons import LESSONS, Case, Lesson, guesses, rounding, timing, words
+from ..lessons.recordings import recordings
 from .gpu_runs import gpu_runs_layout
+from .limits import limits_layout
 from .parts import Chart, Columns, Heading, Links, PageLink, Panel, Part, Player, Prose, Slot, Tabs, Text
 
 SIDES = ("fault", "fix")
+_TIMED = f"{size_text(timing.TIMED_N)} values in blocks of {timing.TIMED_BLOCK} threads"
 _REVEAL = {"stage": "reveal"}
 
 
@@ -36,12 +42,14 @@ def answer_layout(cases: tuple[Case, Case], fault: Report, fix: Report, about: s
     """The slots "rounding", "schedules" and "gpu" are for the layouts below, which need more runs."""
     lesson, titles = cases[0].lesson, (cases[0].title, cases[1].title)
     cause, cure = words.headings(lesson)
-    yield Player((fault, fix), lesson.title, about, titles, start="finding")
+    yield Player((fault, fix), lesson.title, about, titles, "finding", lesson.overlay)
     yield Text(words.remarks(lesson, fault), "quiet")
     yield Slot("picture")
 
     yield Heading(cause)
     yield _cause(cases[0], fault)
+    if lesson.topic == "speed":
+        yield from _limits(cases)
 
     yield Heading(cure)
     yield Prose(lesson.cure)
@@ -55,6 +63,8 @@ def answer_layout(cases: tuple[Case, Case], fault: Report, fix: Report, about: s
 
     yield Heading("On a real GPU")
     yield Prose(lesson.today)
+    if lesson.topic == "speed":
+        yield from _recorded_times(cases)
     yield Slot("gpu")
 
     following = _following(lesson)
@@ -62,7 +72,7 @@ def answer_layout(cases: tuple[Case, Case], fault: Report, fix: Report, about: s
 
 
 def order_matters(lesson: Lesson, fault: Report) -> bool:
-    return not lesson.has_bug or first_race(fault) is not None
+    return lesson.topic == "rounding" or first_race(fault) is not None
 
 
 def schedules_layout(
@@ -104,12 +114,29 @@ def _cause(case: Case, fault: Report) -> Columns:
     lesson, findings = case.lesson, Panel(panels.findings_html(fault, "player"))
     told: list[Part] = [Prose(lesson.cause), *_about_variant(case, fault)]
     told += [Prose(f"**Try this.** {lesson.experiment}"), Slot("experiment")]
-    if not lesson.has_bug:
+    if lesson.topic == "speed":
+        return Columns([told])
+    if lesson.topic == "rounding":
         return Columns([[*told, Slot("schedules"), findings], [Slot("rounding")]])
     if race := first_race(fault):
         chart = Chart("race", lesson.title, partial(race_figure, fault, race))
         return Columns([[*told, findings], [chart, Slot("schedules")]])
     return Columns([told, [findings]])
+
+
+def _limits(cases: tuple[Case, Case]) -> Iterator[Part]:
+    estimates = {case.title: timing.estimate_of(timing.at_full_size(case)) for case in cases}
+    yield from limits_layout(estimates, _TIMED)
+
+
+def _recorded_times(cases: tuple[Case, Case]) -> Iterator[Part]:
+    if not (recorded := recordings()):
+        return
+    times = {case.title: time for case in cases if (time := recorded.time_of(timing.at_full_size(case)))}
+    if times:
+        bars = (bar_html(title, time, max(times.values()), "chosen") for title, time in times.items())
+        yield Panel(element("div", "rl-limits", element("div", "rl-time-bars", *bars)))
+        yield Text(f"{recorded.origin.label}. These are measured times for {_TIMED}.", "quiet")
 
 
 def _about_variant(case: Case, report: Report) -> Iterator[Part]:

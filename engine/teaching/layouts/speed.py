@@ -11,6 +11,7 @@ from ...figures.charts.contests import contests_figure
 from ...figures.charts.speed import Unit, block_figure, ladder_figure, size_figure
 from ...figures.summary.panels import listing_html
 from ...kernels.tuned import TUNED
+from .limits import ladder_limits_layout
 from .parts import Chart, Folded, Heading, Headlines, Panel, Part, Prose, Slot, Tabs, Text
 
 TITLE = "One sum, made faster one change at a time"
@@ -51,6 +52,9 @@ def speed_layout(results: BenchmarkResults, n: int, unit: Unit, compare_address:
     yield Prose(_LADDER.format(compare=compare_address))
     yield Prose(f"The 2007 figures are from [{ladder.HARRIS_CREDIT}]({ladder.HARRIS_URL}).", "quiet")
     yield Folded("All the figures at this size", [tables.ladder_table(results, n)])
+
+    yield Heading("Why each rung is faster")
+    yield from ladder_limits_layout([rung.measurement.case for rung in ladder.rungs(results, n)])
 
     yield from _beyond_the_sum(results)
 

@@ -58,7 +58,8 @@ class Case:
     @property
     def title(self) -> str:
         title = self.variant.title
-        return f"Fix: {title[0].lower()}{title[1:]}" if self.variant.fixed and self.lesson.has_bug else title
+        is_fix = self.variant.fixed and self.lesson.topic != "rounding"
+        return f"Fix: {title[0].lower()}{title[1:]}" if is_fix else title
 
     def plan(self, compile_kernel: Compile = kernel_of) -> tuple[Plan, tuple[str, ...]]:
         """The plan, and what the reader should know of how it was made."""

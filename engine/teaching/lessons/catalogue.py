@@ -28,6 +28,9 @@ _FOLDERS = (
     "softmax_overflow",
     "argmax_ties",
     "scan_in_place",
+    "uncoalesced_loads",
+    "atomic_per_thread",
+    "too_few_blocks",
 )
 
 LESSONS: dict[str, Lesson] = {

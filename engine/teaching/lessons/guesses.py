@@ -8,7 +8,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ...analysis.costs.requests import most_wasteful_request
+from ...analysis.limits.card import h100
 from ...core.problems.reference import Number
+from ...core.text import counted
+from ...core.trace.data import Kind
 
 if TYPE_CHECKING:
     from ...analysis.report import Report
@@ -48,6 +52,23 @@ def _found(report: Report, *kinds: str) -> bool:
     return any(finding.kind in kinds for finding in report.findings)
 
 
+def _atomics(report: Report) -> int:
+    """How many the shown block does."""
+    return int((report.trace.events.kind == Kind.ATOMIC).sum())
+
+
+def sectors_per_load(count: int) -> Guess:
+    def holds(report: Report) -> bool:
+        request = most_wasteful_request(report.trace, report.story.steps[0])
+        return request is not None and len(request.sectors) == count
+
+    return Guess(counted(count, "sector"), holds)
+
+
+def multiprocessors_at_work(count: int) -> Guess:
+    return Guess(f"{count} of them", lambda report: report.trace.passes[0].blocks == count)
+
+
 def exactly(number: int) -> Guess:
     return Guess(f"Exactly {number}", lambda report: report.result == number and not report.correct)
 
@@ -82,6 +103,15 @@ EXACT = Guess("The exact sum, to the last digit", lambda report: report.result =
 ROUNDED = Guess(
     "Nearly the sum: the last digits differ",
     lambda report: bool(report.correct) and report.result != report.expected,
+)
+ONE_TURN_PER_BLOCK = Guess("One: the GPU combines a block's additions", lambda report: _atomics(report) == 1)
+ONE_TURN_PER_THREAD = Guess(
+    "One for each of its threads",
+    lambda report: _atomics(report) == min(report.trace.n, report.story.threads),
+)
+EVERY_MULTIPROCESSOR = Guess(
+    "All of them: the GPU shares the loop out",
+    lambda report: report.trace.passes[0].blocks >= h100().multiprocessors,
 )
 OTHER = Guess("Something else", lambda report: True)
 

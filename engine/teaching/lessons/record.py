@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from ...core.problems import Problem, problems
+from ...figures.block.cells import Overlay
 from .guesses import Guess
 
 POWERS_OF_TWO = tuple(2**k for k in range(1, 11))
@@ -22,6 +24,7 @@ class Variant:
 
 
 FAULT = Variant("faulty", "The fault")
+SLOW = Variant("faulty", "The slow kernel")
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,15 @@ class Lesson:
     """The order in which the CPU model runs it, unless the reader picks another."""
     seeds: tuple[int, ...] = (0, 1, 2)
     """Random schedules that are worth trying."""
-    has_bug: bool = True
+    topic: Literal["bug", "rounding", "speed"] = "bug"
+    """A lesson on rounding or on speed has no bug: all its kernels give a right answer."""
+    asks: str = "What do you predict?"
+    overlay: Overlay = "values"
+    """The overlay that its picture opens with."""
+
+    @property
+    def has_bug(self) -> bool:
+        return self.topic == "bug"
 
     @property
     def problem(self) -> Problem:

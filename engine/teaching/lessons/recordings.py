@@ -16,6 +16,7 @@ from .case import Case, opening_cases
 from .catalogue import LESSONS
 from .rounding import RoundingSurvey, survey
 from .running import lesson
+from .timing import at_full_size, measure
 
 FILE = Path(__file__).with_name("recordings.json")
 COMMAND = "reduction-lab lesson --record engine/teaching/lessons/recordings.json"
@@ -26,6 +27,11 @@ class Recordings:
     origin: Origin
     outcomes: dict[str, DeviceOutcome]
     rounding: RoundingSurvey
+    times: dict[str, float]
+    """In microseconds, for the lessons on speed."""
+
+    def time_of(self, case: Case) -> float | None:
+        return self.times.get(_key(case))
 
     def of(self, case: Case) -> DeviceOutcome | None:
         """Only for the very settings and source that were recorded."""
@@ -40,6 +46,10 @@ def recorded_cases() -> list[Case]:
         for variant in each.variants
     ]
     return [*opening_cases(), *others]
+
+
+def timed_cases() -> list[Case]:
+    return [at_full_size(case) for case in opening_cases() if case.lesson.topic == "speed"]
 
 
 def record(progress: Callable[[float, str], None] = lambda fraction, text: None) -> dict[str, Any]:
@@ -67,6 +77,7 @@ def record(progress: Callable[[float, str], None] = lambda fraction, text: None)
         "command": COMMAND,
         "runs": runs,
         "rounding": {"sizes": rounding.sizes, "errors": rounding.errors},
+        "times": {_key(case): measure(case) for case in timed_cases()},
     }
 
 
@@ -85,7 +96,8 @@ def recordings(file: Path = FILE) -> Recordings | None:
         for run in document["runs"]
     }
     errors = {order: tuple(each) for order, each in document["rounding"]["errors"].items()}
-    return Recordings(origin, outcomes, RoundingSurvey(origin, tuple(document["rounding"]["sizes"]), errors))
+    rounding = RoundingSurvey(origin, tuple(document["rounding"]["sizes"]), errors)
+    return Recordings(origin, outcomes, rounding, document["times"])
 
 
 def _key(case: Case) -> str:

@@ -120,6 +120,17 @@ _SYMPTOMS = (
             ("half-total-stalls", "A float16 total sticks at a power of two."),
         ),
     ),
+    Symptom(
+        "slow",
+        "Right, but slow",
+        "Old advice is mostly about the tree. On a current GPU, it matters far more how the input is read "
+        "and how many threads share one cell. `reduction-lab profile` names the limit of your own kernel.",
+        (
+            ("uncoalesced-loads", "Each thread loops over a stretch, or a row, of its own."),
+            ("atomic-per-thread", "Every thread adds to the result with an atomic."),
+            ("too-few-blocks", "The grid has one block, or only a few."),
+        ),
+    ),
 )
 
 SYMPTOMS = {symptom.name: symptom for symptom in _SYMPTOMS}

@@ -36,11 +36,13 @@ def order_title(order: Schedule) -> str:
 
 def headings(lesson: Lesson) -> tuple[str, str]:
     """The headings over the lesson's cause and over its cure."""
-    return ("What goes wrong", "The fix") if lesson.has_bug else ("Why they differ", "What to do")
+    if lesson.topic == "rounding":
+        return "Why they differ", "What to do"
+    return "What goes wrong" if lesson.has_bug else "Why it is slow", "The fix"
 
 
 def fault_label(lesson: Lesson) -> str:
-    return "Fault" if lesson.has_bug else "Order of addition"
+    return "Order of addition" if lesson.topic == "rounding" else "Fault"
 
 
 def on_model(schedule: str) -> str:
@@ -52,8 +54,8 @@ def question(case: Case) -> str:
     values = result_text(tuple(case.values.tolist()), most=_FEW) if case.n <= _FEW else PATTERNS[case.data]
     return (
         f"with {case.block} threads per block. The input is {case.n:,} values of {case.lesson.dtype} "
-        f"({values.strip('[]')}), and the right answer is **{result_text(case.expected, most=8)}**. What do "
-        "you predict?"
+        f"({values.strip('[]')}), and the right answer is **{result_text(case.expected, most=8)}**. "
+        f"{case.lesson.asks}"
     )
 
 

@@ -52,7 +52,7 @@ def answer(name, schedule="lock-step", seed=0, **case):
 
 
 def test_every_lesson_with_a_bug_is_listed():
-    assert list(FAULTS) == [name for name in LESSONS if name != "float-order"]
+    assert list(FAULTS) == [name for name, each in LESSONS.items() if each.has_bug]
 
 
 @pytest.mark.parametrize("name", FAULTS)

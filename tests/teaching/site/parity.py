@@ -5,11 +5,13 @@ import random
 from itertools import chain, cycle, product
 
 from reduction_lab.engine import explore
+from reduction_lab.engine.analysis.timings.results import BenchmarkCase
 from reduction_lab.engine.backends.model.schedule import SCHEDULES
+from reduction_lab.engine.explore.estimates import estimate_of
 from reduction_lab.engine.figures.block.step_scenes import OVERLAYS
 from reduction_lab.engine.figures.payload import Choice, player_payload
 from reduction_lab.engine.kernels import CATALOGUE
-from reduction_lab.engine.teaching.lessons import LESSONS, lesson
+from reduction_lab.engine.teaching.lessons import LESSONS, Case, lesson, timing
 
 RAGGED = ((333, 64), (1001, 128), (4099, 256))
 """Each array size with its block size. Every block has several warps, and the last is not full."""
@@ -40,10 +42,20 @@ def cases(full):
     return [{"run": run, "overlay": overlay} for run, overlay in zip(runs, cycle(OVERLAYS))]
 
 
+def estimated(run):
+    """Compare and the lessons on speed show estimates, which a browser works out for itself."""
+    if run.get("algorithm") in ("interleaved-strided", "atomic", "histogram"):
+        return round(estimate_of(BenchmarkCase(run["algorithm"], 2**28, 256)).microseconds, 3)
+    if "name" in run and LESSONS[run["name"]].topic == "speed":
+        return round(timing.estimate_of(timing.at_full_size(Case.of(run["name"]))).microseconds, 3)
+    return None
+
+
 def outcome(case):
     """The report as JSON, with its result, steps and findings, and the words and numbers in its pictures."""
     report = (lesson if "name" in case["run"] else explore.run)(**case["run"], backend="model")
     document = report.to_json()
     del document["origin"]
     (run,) = player_payload([report], phone=False, only=Choice(overlay=case["overlay"]))["runs"]
+    document["estimate"] = estimated(case["run"])
     return json.loads(json.dumps(document | {"labels": [word[2] for word in run["pieces"]["words"]]}))

@@ -169,7 +169,8 @@ class Watch:
         """For each block, how many steps can pass before a comparison changes in any of its threads."""
         first, second, third = (snapshot.gaps[:, lanes.at] for snapshot in self.snapshots)
         slope = third - second
-        closing = (slope == second - first) & (slope != 0) & (third * slope <= 0)
+        # A comparison that changed in the watched turns counts too: they are unlike the next ones.
+        closing = (slope == second - first) & (slope != 0) & ((first - slope / self.step) * slope <= 0)
         self.is_counted |= bool(closing.any())
         until_change = np.full(batch.size, np.inf)
         until_change[lanes.at] = np.where(closing, -third / slope, np.inf).min(axis=0)

@@ -57,7 +57,9 @@ class Sampler:
         self.program: Program = parse(launch.kernel.ptx, launch.kernel.entry)
         blocks, self.stands_for = chosen_blocks(launch)
         self.batch = Batch(session, index, self.program, range(len(blocks)))
-        self.batch.sampled = np.stack(np.unravel_index(blocks, launch.grid[::-1])[::-1], axis=1)
+        self.batch.sampled = np.stack(
+            np.unravel_index(blocks.astype(np.intp), launch.grid[::-1])[::-1], axis=1
+        )
         self.threads = (self.batch.warp_of * WARP + self.batch.lane).astype(np.int32)
         self.loops: dict[int, Loop] = _loops(self.program)
         self.watches: dict[int, Watch] = {}

@@ -36,5 +36,5 @@ LESSON = Lesson(
     data=("uniform", "digits"),
     schedule="random",
     seeds=(0, 3, 4, 5),
-    has_bug=False,
+    topic="rounding",
 )

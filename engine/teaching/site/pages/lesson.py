@@ -62,7 +62,7 @@ class Views:
         slots = {
             "picture": "" if pair.order or fault.trace.origin.device else note(NO_PICTURE),
             "experiment": "" if self.machine.live else prose(ELSEWHERE, "site-quiet"),
-            "rounding": "" if lesson.has_bug else self._rounding_chart,
+            "rounding": self._rounding_chart if lesson.topic == "rounding" else "",
             "schedules": self._schedules(pair, renderer),
             "gpu": renderer.html(layouts.gpu_layout(first.titles, first.on_a_gpu())),
         }
