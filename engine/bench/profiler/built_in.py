@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from ...analysis.limits.speed import BuiltIn
 from ...analysis.timings.ladder import LADDER
-from ...analysis.timings.results import BenchmarkCase
+from ...analysis.timings.results import ON_VECTORS, BenchmarkCase
 from ...core.errors import LabError
 from ...core.number_types import INPUT_TYPES
 from ...core.problems import problems
@@ -33,16 +33,17 @@ def same_problem(call: Call) -> list[BuiltIn]:
 def plain_sums(call: Call) -> list[BuiltIn]:
     """The sums of the same values, as examples for a problem that has no built-in kernel."""
     claim = call.claim
-    is_like_a_sum = claim and (claim.answer.kind != "vector" or claim.framing.per == "row")
+    is_like_a_sum = claim and (claim.answer.kind != "vector" or claim.framing.per in ("row", "column"))
     return _solving(call, "sum") if is_like_a_sum else []
 
 
 def _solving(call: Call, op: str) -> list[BuiltIn]:
     per = call.claim.framing.per if call.claim else None
-    if call.dtype not in INPUT_TYPES or per not in (None, "row"):
+    if call.dtype not in INPUT_TYPES or per not in (None, "row", "column"):
         return []
-    in_rows = per == "row" or problems()[op].per_row
-    cases = rivals(BenchmarkCase("", call.n, None, call.dtype, op, call.shape[-1] if in_rows else 0), ())
+    columns = call.shape[-1] if per or problems()[op].per_row else 0
+    problem = BenchmarkCase("", call.n, None, call.dtype, op, columns, by_column=per == "column")
+    cases = [case for case in rivals(problem, ()) if case.name not in ON_VECTORS]
     found = []
     for case in [case for case in cases if case.name in LADDER][-_TOP_RUNGS:] or cases:
         with suppress(LabError):  # the size is beyond that kernel

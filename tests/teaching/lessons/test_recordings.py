@@ -23,7 +23,9 @@ def mocked(monkeypatch, tmp_path):
     """A file written by `record` from a mock GPU."""
     trace = replace(lesson("unwritten-tail", backend="model").trace, gpu=DeviceOutcome(histogram=ANSWERS))
     monkeypatch.setattr(module, "lesson", lambda *_, **__: Report(trace))
-    monkeypatch.setattr(module, "survey", lambda _: RoundingSurvey(Origin("gpu", "Mock"), (16,), {"tree": (0.5,)}))
+    monkeypatch.setattr(
+        module, "survey", lambda _: RoundingSurvey(Origin("gpu", "Mock"), (16,), {"tree": (0.5,)})
+    )
     monkeypatch.setattr(module, "measure", lambda _: 1.5)
     (file := tmp_path / "recordings.json").write_text(json.dumps(module.record(), allow_nan=False))
     return recordings(file)
