@@ -1,4 +1,4 @@
-"""`reduction-lab check FILE`: diagnose a Numba or CUDA C++ kernel, as a compiler would report it."""
+"""`reduction-lab check FILE`: diagnose a Numba, CUDA C++ or Triton kernel, as a compiler would report it."""
 
 import argparse
 import shlex

@@ -17,7 +17,7 @@ COMMANDS = {
     "serve": "open the app in a browser (the default)",
     "run": "run a built-in reduction and show its steps",
     "lesson": "list the classic bugs, or run one and its fix",
-    "check": "find what is wrong with your own Numba or CUDA C++ kernel",
+    "check": "find what is wrong with your own Numba, CUDA C++ or Triton kernel",
     "profile": "say how fast your kernel is, what limits it and what to change, with or without a GPU",
     "exec": "run a whole Numba script or CUDA C++ program with no GPU, and check every launch",
     "exercise": "list the workshop's exercises, print a starter, or mark your answer",

@@ -26,7 +26,7 @@ from .overwriting import output_file
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("task", metavar="TASK.toml", help="what is asked for; its reference is run as it is")
     parser.add_argument(
-        "files", nargs="+", metavar="FILE_OR_FOLDER_OR_ZIP", help="Numba or CUDA C++ submissions"
+        "files", nargs="+", metavar="FILE_OR_FOLDER_OR_ZIP", help="Numba, CUDA C++ or Triton submissions"
     )
     parser.add_argument(
         "-o",

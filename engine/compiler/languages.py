@@ -10,8 +10,9 @@ from .numba.language import NUMBA
 from .outline import Compiled
 from .paste.repair import Paste
 from .syntax.code import Code
+from .triton.language import TRITON
 
-LANGUAGES = {language.name: language for language in (CUDA, NUMBA)}
+LANGUAGES = {language.name: language for language in (CUDA, NUMBA, TRITON)}
 
 
 def language_of(text: str, filename: str) -> Language:
@@ -37,7 +38,9 @@ def source_of(kernel: Any) -> tuple[str, str]:
     for language in LANGUAGES.values():
         if language.source_of and (found := language.source_of(kernel)):
             return found
-    raise InputError(f"check takes source text or a @cuda.jit function, not {type(kernel).__name__}.")
+    raise InputError(
+        f"check takes source text or a @cuda.jit or @triton.jit function, not {type(kernel).__name__}."
+    )
 
 
 def with_variables_as_parameters(compiled: Compiled) -> Compiled:

@@ -115,6 +115,12 @@ class HostLaunch:
     shrunk: tuple[Shrunk, ...] = ()
     constants: Mapping[str, str] = field(default_factory=dict)
     """The lowered sizes that the kernel itself uses. It must be compiled with these among its `args`."""
+    follows_shapes: frozenset[str] = frozenset()
+    """The scalars that the host code works out from its arrays' shapes, such as strides."""
+    assumed: frozenset[str] = frozenset()
+    """The arrays and scalars that rest on sides which the host code leaves open."""
+    multiples_of_16: frozenset[str] = frozenset()
+    """The scalars for which Triton would compile that fact in."""
 
     @property
     def lengths(self) -> dict[str, int]:
@@ -157,6 +163,19 @@ class Parameter:
 
 
 @dataclass(frozen=True)
+class Autotuning:
+    """A kernel that is timed in several configurations on its real arrays, and then run in the fastest."""
+
+    line: int
+    configurations: tuple[Mapping[str, str], ...]
+    """Those that are checked, each as `args`. The kernel is compiled in the first."""
+    count: int
+    """How many there are in all."""
+    not_restored: frozenset[str]
+    """The arrays that keep what the timed runs leave in them."""
+
+
+@dataclass(frozen=True)
 class Compiled:
     kernel: Kernel
     parameters: tuple[Parameter, ...]
@@ -181,3 +200,8 @@ class Compiled:
     """The shape that `follows_n` was worked out for."""
     max_threads: int | None = None
     """Per block, from `__launch_bounds__`."""
+    read: Mapping[str, str] = field(default_factory=dict)
+    """The values that the launch or the user gives to parameters which are compiled in."""
+    is_specialised: bool = False
+    """Whether it is compiled for one launch and for `block`, so that any other needs another compilation."""
+    autotuning: Autotuning | None = None

@@ -54,8 +54,8 @@ class Source:
             return self._reader.kernels
         raise InputError(
             self._reader.why_no_kernel()
-            or "No kernel was found. It takes a function marked @cuda.jit (Numba) or __global__ (CUDA C++), "
-            "with its body. A device function needs a kernel that calls it."
+            or "No kernel was found. It takes a function marked @cuda.jit (Numba), @triton.jit or "
+            "__global__ (CUDA C++), with its body. A device function needs a kernel that calls it."
         )
 
     def choose(self, name: str | None) -> KernelCandidate:

@@ -7,6 +7,7 @@ import numpy as np
 from ...core.comparison import Comparison
 from ...core.number_types import number_type
 from ...core.problems.reference import Number
+from ...core.ptx.dialects import DIALECTS
 from ...core.trace.answer import Span, WrongValue, cell_at
 from ...core.trace.data import Trace
 from ...core.trace.hazards import (
@@ -122,7 +123,7 @@ def _origin(trace: Trace, value: WrongValue) -> str:
 
     cell = answer_cell_named(trace, value.index)
     if not value.line:
-        return f" No thread writes {cell}."
+        return f" No {'program' if DIALECTS[trace.language].hides_threads else 'thread'} writes {cell}."
     if value.made_of is None:
         return ""
     more = value.inputs - sum((last - first) // max(step, 1) + 1 for first, last, step in value.made_of)

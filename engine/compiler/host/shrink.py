@@ -115,7 +115,7 @@ class _Launch:
         factors = self._factors(related)
         # A number that the kernel spells out cannot follow, and so all sizes that equal it must stay.
         stuck = {*site.numbers, *(values(t) for t in site.constants.values() if not self._has_roots(t))}
-        stuck -= {*self.block, math.prod(self.block)}
+        stuck = stuck - {*self.block, math.prod(self.block)} | site.kept
         self.written = {
             term: size
             for term, size in self.written.items()
@@ -212,7 +212,8 @@ class _Launch:
 
     def inequalities(self) -> Iterator[Term]:
         """Comparisons that hold now and must go on holding, such as whether the threads cover a size."""
-        counts, lengths = [*self.counts.values()], [*self.lengths.values()]
+        counts = [term for term in self.counts.values() if self.values(term) not in self.site.kept]
+        lengths = [term for term in self.lengths.values() if self.values(term) not in self.site.kept]
         threads = [apply("*", axis, fixed(side)) for axis, side in zip(self.axes, self.block, strict=True)]
         threads = [term for term in threads if self.values(term) != 1]
         passed = set().union(*map(self._roots, counts))

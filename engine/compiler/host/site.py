@@ -44,3 +44,5 @@ class Site:
     """The host code's constants that the kernel uses too."""
     numbers: frozenset[int] = frozenset()
     """The whole numbers that are written out in the kernel."""
+    kept: frozenset[int] = frozenset()
+    """Sizes that are never scaled down, although the others may then fall below them."""

@@ -120,6 +120,7 @@ _OPERATIONS: dict[str, Callable[..., Any]] = FUNCTIONS | {
     "!": lambda a: not a,
     "&&": lambda a, b: bool(a and b),
     "||": lambda a, b: bool(a or b),
+    "next power of 2": lambda a: 1 << int.bit_length(max(a - 1, 0)),
     "tuple": lambda *parts: parts,
     "shape": lambda size: size if isinstance(size, tuple) else (size,),
     "item": tuple.__getitem__,
@@ -231,6 +232,8 @@ class Values:
             # The host may go on to choose another value; then that is the one it launches with.
             case "if" if self(parts[0]) is not None or any(arm in within(parts[0]) for arm in parts[1:]):
                 return any(self.set(arm, value, name) for arm in reversed(parts[1:]))
+            case "tuple" if isinstance(value, tuple) and len(value) == len(parts) > 1:
+                return sum(self.set(part, size, name) for part, size in zip(parts, value, strict=True)) > 0
             case "tuple" if len(sizes := dimensions(value) or ()) > 1:
                 padded = zip(parts, (*sizes, 1), strict=False)
                 return len(parts) >= len(sizes) and sum(self.set(p, size, name) for p, size in padded) > 0

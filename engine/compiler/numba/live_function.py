@@ -18,7 +18,7 @@ from ..python.allowed import DTYPES, NAMES, PREFIXES
 def source_of(kernel: Any) -> tuple[str, str] | None:
     """The text, and the kernel's name in it. None if `kernel` is no Python function."""
     function = _plain(kernel)
-    if function is None:
+    if function is None or type(kernel).__module__.startswith("triton."):
         return None
     placed: dict[int, str] = {}
     below: list[str] = []

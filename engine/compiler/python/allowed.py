@@ -5,12 +5,12 @@ import math
 import re
 
 
-def _words(names: str, under: str = "") -> set[str]:
+def words(names: str, under: str = "") -> set[str]:
     return {f"{under}.{name}".removeprefix(".") for name in names.split()}
 
 
 DTYPES = {
-    **{name: name for name in _words("int8 int16 int32 int64 uint8 uint16 uint32 uint64")},
+    **{name: name for name in words("int8 int16 int32 int64 uint8 uint16 uint32 uint64")},
     "float16": "float16", "half": "float16", "bfloat16": "bfloat16", "f2": "float16",
     "float32": "float32", "float64": "float64", "f4": "float32", "f8": "float64",
     "i1": "int8", "i2": "int16", "i4": "int32", "i8": "int64",
@@ -29,19 +29,19 @@ _CUDA = """
 """
 _HALF = "hadd hsub hmul hdiv hfma hneg habs hmax hmin heq hne hge hgt hle hlt hexp hlog hsqrt hrsqrt hrcp"
 NAMES = set().union(
-    _words(_CUDA, "numba.cuda"),
-    *(_words("x y z", f"numba.cuda.{name}") for name in ("threadIdx", "blockIdx", "blockDim", "gridDim")),
-    _words(
+    words(_CUDA, "numba.cuda"),
+    *(words("x y z", f"numba.cuda.{name}") for name in ("threadIdx", "blockIdx", "blockDim", "gridDim")),
+    words(
         "add sub max min nanmax nanmin inc dec exch and_ or_ xor cas compare_and_swap", "numba.cuda.atomic"
     ),
     *(
-        _words(f"{name} {name}f", "numba.cuda.libdevice")
-        for name in _words("fmax fmin fabs fma sqrt rsqrt exp exp2 log log2 pow tanh")
+        words(f"{name} {name}f", "numba.cuda.libdevice")
+        for name in words("fmax fmin fabs fma sqrt rsqrt exp exp2 log log2 pow tanh")
     ),
-    _words("fast_expf fast_logf fast_fdividef float_as_int int_as_float", "numba.cuda.libdevice"),
-    *(_words(_HALF, f"numba.cuda.{module}") for module in ("fp16", "bf16")),
-    _words(" ".join([*DTYPES, "literal_unroll"]), "numba"),
-    _words(
+    words("fast_expf fast_logf fast_fdividef float_as_int int_as_float", "numba.cuda.libdevice"),
+    *(words(_HALF, f"numba.cuda.{module}") for module in ("fp16", "bf16")),
+    words(" ".join([*DTYPES, "literal_unroll"]), "numba"),
+    words(
         " ".join(
             [
                 *DTYPES,
@@ -51,10 +51,10 @@ NAMES = set().union(
         "numpy",
     ),
     {f"math.{name}" for name in dir(math) if not name.startswith("_")},
-    _words("add sub mul and_ or_ xor lt gt", "operator"),
-    _words("range len min max sum abs int float bool round pow divmod print enumerate zip", "builtins"),
-    _words("ValueError IndexError RuntimeError AssertionError", "builtins"),
-    _words(
+    words("add sub mul and_ or_ xor lt gt", "operator"),
+    words("range len min max sum abs int float bool round pow divmod print enumerate zip", "builtins"),
+    words("ValueError IndexError RuntimeError AssertionError", "builtins"),
+    words(
         "load_16_bytes store_16_bytes prefetch publish peek arrive_last",
         "reduction_lab.engine.compiler.numba_intrinsics",
     ),
@@ -64,7 +64,7 @@ NAMES = set().union(
 PREFIXES = {name.rsplit(".", cut)[0] for name in NAMES for cut in (1, 2)}
 """The modules and groups on the way to those names, such as `numba.cuda.threadIdx`."""
 
-ATTRIBUTES = _words(
+ATTRIBUTES = words(
     "x y z w size shape ndim dtype itemsize strides nbytes T view reshape ravel type min max eps sum sync"
 )
 """What a kernel may ask of its own values."""
@@ -78,7 +78,7 @@ SYNTAX = (
     ast.boolop, ast.operator, ast.unaryop, ast.cmpop,
 )  # fmt: skip
 
-JIT_OPTIONS = _words(
+JIT_OPTIONS = words(
     "device inline forceinline fastmath debug opt lineinfo cache max_registers launch_bounds lto "
     "nopython nogil error_model boundscheck shared_memory_carveout"
 )
@@ -86,6 +86,7 @@ JIT_OPTIONS = _words(
 
 USUAL_IMPORTS = {
     "cuda": "numba.cuda", "numba": "numba", "nb": "numba", "np": "numpy", "numpy": "numpy", "math": "math",
+    "triton": "triton", "tl": "triton.language", "torch": "torch",
     "types": "numba", "void": "numba.void", "jit": "numba.jit", "njit": "numba.njit",
     **{name: f"numba.{name}" for name in DTYPES if name != "half"},
 }  # fmt: skip

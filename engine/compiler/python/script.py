@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from ...core.errors import CompileError
@@ -80,7 +81,8 @@ class Spot(NamedTuple):
 
 
 class Script:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, first_calls: bool = False) -> None:
+        """With `first_calls`, a function that is called in several places has the first call's arguments."""
         self.tree = parse(text)
         self.module = Scope()
         self.functions: dict[ast.FunctionDef, Scope] = {}
@@ -88,7 +90,8 @@ class Script:
         self.calls: list[tuple[ast.Call, Scope]] = []
         self.bodies: dict[ast.FunctionDef, Scope] = {}
         self._read(self.tree.body, self.module)
-        self._pass_arguments()
+        self.caller_of: dict[ast.FunctionDef, ast.Call] = {}
+        self._pass_arguments(first_calls)
 
     def only_call_assigned_to(self, target: ast.expr) -> ast.Call | None:
         calls = self._assigned_calls.get(ast.unparse(target), [])
@@ -137,18 +140,31 @@ class Script:
                 inner.bindings[name].append(Binding(statement.lineno, inner, value))
         return last.value, Spot(inner, last.lineno + 0.5)
 
-    def _pass_arguments(self) -> None:
+    def _pass_arguments(self, first_calls: bool) -> None:
         """A wrapper or factory that is called in just one place has that call's arguments."""
         callers = defaultdict(list)
         for call, scope in self.calls:
             if isinstance(call.func, ast.Name) and (binding := scope.find(call.func.id, call.lineno)):
-                callers[binding.value].append((call, scope))
+                callers[binding.value].append((call, scope, call.args))
+            match Spot(scope, call.lineno).follow(call.func)[0]:
+                case ast.Attribute(ast.Name(owner), "apply") if owner in self._forwards:
+                    callers[self._forwards[owner]].append((call, scope, [ast.Name("ctx"), *call.args]))
         for function, body in self.bodies.items():
-            for call, scope in callers[function] if len(callers[function]) == 1 else ():
-                passed = dict(zip(defaults(function), call.args, strict=False))
+            outermost = sorted(callers[function], key=lambda caller: caller[1] is not self.module)
+            for call, scope, arguments in outermost[:1] if first_calls or len(outermost) == 1 else ():
+                self.caller_of[function] = call
+                listed = takewhile(lambda node: not isinstance(node, ast.Starred), arguments)
+                passed = dict(zip(defaults(function), listed, strict=False))
                 passed |= {each.arg: each.value for each in call.keywords if each.arg in defaults(function)}
                 for name in passed.keys() - {"cuda"}:
                     body.bindings[name][0] = Binding(function.lineno, scope, passed[name], call.lineno)
+
+    @cached_property
+    def _forwards(self) -> dict[str, ast.FunctionDef]:
+        """By their classes' names. `apply` calls the `forward` of a `torch.autograd.Function`."""
+        classes = (node for node in self.tree.body if isinstance(node, ast.ClassDef))
+        methods = ((each.name, node) for each in classes for node in each.body)
+        return {name: f for name, f in methods if isinstance(f, ast.FunctionDef) and f.name == "forward"}
 
     def _read(self, body: Iterable[ast.stmt], scope: Scope) -> None:
         for node in body:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-LanguageName = Literal["numba", "cuda"]
+LanguageName = Literal["numba", "cuda", "triton"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +17,8 @@ class Dialect:
     """Whether an array is passed as Numba passes it, with its shape and strides, and not as a pointer."""
     numbers_its_arrays: bool = False
     """Whether the PTX calls arrays by a number, and not by their names in the source."""
+    hides_threads: bool = False
+    """Whether one writes whole blocks, and the compiler adds the threads, shuffles and shared memory."""
     spelling: Mapping[str, str]
     """How it writes the calls that an explanation recommends."""
 
@@ -50,6 +52,21 @@ DIALECTS: dict[LanguageName, Dialect] = {
             "first": "if (threadIdx.x == 0)",
             "cut": "extern __shared__ T {0}[]; T *{1} = {0} + count",
             "launch": "kernel<<<blocks, threads, {}>>>",
+        },
+    ),
+    "triton": Dialect(
+        file_name="kernel.py",
+        lexer="python",
+        hides_threads=True,
+        spelling={
+            "barrier": "tl.debug_barrier()",
+            "syncwarp": "tl.debug_barrier()",
+            "atomic": "tl.atomic_add",
+            "fence": 'an atomic with sem="acq_rel"',
+            "thread": "tl.arange",
+            "first": "a mask",
+            "cut": "{0} and {1}",
+            "launch": "{} bytes",
         },
     ),
 }

@@ -326,3 +326,7 @@ class MismatchedType(Hazard, kind="host-call"):
 
 class EmptyGrid(Hazard, kind="host-call"):
     """The host's grid works out to no blocks at all."""
+
+
+class NotResetByAutotuner(Hazard, kind="host-call"):
+    """The kernel adds to an array, and the autotuner runs it many times without resetting that array."""

@@ -38,12 +38,12 @@ def call_rows(prepared: Prepared) -> Iterator[CallRow]:
         )
     for each in call.arguments:
         if each.is_array:
-            yield _array_row(each, call.kernel.dialect.arrays_carry_shape)
+            yield _array_row(each, call.kernel.dialect.arrays_carry_shape or compiled.is_specialised)
         elif each.parameter.struct_bytes != 1:
             used = each.name in survey.usage.scalars or each.parameter.ndim
             about = _MEANINGS.get(each.role, "") if used else "not used"
             yield CallRow(each.name, _number(each.value), each.source, "args", about)
-    host_constants = survey.host.constants if survey.host else {}
+    host_constants = {**(survey.host.constants if survey.host else {}), **compiled.read}
     chosen = {**compiled.assumed, **compiled.follows_block, **compiled.follows_n}
     for name, value in {**chosen, **host_constants, **options.args}.items():
         if name in chosen or name in compiled.constants:

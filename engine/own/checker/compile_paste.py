@@ -61,6 +61,13 @@ def with_usage(compiled: Compiled) -> tuple[Compiled, Usage]:
     return compiled, usage(compiled)
 
 
+def compile_for(
+    text: str, filename: str, settings: CompileSettings, host: HostLaunch | None
+) -> tuple[Compiled, Usage]:
+    source = Source.of(text, filename, settings.headers, settings.include)
+    return with_usage(source.compile(source.choose(settings.kernel), settings, host))
+
+
 def launch_for(text: str, filename: str, settings: CompileSettings, given: Given) -> HostLaunch | None:
     source = Source.of(text, filename, settings.headers, settings.include)
     return source.launch(source.choose(settings.kernel), given)

@@ -20,7 +20,7 @@ from ..search.other_bins import data_for_other_bins, with_room_for_counts
 from ..search.search import Completed, complete
 from ..search.survey import Survey
 from ..search.trial import TooMuchWork
-from .compile_paste import compile_text, in_worker, launch_for
+from .compile_paste import compile_for, compile_text, in_worker, launch_for
 
 _MOST_CELLS = (1 << 17, 1 << 14, 1 << 12, 1 << 10)
 """In one of the host code's arrays. A kernel that does much for each cell gets the next, smaller limit."""
@@ -109,7 +109,8 @@ def survey(source: Any, *, filename: str = "", most_cells: int | None = None, **
         wanted = replace(options.for_compiler, block=block)
         compiled, use, host, repairs = in_worker(compile_text, text, filename, wanted, most_cells)
         host_for = partial(in_worker, launch_for, text, filename, wanted)
-        return Survey(compiled, use, options, host, repairs, host_for, compiled_for)
+        specialise = partial(in_worker, compile_for, text, filename)
+        return Survey(compiled, use, options, host, repairs, host_for, compiled_for, specialise)
 
     return compiled_for(options.block)
 

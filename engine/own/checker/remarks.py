@@ -131,7 +131,7 @@ def _needs_opt_in(prepared: Prepared) -> bool:
 def notes(prepared: Prepared, trace: Trace) -> Iterator[str]:
     call, survey, purpose = prepared.call, prepared.survey, prepared.completed.purpose
     options, host, claim = survey.options, survey.host, purpose.recognition.claim
-    if host or "<<<" in call.kernel.source:
+    if (host or "<<<" in call.kernel.source) and not call.kernel.dialect.hides_threads:  # exec has no Triton
         yield KERNEL_ALONE
     yield from (*prepared.remark, *survey.repairs, *survey.compiled.notes)
     if host and host.shrunk:
@@ -154,6 +154,7 @@ def notes(prepared: Prepared, trace: Trace) -> Iterator[str]:
         yield f"Other data was tried on a shorter input, of {shorter} values."
     yield from _shared_notes(prepared, trace)
     yield from _branches_note(prepared)
+    yield from _autotuning_note(prepared)
     yield from _other_launch(prepared)
     yield _unchecked(call)
 
@@ -181,6 +182,17 @@ def _branches_note(prepared: Prepared) -> Iterator[str]:
             f" This run is of the code for compute capability {own[0] // 10}.{own[0] % 10}." if own else ""
         )
         yield f"The source asks for __CUDA_ARCH__, and has {len(branches)} versions. All must pass.{shown}"
+
+
+def _autotuning_note(prepared: Prepared) -> Iterator[str]:
+    tuning = prepared.survey.compiled.autotuning
+    if tuning and tuning.count > len(tuning.configurations):
+        first = (
+            f"The autotuner has {tuning.count:,} configurations. Only the first {len(tuning.configurations)}"
+        )
+        yield Message(f"{first} are checked. For another, ", give, "its values with ", Option("arg"), ".")
+    elif tuning and tuning.count > 1:
+        yield f"The autotuner has {tuning.count} configurations. All must pass."
 
 
 def _other_launch(prepared: Prepared) -> Iterator[str]:

@@ -18,7 +18,15 @@ from .one_run import Run
 from .options_text import as_options
 from .prepare import Prepared
 from .report import CheckReport
-from .variations import data_is_to_blame, fewer_blocks, other_cards, other_data, ragged, untried_bins
+from .variations import (
+    data_is_to_blame,
+    fewer_blocks,
+    other_cards,
+    other_configurations,
+    other_data,
+    ragged,
+    untried_bins,
+)
 
 _MADE_BY_INDICES = ("oob-global", "oob-shared", "race-global", "race-shared", "uninit-read")
 
@@ -92,7 +100,7 @@ def _with_variations(run: Run, prepared: Prepared, progress: Callable[..., None]
 
 def _variations(checked: Checked) -> Iterator[tuple[Prepared, Run]]:
     prepared, run = checked.prepared, checked.run
-    for build in chain([prepared], other_cards(prepared)):
+    for build in chain([prepared], other_cards(prepared), other_configurations(prepared)):
         yield from ((each, run) for each in chain([] if build is prepared else [build], other_data(build)))
     if checked.report.trace.order_matters and run.schedule is None:
         for schedule in OTHER_SCHEDULES:

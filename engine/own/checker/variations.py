@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ...analysis.report import Report
+from ...analysis.words import listed
 from ...core.data.patterns import FILLING_BINS, PATTERNS, Pattern, seeds_to_fill
+from ...core.geometry import WARP
 from ...core.number_types import number_type
 from ...core.wording import Message, Option, give
 from ..search.bins import values_counted
@@ -88,6 +90,17 @@ def other_cards(prepared: Prepared) -> Iterator[Prepared]:
         if kernel.ptx != survey.compiled.kernel.ptx:
             build = replace(survey, compiled=replace(survey.compiled, kernel=kernel))
             yield prepared.varied(prepared.completed.again(build))
+
+
+def other_configurations(prepared: Prepared) -> Iterator[Prepared]:
+    """Each further configuration that the autotuner may choose, on the same arrays."""
+    survey, call = prepared.survey, prepared.call
+    for args in survey.compiled.autotuning.configurations[1:] if survey.compiled.autotuning else ():
+        block = (int(args["num_warps"]) * WARP,) if "num_warps" in args else call.block
+        configured = survey.with_args(args, call.scalars, {call.data_name: call.shape}, block)
+        values = listed([f"{name} = {text}" for name, text in args.items()])
+        remark = f"The autotuner's first configuration hides this fault, so this run has another: {values}."
+        yield replace(prepared.varied(prepared.completed.again(configured, block=block)), remark=(remark,))
 
 
 def fewer_blocks(prepared: Prepared) -> Prepared | None:

@@ -28,7 +28,7 @@ def blocks(survey: Survey) -> list[Shape]:
     given, written = survey.options.block, survey.host.block if survey.host else None
     if given and written and (math.prod(written),) == given and not survey.options.grid:
         return [written]
-    if known := given or written:
+    if known := given or written or (survey.compiled.is_specialised and survey.compiled.block):
         return [known]
     use, most = survey.usage, survey.compiled.max_threads or limits.BLOCK_THREADS
     sizes = {nbytes // cell for nbytes in use.shared_arrays for cell in use.shared_cells if cell < 16}
@@ -67,16 +67,30 @@ def proposals(survey: Survey, block: Shape) -> Iterator[Proposal]:
                 written = math.prod(survey.host_shape(name, host) or (0,))
                 if written == math.prod(shape) or (not written and set(shape) <= set(read.values())):
                     start = replace(start, values={**read, **start.values})
+                start = replace(start, values={**start.values, **survey.sizes_from_shape(name, shape, block)})
                 yield from _readings(survey, start, read)
         return
     base = replace(base, values={**read, **base.values})
     sized = [name for name in survey.data_candidates if survey.host_shape(name, host)]
-    if not _open(survey, base):
+    if host and sized and sized[0] in host.assumed:
+        yield from _readings(survey, _on_assumed_shape(survey, base, sized[0], given), read)
+    elif not _open(survey, base):
         yield base
     elif sized and not all(survey.arrays[name].shape for name in sized):
         yield from _readings(survey, replace(base, data=sized[0], source="read"), read)
     else:
         yield from fresh(survey, base, _open(survey, base))
+
+
+def _on_assumed_shape(survey: Survey, base: Proposal, data: str, given: Mapping[str, float]) -> Proposal:
+    """For a wrapper that takes tensors of any shape. A side that no scalar has is a size too."""
+    shape = survey.host_shape(data, survey.host_at(given, {}, base.block)) or survey.host_shape(
+        data, survey.host
+    )
+    assert shape is not None
+    values = {**base.values, **survey.sizes_from_shape(data, shape, base.block)}
+    values |= {side_name(data, axis): side for axis, side in enumerate(shape) if side not in values.values()}
+    return replace(base, data=data, shapes={**base.shapes, data: shape}, values=values)
 
 
 def _sides(survey: Survey, shapes: Mapping[str, Shape]) -> dict[str, int]:

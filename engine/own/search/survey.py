@@ -7,6 +7,7 @@ from functools import cached_property
 
 from ...compiler.arguments import ArraySetting, number
 from ...compiler.outline import Compiled, Given, HostLaunch, Parameter
+from ...compiler.settings import CompileSettings
 from ...core.errors import InputError
 from ...core.expression import names_in
 from ...core.geometry import WARP
@@ -29,6 +30,38 @@ class Survey:
     """Works the host's launch out again for other sizes."""
     again: Callable[[Shape], "Survey"] | None = None
     """Compiles the kernel again for another block."""
+    specialise: Callable[[CompileSettings, HostLaunch | None], tuple[Compiled, Usage]] | None = None
+    """Compiles the kernel again for another launch."""
+
+    def for_launch(self, host: HostLaunch | None, block: Shape) -> "Survey":
+        """With the code that this launch would run, for a kernel that is compiled for each launch."""
+        if not (self.compiled.is_specialised and self.specialise):
+            return self
+        compiled, use = self.specialise(replace(self.options.for_compiler, block=block), host)
+        return replace(self, compiled=replace(compiled, autotuning=self.compiled.autotuning), usage=use)
+
+    def with_args(
+        self,
+        args: Mapping[str, str],
+        scalars: Mapping[str, Number],
+        shapes: Mapping[str, Shape],
+        block: Shape,
+    ) -> "Survey":
+        """With other values for some constants, and with the launch that follows from them at these sizes."""
+        survey = self.with_options(args={**self.options.args, **args})
+        if not (self.host and self.host_for):
+            return survey
+        host = self.host_for(Given(scalars, shapes, block, self.options.dtype, survey.options.args))
+        return replace(survey, host=host and replace(host, shrunk=self.host.shrunk))
+
+    def sizes_from_shape(self, name: str, shape: Shape, block: Shape) -> dict[str, int]:
+        """The scalars that the host code would work out from this shape of an array, such as its strides."""
+        follows = self.host.follows_shapes - self.settings.keys() if self.host else frozenset()
+        host = self.host_at({}, {name: shape}, block) if follows else None
+        if not host or host.lengths.get(name) != math.prod(shape):
+            return {}
+        return {each: int(host.scalars[each]) for each in self.sizes if each in follows & host.scalars.keys()}
+
     replaced_sizes: Mapping[str, int] = field(default_factory=dict)
     """The host code's sizes that were too large for the model, and are assumed instead."""
 

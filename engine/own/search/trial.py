@@ -167,9 +167,13 @@ def try_out(
     If `limited`, sizes that the user did not give may not make much work.
     """
     demands = demands or Demands()
+    if proposal.data in proposal.shapes:
+        following = survey.sizes_from_shape(proposal.data, proposal.shapes[proposal.data], proposal.block)
+        proposal = replace(proposal, values={**proposal.values, **following})
     scalars = {name: value for name, value in proposal.values.items() if proposal.roles.get(name) != "blocks"}
     data = {proposal.data: proposal.shapes[proposal.data]} if proposal.data in proposal.shapes else {}
     host = survey.host_at(scalars, data, proposal.block)
+    survey = survey.for_launch(host, proposal.block)
     call, bounded = _first_call(survey, proposal, host)
     require_data(call, survey.options)
     is_ours = limited and proposal.source != "given" and not proposal.shapes
@@ -272,6 +276,8 @@ def _scalar(parameter: Parameter, survey: Survey, proposal: Proposal, host: Host
     as_written = survey.host.scalars.get(name, parameter.default) if survey.host else parameter.default
     if text is not None and number(text) is not None:
         return Argument(parameter, "value", number(text), source="given")
+    if value is not None and survey.host and name in survey.host.assumed:
+        return Argument(parameter, role, value, source=proposal.source)
     if value is not None:
         follows = proposal.source if role in ("side", "count", "vectors") or text else "assumed"
         return Argument(parameter, role, value, source="read" if value == as_written else follows)
@@ -381,6 +387,8 @@ def _with_shapes(call: Call, survey: Survey, proposal: Proposal, run: Probe, bou
                 else max(sizes)
             )
             size = size if run.finished else max(size, *sizes, 1)
+        elif array.source == "read" and survey.compiled.is_specialised and len(array.shape) > 1:
+            pass  # a tensor with rows is meant as a whole
         elif array.source == "read" and array.role == "input" and run.finished and not footprint.strays:
             # An allocation may be larger than the input that the kernel is told of.
             meant = rounded_up(reach, sizes, pitches)

@@ -13,7 +13,7 @@ from ..editor.marks import marks
 from ..web_files import read
 from .draft import EDITOR, Draft, ask
 
-_PLACEHOLDER = """Paste a Numba or CUDA C++ kernel here.
+_PLACEHOLDER = """Paste a Numba, CUDA C++ or Triton kernel here.
 
 Paste only the kernel, or your whole program. The rest of
 the program is read to find the launch, but it is never run.

@@ -7,6 +7,7 @@ from ....core.trace import hazards
 from ....core.trace.data import Trace
 from ...words import capitalised
 from . import dropped, launch, memory, numbers, races, waiting, wrong_result
+from .in_triton import in_triton
 from .wording import Wording, Words
 
 _EXPLAIN: dict[type, Callable[[Any, Wording], Words]] = {
@@ -15,6 +16,7 @@ _EXPLAIN: dict[type, Callable[[Any, Wording], Words]] = {
     hazards.StrayIndex: memory.stray_index,
     hazards.SameMemory: memory.same_memory,
     hazards.MismatchedType: launch.mismatched_type,
+    hazards.NotResetByAutotuner: launch.not_reset_by_autotuner,
     hazards.EmptyGrid: launch.empty_grid,
     hazards.UnwrittenRead: memory.unwritten_read,
     hazards.UnsetVariable: memory.unset_variable,
@@ -42,5 +44,7 @@ _EXPLAIN: dict[type, Callable[[Any, Wording], Words]] = {
 
 
 def explain(hazard: hazards.Hazard, trace: Trace) -> Words:
-    words = _EXPLAIN[type(hazard)](hazard, Wording(trace))
+    tell = Wording(trace)
+    words = _EXPLAIN[type(hazard)](hazard, tell)
+    words = in_triton(hazard, tell, words) if tell.hides_threads else words
     return words._replace(what=capitalised(words.what))

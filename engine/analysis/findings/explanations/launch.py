@@ -1,6 +1,6 @@
 """The words for a launch that is wrong before the kernel starts."""
 
-from ....core.trace.hazards import EmptyGrid, MismatchedType
+from ....core.trace.hazards import EmptyGrid, MismatchedType, NotResetByAutotuner
 from .wording import Wording, Words
 
 
@@ -20,5 +20,17 @@ def empty_grid(hazard: EmptyGrid, tell: Wording) -> Words:
         "The number of blocks on this line works out to 0, so the launch fails and the kernel never runs. "
         "The run that is shown has enough blocks to cover the input.",
         "Round the division up, as in (n + threads - 1) / threads.",
+        has_moment=False,
+    )
+
+
+def not_reset_by_autotuner(hazard: NotResetByAutotuner, tell: Wording) -> Words:
+    return Words(
+        "The autotuner adds to the output many times",
+        f"The kernel adds to {hazard.array}. To time each configuration, the autotuner runs it many times on "
+        f"the real {hazard.array}, so the first call for each key returns the total of all those runs. The "
+        "run that is shown is a single one.",
+        f'Give @triton.autotune reset_to_zero=["{hazard.array}"]. If {hazard.array} does not start at zero, '
+        "use restore_value instead.",
         has_moment=False,
     )

@@ -30,6 +30,7 @@ _IDENTITY = {
 class Wording:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.spelling = trace, DIALECTS[trace.language].spelling
+        self.hides_threads = DIALECTS[trace.language].hides_threads
         self.identity = _IDENTITY.get(trace.op or "", "0")
 
     @property
@@ -44,6 +45,8 @@ class Wording:
         return self.trace.passes[access.launch].threads
 
     def who(self, access: Access, beside: Access | None = None) -> str:
+        if self.hides_threads:
+            return f"program {access.block}{f' in pass {access.launch}' if access.launch else ''}"
         if beside and (beside.launch, beside.block) == (access.launch, access.block):
             return f"thread {access.thread}"
         block = f" of block {access.block}" if self.trace.passes[access.launch].grid != (1, 1, 1) else ""

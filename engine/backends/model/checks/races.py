@@ -64,6 +64,12 @@ class _Accesses:
 class RaceCheck(Ordering):
     def __init__(self, batch: Batch, evidence: Evidence, launch: LaunchHistory) -> None:
         super().__init__(batch, evidence, launch.flags, launch.raised)
+        # Triton's compiler keeps its own shared memory in order, and has spare threads repeat a load.
+        self.hides_threads = batch.launch.kernel.dialect.hides_threads
+        self.guesses = speculated_sites(batch.program)
+        if self.hides_threads:
+            loads = {each.site for each in batch.program.instructions if each.opcode == "ld"}
+            self.guesses |= loads - polling_sites(batch.program)
         self.launch, self.histories = launch, {"global": launch.accesses, "shared": Histories()}
 
     def passed_grid_barrier(self) -> None:
@@ -74,7 +80,7 @@ class RaceCheck(Ordering):
         if tick.kind == Kind.LOAD:
             if site in polling_sites(program):
                 return "poll"
-            return "guess" if site in speculated_sites(program) else "read"
+            return "guess" if site in self.guesses else "read"
         # After a fence, a volatile store to global memory is how a flag is raised.
         flag = "volatile" in modifiers and region.space == "global" and self.has_fenced(tick.ids)
         if not (tick.kind == Kind.ATOMIC or flag or {"relaxed", "release"} & {*modifiers}):
@@ -82,6 +88,8 @@ class RaceCheck(Ordering):
         return "block-atomic" if region.space == "global" and is_block_scoped(tick.instruction) else "atomic"
 
     def accessed(self, tick: Tick, region: Region, words: np.ndarray, bits: np.ndarray) -> None:
+        if self.hides_threads and region.space == "shared":
+            return
         batch, action = self.batch, self._action(tick, region)
         now = _Accesses(tick, region, action, words, bits, np.zeros(len(words), bool))
         since = self.all_met if region.space == "shared" else self.launch.grid_met
@@ -216,7 +224,7 @@ class RaceCheck(Ordering):
         lacks: Lack = "",
     ) -> None:
         """The accesses at positions `racing` of this tick race with the stamped ones."""
-        mine, program, times = now.tick.instruction, self.batch.program, stamps >> 32
+        mine, times = now.tick.instruction, stamps >> 32
         order = np.argsort(times, kind="stable")
         told: set[int] = set()
         for own in np.split(order, np.flatnonzero(np.diff(times[order])) + 1) if len(racing) else ():
@@ -225,9 +233,11 @@ class RaceCheck(Ordering):
             # cooperative groups is NVIDIA's own, which counts on the lanes of a warp keeping step.
             if (same_value and theirs.site == mine.site) or (theirs.in_groups and mine.in_groups):
                 own = own[self._distances(stamps[own], now.tick.ids[racing[own]]) != SAME_WARP]
+            if same_value and theirs.site == mine.site and self.hides_threads:
+                own = own[self._distances(stamps[own], now.tick.ids[racing[own]]) == BLOCKS_APART]
             if not len(own):
                 continue
-            if {mine.site, theirs.site} & speculated_sites(program):
+            if {mine.site, theirs.site} & self.guesses:
                 self._suspect(now, racing[own], stamps[own], lacks)
                 continue
             count = int(np.count_nonzero(~now.counted[np.unique(racing[own])]))

@@ -95,7 +95,10 @@ class Decoder:
 
     def refuse(self, what: str = "") -> NoReturn:
         what = what or f"the instruction {self.instruction.name}"
-        raise Stopped(f"The CPU model cannot run {what}, which line {self.instruction.line} needs.")
+        text = f"The CPU model cannot run {what}, which line {self.instruction.line} needs."
+        if self.instruction.opcode in ("mma", "wmma", "wgmma", "ldmatrix"):
+            text += " It belongs to the tensor cores, which a matrix product such as tl.dot uses."
+        raise Stopped(text)
 
     def has(self, *modifiers: str) -> bool:
         return any(m in self.instruction.modifiers for m in modifiers)

@@ -25,6 +25,7 @@ from . import (
 )
 from .edit import Edit, Symptoms
 from .scene import EditContext
+from .triton import triton_edits
 
 Proposer = Callable[[EditContext, Any], Iterator[Edit]]
 
@@ -72,6 +73,8 @@ _MOST_EDITS = 60
 
 
 def propose(paste: Paste, symptoms: Symptoms) -> list[Edit]:
+    if paste.language == "triton":
+        return _likeliest(paste.text, triton_edits(paste.text, symptoms), symptoms)
     code = code_of(paste, symptoms.kernel, min((fault[0].at.line for fault in symptoms.faults), default=0))
     return edits_for(code, symptoms) if code and code.kernel else []
 
@@ -85,10 +88,14 @@ def edits_for(code: Code, symptoms: Symptoms) -> list[Edit]:
             for proposer in _PROPOSERS.get(type(hazard), _ANSWER):
                 extra = 0.6 * number + (1.5 if follows else 0) + 0.1 * rank
                 edits += [replace(e, cost=e.cost + extra, fault=number) for e in proposer(scene, hazard)]
-    distinct: dict[tuple[str, str], Edit] = {(code.text, "{}"): Edit("", "", 0, ())}
+    return _likeliest(code.text, edits, symptoms)
+
+
+def _likeliest(text: str, edits: list[Edit], symptoms: Symptoms) -> list[Edit]:
+    distinct: dict[tuple[str, str], Edit] = {(text, "{}"): Edit("", "", 0, ())}
     for edit in sorted(edits, key=lambda edit: edit.cost):
         if symptoms.op or not edit.guess:
-            distinct.setdefault((applied(code.text, edit.changes), str(edit.settings)), edit)
+            distinct.setdefault((applied(text, edit.changes), str(edit.settings)), edit)
         if len(distinct) > _MOST_EDITS:
             break
     return list(distinct.values())[1:]
