@@ -147,7 +147,7 @@ class Options:
             cast(Per | None, choice("per", per, choices_of("per"))),
             None if epsilon is None else _epsilon(epsilon),
             reference,
-            expect,
+            expect or "",
             host_types,
             assume_macros,
         )

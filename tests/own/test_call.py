@@ -167,3 +167,42 @@ def test_one_cell_that_happens_to_hold_the_mean_is_no_match(check):
     source = "__global__ void k(const float* x, float* y) { y[threadIdx.x] = x[threadIdx.x % 9]; }"
     for seed in range(3):
         assert check(source.replace("% 9", f"* {seed + 1} % 9"), n=9, block=16).trace.op is None
+
+
+SQUARE_TRANSPOSE = """__global__ void transpose(const float* in, float* out, int w, int h) {
+    int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;
+    if (x < w && y < h) out[x * h + y] = in[y * w + x];
+}
+int main() {
+    const int w = 256, h = 256;
+    float *in, *out;
+    cudaMalloc(&in, w * h * sizeof(float));
+    cudaMalloc(&out, w * h * sizeof(float));
+    transpose<<<dim3(w / 32, h / 32), dim3(32, 32)>>>(in, out, w, h);
+}
+"""
+
+
+def test_a_fault_of_the_shorter_input_on_which_other_data_is_tried_is_no_finding(check):
+    report = check(SQUARE_TRANSPOSE)
+    assert (report.verdict, table(report)["n"]) == ("correct", ("256x256", "read"))
+
+
+def test_a_fault_that_other_data_shows_is_reported_at_the_size_that_was_asked_for(check):
+    source = tree(LOAD="i < n ? fabsf(in[i]) : 0")
+    report = check(source, n=40_000, block=256, op="sum")
+    assert (report.verdict, table(report)["n"]) == ("faulty", ("40000", "given"))
+
+
+def test_a_kernel_that_does_much_for_each_value_is_described_on_a_shorter_input(check):
+    body = "if (i < n) { float v = x[i]; for (int k = 0; k < 200; k++) v = v * 0.5f + 1; y[i] = v; }"
+    report = check(each(body), n=20_000, block=256)
+    assert re.match(r"On an input of \d+ values: y\[i\] is ", report.trace.computes)
+
+
+def test_the_report_says_when_the_hazard_checks_hold_for_any_data(check):
+    def says_so(body):
+        return any("for any data" in note for note in check(each(body), n=64, block=32).notes)
+
+    assert says_so("if (i < n) y[i] = 2 * x[i]")
+    assert not says_so("if (i < n && x[i] > 0) y[i] = 2 * x[i]")

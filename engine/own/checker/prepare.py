@@ -35,6 +35,8 @@ class Prepared:
     """For a histogram: how many its kernel has."""
     remark: tuple[str, ...] = ()
     """Why this is not quite the run that was asked for."""
+    original: "Prepared | None" = None
+    """The call on a long input, if this one stands in for it on a short one."""
 
     @classmethod
     def of(cls, completed: Completed, earlier: "Prepared | None" = None) -> "Prepared":
@@ -66,7 +68,16 @@ class Prepared:
     @cached_property
     def short(self) -> "Prepared":
         """On a shorter input, if this one is long and the kernel can be told of another size."""
-        return self if self.completed.short is self.completed else self.varied(self.completed.short)
+        if self.completed.short is self.completed:
+            return self
+        return replace(self.varied(self.completed.short), original=self)
+
+    @property
+    def in_full(self) -> "Prepared":
+        """The call that this one stands in for, with this one's data."""
+        if self.original is None:
+            return self
+        return replace(self.original.with_data(self.call.data), remark=self.remark)
 
     def with_data(self, data: Any) -> "Prepared":
         """For a histogram, a pattern keeps to the bins that the kernel has, unless the user chose digits."""

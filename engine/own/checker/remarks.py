@@ -71,7 +71,8 @@ def conditions(prepared: Prepared, trace: Trace, any_grid: bool = False) -> Iter
         if each.start_source == "assumed":
             yield _start(each)
     yield from () if prepared.survey.options.data_was_given else _range_of_values(prepared)
-    yield from (each.clause for each in (*trace.not_reset, *trace.padding))
+    yield from (each.clause for each in trace.not_reset)
+    yield from (each.clause for each in trace.padding)
 
 
 def _range_of_values(prepared: Prepared) -> Iterator[str]:

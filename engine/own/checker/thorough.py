@@ -12,7 +12,7 @@ from ...core.geometry import WARP, show
 from ...core.wording import Message, Option, give
 from ..search.other_bins import counts_its_data
 from . import call_table, remarks
-from .computed import with_description
+from .computed import ANY_DATA, with_description
 from .doubts import other_results
 from .one_run import Run
 from .options_text import as_options
@@ -69,7 +69,8 @@ def thorough(run: Run, prepared: Prepared, progress: Callable[..., None] | None 
         settings = {"kernel": prepared.survey.options.kernel} if prepared.survey.options.kernel else {}
     settings |= {"schedule": str(checked.run.schedule)} if checked.run.schedule else {}
     trace = with_description(prepared, trace, run.seconds)
-    return replace(report, trace=trace, options=tuple(as_options(settings)))
+    notes = (*report.notes, ANY_DATA) if trace.any_data and not trace.hazards else report.notes
+    return replace(report, trace=trace, notes=notes, options=tuple(as_options(settings)))
 
 
 def _with_variations(run: Run, prepared: Prepared, progress: Callable[..., None] | None = None) -> Checked:
@@ -80,6 +81,9 @@ def _with_variations(run: Run, prepared: Prepared, progress: Callable[..., None]
     for varied, how in _variations(checked):
         try:
             report = how.quick.report(varied)
+            if report.verdict == "faulty" and varied.original:  # the shorter input may be to blame
+                varied = varied.in_full
+                report = how.quick.report(varied)
         except LimitError:
             return checked.doubting(
                 "It is too large for the CPU model to try other data, or other cards' code."

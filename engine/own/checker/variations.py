@@ -65,7 +65,7 @@ def _long_enough(prepared: Prepared) -> Prepared:
         or call.sources["grid"] == "given"
     ):
         return prepared
-    longer = completed.resized((rounds * call.shape[0], *call.shape[1:]))
+    longer = completed.resized((rounds * call.shape[0], *call.shape[1:]), source="assumed")
     fits = longer.trial.survives and longer.call.problem is call.problem
     return prepared.varied(longer) if fits and longer.trial.misfit <= completed.trial.misfit else prepared
 

@@ -86,5 +86,5 @@ def _long_sizes(survey: Survey, block: Shape, names: list[str]) -> Iterator[tupl
     if 1 < len(names) <= _MOST_CHOICES and not is_tiled:  # one of them may be a step or an offset
         for value in (1, 0):
             for name in (each for each in names if each in survey.scalars):
-                count = next(each for each in names if each != name)
-                yield {count: 4 * unit, name: value}, f"{name} is {value}"
+                length = next(each for each in names if each != name)
+                yield {length: 4 * unit, name: value}, f"{name} is {value}"

@@ -61,7 +61,7 @@ def _results(trial: Trial, call: Call) -> tuple[str, ...]:
 
     def is_working_space(name: str) -> bool:
         cells = int(trial.run.arrays[name].written.sum())
-        is_counter = name in use.atomic and not use.holds[name] and cells <= 1
+        is_counter = name in use.atomic and not use.holds[name] and (cells <= 1 or name in use.steering)
         passed_on = any(name in use.holds[other] for other in written if other != name)
         replaced = call.arrays[name].role == "input" and cells >= max(call.arrays[name].size - 1, 2)
         return survey.array_settings[name].role == "scratch" or is_counter or (passed_on and not replaced)

@@ -90,7 +90,8 @@ def _bins_filled(trial: Trial, call: Call, runner: Runner) -> int:
     if run.strays_elsewhere or any(each.strays for each in run.arrays.values()):
         return -1
     if function is None:
-        return sum(np.count_nonzero(run.arrays[name].values) for name in run.arrays.keys() - {call.data_name})
+        others = run.arrays.keys() - {call.data_name}
+        return sum(int(np.count_nonzero(run.arrays[name].values)) for name in others)
     values = {each.name: each.values() for each in make_plan(call, limited=False).inputs}
     try:
         counts = np.concatenate(
@@ -98,4 +99,4 @@ def _bins_filled(trial: Trial, call: Call, runner: Runner) -> int:
         )
     except InputError:
         return -1
-    return np.count_nonzero(counts) if len(counts) == call.claim.answer.count else -1
+    return int(np.count_nonzero(counts)) if len(counts) == call.claim.answer.count else -1

@@ -13,7 +13,7 @@ from ...core.errors import InputError, LimitError
 from ...core.geometry import show
 from ...core.problems.problem import Shape
 from ...core.wording import Advice, Give, Message, Option
-from ..call.call import Call, size_of
+from ..call.call import Call, Source, size_of
 from ..recognition.kernel_names import is_misnamed
 from .proposal import Proposal
 from .proposals import blocks, proposals
@@ -44,15 +44,20 @@ class Completed:
     def call(self) -> Call:
         return self.purpose.call
 
+    @property
+    def can_be_resized(self) -> bool:
+        """Not if the user's own numbers, grid or shapes tie the call to its size."""
+        survey = self.trial.survey
+        is_own = survey.options.grid or survey.given_shapes or not isinstance(self.call.data, Pattern)
+        return self.trial.survives and not is_own
+
     @cached_property
     def short(self) -> "Completed":
         """The same call on a shorter input, for the runs that differ only in their data or their order."""
-        call, survey = self.call, self.trial.survey
-        is_own = survey.options.grid or survey.given_shapes or not isinstance(call.data, Pattern)
-        if self.smaller or call.n <= _SHORT or is_own or not self.trial.survives:
+        if self.smaller or self.call.n <= _SHORT or not self.can_be_resized:
             return self.smaller or self
         with suppress(InputError):
-            if (short := self.resized(cut_down(call.shape, _SHORT))).trial.survives:
+            if (short := self.resized(cut_down(self.call.shape, _SHORT))).trial.survives:
                 return short
         return self
 
@@ -72,7 +77,7 @@ class Completed:
         assert trial is not None
         return self.like(trial)
 
-    def resized(self, shape: Shape, survey: Survey | None = None) -> "Completed":
+    def resized(self, shape: Shape, survey: Survey | None = None, source: Source = "given") -> "Completed":
         """On an input of another shape. Each size that followed the old one follows the new."""
         call, proposal = self.call, self.trial.proposal
         sides = dict(zip(call.shape, shape, strict=True)) if len(shape) == len(call.shape) else {}
@@ -90,7 +95,7 @@ class Completed:
         survey = (survey or self.trial.survey).with_options(shape=shape)
         roles = dict.fromkeys(values, "own") | {n: r for n, r in proposal.roles.items() if r != "count"}
         roles |= dict.fromkeys(following, "side")
-        return self.again(survey, values=values, shapes={call.data_name: shape}, source="given", roles=roles)
+        return self.again(survey, values=values, shapes={call.data_name: shape}, source=source, roles=roles)
 
     @property
     def sizes(self) -> dict[str, int]:

@@ -240,7 +240,7 @@ def _first_call(survey: Survey, proposal: Proposal, host: HostLaunch | None) -> 
     if shared and shared > limits.SHARED_BYTES:
         raise InputError(
             f"This launch asks for {shared:,} shared bytes. No GPU gives more than {limits.SHARED_BYTES:,}.",
-            host and host.line,
+            host.line if host else None,
         )
     sources: dict[str, Source] = {
         "block": "given" if options.block else "read" if survey.host and survey.host.block else "assumed",

@@ -44,6 +44,8 @@ class Description:
 
     Then each thread makes the same accesses on any data, so the hazard checks of one run hold for all data.
     """
+    is_too_large: bool = False
+    """Whether a smaller launch would be described more fully."""
 
 
 def describe(plan: Plan, scalars: Mapping[str, float], seconds: float | None = None) -> Description:
@@ -86,7 +88,7 @@ def _at_a_glance(plan: Plan, recording: Recording, is_large: bool) -> Descriptio
         if is_large
         else "The run stopped before its end, so it is not known what it computes."
     )
-    return Description(f"It {seen}. {reason}" if seen else reason, None, False)
+    return Description(f"It {seen}. {reason}" if seen else reason, None, False, is_large)
 
 
 def _described(context: Context, seconds: float | None) -> Description:

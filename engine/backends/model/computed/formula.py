@@ -114,8 +114,8 @@ class Formula:
             case Lookup(view, index):
                 cells = self._whole(index)
                 return viewed(view).then(f"[{cells.code.text}]", cells.axes)
-            case Apply("/", (left, right)) if name := self.numbers.divisor(right):
-                return self.joined("/", self.of(left), IndexedArray(name))
+            case Apply("/", (left, right)) if divisor := self.numbers.divisor(right):
+                return self.joined("/", self.of(left), IndexedArray(divisor))
             case Apply(function, arguments):
                 return self.joined(function, *map(self.of, arguments))
             case Total():

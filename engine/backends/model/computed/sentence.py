@@ -71,8 +71,8 @@ class Sentence:
                 return Text(f"{view.name}[{', '.join(map(self._index, indices))}]")
             case Lookup(view, index):
                 return Text(f"{view.name}[{self.of(index).text}]")
-            case Apply("/", (left, right)) if name := self.numbers.divisor(right):
-                return applied("/", [self.of(left), name])
+            case Apply("/", (left, right)) if divisor := self.numbers.divisor(right):
+                return applied("/", [self.of(left), divisor])
             case Apply("where", arguments):
                 test, first, second = (self.of(each).at_least(1) for each in arguments)
                 return Text(f"{first} if {test} else {second}", 0)
