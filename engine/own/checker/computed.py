@@ -18,7 +18,7 @@ ANY_DATA = (
 
 
 def with_description(prepared: Prepared, trace: Trace, seconds: float) -> Trace:
-    """A launch that is too large to be described is described on a shorter input, and the sentence says so."""
+    """A launch that is too large to describe is described on a shorter input, and the sentence says so."""
     if trace.unfinished:
         return trace
     for told in _ever_shorter(prepared):
