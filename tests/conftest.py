@@ -19,7 +19,8 @@ def register_checkout():
     site = SCRATCH / "site"
     site.mkdir(parents=True, exist_ok=True)
     draft = site / f"draft-{os.getpid()}"
-    draft.write_text(f"__path__ = [{str(ROOT)!r}]\n", encoding="utf-8")
+    package = (ROOT / "__init__.py").read_text(encoding="utf-8")
+    draft.write_text(f"{package}\n__path__ = [{str(ROOT)!r}]\n", encoding="utf-8")
     draft.replace(site / "reduction_lab.py")
     sys.path.insert(0, str(site))
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))

@@ -4,7 +4,7 @@ import argparse
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from importlib import import_module, metadata
 from typing import NoReturn
@@ -41,7 +41,16 @@ class Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     sys.stdout = sys.stdout or io.StringIO()  # it is None where the caller has closed it
     try:
-        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        return exit_status_of(lambda: _dispatch(list(sys.argv[1:] if argv is None else argv)))
+    except KeyboardInterrupt:
+        complain("Interrupted.")
+        return INTERRUPTED
+
+
+def exit_status_of(command: Callable[[], int]) -> int:
+    """Runs a command. If it fails, the user gets one message and no traceback."""
+    try:
+        status = command()
         say(end="")
         return status
     except SystemExit as stop:  # --help, or the server's own exit
@@ -50,9 +59,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(
             f"line {error.line}: {error}" if error.line and str(error.line) not in str(error) else str(error)
         )
-    except KeyboardInterrupt:
-        complain("Interrupted.")
-        return INTERRUPTED
     except BrokenPipeError:
         silence_stdout()
     except MemoryError:

@@ -7,10 +7,10 @@ import textwrap
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
-from .marks import mark_file, print_marks
+from .marks import mark_source, print_marks
 from .options import add_backend, add_json
 from .output import print_json, say, table
-from .source_file import blaming_lines
+from .source_file import blaming_lines, read_source
 
 if TYPE_CHECKING:
     from ..teaching.workshop.exercises import Exercise
@@ -42,7 +42,7 @@ def main(args: argparse.Namespace) -> int:
         return _list(list(EXERCISES.values()), args.json)
     exercise = exercise_named(args.name)
     if args.file is not None:
-        return blaming_lines(args.file, lambda: mark_file(exercise.name, args))
+        return blaming_lines(args.file, lambda: mark_source(exercise.name, read_source(args.file), args))
     if args.edit is not None:
         edit = edit_named(exercise, args.edit)
         return print_marks(mark_edit(exercise, edit, backend=args.backend), args, None, edit.remark)

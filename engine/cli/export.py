@@ -62,8 +62,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     where.add_argument("--site", metavar="DIR", help="write a static web site of many runs into this folder")
     parser.add_argument(
-        "--repository", metavar="URL", help="with --site: the address where visitors can get the app"
+        "--address",
+        metavar="URL",
+        help="with --site: where it will be published; its notebook installs from there",
     )
+    parser.add_argument(
+        "--colab",
+        metavar="URL",
+        help="with --site: a copy of its starter.ipynb on GitHub, for an Open in Colab link",
+    )
+    parser.add_argument("--repository", metavar="URL", help="with --site: where visitors can get the source")
     parser.add_argument(
         "--live",
         action="store_true",
@@ -144,11 +152,11 @@ def main(args: argparse.Namespace) -> int:
 
 def _export_site(args: argparse.Namespace) -> int:
     from ..teaching.site.build import all_jobs, build
+    from ..teaching.site.downloads import Addresses
 
+    addresses = Addresses(args.address or "", args.repository or "", args.colab or "")
     with _progress() as progress:
-        built = build(
-            args.site, all_jobs(args.backend, args.live), args.repository or "", progress, args.live
-        )
+        built = build(args.site, all_jobs(args.backend, args.live), addresses, progress, args.live)
     say(f"Wrote {args.site} ({size_text(built.size)}): {counted(built.views, 'view')}, for any web host.")
     say(
         f"To look at it: python3 -m http.server --bind 127.0.0.1 --directory {shlex.quote(str(built.folder))}"
@@ -184,8 +192,8 @@ def _refuse_misfits(args: argparse.Namespace) -> None:
             raise InputError(f"{flag} goes with a lesson. Name one with --lesson.")
         if subject is not None and name not in TAKEN[subject]:
             raise InputError(f"{flag} does not go with --{subject}. {WHY_NOT[subject]}: leave {flag} out.")
-    if args.repository is not None and subject != "site":
-        raise InputError("--repository goes with --site.")
+    for name in options.given(args, "address", "colab", "repository") if subject != "site" else ():
+        raise InputError(f"--{name} goes with --site.")
     if args.live and subject != "site":
         raise InputError("--live goes with --site.")
     if args.lesson is not None and args.seed is not None and args.schedule != "random":

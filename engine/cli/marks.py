@@ -6,18 +6,18 @@ import argparse
 from typing import TYPE_CHECKING, Any
 
 from .output import progress_bar, say, show, styled, table
-from .source_file import name_of, read_source
+from .source_file import name_of
 
 if TYPE_CHECKING:
     from ..teaching.workshop import Marking
 
 
-def mark_file(exercise: str, args: argparse.Namespace) -> int:
+def mark_source(exercise: str, source: str | bytes, args: argparse.Namespace) -> int:
     from ..teaching.workshop import exercise_named, mark
     from ..teaching.workshop.last_hint import last_hint
     from .fix import print_fix
 
-    source, path, task = read_source(args.file), name_of(args.file), exercise_named(exercise)
+    path, task = name_of(args.file), exercise_named(exercise)
     with progress_bar("Marking") as progress:
         marking = mark(task, source, filename=path, backend=args.backend, progress=progress)
         fix_result = last_hint(task, source, marking, path, progress) if args.fix else None

@@ -31,6 +31,8 @@ MOST_CELLS = 8
 COUNTS_WIDTH = 61
 """What the other columns of the table of steps take, besides the names."""
 BAR_WIDTH = 8
+SOURCE_WORDS = {"given": "given", "read": "the host code", "assumed": "assumed"}
+"""Where a value of the call came from."""
 
 
 def finish(
@@ -84,12 +86,11 @@ def _heading(trace: Trace) -> None:
 def _call(rows: Sequence["CallRow"]) -> None:
     if rows:
         say()
-        words = {"given": "given", "read": "the host code", "assumed": "assumed"}
         cells = [
             (
                 row.name,
                 row.value,
-                styled(words[row.source], "yellow" if row.source == "assumed" else "dim"),
+                styled(SOURCE_WORDS[row.source], "yellow" if row.source == "assumed" else "dim"),
                 styled(row.about, "dim"),
             )
             for row in rows

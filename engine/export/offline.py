@@ -136,21 +136,23 @@ def chart_page(figure: go.Figure, title: str, theme: Theme = "light") -> str:
     return document(title, main_html(chart_html(figure)), theme=theme)
 
 
-def inline_html(report: Report) -> str:
+def inline_html(report: Report, markup: str = "", text: str = "", style: str = "") -> str:
     """A notebook's output: the result, the findings and the player.
 
     The frame keeps the player's keys and styles from the notebook's. Where scripts may not run, as in an
-    untrusted notebook, the plain text before it stays.
+    untrusted notebook, the plain text before it stays. `markup` replaces the result and the findings,
+    and `text` replaces that plain text.
     """
+    markup = markup or result_html(report) + panels.findings_html(report, "player")
     player = player_html([report], start="finding", phone=False)
     body = (
-        f'<main class="rl-inline"><h1>{text_html(report.trace.title)}</h1>{result_html(report)}'
-        f'{panels.findings_html(report, "player")}{player}<p class="rl-keys">{totals_text(report)}</p></main>'
+        f'<main class="rl-inline"><h1>{text_html(report.trace.title)}</h1>{markup}'
+        f'{player}<p class="rl-keys">{totals_text(report)}</p></main>'
     )
-    page = document(report.trace.title, body, script=_web("notebook.js"), plotly=False)
+    page = document(report.trace.title, body, script=_web("notebook.js"), style=style, plotly=False)
     source = page.replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;")
     return (
-        f'<div><pre style="white-space:pre-wrap">{text_html(repr(report))}</pre>'
+        f'<div><pre style="white-space:pre-wrap">{text_html(text or repr(report))}</pre>'
         f'<iframe title="{text_html(report.trace.title)}" allow="fullscreen" '
         f'style="width:100%;height:720px;border:0" srcdoc="{source}"></iframe></div>'
     )

@@ -16,12 +16,22 @@ from types import SimpleNamespace
 import psutil
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
+from reduction_lab.engine.teaching.site import downloads
 from reduction_lab.tests.server.jobs.visitor import Visitor, serving
 
 ROOT = Path(__file__).resolve().parents[2]
-SHIPPED = ("app.py", "engine", "pages", ".streamlit")
-BUILT_FROM = ("pyproject.toml", "requirements.txt", "LICENSE")
+SHIPPED = (
+    "__init__.py",
+    "app.py",
+    "engine",
+    "pages",
+    ".streamlit",
+    "pyproject.toml",
+    "requirements.txt",
+    "LICENSE",
+)
 PROGRAMS = {
     "sum.cu": """
 #include <cstdio>
@@ -65,12 +75,20 @@ def wheel(tmp_path_factory):
     home = tmp_path_factory.mktemp("wheel")
     source = home / "source"
     source.mkdir()
-    for name in (*SHIPPED, *BUILT_FROM):
+    for name in SHIPPED:
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
     build = "import setuptools.build_meta as backend; backend.build_wheel('..')"
     subprocess.run([sys.executable, "-I", "-c", build], cwd=source, check=True, capture_output=True)
     shutil.rmtree(source)
     return next(home.glob("*.whl"))
+
+
+@pytest.fixture(scope="module")
+def site_wheel(tmp_path_factory):
+    """The one that a site carries."""
+    name = downloads.wheel_name()
+    (path := tmp_path_factory.mktemp("site") / name).write_bytes(downloads.files(downloads.Addresses())[name])
+    return path
 
 
 def install(wheel, home, platform, *extras):
@@ -101,8 +119,8 @@ def install(wheel, home, platform, *extras):
 
 
 @pytest.fixture(scope="module")
-def lab(wheel, tmp_path_factory):
-    return install(wheel, tmp_path_factory.mktemp("mac"), "darwin")
+def lab(site_wheel, tmp_path_factory):
+    return install(site_wheel, tmp_path_factory.mktemp("mac"), "darwin")
 
 
 def test_the_wheel_holds_every_file_under_one_name(lab):
@@ -112,6 +130,35 @@ def test_the_wheel_holds_every_file_under_one_name(lab):
     packed = {name for name in zipfile.ZipFile(lab.wheel).namelist() if name.startswith("reduction_lab/")}
     assert packed == {name for name in wanted if not name.endswith("/.DS_Store")}
     assert not [path for path in lab.site.iterdir() if path.name.startswith(("numba", "cuda", "nvidia"))]
+
+
+def test_the_sites_wheel_is_the_one_that_setuptools_builds(wheel, site_wheel):
+    def read(path):
+        archive = zipfile.ZipFile(path)
+        (information,) = {name.partition("/")[0] for name in archive.namelist()} - {"reduction_lab"}
+        found = metadata.PathDistribution(zipfile.Path(path, f"{information}/"))
+        keys = ("Name", "Version", "Summary", "License-Expression", "Provides-Extra")
+        return (
+            path.name,
+            {name: archive.read(name) for name in archive.namelist() if not name.startswith(information)},
+            {(file.as_posix(), file.hash.value) for file in found.files if file.parts[0] != information},
+            [found.metadata.get_all(key) for key in keys],
+            SpecifierSet(found.metadata["Requires-Python"]),
+            sorted(str(Requirement(line)) for line in found.requires),
+            [(each.group, each.name, each.value) for each in found.entry_points],
+        )
+
+    assert read(site_wheel) == read(wheel)
+
+
+def test_an_installed_copy_makes_the_same_wheel(lab):
+    script = (
+        "import sys; from reduction_lab.engine.teaching.site import downloads as d; "
+        "sys.stdout.buffer.write(d.files(d.Addresses())[d.wheel_name()])"
+    )
+    python = lab.script.with_name("python")
+    made = subprocess.run([python, "-c", script], cwd=lab.home, env=lab.variables, capture_output=True)
+    assert made.stdout == lab.wheel.read_bytes(), made.stderr
 
 
 def test_run_and_export(lab):

@@ -17,9 +17,12 @@ def needs_linking(ptx: str) -> bool:
 
 def linked_ptx(function: Any, signature: Any, **options: Any) -> str:
     """`options` are those of `cuda.compile_ptx`, with `cc`."""
+    from cuda.bindings import driver
     from numba import cuda
 
-    with _like_nvrtc():
+    # cuda-core 0.3 asks the driver for its version before it returns compiled code, and there may be none.
+    some_driver = (driver.CUresult.CUDA_SUCCESS, driver.CUDA_VERSION)
+    with _like_nvrtc(), patch.object(driver, "cuDriverGetVersion", lambda: some_driver):
         parts, _ = cuda.compile_all(function, signature, device=False, output="ltoir", **options)
     return link_to_ptx(parts, options["cc"])
 

@@ -178,6 +178,13 @@ def line_html(source: str, language: str, number: int) -> str:
     return element("div", "rl-code boxed", _line(number, highlighted(source, language)[number - 1], "lit"))
 
 
+def excerpt_html(source: str, language: str, faulty: Collection[int]) -> str:
+    """Only the faulty lines, with their numbers. Empty if the source has none of them."""
+    lines = enumerate(highlighted(source, language), 1)
+    rows = "".join(_line(number, tokens, "faulty") for number, tokens in lines if number in faulty)
+    return f'<div class="rl-code boxed">{rows}</div>' if rows else ""
+
+
 def difference_html(
     before: str, after: str, language: str = "numba", titles: tuple[str, str] = ("Fault", "Fix")
 ) -> str:

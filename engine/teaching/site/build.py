@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from ...backends import gpu
 from ...core.errors import InputError
@@ -11,7 +10,8 @@ from ...core.worker import Worker
 from ...core.worker.pool import Pool, room_for_workers
 from ...figures.assets import plotly_path
 from ...kernels import CATALOGUE
-from . import folder
+from . import downloads, folder
+from .downloads import Addresses
 from .frame import page_html
 from .live import bundle
 from .pages import compare
@@ -42,17 +42,16 @@ def all_jobs(backend: str = "auto", live: bool = False) -> list[Job]:
 def build(
     name: str | Path,
     jobs: Sequence[Job],
-    repository: str = "",
+    addresses: Addresses | None = None,
     progress: Progress | None = None,
     live: bool = False,
 ) -> Built:
-    """Write the site into the folder `name`. `repository` is the address at which visitors get the app.
+    """Write the site into the folder `name`.
 
     A `live` site also carries the engine, and needs jobs that were made for one.
     """
-    if repository:
-        _require_web_address(repository)
-    target = folder.prepare(name, [page.file for page in PAGES])
+    addresses = addresses or Addresses()
+    target = folder.prepare(name, [*downloads.names(), *(page.file for page in PAGES)])
     data = Made()
     runtime = bundle.stored(live_bundle(progress), data) if live else None
     done = list(zip(jobs, _run(jobs, progress), strict=True))
@@ -61,8 +60,9 @@ def build(
     views = {
         page: [view for job, made in done if job.page == page.name for view in made.views] for page in PAGES
     }
-    pages = {
-        page.file: folder.sealed(page_html(page, views[page], plotly, repository, runtime)) for page in PAGES
+    pages = downloads.files(addresses) | {
+        page.file: folder.sealed(page_html(page, views[page], plotly, addresses, runtime).encode(), page.file)
+        for page in PAGES
     }
     folder.write(target, pages, data.files)
     return Built(target, sum(map(len, views.values())), sum(map(len, (data.files | pages).values())))
@@ -75,16 +75,6 @@ def live_bundle(progress: Progress | None = None) -> bundle.Bundle:
     sources = bundle.from_sources(times)
     report(0, "Trying the engine under Pyodide")
     return bundle.precompiled(sources)
-
-
-def _require_web_address(text: str) -> None:
-    try:
-        parts = urlsplit(text)
-        fit = parts.scheme in ("http", "https") and parts.hostname and not parts.username
-    except ValueError:
-        fit = False
-    if not fit or not text.isprintable() or " " in text:
-        raise InputError("The repository is not a public web address, such as https://example.org/lab.")
 
 
 def _run(jobs: Sequence[Job], progress: Progress | None) -> list[Made]:

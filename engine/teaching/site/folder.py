@@ -1,6 +1,7 @@
 """Writing the site into a folder that may hold an earlier one, and other things, which must stay.
 
-Every file of ours proves that it is: a page ends with the hash of the rest, and data is named by its hash.
+Every file of ours proves that it is: a page or a download ends with the hash of the rest, which is its
+seal, and data is named by its hash.
 """
 
 import hashlib
@@ -12,18 +13,24 @@ from ...core.errors import InputError
 from ...core.files import require_writable, write_file
 from .record import DATA, data_name
 
-
-def sealed(page: str) -> bytes:
-    return page.encode() + _seal(page.encode())
-
-
-def _seal(content: bytes) -> bytes:
-    return f"<!-- Built by Reduction Lab: {hashlib.sha256(content).hexdigest()[:16]} -->\n".encode()
+_SEALS = {
+    ".html": "<!-- Built by Reduction Lab: %s -->\n",
+    ".whl": "Built by Reduction Lab: %s",
+    ".ipynb": ',\n  "built_by_reduction_lab": "%s"\n }\n}\n',
+}
 
 
-def _is_our_page(file: Path) -> bool:
+def sealed(content: bytes, name: str) -> bytes:
+    return content + _seal(content, name)
+
+
+def _seal(content: bytes, name: str) -> bytes:
+    return (_SEALS[Path(name).suffix] % hashlib.sha256(content).hexdigest()[:16]).encode()
+
+
+def _is_ours(file: Path) -> bool:
     content = file.read_bytes()
-    return content.endswith(_seal(content[: -len(_seal(b""))]))
+    return content.endswith(_seal(content[: -len(_seal(b"", file.name))], file.name))
 
 
 def prepare(name: str | Path, pages: Iterable[str]) -> Path:
@@ -35,9 +42,9 @@ def prepare(name: str | Path, pages: Iterable[str]) -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         for file in (folder / page for page in pages):
             require_writable(file)
-            if file.is_symlink() or (file.exists() and not (file.is_file() and _is_our_page(file))):
+            if file.is_symlink() or (file.exists() and not (file.is_file() and _is_ours(file))):
                 raise InputError(
-                    f"{file} would be lost: it is not a page of an earlier site, or it has been edited. "
+                    f"{file} would be lost: it is not a file of an earlier site, or it has been edited. "
                     f"Move it, or name another folder, such as {folder / 'reductions'}."
                 )
         (folder / DATA).mkdir(exist_ok=True)

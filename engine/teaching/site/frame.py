@@ -9,6 +9,7 @@ from ...export.offline import data_html, document
 from ...figures.assets import icon
 from ..workshop import assets as tour_assets
 from ..workshop.scenes import outline
+from .downloads import Addresses
 from .live_controls import MOST_FILE_BYTES, MOST_VALUES
 from .markup import share_button
 from .pages import home
@@ -34,7 +35,7 @@ def page_html(
     page: Page,
     views: Sequence[tuple[dict[str, str], str]],
     plotly: str,
-    repository: str,
+    addresses: Addresses,
     runtime: Mapping[str, object] | None = None,
 ) -> str:
     """`runtime` lists the files that run the engine in a browser, if the site is live."""
@@ -57,8 +58,9 @@ def page_html(
     else:
         script += _web("views.js")
     if page is HOME:
+        script += _web("downloads.js")
         main, style = (
-            home.around_picture(main, PAGES[1:], repository, bool(runtime)),
+            home.around_picture(main, PAGES[1:], addresses, bool(runtime)),
             style + _web("home.css"),
         )
     body = _web("frame.html").format(

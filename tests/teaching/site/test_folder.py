@@ -20,7 +20,11 @@ def contents():
 def write_site(text):
     made = Made()
     made.store(text)
-    folder.write(folder.prepare("www", ["index.html"]), {"index.html": folder.sealed(text)}, made.files)
+    folder.write(
+        folder.prepare("www", ["index.html"]),
+        {"index.html": folder.sealed(text.encode(), "index.html")},
+        made.files,
+    )
     return {f"www/{name}" for name in (*made.files, "index.html")}
 
 
@@ -46,6 +50,12 @@ def test_a_rebuild_replaces_the_old_site_and_keeps_all_else():
         ("--site new --workshop", "--workshop does not go with --site"),
         ("--site new --repository javascript:go()", "not a public web address"),
         ("--site new --repository https://me:secret@example.org", "not a public web address"),
+        ("--site mine", "mine/starter.ipynb would be lost"),
+        ("--site new --address example.org", "not a public web address"),
+        ("--site new --address https://example.org/lab/index.html", "that of its folder"),
+        ("--site new --address https://example.org --colab https://example.org/a.ipynb", "GitHub only"),
+        ("--site new --colab https://github.com/a/b/blob/c/starter.ipynb", "--address too"),
+        ("--address https://example.org -o a.html", "goes with --site"),
         ("--repository https://example.org -o a.html", "goes with --site"),
     ],
 )
@@ -54,6 +64,8 @@ def test_a_refusal_names_its_cause_and_touches_nothing(command, words, cause):
     Path("www/index.html").write_bytes(b"edited " + Path("www/index.html").read_bytes())
     Path("theirs").mkdir()
     Path("theirs/speed.html").write_text("theirs")
+    Path("mine").mkdir()
+    Path("mine/starter.ipynb").write_text("{}")
     before = contents()
     status, out, err = command("export", *words.split(), "--backend", "model")
     assert (status, out, err.count("\n")) == (2, "", 1) and cause in err and "secret" not in err

@@ -1,4 +1,4 @@
-"""The first page: what this is, one small run to play, the other pages, and how to get the app."""
+"""The first page: what this is, one small run to play, the other pages, the notebook and the app."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,6 +9,7 @@ from ....core.markup import element, tag
 from ....export.offline import KEYS, player_html
 from ....figures.summary.result_panel import result_html
 from .. import markup
+from ..downloads import STARTER, Addresses
 from ..markup import heading, prose
 from ..record import Job, Machine, Made, Page
 
@@ -35,10 +36,13 @@ This site plays recordings. The app runs on your own machine, with or without a 
 - **your own kernel**, in Numba or CUDA C++, with its picture, its bugs and a tested fix;
 - times measured on **your GPU**, and any run as slides, a GIF or a PDF.
 """
-INSTALL = "python3 -m venv .venv\n.venv/bin/pip install -e .\n.venv/bin/reduction-lab"
+NOTEBOOK = """
+Put `%%check` above your Numba or CUDA C++ kernel in a notebook, and see its bugs, a tested fix and every
+step. In Google Colab you install nothing on your own machine, so this works from a Mac too. No GPU is needed.
+"""
 
 
-def around_picture(picture: str, pages: Sequence[Page], repository: str, live: bool) -> str:
+def around_picture(picture: str, pages: Sequence[Page], addresses: Addresses, live: bool) -> str:
     """The home page around its `picture`, which is HTML."""
     hero = element(
         "section",
@@ -47,13 +51,17 @@ def around_picture(picture: str, pages: Sequence[Page], repository: str, live: b
         tag("p", "", PAGE.about),
         element("a", "site-button primary", "Take the tour", href="tour.html"),
         element("a", "site-button", "Explore the algorithms", href="explore.html"),
+        element("a", "site-button", "Check your own kernel", href="#notebook"),
     )
     cards = (
         element("a", "site-card", tag("b", "", page.title), tag("span", "", page.about), href=page.file)
         for page in pages
     )
     app = markup.columns(
-        heading("Get the app") + prose(APP_BESIDE_LIVE if live else APP), _installing(repository)
+        heading("Get the app") + prose(APP_BESIDE_LIVE if live else APP), _installing(addresses)
+    )
+    notebook = markup.columns(
+        heading("Check your own kernel") + prose(NOTEBOOK), _opening_the_notebook(addresses)
     )
     return "".join(
         [
@@ -61,25 +69,41 @@ def around_picture(picture: str, pages: Sequence[Page], repository: str, live: b
             picture,
             element("nav", "site-cards", *cards, aria_label="What is here"),
             prose(HONESTY, "site-quiet"),
+            element("section", "site-app", notebook, id="notebook"),
             element("section", "site-app", app, id="app"),
         ]
     )
 
 
-def _installing(repository: str) -> str:
-    where = (
-        element("a", "", escape(repository), href=repository) if repository else "Reduction Lab's repository"
-    )
+def _installing(addresses: Addresses) -> str:
+    source = element("a", "", "Its source", href=addresses.repository)
     return (
         element(
             "p",
             "",
-            "It is free, under the MIT licence. With Python 3.11 to 3.14, in a clone of ",
-            where,
-            ":",
+            "It is free, under the MIT licence. ",
+            *([source, " is public. "] if addresses.repository else []),
+            "With Python 3.11 to 3.14, in a virtual environment:",
         )
-        + tag("pre", "", INSTALL)
-        + markup.note("On Windows, write py for python3, and .venv\\Scripts\\ for .venv/bin/.")
+        + element(
+            "pre",
+            "",
+            "pip install ",
+            element("span", "", escape(addresses.wheel), id="wheel"),
+            "\nreduction-lab",
+        )
+        + markup.note("To make such an environment: python3 -m venv lab && . lab/bin/activate")
+        + markup.note("On Windows: py -m venv lab && lab\\Scripts\\activate")
+    )
+
+
+def _opening_the_notebook(addresses: Addresses) -> str:
+    style = "site-button" if addresses.colab else "site-button primary"
+    buttons = element("a", style, "Download the notebook", href=STARTER, download=STARTER, id="starter")
+    if addresses.colab:
+        buttons = element("a", "site-button primary", "Open in Colab", href=addresses.colab) + buttons
+    return element("p", "site-downloads", buttons) + markup.note(
+        "Open the file in Jupyter on Linux or Windows, or in Colab with File → Upload notebook."
     )
 
 

@@ -1,0 +1,1 @@
+"""The command `check` inside a notebook: the magics `%%check` and `%check`."""
