@@ -206,3 +206,25 @@ def test_the_report_says_when_the_hazard_checks_hold_for_any_data(check):
 
     assert says_so("if (i < n) y[i] = 2 * x[i]")
     assert not says_so("if (i < n && x[i] > 0) y[i] = 2 * x[i]")
+
+
+RAGGED_ROWS = """__global__ void rows(const int* lengths, const float* x, float* y) {
+    float total = 0;
+    for (int k = 0; k < lengths[threadIdx.x]; k++) total += x[k * 4 + threadIdx.x];
+    y[threadIdx.x] = total;
+}
+int main() {
+    int given[] = {2, 1, 2, 1}, *lengths;
+    float *x, *y;
+    cudaMalloc(&lengths, sizeof(given));
+    cudaMalloc(&x, 8 * sizeof(float));
+    cudaMalloc(&y, 4 * sizeof(float));
+    cudaMemcpy(lengths, given, sizeof(given), cudaMemcpyHostToDevice);
+    rows<<<1, 4>>>(lengths, x, y);
+}
+"""
+
+
+def test_lengths_that_the_host_code_gives_are_not_replaced_by_test_data(check):
+    report = check(RAGGED_ROWS)
+    assert (report.verdict, report.findings) == ("unverified", ())

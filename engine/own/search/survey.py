@@ -135,6 +135,11 @@ class Survey:
             or (given.role is None and (name in use.read - use.written or name in expected))
         ]
 
+    def is_control(self, array: str) -> bool:
+        """Whether it holds whole numbers that say where the kernel goes, and are no part of its results."""
+        is_whole = not number_type(self.arrays[array].dtype).is_float
+        return array in self.usage.indices or (is_whole and self.usage.only_steers(array))
+
     @cached_property
     def data_candidates(self) -> list[str]:
         """The arrays that n may describe, the likeliest first."""
@@ -143,7 +148,7 @@ class Survey:
         in_place = [name for name in free if name in use.read and name not in use.atomic]
         in_place = [name for name in in_place if not (self.inputs and use.is_counted_in(name))]
         found = [name for name in (*self.inputs, *in_place) if given[name].fill is None]
-        found.sort(key=lambda name: (name in use.indices, not use.indexed_by[name]))
+        found.sort(key=lambda name: (name in use.indices, not use.indexed_by[name], self.is_control(name)))
         if not self.arrays:
             raise InputError(f"{self.compiled.kernel.name} has no array to work on.")
         # A compiler drops the loads of a kernel that stores nothing.

@@ -407,6 +407,7 @@ def _with_shapes(call: Call, survey: Survey, proposal: Proposal, run: Probe, bou
             key=lambda name: (
                 run.arrays[name].needs_start,
                 call.arrays[name].role == "input",
+                not survey.is_control(name),
                 call.arrays[name].size,
             ),
         )

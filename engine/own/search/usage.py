@@ -66,6 +66,10 @@ class Usage:
         """Whether the data chooses which of its cells to change, and no other array's values reach it."""
         return array in self.written and "data" in self.indexed_by[array] and self.holds[array] <= {array}
 
+    def only_steers(self, array: str) -> bool:
+        """Whether its values are compared, and reach no other array: lengths or a mask, for example."""
+        return array in self.steering and not any(array in held for held in self.holds.values())
+
     def by_block(self, array: str) -> bool:
         """Whether different blocks use different cells of it."""
         return any(each.startswith("%ctaid") for each in self.indexed_by[array])
