@@ -17,12 +17,9 @@ def needs_linking(ptx: str) -> bool:
 
 def linked_ptx(function: Any, signature: Any, **options: Any) -> str:
     """`options` are those of `cuda.compile_ptx`, with `cc`."""
-    from cuda.bindings import driver
     from numba import cuda
 
-    # cuda-core 0.3 asks the driver for its version before it returns compiled code, and there may be none.
-    some_driver = (driver.CUresult.CUDA_SUCCESS, driver.CUDA_VERSION)
-    with _like_nvrtc(), patch.object(driver, "cuDriverGetVersion", lambda: some_driver):
+    with _like_nvrtc(), _without_a_driver():
         parts, _ = cuda.compile_all(function, signature, device=False, output="ltoir", **options)
     return link_to_ptx(parts, options["cc"])
 
@@ -31,11 +28,19 @@ def linked_library(library: Any, cc: tuple[int, int]) -> str:
     """For the code library of a kernel that Numba has compiled already."""
     from numba.cuda.cudadrv.driver import _Linker
 
-    gathered = _Linker(cc=cc, lto=True)
-    with _like_nvrtc():
+    with _like_nvrtc(), _without_a_driver():
+        gathered = _Linker(cc=cc, lto=True)
         library._link_all(gathered, cc)
     # What is left out, such as the grid barrier's library, stays a call to be named by whoever runs it.
     return link_to_ptx([part for part in gathered._object_codes if part.code_type == "ltoir"], cc)
+
+
+def _without_a_driver() -> AbstractContextManager[Any]:
+    """cuda-core 0.3 asks the driver for its version before it returns compiled code."""
+    from cuda.bindings import driver
+
+    answer = driver.CUresult.CUDA_SUCCESS, driver.CUDA_VERSION
+    return patch.object(driver, "cuDriverGetVersion", lambda: answer)
 
 
 def _like_nvrtc() -> AbstractContextManager[Any]:

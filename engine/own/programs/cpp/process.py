@@ -1,5 +1,6 @@
 """The running program: the calls that stand_in.cpp sends, their answers, and the program's memory."""
 
+import ctypes
 import os
 import socket
 import struct
@@ -14,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 _REQUEST, _REPLY = struct.Struct("96s2Q16Q96Q"), struct.Struct("7Q")
+_CLOSE_ON_EXEC = 1
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,19 @@ class ProcessEnded(Exception):
     """The program has exited, or has been killed."""
 
 
+def _file_in_memory() -> int:
+    """Through the C library, because conda's Python is built without `os.memfd_create`."""
+    if (descriptor := ctypes.CDLL(None, use_errno=True).memfd_create(b"reduction-lab", _CLOSE_ON_EXEC)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 class Process:
     can_protect = True
 
     def __init__(self, executable: Path, arguments: Sequence[str]) -> None:
         self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        self.shared_file = os.memfd_create("reduction-lab")
+        self.shared_file = _file_in_memory()
         """The descriptor, here and in the program, of a file in memory that both can map."""
         with theirs:
             self._child = subprocess.Popen(

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 from ....core.errors import CompileError
@@ -33,6 +34,11 @@ def find_nvcc() -> tuple[str, str]:
         raise MissingToolError(
             "NVIDIA's packages are not installed.", "Install Reduction Lab again."
         ) from None
+    if not (bindings := metadata.version("cuda-bindings")).startswith("13."):  # they lay out CUDA's structs
+        raise MissingToolError(
+            f"Whole CUDA C++ programs need the packages of CUDA 13, and cuda-bindings is {bindings} here.",
+            "Install Reduction Lab with the extra `programs` in a new virtual environment.",
+        )
     nvcc = find_nvidia_binary_utility("nvcc") or shutil.which("nvcc")
     version = nvcc and re.search(rb"V(13\.[\d.]+)", run_tool(nvcc, "--version").stdout)
     if not nvcc or not version:

@@ -9,13 +9,13 @@ from typing import NoReturn
 
 from cuda.bindings.driver import CUresult
 from cuda.bindings.runtime import cudaError_t
-from cuda.core._utils.cuda_utils import DRIVER_CU_RESULT_EXPLANATIONS, CUDAError
 from numba.cuda.cudadrv.driver import CudaAPIError
 
 from ....core.trace.journal import HostCall
 from ..calls import CallFailed, Unfinished
 from ..device import Device
 from ..full_disk import end_now
+from .from_cuda_core import DRIVER_CU_RESULT_EXPLANATIONS, CUDAError
 from .host_lines import origin
 from .own_memory import OwnMemory
 

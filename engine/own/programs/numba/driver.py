@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from ctypes import c_void_p
 from typing import Any
 
 from cuda.bindings.driver import CUcontext, CUevent_flags, CUstream, CUstream_flags
@@ -66,7 +67,8 @@ class Driver(Memory):
 
         def called(*args: Any) -> Any:
             with self._access.held(name):
-                return getattr(self, name)(origin().call, *args)
+                values = (each.value if isinstance(each, c_void_p) else each for each in args)
+                return getattr(self, name)(origin().call, *values)
 
         return called
 
@@ -117,3 +119,10 @@ class Driver(Memory):
     ) -> int:
         """A kernel's handle is the size of its own shared arrays."""
         return card.resident_blocks(threads, shared_bytes + dynamic_bytes)
+
+    def cuOccupancyMaxPotentialBlockSize(
+        self, call: HostCall, kernel: Any, bytes_for_block: Any, dynamic_bytes: int, most_threads: int
+    ) -> tuple[int, int]:
+        """The grid that fills the card, and the largest block that the kernel allows."""
+        threads = min(kernel.function.maxthreads, most_threads or card.THREADS)
+        return card.resident_blocks(threads, kernel + dynamic_bytes) * card.MULTIPROCESSORS, threads

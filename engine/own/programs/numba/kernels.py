@@ -3,7 +3,7 @@
 import linecache
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from cuda.bindings.driver import CUdeviceptr
 from cuda.bindings.nvjitlink import nvJitLinkError
@@ -37,6 +37,18 @@ def bind(access: DeviceAccess, compiled: Any) -> None:
             )
 
 
+class Handle(int):
+    """A kernel as the driver is given it. Its number is the size of the kernel's shared arrays."""
+
+    function: "KernelFunction"
+
+    @classmethod
+    def of(cls, function: "KernelFunction") -> Self:
+        handle = cls(function.shared)
+        handle.function = function
+        return handle
+
+
 @dataclass(eq=False)
 class KernelFunction:
     """Numba asks a function, its module, its kernel and their attributes. This is all of them."""
@@ -46,7 +58,8 @@ class KernelFunction:
 
     module = kernel = attrs = attributes = property(lambda self: self)
     name = property(lambda self: self.compiled.entry_name)
-    shared = handle = property(lambda self: self._declared("shared"))
+    shared = property(lambda self: self._declared("shared"))
+    handle = property(lambda self: Handle.of(self))
     const = property(lambda self: self._declared("const"))
     local = property(lambda self: self._declared("local"))
 

@@ -9,12 +9,12 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from cuda.core import LaunchConfig
 
 from ....backends.model.persistent.heap import View
 from ....core.geometry import Geometry
 from .. import card
 from .access import DeviceAccess
+from .from_cuda_core import LaunchConfig
 from .host_lines import origin
 from .kernels import KernelFunction
 from .memory import Pointer

@@ -11,7 +11,7 @@ from numba.cuda.memory_management import nrt
 
 from .. import card
 from ..device import Device
-from . import arrays, kernel_lines, kernels, launches
+from . import arrays, kernel_lines, kernels, launches, older_numba
 from .access import DeviceAccess
 from .driver import CONTEXT, Driver
 from .streams import SPELLING
@@ -21,7 +21,7 @@ _CARD = SimpleNamespace(
     name=card.NAME,
     compute_capability=card.CAPABILITY,
     uuid="00000000-0000-0000-0000-000000000000",
-    context=SimpleNamespace(handle=CONTEXT),
+    context=SimpleNamespace(handle=CONTEXT, _handle=CONTEXT),
     set_current=lambda: None,
 )
 
@@ -52,8 +52,11 @@ def _replace_kernels(access: DeviceAccess) -> None:
     lowering.get_func_def_lineno = kernel_lines.def_line
     lowering.BaseLower._adjust_line_if_prologue = kernel_lines.line_of
     dispatcher._Kernel.bind = lambda kernel: kernels.bind(access, kernel)
-    dispatcher.LaunchConfig = partial(launches.configure, access)
-    dispatcher.launch = partial(launches.launch, access)
+    if hasattr(dispatcher, "LaunchConfig"):
+        dispatcher.LaunchConfig = partial(launches.configure, access)
+        dispatcher.launch = partial(launches.launch, access)
+    else:
+        older_numba.install(access)
     # What is compiled for the model must not reach a later run on a GPU, nor the other way round.
     dispatcher.CUDADispatcher.enable_caching = lambda dispatcher: None
 
