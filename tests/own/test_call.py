@@ -228,3 +228,13 @@ int main() {
 def test_lengths_that_the_host_code_gives_are_not_replaced_by_test_data(check):
     report = check(RAGGED_ROWS)
     assert (report.verdict, report.findings) == ("unverified", ())
+
+
+def test_a_count_is_known_by_its_use_whatever_its_type(check):
+    report = check(tree().replace("int n", "float n"))
+    assert (report.verdict, table(report)["n"]) == ("correct", table(check(tree()))["n"])
+
+
+def test_one_assumed_value_gives_no_pass(check):
+    report = check("__global__ void sum(const float* in, float* out) { *out = in[0]; }")
+    assert report.verdict == "unverified"

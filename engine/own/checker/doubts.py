@@ -71,6 +71,9 @@ def _odd_count(prepared: Prepared) -> Iterator[str]:
     counts = {name: size for name, size in sizes.items() if name in call.scalars}
     if not (call.problem and completed.purpose.basis == "run") or data.source == "given":
         return
+    if call.n == 1 and data.source == "assumed":
+        asks = f"It reads only {data.name}[0], and one value proves nothing. To check more, "
+        yield Message(asks, give, Option("n"), ".")
     read = completed.trial.run.arrays[call.data_name].reach
     if data.source == "read" and read < call.n and call.problem.answer == "one":
         yield f"It reads only the first {read:,} of the {call.n:,} values of {data.name}. Is that meant?"

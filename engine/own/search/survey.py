@@ -160,11 +160,12 @@ class Survey:
 
     @cached_property
     def sizes(self) -> list[str]:
-        """Whatever may be a size: the whole numbers, and the arrays' sides that the kernel asks for."""
+        """Whatever may be a size: whole numbers, bounds, and the arrays' sides that the kernel asks for."""
         whole = [
             name
             for name, each in self.scalars.items()
-            if number_type(each.dtype).kind in ("signed", "unsigned") and each.struct_bytes != 1
+            if (number_type(each.dtype).kind in ("signed", "unsigned") and each.struct_bytes != 1)
+            or name in self.usage.bounds
         ]
         sides = (side_name(name, axis) for name, each in self.arrays.items() for axis in range(each.ndim))
         return [*whole, *(side for side in sides if side in self.usage.steering)]

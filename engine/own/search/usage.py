@@ -38,6 +38,8 @@ class Usage:
     """The arrays whose values become addresses."""
     steering: set[str] = field(default_factory=set)
     """The scalars, sides and arrays that are compared with something."""
+    bounds: set[str] = field(default_factory=set)
+    """The scalars that are compared with a thread's or a block's index, and with no data."""
     holds: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     """For each written array, the arrays whose values reach it."""
     operations: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
@@ -138,6 +140,8 @@ class _Flow:
             self.usage.splits_warps |= _splits_warps(instruction, held)
             if instruction.opcode == "setp":
                 self.usage.steering |= _named(held, "size") | _named(held, "value")
+                if {kind for kind, _ in held} == {"index", "size"}:
+                    self.usage.bounds |= _named(held, "size")
             for register in results(instruction):
                 self.labels[register.name] |= held
             self._operation(instruction)
