@@ -1,9 +1,10 @@
 """What a program's instructions say about the order of its threads."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 
-from .flow import functions_in_use, is_result_used, polling_sites
+from .flow import functions_in_use, is_result_used, polling_sites, reachable, results, sources
 from .program import Immediate, Instruction, Program
 
 _WHOLE_WARP = 0xFFFFFFFF
@@ -53,3 +54,27 @@ def can_see_order(program: Program) -> bool:
         if peeks or flags or _releases(instruction):
             return True
     return len(updates) > 1  # an addition and a max of one cell give another result in the other order
+
+
+@lru_cache(maxsize=64)
+def volatile_data_sites(program: Program) -> frozenset[int]:
+    """Volatile loads that decide nothing about where a thread goes. They fetch data, and watch no flag."""
+    made_from: dict[str, list[str]] = defaultdict(list)
+    deciding, waiting_loops = list[str](), set[int]()
+    for each in program.instructions:
+        for result in results(each):
+            made_from[result.name] += [source.name for source in sources(each)]
+        deciding += [each.guard.name] if each.guard else []
+        if each.opcode == "brx" or "cas" in each.modifiers or each.space == "param":
+            deciding += [source.name for source in sources(each)]
+        if each.opcode == "bra":  # in a loop with a barrier, one thread may watch for its whole block
+            body = program.instructions[program.labels[each.operands[0].name] : each.site]  # type: ignore[union-attr]
+            if any(inner.opcode in ("bar", "barrier") for inner in body):
+                waiting_loops.update(inner.site for inner in body)
+    decides = reachable(deciding, made_from)
+    return frozenset(
+        each.site
+        for each in program.instructions
+        if each.opcode == "ld" and "volatile" in each.modifiers and each.site not in waiting_loops
+        if decides.isdisjoint(result.name for result in results(each))
+    )

@@ -148,3 +148,25 @@ def test_a_counter_that_is_not_reset_is_a_condition(reset, left):
 def test_finite_padding_is_a_condition(pad, clauses):
     body = f"float v = T < 20 ? in[T] : {pad}; out[T] = fmaxf(v, __shfl_xor_sync(~0u, v, 16));"
     assert [each.clause for each in ran(body, block=32).padding] == clauses
+
+
+@pytest.mark.parametrize(
+    ("writer", "races"),
+    [
+        ("STORE; __threadfence(); TICKET;", False),
+        ("__threadfence(); STORE; TICKET;", True),
+        ("TICKET; __threadfence(); STORE;", True),
+    ],
+)
+def test_a_volatile_store_after_a_fence_is_no_flag_to_a_reader_of_data(writer, races):
+    writer = writer.replace("STORE", "shown[B] = in[B]").replace("TICKET", "last = atomicAdd(flags, 1) == 2")
+    body = f"""volatile float* shown = data; bool last; out[B + 1] = in[B]; {writer}
+    if (last) out[0] = shown[0] + shown[1] + shown[2];"""
+    assert bool(lacks(body, grid=3)) == races
+
+
+def test_a_flag_that_was_waited_for_may_be_read_again_for_its_value():
+    body = """volatile float* shown = data;
+    if (B == 0) { out[1] = in[1]; __threadfence(); shown[0] = in[0]; } __syncthreads();
+    if (B == 1) { while (shown[0] == 0) {} out[0] = shown[0]; }"""
+    assert not lacks(body, grid=2)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ....core.ptx.flow import is_result_used, polling_sites, speculated_sites
-from ....core.ptx.order import orders_some_threads
+from ....core.ptx.order import orders_some_threads, volatile_data_sites
 from ....core.ptx.program import Instruction
 from ....core.trace.data import Kind
 from ....core.trace.hazards import Access, Lack, Race
@@ -18,7 +18,7 @@ from .evidence import Evidence, Suspect
 from .flags import Flags
 from .ordering import Ordering, Raised, is_block_scoped
 
-# A `poll` is a volatile read. It may overlap atomics, which is how a flag is watched.
+# A `poll` is a volatile read that steers its thread. It may overlap atomics, which is how a flag is watched.
 # A `guess` is a read whose value the thread may throw away, and then it does not count.
 _WRITES = ("write", "atomic", "block-atomic")
 _CONFLICTS = {
@@ -79,7 +79,8 @@ class RaceCheck(Ordering):
         program, site, modifiers = self.batch.program, tick.instruction.site, tick.instruction.modifiers
         if tick.kind == Kind.LOAD:
             if site in polling_sites(program):
-                return "poll"
+                is_watched = "poll" in self.histories[region.space].get(region, ())
+                return "read" if site in volatile_data_sites(program) and not is_watched else "poll"
             return "guess" if site in self.guesses else "read"
         # After a fence, a volatile store to global memory is how a flag is raised.
         flag = "volatile" in modifiers and region.space == "global" and self.has_fenced(tick.ids)
