@@ -8,7 +8,7 @@ import numpy as np
 
 from ...analysis.findings.finding import Finding
 from ...analysis.words import capitalised
-from ...backends.model.lost_work import lost_work
+from ...backends.model.lost_work import Audit, lost_work
 from ...backends.model.lost_work.subject import Subject
 from ...backends.model.machine.memory import Region
 from ...backends.model.persistent.heap import Allocation
@@ -16,7 +16,7 @@ from ...backends.model.persistent.launch import Ran
 from ...backends.model.persistent.usage import LaunchArgument, Use
 from ...core.plan import Launch
 from ...core.trace.hazards import DroppedInput, EndsAtStart, Hazard
-from ...core.trace.journal import HostCall, Journal, Recognised, Withdrawn
+from ...core.trace.journal import HostCall, Journal, Note, Recognised, Withdrawn
 from .histories import Histories
 from .launch import ProgramLaunch
 from .unread import held
@@ -51,7 +51,7 @@ class _Mark:
 class LostResults:
     def __init__(self, journal: Journal, histories: Histories) -> None:
         self._journal, self._histories = journal, histories
-        self._known: dict[object, tuple[Hazard, ...]] = {}
+        self._known: dict[object, Audit] = {}
         self._findings: dict[object, Finding] = {}
         self._marks: WeakKeyDictionary[Allocation, list[_Mark]] = WeakKeyDictionary()
         self._unread: WeakKeyDictionary[Allocation, list[tuple[_Loss, int]]] = WeakKeyDictionary()
@@ -155,12 +155,15 @@ class LostResults:
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
         if key not in self._known:
-            self._known[key] = self._audit(ran, numbers, needs_totals=is_stuck or recognised == Recognised())
+            is_judged = bool(recognised.problem or recognised.accusation)
+            self._known[key] = self._audit(ran, numbers, needs_totals=is_stuck or not is_judged)
+            if why := self._known[key].not_followed:
+                self._journal.add(Note(launch.call, _unchecked(launch, why)))
         # Whether a min ends at its start depends on the data, so the next launch has to be looked at again.
         found = self._known[key]
-        if any(isinstance(hazard, EndsAtStart) for hazard in found):
+        if any(isinstance(hazard, EndsAtStart) for hazard in found.hazards):
             del self._known[key]
-        return found
+        return found.hazards
 
     @staticmethod
     def _leaves_a_zero(use: Use) -> bool:
@@ -169,7 +172,7 @@ class LostResults:
         cells = (use.touched.start + np.flatnonzero(use.written[use.touched])[:64]) * use.cell // size
         return not use.region.data.reshape(-1, size)[cells].any(axis=1).all()
 
-    def _audit(self, ran: Ran, numbers: frozenset[int], needs_totals: bool) -> tuple[Hazard, ...]:
+    def _audit(self, ran: Ran, numbers: frozenset[int], needs_totals: bool) -> Audit:
         work, inputs = ran.work, [each for each in ran.inputs if each.name == each.use.name]
         reads = {
             each.name: each.use.read
@@ -182,8 +185,13 @@ class LostResults:
         subject = Subject(launch, ran.session_with, told, numbers, partial(self._is_zeroed_by_host, ran))
         most = max(each.reads for each in ran.inputs)
         has_tail = any(not reads[name][cells.stop - 1] for name, cells in told.items() if cells)
-        is_affordable = most <= _SMALL or 8 * sum(each.writes for each in ran.arguments) <= most <= _LARGE
-        return tuple(lost_work(subject, reads, in_totals=(needs_totals or has_tail) and is_affordable))
+        results = sum(each.writes for each in ran.arguments if each not in ran.inputs)
+        has_few = 8 * sum(each.writes for each in ran.arguments) <= most
+        is_wanted, is_affordable = needs_totals or has_tail, most <= _SMALL or (has_few and most <= _LARGE)
+        audit = lost_work(subject, reads, in_totals=is_wanted and is_affordable)
+        # A launch with about as many results as inputs has no totals, unless it builds them in its input.
+        may_have_totals = has_few or (8 * results <= most and "bar.sync" in work.kernel.ptx)
+        return audit if is_wanted and may_have_totals else Audit(audit.hazards)
 
     def _is_zeroed_by_host(self, ran: Ran, region: Region, start: float) -> bool:
         """Any other start may be the best value so far, from the host or from an earlier launch."""
@@ -191,6 +199,13 @@ class LostResults:
             self._histories.get(use.allocation) for use in ran.uses if use.region.address == region.address
         )
         return start == 0 and all(history is None or history.results is None for history in histories)
+
+
+def _unchecked(launch: ProgramLaunch, why: str) -> str:
+    return (
+        f"The launch on {launch.call.place(launch.file)} was not checked for values that a total drops or "
+        f"takes twice, because {why}."
+    )
 
 
 def _told(argument: LaunchArgument, numbers: frozenset[int]) -> range:

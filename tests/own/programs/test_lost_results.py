@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from reduction_lab.engine.core.geometry import Geometry, dim3
+from reduction_lab.engine.own.programs import lost_results
 from reduction_lab.engine.own.programs.device import Loaded
 from reduction_lab.tests.backends.model.computed.calls import compiled, needs_compiler
 from reduction_lab.tests.own.programs.test_device import Host, at
@@ -16,6 +17,7 @@ KERNELS = {
     "total": "if (first + I < n) atomicAdd(y, x[first + I]);",
     "doubled": "if (I < n) y[I] = 2 * x[I];",
     "extremes": "if (first + I < n) { atomicMin(y, x[first + I]); atomicMax(y + 1, x[first + I]); }",
+    "cubes": "if (I < n) atomicAdd(y, x[I] * x[I] * x[I]);",
     "pooled": "if (I < n / 8) { int s = 0; for (int k = 0; k < 8; k++) s += x[8 * I + k]; y[I] = s; }",
 }
 DATA = np.arange(100, 0, -1, dtype=np.int32)
@@ -95,3 +97,15 @@ def test_a_minimum_that_a_later_launch_lowers_did_not_end_at_its_start(program):
         program.run("extremes", data, ends, grid=2, first=first)
     program.read(ends)
     assert program.messages == []
+
+
+@pytest.mark.parametrize(
+    ("name", "limit", "notes"), [("cubes", 64, 1), ("cubes", 128, 0), ("doubled", 64, 0)]
+)
+def test_a_total_that_is_too_large_to_follow_is_said_to_be_unchecked(
+    program, monkeypatch, name, limit, notes
+):
+    monkeypatch.setattr(lost_results, "_SMALL", limit)
+    monkeypatch.setattr(lost_results, "_LARGE", limit)
+    program.run(name, program.array(DATA), program.zeros(100, "int32"), grid=4)
+    assert sum("was not checked for values that a total drops" in n for n in program.json["notes"]) == notes

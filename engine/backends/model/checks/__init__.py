@@ -57,7 +57,7 @@ class Checks:
             self.evidence.add(hazard)
         plan = session.plan
         if plan.audit_lost_work and not (plan.problem or session.replay or self._has_a_cause()):
-            for hazard in lost_work(subject_of(plan)):
+            for hazard in lost_work(subject_of(plan)).hazards:
                 self.evidence.add(hazard)
 
     def explain(self, comparison: Comparison, result: Result, reference: Reference, depth: int) -> None:

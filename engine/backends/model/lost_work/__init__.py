@@ -4,6 +4,7 @@ It is a fault whatever the kernel is meant to compute, so it needs no reference.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -19,7 +20,14 @@ from .subject import Subject
 _MOST_WORK = 3 * QUICK
 
 
-def lost_work(subject: Subject, reads: Reads | None = None, in_totals: bool = True) -> list[Hazard]:
+@dataclass(frozen=True)
+class Audit:
+    hazards: tuple[Hazard, ...] = ()
+    not_followed: str = ""
+    """Why the terms of its totals were not followed, if they were not. It can follow "because"."""
+
+
+def lost_work(subject: Subject, reads: Reads | None = None, in_totals: bool = True) -> Audit:
     """Pass the `reads` if they are known.
 
     Following the totals takes a run on the tape, which can be saved.
@@ -37,7 +45,11 @@ def lost_work(subject: Subject, reads: Reads | None = None, in_totals: bool = Tr
         run = ReadCells(subject, subject.launch.grid)
         reads = run.reads if run.finished else {}
     unread = [*beyond_the_grid(subject, reads)]
-    return [*unread, *(_in_totals(subject, recording, {} if unread else reads) if recording else ())]
+    if recording is None:
+        return Audit(tuple(unread), "it has too many operations to follow")
+    hazards = (*unread, *_in_totals(subject, recording, {} if unread else reads))
+    is_steered = recording.tape.steering or recording.tape.chooses_addresses
+    return Audit(hazards, "its data decides which way it takes or which cells it uses" if is_steered else "")
 
 
 def _in_totals(subject: Subject, recording: Recording, reads: Reads) -> Iterator[Hazard]:

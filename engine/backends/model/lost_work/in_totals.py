@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
+from ....core.ptx.flow import results, sources
 from ....core.trace.hazards import EndsAtStart, Hazard, RepeatedInput
 from ..tape.nodes import Op
 from ..tape.structure import FEW
@@ -88,6 +89,8 @@ def ends_at_start(
         if np.isnan(values).all() or (values == start).any():
             continue
         starts = (~tape.varies[operands] & (tape.values[operands] == start)).any(axis=1)
+        if _bounds_each_term(totals, parts[starts], terms):
+            continue
         for node in parts[starts][:1].tolist():
             issue = tape.step_of(node).issue
             in_cell = issue is not None and issue.instruction.opcode in ("atom", "red")
@@ -97,3 +100,18 @@ def ends_at_start(
                 yield EndsAtStart(
                     at=tape.access(node), start=start, best=float(best), larger=op == Op.MAX, in_cell=in_cell
                 )
+
+
+def _bounds_each_term(totals: DistinctTotals, meetings: np.ndarray, terms: np.ndarray) -> bool:
+    """Whether a constant meets every term on its own, as in a ReLU. A loop's running value does not count,
+    although it too meets every term if each thread has just one."""
+    tape, meets = totals.tape, np.zeros(totals.tape.size, bool)
+    meets[meetings] = True
+    for step in tape.steps:
+        if step.issue and meets[step.nodes].any():
+            instruction = step.issue.instruction
+            is_running = instruction.opcode in ("atom", "red") or {*results(instruction)} & {
+                *sources(instruction)
+            }
+            meets[step.nodes] &= not is_running
+    return bool(np.isin(terms, tape.operands[: tape.size][meets, :2]).all())

@@ -66,6 +66,29 @@ __global__ void nearest_from_zero(const float* x, float* out) {
     out[T] = m;
 }
 
+// call: grid=1 block=32 x=input[32]:negative out=output[1] n=32
+// finds: The max on this line starts at 0, and all the values are below that
+__global__ void one_turn_from_zero(const float* x, float* out, int n) {
+    float m = 0;
+    for (int i = T; i < n; i += 32) m = fmaxf(m, x[i]);  // HERE
+    m = warp_max(m);
+    if (T == 0) *out = m;
+}
+
+// call: grid=1 block=32 x=input[96]:negative a=output[1] b=output[1] c=output[1] n=96
+__global__ void max_of_relus(const float* x, float* a, float* b, float* c, int n) {
+    float below = -INFINITY, zero = 0, one = warp_max(x[T] > 0 ? x[T] : 0);
+    for (int i = T; i < n; i += 32) below = fmaxf(below, fmaxf(x[i], 0.0f));
+    for (int i = T; i < n; i += 32) zero = fmaxf(zero, fmaxf(2 * x[i], 0.0f));
+    below = warp_max(below), zero = warp_max(zero);
+    if (T == 0) *a = below, *b = zero, *c = one;
+}
+
+// call: grid=2 block=32 x=input[64]:negative out=output[1]
+__global__ void relus_into_zero(const int* x, int* out) {
+    atomicMax(out, max(x[I], 0));
+}
+
 // call: grid=1 block=32 x=input[32]:negative out=output[1]
 __global__ void bounded_max(const float* x, float* out) {
     float m = warp_max(x[T]);
