@@ -1,4 +1,4 @@
-"""Every entry of the folders problems, verdicts and calls of tests/cases, as the command is given it."""
+"""Every entry of these folders of tests/cases, as the command is given it."""
 
 import shlex
 import tomllib
@@ -9,7 +9,7 @@ import pytest
 CASES = Path(__file__).parents[1] / "cases"
 ENTRIES = [
     pytest.param(CASES / folder, entry, id=f"{entry['file']} {entry['args']}")
-    for folder in ("problems", "verdicts", "calls")
+    for folder in ("problems", "verdicts", "calls", "soundness")
     for entry in tomllib.loads((CASES / folder / "cases.toml").read_text(encoding="utf-8"))["case"]
 ]
 

@@ -21,6 +21,9 @@ PATTERNS = {
     "far-below": "digits, 1,000 below zero",
     "far-apart": "random hundreds, up to 59,900",
     "head-start": "2,044, then ones",
+    "large": "digits, and a few very large values",
+    "close": "fractions between 0 and 0.5",
+    "peak": "digits, and one value far above them",
     "letters": "the codes of a to z, 97 to 122",
     "every-bin": "whole numbers that fall in every bin",
     "every-byte": "whole numbers with every byte random",
@@ -29,8 +32,10 @@ PATTERNS = {
 
 NEGATIVE = ("negative", "signed", "falling", "far-below")
 """The patterns that no unsigned type can hold."""
+_FRACTIONS = ("uniform", "close")
 FILLING_BINS = ("every-bin", "every-byte")
 _RANGES = {"digits": (0, 9), "ties": (0, 2), "negative": (-99, -1), "signed": (-9, 9), "letters": (97, 122)}
+_LARGE = {1: 30, 2: 500, 4: 2**21, 8: 2**40}
 _OFFSETS = {1: 100, 2: 100, 4: 10_000, 8: 10**9}
 """By a type's size: so far that a float keeps the digits, and its square loses them."""
 
@@ -53,13 +58,13 @@ class Pattern:
         number = number_type(dtype)
         if number.is_float:
             return self.name != "every-byte"
-        return self.name != "uniform" and not (number.kind != "signed" and self.name in NEGATIVE)
+        return self.name not in _FRACTIONS and not (number.kind != "signed" and self.name in NEGATIVE)
 
     def require_fit(self, dtype: str) -> None:
         """Refuse a pattern that this type would turn into zeros."""
-        if self.name == "uniform" and not number_type(dtype).is_float:
+        if self.name in _FRACTIONS and not number_type(dtype).is_float:
             raise InputError(
-                f"The pattern 'uniform' makes fractions, which {dtype} cannot hold. "
+                f"The pattern {self.name!r} makes fractions, which {dtype} cannot hold. "
                 "Choose float32 or float64, or another pattern."
             )
         if self.name == "every-byte" and number_type(dtype).is_float:
@@ -86,6 +91,16 @@ class Pattern:
             return self._in_every_bin(count * np.dtype(dtype).itemsize, number_type("uint8"), random).view(
                 dtype
             )
+        if self.name == "close":  # the extremes are in the middle, so that others come before and after
+            values = random.uniform(0.2, 0.3, count)
+            values[count // 2 - 1], values[count // 2] = 0.125, 0.375
+            return values.astype(dtype)
+        if self.name == "peak":  # the seed says where
+            values = Pattern("digits", self.seed).values(count, dtype)
+            values[self.seed % count] = min(1000, number_type(dtype).highest)
+            return values
+        if self.name == "large":
+            return _with_large_values(Pattern("digits", self.seed).values(count, dtype), random)
         if self.name == "distinct":
             return _distinct(random.permutation(count), number_type(dtype))
         if self.name == "far-apart":  # further than exp reaches, and within a float16
@@ -111,6 +126,18 @@ class Pattern:
 def seeds_to_fill(bins: int, count: int) -> int:
     """How many consecutive seeds it takes for `count` values at a time to have been in every bin."""
     return -(-bins // -(-count // 2))
+
+
+def _with_large_values(digits: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Too large for the next smaller type. Yet their total is exact in a float of the same size."""
+    number = number_type(digits.dtype)
+    large = min(_LARGE[number.size], 2 ** (number.precision - 2))
+    values = [large - 3, large + 1, large - 5]  # the largest is neither the first nor the last
+    if number.kind != "unsigned":
+        values = [each for value in values for each in (value, -(value // 2))]
+    places = np.sort(random.choice(len(digits), min(len(digits), len(values)), replace=False))
+    digits[places] = values[: len(places)]
+    return digits
 
 
 def _distinct(order: np.ndarray, number: NumberType) -> np.ndarray:

@@ -69,6 +69,10 @@ def thorough(run: Run, prepared: Prepared, progress: Callable[..., None] | None 
         settings = {"kernel": prepared.survey.options.kernel} if prepared.survey.options.kernel else {}
     settings |= {"schedule": str(checked.run.schedule)} if checked.run.schedule else {}
     trace = with_description(prepared, trace, run.seconds)
+    if trace.failing_schedule:
+        schedule = Option("schedule", trace.failing_schedule.schedule)
+        how = Message("To see the run in which the race gives a wrong answer, ", give, schedule, ".")
+        report = replace(report, notes=(*run.worded(how), *report.notes))
     notes = (*report.notes, ANY_DATA) if trace.any_data and not trace.hazards else report.notes
     return replace(report, trace=trace, notes=notes, options=tuple(as_options(settings)))
 
@@ -145,10 +149,10 @@ def _unless_assumed(checked: Checked, run: Run) -> Checked:
 
 def _made_up_indices(prepared: Prepared) -> str:
     call, survey = prepared.call, prepared.survey
-    is_histogram = call.problem and call.problem.answer == "bins"
+    is_known = call.problem and not (call.reference or call.expect)  # the problem says what the data may be
     trial = prepared.completed.trial
     stays_inside = counts_its_data(trial) and not trial.strays  # values may be equal, so a race is its own
-    own_data = survey.options.data_was_given or is_histogram or stays_inside
+    own_data = survey.options.data_was_given or is_known or stays_inside
     made_up = [
         each.name
         for each in call.inputs

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...analysis.report import Report
 from ...analysis.words import listed
+from ...backends.model.tape.uncompared import first_uncompared
 from ...core.data.patterns import FILLING_BINS, PATTERNS, Pattern, seeds_to_fill
 from ...core.geometry import WARP
 from ...core.number_types import number_type
@@ -35,11 +36,17 @@ def exposing_data(prepared: Prepared) -> Iterator[Pattern]:
         pattern = Pattern(name, seed)
         tied = prepared.completed.purpose.any_tie and name != "falling"
         if not tied and pattern.fits(call.dtype):
-            yield from in_rounds(prepared, pattern)
+            yield from aimed(prepared, pattern)
 
 
-def in_rounds(prepared: Prepared, pattern: Pattern) -> Iterator[Pattern]:
-    """The pattern; and with further seeds, if it has to fill more bins than one input can."""
+def aimed(prepared: Prepared, pattern: Pattern) -> Iterator[Pattern]:
+    """The pattern, with the seeds that suit this kernel.
+
+    A peak goes where the kernel's max does not look. Bins that one input cannot fill take several seeds.
+    """
+    if pattern.name == "peak":
+        place = first_uncompared(prepared.plan)
+        return iter([] if place is None else [replace(pattern, seed=place)])
     rounds = min(_rounds(prepared), _MOST_ROUNDS) if prepared.bins and pattern.name in FILLING_BINS else 1
     return (replace(pattern, seed=pattern.seed + each) for each in range(rounds))
 
@@ -79,7 +86,8 @@ def other_data(prepared: Prepared) -> Iterator[Prepared]:
         words = PATTERNS[pattern.name]
         words += f", from 0 to {varied.bins - 1:,}" if varied.bins and pattern.name in FILLING_BINS else ""
         hides = f"Random digits hide this fault, so this run is on other data ({words})."
-        remark = Message(hides, " To repeat it, ", give, Option("data", pattern.name), ".")
+        repeat = Message(hides, " To repeat it, ", give, Option("data", pattern.name), ".")
+        remark = f"{hides} Its seed is {pattern.seed}." if pattern.seed else repeat
         yield replace(varied.with_data(pattern), remark=(*prepared.remark, remark))
 
 

@@ -125,17 +125,18 @@ class _Histogram:
             fewer = replace(self, call=self.call.with_argument(name, value=reached // 2))
             if value > reached and not fewer._run(np.array([reached - 1]))[0][reached - 1]:
                 yield value
-        if self._room is not None and self._answer.kind == "vector":
-            yield self._room
+        if self._answer.kind == "vector":  # the cells that it is given, or else those that it adds to
+            yield self._room or self._answer.count
         yield from self._in_shared_memory(reached)
 
     def _in_shared_memory(self, reached: int) -> Iterator[int]:
-        """The bins of a shared array, or of each copy in it, if a value is counted there and then lost."""
+        """The bins of a shared array, or of each copy in it, if a value gets no further than that."""
         sizes = (*self.trial.survey.usage.shared_arrays, self.call.geometry.shared_bytes)
         if not any(sizes):
             return
         counts, lost = self._run(np.array([reached]))
-        if counts.any() or lost.strays_elsewhere:
+        spills_into_next_copy = counts.any() and lost.shared_atomics_reach > reached + 1
+        if spills_into_next_copy or lost.strays_elsewhere:
             return
         step = lost.shared_atomics_reach - self._run(np.array([reached - 1]))[1].shared_atomics_reach
         for nbytes in sorted(sizes, reverse=True) if step > 0 else ():

@@ -7,8 +7,9 @@ from typing import Any
 
 from ...core.plan import Answer
 from ...own.checker.prepare import Prepared
-from ...own.checker.variations import in_rounds
+from ...own.checker.variations import aimed
 from ...own.options import Options
+from ...own.search.bins import with_room_for
 from ...own.search.search import complete
 from ...own.search.survey import Survey
 from .task import Task, Trial
@@ -36,7 +37,8 @@ class Stage:
             self._prepared[size] = [self._prepare(survey, trial) for survey in _versions(self._survey(trial))]
         is_longest = math.prod(trial.shape) == max(math.prod(each.shape) for each in self.task.trials)
         for each in self._prepared[size]:
-            yield from map(each.with_data, in_rounds(each, trial.data) if is_longest else [trial.data])
+            patterns = list(aimed(each, trial.data)) if is_longest else []
+            yield from map(each.with_data, patterns or [trial.data])
 
     def _survey(self, trial: Trial) -> Survey:
         """Only a template's arguments can make the code depend on n."""
@@ -51,6 +53,9 @@ class Stage:
         prepared = Prepared.of(complete(survey, seconds))
         if not survey.options.grid and len(prepared.call.shape) == 1:
             prepared = _with_fair_grid(prepared, trial.covering)
+        if prepared.bins and trial.bins:
+            roomy = with_room_for(trial.bins, prepared.completed.trial, prepared.call)
+            prepared = replace(prepared, call=roomy, bins=trial.bins)
         return prepared if self.task.result == "partials" else _to_the_whole_answer(prepared)
 
 

@@ -29,6 +29,8 @@ class Trial:
     data: Pattern
     optional: bool = False
     """Whether it is further data that the teacher did not name."""
+    bins: int = 0
+    """How many a histogram must have. If the task does not say, each kernel is held to its own."""
 
     @property
     def n(self) -> int:

@@ -245,6 +245,8 @@ def _require_runnable(task: Task) -> None:
         Options.of(**task.settings(trial))
         for cost, limit in task.limits.items():
             allowed(cost, limit, trial.n, math.prod(trial.block), trial.covering)
+        if trial.optional and not trial.data.fits(task.dtype or "float32"):
+            continue
         trial.data.require_fit(task.dtype or "float32")
         counts = task.problem if task.problem and task.problem.answer == "bins" else None
         if counts and (refusal := counts.refusal(_values(task, trial))):

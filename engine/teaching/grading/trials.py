@@ -25,7 +25,7 @@ def trials_of(
     block: Sequence[Shape] = (),
     data: Sequence[str] = (),
     trial: Sequence[Mapping[str, Any]] = (),
-    bins: int = 10,
+    bins: int = 0,
 ) -> tuple[Trial, ...]:
     """Those that are spelt out, and then every size with every block and every kind of data."""
     kinds, start = data or _kinds(problem), problem.start if problem else 0
@@ -39,9 +39,9 @@ def trials_of(
     def made(row: Mapping[str, Any], seed: int) -> Trial:
         kind = row.get("data", kinds[0])
         words = f"nothing but {_ONLY[start]}" if kind == "identity" else KINDS[kind]
-        pattern = Fresh(kind, seed, bins, start) if kind in FRESH else Pattern(kind, seed)
+        pattern = Fresh(kind, seed, bins or Fresh.bins, start) if kind in FRESH else Pattern(kind, seed)
         title, optional = row.get("title", words.capitalize()), not (data or row in trial or kind == kinds[0])
-        return Trial(title, row["n"], row.get("block") or block[0], pattern, optional)
+        return Trial(title, row["n"], row.get("block") or block[0], pattern, optional, bins)
 
     return tuple(map(made, rows, seeds))
 

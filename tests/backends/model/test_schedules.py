@@ -94,4 +94,4 @@ def test_a_lucky_race_is_shown_going_wrong():
         != 64
     )
     what = Report(trace).findings[0].what
-    assert f"is {failing.value:g}, and should be 64" in what and f"--schedule {failing.schedule}" in what
+    assert f"is {failing.value:g}, and should be 64" in what and f"“{failing.schedule}”" in what

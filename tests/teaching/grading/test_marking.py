@@ -117,3 +117,27 @@ def test_the_hosts_types_do_not_change_the_data(task_of):
     )
     marking = mark(task_of(SUM), source, backend="model")
     assert marking.passed and marking.report.trace.dtype == "float32"
+
+
+@pytest.mark.parametrize(
+    ("keys", "lost", "fails"),
+    [
+        ("n = 200", "t > 63", False),
+        ("n = 200", "t > 31", True),
+        ("n = 9", "t == 41", True),
+        ("n = 200; bins = 32", "t > 31", False),
+    ],
+)
+def test_a_histogram_is_held_to_the_tasks_bins_or_else_to_its_own(task_of, keys, lost, fails):
+    task = task_of(f'op = "histogram"; {keys}; kernel = "histogram"; block = 64; seed = 2')
+    source = KERNELS.replace("&counts[t], own[t]", f"&counts[t], {lost} ? 0 : own[t]")
+    assert bool(reason(task, source)) == fails
+
+
+@pytest.mark.parametrize(("third", "fails"), [(16, False), (8, True)])
+def test_a_histogram_of_bytes_is_tried_on_every_byte(task_of, third, fails):
+    source = f"""__global__ void count(const unsigned* x, int* counts, int n) {{
+        int i = blockIdx.x * 64 + threadIdx.x, shifts[] = {{0, 8, {third}, 24}};
+        if (i < n) for (int shift : shifts) atomicAdd(&counts[x[i] >> shift & 255], 1);
+    }}"""
+    assert bool(reason(task_of('op = "byte-histogram"; n = 200; block = 64; seed = 2'), source)) == fails

@@ -46,10 +46,13 @@ def test_a_slip_is_refused_with_its_cause(task_of, text, says):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int32"])
-@pytest.mark.parametrize("op", [name for name, each in problems().items() if each.inputs == 1])
+@pytest.mark.parametrize(
+    "op", [name for name, each in problems().items() if each.inputs == 1 and not each.layouts]
+)
 def test_the_seed_decides_the_answers(task_of, op, dtype):
     def answers(seed):
         trials = task_of(f'op = "{op}"; {SIZES}seed = {seed}').trials
+        trials = [trial for trial in trials if trial.data.fits(dtype)]
         return [Framing().reference(problems()[op], [t.data.values(t.n, dtype)]).expected for t in trials]
 
     assert answers(1) == answers(1) != answers(2)

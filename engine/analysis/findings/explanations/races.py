@@ -54,9 +54,9 @@ def race(hazard: Race, tell: Wording) -> Words:
         return words
     answer = "the answer" if failing.index is None else answer_cell_named(tell.trace, failing.index)
     shown = (
-        f"The answer was right only by luck. If the threads run in another order, {answer} is "
-        f"{number(failing.value)}, and should be {number(failing.expected)}. To see that, choose the "
-        f"schedule {failing.schedule} (in the command, --schedule {failing.schedule})."
+        f"The answer was right only by luck. If the threads run in another order (the schedule "
+        f"“{failing.schedule}”), {answer} is {number(failing.value)}, and should be "
+        f"{number(failing.expected)}."
     )
     return words._replace(afterwards=shown)
 

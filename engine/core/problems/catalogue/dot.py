@@ -11,6 +11,7 @@ PROBLEM = Problem(
     operator="add",
     join=add_partials,
     made_of=whole_row,
+    exposing=("distinct", "large"),
     called="dot",
     may_be_called="sum",
     rank=3,

@@ -22,6 +22,7 @@ PROBLEM = Problem(
     solve,
     answer="each",
     made_of=made_of,
+    exposing=("distinct", "large"),
     called="scan prefix exclusive",
     may_be_called="sum cumsum",
     rank=21,

@@ -11,4 +11,12 @@ def solve(rows: np.ndarray) -> Solution:
     return Solution(length, length, 4 * rounding(rows) * length)
 
 
-PROBLEM = Problem("l2-norm", "L2 norm", solve, made_of=whole_row, may_be_called="sum dot", rank=6)
+PROBLEM = Problem(
+    "l2-norm",
+    "L2 norm",
+    solve,
+    made_of=whole_row,
+    exposing=("distinct", "large"),
+    may_be_called="sum dot",
+    rank=6,
+)

@@ -19,7 +19,7 @@ PROBLEM = Problem(
     solve,
     per_row=True,
     made_of=whole_row,
-    exposing=("distinct", "offset", "far-below", "far-apart"),
+    exposing=("distinct", "offset", "far-below", "far-apart", "peak"),
     called="logsumexp lse",
     may_be_called="log sum exp max",
     rank=10,

@@ -55,6 +55,7 @@ _PLAIN = Problem(
     inputs=2,
     answer="table",
     layouts=layouts,
+    exposing=("distinct", "large"),
     called="matmul matmult matrixmul matrixmult matrixmultiply matrixmultiplication matrixproduct "
     "matvec gemm sgemm dgemm gemv sgemv",
     may_be_called="dot",

@@ -24,7 +24,7 @@ PROBLEM = Problem(
     join=join,
     start=-math.inf,
     made_of=whole_row,
-    exposing=("distinct", "negative", "falling"),
+    exposing=("distinct", "negative", "falling", "close", "large"),
     called="max maximum",
     rank=1,
 )

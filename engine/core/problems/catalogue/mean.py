@@ -24,6 +24,7 @@ _PLAIN = Problem(
     operator="add",
     join=add_partials,
     made_of=whole_row,
+    exposing=("distinct", "large"),
     called="mean average avg",
     may_be_called="sum",
     rank=4,

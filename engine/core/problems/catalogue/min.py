@@ -24,7 +24,7 @@ PROBLEM = Problem(
     join=join,
     start=math.inf,
     made_of=whole_row,
-    exposing=("distinct", "offset", "arange"),
+    exposing=("distinct", "offset", "arange", "close", "large"),
     called="min minimum",
     rank=2,
 )

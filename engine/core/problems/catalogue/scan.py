@@ -14,6 +14,7 @@ PROBLEM = Problem(
     running_totals,
     answer="each",
     made_of=made_of,
+    exposing=("distinct", "large"),
     called="scan prefix inclusive cumsum",
     may_be_called="sum",
     rank=20,

@@ -43,7 +43,7 @@ _PLAIN = Problem(
     solve,
     answer="each",
     per_row=True,
-    exposing=("distinct", "offset", "far-below", "far-apart"),
+    exposing=("distinct", "offset", "far-below", "far-apart", "peak"),
     called="softmax",
     may_be_called="max sum",
     rank=23,

@@ -11,6 +11,7 @@ PROBLEM = Problem(
     join=add_partials,
     made_of=whole_row,
     plain=True,
+    exposing=("distinct", "large"),
     called="sum",
     may_be_called="histogram total",
     rank=0,

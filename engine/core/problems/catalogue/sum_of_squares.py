@@ -16,6 +16,7 @@ PROBLEM = Problem(
     solve,
     join=add_partials,
     made_of=whole_row,
+    exposing=("distinct", "large"),
     may_be_called="sum dot",
     rank=5,
 )

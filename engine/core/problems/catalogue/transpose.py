@@ -22,5 +22,12 @@ def layouts(shapes: Sequence[Shape], results: int) -> Iterator[tuple[Shape, ...]
 
 
 PROBLEM = Problem(
-    "transpose", "transpose", solve, answer="table", layouts=layouts, called="transpose", rank=31
+    "transpose",
+    "transpose",
+    solve,
+    answer="table",
+    layouts=layouts,
+    exposing=("distinct", "large"),
+    called="transpose",
+    rank=31,
 )
