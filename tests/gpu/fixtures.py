@@ -38,7 +38,7 @@ def save(path, plan, shown, run):
             return {"array": f"arr_{len(arrays) - 1}"}
         return {
             "class": type(value).__name__,
-            **{f.name: getattr(value, f.name) for f in fields(value)},
+            **{f.name: getattr(value, f.name) for f in fields(value) if f.name != "facts"},
         }
 
     launches = [{"kernel": launch.kernel} for launch in plan.launches]

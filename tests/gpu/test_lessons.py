@@ -22,7 +22,7 @@ def test_the_fault_is_found_whatever_the_gpu_does_and_then_the_fix_runs(name, de
     for fix in LESSONS[name].fixes:
         report = lesson(name, variant=fix.name, backend="gpu", repeats=REPEATS)
         assert (report.trace.origin.kind, report.exit_status) == ("gpu", 0)
-        assert Runs.of(report).headline == f"Right {REPEATS} times"
+        assert Runs.of(report).headline == f"Correct {REPEATS} times"
         assert report.trace.gpu.agreement.compared
 
 

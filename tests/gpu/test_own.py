@@ -9,6 +9,7 @@ from reduction_lab.engine.own.checker.run import check
 
 CASES = Path(__file__).parents[1] / "cases"
 PROGRAM = Path(__file__).parents[1] / "compiler" / "kernels.cu"
+MODEL_KERNELS = Path(__file__).parents[1] / "backends" / "model" / "kernels"
 REPEATS = 20
 
 
@@ -41,7 +42,7 @@ def test_a_paste_that_faults_does_not_stop_the_next():
 
 
 def test_numbas_grid_barrier_runs_on_the_gpu():
-    source = (PROGRAM.parents[1] / "model" / "kernels" / "grid_barrier_in_numba.py").read_bytes()
+    source = (MODEL_KERNELS / "grid_barrier_in_numba.py").read_bytes()
     report = check(source, n=2048, block=64, backend="gpu")
     assert (report.trace.origin.kind, report.verdict) == ("gpu", "correct")
     assert [answer for answer, _ in report.trace.gpu.histogram] == [report.expected]

@@ -114,7 +114,7 @@ def test_a_lesson_whose_fault_kills_the_context_runs_again(device, monkeypatch):
     press(app, "Run both")
     assert fresh == [True, True]
     assert "CUDA_ERROR" in app.error[0].value.replace("\\", "")
-    assert re.search(r"Right \d+ times", charts(app)) and f"GPU: {device.name}" in charts(app)
+    assert re.search(r"Correct \d+ times", charts(app)) and f"GPU: {device.name}" in charts(app)
 
 
 def checked(detour="", shared="extern __shared__ float room[];", first=0, seconds=60):

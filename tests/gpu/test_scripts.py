@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-PROJECT = Path(__file__).parents[1] / "programs" / "numba" / "project"
+PROJECT = Path(__file__).parents[1] / "own" / "programs" / "numba" / "project"
 
 
 @pytest.mark.parametrize("file", ["features.py", "refusals.py"])

@@ -86,7 +86,7 @@ def test_a_real_fault_is_explained_by_the_model(replay):
 def test_single_instructions_give_the_hardwares_bits():
     with np.load(fixtures.INSTRUCTIONS) as file:
         recorded = dict(zip(file["cases"].tolist(), file["results"], strict=True))
-    assert recorded.keys() <= instructions.CASES.keys()
+    assert recorded.keys() == instructions.CASES.keys()
     wrong = {
         case: differences[:3]
         for case, bits in recorded.items()
