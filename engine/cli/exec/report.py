@@ -27,7 +27,7 @@ def render(report: ProgramReport) -> None:
         show("", styled(mark + report.headline, style), wrap=False)
         for note in report.notes.values():
             _indented(styled(f"- {note}", "dim"), 2)
-    for why in report.stops:
+    for why in report.unfinished:
         complain(why)
 
 

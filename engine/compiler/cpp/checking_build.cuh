@@ -3,8 +3,14 @@ namespace reduction_lab {
 
 typedef unsigned long long Bits;
 
-// Only numbers and arrays of numbers are marked: a struct may have a constructor, or padding.
-template <class T> __device__ __forceinline__ void unset(T &, Bits) {}
+// A struct is marked byte by byte, unless a constructor has already set it.
+template <class T> __device__ __forceinline__ void unset(T &x, Bits bits) {
+  if constexpr (__is_trivially_constructible(T) && !__is_empty(T) && sizeof(T) <= 1024) {
+    unsigned char *bytes = (unsigned char *)&x;
+#pragma unroll
+    for (Bits i = 0; i < sizeof(T); i++) bytes[i] = bits >> i % 8 * 8;
+  }
+}
 __device__ __forceinline__ void unset(float &x, Bits bits) { x = __uint_as_float((unsigned)bits); }
 __device__ __forceinline__ void unset(double &x, Bits bits) { x = __longlong_as_double(bits); }
 __device__ __forceinline__ void unset(bool &x, Bits bits) { x = bits & 1; }

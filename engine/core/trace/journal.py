@@ -110,6 +110,13 @@ class StopReason:
 
 
 @dataclass(frozen=True)
+class Unchecked:
+    """Why a fault could have gone unseen, in a program that ran on."""
+
+    why: str
+
+
+@dataclass(frozen=True)
 class Ended:
     """The program has come to an end of its own, as tests do although one of them met a `StopReason`."""
 

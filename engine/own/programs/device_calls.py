@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from ...core.trace.journal import HostCall, Journal, MemoryCall, Note, SourceText, StopReason
+from ...core.trace.journal import HostCall, Journal, MemoryCall, Note, SourceText, StopReason, Unchecked
 from .calls import CallFailed, Unfinished, host_finding
 from .source_texts import remember
 
@@ -36,6 +36,10 @@ class DeviceCalls:
     def note(self, call: HostCall, words: str) -> None:
         """Adds a sentence to the report that is no finding."""
         self._journal.add(Note(call, words))
+
+    def unchecked(self, why: str) -> None:
+        """Records that a fault could have gone unseen. The program runs on, but cannot pass."""
+        self._journal.add(Unchecked(why))
 
     def add_source(self, name: str, text: str) -> None:
         """Makes a text known that findings will name as if it were a file."""

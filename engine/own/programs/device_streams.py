@@ -1,8 +1,10 @@
 """The modelled device's streams and events, with the order that CUDA promises between them."""
 
+import threading
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from itertools import count
 
 from ...core.trace.journal import HostCall, Journal, Withdrawn
@@ -17,6 +19,8 @@ PER_THREAD = 2
 """The handle cudaStreamPerThread. The handles 0 and 1 are the legacy default stream."""
 _INVALID_HANDLE = "cudaErrorInvalidResourceHandle"
 _NO_SUCH = "Its {} has been destroyed, or was never created. NVIDIA's runtime may crash instead."
+_HOST_FUNCTIONS = "host functions"
+"""Stands for the thread in which CUDA runs host functions and callbacks."""
 
 
 @dataclass
@@ -32,6 +36,8 @@ class DeviceStreams(DeviceCalls):
     def __init__(self, journal: Journal) -> None:
         super().__init__(journal)
         self.spelling = findings.CallNames()
+        self.current_thread: Callable[[], int] = threading.get_ident
+        """Gives the host thread that is making the call."""
         self._clocks, self._pending = Clocks(), Pending()
         self._watch: HostWatch | None = None
         self._handles, self._stream_numbers = count(0x1000, 0x10), count(1)
@@ -42,11 +48,16 @@ class DeviceStreams(DeviceCalls):
         """The work that each stream or event was last said to be busy with."""
 
     def watch_host(self, memory: HostMemory) -> HostWatch:
-        def caught(call: HostCall | None, writes: bool, footprint: QueuedAccess) -> None:
-            self._journal.add(findings.host_runs_ahead(call, writes, footprint, self.spelling))
-
-        self._watch = HostWatch(self._pending, memory, caught, lambda words: self.note(HostCall(""), words))
+        self._watch = HostWatch(self._pending, memory, self._caught, self.unchecked)
         return self._watch
+
+    def _caught(self, call: HostCall | None, writes: bool, footprint: QueuedAccess) -> None:
+        if self._is_done({footprint.by.stream: footprint.by.number}):
+            return  # this thread has waited, although the one that queued the work has not
+        if footprint.unseen_wait:
+            self.unchecked(findings.order_unknown(call, footprint))
+        else:
+            self._journal.add(findings.host_runs_ahead(call, writes, footprint, self.spelling))
 
     def create_stream(self, call: HostCall, blocking: bool = True) -> int:
         """Returns the new stream's handle."""
@@ -56,12 +67,12 @@ class DeviceStreams(DeviceCalls):
         self._streams[handle] = Stream(f"stream {next(self._stream_numbers)}{origin}", blocking)
         return handle
 
-    def stream(self, call: HostCall, handle: int, thread: int = 0) -> Stream:
+    def stream(self, call: HostCall, handle: int) -> Stream:
         """The stream that this host thread means by a handle. With none, the call fails."""
         self.raise_if_crashed()
         if handle == PER_THREAD:
             name = f"the default stream of host thread {len(self._thread_streams) + 1}"
-            return self._thread_streams.setdefault(thread, Stream(name))
+            return self._thread_streams.setdefault(self.current_thread(), Stream(name))
         if handle not in self._streams:
             self.fail(call, _INVALID_HANDLE, _NO_SUCH.format("stream"))
         return self._streams[handle]
@@ -79,9 +90,16 @@ class DeviceStreams(DeviceCalls):
 
     def _wait(self, clock: Clock) -> None:
         if clock:
-            self._clocks.wait(clock)
-            self._pending.drop_done(self._clocks)
+            self._clocks.wait(clock, self.current_thread())
+            self._pending.drop(clock, self.current_thread())
+            for footprint in self._pending.within(clock):
+                footprint.unseen_wait = (
+                    "Only another host thread has waited for it, and the threads' own locks cannot be seen."
+                )
         self.raise_if_crashed()
+
+    def _is_done(self, work: Clock) -> bool:
+        return self._clocks.is_done(work, self.current_thread())
 
     def query_stream(self, stream: Stream) -> None:
         self._query(stream, self._clocks.end_of(stream))
@@ -89,19 +107,28 @@ class DeviceStreams(DeviceCalls):
     def _query(self, subject: object, work: Clock) -> None:
         """Work is not ready the first time that the host asks, and is the second time, so polling ends."""
         self._wait(self._asked.pop(subject, {}))
-        if not self._clocks.is_done(work):
+        if not self._is_done(work):
             self._asked[subject] = work
             raise NotReady
 
-    def call_host(self, call: HostCall, stream: Stream) -> None:
-        """A function of the host is about to run in the stream."""
+    @contextmanager
+    def host_function(self, call: HostCall, stream: Stream) -> Iterator[None]:
+        """While a host function runs in the stream, it may use the results of the work before it."""
+        self.raise_if_crashed()
         work = self._clocks.mark(stream)
-        if not self._clocks.is_done(work):
-            words = (
-                "was taken as a wait for its stream, since its function may signal the rest of the program"
+        self._clocks.wait(work, _HOST_FUNCTIONS)
+        footprints = list(self._pending.within(work))
+        watched = [each for each in footprints if each.is_watched]
+        for footprint in watched:
+            self._pending.set_watched(footprint, False)
+        yield
+        for footprint in watched:
+            self._pending.set_watched(footprint, True)
+        for footprint in footprints:
+            footprint.unseen_wait = (
+                f"That is so only if the program waits for a signal from the function that {call.name} "
+                f"queues on {call.place(call.file)}, and such a wait cannot be seen."
             )
-            self.note(call, f"{call.name} on {call.place(call.file)} {words}.")
-        self._wait(work)
 
     def create_event(self, keeps_time: bool) -> int:
         """Returns the new event's handle."""
@@ -146,15 +173,21 @@ class DeviceStreams(DeviceCalls):
             last.too_soon = None
             for event in (first, last):
                 self._wait(event.after or {})
-        if not all(self._clocks.is_done(event.after or {}) for event in (first, last)):
+        if not all(self._clocks.is_done_for_any(event.after or {}) for event in (first, last)):
             self._journal.add(finding := findings.time_not_ready(call, self.spelling))
             last.too_soon = Withdrawn(finding)
             raise NotReady
+        if not all(self._is_done(event.after or {}) for event in (first, last)):
+            self.unchecked(
+                f"It could not be checked that both events have happened when {call.place(call.file)} asks "
+                "for their time. Only another host thread or a host function has waited for them."
+            )
         self.note(HostCall(""), "The program times events. Those times are the CPU model's, not a GPU's.")
         return 1000 * (last.recorded - first.recorded)
 
     def _begin(self, call: HostCall, stream: Stream) -> Operation:
-        return Operation(call, stream, *self._clocks.queue(stream))
+        thread = self.current_thread()
+        return Operation(call, thread, stream, *self._clocks.queue(stream, thread))
 
     def _occupy(self, footprints: Sequence[QueuedAccess]) -> None:
         """Checks one operation's accesses against other streams', and keeps them until the host waits."""
@@ -163,15 +196,17 @@ class DeviceStreams(DeviceCalls):
         races = {old.by.call: (old, new) for old, new in rivals if old.conflicts_with(new)}
         for old, new in races.values():
             if old.by in partners:
-                words = "Launches in two streams share data by fences and atomics. That was not checked."
-                self.note(new.by.call, words)
+                lock = "They run in two streams, and may share a lock made of fences and atomics."
+                self.unchecked(findings.order_unknown(new.by.call, replace(old, unseen_wait=lock)))
+            elif old.unseen_wait:
+                self.unchecked(findings.order_unknown(new.by.call, old))
             else:
                 self._journal.add(findings.stream_race(old, new, self.spelling))
         for footprint in footprints:
             if footprint.by.fence == "system" and footprint.area.is_shared_with_host:
-                footprint.is_watched, call = False, footprint.by.call
-                words = "has a system-wide fence, so it was not checked that the host waits for its results"
-                self.note(call, f"{call.name} {words}.")
+                footprint.unseen_wait = (
+                    "The kernel has a system-wide fence, so the host may be waiting for a flag that it sets."
+                )
             self._pending.add(footprint)
 
 

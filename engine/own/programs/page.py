@@ -39,7 +39,7 @@ def program_page(report: ProgramReport, drawn: Mapping[int, Trace]) -> str:
 def _verdict(report: ProgramReport) -> str:
     mark = "" if report.verdict == "unverified" else f"{MARKS[report.verdict]} "
     parts = [tag("span", "rl-verdict", mark + report.headline), tag("span", "rl-origin", "CPU model")]
-    parts += [tag("p", "rl-note bad", why) for why in report.stops]
+    parts += [tag("p", "rl-note bad", why) for why in report.unfinished]
     parts += [tag("p", "rl-note", note) for note in report.notes.values()]
     return f'<div class="rl-result {TONES[report.verdict]}" role="status">{"".join(parts)}</div>'
 

@@ -30,7 +30,7 @@ def to_save(report: ProgramReport, drawn: dict[int, Trace], chosen: int | None) 
     if number is None:
         which = "launched no kernel" if chosen is None else f"has no launch {chosen}"
         raise InputError(f"Nothing was saved: the program {which} that can be drawn.")
-    words = [f"This is one launch of {Path(report.name).name}. {report.headline}", *report.stops]
+    words = [f"This is one launch of {Path(report.name).name}. {report.headline}", *report.unfinished]
     words += [
         f"{Path(f.file).name}, line {f.line}: {f.what if f.launch in (number, None) else f.headline}"
         for f, _ in report.findings[:_MOST_TOLD]

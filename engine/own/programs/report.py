@@ -22,6 +22,7 @@ from ...core.trace.journal import (
     ReadOn,
     SourceText,
     StopReason,
+    Unchecked,
     Unread,
     Withdrawn,
 )
@@ -73,6 +74,7 @@ class ProgramReport:
     faults: dict[tuple[object, ...], tuple[Finding, int]] = field(default_factory=dict)
     notes: dict[object, str] = field(default_factory=dict)
     stops: dict[str, None] = field(default_factory=dict)
+    unchecked: dict[str, None] = field(default_factory=dict)
 
     def take(self, entries: Iterable[object]) -> None:
         status = self.status
@@ -99,6 +101,8 @@ class ProgramReport:
                 case StopReason():
                     self.status = None
                     self.stops |= {entry.why: None} if len(self.stops) < MOST_NOTES else {}
+                case Unchecked() if len(self.unchecked) < MOST_NOTES:
+                    self.unchecked[entry.why] = None
                 case Ended():
                     self.status = -entry.signal or status
 
@@ -136,7 +140,14 @@ class ProgramReport:
         """Never `correct`: nothing says what the program should have printed."""
         if self.stops or self.interrupted:
             return "incomplete"
-        return "faulty" if self.faults or self.status else "unverified"
+        if self.faults or self.status:
+            return "faulty"
+        return "incomplete" if self.unchecked else "unverified"
+
+    @property
+    def unfinished(self) -> list[str]:
+        """Why the program could not be run to its end, or not be checked in full."""
+        return [*self.stops, *self.unchecked]
 
     @property
     def exit_status(self) -> int:
@@ -146,11 +157,13 @@ class ProgramReport:
     def headline(self) -> str:
         launches = _launches(self.launch_count)
         found = counted(len(self.faults), "finding") if self.faults else "no findings"
-        if self.verdict == "incomplete":
+        if self.stops or self.interrupted:
             how = "was interrupted" if self.interrupted else "could not be run to its end"
             return f"The program {how}: {found} so far, after {launches}."
         sentences = [f"{found.capitalize()} in {launches}."]
-        if not (self.launch_count or self.faults):
+        if self.verdict == "incomplete":
+            sentences = [f"The program could not be checked in full: {found} in {launches}."]
+        elif not (self.launch_count or self.faults):
             sentences = ["It launched no kernel, so none was checked."]
         if left_unread := len(self.unread) + self.more_unread:
             sentences.append(f"{_launches(left_unread)} had inputs that no thread read.")
@@ -187,7 +200,7 @@ class ProgramReport:
             "verdict": self.verdict,
             "headline": self.headline,
             "origin": "model",
-            "unfinished": [*self.stops],
+            "unfinished": self.unfinished,
             "findings": [_finding_json(fault, times) for fault, times in self.findings],
             "launch_count": self.launch_count,
             "launches": [_launch_json(each, self.unread.get(each.number, [])) for each in self.launches],

@@ -35,6 +35,7 @@ class Runtime(Part):
         process = Process(built.executable, arguments)
         super().__init__(device, process)
         self._lines, self._pages = HostLines(built), SharedPages(process)
+        device.current_thread = lambda: process.thread
         self._watch = device.watch_host(process)
         process.before_transfer = self._watch.open
         self._streams = Streams(device, process, self._watch)

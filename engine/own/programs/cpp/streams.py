@@ -35,7 +35,7 @@ class Streams(Part):
         self.process.write(self.process.facts.watched, struct.pack("2Q", *self.watch.extent))
 
     def find(self, call: HostCall, handle: int = 0) -> Stream:
-        return self.device.stream(call, handle or self.default, self.process.thread)
+        return self.device.stream(call, handle or self.default)
 
     def flush(self) -> None:
         printed, self.printed = self.printed, b""
@@ -112,10 +112,10 @@ class Streams(Part):
 
     def _call_host(self, call: HostCall, stream: int, function: int, *arguments: int) -> None:
         self.flush()
-        self.device.call_host(call, self.find(call, stream))
-        self.leave()
-        self.process.invoke(function, *arguments)
-        self.watch.enter()
+        with self.device.host_function(call, self.find(call, stream)):
+            self.leave()
+            self.process.invoke(function, *arguments)
+            self.watch.enter()
 
     @implements("cudaLaunchHostFunc")
     def launch_host_function(self, call: HostCall, stream: int, function: int, argument: int) -> None:

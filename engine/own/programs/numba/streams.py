@@ -1,7 +1,6 @@
 """From the several forms in which Numba passes a stream to the modelled device's."""
 
 import os
-import threading
 from ctypes import c_void_p
 from typing import Any
 
@@ -20,4 +19,4 @@ def stream_of(device: Device, call: HostCall, stream: Any) -> Stream:
     handle = int((given.value if isinstance(given, c_void_p) else given) or 0)
     if not handle and os.environ.get("CUDA_PYTHON_CUDA_PER_THREAD_DEFAULT_STREAM", "0") != "0":
         handle = PER_THREAD
-    return device.stream(call, handle, threading.get_ident())
+    return device.stream(call, handle)

@@ -68,6 +68,15 @@ def host_runs_ahead(
     return host_finding("host-call", call or queued, headline, what, advice, (queued,))
 
 
+def order_unknown(call: HostCall | None, footprint: QueuedAccess) -> str:
+    """Why a use of memory that queued work also uses is neither a finding nor known to be safe."""
+    file = (call or footprint.by.call).file
+    return (
+        f"It could not be checked that {_who(footprint, file)} has finished with {footprint.area.name} "
+        f"before {call.place(file) if call else 'the host'} uses it. {footprint.unseen_wait}"
+    )
+
+
 def time_not_ready(call: HostCall, spelling: CallNames) -> Finding:
     what = (
         f"{capitalised(call.place(call.file))} asks for the time between two events, and nothing has waited "

@@ -84,9 +84,10 @@ class HostWatch:
         pending: Pending,
         memory: HostMemory,
         caught: Callable[[HostCall | None, bool, QueuedAccess], None],
-        note: Callable[[str], None],
+        unchecked: Callable[[str], None],
     ) -> None:
-        self._pending, self._memory, self._caught, self._note = pending, memory, caught, note
+        """`caught` is told of each access that comes too early, and `unchecked` of what could not be seen."""
+        self._pending, self._memory, self._caught, self._unchecked = pending, memory, caught, unchecked
         self._pages: dict[Area, _Pages] = {}
         self._busy: dict[Area, _Pages] = {}
         """Those of them that queued work uses."""
@@ -123,13 +124,18 @@ class HostWatch:
                     (part, self._memory.read(part.start, len(part))) for part in pages.unprotected
                 ]
                 if area in areas:
-                    self._note_unseen_reads(area, pages)
+                    self._report_unseen_reads(area, pages)
 
-    def _note_unseen_reads(self, area: Area, pages: _Pages) -> None:
+    def _report_unseen_reads(self, area: Area, pages: _Pages) -> None:
         ends = (each.spans.extent for each in pages.footprints if each.changes)
         if any(end[0] not in pages.addresses or end[-1] not in pages.addresses for end in ends):
-            where = "the first or last page of " if self._memory.can_protect else ""
-            self._note(f"It was not checked whether the host reads {where}{area.name} before it has waited.")
+            why = (
+                "Its first and last page also hold other data, so they cannot be watched. Memory from "
+                "cudaMallocHost or cuda.pinned_array is checked in full."
+                if self._memory.can_protect
+                else "That check needs Linux."
+            )
+            self._unchecked(f"It was not checked that the host waits before it reads {area.name}. {why}")
 
     def open(self, addresses: range | None = None) -> None:
         """Lifts the protection of these addresses, or of all, until the next `leave`."""
@@ -180,7 +186,7 @@ class HostWatch:
         if rights not in (OPEN, OPEN if writes else READ_ONLY):
             if self._memory.can_step and self._steps < _MOST_STEPS:
                 return Passage(clear, rights)
-            self._note(
+            self._unchecked(
                 f"The host used {area.name} close to bytes that queued work still used. Not all of those "
                 "accesses were checked."
             )
@@ -201,6 +207,5 @@ class HostWatch:
         return (each for each in self._pending[area] if each.is_watched)
 
     def _catch(self, call: HostCall | None, writes: bool, footprint: QueuedAccess) -> None:
-        footprint.is_watched = False
-        self._pending.changed.add(footprint.area)
+        self._pending.set_watched(footprint, False)
         self._caught(call, writes, footprint)

@@ -2,11 +2,12 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from ....backends.model.persistent.heap import Kind
 from ....core.trace.journal import HostCall
-from .clocks import Clock, Clocks, Stream
+from .clocks import Clock, Stream
 from .spans import Spans
 
 Action = Literal["reads", "writes", "updates", "allocates", "frees"]
@@ -35,6 +36,8 @@ class Operation:
     """A launch, copy or memset in a stream."""
 
     call: HostCall
+    thread: int
+    """The host thread that queued it."""
     stream: Stream
     number: int
     after: Clock
@@ -56,6 +59,8 @@ class QueuedAccess:
     """The kernel's name for the area."""
     is_watched: bool = True
     """Whether it is still a new finding if the host touches these bytes."""
+    unseen_wait: str = ""
+    """How the program may have waited for the operation in a way that cannot be seen, if it may have."""
 
     @property
     def changes(self) -> bool:
@@ -91,18 +96,30 @@ class Pending:
     def add(self, footprint: QueuedAccess) -> None:
         """It replaces one of the same line and stream that it covers, so that a loop takes no more room."""
         queue = self._areas.setdefault(footprint.area, {}).setdefault(footprint.by.stream, {})
-        key: Hashable = footprint.by.call, footprint.action, footprint.spans.extent
+        key: Hashable = footprint.by.call, footprint.by.thread, footprint.action, footprint.spans.extent
         if key in queue and footprint.spans.covers(queue[key].spans):
             del queue[key]
         queue[footprint if key in queue else key] = footprint
         self._change(footprint.area)
 
-    def drop_done(self, clocks: Clocks) -> None:
+    def within(self, work: Clock) -> Iterator[QueuedAccess]:
+        """The footprints of this work."""
+        for queues in self._areas.values():
+            for stream, queue in queues.items():
+                yield from (queue[key] for key in _keys_up_to(queue, work.get(stream, 0)))
+
+    def set_watched(self, footprint: QueuedAccess, is_watched: bool) -> None:
+        footprint.is_watched = is_watched
+        self._change(footprint.area)
+
+    def drop(self, work: Clock, thread: int) -> None:
+        """Drops the footprints of that part of the work which this thread queued."""
         for area, queues in [*self._areas.items()]:
             for stream, queue in [*queues.items()]:
-                while queue and queue[oldest := next(iter(queue))].by.number <= clocks.last_done(stream):
-                    del queue[oldest]
-                    self._change(area)
+                for key in _keys_up_to(queue, work.get(stream, 0)):
+                    if queue[key].by.thread == thread:
+                        del queue[key]
+                        self._change(area)
                 if not queue:
                     del queues[stream]
             if not queues:
@@ -115,3 +132,7 @@ class Pending:
     def _change(self, area: Area) -> None:
         if area.is_shared_with_host:
             self.changed.add(area)
+
+
+def _keys_up_to(queue: dict[Hashable, QueuedAccess], number: int) -> list[Hashable]:
+    return list(takewhile(lambda key: queue[key].by.number <= number, queue))

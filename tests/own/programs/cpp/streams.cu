@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 constexpr int N = 64, BYTES = N * sizeof(int);
 constexpr auto H2D = cudaMemcpyHostToDevice, D2H = cudaMemcpyDeviceToHost, D2D = cudaMemcpyDeviceToDevice;
@@ -17,6 +18,14 @@ __global__ void weigh(int *cells, int which) { cells[threadIdx.x] *= weights[whi
 __global__ void largest(const int *in, int *out)
 {
   for (int old = *out, own = in[threadIdx.x]; own > old;) old = atomicCAS(out, old, own);
+}
+
+__global__ void publish(int *cell) { *cell = 1, __threadfence_system(); }
+__global__ void locked(int *lock, int *cell)
+{
+  while (atomicCAS(lock, 0, 1)) {}
+  __threadfence(), ++*cell, __threadfence();
+  atomicExch(lock, 0);
 }
 
 int main(int count, char **words)
@@ -53,7 +62,8 @@ int main(int count, char **words)
     if (is("host upload")) good ? cudaMemcpy(other, pageable, 4, H2D) : cudaMemcpyAsync(other, pageable, 4, H2D);
     if (is("host free")) cudaFree(good ? other : nullptr);
     if (is("host chain")) cudaStreamWaitEvent(b, good ? after : before), cudaStreamSynchronize(b);
-    if (is("host callback")) cudaLaunchHostFunc(good ? a : b, [](void *) {}, nullptr);
+    if (is("host other callback")) cudaLaunchHostFunc(b, [](void *) {}, nullptr);
+    if (is("host other callback") && good) cudaStreamSynchronize(a);
     if (is("host file") && good) cudaDeviceSynchronize();
     if (is("host file")) seen = fwrite(total, 4, 1, tmpfile());  // host file
     seen = *total;  // host
@@ -118,6 +128,46 @@ int main(int count, char **words)
     cudaMallocAsync(&other, BYTES, a);
     cudaMemsetAsync(other, 0, BYTES, a);
     cudaFreeAsync(other, good ? a : b);  // pool
+  }
+  // In each of these, `bad` leaves a wait that may be enough, but cannot be seen.
+  if (is("callback")) {
+    sum<<<1, N, 0, a>>>(values, total);
+    cudaLaunchHostFunc(a, [](void *) { pageable[0] = *total; }, nullptr);
+    if (good) cudaStreamSynchronize(a);
+    seen = *total - pageable[0];
+  }
+  if (is("other thread") || is("other thread, other stream")) {
+    twice<<<1, 1, 0, a>>>(total);
+    std::thread([] { cudaDeviceSynchronize(); }).join();
+    if (good) cudaStreamSynchronize(a);
+    if (is("other thread")) seen = *total;
+    else twice<<<1, 1, 0, b>>>(total);
+  }
+  if (is("worker")) {
+    std::thread([] { twice<<<1, 1, 0, a>>>(total), cudaStreamSynchronize(a); }).join();
+    std::thread([] { twice<<<1, 1, 0, b>>>(total); }).join();
+    good ? cudaDeviceSynchronize() : cudaLaunchHostFunc(b, [](void *) {}, nullptr);
+    seen = *total;
+  }
+  if (is("system fence")) {
+    publish<<<1, 1, 0, a>>>(total);
+    if (good) cudaStreamSynchronize(a);
+    seen = *total - 1;
+  }
+  if (is("lock")) {
+    locked<<<1, 1, 0, a>>>(values, total);
+    locked<<<1, 1, 0, good ? a : b>>>(values, total);
+  }
+  if (is("registered result")) {
+    int *own = (int *)calloc(N, sizeof(int));
+    cudaHostRegister(own, BYTES, 0);
+    good ? cudaMemcpy(own, values, BYTES, D2H) : cudaMemcpyAsync(own, values, BYTES, D2H, a);
+    seen = own[0];
+  }
+  if (is("many accesses")) {
+    cudaMemcpyAsync(pinned + 1, values, 4, D2H, a);
+    if (good) cudaStreamSynchronize(a);
+    for (int i = 0; i < 40000; ++i) seen += *(volatile int *)pinned;
   }
   cudaDeviceSynchronize();
   printf("%d\n", seen);

@@ -8,7 +8,7 @@ import pytest
 LINES = Path(__file__).with_name("streams.cu").read_text().splitlines()
 WAITS = (
     "stream, default, event, polls stream, polls event, memset, copy, async copy, upload, free, chain, "
-    "callback, file"
+    "other callback, file"
 ).split(", ")
 HOST = [*(f"host {each}" for each in WAITS), "source", "halves", "registered", "time"]
 RACES = ["event", "legacy", "through legacy", "staged", "pieces", "atomics", "constant", "pool"]
@@ -26,9 +26,29 @@ def test_work_is_at_fault_only_without_its_wait(run, part):
         pytest.skip("needs single steps")
     good, bad = run("streams.cu", part), run("streams.cu", part, "bad")
     printed = sum(range(64)) if part.startswith("host") else PRINTS.get(part, 0)
-    assert (good.faults, good.status, good.out) == ([], 0, f"{printed}\n")
+    assert (good.report.exit_status, good.out) == (0, f"{printed}\n")
     kind = "race-global" if part in RACES else "host-call"
     assert ([(each.kind, each.line) for each in bad.faults], bad.status) == ([(kind, line_of(part))], 0)
+
+
+@pytest.mark.parametrize(
+    ("part", "why"),
+    [
+        ("callback", "a signal from the function that cudaLaunchHostFunc queues"),
+        ("other thread", "Only another host thread has waited"),
+        ("other thread, other stream", "Only another host thread has waited"),
+        ("worker", "a signal from the function"),
+        ("system fence", "system-wide fence"),
+        ("lock", "may share a lock"),
+        ("registered result", "first and last page"),
+        ("many accesses", "Not all of those accesses were checked"),
+    ],
+)
+def test_a_wait_that_cannot_be_seen_is_never_a_pass(run, part, why):
+    good, bad = run("streams.cu", part), run("streams.cu", part, "bad")
+    assert (good.report.exit_status, good.out) == (0, "0\n"), good.report.unfinished
+    assert (bad.report.exit_status, bad.faults, bad.status, bad.out) == (2, [], 0, "0\n")
+    assert why in bad.report.unfinished[0] and "could not be checked in full" in bad.report.headline
 
 
 def test_a_race_names_both_calls_and_their_streams(run):
