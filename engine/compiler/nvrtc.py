@@ -23,6 +23,7 @@ class NvrtcOutput:
     """Empty if the source did not compile."""
     entry: str = ""
     checking_ptx: str = ""
+    checking_failed: bool = False
     older_card_ptx: str = ""
     """These two are as in `Kernel`."""
 

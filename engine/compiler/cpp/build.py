@@ -110,7 +110,14 @@ class CudaSource:
             builds = output.ptx, output.checking_ptx, output.older_card_ptx
             ptx, checking, older = (parameter_types.IN_PTX.sub("", each) for each in builds)
             plain = Kernel(
-                kernel.name, output.entry, "cuda", self.text, ptx, checking_ptx=checking, older_card_ptx=older
+                kernel.name,
+                output.entry,
+                "cuda",
+                self.text,
+                ptx,
+                checking_ptx=checking,
+                checking_failed=output.checking_failed,
+                older_card_ptx=older,
             )
             version = (capability, with_facts(plain))
             version = branches.setdefault(_instructions(ptx), version)
@@ -294,7 +301,9 @@ def _compile(
     if not marked or marked == dict(files):
         return output
     checking = compile_cuda(marked, expression, f"{prelude}\n{checking_build.prelude()}", capability)
-    return replace(output, checking_ptx=if_marked(checking.ptx) if checking.entry == output.entry else "")
+    if not checking.ptx or checking.entry != output.entry:
+        return replace(output, checking_failed=True)
+    return replace(output, checking_ptx=if_marked(checking.ptx))
 
 
 def _instructions(ptx: str) -> str:

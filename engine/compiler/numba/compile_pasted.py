@@ -64,13 +64,13 @@ def _with_checking_build(
 ) -> Kernel:
     kernel, markers = _compile(code, arg_types, source, target, inline, {}), dict[str, Any]()
     functions = [replace(each, tree=marked(each.tree, markers) or each.tree) for each in code.functions]
-    if markers:
-        with suppress(Exception):  # where a marker cannot stand, as in a tuple's index, the kernel still runs
-            checking = _compile(
-                replace(code, functions=functions), arg_types, source, target, inline, markers
-            )
-            return replace(kernel, checking_ptx=if_marked(checking.ptx.replace(checking.entry, kernel.entry)))
-    return kernel
+    if not markers:
+        return kernel
+    try:
+        checking = _compile(replace(code, functions=functions), arg_types, source, target, inline, markers)
+    except Exception:  # a marker cannot stand everywhere, such as in the index of a tuple of mixed types
+        return replace(kernel, checking_failed=True)
+    return replace(kernel, checking_ptx=if_marked(checking.ptx.replace(checking.entry, kernel.entry)))
 
 
 def _compile(

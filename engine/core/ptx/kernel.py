@@ -21,6 +21,8 @@ class Kernel:
     facts: SourceFacts = field(default=SourceFacts(), compare=False, repr=False)
     checking_ptx: str = field(default="", repr=False)
     """The same kernel with the markers of `markers.py`, if it needs any."""
+    checking_failed: bool = False
+    """Whether it needs markers, but did not compile with them."""
     older_card_ptx: str = field(default="", repr=False)
     """What the GPU runs, if it is too old for `ptx`. It gives the same values by other instructions."""
 

@@ -11,6 +11,12 @@ from typing import NamedTuple
 from .flow import leaves
 from .program import Instruction
 
+NOT_CHECKED = (
+    "It was not checked for variables that are never set, or for an index that runs into the next row of an "
+    "array. Those checks compile the kernel again with tests added, and that failed."
+)
+"""What a report says of a kernel whose checking build did not compile."""
+
 _UNSET = re.compile(r"unset_value_of_(\w*)")
 _INDEX = re.compile(r"index_(\d+)_of_(shared|global)_(\w*)")
 

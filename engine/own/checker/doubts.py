@@ -6,6 +6,7 @@ import numpy as np
 
 from ...analysis.words import listed, number
 from ...core.number_types import number_type
+from ...core.ptx.markers import NOT_CHECKED
 from ...core.text import counted
 from ...core.trace.answer import cell_name
 from ...core.trace.data import Trace
@@ -22,6 +23,8 @@ def doubts(prepared: Prepared, trace: Trace) -> Iterator[str]:
     options, claim = trial.survey.options, purpose.recognition.claim
     if not trial.run.finished:
         return
+    if call.kernel.checking_failed:
+        yield NOT_CHECKED
     if not call.is_compared:
         yield from [] if options.op else [_unknown(purpose.recognition.nearest)]
         yield from _not_a_number(prepared, trace)

@@ -14,6 +14,7 @@ from ...backends.model.persistent.session import LaunchWork
 from ...core.errors import LabError
 from ...core.geometry import Geometry
 from ...core.ptx.kernel import Kernel
+from ...core.ptx.markers import NOT_CHECKED
 from ...core.ptx.parser import parse
 from ...core.trace.hazards import OutOfBounds
 from ...core.trace.journal import HostCall
@@ -118,6 +119,8 @@ class Device(DeviceTransfers):
                 for action, spans in spans_of(use)
             ]
         )
+        if kernel.checking_failed:
+            self.unchecked(f"{kernel.name} could not be checked in full. {NOT_CHECKED}")
         self._after(call, loaded, ran)
         return ran.printed
 

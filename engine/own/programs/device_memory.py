@@ -116,7 +116,8 @@ class DeviceMemory(DeviceStreams):
         made = self._histories[allocation].made
         kind = "managed" if allocation.kind == "symbol" and allocation.host is not None else allocation.kind
         name = self._histories[allocation].label(made.file)
-        return Area(allocation.address, allocation.nbytes, kind, name, allocation.is_registered)
+        shares_pages = allocation.is_registered and not allocation.owns_its_pages
+        return Area(allocation.address, allocation.nbytes, kind, name, shares_pages)
 
     def _forget(self, area: Area) -> None:
         self._pending.forget(area)

@@ -70,6 +70,8 @@ class Allocation:
     """The bytes as the host sees them, where it does."""
     is_registered: bool = False
     """Whether `host` is memory that the program had before, and has only pinned."""
+    owns_its_pages: bool = False
+    """Whether such memory is known to share no page with the program's other data."""
     freed: bool = False
     data: np.ndarray = field(init=False)
     garbage: np.ndarray | None = field(init=False)

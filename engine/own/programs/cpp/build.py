@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ....compiler.cpp import checking_build
@@ -45,7 +45,9 @@ class _Unit:
     is_cuda: bool
     log: str
     empty_headers: Sequence[str]
-    checking_ptx: str
+    checking: "_Unit | None" = None
+    """The same file with the markers of `core/ptx/markers.py`, if it needs any and compiles with them."""
+    checking_failed: bool = False
 
     def kept(self, pattern: str) -> bytes:
         return next(self.folder.glob(pattern)).read_bytes()
@@ -96,22 +98,36 @@ class _Build:
             search = [f"--include-path={headers.folder}"] if headers.names else []
             worked, log = self._try(*words, *search, "-o", folder / "unit.o")
             if worked:
-                checking = self._checking_ptx(source, folder, search) if is_cuda else ""
-                return _Unit(folder, is_cuda, log, headers.names, checking)
+                unit = _Unit(folder, is_cuda, log, headers.names)
+                return self._with_checking_build(unit, source, search) if is_cuda else unit
             if not headers.supply(log):
                 raise build_error(source, log, self._folder, headers.names)
 
-    def _checking_ptx(self, source: str, folder: Path, search: Sequence[str]) -> str:
-        """The file's device code with the markers of `core/ptx/markers.py`, if it needs any."""
-        text = Path(source).read_text(encoding="utf-8-sig", errors="replace")
-        if self._relocatable or (marked := checking_build.marked(text, has_host_code=True)) == text:
-            return ""
-        copy = folder / "checking" / "unit.cu"
-        copy.parent.mkdir()
-        copy.write_text(f"{checking_build.prelude()}\n#line 1\n{marked}", encoding="utf-8")
-        words = [str(copy), "--ptx", *_DEVICE, f"--include-path={Path(source).parent}", *search]
-        worked, _ = self._try(*words, *self._flags.for_compiler(False), "-o", copy.with_suffix(".ptx"))
-        return os.fsdecode(copy.with_suffix(".ptx").read_bytes()) if worked else ""
+    def _with_checking_build(self, unit: _Unit, source: str, search: Sequence[str]) -> _Unit:
+        """Compiles marked copies of the file and its headers, which lie as they do under the real root."""
+        folder = unit.folder / "checking"
+
+        def copy_of(name: str) -> Path:
+            return folder / Path(name).resolve().relative_to("/")
+
+        names = [name for name in own_files(unit.kept("*.cpp1.ii")).values() if Path(name).is_file()]
+        texts = {name: Path(name).read_text(encoding="utf-8-sig", errors="replace") for name in names}
+        marked = {name: checking_build.marked(text, has_host_code=True) for name, text in texts.items()}
+        if marked == texts:
+            return unit
+        for name, text in marked.items():
+            copy_of(name).parent.mkdir(parents=True, exist_ok=True)
+            copy_of(name).write_text(text, encoding="utf-8")
+        (prelude := folder / "prelude.cuh").write_text(checking_build.prelude())
+        words = [*_DEVICE, f"--pre-include={prelude}", *search]
+        words += [f"--include-path={copy_of(each)}" for each in self._flags.include_paths()]
+        words += [*self._flags.for_compiler(False), f"--include-path={Path(source).parent}"]
+        words += [*_RELOCATABLE, "--ltoir"] if self._relocatable else ["--ptx"]
+        output = folder / ("unit.ltoir" if self._relocatable else "unit.ptx")
+        worked, _ = self._try(copy_of(source), *words, "-o", output)
+        return replace(
+            unit, checking=_Unit(folder, True, "", ()) if worked else None, checking_failed=not worked
+        )
 
     def _link(self, objects: Sequence[Path], missing: Sequence[str]) -> Path:
         symbols = os.fsdecode(run_tool("nm", "--portability", *objects).stdout)
@@ -128,8 +144,20 @@ class _Build:
 
     def _modules(self, units: Sequence[_Unit]) -> list[Module]:
         if not self._relocatable:
-            return [Module(os.fsdecode(unit.kept("*.ptx")), unit.log, unit.checking_ptx) for unit in units]
+            return [Module(self._ptx([unit]), unit.log, self._checking_ptx([unit])) for unit in units]
         linked = self._folder / "linked.ptx"
-        linked.write_text(ptx := link_to_ptx([unit.kept("*.ltoir") for unit in units], card.CAPABILITY))
+        linked.write_text(ptx := self._ptx(units))
         log = self._call(linked, "--cubin", "--resource-usage", "-o", linked.with_suffix(".cubin"))
-        return [Module(ptx, log)] * len(units)
+        return [Module(ptx, log, self._checking_ptx(units))] * len(units)
+
+    def _ptx(self, units: Sequence[_Unit]) -> str:
+        """The device code of one file, or with -rdc of all files together."""
+        if self._relocatable:
+            return link_to_ptx([unit.kept("*.ltoir") for unit in units], card.CAPABILITY)
+        return os.fsdecode(units[0].kept("*.ptx"))
+
+    def _checking_ptx(self, units: Sequence[_Unit]) -> str | None:
+        if any(unit.checking_failed for unit in units):
+            return None
+        is_marked = any(unit.checking for unit in units)
+        return self._ptx([unit.checking or unit for unit in units]) if is_marked else ""

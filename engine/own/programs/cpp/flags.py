@@ -46,6 +46,9 @@ class Flags:
     def all_are_cuda(self) -> bool:
         return Flag("x", "cu") in self.given
 
+    def include_paths(self) -> list[str]:
+        return [path for flag in self.given if flag.name == "include-path" for path in flag.value.split(",")]
+
     def for_compiler(self, is_c: bool) -> list[str]:
         left_out = _IGNORED | _LINKER | ({"std"} if is_c else set())
         return [str(flag) for flag in self.given if flag.name not in left_out]

@@ -34,13 +34,21 @@ class ProgramKernel:
         self.meets_as_grid = bool(_GRID_WORKSPACE.search(text)) and "trap;" in text
         self.most_shared_bytes = card.SHARED_BYTES - self.usage.shared_bytes
         """The most dynamic shared memory that a launch may ask for."""
-        file, line = re.findall(r"\.loc\s+(\d+) (\d+)", text)[0]
+        file, line = module.start_of(entry)
         self._path = shown(module.files[file])
         self.name, types = signatures.demangled(entry)
-        self.pointers = signatures.pointers(self.name, types, source_of(self._path), int(line))
+        self.pointers = signatures.pointers(self.name, types, source_of(self._path), line)
         ptx, checking = module.alone(entry, file), module.checking_build(entry)
         self._cooperative = with_facts(
-            Kernel(self.name, entry, "cuda", source_of(self._path), ptx, checking_ptx=checking)
+            Kernel(
+                self.name,
+                entry,
+                "cuda",
+                source_of(self._path),
+                ptx,
+                checking_ptx=checking or "",
+                checking_failed=checking is None,
+            )
         )
         self._plain = replace(self._cooperative, ptx=_GRID_WORKSPACE.sub("0", self._cooperative.ptx))
 

@@ -9,6 +9,8 @@ from ....core.ptx.lines import GROUPS
 from ....core.ptx.markers import if_marked
 
 _ENTRY = re.compile(r"^(?:\.\w+ )*\.entry ([^\s(]+)", re.M)
+_PRIVATE = re.compile(r"\b\w*(?:_GLOBAL__N_|_INTERNAL_|__nv_static_)\w*")
+_HASH = re.compile(r"(?<=_)[0-9a-f]{8}")
 _FILE = re.compile(r'\.file\s+(\d+)\s+"(.*)"')
 _BRACE = re.compile("[{}]")
 _USAGE = re.compile(r"Compiling entry function '(\S+)'.*?Used (\d+) registers([^\n]*)", re.S)
@@ -36,9 +38,17 @@ def _other(path: str) -> str:
     return name if (name := header_name(path)).startswith(GROUPS) else "other"
 
 
+def _with_names_of(ptx: str, checking_ptx: str) -> str:
+    """The name of what is private to a file holds a hash of its path, which differs for the marked copy."""
+    names = {_HASH.sub("", name): name for name in _PRIVATE.findall(ptx)}
+    return _PRIVATE.sub(lambda name: names.get(_HASH.sub("", name[0]), name[0]), checking_ptx)
+
+
 class Module:
-    def __init__(self, ptx: str, assembler_log: str, checking_ptx: str = "") -> None:
-        self._checking = Module(checking_ptx, "") if checking_ptx else None
+    def __init__(self, ptx: str, assembler_log: str, checking_ptx: str | None = "") -> None:
+        """`checking_ptx` is empty if the code needs no markers, and None if it did not compile with them."""
+        self._needs_markers = checking_ptx != ""
+        self._checking = Module(_with_names_of(ptx, checking_ptx), "") if checking_ptx else None
         self.resources = {
             entry: Resources(int(registers), sum(map(int, re.findall(r"(\d+) bytes smem", rest))))
             for entry, registers, rest in _USAGE.findall(assembler_log)
@@ -64,9 +74,13 @@ class Module:
         )
         return f"{common}\n{self.kernels[entry]}\n"
 
-    def checking_build(self, entry: str) -> str:
-        """As `alone`, with the markers of `core/ptx/markers.py`. Empty if the kernel has none."""
+    def start_of(self, entry: str) -> tuple[str, int]:
+        """The number of the file that has the kernel's source, and the kernel's line in it."""
+        file, line = re.findall(r"\.loc\s+(\d+) (\d+)", self.kernels[entry])[0]
+        return file, int(line)
+
+    def checking_build(self, entry: str) -> str | None:
+        """As `alone`, with the markers of `core/ptx/markers.py`. Empty if it has none; None on failure."""
         if not (module := self._checking) or entry not in module.kernels:
-            return ""
-        own = next((number for number, path in module.files.items() if path.endswith("unit.cu")), "")
-        return if_marked(module.alone(entry, own))
+            return None if self._needs_markers else ""
+        return if_marked(module.alone(entry, module.start_of(entry)[0]))

@@ -17,7 +17,9 @@ from ..device import Device
 from ..full_disk import end_now
 from .from_cuda_core import DRIVER_CU_RESULT_EXPLANATIONS, CUDAError
 from .host_lines import origin
+from .memory import mapped
 from .own_memory import OwnMemory
+from .whole_pages import WholePages
 
 
 class DeviceAccess:
@@ -27,6 +29,9 @@ class DeviceAccess:
         """Addresses to free. The garbage collector may release an array in the middle of another call."""
         self._lock, self._depth = threading.RLock(), 0
         self._watch = OwnMemory(device, self._lock).watch
+        self._whole_pages = WholePages() if OwnMemory.can_protect else None
+        if self._whole_pages:
+            self._whole_pages.start()
 
     @contextmanager
     def held(self, function: str = "") -> Iterator[Device]:
@@ -48,6 +53,8 @@ class DeviceAccess:
         self._depth += 1
         try:
             if self._depth == 1:
+                if self._whole_pages:
+                    self._whole_pages.stop()
                 self._watch.enter()
                 self._watch.open()
                 self._free_released()
@@ -56,6 +63,8 @@ class DeviceAccess:
             if self._depth == 1:
                 self._free_released()
                 self._watch.leave()
+                if self._whole_pages:
+                    self._whole_pages.start()
             self._depth -= 1
 
     def _free_released(self) -> None:
@@ -63,6 +72,12 @@ class DeviceAccess:
             if self.device.find(address := self.released.popleft()):
                 with suppress(CallFailed):  # after a kernel has crashed
                     self.device.free(HostCall(""), address)
+
+    def pinned(self, array: object, address: int) -> None:
+        """The program has just pinned this array of its own."""
+        with self.held() as device:
+            if self._whole_pages and (allocation := device.find(mapped(address))):
+                allocation.owns_its_pages = self._whole_pages.holds(array)
 
     def unregister(self, address: int) -> None:
         """This waits for the device. The program may free the memory next, so it is not put off."""

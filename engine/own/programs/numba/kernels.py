@@ -91,7 +91,15 @@ class KernelFunction:
         source = "".join(linecache.getlines(file, self._written.__globals__))
         ptx, checking = with_own_file(ptx, file), checking_ptx(self.compiled, source)
         return with_facts(
-            Kernel(self._written.__name__, self.name, "numba", source, ptx, checking_ptx=checking)
+            Kernel(
+                self._written.__name__,
+                self.name,
+                "numba",
+                source,
+                ptx,
+                checking_ptx=checking or "",
+                checking_failed=checking is None,
+            )
         )
 
     @cached_property

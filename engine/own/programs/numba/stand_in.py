@@ -2,6 +2,7 @@
 
 from functools import partial
 from types import SimpleNamespace
+from typing import Any
 
 from numba.cuda import debuginfo, dispatcher, lowering
 from numba.cuda.core.inline_closurecall import InlineWorker
@@ -30,6 +31,7 @@ def install(device: Device) -> None:
     device.spelling = SPELLING
     access = DeviceAccess(device)
     _replace_driver(access)
+    _observe_pinning(access)
     _replace_kernels(access)
     _replace_kernel_allocator()
 
@@ -43,6 +45,18 @@ def _replace_driver(access: DeviceAccess) -> None:
     numba_driver.load_module_image = lambda *args: access.lack("a module that is loaded by hand")
     devicearray._to_strided_memory_view = partial(arrays.argument, access)
     devicearray._assign_kernel = lambda ndim: arrays.Assignment(access)
+
+
+def _observe_pinning(access: DeviceAccess) -> None:
+    """The driver is told only the address of what is pinned, and not the array."""
+    pin = numba_driver.Context.mempin
+
+    def mempin(context: Any, owner: object, pointer: int, size: int, mapped: bool = False) -> Any:
+        memory = pin(context, owner, pointer, size, mapped)
+        access.pinned(owner, pointer)
+        return memory
+
+    numba_driver.Context.mempin = mempin
 
 
 def _replace_kernels(access: DeviceAccess) -> None:

@@ -96,7 +96,7 @@ def test_a_script_runs_as_python_would_run_it(run, tmp_path):
     (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="needs single steps"
 )
 def test_streams_and_the_host_are_at_fault_only_without_their_waits(run):
-    printed = "496.0\n496.0\n120.0\nTrue\n1.0\n"
+    printed = "496.0\n496.0\n120.0\nTrue\n1.0\n2.0\n"
     status, out, err, _ = run("streams.py", "--", "good")
     assert (status, out) == (0, printed), err
     status, out, err, report = run("streams.py", "--", "bad")
@@ -106,8 +106,19 @@ def test_streams_and_the_host_are_at_fault_only_without_their_waits(run):
     assert found == [
         *[("host-call", each) for each in ("managed", "polled", "halves")],
         ("race-global", "event"),
-        *[("host-call", each) for each in ("registered", "small source")],
+        *[("host-call", each) for each in ("registered", "changes the source", "small result")],
     ]
+
+
+def test_a_pinned_part_of_an_array_cannot_be_watched_in_full(run):
+    Path("part.py").write_text(
+        "import numpy as np\nfrom numba import cuda\npart, stream = np.zeros(64)[8:], cuda.stream()\n"
+        "with cuda.pinned(part):\n    cuda.to_device(np.ones(56)).copy_to_host(part, stream=stream)\n"
+        "    print(part[0])\n"
+    )
+    status, out, _, report = run("part.py")
+    assert (status, out, report["program_exit"]) == (2, "1.0\n", 0)
+    assert "first and last page" in report["unfinished"][0]
 
 
 def test_a_block_that_needs_too_many_registers_is_refused(run):

@@ -47,8 +47,15 @@ cuda.synchronize()
 large, result = np.ones(1 << 14), np.zeros(1 << 14)
 with cuda.pinned(VALUES, large, result):
     cuda.to_device(large, stream=a).copy_to_host(result, stream=a)
-    cuda.to_device(VALUES, stream=a)  # small source
+    cuda.to_device(VALUES, stream=a)
     if GOOD:
         a.synchronize()
     print(result[5000])  # registered
-    VALUES[3] = -1
+    VALUES[3] = -1  # changes the source
+
+small = np.zeros((2, 16)).reshape(-1)
+with cuda.pinned(small):
+    on_device.copy_to_host(small, stream=a)
+    if GOOD:
+        a.synchronize()
+    print(small[2])  # small result
