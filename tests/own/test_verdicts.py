@@ -258,3 +258,39 @@ def test_a_loop_over_the_grid_that_never_asks_for_its_block_needs_one_block(chec
     assert check(source, n=200, block=32).standing.headline.startswith(
         "Correct, if it is launched with 1 block"
     )
+
+
+def test_a_transpose_that_misplaces_its_values_is_not_said_to_lose_them(check):
+    source = """__global__ void transpose(const float *in, float *out) {
+  __shared__ float tile[8][8];
+  int x = threadIdx.x, y = threadIdx.y;
+  tile[y][x] = in[y * 8 + x];
+  __syncthreads();
+  out[y * 8 + x] = tile[y][x];
+}"""
+    report = check(source, n="8x8", block="8x8", grid=1, op="transpose")
+    assert report.findings[0].headline == "Values end up in the wrong places"
+
+
+def test_an_output_that_no_thread_writes_blames_no_thread_or_cell(check):
+    source = (
+        "__global__ void k(const float *x, float *y, int n) { for (int i = 0; i < n - 1; i++) y[i] = x[i]; }"
+    )
+    (finding,) = check(source, n=300, block=1, grid=1, expect="x", data="ones").findings
+    assert finding.what.endswith("No thread writes y[299].") and (finding.slot, finding.threads) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("audience", "says"), [("command", "give --schedule"), ("page", "set “Order of threads”")]
+)
+def test_the_order_that_shows_a_race_is_named_as_its_audience_sets_it(check, audience, says):
+    source = """__global__ void k(const float *in, float *out) {
+  __shared__ float s[32];
+  int t = threadIdx.x;
+  s[t] = in[t];
+  for (int half = 16; half; half /= 2)
+    if (t < half) ((volatile float *)s)[t] += ((volatile float *)s)[t + half];
+  if (t == 0) *out = s[0];
+}"""
+    report = check(source, n=32, block=32, grid=1, op="sum", audience=audience)
+    assert says in " ".join(report.notes) and "--schedule" not in report.findings[0].message

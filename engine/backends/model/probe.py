@@ -17,7 +17,7 @@ from .machine.graph import Forgetful, Tick
 from .machine.launches import run_launches
 from .machine.memory import Region, Target, cells_under
 from .machine.session import Session
-from .machine.stops import OverLimit, Stopped
+from .machine.stops import OutOfTime, OverLimit, Stopped
 from .machine.watcher import Watcher, together
 from .schedule import Schedule
 
@@ -59,6 +59,8 @@ class Probe:
     """Whether an access is misaligned, or outside an array that is not in global memory."""
     finished: bool = True
     endless: bool = False
+    """Whether it was stopped as too long, or as certain never to end."""
+    out_of_time: bool = False
     out_of_work: bool = False
     spans: dict[str, np.ndarray] = field(default_factory=dict)
     """Of a sample: for each array, a row with the lowest cell that each block tries, and a row with the
@@ -157,4 +159,5 @@ def probe(
     found.shared_needed, found.instructions = evidence.shared_need.nbytes, session.instructions
     found.out_of_work = session.work_left < 0
     found.finished, found.endless = stop is None, isinstance(stop, OverLimit)
+    found.out_of_time = isinstance(stop, OutOfTime)
     return found

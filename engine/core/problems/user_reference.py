@@ -24,6 +24,8 @@ def outputs_of(function: Function, inputs: Sequence[np.ndarray]) -> list[np.ndar
         outputs = [
             np.asarray(x).reshape(-1) for x in (returned if isinstance(returned, tuple) else [returned])
         ]
+    except InputError:  # an expression's own message names the cause
+        raise
     except (Exception, SystemExit) as error:
         shapes = ", ".join(show(x.shape) for x in inputs)
         raise InputError(

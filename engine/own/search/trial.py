@@ -58,7 +58,7 @@ class Runner:
         bare = replace(call, claim=None, others=(), passes=None, reference=None, expect="")
         too_large = sample is None and call.n > model.MAX_ELEMENTS
         found = probe(make_plan(bare), _A_MOMENT if too_large else self.seconds, work, sample, fences)
-        if found.endless and work is None:  # so that an endless loop costs the limit once, not once per trial
+        if found.out_of_time and work is None:  # so that a long loop costs the limit once, not once per trial
             self.seconds = _A_MOMENT
         return found
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from ...analysis.cell_names import answer_cell_named
 from ...analysis.findings.finding import Finding
 from ...analysis.report import Report
 from ...backends.model.block_work import BlockWork
 from ...core.data.patterns import Pattern
 from ...core.errors import LabError
 from ...core.text import counted
-from ...core.trace.answer import cell_name
 from ...figures.canvas.numbers import side_by_side
 from ...own.checker.prepare import Prepared
 from ...own.search.search import complete
@@ -21,7 +21,7 @@ from .trials import TELLING
 
 def fault_of(task: Task, prepared: Prepared, report: Report, seconds: float) -> Finding | None:
     if report.trace.unfinished:
-        return _unfinished(prepared, report)
+        return unmet("Did not finish", report.trace.unfinished)
     findings = report.findings
     if cause := next((finding for finding in findings if finding.kind != "wrong-result"), None):
         return _in_brief(cause)
@@ -47,22 +47,15 @@ def _in_brief(finding: Finding) -> Finding:
     return Finding(finding.kind, finding.line, finding.headline, "", "")
 
 
-def _unfinished(prepared: Prepared, report: Report) -> Finding:
-    if not prepared.completed.trial.run.endless:
-        return unmet("Did not finish", report.trace.unfinished)
-    return unmet(
-        "Did not finish",
-        "It ran past the time limit. Look for a loop that never ends, or a serial loop over the whole input.",
-    )
-
-
 def _gave(report: Report) -> str:
     got, wanted, wrong = report.result, report.expected, report.comparison.wrong
+    if wanted is None:
+        return "Its arrays do not have the sizes that the task's answer needs"
     if not (isinstance(got, tuple) and isinstance(wanted, tuple) and len(got) == len(wanted)):
         return "The result is {}, and should be {}".format(*side_by_side(got, wanted, report.trace.dtype))
     first = int(wrong[0])
     one, other = side_by_side(got[first], wanted[first], report.trace.dtype)
-    cell = cell_name(report.trace.answer, first)
+    cell = answer_cell_named(report.trace, first)
     return f"{len(wrong):,} of {len(wanted):,} values are wrong: {cell} is {one}, and should be {other}"
 
 

@@ -66,7 +66,7 @@ class Marking:
         if self.passed:
             return f"Passed: correct, with no findings, on all {counted(len(self.marks), 'input')}."
         if self.report.trace.unfinished:
-            return "Not yet: it did not finish. Is there a loop that never ends?"
+            return f"Not yet: it did not finish. {self.report.trace.unfinished}"
         failed = sum(bool(mark.fault) for mark in self.marks)
         return f"Not yet: it fails {failed} of the {counted(len(self.marks), 'input')}."
 
@@ -145,14 +145,14 @@ def _tried(stage: Stage, trial: Trial) -> tuple[Finding | None, Prepared, Report
 
 def _run(prepared: Prepared, seconds: float, backend: str = "model", block: int = 0) -> Report:
     """It shows `block`, or else the block of the first finding."""
-    endless = prepared.completed.trial.run.endless
+    is_spent = prepared.completed.trial.run.out_of_time
     trace = execute(
         prepared.plan,
         backend=backend,
         shown=Shown(0, block) if block else None,
         thorough=True,
-        seconds=A_MOMENT if endless else seconds,
+        seconds=A_MOMENT if is_spent else seconds,
     )
-    if endless and trace.unfinished:
+    if is_spent and trace.unfinished:
         trace = replace(trace, unfinished=f"The CPU model stopped it after {seconds:g} s of processor time.")
     return Report(trace)

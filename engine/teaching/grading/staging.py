@@ -18,7 +18,7 @@ Compiler = Callable[..., Survey]
 """From the keywords of `check` to one source's survey."""
 
 A_MOMENT = 0.2
-"""For a kernel that has already used up its time."""
+"""The seconds for a kernel that used up its time in a trial run. It is run again only to be drawn."""
 _LOOPING_BLOCKS, _TURNS = 32, 8
 
 

@@ -153,9 +153,11 @@ class Task:
                 f"take at most {self.most_us:g} µs for n = {show(self.timed.shape)}, by the estimate"
             )
         what += f" of each {self.per}" if self.per else place
+        names = " The names in the expression are those of its parameters." if self.expect else ""
         return (
-            f"The kernel must compute {what}, for n = {sizes}, in blocks of {blocks} threads. It must "
-            f"{', and '.join(rules)}. It is launched once, from its own file alone: host code is never run."
+            f"The kernel must compute {what}, for n = {sizes}, in blocks of {blocks} threads.{names} "
+            f"It must {', and '.join(rules)}. It is launched once, from its own file alone: host code is "
+            "never run."
         )
 
 

@@ -1,11 +1,13 @@
 """The fields for the reader's own numbers, and the questions that a table may raise."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from reduction_lab.engine.backends.execute import require_room
 from reduction_lab.engine.core.data.numbers.cells import ALL, Unclear
 from reduction_lab.engine.core.data.numbers.reader import Numbers, read_numbers
 from reduction_lab.engine.core.errors import LabError
@@ -66,8 +68,11 @@ def _read(
     content: bytes | str, dtype: str, chosen: dict[str, Any], row: DeltaGenerator, key: str
 ) -> Numbers | None:
     """Asks whatever the reader cannot tell by itself. None while a question is open."""
+    room = partial(require_room, "auto")
     try:
-        return attempt(read_numbers, doing="Reading", content=content, dtype=dtype, **chosen)
+        return attempt(
+            read_numbers, doing="Reading", content=content, dtype=dtype, require_room=room, **chosen
+        )
     except Unclear as question:
         if question.option in chosen:
             raise

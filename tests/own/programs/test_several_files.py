@@ -99,3 +99,23 @@ def test_a_failed_build_names_its_cause(tmp_path, log, words):
 def test_a_flag_that_cannot_work_is_refused(nvcc, words, why):
     with pytest.raises(InputError, match=why):
         Flags(read_command_line(words.split()).flags)
+
+
+def test_faults_that_compiling_hides_are_found_in_headers_and_with_rdc(run):
+    Path("inc").mkdir()
+    Path("inc/kernels.cuh").write_text("""#pragma once
+__device__ float next(float);
+namespace {
+__global__ void strays(float *x, int column) {
+  __shared__ float tile[4][8];
+  tile[threadIdx.x / 8][threadIdx.x % 8] = 1;
+  __syncthreads();
+  x[threadIdx.x] = next(tile[0][column]);
+} }""")
+    Path("next.cu").write_text("__device__ float next(float x) { return x + 1; }")
+    Path("m.cu").write_text(
+        '#include "kernels.cuh"\nint main() { float *x; cudaMalloc(&x, 128); strays<<<1, 32>>>(x, 8); }'
+    )
+    status, _, err, report = run("m.cu", "next.cu", "-rdc=true", "-Iinc")
+    found = [(each["kind"], each["file"], each["line"]) for each in report["findings"]]
+    assert (status, found, report["unfinished"]) == (1, [("oob-shared", "inc/kernels.cuh", 8)], []), err

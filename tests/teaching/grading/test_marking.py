@@ -141,3 +141,48 @@ def test_a_histogram_of_bytes_is_tried_on_every_byte(task_of, third, fails):
         if (i < n) for (int shift : shifts) atomicAdd(&counts[x[i] >> shift & 255], 1);
     }}"""
     assert bool(reason(task_of('op = "byte-histogram"; n = 200; block = 64; seed = 2'), source)) == fails
+
+
+AT = "int r = blockIdx.y * blockDim.y + threadIdx.y, c = blockIdx.x * blockDim.x + threadIdx.x;"
+MATMUL = f"""__global__ void k(const float *A, const float *B, float *C, int M, int N, int K) {{ {AT}
+  if (r >= M || c >= N) return;
+  float s = 0;
+  for (int k = 0; k < K; k++) s += A[r * K + k] * B[k * N + c];
+  C[r * N + c] = s; }}"""
+TRANSPOSE = f"""__global__ void k(const float *in, float *out, int rows, int cols) {{ {AT}
+  if (r < rows && c < cols) out[c * rows + r] = in[r * cols + c]; }}"""
+LOGSUMEXP = """__global__ void k(const float *x, float *out, int rows, int cols) {
+  int r = blockIdx.x * blockDim.x + threadIdx.x;
+  if (r >= rows) return;
+  float top = -INFINITY, s = 0;
+  for (int c = 0; c < cols; c++) top = fmaxf(top, x[r * cols + c]);
+  for (int c = 0; c < cols; c++) s += expf(x[r * cols + c] - top);
+  out[r] = top + logf(s); }"""
+WITH_B = 'block = "8x8"; [args]; B = "input[12x9]"'
+
+
+@pytest.mark.parametrize(
+    ("keys", "source", "fault", "says"),
+    [
+        (f'op = "matmul"; {WITH_B}', MATMUL, ("B[k * N + c]", "B[c * K + k]"), "second matrix transposed"),
+        (f'expect = "A @ B"; {WITH_B}', MATMUL, ("s +=", "s -="), "180 of 180 values are wrong: C[0, 0]"),
+        ('op = "transpose"; block = "8x8"', TRANSPOSE, ("c * rows + r", "r * cols + c"), "values are wrong"),
+        ('op = "logsumexp"; per = "row"; block = 32', LOGSUMEXP, ("fmaxf(top, x[r * cols + c])", "0"), "exp"),
+    ],
+    ids=["matmul", "expect", "transpose", "logsumexp"],
+)
+def test_tasks_on_matrices_and_expressions(task_of, keys, source, fault, says):
+    task = task_of(f'n = ["20x12"]; seed = 1; {keys}')
+    assert reason(task, source) == ""
+    assert says in reason(task, source.replace(*fault))
+
+
+def test_a_loop_is_said_never_to_end_only_where_that_is_proved(task_of):
+    task = task_of('op = "sum"; block = 32; n = [100]; seconds = 1')
+    kernel = "__global__ void k(volatile float *x, float *out) { float s = 0; LOOP *out = s; }"
+    endless, slow = (
+        mark(task, kernel.replace("LOOP", loop), backend="model").summary
+        for loop in ("while (*x) {}", "for (long long i = 0; i < 1ll << 40; i++) s += *x;")
+    )
+    assert "The loop on line 1 never ends" in endless
+    assert "after 1 s of processor time" in slow and "never ends" not in slow

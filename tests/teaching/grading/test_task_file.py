@@ -40,7 +40,7 @@ SUM = f'op = "sum"; {SIZES}'
         (f'{SUM}[[edit]]; code = "a"; remark = "b"', "must stand in the starter"),
     ],
 )
-def test_a_slip_is_refused_with_its_cause(task_of, text, says):
+def test_a_mistake_is_refused_with_its_cause(task_of, text, says):
     with pytest.raises(InputError, match=f"task.toml: .*{says}"):
         task_of(text, "x[1000]")
 

@@ -83,12 +83,21 @@ def wrong_inputs(hazard: WrongInputs, tell: Wording) -> Words:
         )
     else:
         what += f" Here {who} reads another cell of {hazard.array}."
+    if _is_misplaced(tell):
+        advice = "Check the order of the indices, here and where the value is stored."
+        return Words("Values end up in the wrong places", what, advice, has_moment=False)
     return Words(
         "An input is missing",
         what,
         f"Check the {'offsets' if hazard.fault == 'shuffled' else 'index'} and the loop's bounds. {assigns}",
         has_moment=False,
     )
+
+
+def _is_misplaced(tell: Wording) -> bool:
+    """Whether the answer has all the right values, but in another order."""
+    got, wanted = tell.trace.result, tell.trace.reference.expected
+    return isinstance(got, tuple) and isinstance(wanted, tuple) and sorted(got) == sorted(wanted)
 
 
 def wrong_operation(hazard: WrongOperation, tell: Wording) -> Words:
