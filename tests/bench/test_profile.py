@@ -111,6 +111,14 @@ def test_the_host_codes_own_size_and_grid_are_used():
     assert found.speed.settings == {"n": str(2**26), "block": "256", "grid": "48"}
 
 
+def test_a_size_in_a_macro_is_cut_down_for_the_check_alone():
+    kernel = (CASES / "slow" / "grid-stride.cu").read_text().replace(", int n", "").replace("< n;", "< N;")
+    main = "int main() { float *a, *b; cudaMalloc(&a, N * 4); cudaMalloc(&b, 4); total<<<48, 256>>>(a, b); }"
+    found = profile(f"#define N (1 << 26)\n{kernel}{main}", n=2**26, grid=96, backend="model")
+    assert found.speed.settings == {"n": str(2**26), "block": "256", "grid": "96"}
+    assert found.speed.estimate.bytes_used["in"] == pytest.approx(2**28, rel=0.01)
+
+
 def test_the_size_of_a_check_is_enlarged_but_its_few_blocks_are_kept():
     few, covering = (slow("grid-stride.cu", n=1000, block=256, grid=grid, enlarge=True) for grid in (1, 4))
     assert few.speed.settings == {"n": str(2**24), "block": "256", "grid": "1"}

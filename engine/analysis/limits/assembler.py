@@ -22,7 +22,7 @@ class Work(NamedTuple):
 
     kind: str
     """A key of `Card.issue_cycles`."""
-    count: int = 1
+    times: int = 1
 
 
 def access_bytes(instruction: Instruction) -> int:
@@ -113,7 +113,7 @@ class Assembled:
             self.program.instructions[site].opcode not in _FLOW and site not in self._targets
             for site in skipped
         )
-        return skipped if plain and sum(self.work[s].count for s in skipped) <= _LONGEST_PREDICATED else None
+        return skipped if plain and sum(self.work[s].times for s in skipped) <= _LONGEST_PREDICATED else None
 
     def _is_unrolled(self, head: int, body: frozenset[int]) -> bool:
         """A short loop with no branch inside, whose 32-bit counter has a constant step."""

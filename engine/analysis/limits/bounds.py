@@ -201,7 +201,7 @@ def instructions(counts: LaunchCounts) -> Bound:
     lines = _by_line((each.line, cycles[each.site]) for each in program.instructions)
     site = max(range(len(cycles)), key=lambda site: (lines[program.instructions[site].line], cycles[site]))
     line = program.instructions[site].line
-    total = sum(times * work.count for times, work in zip(counts.issued, counts.code.work, strict=True))
+    total = sum(count * work.times for count, work in zip(counts.issued, counts.code.work, strict=True))
     why = f"The warps run about {rounded(total)} instructions."
     kind = counts.code.work[site].kind
     does, remedy = next((words for start, words in _COSTLY.items() if kind.startswith(start)), ("", ""))

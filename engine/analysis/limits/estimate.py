@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ...core.ptx.kernel import Kernel
 from . import bounds
-from .bounds import Bound
+from .bounds import Bound, Limit
 from .card import Card
 from .counts import LaunchCounts
 from .sample import Sample
@@ -32,7 +32,7 @@ class Estimate:
     def limit(self) -> Bound:
         return self.bounds[0]
 
-    def bound(self, limit: bounds.Limit) -> Bound:
+    def bound(self, limit: Limit) -> Bound:
         return next(each for each in self.bounds if each.limit == limit)
 
 

@@ -113,7 +113,7 @@ class _Walk:
         instruction, work = self.instructions[site], self.code.work[site]
         needs = [*sources(instruction), *([instruction.guard] if instruction.guard else [])]
         start = max([_Ready(self.earliest, 0, site), *(self.ready.get(r.name, _Ready(0)) for r in needs)])
-        cycles = work.count * self.card.latency_cycles.get(work.kind, self.card.latency_cycles["simple"])
+        cycles = work.times * self.card.latency_cycles.get(work.kind, self.card.latency_cycles["simple"])
         if wait:
             if "nc" not in instruction.modifiers:
                 start = max(start, self.stored[wait.space])
@@ -121,7 +121,7 @@ class _Walk:
                 self.stored[wait.space] = start
             cycles = wait.cycles + self._slowest_of_several(wait.from_memory)
             self.memory_loads += repeats * wait.from_memory
-        self.earliest += 2 * work.count  # one warp alone issues an instruction every other cycle
+        self.earliest += 2 * work.times  # one warp alone issues an instruction every other cycle
         self.latest = max(self.latest, start)
         done = _Ready(start.cycle + cycles, *max(start[1:], (cycles, site)))
         for result in results(instruction):

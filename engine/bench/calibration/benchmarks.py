@@ -8,7 +8,7 @@ from ...compiler.nvrtc import compile_cuda
 from ...compiler.targets import OLDEST
 from ...core.errors import CompileError
 from ...core.geometry import dim3
-from ...core.plan import ArrayArg, Buffer, Launch, Plan, ScalarArg
+from ...core.plan import Arg, ArrayArg, Buffer, Launch, Plan, ScalarArg
 from ...core.ptx.kernel import SOURCE_NAMES, Kernel
 from ..timer import Timer
 
@@ -38,7 +38,8 @@ class SmallBenchmarks:
     ) -> Plan:
         """`cells` is the size of both arrays. The kernel's comment says what `a` and `b` mean."""
         buffers = tuple(Buffer(array, "int32", (cells,), "scratch") for array in ("in", "out"))
-        args = ArrayArg("in"), ArrayArg("out"), *(ScalarArg(value, "int32") for value in (turns, a, b))
+        scalars = [ScalarArg(value, "int32") for value in (turns, a, b)]
+        args: tuple[Arg, ...] = ArrayArg("in"), ArrayArg("out"), *scalars
         launch = Launch(
             dim3(grid), dim3(block), shared_bytes, Kernel(name, name, "cuda", self.source, self.ptx), args
         )

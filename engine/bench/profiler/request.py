@@ -56,7 +56,7 @@ class Request:
     def outcome(self) -> Outcome:
         if (target := self._given_sizes()) is None:
             return self._at_realistic_size()
-        if outcome := self._with_short_rows(target):
+        if outcome := self._at_hosts_size(target) or self._with_short_rows(target):
             return outcome
         checked = self.prepare(**self._small_settings(target))
         if (report := thorough(self.run, checked)).exit_status and (
@@ -75,7 +75,8 @@ class Request:
         return self.run.prepare(self.source, self.filename, {**self.settings, **changes})
 
     def _survey(self, shape: Shape) -> Survey:
-        return survey(self.source, filename=self.filename, **{**self.settings, "n": shape, "data": None})
+        settings: dict[str, Any] = {**self.settings, "n": shape, "data": None}
+        return survey(self.source, filename=self.filename, **settings)
 
     def _on_given_grid(self, checked: Prepared, target: Sizes) -> Prepared | None:
         """A kernel that loops over its grid may need that very grid. It gets an input of two turns or so."""
@@ -86,6 +87,21 @@ class Request:
         if len(target.shape) == 1 and not target.free:
             settings["n"] = min(target.shape[0], 2 * threads + target.shape[0] % threads)
         return self.prepare(**settings) if threads <= _MOST_CHECKED_THREADS else None
+
+    def _at_hosts_size(self, target: Sizes) -> Outcome | None:
+        """Where n only repeats the host code's size, the check knows how to cut that down, macros and all."""
+        if math.prod(target.shape) < _LONG_ENOUGH or not self._survey(small_shape(target.shape)).host:
+            return None
+        unsized = replace(self, settings={**self.settings, "n": None, "grid": None})
+        whole = survey(self.source, filename=self.filename, **unsized.settings)
+        written = whole.host_shape(whole.data_candidates[0], whole.host)
+        if not written or math.prod(written) != math.prod(target.shape):
+            return None
+        outcome = unsized.outcome()
+        if not (self.grid and outcome.subject):
+            return outcome
+        subject = outcome.subject.with_grid(self.grid)
+        return replace(outcome, subject=subject) if subject.works else None
 
     def _with_short_rows(self, target: Sizes) -> Outcome | None:
         """The model is slow on long rows, so shorter ones are tried first. They can only acquit a kernel."""
@@ -148,7 +164,7 @@ class Request:
             return Outcome(report, written)
         # On a page, a grid with a thread for every value was chosen for that n, and says nothing of another.
         chosen = self.grid and (not self.enlarge or math.prod(self.grid) * call.geometry.threads < call.n)
-        grid = self.grid if chosen and checked.survey.usage.reads_grid_size else None
+        grids = [self.grid, None] if chosen else [None]
         for shape in realistic_shapes(call):
             with suppress(InputError):
                 target = Sizes(shape, args)
@@ -156,7 +172,8 @@ class Request:
                 like = resized(checked, Sizes(small_shape(shape), args)) if other_rows else checked
                 if other_rows and self.run.quick.report(like).exit_status:
                     continue
-                if (subject := Subject.of(like, target, grid)).works:
+                subjects = (Subject.of(like, target, grid) for grid in grids)
+                if subject := next((each for each in subjects if each.works), None):
                     return Outcome(report, subject, target)
         note = "No launch was found that works on a much larger input, so this is for the size of the check."
         return Outcome(report, Subject(checked, call, call), None, note)

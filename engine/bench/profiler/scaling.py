@@ -97,7 +97,7 @@ def resized(prepared: Prepared, sizes: Sizes, grid: Shape | None = None) -> Prep
 def scaled(prepared: Prepared, target: Sizes, longest_side: int) -> Call:
     """The prepared call at the target's sizes, with a grid that covers the work.
 
-    No side of a table is tried beyond `longest_side`, since one thread may have to walk along all of it.
+    No size is tried beyond `longest_side`, since one thread may have to walk along all of it.
     """
     wanted = target.values
     sides = dict(zip(target.places, prepared.call.shape, strict=False))
@@ -112,8 +112,7 @@ def scaled(prepared: Prepared, target: Sizes, longest_side: int) -> Call:
         size = 1 << room // min(target.places.count(name), 3) - 1
         if not prepared.survey.usage.block_axes:  # there is no grid to learn, and one block does all the work
             size = min(size, max(prepared.call.geometry.threads, _OTHER_SIDES))
-        if len(target.shape) > 1:
-            size = min(size, longest_side // 2)
+        size = min(size, longest_side // 2)
         small, double = (
             _flat(resized(prepared, target.at(least | {name: s})).call) for s in (size, 2 * size)
         )
@@ -130,7 +129,17 @@ def scaled(prepared: Prepared, target: Sizes, longest_side: int) -> Call:
         # A count that was rounded up, such as that of the blocks, is too large where its size was small.
         return math.ceil(min(from_start(*start) for start in starts if key in start[1]))
 
-    return _with_numbers(double, grown)
+    return _compiled_for(prepared, _with_numbers(double, grown))
+
+
+def _compiled_for(prepared: Prepared, call: Call) -> Call:
+    """Triton compiles a kernel for its sizes: it needs to know which of them are multiples of 16."""
+    survey = prepared.survey
+    if not survey.compiled.is_specialised:
+        return call
+    sizes = {name: value for name, value in call.scalars.items() if name in prepared.completed.sizes}
+    host = survey.host_at(sizes, {call.data_name: call.shape}, call.block)
+    return replace(call, kernel=survey.for_launch(host, call.block).compiled.kernel)
 
 
 def _flat(call: Call) -> Call:

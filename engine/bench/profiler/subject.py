@@ -106,9 +106,11 @@ class Subject:
 
     @property
     def is_short_of_blocks(self) -> bool:
-        pairs = zip(self.call.geometry.grid, self.covering.geometry.grid, strict=True)
-        reads_grid_size = self.checked.survey.usage.reads_grid_size
-        return not reads_grid_size and any(given < needed for given, needed in pairs)
+        """Whether a kernel that cannot loop would read more if it had all the blocks that cover its input."""
+        if self.checked.survey.usage.reads_grid_size or self.call.grid == self.covering.grid:
+            return False
+        whole = estimate(make_plan(self.covering, limited=False))
+        return _share_read(self.call, self.estimate) < (1 - 1e-10) * _share_read(self.covering, whole)
 
     @cached_property
     def works(self) -> bool:
@@ -126,13 +128,14 @@ def _ways_to_scale(checked: Prepared, target: Sizes) -> Iterator[tuple[Prepared,
     if checked.survey.host:  # Its allocations and its grid may be plain numbers, which follow no size.
         survey = replace(checked.survey, host=None, host_for=None)
         readings.append(checked.varied(checked.completed.again(survey)))
-    short = max(1 << (2 * max(checked.call.block) - 1).bit_length(), _SHORT_SIDE)
+    is_table = len(target.shape) > 1
+    two_blocks = 2 * (max(checked.call.block) if is_table else checked.call.span)
+    short = max(1 << (two_blocks - 1).bit_length(), _SHORT_SIDE)
     for prepared in readings:
         if is_square(target.shape):  # one parameter may give all the sides
             yield prepared, replace(target, free=target.free | {target.shape[0]}), short
         yield prepared, target, short
-    if len(target.shape) > 1:
-        yield readings[-1], target, _LONG_SIDE
+    yield readings[-1], target, _LONG_SIDE if is_table else REALISTIC_N
 
 
 def is_square(shape: Shape) -> bool:

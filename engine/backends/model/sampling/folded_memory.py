@@ -50,7 +50,8 @@ class FoldedSession(Session):
         contents = buffer.contents
         if isinstance(contents, np.ndarray):
             contents = np.resize(contents.reshape(-1)[:count], count)
-        values = replace(buffer, shape=(count,), contents=contents).values()
+        with np.errstate(over="ignore"):  # a long pattern may outgrow a small type
+            values = replace(buffer, shape=(count,), contents=contents).values()
         data = np.zeros(padded(values.nbytes), np.uint8)
         region = _FoldedRegion(buffer.name, "global", buffer.nbytes, initialised=True, data=data)
         region.fill(values)
