@@ -244,3 +244,34 @@ def test_compiling_has_a_time_limit(check, monkeypatch):
     monkeypatch.setattr("reduction_lab.engine.compiler.limits.COMPILE_SECONDS", 1.5)
     with pytest.raises(LabError, match="1.5 s"):
         check(HEAD + "    for i in tl.static_range(10 ** 9):\n        tl.store(out, tl.load(x))\n")
+
+
+@needs_triton
+@pytest.mark.parametrize("n", [None, "5x70"])
+def test_a_kernel_with_no_launch_gets_the_strides_of_contiguous_tensors(check, case, n):
+    alone = case("triton/correct.py").partition("table = ")[0]
+    report = check(alone, kernel="column_sums", n=n)
+    values = {row.name: row.value for row in report.call}
+    assert (report.verdict, values["stride_row"], values["stride_col"]) == ("correct", values["cols"], "1")
+
+
+@needs_triton
+def test_an_assumed_block_is_never_the_cause_of_a_finding(check, case):
+    report = check(case("frameworks/triton-sum-unmasked.py").partition("n = 1000")[0], n=1000)
+    assert report.verdict == "unverified" and "BLOCK" in report.trace.doubts[0]
+
+
+@needs_triton
+@pytest.mark.parametrize("dtype", ["float32", "float16"])
+def test_matrix_loads_that_only_move_values_are_spelled_out(check, case, dtype):
+    report = check(
+        case("triton/correct.py"), kernel="transpose", n="32x64", grid="1x2", block=32, dtype=dtype
+    )
+    assert (report.verdict, report.trace.op) == ("correct", "transpose")
+
+
+def test_an_optional_tensor_is_there_or_none_as_the_wrapper_decides(case):
+    text = case("triton/wrapper.py").replace("def sum_rows(x):", "def sum_rows(x, out=None):")
+    text = text.replace("    out = torch.empty(", "    if out is None:\n        out = torch.empty(")
+    assert launch(text + CALL).shapes == {"x": (3, 300), "out": (3,)}
+    assert launch(text + "sum_rows(torch.rand(3, 9), torch.rand(7))").shapes["out"] == (7,)

@@ -6,6 +6,7 @@ from ..python import allowed
 
 LANGUAGE = "triton.language"
 LIBDEVICE = f"{LANGUAGE}.extra.cuda.libdevice"
+_OF_INDUCTOR = "torch._inductor.runtime.triton_helpers"
 
 SIGNATURE_TYPES = {
     "bool": "u1", "float16": "fp16", "bfloat16": "bf16", "float32": "fp32", "float64": "fp64",
@@ -55,8 +56,8 @@ SYNTAX = (
 def canonical(dotted: str) -> str:
     """One spelling for a name that Triton exports in several places."""
     module, _, name = dotted.rpartition(".")
-    if module == f"{LANGUAGE}.extra.libdevice":
+    if module in (f"{LANGUAGE}.extra.libdevice", f"{_OF_INDUCTOR}.libdevice"):
         return f"{LIBDEVICE}.{name}"
-    if module in (f"{LANGUAGE}.math", f"{LANGUAGE}.core", f"{LANGUAGE}.standard"):
+    if module in (f"{LANGUAGE}.math", f"{LANGUAGE}.core", f"{LANGUAGE}.standard", f"{_OF_INDUCTOR}.math"):
         return f"{LANGUAGE}.{name}"
     return dotted

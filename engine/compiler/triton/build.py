@@ -38,7 +38,7 @@ NO_TRITON = (
 _OLDEST_VERSION = (3, 6)
 _TARGET = 80
 """The oldest that Triton supports."""
-_LAYOUT = 2
+_LAYOUT = 3
 """Part of the cache's key. Raise it when the same build comes to give other PTX."""
 _INTEGER_CAST = re.compile(r"\btl\.(u?int\d+|floor|ceil)\b")
 _FLOAT_CAST = re.compile(r"\.to\(|\bcast\(|\bstore\(")
@@ -75,6 +75,20 @@ class TritonSource:
     def compile(
         self, kernel: KernelCandidate, settings: CompileSettings, host: HostLaunch | None
     ) -> Compiled:
+        """Unknown tensors hold floats, unless the kernel compiles only for whole numbers."""
+        try:
+            return self._compile(kernel, settings, host)
+        except CompileError as error:
+            if settings.dtype or (host and host.dtypes):
+                raise
+            try:
+                return self._compile(kernel, replace(settings, dtype="int32"), host)
+            except CompileError:
+                raise error from None
+
+    def _compile(
+        self, kernel: KernelCandidate, settings: CompileSettings, host: HostLaunch | None
+    ) -> Compiled:
         function, version = self.functions[kernel], _version()
         code, constants = self._code(function, settings.args)
         use, tuning = uses(code), self._tuning(function)
@@ -92,9 +106,9 @@ class TritonSource:
             _num_warps(settings, host, first),
             _TARGET,
         )
-        built = _compile(code, build, self.text, version)
+        built = _cached_kernel(code, build, self.text, version)
         if is_too_new(_TARGET, settings.architecture):
-            older = _compile(code, replace(build, target=OLDEST), self.text, version)
+            older = _cached_kernel(code, replace(build, target=OLDEST), self.text, version)
             built = replace(built, older_card_ptx=older.ptx)
         return Compiled(
             replace(built, facts=_facts(self.text, tuple(types))),
@@ -140,7 +154,7 @@ def _num_warps(settings: CompileSettings, host: HostLaunch | None, first: Mappin
     return int(warps)
 
 
-def _compile(code: DeviceCode, build: Build, source: str, version: str) -> Kernel:
+def _cached_kernel(code: DeviceCode, build: Build, source: str, version: str) -> Kernel:
     name = code.functions[-1].tree.name
     parts = (source, code.functions[-1].key, code.names, build, version, _LAYOUT)
     key = hashlib.sha256(ascii(parts).encode()).hexdigest()

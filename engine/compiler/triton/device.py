@@ -98,6 +98,11 @@ class _Collector:
             written = node
         elif isinstance(written, ast.Call) and written.args and library_name(written, at.scope) == CONSTEXPR:
             written = written.args[0]
+        # A script may import one function from wherever each release of Triton has it.
+        imports = self.script.module.bindings.get(getattr(written, "id", ""), ())
+        names = [allowed.canonical(each.value) for each in imports if isinstance(each.value, str)]
+        if name := next((each for each in names if each in allowed.NAMES), None):
+            return Ref(name)
         if isinstance(written, ast.Constant) and written.value is None:
             return None
         return _require_constant(self.constants.known(written, *at), node, scope, line)

@@ -3,9 +3,10 @@
 import ast
 import re
 from collections.abc import Collection
+from functools import partial, reduce
 
 from ...core.number_types import NAMED
-from ..host.terms import ITEMSIZE, Term, Values, apply, fixed
+from ..host.terms import ITEMSIZE, UNKNOWN, Term, Values, apply, fixed
 from ..python.host import HostScript
 from ..python.script import Script, Spot
 from .tensors import ONE, Tensors, product, sides_of, strides_of
@@ -29,12 +30,18 @@ class TorchScript(HostScript):
                 return fixed(len(sides_of(array.shape)) or None)
             case ast.UnaryOp(ast.Not(), operand):
                 return apply("!", self.term(operand, at))
-            case ast.BoolOp(op, [first, second]):
-                return apply(
-                    "&&" if isinstance(op, ast.And) else "||", self.term(first, at), self.term(second, at)
+            case ast.BoolOp(op, operands):
+                sign = "&&" if isinstance(op, ast.And) else "||"
+                return reduce(partial(apply, sign), (self.term(each, at) for each in operands))
+            case ast.Compare(ast.Attribute(attr="dtype") as left, [ast.Eq() | ast.NotEq() as op], [right]):
+                one, other = self.arrays.dtype(left, at), self.arrays.dtype(right, at)
+                return (
+                    Term("fixed", label=(one == other) == isinstance(op, ast.Eq))
+                    if one and other
+                    else UNKNOWN
                 )
             case ast.Compare(left, [ast.Is() | ast.IsNot() as op], [ast.Constant(None)]):
-                return Term("fixed", label=is_none(left, at) == isinstance(op, ast.Is))
+                return Term("fixed", label=self.arrays.is_none(left, at) == isinstance(op, ast.Is))
         return super()._term(node, at)
 
     def _call(self, call: ast.Call, at: Spot) -> Term | None:
@@ -77,8 +84,3 @@ class TorchScript(HostScript):
         if name == "dim":
             return fixed(len(sides) or None)
         return sides[Values()(terms[0])] if terms else apply("tuple", *sides)
-
-
-def is_none(node: ast.expr, at: Spot) -> bool:
-    written = at.follow(node)[0]
-    return isinstance(written, ast.Constant) and written.value is None

@@ -1,43 +1,50 @@
-"""Finds each `kernel[grid](...)` of a script, and works out its grid and its arguments."""
+"""Finds each `kernel[grid](...)` of a script, and reads its grid and its arguments as terms."""
 
 import ast
 import copy
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 
 from ...core.geometry import WARP
 from ..arguments import number
-from ..host.launch import work_out
 from ..host.site import PassedArray, Site
-from ..host.terms import UNKNOWN, Term, Values, apply, fixed, within
+from ..host.terms import UNKNOWN, Term, Values, apply, fixed
 from ..outline import Given, HostLaunch
 from ..python.constants import Constants
 from ..python.script import Binding, Scope, Script, Spot, defaults
 from .autotuning import Tuning
 from .constexprs import as_text, from_text
+from .contiguous import contiguous_site
 from .device import constexprs, jit_functions
-from .host import TorchScript, is_none
+from .host import TorchScript
+from .sizing import Sizing
 from .tensors import ONE, sides_of
 from .uses import Uses
 
 USUAL_WARPS = 4
 _LONGEST_KEPT_ROW = 1 << 14
-_SHORT_SIDES = (6, 3, 2, 5, 7)
+_MOST_LAUNCHES = 8
 Passed = dict[str, tuple[ast.expr, Spot] | Term]
 
 
 def launch_of(
     script: Script, kernel: ast.FunctionDef, tuning: Tuning, use: Uses, given: Given
 ) -> HostLaunch | None:
-    """The first launch that the script reaches, with the autotuner's first configuration."""
+    """The first launch that the script reaches, in the first configuration. One on known tensors is best."""
     chosen = {**(tuning.configurations[0] if tuning.configurations else {}), **given.constants}
-    for call, at, compiled_by in _calls(script, kernel):
+    sizing, found = Sizing(use, tuning, use.tiles & constexprs(kernel)), []
+    for call, at, compiled_by in islice(_calls(script, kernel), _MOST_LAUNCHES):
         reading = _Launch(script, kernel, use, call, at)
         reading.bind(compiled_by, tuning, chosen)
-        if launch := reading.worked_out(given, tuning):
-            return launch
-    return None
+        asked = replace(given, constants={**given.constants, **reading.constants})
+        if launch := sizing.launch(reading.site(), asked, reading.host.arrays.open_sides):
+            found.append(launch)
+            if not launch.assumed:
+                return launch
+    if not found and (site := contiguous_site(kernel, use)):
+        return sizing.launch(site, given, {})
+    return found[0] if found else None
 
 
 def _calls(script: Script, kernel: ast.FunctionDef) -> Iterator[tuple[ast.Call, Spot, ast.Call | None]]:
@@ -54,7 +61,9 @@ def _calls(script: Script, kernel: ast.FunctionDef) -> Iterator[tuple[ast.Call, 
             case ast.Call(_, [wrapped]):  # as `wrap_triton(kernel)`
                 launched = wrapped
         is_method = isinstance(launched, ast.Attribute) and launched.attr == kernel.name
-        if is_method or Constants().known(launched, *there) is kernel:
+        function = Constants().known(launched, *there)
+        is_copy = isinstance(function, ast.FunctionDef) and function.name == kernel.name  # as in a notebook
+        if is_method or (is_copy and ast.dump(function) == ast.dump(kernel)):
             yield call, at, compiled_by
 
 
@@ -131,28 +140,32 @@ class _Launch:
         passed = self.passed.get(name, UNKNOWN)
         return self.host.term(*passed) if isinstance(passed, tuple) else passed
 
-    def _site(self) -> Site:
+    def site(self) -> Site:
         scalars, template, arrays = {}, dict[str, Term | str](), {}
         for name in defaults(self.kernel):
             passed, template[name] = self.passed.get(name), ""
+            passed = (
+                self.host.arrays.chosen(*passed)
+                if isinstance(passed, tuple) and name in self.use.pointers
+                else passed
+            )
             text = as_text(*passed) if isinstance(passed, tuple) else ""
             array = self.host.arrays.of(*passed) if isinstance(passed, tuple) and not text else None
             if name in constexprs(self.kernel):
                 template[name] = text if text and number(text) is None else self._term(name)
-            elif isinstance(passed, tuple) and is_none(*passed):
+            elif isinstance(passed, tuple) and self.host.arrays.is_none(*passed):
                 template[name] = "None"
             elif name in self.use.pointers or (array and array.on_device):
                 arrays[name] = array
-            elif (
-                text in ("True", "False") or self._term(name).root is ONE
-            ):  # Triton compiles a stride of 1 in
-                template[name] = text or "1"
+            elif text in ("True", "False") or self._term(name).root is ONE:
+                template[name] = text or "1"  # Triton compiles a stride of 1 in
             else:
                 scalars[name] = self._term(name)
         # Unknown tensors share their sides. That is safe to assume of one, so the others' sizes stay open.
-        origins = (getattr(array, "origin", "") for array in arrays.values())
-        known = {"", max(origins, key=self.host.arrays.asked_rank, default="")}
-        known = {origin for origin in known if not origin or self.host.arrays.asked_rank(origin)}
+        grid = self.host.term(*(self._applied(self._grid_node, self.at) or (self._grid_node, self.at)))
+        ranks = self.host.arrays.asked_ranks
+        origins = [origin for array in arrays.values() if ranks.get(origin := getattr(array, "origin", ""))]
+        known = {"", max(origins, key=lambda origin: ranks[origin], default="")}
         passed_arrays = {
             name: PassedArray(
                 (getattr(each, "stored", None) or each.shape)
@@ -167,7 +180,6 @@ class _Launch:
             for name, each in arrays.items()
             if each
         }
-        grid = self.host.term(*(self._applied(self._grid_node, self.at) or (self._grid_node, self.at)))
         warps = self._term("num_warps") if "num_warps" in self.passed else fixed(USUAL_WARPS)
         rows = (sides[-1] for each in passed_arrays.values() if len(sides := sides_of(each.shape)) > 1)
         return Site(
@@ -190,67 +202,6 @@ class _Launch:
                     assert isinstance(node, ast.If)
                     test = self.host.term(node.test, Spot(self.script.scope_at(node.lineno), node.lineno))
                     yield test if holds else apply("!", test)
-
-    def worked_out(self, given: Given, tuning: Tuning) -> HostLaunch | None:
-        site = self._site()
-        set_by_user = {name: number(given.constants.get(name, "")) for name in site.scalars}
-        numbers = {name: value for name, value in set_by_user.items() if value is not None}
-        given = replace(given, scalars={**numbers, **given.scalars})
-        texts = {name: text for name, text in given.constants.items() if name not in site.scalars}
-        texts |= self.constants
-        values = Values({name: value for name, text in texts.items() if (value := number(text)) is not None})
-        if any(values(test) is not None and not values(test) for test in site.conditions):
-            return None
-        made_up = self._made_up_sides(site, values, tuning)
-        texts |= {term.label: str(size) for term, size in made_up.items()}
-        # The block does not change what a program does, so the grid holds for any block.
-        ranks = {name: len(sides_of(array.shape)) for name, array in site.arrays.items()}
-        shapes = {
-            name: _in_rank(shape, ranks[name]) for name, shape in given.shapes.items() if ranks.get(name)
-        }
-        launch = work_out([site], replace(given, block=None, shapes=shapes, constants=texts))
-        assert launch is not None
-        sides = {part for each in site.arrays.values() for part in within(each.shape) if part.op == "name"}
-        terms = {**site.scalars, **{name: each.shape for name, each in site.arrays.items()}}
-        numbers = {**launch.scalars, **given.scalars}
-        return replace(
-            launch,
-            block=given.block or launch.block,
-            constants={},
-            follows_shapes=frozenset(name for name, term in site.scalars.items() if within(term) & sides),
-            assumed=frozenset(name for name, term in terms.items() if within(term) & made_up.keys()),
-            multiples_of_16=frozenset(n for n, v in numbers.items() if isinstance(v, int) and v % 16 == 0),
-        )
-
-    def _made_up_sides(self, site: Site, values: Values, tuning: Tuning) -> dict[Term, int]:
-        """Values for the sides that nothing gives, which leave no program partly empty."""
-        names = self.use.tiles & constexprs(self.kernel)
-        tiles = [values(term) for name in names if isinstance(term := site.template[name], Term)]
-        tiles += [number(each.get(name, "")) for each in tuning.configurations for name in names]
-        tile = max((each for each in tiles if isinstance(each, int) and each > 1), default=0)
-        cuts = [term.parts for term in within(site.grid) if term.op == "//"]
-        shapes = sorted((sides_of(each.shape) for each in site.arrays.values()), key=len, reverse=True)
-        made_up: dict[Term, int] = {}
-        for axis, side in ((axis, side) for shape in shapes for axis, side in enumerate(shape[::-1])):
-            for term in sorted(_open_names(side, values) - made_up.keys(), key=lambda term: term.label):
-                steps = [values(step) for count, step in cuts if term in within(count) - within(step)]
-                if steps and all(isinstance(step, int) and step > 0 for step in steps):
-                    made_up[term] = math.lcm(*steps, 1 if axis else tile or 1) * (2 if axis else 3)
-                elif axis:
-                    made_up[term] = _SHORT_SIDES[(axis - 1) % len(_SHORT_SIDES)]
-                else:
-                    made_up[term] = tile * (2 if self.use.loops else 1) or 256
-        return made_up
-
-
-def _in_rank(shape: tuple[int, ...], rank: int) -> tuple[int, ...]:
-    """With its first sides joined, or with ones in front."""
-    joined = max(len(shape) - rank + 1, 1)
-    return (*[1] * (rank - len(shape)), math.prod(shape[:joined]), *shape[joined:])
-
-
-def _open_names(term: Term, values: Values) -> set[Term]:
-    return {part for part in within(term) if part.op == "name" and not part.parts and values(part) is None}
 
 
 class _Arguments(ast.NodeTransformer):

@@ -4,6 +4,7 @@ import re
 
 from .. import limits
 from ..paths import without_folders
+from .matrix_loads import without_matrix_loads
 
 SHARED = "global_smem"
 _INLINE_ASSEMBLY = re.compile(r"// begin inline asm.*?// end inline asm", re.S)
@@ -23,4 +24,4 @@ def plain_ptx(ptx: str, parameters: int, shared_bytes: int) -> str:
         ptx = re.sub(rf"\.extern (\.shared [^;]*){SHARED}\[\];", sized, ptx)
     # LLVM counts the lines of inline assembly as if they were further lines of the source.
     ptx = _INLINE_ASSEMBLY.sub(lambda found: re.sub(r"\n\s*\.loc\b.*", "", found[0]), ptx)
-    return without_folders(ptx)
+    return without_folders(without_matrix_loads(ptx))

@@ -17,6 +17,7 @@ from .uses import Uses
 
 _USUAL_TILE = 128
 _OTHER_TILE = 8
+_SQUARE_TILE = 16
 _LONGEST_TILE = 1 << 15
 _FACTOR = re.compile(r"(?i).*(scale|alpha|beta|gamma|temp|momentum|decay|cap\b|smooth).*|lr|p")
 _INDICES = re.compile(r"(?i)(.*_)?(idx|ind(ex|ices)|ids?|labels?|targets?)(_.*)?")
@@ -39,17 +40,20 @@ def constexpr_values(
     # A row must fit in a block that we choose, unless the kernel loops over it.
     is_cut = len(shape) == 1 and "program_id" in ast.dump(kernel.tree)
     row = _USUAL_TILE if is_cut else min(1 << (shape[-1] - 1).bit_length(), _LONGEST_TILE)
+    is_square = len(use.tiles & kernel.constexprs) == 1 and "[:, None]" in ast.unparse(kernel.tree)
     assumed = {}
     for name in left:
-        if name in tiles:
-            value: object = row if name == tiles[-1] else _OTHER_TILE
+        if name in use.unrolled or name in tiles[:-1]:
+            value: object = _OTHER_TILE
+        elif name in tiles:
+            value = min(row, _SQUARE_TILE) if is_square else row
         elif "type" in name.lower():
             value = "tl.float32"
         elif suggests(name, "epsilon"):
             value = 1e-5
         elif suggests(name, "rows") and (len(shape) > 1 or not shapes):
             value = math.prod(shape[:-1]) if shapes else _OTHER_TILE
-        elif suggests(name, "count") or suggests(name, "columns") or suggests(name, "block"):
+        elif suggests(name, "count") or suggests(name, "columns") or name in use.limits:
             value = 1 if name == "num_stages" else shape[-1]
         else:
             value = False if name in use.tests else 1

@@ -51,9 +51,14 @@ def strides_of(array: HostArray) -> tuple[Term, ...]:
 class Tensors(Arrays):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
+        self.open_sides: dict[int, Term] = {}
+        """Those of the unknown tensors, by their axis from the end."""
+        self.asked_ranks: dict[str, int] = {}
+        """For each unknown tensor, how many dimensions its sides are asked for. 0 if only its strides are."""
         self._sides_by_key: dict[tuple[object, int], Term] = {}
 
     def dtype(self, node: ast.expr | None, at: Spot) -> str | None:
+        node, at = self.chosen(node, at) if node else (node, at)
         value = self.constants.known(node, *at)
         if isinstance(value, Ref) and value.name.startswith("torch."):
             return _TYPES.get(value.name.removeprefix("torch."))
@@ -70,34 +75,54 @@ class Tensors(Arrays):
             for each in (sides_of(term) or [UNKNOWN] if isinstance(node, ast.Starred) else [term])
         ]
 
-    def asked_rank(self, name: str) -> int:
-        """The dimensions that a tensor needs for the sides that the script asks of it. 0 if it asks none."""
-        return self._ranks.get((name, "shape"), 0)
+    def chosen(self, node: ast.expr, at: Spot) -> tuple[ast.expr, Spot]:
+        """What `a if test else b` comes to. If the test cannot be told, an optional tensor is there."""
+        written, there = at.follow(node)
+        if not isinstance(written, ast.IfExp):
+            return node, at
+        arms = [self.chosen(arm, there) for arm in (written.body, written.orelse)]
+        holds = Values()(self.term(written.test, there))
+        return min(arms, key=lambda arm: _is_written_none(*arm)) if holds is None else arms[not holds]
+
+    def is_none(self, node: ast.expr, at: Spot) -> bool:
+        return _is_written_none(*self.chosen(node, at))
 
     @cached_property
-    def _ranks(self) -> dict[tuple[str, str], int]:
-        ranks: dict[tuple[str, str], int] = {}
+    def _ranks(self) -> dict[tuple[object, str], int]:
+        """The dimensions that each tensor needs for the sides, and for the strides, that are asked of it."""
+        ranks: dict[tuple[object, str], int] = {}
         for node in ast.walk(self.script.tree):
             asked, rank = _rank_implied(node)
-            if isinstance(asked, ast.Attribute) and isinstance(asked.value, ast.Name):
-                key = asked.value.id, "stride" if asked.attr == "stride" else "shape"
+            if isinstance(asked, ast.Attribute) and isinstance(name := asked.value, ast.Name):
+                binding = self.script.scope_at(name.lineno).find(name.id, name.lineno)
+                key = (name.id, binding), "stride" if asked.attr == "stride" else "shape"
                 ranks[key] = min(max(ranks.get(key, 0), rank), 6)
         return ranks
 
     def _name(self, name: str, at: Spot) -> HostArray:
         """A tensor of which nothing is known gets open sides, which all such tensors share."""
-        array = super()._name(name, at)
-        rank, strided = self.asked_rank(name), self._ranks.get((name, "stride"), 0)
-        if not array.open or (isinstance(array, Tensor) and max(rank, strided) <= len(sides_of(array.shape))):
+        binding = at.scope.find(name, at.line)
+        if binding and isinstance(branch := self.script.left_block(binding, at.line), ast.If):
+            before = Spot(at.scope, branch.lineno)
+            is_taken = Values()(self.term(branch.test, before)) or self.is_none(ast.Name(name), before)
+            array = (
+                self.of(binding.value, binding.spot)
+                if is_taken and isinstance(binding.value, ast.expr)
+                else None
+            )
+            array = array or self._name(name, before)
+        else:
+            array = super()._name(name, at)
+        if not array.open:
             return array
+        rank, strided = (self._ranks.get(((name, binding), each), 0) for each in ("shape", "stride"))
         if strided == 1 and not rank:  # `stride(0)` alone is the step between rows, if there are rows
             strided = min(max(self._ranks.values()), 2)
-        rank = max(rank, strided, 1)
-        sides = (
-            self._sides_by_key.setdefault((None, axis), named(f"{name}.shape[{axis}]"))
-            for axis in range(-rank, 0)
-        )
-        return Tensor(apply("tuple", *sides), array.dtype, memory=array.memory, open=True, origin=name)
+        earlier = array if isinstance(array, Tensor) else Tensor(UNKNOWN, origin=name)
+        axes = range(-max(rank, strided, len(sides_of(earlier.shape)), 1), 0)
+        sides = (self.open_sides.setdefault(axis, named(f"{name}.shape[{axis}]")) for axis in axes)
+        self.asked_ranks[earlier.origin] = max(self.asked_ranks.get(earlier.origin, 0), rank)
+        return _view(array, shape=apply("tuple", *sides), origin=earlier.origin)
 
     def _after(self, array: HostArray, use: ast.Name, statement: ast.stmt | None, at: Spot) -> HostArray:
         match statement:
@@ -110,6 +135,8 @@ class Tensors(Arrays):
 
     def _array(self, node: ast.expr | None, at: Spot) -> HostArray | None:
         match node:
+            case ast.IfExp():
+                return self.of(*self.chosen(node, at))
             case ast.Attribute(owner, "T" | "mT") if array := self.of(owner, at):
                 return _transposed(array, -2, -1)
             case ast.UnaryOp(ast.USub(), operand) if (array := self.of(operand, at)) and not array.open:
@@ -161,9 +188,7 @@ class Tensors(Arrays):
     def _is_number(self, term: Term) -> bool:
         """An unknown name may as well be a whole shape."""
         return (
-            term.root.op != "name"
-            or term.root in self._sides_by_key.values()
-            or "shape" not in term.root.label
+            term.root.op != "name" or term.root in self.open_sides.values() or "shape" not in term.root.label
         )
 
     def _side(self, term: Term, axis: int) -> Term:
@@ -178,7 +203,7 @@ class Tensors(Arrays):
 
     def _given_type(self, call: ast.Call, at: Spot, default: str | None) -> str | None:
         given = argument(call, None, "dtype")
-        return self.dtype(given, at) if given else default
+        return self.dtype(given, at) if given and not self.is_none(given, at) else default
 
     def _method(self, array: HostArray, name: str, call: ast.Call, at: Spot) -> HostArray | None:
         if name.removeprefix("new_") in _FILLS:
@@ -206,6 +231,11 @@ class Tensors(Arrays):
             case "view" | "reshape", _:
                 return _reshaped(array, (sides_of(terms[0]) if len(terms) == 1 else ()) or terms)
         return None if isinstance(array, Tensor) else super()._method(array, name, call, at)
+
+
+def _is_written_none(node: ast.expr, at: Spot) -> bool:
+    written = at.follow(node)[0]
+    return isinstance(written, ast.Constant) and written.value is None
 
 
 def _view(array: HostArray, **changes: Any) -> Tensor:
@@ -266,6 +296,10 @@ def _rank_implied(node: ast.AST) -> tuple[ast.expr | None, int]:
         ):
             axis = getattr(index, "value", None)
             return asked, axis + 1 if isinstance(axis, int) else 2
+        case ast.Assign([ast.Name()], ast.Attribute(attr="shape") as asked):
+            return asked, 2
+        case ast.Call(ast.Attribute(attr="view" | "reshape") as asked, [ast.UnaryOp(), _, *others]):
+            return asked, 2 + len(others)
         case ast.Attribute(attr="numel" | "nelement" | "shape" | "size"):
             return node, 1
     return None, 0

@@ -23,6 +23,10 @@ class Uses:
     """What gives a block of values its size."""
     tests: set[str] = field(default_factory=set)
     """What an `if` asks for."""
+    limits: set[str] = field(default_factory=set)
+    """What an offset is compared with."""
+    unrolled: set[str] = field(default_factory=set)
+    """The bounds of `tl.static_range`."""
     loops: bool = False
 
 
@@ -48,12 +52,17 @@ class _Reader:
         nodes = list(ast.walk(function.tree))
         self.parameters = set(defaults(function.tree))
         self.values: dict[str, list[ast.expr]] = defaultdict(list)
-        self.numbers = set(function.constexprs)
+        self.numbers: set[str] = set()
         for node in nodes:
             self._note(node)
         self.made_of = {name: [*_names(values)] for name, values in self.values.items()}
         addresses, sizes, bounds = [], [], []
-        self.uses = Uses(tests=_names(n.test for n in nodes if isinstance(n, ast.If | ast.IfExp)))
+        limits = _names(
+            n.comparators[0] for n in nodes if isinstance(n, ast.Compare) and isinstance(n.ops[0], ast.Lt)
+        )
+        tests = _names(n.test for n in nodes if isinstance(n, ast.If | ast.IfExp))
+        self.uses = Uses(tests=tests - self.numbers, limits=limits)
+        self.numbers |= function.constexprs
         for call in (node for node in nodes if isinstance(node, ast.Call)):
             if called(call).startswith(_ACCESSES):
                 addresses.append(argument(call, 0, "pointer", "base"))
@@ -62,6 +71,7 @@ class _Reader:
                 sizes += call.args[: 2 if called(call) == "arange" else 1]
             elif called(call) in ("range", "static_range"):
                 bounds += call.args
+                self.uses.unrolled |= _names(call.args[:2]) if called(call) == "static_range" else set()
                 self.uses.loops = True
             elif helper := helpers.get(getattr(call.func, "id", "")):
                 passed = {n: argument(call, at, n) for at, n in enumerate(defaults(helper[0].tree))}

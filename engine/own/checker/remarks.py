@@ -30,6 +30,8 @@ def conditions(prepared: Prepared, trace: Trace, any_grid: bool = False) -> Iter
     if launch := _launch(prepared, any_grid):
         yield f"it is launched with {launch}"
     yield from _upper_limits(prepared)
+    compiled = prepared.survey.compiled
+    yield from (f"{name} is {text}" for name, text in compiled.assumed.items() if compiled.is_specialised)
     if _needs_opt_in(prepared):
         yield "the host opts in to more than 48 kB of shared memory"
     sides = {side for array in call.arrays.values() for side in array.shape}

@@ -108,8 +108,10 @@ def _with_variations(run: Run, prepared: Prepared, progress: Callable[..., None]
 
 def _variations(checked: Checked) -> Iterator[tuple[Prepared, Run]]:
     prepared, run = checked.prepared, checked.run
-    for build in chain([prepared], other_cards(prepared), other_configurations(prepared)):
+    for build in chain([prepared], other_cards(prepared)):
         yield from ((each, run) for each in chain([] if build is prepared else [build], other_data(build)))
+    for build in other_configurations(prepared):
+        yield from ((each, run) for each in (build, *(other_data(build) if build.call.is_compared else ())))
     if checked.report.trace.order_matters and run.schedule is None:
         for schedule in OTHER_SCHEDULES:
             hides = "The usual order of threads hides this fault, so this run has another. To repeat it, "
@@ -126,6 +128,11 @@ def _unless_assumed(checked: Checked, run: Run) -> Checked:
             asks = f"The kernel takes the values of {made_up} as indices, and nothing says which it may get."
             return checked.excused("It fails on the indices that we made up", asks)
         checked = checked.changed(hazards=rest)
+    if guessed := _guessed_layout(prepared, checked.report.kinds):
+        asks = Message(
+            f"Nothing in the source gives {guessed}. To say, ", give, Option("arg", "VALUE", "NAME"), "."
+        )
+        return checked.excused("It fails with the values that we assumed", asks)
     common = set(checked.report.kinds)
     completed = prepared.completed
     for rival in () if "host-call" in common else completed.rivals():
@@ -145,6 +152,21 @@ def _unless_assumed(checked: Checked, run: Run) -> Checked:
     if kept.is_faulty:
         return kept if kept.report.kinds < checked.report.kinds else checked
     return checked.excused("It fails in other ways with other sizes", _question(prepared, prepared))
+
+
+def _guessed_layout(prepared: Prepared, kinds: set[str]) -> str:
+    """The assumed `constexpr` sizes and strides of a Triton kernel that could cause such findings.
+
+    The search tries no other `constexpr`, and nothing in a run tells a right stride from a wrong one.
+    """
+    compiled, use, host = prepared.survey.compiled, prepared.survey.usage, prepared.survey.host
+    if not compiled.is_specialised:
+        return ""
+    sizes = [name for name, text in compiled.assumed.items() if text.isdigit() and "oob-global" in kinds]
+    open_strides = set().union(*use.pitches.values()) - use.steering - set(host.scalars if host else ())
+    strides = [e.name for e in prepared.call.arguments if e.name in open_strides and e.source != "given"]
+    names = [*sizes, *(strides if kinds & {"oob-global", "race-global"} else ())]
+    return listed(names) if names else ""
 
 
 def _made_up_indices(prepared: Prepared) -> str:

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 
 from ...compiler import limits
 from ...compiler.arguments import number
@@ -73,7 +74,8 @@ def proposals(survey: Survey, block: Shape) -> Iterator[Proposal]:
     base = replace(base, values={**read, **base.values})
     sized = [name for name in survey.data_candidates if survey.host_shape(name, host)]
     if host and sized and sized[0] in host.assumed:
-        yield from _readings(survey, _on_assumed_shape(survey, base, sized[0], given), read)
+        for start in _on_assumed_shapes(survey, base, sized[0], given):
+            yield from islice(_readings(survey, start, read), _MOST_READINGS // 2)
     elif not _open(survey, base):
         yield base
     elif sized and not all(survey.arrays[name].shape for name in sized):
@@ -82,15 +84,21 @@ def proposals(survey: Survey, block: Shape) -> Iterator[Proposal]:
         yield from fresh(survey, base, _open(survey, base))
 
 
-def _on_assumed_shape(survey: Survey, base: Proposal, data: str, given: Mapping[str, float]) -> Proposal:
+def _on_assumed_shapes(
+    survey: Survey, base: Proposal, data: str, given: Mapping[str, float]
+) -> Iterator[Proposal]:
     """For a wrapper that takes tensors of any shape. A side that no scalar has is a size too."""
-    shape = survey.host_shape(data, survey.host_at(given, {}, base.block)) or survey.host_shape(
-        data, survey.host
+    usual = survey.host_shape(data, survey.host) or (1,)
+    small = tuple(
+        min(side, 2 * WARP) // 2 if axis == len(usual) else side for axis, side in enumerate(usual, 1)
     )
-    assert shape is not None
-    values = {**base.values, **survey.sizes_from_shape(data, shape, base.block)}
-    values |= {side_name(data, axis): side for axis, side in enumerate(shape) if side not in values.values()}
-    return replace(base, data=data, shapes={**base.shapes, data: shape}, values=values)
+    for shape in dict.fromkeys([usual] if given else [usual, small, (16,) * len(usual)]):
+        if shape == usual or 0 < math.prod(shape) <= 1 << 16:
+            values = {**base.values, **survey.sizes_from_shape(data, shape, base.block)}
+            sides = {
+                side_name(data, at): side for at, side in enumerate(shape) if side not in values.values()
+            }
+            yield replace(base, data=data, shapes={**base.shapes, data: shape}, values=values | sides)
 
 
 def _sides(survey: Survey, shapes: Mapping[str, Shape]) -> dict[str, int]:

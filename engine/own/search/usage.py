@@ -83,6 +83,8 @@ def usage(compiled: Compiled) -> Usage:
     while known < (known := sum(map(len, flow.labels.values()))):
         for instruction in flow.program.instructions:
             flow.step(instruction)
+    if compiled.kernel.dialect.hides_threads:  # data and addresses mingle in the compiler's shared memory
+        flow.usage.indices -= {each.name for each in compiled.parameters if "float" in each.dtype}
     return flow.usage
 
 

@@ -81,8 +81,9 @@ def contributions(session: Session, evidence: Evidence, result: Result, expected
     end = graph.access(int(written[0])) if len(written) else _unused_store(session) or last_access(session)
     if result != expected:
         yield (WrongAnswerStored if len(written) else AnswerNeverStored)(at=end, time=len(graph.ticks))
-    # A kernel that flips bits to order its floats as integers has an identity of its own.
-    judges_padding = picks and not evidence.does_to_data("xor", "not")
+    # A kernel that flips bits to order its floats as integers has an identity of its own, and so has one
+    # that takes absolute values.
+    judges_padding = picks and not evidence.does_to_data("xor", "not", "abs")
     for constant, tag in graph.constants.items():
         if not reaches[tag]:
             continue

@@ -96,7 +96,7 @@ class Decoder:
     def refuse(self, what: str = "") -> NoReturn:
         what = what or f"the instruction {self.instruction.name}"
         text = f"The CPU model cannot run {what}, which line {self.instruction.line} needs."
-        if self.instruction.opcode in ("mma", "wmma", "wgmma", "ldmatrix"):
+        if self.instruction.opcode in ("mma", "wmma", "wgmma"):
             text += " It belongs to the tensor cores, which a matrix product such as tl.dot uses."
         raise Stopped(text)
 
