@@ -72,9 +72,10 @@ def test_a_cell_uses_earlier_cells_and_is_not_run(run):
         "import numpy as np\nfrom numba import cuda, float32\nTHREADS, SCALE = 16, 3\n"
         "@cuda.jit(device=True)\ndef scaled(v):\n    return v * SCALE\n"
         "@cuda.jit\ndef other(x):\n    x[0] = 1\n"
+        "class Settings(dict):\n    __getattr__ = dict.__getitem__\nsettings = Settings()"
     )
     host = "x = np.ones(40, np.float32)\nout = np.zeros(1, np.float32)\n"
-    host += "other[1, 1](x)\ntotal[3, THREADS](x, out)"
+    host += "print(settings)\nother[1, 1](x)\ntotal[3, THREADS](x, out)"
     cell = run(f"%%check --expect '3 * x.sum()'\n{TOTAL.replace('x[i]', 'scaled(x[i])')}\n{host}")
     assert "Correct" in cell.text, cell.err
     assert "block = 16&lt;/code>&lt;span>the host code" in cell.html and "`%check total`" in cell.text

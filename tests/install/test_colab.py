@@ -17,6 +17,7 @@ import pytest
 from packaging.utils import canonicalize_name
 
 from reduction_lab.engine.teaching.site import downloads
+from reduction_lab.tests.install.test_wheel import PROGRAMS
 from reduction_lab.tests.teaching.site.sites import hosted
 
 PYTHON = os.environ.get("REDUCTION_LAB_COLAB_PYTHON")
@@ -99,6 +100,11 @@ def test_the_starter_notebook_runs_and_replaces_nothing(runtime, tmp_path, monke
     after_restart = subprocess.run([python, "-c", own], capture_output=True, text=True, check=True).stdout
     assert printed(first) == printed(last) == after_restart
     assert_the_starters_reports(cells)
+    (tmp_path / "sum.py").write_text(PROGRAMS["sum.py"])
+    ran = subprocess.run(
+        [python.with_name("reduction-lab"), "exec", "sum.py"], cwd=tmp_path, capture_output=True
+    )
+    assert (ran.returncode, ran.stdout) == (0, b"496\n"), ran.stderr
 
 
 def printed(cell):

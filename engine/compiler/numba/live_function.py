@@ -18,6 +18,7 @@ from ...core.errors import InputError
 from ..paste.repair import unwrapped
 from ..python.allowed import DTYPES, NAMES, PREFIXES
 
+_LIBRARIES = {name.partition(".")[0] for name in NAMES | PREFIXES}
 _EARLIER = "# from earlier cells"
 
 
@@ -115,7 +116,8 @@ def _helper(value: Any) -> FunctionType | None:
 
 def _plain(value: Any) -> FunctionType | None:
     """`fn` is where Numba's simulator keeps the function."""
-    found = getattr(value, "py_func", None) or getattr(value, "fn", value)
+    # A notebook's variable can be anything, so its own `__getattr__` is not called.
+    found = inspect.getattr_static(value, "py_func", None) or inspect.getattr_static(value, "fn", value)
     return found if isinstance(found, FunctionType) else None
 
 
@@ -140,6 +142,8 @@ def _library_name(value: Any) -> str | None:
     if isinstance(value, np.dtype):
         return f"numpy.{value}"
     package = str(getattr(value, "__module__", None) or type(value).__module__).partition(".")[0].lstrip("_")
+    if package not in _LIBRARIES:
+        return None
     name = getattr(value, "__name__", None) or getattr(value, "name", None)
     name = "bfloat16" if name == "__nv_bfloat16" else name
     if package == "numba" and name in (*DTYPES, "none", "jit", "njit"):

@@ -36,9 +36,13 @@ This site plays recordings. The app runs on your own machine, with or without a 
 - **your own kernel**, in Numba or CUDA C++, with its picture, its bugs and a tested fix;
 - times measured on **your GPU**, and any run as slides, a GIF or a PDF.
 """
+ENVIRONMENT = r"""
+To make a virtual environment, run `python3 -m venv lab && . lab/bin/activate`.
+On Windows, run `py -m venv lab && lab\Scripts\activate`.
+"""
 NOTEBOOK = """
-Put `%%check` above your Numba or CUDA C++ kernel in a notebook, and see its bugs, a tested fix and every
-step. In Google Colab you install nothing on your own machine, so this works from a Mac too. No GPU is needed.
+Put `%%check` above your Numba, CUDA C++ or Triton kernel in a notebook, and see its bugs, a tested fix and
+every step. In Google Colab you install nothing on your own machine, so a Mac will do. No GPU is needed.
 """
 
 
@@ -85,15 +89,9 @@ def _installing(addresses: Addresses) -> str:
             *([source, " is public. "] if addresses.repository else []),
             "With Python 3.11 to 3.14, in a virtual environment:",
         )
-        + element(
-            "pre",
-            "",
-            "pip install ",
-            element("span", "", escape(addresses.wheel), id="wheel"),
-            "\nreduction-lab",
-        )
-        + markup.note("To make such an environment: python3 -m venv lab && . lab/bin/activate")
-        + markup.note("On Windows: py -m venv lab && lab\\Scripts\\activate")
+        + element("pre", "", "pip install ", element("span", "", escape(addresses.wheel), id="wheel"))
+        + prose("Then the command `reduction-lab` opens the app.")
+        + prose(ENVIRONMENT, "site-quiet")
     )
 
 
