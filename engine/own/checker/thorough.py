@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Any
 
 from ...analysis.words import listed
 from ...backends.execute import with_failing_schedule
@@ -41,8 +42,8 @@ class Checked:
     def is_faulty(self) -> bool:
         return self.report.verdict == "faulty"
 
-    def changed(self, **changes: object) -> "Checked":
-        trace = replace(self.report.trace, **changes)  # type: ignore[arg-type]
+    def changed(self, **changes: Any) -> "Checked":
+        trace = replace(self.report.trace, **changes)
         return replace(self, report=replace(self.report, trace=trace))
 
     def doubting(self, *doubts: str) -> "Checked":

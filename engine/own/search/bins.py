@@ -9,7 +9,8 @@ from ...backends.model.probe import Probe
 from ...core.number_types import number_type
 from ...core.plan import Answer
 from ..call.call import Call
-from .trial import Runner, Trial
+from .runner import Runner
+from .trial import Trial
 
 DIGITS = 10
 USUAL_BINS = 256

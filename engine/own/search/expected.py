@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, permutations, product
 
+import numpy as np
+
 from ...core.comparison import judge
 from ...core.errors import InputError
 from ...core.plan import Answer
 from ...core.problems import problems
 from ...core.problems.framing import Framing
 from ...core.problems.problem import Shape
-from ...core.problems.user_reference import outputs_of, problem_of
+from ...core.problems.user_reference import Function, outputs_of, problem_of
 from ...core.trace.answer import Cells
 from ..call.call import Argument, Call
 from ..call.make_plan import reference_of
@@ -21,7 +23,8 @@ from ..recognition.claim import Claim
 from ..recognition.observed import Observed
 from ..recognition.recognise import Recognition
 from .observe import observe
-from .trial import Runner, Trial
+from .runner import Runner
+from .trial import Trial
 
 _MOST_ARRAYS = 5
 _MOST_LAYOUTS = 24
@@ -49,14 +52,8 @@ def placed(trial: Trial, runner: Runner) -> tuple[Call, Recognition]:
             refusal = refusal or error
             continue
 
-        def agrees(claim: Claim, seen: Observed = seen, values: list = values, function=function) -> bool:  # type: ignore[no-untyped-def, type-arg]
-            problem = problem_of(function, values, claim.problem)
-            reference = Framing().reference(problem, values, seen.arrays[claim.answer.buffer].dtype.name)
-            result = claim.answer.result(seen.read, problem, lambda: values[0])
-            return bool(judge(result, reference, seen.data.dtype.name, max(seen.data.size, 64)).correct)
-
         claims = list(_placings(seen, counts, list(call.arrays), options.result))
-        match = next(filter(agrees, claims), None)
+        match = next((each for each in claims if _agrees(each, seen, function, values)), None)
         claim = match or claims[0]
         places = {cells.buffer: cells for cells in claim.answer.places}
         others = tuple(Claim(Answer((seen.cells(n),), "vector")) for n in seen.results if n not in places)
@@ -67,6 +64,13 @@ def placed(trial: Trial, runner: Runner) -> tuple[Call, Recognition]:
     if not tried:
         raise refusal or InputError("The kernel has no input for the reference to work on.")
     return max(tried, key=lambda each: each[0])[1:]
+
+
+def _agrees(claim: Claim, seen: Observed, function: Function, values: list[np.ndarray]) -> bool:
+    problem = problem_of(function, values, claim.problem)
+    reference = Framing().reference(problem, values, seen.arrays[claim.answer.buffer].dtype.name)
+    result = claim.answer.result(seen.read, problem, lambda: values[0])
+    return bool(judge(result, reference, seen.data.dtype.name, max(seen.data.size, 64)).correct)
 
 
 def _shapes(trial: Trial, array: Argument) -> list[Shape]:

@@ -9,7 +9,8 @@ from ...core.data.patterns import Pattern
 from ..call.call import Call
 from ..call.make_plan import make_plan
 from ..recognition.observed import Observed
-from .trial import Runner, Trial
+from .runner import Runner
+from .trial import Trial
 
 
 def observe(trial: Trial, call: Call, runner: Runner, data: Pattern | None = None) -> Observed:

@@ -13,7 +13,8 @@ from ..call.call import Call
 from ..call.make_plan import make_plan, reference_of
 from ..recognition.kernel_names import claimed_by
 from .bins import DIGITS, MOST_TRIED, USUAL_BINS
-from .trial import Runner, Trial
+from .runner import Runner
+from .trial import Trial
 
 
 def counts_its_data(trial: Trial) -> bool:

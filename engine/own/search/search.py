@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
+from typing import Any
 
 from ...analysis.words import listed
 from ...core.data.patterns import Pattern
@@ -15,13 +16,16 @@ from ...core.problems.problem import Shape
 from ...core.wording import Advice, Give, Message, Option
 from ..call.call import Call, Source, size_of
 from ..recognition.kernel_names import is_misnamed
+from .claimed_call import Purpose
 from .proposal import Proposal
 from .proposals import blocks, proposals
-from .purpose import Purpose, like, purpose_of
+from .purpose import purpose_of
 from .refusals import require_problem, require_whole_vectors
+from .runner import Runner
+from .same_purpose import like
 from .shapes import products
 from .survey import Survey
-from .trial import Demands, Runner, TooMuchWork, Trial, try_out
+from .trial import Demands, TooMuchWork, Trial, try_out
 
 _MOST_TRIALS = 60
 _PATIENCE = 7
@@ -68,9 +72,9 @@ class Completed:
     def like(self, trial: Trial) -> "Completed":
         return Completed(trial, like(trial, self.purpose, self.search.runner), self.search)
 
-    def again(self, survey: Survey | None = None, **changes: object) -> "Completed":
+    def again(self, survey: Survey | None = None, **changes: Any) -> "Completed":
         """With another survey of the kernel, or with changes to its proposal."""
-        proposal = replace(self.trial.proposal, data=self.call.data_name, **changes)  # type: ignore[arg-type]
+        proposal = replace(self.trial.proposal, data=self.call.data_name, **changes)
         trial = try_out(
             survey or self.trial.survey, proposal, Runner(self.search.runner.seconds), limited=False
         )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from ...compiler.arguments import ArraySetting, number
 from ...compiler.outline import Compiled, Given, HostLaunch, Parameter
@@ -80,8 +81,8 @@ class Survey:
         )
         return replace(self, host=host, host_for=lambda given: host, replaced_sizes=large)
 
-    def with_options(self, **changes: object) -> "Survey":
-        return replace(self, options=replace(self.options, **changes))  # type: ignore[arg-type]
+    def with_options(self, **changes: Any) -> "Survey":
+        return replace(self, options=replace(self.options, **changes))
 
     @cached_property
     def settings(self) -> dict[str, str]:
