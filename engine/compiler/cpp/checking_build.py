@@ -24,7 +24,7 @@ def prelude() -> str:
 
 @lru_cache(maxsize=32)
 def marked(source: str, has_host_code: bool = False) -> str:
-    """With host code in the source, only functions that run on the device alone are marked."""
+    """With host code in the source, only functions that can run on the device are marked."""
     insertions: list[Insertion] = []
     todo = [(parse(source), False)]
     while todo:
@@ -45,7 +45,7 @@ def marked(source: str, has_host_code: bool = False) -> str:
 
 def _takes_markers(function: Node, has_host_code: bool) -> bool:
     head = set(re.findall(r"\w+", text(function).partition("{")[0]))
-    on_device = bool(head & {"__global__", "__device__"}) and "__host__" not in head
+    on_device = bool(head & {"__global__", "__device__"})
     return "constexpr" not in head and (on_device or not has_host_code)
 
 

@@ -32,7 +32,7 @@ class DeviceMemory(DeviceStreams):
         super().fault(call, why, advice, headline)
 
     def reset(self, call: HostCall) -> None:
-        self._clocks.wait(self._clocks.everything())
+        self._clocks.wait(self._clocks.everything(), self.current_thread())
         for allocation in self._heap.live():
             self._release(call, allocation)
         self._symbols.clear()

@@ -105,12 +105,13 @@ def test_faults_that_compiling_hides_are_found_in_headers_and_with_rdc(run):
     Path("inc").mkdir()
     Path("inc/kernels.cuh").write_text("""#pragma once
 __device__ float next(float);
+__host__ __device__ inline float at(float (&tile)[4][8], int column) { return tile[0][column]; }
 namespace {
 __global__ void strays(float *x, int column) {
   __shared__ float tile[4][8];
   tile[threadIdx.x / 8][threadIdx.x % 8] = 1;
   __syncthreads();
-  x[threadIdx.x] = next(tile[0][column]);
+  x[threadIdx.x] = next(at(tile, column));
 } }""")
     Path("next.cu").write_text("__device__ float next(float x) { return x + 1; }")
     Path("m.cu").write_text(
@@ -118,4 +119,4 @@ __global__ void strays(float *x, int column) {
     )
     status, _, err, report = run("m.cu", "next.cu", "-rdc=true", "-Iinc")
     found = [(each["kind"], each["file"], each["line"]) for each in report["findings"]]
-    assert (status, found, report["unfinished"]) == (1, [("oob-shared", "inc/kernels.cuh", 8)], []), err
+    assert (status, found, report["unfinished"]) == (1, [("oob-shared", "inc/kernels.cuh", 3)], []), err

@@ -89,7 +89,7 @@ class KernelFunction:
         library, file = self.compiled.library, self._written.__code__.co_filename
         ptx = linked_library(library, card.CAPABILITY) if library._linking_files else library.get_asm_str()
         source = "".join(linecache.getlines(file, self._written.__globals__))
-        ptx, checking = with_own_file(ptx, file), checking_ptx(self.compiled, source)
+        ptx, checking = with_own_file(ptx, file), checking_ptx(self.compiled)
         return with_facts(
             Kernel(
                 self._written.__name__,

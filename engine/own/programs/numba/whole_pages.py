@@ -10,7 +10,7 @@ import mmap
 from ctypes import c_int, c_size_t, c_void_p, py_object
 
 import numpy as np
-from numpy._core import _multiarray_umath as numpy_core
+from numpy._core import _multiarray_umath as numpy_core  # type: ignore[attr-defined]
 
 from ..ordering.host_watch import PAGE
 

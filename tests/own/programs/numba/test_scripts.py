@@ -121,6 +121,25 @@ def test_a_pinned_part_of_an_array_cannot_be_watched_in_full(run):
     assert "first and last page" in report["unfinished"][0]
 
 
+@pytest.mark.parametrize("options", ["'float32(float32[:], int64)', ", "inline='always', "])
+def test_an_unset_local_array_is_found_in_a_device_function(run, options):
+    Path("unset.py").write_text(f"""import numpy as np
+from numba import cuda, float32
+@cuda.jit({options}device=True)
+def total(x, n):
+    sums = cuda.local.array(1, float32)
+    for i in range(n):
+        sums[0] += x[i]
+    return sums[0]
+@cuda.jit
+def k(x, out):
+    out[0] = total(x, x.size)
+k[1, 1](np.ones(4, np.float32), np.zeros(1, np.float32))
+""")
+    status, _, err, report = run("unset.py")
+    assert (status, report["unfinished"]) == (1, []) and "declares sums with no starting value" in err
+
+
 def test_a_block_that_needs_too_many_registers_is_refused(run):
     names = [f"v{n}" for n in range(60)]
     lines = [f"{name} = x[{n}]" for n, name in enumerate(names)]
