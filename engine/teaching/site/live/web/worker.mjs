@@ -12,9 +12,9 @@ const LOOK_EVERY_MS = 80;
 const TYPES = { mjs: "text/javascript", wasm: "application/wasm" };
 const RESPONDER = `
 import gc
+gc.set_threshold(50_000)
 from reduction_lab.engine.teaching.site.live.answer import Responder
 gc.freeze()
-gc.set_threshold(50_000)
 responder = Responder()
 lambda message, numbers, still_wanted: responder.respond(message, numbers.to_bytes(), still_wanted)
 `;
