@@ -10,6 +10,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 from reduction_lab.tests.benchmarks.size_to_picture import STOPWATCH
@@ -20,12 +21,20 @@ VISITS = 3
 LATER_SIZES = (300, 7_777, 20_000, 33_333, 65_536)
 
 
+def processor_seconds():
+    """Of all the browser's processes. On a busy machine, this says more than the clock does."""
+    family = psutil.Process().children(recursive=True)
+    return sum(sum(each.cpu_times()[:2]) for each in family if "chrom" in each.name())
+
+
 def seconds_to_picture(page, size):
+    """On the clock, and of processor time."""
     field = page.get_by_label("Array size")
     field.fill(str(size))
     page.evaluate(STOPWATCH)
+    before = processor_seconds()
     field.press("Enter")
-    return page.evaluate("window.lap") / 1000
+    return page.evaluate("window.lap") / 1000, processor_seconds() - before
 
 
 def visit(playwright, host):
@@ -48,8 +57,9 @@ def main():
         sizes, firsts, laters = zip(*(visit(playwright, host) for _ in range(VISITS)), strict=True)
     later = [seconds for each in laters for seconds in each]
     print(f"Transfer: {max(sizes) / 1e6:.1f} MB more (target: 16 MB)")
-    print(f"First picture: median {statistics.median(firsts):.1f} s, slowest {max(firsts):.1f} (target: 8 s)")
-    print(f"Later pictures: median {statistics.median(later):.2f} s, slowest {max(later):.2f} (target: 1 s)")
+    for name, times, target in (("First picture", firsts, 8), ("Later pictures", later, 1)):
+        clock, processor = map(statistics.median, zip(*times, strict=True))
+        print(f"{name}: median {clock:.2f} s, and {processor:.2f} s of processor time (target: {target} s)")
 
 
 if __name__ == "__main__":
