@@ -275,3 +275,9 @@ def test_an_optional_tensor_is_there_or_none_as_the_wrapper_decides(case):
     text = text.replace("    out = torch.empty(", "    if out is None:\n        out = torch.empty(")
     assert launch(text + CALL).shapes == {"x": (3, 300), "out": (3,)}
     assert launch(text + "sum_rows(torch.rand(3, 9), torch.rand(7))").shapes["out"] == (7,)
+
+
+@needs_triton
+def test_the_captions_say_why_shared_memory_is_used_and_call_no_write_lost(check, case):
+    captions = " ".join(step.caption for step in check(case("frameworks/ok-triton-softmax.py")).story.steps)
+    assert captions.count("4 warps (num_warps)") == 1 and "lost" not in captions

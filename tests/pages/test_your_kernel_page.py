@@ -185,3 +185,10 @@ def test_every_compile_error_is_marked():
     error = CompileError("x is undefined", 1)
     error.errors = ((1, "x is undefined"), (3, "expected a ;"))
     assert [(mark["line"], mark["label"]) for mark in marks("a\nb\nc", [], error)] == list(error.errors)
+
+
+def test_a_triton_script_is_checked_with_its_constexprs_in_the_call(case):
+    pytest.importorskip("triton")
+    app, _ = checked(case("frameworks/triton-sum-unmasked.py"))
+    assert "An offset outside its tensor" in html(app)
+    assert rows(app)["BLOCK"][:2] == ("256", "read")

@@ -39,7 +39,8 @@ def constexpr_values(
     shape = max(shapes, key=math.prod, default=(_USUAL_TILE,))
     # A row must fit in a block that we choose, unless the kernel loops over it.
     is_cut = len(shape) == 1 and "program_id" in ast.dump(kernel.tree)
-    row = _USUAL_TILE if is_cut else min(1 << (shape[-1] - 1).bit_length(), _LONGEST_TILE)
+    per_thread = math.prod(settings.block or (_USUAL_TILE,))
+    row = per_thread if is_cut else min(1 << (shape[-1] - 1).bit_length(), _LONGEST_TILE)
     is_square = len(use.tiles & kernel.constexprs) == 1 and "[:, None]" in ast.unparse(kernel.tree)
     assumed = {}
     for name in left:

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....core.geometry import WARP
+from ....core.ptx.dialects import DIALECTS
 from ....core.trace.data import CONSTANT, Kind, Trace
 from ...costs.memory import divergent_warps
 from ...operations import CHOOSING, Operation, Operations, joined
@@ -35,6 +37,7 @@ class StepDescriber:
         )
         self.costs = costs
         self.captioner = Captioner(shown.threads, shown.blocks, board.strips, board.provenance)
+        self.hides_threads = DIALECTS[trace.language].hides_threads
         self.uses_garbage = any(hazard.kind in _OF_GARBAGE for hazard in trace.hazards)
         self.scans = trace.op in ("scan", "exclusive-scan")
         self.usual: Operation = "min" if trace.op in ("min", "argmin") else "max" if trace.op else "keep"
@@ -45,16 +48,32 @@ class StepDescriber:
         observed = list(_agreed([self._observe(draft, index) for index, draft in enumerate(drafts)]))
         strides = of_trees(drafts, [seen.stride for seen in observed])
         firsts = {seen.draft.kind: seen for seen in reversed(observed)}
-        return [
+        steps = [
             self._step(
                 seen if stride == seen.stride else replace(seen, stride=stride),
                 seen is firsts[seen.draft.kind],
             )
             for seen, stride in zip(observed, strides, strict=True)
         ]
+        return self._with_reason_for_sharing(steps, observed) if self.hides_threads else steps
+
+    def _with_reason_for_sharing(self, steps: list[Step], observed: list[Observed]) -> list[Step]:
+        """Nothing in a Triton kernel asks for shared memory, so its use after a shuffle is explained."""
+        for index, seen in enumerate(observed):
+            has_shuffled = "shuffle" in (step.kind for step in steps[max(index - 1, 0) : index + 1])
+            if self.threads > WARP and has_shuffled and self.captioner.writes_shared(seen):
+                why = (
+                    "A shuffle cannot leave its warp, so Triton uses shared memory between the program's "
+                    f"{self.threads // WARP} warps (num_warps)."
+                )
+                steps[index] = replace(steps[index], caption=f"{steps[index].caption} {why}")
+                break
+        return steps
 
     def _step(self, seen: Observed, first_of_kind: bool) -> Step:
         draft, unexplained = seen.draft, seen.unexplained
+        if self.hides_threads and self.captioner.writes_shared(seen):  # the lanes of a warp repeat one write
+            seen = replace(seen, played=replace(seen.played, lost=0, unsure=False))
         played, formulas = seen.played, seen.arithmetic.formulas if seen.arithmetic else {}
         if seen.choosers and seen.increment:
             formulas = self._counted(seen, seen.increment)

@@ -44,6 +44,9 @@ class Captioner(GroupPhrases):
             sentences.append(_TERMS.get(seen.draft.kind, ""))
         return " ".join(filter(None, sentences))
 
+    def writes_shared(self, seen: Observed) -> bool:
+        return any(w.target >= 0 and self.strips[w.target].space == "shared" for w in seen.draft.writes[:1])
+
     def _repeats(self, seen: Observed) -> str:
         least, most = min(seen.turns), max(seen.turns)
         who = "It" if len(seen.turns) == 1 else "Each thread"
