@@ -113,7 +113,7 @@ def installed_peers() -> list[str]:
 
 
 @dataclass(frozen=True)
-class Measured:
+class SuiteTimes:
     times: dict[BenchmarkCase, Measurement]
     skipped: tuple[str, ...]
     wrong: tuple[str, ...]
@@ -122,7 +122,7 @@ class Measured:
         return tuple(self.times[case] for case in cases if case in self.times)
 
 
-def measure_all(cases: Sequence[BenchmarkCase], progress: Progress | None) -> Measured:
+def measure_all(cases: Sequence[BenchmarkCase], progress: Progress | None) -> SuiteTimes:
     """Time every case. `progress` may raise an exception to cancel."""
     measured, wrong, installed = {}, [], installed_peers()
     skipped = {name: f"{name} is not installed." for name in PEERS if name not in installed}
@@ -141,7 +141,7 @@ def measure_all(cases: Sequence[BenchmarkCase], progress: Progress | None) -> Me
             skipped[case.name] = (
                 f"{case.name} was left out from the {case.op} of {case.n:,} values on. {error}"
             )
-    return Measured(measured, tuple(skipped.values()), tuple(wrong))
+    return SuiteTimes(measured, tuple(skipped.values()), tuple(wrong))
 
 
 def benchmark(

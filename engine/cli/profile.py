@@ -6,7 +6,7 @@ import shlex
 from rich.text import Text
 
 from ..analysis.limits import wording
-from ..analysis.limits.speed import Change, Speed
+from ..analysis.limits.speed import Speed, SpeedChange
 from .kernel_options import add_kernel_options, kernel_settings
 from .options import add_backend, add_json, given
 from .output import complain, print_json, progress_bar, show, show_indented, styled, table
@@ -77,7 +77,7 @@ def _print(speed: Speed, path: str) -> None:
     show("", *(styled(note, "dim") for note in speed.notes))
 
 
-def _how(change: Change, speed: Speed) -> None:
+def _how(change: SpeedChange, speed: Speed) -> None:
     if change.settings:
         settings = {"n": speed.settings["n"], **dict(change.settings)}
         words = shlex.join(word for name, value in settings.items() for word in (f"--{name}", value))

@@ -32,7 +32,7 @@ class BuiltIn:
 
 
 @dataclass(frozen=True)
-class Change:
+class SpeedChange:
     """One piece of advice."""
 
     text: str
@@ -70,7 +70,7 @@ class Speed:
     """The estimate for a kernel that only reads the input once, and writes the output."""
     writes_much: bool
     fastest: BuiltIn | None = None
-    advice: tuple[Change, ...] = ()
+    advice: tuple[SpeedChange, ...] = ()
     measured: Measured | None = None
     notes: tuple[str, ...] = ()
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ...analysis.limits.bounds import Bound
 from ...analysis.limits.estimate import Estimate
-from ...analysis.limits.speed import BuiltIn, Change
+from ...analysis.limits.speed import BuiltIn, SpeedChange
 from ...analysis.limits.wording import ratio_text, time_text
 from ...core.errors import LabError
 from ...core.geometry import show
@@ -14,7 +14,7 @@ from ...core.text import counted
 from .built_in import plain_sums
 from .request import Request
 from .scaling import Sizes, resized
-from .subject import Subject, filling_grid
+from .subject import ProfiledKernel, filling_grid
 
 _WORTH_A_NEW_LAUNCH, _WORTH_NEW_CODE = 1.25, 1.15
 """A smaller gain is within the estimate's error."""
@@ -27,8 +27,12 @@ _MOST_CHECKED = 1 << 19
 
 
 def advice_for(
-    request: Request, subject: Subject, target: Sizes | None, built_ins: Sequence[BuiltIn], floor_us: float
-) -> tuple[Change, ...]:
+    request: Request,
+    subject: ProfiledKernel,
+    target: Sizes | None,
+    built_ins: Sequence[BuiltIn],
+    floor_us: float,
+) -> tuple[SpeedChange, ...]:
     launch = _better_launch(request, subject, target, floor_us)
     code = _change_of_code(subject, built_ins, floor_us)
     times = [change.microseconds for change in (launch, code) if change and change.microseconds]
@@ -43,8 +47,8 @@ def _gain(before: Estimate, microseconds: float) -> str:
 
 
 def _better_launch(
-    request: Request, subject: Subject, target: Sizes | None, floor_us: float
-) -> Change | None:
+    request: Request, subject: ProfiledKernel, target: Sizes | None, floor_us: float
+) -> SpeedChange | None:
     tried = list(_other_grids(subject))
     best = min((each.estimate.microseconds for each in tried), default=math.inf)
     if target and best > _AS_GOOD * floor_us:
@@ -71,10 +75,10 @@ def _better_launch(
         text += " Make room for one partial result per block."
     if call.geometry.shared_bytes != subject.call.geometry.shared_bytes:
         text += f" It then needs {call.geometry.shared_bytes:,} bytes of dynamic shared memory."
-    return Change(text, time, (("block", show(call.block)), ("grid", show(call.grid))))
+    return SpeedChange(text, time, (("block", show(call.block)), ("grid", show(call.grid))))
 
 
-def _other_grids(subject: Subject) -> Iterator[Subject]:
+def _other_grids(subject: ProfiledKernel) -> Iterator[ProfiledKernel]:
     if not subject.may_loop:
         return
     filling = filling_grid(subject.call.geometry.threads)
@@ -85,7 +89,7 @@ def _other_grids(subject: Subject) -> Iterator[Subject]:
                     yield other
 
 
-def _other_blocks(request: Request, subject: Subject, target: Sizes) -> Iterator[Subject]:
+def _other_blocks(request: Request, subject: ProfiledKernel, target: Sizes) -> Iterator[ProfiledKernel]:
     if len(subject.call.block) > 1 or not subject.checked.survey.usage.thread_axes:
         return
     small = {"n": subject.checked.call.shape, "args": subject.checked.survey.options.args, "data": None}
@@ -96,12 +100,12 @@ def _other_blocks(request: Request, subject: Subject, target: Sizes) -> Iterator
             if (
                 same_job
                 and prepared.completed.trial.survives
-                and (other := Subject.of(prepared, target)).works
+                and (other := ProfiledKernel.of(prepared, target)).works
             ):
                 yield other
 
 
-def _passes(request: Request, other: Subject) -> bool:
+def _passes(request: Request, other: ProfiledKernel) -> bool:
     """Whether the new launch is still right. A loop over the grid is tried with many blocks, all at work."""
     checked = other.checked
     with suppress(LabError):
@@ -114,7 +118,9 @@ def _passes(request: Request, other: Subject) -> bool:
     return False
 
 
-def _change_of_code(subject: Subject, built_ins: Sequence[BuiltIn], floor_us: float) -> Change | None:
+def _change_of_code(
+    subject: ProfiledKernel, built_ins: Sequence[BuiltIn], floor_us: float
+) -> SpeedChange | None:
     """The remedy for the longest limit that has one, with the simplest built-in kernel that avoids it."""
     ours = subject.estimate
     if not (bound := next((each for each in ours.bounds if each.remedy), None)):
@@ -124,15 +130,15 @@ def _change_of_code(subject: Subject, built_ins: Sequence[BuiltIn], floor_us: fl
     remedy = f"Line {bound.line}: {bound.remedy}" if bound.line else bound.remedy
     if example := _example(ours, bound, built_ins):
         time = example.estimate.microseconds
-        return Change(
+        return SpeedChange(
             f"{remedy} The built-in kernel {example.name} shows how. It takes {_gain(ours, time)}.",
             time,
             example=example,
         )
     at_best = f"No change can do better than {_gain(ours, floor_us)}."
     if built_ins or not (example := _example(ours, bound, plain_sums(subject.call))):
-        return Change(f"{remedy} {at_best}")
-    return Change(
+        return SpeedChange(f"{remedy} {at_best}")
+    return SpeedChange(
         f"{remedy} The built-in kernel {example.name} shows how, for a sum. {at_best}", example=example
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...analysis.limits.speed import BuiltIn, Change, Measured, Speed
+from ...analysis.limits.speed import BuiltIn, Measured, Speed, SpeedChange
 from ...analysis.timings.placing import YOURS
 from ...analysis.timings.results import BenchmarkCase
 from ...analysis.timings.tables import size_text
@@ -22,7 +22,7 @@ from ..suite import CASE_SECONDS, measure
 from .advice import advice_for
 from .built_in import same_problem
 from .request import MOST_N, Outcome, Request
-from .subject import Subject
+from .subject import ProfiledKernel
 
 _LONGEST_TIMED_US = 2e6
 _KEYS = ("estimate_us", "estimate_for", "measured_us", "limit", "line")
@@ -60,7 +60,7 @@ class Profile:
         return self.speed.estimate.limit.line if self.speed else None
 
     @property
-    def advice(self) -> tuple[Change, ...]:
+    def advice(self) -> tuple[SpeedChange, ...]:
         return self.speed.advice if self.speed else ()
 
     def to_json(self) -> dict[str, Any]:
@@ -135,7 +135,7 @@ def _device(backend: str) -> gpu.Device | None:
     return found if isinstance(found, gpu.Device) else None
 
 
-def _speed(outcome: Outcome, subject: Subject, fastest: BuiltIn | None) -> Speed:
+def _speed(outcome: Outcome, subject: ProfiledKernel, fastest: BuiltIn | None) -> Speed:
     call, estimate, plan = subject.call, subject.estimate, subject.plan
     used = {
         buffer.name: min(buffer.nbytes, estimate.bytes_used.get(buffer.name, 0)) for buffer in plan.buffers
@@ -159,7 +159,7 @@ def _speed(outcome: Outcome, subject: Subject, fastest: BuiltIn | None) -> Speed
     )
 
 
-def _notes(outcome: Outcome, subject: Subject) -> list[str]:
+def _notes(outcome: Outcome, subject: ProfiledKernel) -> list[str]:
     call, report = subject.call, outcome.report
     notes = [
         outcome.note,
@@ -180,7 +180,7 @@ def _notes(outcome: Outcome, subject: Subject) -> list[str]:
     return notes
 
 
-def _timed(speed: Speed, subject: Subject, device: str, most: int) -> Speed:
+def _timed(speed: Speed, subject: ProfiledKernel, device: str, most: int) -> Speed:
     call = subject.call
     try:
         if call.n > most:

@@ -21,7 +21,7 @@ from ...own.options import Options
 from ...own.search.search import SEARCHED
 from ...own.search.survey import Survey
 from .scaling import Sizes, large_numbers, resized
-from .subject import Subject, is_square, realistic_shapes, small_shape
+from .subject import ProfiledKernel, is_square, realistic_shapes, small_shape
 
 MOST_N = 2**28
 _SHORT_ROW = 512
@@ -33,7 +33,7 @@ _LONG_ENOUGH = 2**20
 @dataclass(frozen=True, eq=False)
 class Outcome:
     report: CheckReport
-    subject: Subject | None = None
+    subject: ProfiledKernel | None = None
     """None if the check did not pass."""
     target: Sizes | None = None
     """None if the sizes are the host code's."""
@@ -66,8 +66,8 @@ class Request:
         if report.exit_status:
             return Outcome(self._unless_fixed_size(report, checked, target))
         if checked.call.shape == target.shape and not target.free:
-            return Outcome(report, Subject(checked, checked.call, checked.call), target)
-        if (subject := Subject.of(checked, target, self.grid)).works:
+            return Outcome(report, ProfiledKernel(checked, checked.call, checked.call), target)
+        if (subject := ProfiledKernel.of(checked, target, self.grid)).works:
             return Outcome(report, subject, target)
         return Outcome(self._fault_of_launch(subject, target))
 
@@ -113,7 +113,7 @@ class Request:
         with suppress(InputError):
             checked = self.prepare(**self._small_settings(short) | {"grid": None})
             if (report := thorough(self.run, checked)).exit_status == 0:
-                subject = Subject.of(checked, target, self.grid)
+                subject = ProfiledKernel.of(checked, target, self.grid)
                 return Outcome(report, subject, target) if subject.works else None
         return None
 
@@ -172,20 +172,20 @@ class Request:
                 like = resized(checked, Sizes(small_shape(shape), args)) if other_rows else checked
                 if other_rows and self.run.quick.report(like).exit_status:
                     continue
-                subjects = (Subject.of(like, target, grid) for grid in grids)
+                subjects = (ProfiledKernel.of(like, target, grid) for grid in grids)
                 if subject := next((each for each in subjects if each.works), None):
                     return Outcome(report, subject, target)
         note = "No launch was found that works on a much larger input, so this is for the size of the check."
-        return Outcome(report, Subject(checked, call, call), None, note)
+        return Outcome(report, ProfiledKernel(checked, call, call), None, note)
 
-    def _as_written(self, checked: Prepared) -> Subject | None:
+    def _as_written(self, checked: Prepared) -> ProfiledKernel | None:
         """At the size of the host code, if that has one, and it is a realistic one."""
         name = checked.call.data_name
         if checked.call.arrays[name].source != "read":
             return None
         whole = survey(self.source, filename=self.filename, **self.settings)
         is_long = math.prod(whole.host_shape(name, whole.host) or ()) >= _LONG_ENOUGH
-        return Subject.as_written(checked, whole) if is_long and whole.host else None
+        return ProfiledKernel.as_written(checked, whole) if is_long and whole.host else None
 
     def _unless_fixed_size(self, report: CheckReport, checked: Prepared, target: Sizes) -> CheckReport:
         """A kernel whose size is written into its source strays only because n was cut down."""
@@ -193,7 +193,7 @@ class Request:
             return report
         if any(finding.kind == "oob-global" for finding in report.findings):
             call = checked.call.with_shapes({checked.call.data_name: target.shape})
-            if not Subject(checked, call, call).estimate.strays and not checked.completed.sizes:
+            if not ProfiledKernel(checked, call, call).estimate.strays and not checked.completed.sizes:
                 raise InputError(
                     "The kernel's sizes seem to be fixed in its source, so it cannot be checked on a small "
                     "input. Pass the size to the kernel as a parameter."
@@ -201,7 +201,7 @@ class Request:
         cut = f"n was cut down from {show(target.shape)} to {show(checked.call.shape)} for this check."
         return replace(report, notes=(cut, *report.notes))
 
-    def _fault_of_launch(self, subject: Subject, target: Sizes) -> CheckReport:
+    def _fault_of_launch(self, subject: ProfiledKernel, target: Sizes) -> CheckReport:
         """The same shortage of blocks, or the same excess, at a size at which the model can show it."""
         small = subject.checked.call
         sizes = zip(

@@ -34,14 +34,14 @@ def filling_grid(threads: int) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class ProfiledKernel:
     checked: Prepared
     covering: Call
     """At the full size, with a grid that covers the work even if the kernel does not loop."""
     call: Call
 
     @classmethod
-    def of(cls, checked: Prepared, target: Sizes, grid: Shape | None = None) -> "Subject":
+    def of(cls, checked: Prepared, target: Sizes, grid: Shape | None = None) -> "ProfiledKernel":
         """With no grid given or read, a kernel that can loop gets one that fills the card."""
         first = None
         for prepared, sizes, longest_side in _ways_to_scale(checked, target):
@@ -53,7 +53,7 @@ class Subject:
         return first or cls._launched(checked, scaled(checked, target, _SHORT_SIDE), grid)
 
     @classmethod
-    def _launched(cls, checked: Prepared, covering: Call, grid: Shape | None) -> "Subject":
+    def _launched(cls, checked: Prepared, covering: Call, grid: Shape | None) -> "ProfiledKernel":
         subject = cls(checked, covering, covering)
         if grid:
             return subject.with_grid(grid)
@@ -68,7 +68,7 @@ class Subject:
         return next((each for each in fewer if each.works), subject)
 
     @classmethod
-    def as_written(cls, checked: Prepared, whole: Survey) -> "Subject":
+    def as_written(cls, checked: Prepared, whole: Survey) -> "ProfiledKernel":
         """At the sizes of the host code. `whole` is its survey with nothing scaled down."""
         call, host = checked.call, whole.host
         assert host is not None
@@ -84,8 +84,8 @@ class Subject:
         subject = cls(checked, call, call)
         return subject.with_grid(whole.options.grid) if whole.options.grid else subject
 
-    def with_grid(self, grid: Shape) -> "Subject":
-        return Subject(self.checked, self.covering, on_grid(self.covering, grid))
+    def with_grid(self, grid: Shape) -> "ProfiledKernel":
+        return ProfiledKernel(self.checked, self.covering, on_grid(self.covering, grid))
 
     @property
     def may_loop(self) -> bool:

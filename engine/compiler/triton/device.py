@@ -18,7 +18,7 @@ CONSTEXPR = f"{allowed.LANGUAGE}.constexpr"
 
 
 @dataclass(frozen=True)
-class Function:
+class TritonFunction:
     key: str
     """What the other functions call it by."""
     tree: ast.FunctionDef
@@ -36,7 +36,7 @@ class Plain:
 
 @dataclass
 class DeviceCode:
-    functions: list[Function] = field(default_factory=list)
+    functions: list[TritonFunction] = field(default_factory=list)
     """The kernel is last."""
     names: dict[str, Any] = field(default_factory=dict)
     """Numbers, texts, tuples and `Ref`s. A dotted name such as `tl.sum` is one name here."""
@@ -89,7 +89,7 @@ class _Collector:
         values = {
             name: self.constant(node, scope, node.lineno) for name, node in defaults(function).items() if node
         }
-        self.code.functions.append(Function(key, tree, constexprs(function), values))
+        self.code.functions.append(TritonFunction(key, tree, constexprs(function), values))
         return key
 
     def constant(self, node: ast.expr, scope: Scope, line: int) -> Any:

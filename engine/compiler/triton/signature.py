@@ -12,7 +12,7 @@ from ..parameter_names import suggests
 from ..python.constants import Ref
 from ..python.script import defaults
 from ..settings import CompileSettings
-from .device import Function
+from .device import TritonFunction
 from .uses import Uses
 
 _USUAL_TILE = 128
@@ -24,7 +24,11 @@ _INDICES = re.compile(r"(?i)(.*_)?(idx|ind(ex|ices)|ids?|labels?|targets?)(_.*)?
 
 
 def constexpr_values(
-    kernel: Function, use: Uses, settings: CompileSettings, host: HostLaunch | None, first: Mapping[str, str]
+    kernel: TritonFunction,
+    use: Uses,
+    settings: CompileSettings,
+    host: HostLaunch | None,
+    first: Mapping[str, str],
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Those that the user or the script gives, and those that are assumed. `first` is a configuration."""
     names = list(defaults(kernel.tree))

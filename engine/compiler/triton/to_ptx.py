@@ -15,7 +15,7 @@ from ...core.errors import CompileError
 from ...core.ptx.kernel import SOURCE_NAMES
 from ..python.constants import Ref
 from . import allowed
-from .device import DeviceCode, Function, Plain
+from .device import DeviceCode, Plain, TritonFunction
 from .line_numbers import on_own_lines
 
 _FILE = SOURCE_NAMES["triton"]
@@ -108,7 +108,7 @@ def _define(code: DeviceCode) -> dict[str, Any]:
     return namespace
 
 
-def _head(function: Function, namespace: dict[str, Any]) -> FunctionType:
+def _head(function: TritonFunction, namespace: dict[str, Any]) -> FunctionType:
     """An empty function on line 1, so that the tree's own line numbers count from the top of the source."""
     text = f"def {function.tree.name}({', '.join(each.arg for each in function.tree.args.args)}): pass\n"
     linecache.cache[_FILE] = (len(text), None, [text], _FILE)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ...core.ptx.flow import reachable
 from ..python.script import argument, defaults
-from .device import DeviceCode, Function
+from .device import DeviceCode, TritonFunction
 
 _ACCESSES = ("load", "store", "make_block_ptr", "atomic_")
 _SHAPED = ("arange", "zeros", "full")
@@ -37,7 +37,7 @@ def called(node: ast.AST) -> str:
 
 
 def uses(code: DeviceCode) -> Uses:
-    found: dict[str, tuple[Function, Uses]] = {}
+    found: dict[str, tuple[TritonFunction, Uses]] = {}
     for function in code.functions:
         found[function.key] = function, _Reader(function, found).uses
     return found[code.functions[-1].key][1]
@@ -48,7 +48,7 @@ def _names(nodes: Iterable[ast.AST | None]) -> set[str]:
 
 
 class _Reader:
-    def __init__(self, function: Function, helpers: dict[str, tuple[Function, Uses]]) -> None:
+    def __init__(self, function: TritonFunction, helpers: dict[str, tuple[TritonFunction, Uses]]) -> None:
         nodes = list(ast.walk(function.tree))
         self.parameters = set(defaults(function.tree))
         self.values: dict[str, list[ast.expr]] = defaultdict(list)

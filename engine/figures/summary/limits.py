@@ -3,7 +3,7 @@
 from ...analysis.limits import wording
 from ...analysis.limits.bounds import Bound
 from ...analysis.limits.estimate import Estimate
-from ...analysis.limits.speed import Change, Speed
+from ...analysis.limits.speed import Speed, SpeedChange
 from ...core.markup import element, tag
 from .panels import line_html, listing_html
 
@@ -63,7 +63,7 @@ def _quoted_line(estimate: Estimate) -> str:
     return line_html(estimate.kernel.source, estimate.kernel.language, line)
 
 
-def _example_html(change: Change) -> str:
+def _example_html(change: SpeedChange) -> str:
     if not change.example:
         return ""
     summary = tag("summary", "", f"Show the kernel {change.example.name}")

@@ -3,7 +3,7 @@
 from ...analysis.findings.finding import Finding
 from ...analysis.limits.wording import CARD, limit_text, time_text
 from ...bench.profiler.scaling import Sizes
-from ...bench.profiler.subject import Subject
+from ...bench.profiler.subject import ProfiledKernel
 from ...core.errors import LabError
 from ...core.geometry import show
 from .requirement import unmet
@@ -18,7 +18,7 @@ def judge_time(stage: Stage) -> tuple[Shape, Finding | None]:
     *_, prepared = stage.builds(max(task.trials, key=lambda trial: trial.n))
     size = f"n = {show(timed.shape)}"
     try:
-        subject = Subject.of(prepared, Sizes(timed.shape, task.args), task.settings(timed)["grid"])
+        subject = ProfiledKernel.of(prepared, Sizes(timed.shape, task.args), task.settings(timed)["grid"])
         if not subject.works:
             why = f"With {size}, it leaves part of its input unread, or goes outside an array."
             return subject.call.grid, unmet("It does not work at the size that is timed", why)

@@ -28,7 +28,7 @@ SLOW = Variant("faulty", "The slow kernel")
 
 
 @dataclass(frozen=True)
-class Sizes:
+class LessonSizes:
     """The sizes that a lesson opens with, and those that it offers."""
 
     n: int
@@ -58,7 +58,7 @@ class Lesson:
     experiment: str
     """A change of settings that is worth trying."""
     variants: tuple[Variant, ...]
-    sizes: Sizes
+    sizes: LessonSizes
     dtype: str = "float32"
     op: str = "sum"
     data: tuple[str, ...] = ("digits", "ones", "arange")

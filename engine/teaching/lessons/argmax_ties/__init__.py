@@ -1,5 +1,5 @@
 from ..guesses import ANOTHER_PEAK, LUCKY, NO_PEAK, RIGHT
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="argmax-ties",
@@ -28,7 +28,7 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Break ties by index", fixed=True),
     ),
-    sizes=Sizes(n=16, block=16, one_block=True),
+    sizes=LessonSizes(n=16, block=16, one_block=True),
     op="argmax",
     data=("digits", "distinct", "ones", "ties"),
 )

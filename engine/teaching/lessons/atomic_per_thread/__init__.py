@@ -1,5 +1,5 @@
 from ..guesses import ONE_TURN_PER_BLOCK, ONE_TURN_PER_THREAD
-from ..record import SLOW, Lesson, Sizes, Variant
+from ..record import SLOW, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="atomic-per-thread",
@@ -25,6 +25,6 @@ LESSON = Lesson(
     ),
     experiment="Raise n. The queue on the left grows with it, while the fix has at most 1,024 atomics.",
     variants=(SLOW, Variant("fixed", "One atomic per block", fixed=True)),
-    sizes=Sizes(n=64, block=16),
+    sizes=LessonSizes(n=64, block=16),
     topic="speed",
 )

@@ -1,5 +1,5 @@
 from ..guesses import RIGHT, TOO_LARGE, TOO_SMALL, UNDEFINED
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="barrier-in-branch",
@@ -30,5 +30,5 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Move the barrier out", fixed=True),
     ),
-    sizes=Sizes(n=32, block=32, also_recorded=((256, 256),)),
+    sizes=LessonSizes(n=32, block=32, also_recorded=((256, 256),)),
 )

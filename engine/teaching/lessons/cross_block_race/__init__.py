@@ -1,5 +1,5 @@
 from ..guesses import LUCKY, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="cross-block-race",
@@ -32,7 +32,7 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "A second pass", fixed=True),
     ),
-    sizes=Sizes(n=768, block=256),
+    sizes=LessonSizes(n=768, block=256),
     dtype="int32",
     seeds=(0, 23, 27),
     data=("ones", "digits", "arange"),

@@ -1,5 +1,5 @@
 from ..guesses import LUCKY, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="every-block-writes-cell-zero",
@@ -25,5 +25,5 @@ LESSON = Lesson(
         Variant("fixed", "Add atomically", fixed=True),
         Variant("second-pass", "A second pass", fixed=True),
     ),
-    sizes=Sizes(n=64, block=16, tried=((16, 16),)),
+    sizes=LessonSizes(n=64, block=16, tried=((16, 16),)),
 )

@@ -1,5 +1,5 @@
 from ..guesses import EXACT, ROUNDED, TOO_LARGE, TOO_SMALL
-from ..record import Lesson, Sizes, Variant
+from ..record import Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="float-order",
@@ -32,7 +32,7 @@ LESSON = Lesson(
         Variant("atomic", "Atomic order"),
         Variant("tree", "Tree order", fixed=True),
     ),
-    sizes=Sizes(n=1024, block=64, most=4096, also_recorded=((4096, 64),)),
+    sizes=LessonSizes(n=1024, block=64, most=4096, also_recorded=((4096, 64),)),
     data=("uniform", "digits"),
     schedule="random",
     seeds=(0, 3, 4, 5),

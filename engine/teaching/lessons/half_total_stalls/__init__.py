@@ -1,5 +1,5 @@
 from ..guesses import INFINITE, RIGHT, exactly
-from ..record import FAULT, POWERS_OF_TWO, Lesson, Sizes, Variant
+from ..record import FAULT, POWERS_OF_TWO, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="half-total-stalls",
@@ -32,7 +32,7 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Add in float32", fixed=True),
     ),
-    sizes=Sizes(n=32, block=32, blocks=POWERS_OF_TWO[4:], one_block=True, tried=((1024, 1024),)),
+    sizes=LessonSizes(n=32, block=32, blocks=POWERS_OF_TWO[4:], one_block=True, tried=((1024, 1024),)),
     dtype="float16",
     data=("head-start", "ones", "arange"),
 )

@@ -1,5 +1,5 @@
 from ..guesses import LUCKY, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="in-place-second-pass",
@@ -30,6 +30,6 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "A new array for each pass", fixed=True),
     ),
-    sizes=Sizes(n=256, block=8, also_recorded=((2**17, 2),), tried=((64, 8),)),
+    sizes=LessonSizes(n=256, block=8, also_recorded=((2**17, 2),), tried=((64, 8),)),
     schedule="warps-reversed",
 )

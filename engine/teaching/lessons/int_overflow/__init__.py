@@ -1,5 +1,5 @@
 from ..guesses import NEGATIVE, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="int-overflow",
@@ -24,7 +24,7 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Sum in int64", fixed=True),
     ),
-    sizes=Sizes(n=70_000, block=256, tried=((65_536, 256), (65_537, 256))),
+    sizes=LessonSizes(n=70_000, block=256, tried=((65_536, 256), (65_537, 256))),
     dtype="int32",
     data=("arange", "digits", "ones"),
 )

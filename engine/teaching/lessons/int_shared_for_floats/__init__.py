@@ -1,5 +1,5 @@
 from ..guesses import RIGHT, TOO_LARGE, TOO_SMALL, exactly
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="int-shared-for-floats",
@@ -19,6 +19,6 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Declare the array float32", fixed=True),
     ),
-    sizes=Sizes(n=16, block=16),
+    sizes=LessonSizes(n=16, block=16),
     data=("uniform", "digits", "ones"),
 )

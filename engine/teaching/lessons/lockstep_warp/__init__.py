@@ -1,5 +1,5 @@
 from ..guesses import LUCKY, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import FAULT, POWERS_OF_TWO, Lesson, Sizes, Variant
+from ..record import FAULT, POWERS_OF_TWO, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="lockstep-warp",
@@ -34,6 +34,6 @@ LESSON = Lesson(
         Variant("fixed", "Warp barriers", fixed=True),
         Variant("shuffles", "Shuffles", fixed=True),
     ),
-    sizes=Sizes(n=64, block=64, blocks=POWERS_OF_TWO[5:]),
+    sizes=LessonSizes(n=64, block=64, blocks=POWERS_OF_TWO[5:]),
     schedule="one-at-a-time",
 )

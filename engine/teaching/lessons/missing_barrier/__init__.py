@@ -1,5 +1,5 @@
 from ..guesses import LUCKY, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="missing-barrier",
@@ -27,6 +27,6 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "A barrier after each level", fixed=True),
     ),
-    sizes=Sizes(n=128, block=128, also_recorded=((2**17, 1024),)),
+    sizes=LessonSizes(n=128, block=128, also_recorded=((2**17, 1024),)),
     schedule="random",
 )

@@ -1,5 +1,5 @@
 from ..guesses import OUT_OF_BOUNDS, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import Lesson, Sizes, Variant
+from ..record import Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="missing-shared-size",
@@ -36,5 +36,5 @@ LESSON = Lesson(
         ),
         Variant("fixed", "Bytes as the fourth number", fixed=True),
     ),
-    sizes=Sizes(n=20_000, block=256),
+    sizes=LessonSizes(n=20_000, block=256),
 )

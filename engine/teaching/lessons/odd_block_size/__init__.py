@@ -1,5 +1,5 @@
 from ..guesses import OUT_OF_BOUNDS, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="odd-block-size",
@@ -27,7 +27,7 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Round the stride up", fixed=True),
     ),
-    sizes=Sizes(
+    sizes=LessonSizes(
         n=24,
         block=24,
         blocks=(3, 6, 7, 12, 16, 24, 32, 48, 96, 100, 192, 256, 384, 1000),

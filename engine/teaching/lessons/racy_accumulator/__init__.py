@@ -1,5 +1,5 @@
 from ..guesses import LUCKY, RIGHT, exactly
-from ..record import FAULT, POWERS_OF_TWO, Lesson, Sizes, Variant
+from ..record import FAULT, POWERS_OF_TWO, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="racy-accumulator",
@@ -43,6 +43,6 @@ LESSON = Lesson(
             ),
         ),
     ),
-    sizes=Sizes(n=256, block=256, blocks=POWERS_OF_TWO[3:], one_block=True),
+    sizes=LessonSizes(n=256, block=256, blocks=POWERS_OF_TWO[3:], one_block=True),
     data=("ones", "digits"),
 )

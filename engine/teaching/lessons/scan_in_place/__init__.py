@@ -1,5 +1,5 @@
 from ..guesses import LUCKY, RIGHT, SOME_TOO_LARGE, SOME_TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="scan-in-place",
@@ -32,7 +32,7 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Read, wait, then write", fixed=True),
     ),
-    sizes=Sizes(n=8, block=8, one_block=True, also_recorded=((1024, 1024),)),
+    sizes=LessonSizes(n=8, block=8, one_block=True, also_recorded=((1024, 1024),)),
     op="scan",
     data=("ones", "digits"),
     schedule="one-at-a-time",

@@ -1,5 +1,5 @@
 from ..guesses import OUT_OF_BOUNDS, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="short-shared-size",
@@ -30,7 +30,7 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Count bytes from the type", fixed=True),
     ),
-    sizes=Sizes(n=64, block=64),
+    sizes=LessonSizes(n=64, block=64),
     dtype="float64",
     data=("arange", "ones", "digits"),
 )

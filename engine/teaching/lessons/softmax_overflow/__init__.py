@@ -1,5 +1,5 @@
 from ..guesses import ALL_ZERO, INFINITE, NOT_A_NUMBER, RIGHT
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="softmax-overflow",
@@ -41,7 +41,7 @@ LESSON = Lesson(
             ),
         ),
     ),
-    sizes=Sizes(n=8, block=8, one_block=True),
+    sizes=LessonSizes(n=8, block=8, one_block=True),
     op="softmax",
     data=("offset", "digits", "far-below", "arange"),
 )

@@ -1,5 +1,5 @@
 from ..guesses import EVERY_MULTIPROCESSOR, multiprocessors_at_work
-from ..record import SLOW, Lesson, Sizes, Variant
+from ..record import SLOW, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="too-few-blocks",
@@ -26,6 +26,6 @@ LESSON = Lesson(
     ),
     experiment="Raise n. Each thread on the left gets more values to add, while the fix starts more blocks.",
     variants=(SLOW, Variant("fixed", "Enough blocks to fill the GPU", fixed=True)),
-    sizes=Sizes(n=256, block=16),
+    sizes=LessonSizes(n=256, block=16),
     topic="speed",
 )

@@ -1,5 +1,5 @@
 from ..guesses import sectors_per_load
-from ..record import POWERS_OF_TWO, SLOW, Lesson, Sizes, Variant
+from ..record import POWERS_OF_TWO, SLOW, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="uncoalesced-loads",
@@ -26,7 +26,7 @@ LESSON = Lesson(
     ),
     experiment="Look at the band under each picture. Blue bytes are used, and amber ones are moved in vain.",
     variants=(SLOW, Variant("fixed", "Neighbours read neighbours", fixed=True)),
-    sizes=Sizes(n=1024, block=32, blocks=POWERS_OF_TWO[4:]),
+    sizes=LessonSizes(n=1024, block=32, blocks=POWERS_OF_TWO[4:]),
     topic="speed",
     overlay="memory",
 )

@@ -1,5 +1,5 @@
 from ..guesses import OUT_OF_BOUNDS, RIGHT, TOO_LARGE, TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="unguarded-up-sweep",
@@ -27,5 +27,5 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Guard the index", fixed=True),
     ),
-    sizes=Sizes(n=32, block=16, also_recorded=((512, 256),)),
+    sizes=LessonSizes(n=32, block=16, also_recorded=((512, 256),)),
 )

@@ -1,5 +1,5 @@
 from ..guesses import LEFTOVERS, OUT_OF_BOUNDS, RIGHT, TOO_SMALL
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="unwritten-tail",
@@ -29,5 +29,5 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Pad with zero", fixed=True),
     ),
-    sizes=Sizes(n=20, block=32, tried=((32, 32),)),
+    sizes=LessonSizes(n=20, block=32, tried=((32, 32),)),
 )

@@ -1,5 +1,5 @@
 from ..guesses import CLOSE, FAR_OFF, INFINITE, RIGHT
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="variance-cancels",
@@ -41,7 +41,7 @@ LESSON = Lesson(
             ),
         ),
     ),
-    sizes=Sizes(n=4, block=4, one_block=True, also_recorded=((64, 64),)),
+    sizes=LessonSizes(n=4, block=4, one_block=True, also_recorded=((64, 64),)),
     op="variance",
     data=("offset", "digits", "uniform"),
 )

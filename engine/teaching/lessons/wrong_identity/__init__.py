@@ -1,5 +1,5 @@
 from ..guesses import LEFTOVERS, RIGHT, TOO_SMALL, exactly
-from ..record import FAULT, Lesson, Sizes, Variant
+from ..record import FAULT, Lesson, LessonSizes, Variant
 
 LESSON = Lesson(
     name="wrong-identity",
@@ -26,7 +26,7 @@ LESSON = Lesson(
         FAULT,
         Variant("fixed", "Pad with minus infinity", fixed=True),
     ),
-    sizes=Sizes(n=20, block=32, tried=((32, 32),)),
+    sizes=LessonSizes(n=20, block=32, tried=((32, 32),)),
     op="max",
     data=("negative", "digits", "signed"),
 )
