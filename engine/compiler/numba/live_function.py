@@ -117,8 +117,8 @@ def _helper(value: Any) -> FunctionType | None:
 def _plain(value: Any) -> FunctionType | None:
     """`fn` is where Numba's simulator keeps the function."""
     # A notebook's variable can be anything, so its own `__getattr__` is not called.
-    found = inspect.getattr_static(value, "py_func", None) or inspect.getattr_static(value, "fn", value)
-    return found if isinstance(found, FunctionType) else None
+    kept = (inspect.getattr_static(value, name, None) for name in ("py_func", "fn"))
+    return next((each for each in (*kept, value) if isinstance(each, FunctionType)), None)
 
 
 def _definition(function: FunctionType) -> tuple[int, ast.FunctionDef, list[str]]:
