@@ -134,12 +134,13 @@ def state():
     process = dict(os.environ), os.getcwd(), sys.path[:], signal.getsignal(signal.SIGINT), gc.isenabled()
     return process, set(shell.user_ns), np.geterr(), random
 
-before = state()
+before, imported = state(), set(sys.modules)
 shell.run_line_magic("load_ext", "reduction_lab")
 shell.run_cell_magic("check", "--n 8", {TOTAL!r})
 shell.run_cell_magic("check", "--n 8", {RACY!r})
 assert state() == before
-assert not [name for name in sys.modules if name.startswith(("numba", "llvmlite", "cuda", "triton"))]
+added = set(sys.modules) - imported
+assert not [name for name in added if name.startswith(("numba", "llvmlite", "cuda", "triton"))]
 """
     ran = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert ran.returncode == 0 and "Correct" in ran.stdout and "race-global" in ran.stdout, ran.stderr

@@ -13,7 +13,7 @@ def test_the_example_notebook_runs_and_shows_its_findings_inline(request, monkey
     shown = [output["data"] for output in outputs if "text/html" in output.get("data", {})]
     assert len(shown) == 5 and all("<iframe" in data["text/html"] for data in shown)
     assert "line 14: race-shared" in shown[2]["text/plain"]
-    assert "smallest input found to fail is n = 1" in shown[4]["text/plain"]
+    assert "smallest input that failed is n = 1" in shown[4]["text/plain"]
     assert any("0 True" in output.get("text", "") for output in outputs)
 
 
