@@ -238,3 +238,47 @@ def test_a_count_is_known_by_its_use_whatever_its_type(check):
 def test_one_assumed_value_gives_no_pass(check):
     report = check("__global__ void sum(const float* in, float* out) { *out = in[0]; }")
     assert report.verdict == "unverified"
+
+
+@pytest.mark.parametrize("shape", ["2x3", "8x40"])
+def test_the_largest_magnitude_is_not_taken_for_a_faulty_max(check, shape):
+    source = """__global__ void k(const float* x, float* y, int columns) {
+        float largest = 0;
+        for (int c = 0; c < columns; c++) largest = fmaxf(largest, fabsf(x[blockIdx.x * columns + c]));
+        y[blockIdx.x] = largest;
+    }"""
+    report = check(source, n=shape, block=1)
+    assert (report.verdict, report.findings) == ("unverified", ())
+    assert check(source.replace("fabsf", ""), n=shape, block=1).verdict == "faulty"
+
+
+def test_an_unfinished_run_on_sizes_that_do_not_fit_blames_nothing(check):
+    source = """__global__ void k(const float* x, float* y, int n, int tiles, int turns) {
+        __shared__ float tile[32];
+        for (int t = 0; t < tiles; t++) tile[threadIdx.x] = x[t * 32 + threadIdx.x];
+        tile[threadIdx.x + n / 32 - tiles] += turns;
+        asm volatile("{ .reg .u32 sm; mov.u32 sm, %smid; }" ::: "memory");
+        y[threadIdx.x] = tile[threadIdx.x];
+    }"""
+    report = check(source, block=32)
+    assert (report.verdict, report.findings) == ("incomplete", ())
+
+
+def test_a_block_that_the_host_code_works_out_from_an_open_size_follows_it(check):
+    source = """__global__ void k(float* x, int n) {
+        x[(blockIdx.y * n + blockIdx.x) * n + threadIdx.x] *= 2;
+    }
+    void run(float* x, int n, int piles) { k<<<dim3(n, piles), n>>>(x, n); }"""
+    report = check(source)
+    assert report.findings == () and table(report)["block"] == (str(report.trace.passes[0].grid[0]), "read")
+
+
+def test_totals_that_happen_to_add_up_to_the_test_datas_mean_are_no_mean(check):
+    source = """__global__ void k(float* x, int n) {
+        float* row = x + blockIdx.x * n;
+        float total = 0;
+        for (int c = 0; c < n; c++) total += row[c];
+        for (int c = 0; c < n; c++) row[c] /= total;
+    }"""
+    report = check(source, n="192x64", block=1)
+    assert (report.verdict, report.findings) == ("unverified", ())

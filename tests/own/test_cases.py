@@ -27,7 +27,7 @@ def test_case(kernel, check):
         assert set(lines) & {finding.line for finding in report.findings}
     else:
         assert (report.findings, report.correct) == ((), True)
-    assert "Host code is never run" in report.notes[-1]
+    assert any("Host code is never run" in note for note in report.notes)
 
 
 @pytest.mark.parametrize("kernel", KERNELS, ids=lambda path: path.stem)

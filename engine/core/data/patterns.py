@@ -46,6 +46,8 @@ class Pattern:
     seed: int = 0
     bins: int = 256
     """How many bins `every-bin` and `every-byte` fill."""
+    mirrored: bool = False
+    """Whether `distinct` reaches further below zero than above it."""
 
     def __post_init__(self) -> None:
         if self.name not in PATTERNS:
@@ -102,7 +104,8 @@ class Pattern:
         if self.name == "large":
             return _with_large_values(Pattern("digits", self.seed).values(count, dtype), random)
         if self.name == "distinct":
-            return _distinct(random.permutation(count), number_type(dtype))
+            values = _distinct(random.permutation(count), number_type(dtype))
+            return -values if self.mirrored and number_type(dtype).kind != "unsigned" else values
         if self.name == "far-apart":  # further than exp reaches, and within a float16
             most = int(min(599, number_type(dtype).highest // 100))
             return (100 * random.integers(most, size=count, endpoint=True)).astype(dtype)

@@ -61,6 +61,8 @@ def thorough(run: Run, prepared: Prepared, progress: Callable[..., None] | None 
     checked = _with_variations(run, prepared, progress)
     if checked.is_faulty:
         checked = _unless_assumed(checked, run)
+    elif checked.report.verdict == "incomplete":
+        checked = _without_guessed_findings(checked)
     if not (checked.report.exit_status or checked.report.trace.excuse):
         checked = _at_other_sizes(checked, run)
     prepared, report = checked.prepared, checked.report
@@ -168,6 +170,15 @@ def _guessed_layout(prepared: Prepared, kinds: set[str]) -> str:
     strides = [e.name for e in prepared.call.arguments if e.name in open_strides and e.source != "given"]
     names = [*sizes, *(strides if kinds & {"oob-global", "race-global"} else ())]
     return listed(names) if names else ""
+
+
+def _without_guessed_findings(checked: Checked) -> Checked:
+    """Several assumed sizes may not fit each other, and a run that does not finish cannot show if they do."""
+    names, trace = list(checked.prepared.completed.assumed_sizes), checked.report.trace
+    if len(names) < 2 or not trace.hazards:
+        return checked
+    why = f"What went wrong until then is not shown, since {listed(names)} were only assumed. To set them, "
+    return checked.changed(hazards=()).doubting(Message(why, give, Option("arg", "VALUE", names[0]), "."))
 
 
 def _made_up_indices(prepared: Prepared) -> str:

@@ -9,7 +9,6 @@ from ...analysis.words import number
 from ...backends.model.persistent.launch import Ran
 from ...backends.model.persistent.session import Contents
 from ...backends.model.persistent.usage import LaunchArgument
-from ...core.data.patterns import Pattern
 from ...core.problems import problems
 from ...core.problems.framing import EPSILON
 from ...core.problems.problem import Shape
@@ -157,7 +156,7 @@ class _Reading:
         changed = {each.use.allocation: each.use.before.copy() for each in self.inputs}
         for index, each in enumerate(self.inputs):
             values, read = each.values(changed[each.use.allocation]), each.of(each.use.read)
-            values[read] = Pattern("distinct", 10 * seed + index).values(each.reads, values.dtype.name)
+            values[read] = recogniser.confirming_data(seed, index).values(each.reads, values.dtype.name)
         return changed
 
     def _trial(self, changed: Contents) -> Observed | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from ...core.data.patterns import Pattern
 from ...core.number_types import number_type
 from ...core.plan import Answer
 from ...core.problems import problems
@@ -29,10 +30,26 @@ class Recognition:
     """The titles of all problems that fit as well, where other data could not tell them apart."""
 
 
+def confirming_data(seed: int, index: int = 0) -> Pattern:
+    """For the input with this index, when a match is tried again.
+
+    The first such run is mirrored, so that the largest magnitude does not pass for the largest value.
+    """
+    return Pattern("distinct", 10 * seed + index, mirrored=seed == 1)
+
+
 def recognise(
-    observed: Observed, again: Again, asked: Asked, among: Sequence[Problem] | None = None
+    observed: Observed,
+    again: Again,
+    asked: Asked,
+    among: Sequence[Problem] | None = None,
+    is_test_data: bool = False,
 ) -> Recognition:
-    """The problem that the run solved, if there is one. `among` limits the problems that are tried."""
+    """The problem that the run solved, if there is one. `among` limits the problems that are tried.
+
+    Test data has round totals, such as a mean of 3, which a kernel may leave for another reason. So a single
+    value that matches on test data is always confirmed.
+    """
     tried = list(_attempts(observed, asked, among or list(problems().values())))
     matches = [each.claim for each in tried if each.correct]
     if not any(_can_be_answer(each, matches, observed, asked) for each in matches) and not asked.problem:
@@ -41,7 +58,8 @@ def recognise(
         matches += [replace(claim, is_variant=True) for claim in found]
     unsure = False
     for seed in (1, 2):
-        if not _could_be_chance(matches, observed, seed):
+        is_round = is_test_data and seed == 1 and any(c.values == 1 and not _is_count(c) for c in matches)
+        if not (is_round or _could_be_chance(matches, observed, seed)):
             break
         if unsure := (other := again(seed)) is None:
             break
@@ -144,7 +162,8 @@ def _can_be_answer(claim: Claim, matches: list[Claim], observed: Observed, asked
 def _could_be_chance(matches: list[Claim], observed: Observed, seed: int) -> bool:
     """A faulty kernel easily leaves a zero, an index, one whole number, or the last of some rising values."""
     claims = [(each, each.problem) for each in matches if each.problem and not _is_count(each)]
-    if any(claim.values < 4 and (problem.picks or problem.gives_index) for claim, problem in claims):
+    picked = [claim for claim, problem in claims if problem.picks or problem.gives_index]
+    if any(seed == 1 or claim.values < 4 for claim in picked):
         return True
     if seed > 1 or not claims:
         return False

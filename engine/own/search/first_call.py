@@ -31,8 +31,9 @@ def first_call(survey: Survey, proposal: Proposal, host: HostLaunch | None) -> t
             f"This launch asks for {shared:,} shared bytes. No GPU gives more than {limits.SHARED_BYTES:,}.",
             host.line if host else None,
         )
+    block_is_read = proposal.block_follows_sizes or (survey.host and survey.host.block)
     sources: dict[str, Source] = {
-        "block": "given" if options.block else "read" if survey.host and survey.host.block else "assumed",
+        "block": "given" if options.block else "read" if block_is_read else "assumed",
         "grid": "given" if options.grid else "read" if grid and not proposal.grid else "assumed",
         "shared bytes": "assumed" if shared is None else "read" if options.shared_bytes is None else "given",
     }

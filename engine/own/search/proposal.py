@@ -28,3 +28,6 @@ class Proposal:
     def made_up(self) -> int:
         """How many of its sizes are not sides of a known shape."""
         return sum(self.roles.get(name) != "side" for name in self.values)
+
+    block_follows_sizes: bool = False
+    """Whether the host code works the block out from these values."""

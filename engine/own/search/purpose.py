@@ -11,7 +11,7 @@ from ..recognition.candidates import Asked
 from ..recognition.claim import Claim
 from ..recognition.kernel_names import is_misnamed
 from ..recognition.observed import Observed
-from ..recognition.recognise import Recognition, held_to, recognise, unknown
+from ..recognition.recognise import Recognition, confirming_data, held_to, recognise, unknown
 from .claimed_call import Purpose, with_claims
 from .expected import placed
 from .observe import observe, observed
@@ -35,9 +35,9 @@ def purpose_of(trial: Trial, runner: Runner, presume: bool = False) -> Purpose:
         seen = observe(trial, varied, runner)
 
         def again(seed: int, varied: Call = varied) -> Observed:
-            return observe(trial, varied, runner, Pattern("distinct", seed))
+            return observe(trial, varied, runner, confirming_data(seed))
 
-        found = recognise(seen, again, asked, among)
+        found = recognise(seen, again, asked, among, is_test_data=True)
         if found.matched and not (presume and is_misnamed(call.kernel.name, found)):
             any_tie = not asked.problem and _takes_any_tie(trial, varied, found.claim, runner)
             return replace(

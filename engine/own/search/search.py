@@ -121,7 +121,9 @@ class Completed:
 
     def with_sizes(self, changed: Mapping[int, int]) -> "Completed":
         """With other values for the assumed sizes. The inputs' shapes follow, and may not be overrun."""
-        ways, shapes = products(self.sizes.values()), dict(self.trial.proposal.shapes)
+        batches = self.call.grid[1:]  # a side may be a size times a number of blocks that no parameter gives
+        ways = products([*self.sizes.values(), *batches]) | products(self.sizes.values())
+        shapes = dict(self.trial.proposal.shapes)
         for array in self.call.inputs:
             if array.source == "assumed" and any(side in ways for side in array.shape):
                 factors = (ways.get(side, (side,)) for side in array.shape)

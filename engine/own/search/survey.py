@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from ...compiler import limits
 from ...compiler.arguments import ArraySetting, number
 from ...compiler.outline import Compiled, Given, HostLaunch, Parameter
 from ...compiler.settings import CompileSettings
@@ -33,6 +34,8 @@ class Survey:
     """Compiles the kernel again for another block."""
     specialise: Callable[[CompileSettings, HostLaunch | None], tuple[Compiled, Usage]] | None = None
     """Compiles the kernel again for another launch."""
+    replaced_sizes: Mapping[str, int] = field(default_factory=dict)
+    """The host code's sizes that were too large for the model, and are assumed instead."""
 
     def for_launch(self, host: HostLaunch | None, block: Shape) -> "Survey":
         """With the code that this launch would run, for a kernel that is compiled for each launch."""
@@ -63,8 +66,14 @@ class Survey:
             return {}
         return {each: int(host.scalars[each]) for each in self.sizes if each in follows & host.scalars.keys()}
 
-    replaced_sizes: Mapping[str, int] = field(default_factory=dict)
-    """The host code's sizes that were too large for the model, and are assumed instead."""
+    def block_at(self, scalars: Mapping[str, int], shapes: Mapping[str, Shape]) -> Shape | None:
+        """The block, if the host code works it out from sizes that were open, as in `<<<rows, columns>>>`."""
+        is_open = self.host and not (self.host.block or self.options.block) and (scalars or shapes)
+        if not is_open or self.compiled.follows_block or self.compiled.is_specialised:
+            return None
+        host = self._worked_out(scalars, shapes, None)
+        most = self.compiled.max_threads or limits.BLOCK_THREADS
+        return host.block if host and host.block and math.prod(host.block) <= most else None
 
     def without_host_sizes(self) -> "Survey":
         """With only the block, the types and the small numbers of the host's launch."""
@@ -198,11 +207,17 @@ class Survey:
             math.prod(self.host_shape(n, host) or ()) == math.prod(each) for n, each in shapes.items()
         )
         if not (same and math.prod(host.block or ()) == threads):
-            elements = {n: (*s[:-1], max(s[-1] // self.arrays[n].width, 1)) for n, s in shapes.items()}
-            given = Given(
-                scalars, elements, block, self.options.dtype, {**host.constants, **self.options.args}
-            )
-            host = self.host_for(given) if self.host_for else None
+            host = self._worked_out(values, shapes, block)
         if host and host.block and math.prod(host.block) != threads:
             return replace(host, block=None, grid=None, shared_bytes=0 if host.shared_bytes == 0 else None)
         return host
+
+    def _worked_out(
+        self, values: Mapping[str, Number], shapes: Mapping[str, Shape], block: Shape | None
+    ) -> HostLaunch | None:
+        if not (self.host and self.host_for):
+            return None
+        scalars = {name: value for name, value in values.items() if name in self.scalars}
+        elements = {n: (*s[:-1], max(s[-1] // self.arrays[n].width, 1)) for n, s in shapes.items()}
+        constants = {**self.host.constants, **self.options.args}
+        return self.host_for(Given(scalars, elements, block, self.options.dtype, constants))

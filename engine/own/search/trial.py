@@ -127,6 +127,8 @@ def try_out(
         proposal = replace(proposal, values={**proposal.values, **following})
     scalars = {name: value for name, value in proposal.values.items() if proposal.roles.get(name) != "blocks"}
     data = {proposal.data: proposal.shapes[proposal.data]} if proposal.data in proposal.shapes else {}
+    if block := survey.block_at(scalars, data):
+        proposal = replace(proposal, block=block, block_follows_sizes=True)
     host = survey.host_at(scalars, data, proposal.block)
     survey = survey.for_launch(host, proposal.block)
     call, bounded = first_call(survey, proposal, host)
