@@ -67,7 +67,7 @@ def test_the_users_own_failing_launch_is_reported_where_nothing_smaller_fails():
 )
 def test_a_grid_that_the_host_rounds_down_is_caught(source):
     swept = sweep(source, n=32, block=8)
-    assert (swept.smallest.n, swept.smallest.grid, swept.smallest.kinds) == (9, 1, ("wrong-result",))
+    assert (swept.smallest.n, swept.smallest.grid, swept.smallest.kinds) == (1, 0, ("host-call",))
 
 
 def test_a_sweep_out_of_time_is_not_a_pass():

@@ -16,6 +16,7 @@ from ...core.data.patterns import Pattern
 from ...core.errors import InputError, addressing
 from ...core.geometry import show
 from ...core.text import counted
+from ...core.trace.hazards import EmptyGrid
 from ...core.wording import Audience
 from ..call.call import Call
 from ..checker.one_run import REPEATS, Run
@@ -42,7 +43,10 @@ class SweepTrial:
     def of(cls, report: Report) -> "SweepTrial":
         settings = report.trace.settings
         kinds = tuple(dict.fromkeys(finding.kind for finding in report.findings))
-        return cls(settings["n"], settings["grid"], str(settings["data"]), report.exit_status, kinds)
+        # A launch with no blocks never runs, so the report shows a run with another grid.
+        is_empty = any(isinstance(hazard, EmptyGrid) for hazard in report.trace.hazards)
+        grid = 0 if is_empty else settings["grid"]
+        return cls(settings["n"], grid, str(settings["data"]), report.exit_status, kinds)
 
     @property
     def outcome(self) -> str:

@@ -242,6 +242,7 @@ def test_limits_and_files(tmp_path, monkeypatch):
     with pytest.raises(LimitError, match="256 MB"):
         read_file(tmp_path / "huge", "float32")
     monkeypatch.setattr(reader, "MOST_TEXT_CELLS", 10)
+    monkeypatch.setattr(reader, "_SHORT", 10)
     with pytest.raises(LimitError, match="Save it as .npy"):
         read("1\n" * 2000)
 
