@@ -1,6 +1,6 @@
 """Generated inputs. A pattern is a recipe, so a gigabyte of input crosses no pipe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -46,7 +46,7 @@ class Pattern:
     seed: int = 0
     bins: int = 256
     """How many bins `every-bin` and `every-byte` fill."""
-    mirrored: bool = False
+    mirrored: bool = field(default=False, kw_only=True)
     """Whether `distinct` reaches further below zero than above it."""
 
     def __post_init__(self) -> None:
