@@ -281,3 +281,10 @@ def test_an_optional_tensor_is_there_or_none_as_the_wrapper_decides(case):
 def test_the_captions_say_why_shared_memory_is_used_and_call_no_write_lost(check, case):
     captions = " ".join(step.caption for step in check(case("frameworks/ok-triton-softmax.py")).story.steps)
     assert captions.count("4 warps (num_warps)") == 1 and "lost" not in captions
+
+
+@needs_triton
+def test_a_profile_advises_in_tritons_terms(command):
+    profile = command("profile", CASES / "frameworks" / "ok-triton-sum.py", "--n", 1 << 24, "--json").json
+    assert (profile["limit"], profile["line"]) == ("atomics", 10)
+    assert "larger BLOCK" in str(profile["advice"])

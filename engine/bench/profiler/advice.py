@@ -9,7 +9,7 @@ from ...analysis.limits.estimate import Estimate
 from ...analysis.limits.speed import BuiltIn, SpeedChange
 from ...analysis.limits.wording import ratio_text, time_text
 from ...core.errors import LabError
-from ...core.geometry import show
+from ...core.geometry import WARP, show
 from ...core.text import counted
 from .built_in import plain_sums
 from .request import Request
@@ -24,6 +24,15 @@ _WORTH_REWRITING = 1.5
 """Another launch is advised first, unless new code would be this many times faster still."""
 _BLOCKS = (64, 256, 1024)
 _MOST_CHECKED = 1 << 19
+_IN_TRITON = {
+    "atomics": "Give each program more values, with a larger BLOCK or a loop, so that fewer do an atomic.",
+    "launch": "Give each program more values, with a larger BLOCK or a loop, so that there are fewer.",
+    "uncoalesced": "Let the last axis of each block run along the tensor's stride of 1.",
+    "latency": "Keep more loads in flight: use a larger BLOCK, or more programs.",
+    "instructions": "Do less for each value. In a loop, keep a block of totals, and reduce it once.",
+    "bank-conflicts": "Triton lays out shared memory itself. Try another shape of block, or other num_warps.",
+}
+"""The remedies for an author who controls neither threads nor shared memory."""
 
 
 def advice_for(
@@ -73,6 +82,8 @@ def _better_launch(
         and call.claim.answer.kind == "partials"
     ):
         text += " Make room for one partial result per block."
+    if call.kernel.dialect.hides_threads:
+        text += f" In Triton, that is num_warps={call.geometry.threads // WARP}."
     if call.geometry.shared_bytes != subject.call.geometry.shared_bytes:
         text += f" It then needs {call.geometry.shared_bytes:,} bytes of dynamic shared memory."
     return SpeedChange(text, time, (("block", show(call.block)), ("grid", show(call.grid))))
@@ -127,8 +138,10 @@ def _change_of_code(
         return None
     if bound.microseconds < ours.limit.microseconds / 3:
         return None
-    remedy = f"Line {bound.line}: {bound.remedy}" if bound.line else bound.remedy
-    if example := _example(ours, bound, built_ins):
+    in_triton = _IN_TRITON.get(bound.limit) if subject.call.kernel.dialect.hides_threads else None
+    remedy = in_triton or bound.remedy
+    remedy = f"Line {bound.line}: {remedy}" if bound.line else remedy
+    if not in_triton and (example := _example(ours, bound, built_ins)):
         time = example.estimate.microseconds
         return SpeedChange(
             f"{remedy} The built-in kernel {example.name} shows how. It takes {_gain(ours, time)}.",
@@ -136,7 +149,7 @@ def _change_of_code(
             example=example,
         )
     at_best = f"No change can do better than {_gain(ours, floor_us)}."
-    if built_ins or not (example := _example(ours, bound, plain_sums(subject.call))):
+    if in_triton or built_ins or not (example := _example(ours, bound, plain_sums(subject.call))):
         return SpeedChange(f"{remedy} {at_best}")
     return SpeedChange(
         f"{remedy} The built-in kernel {example.name} shows how, for a sum. {at_best}", example=example
