@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from .flow import functions_in_use, is_result_used, polling_sites, reachable, results, sources
-from .program import Immediate, Instruction, Program
+from .program import Immediate, Instruction, Program, Symbol
 
 _WHOLE_WARP = 0xFFFFFFFF
 _SCOPES = ("cta", "cluster", "gpu", "sys", "global", "shared", "relaxed")
@@ -58,23 +58,40 @@ def can_see_order(program: Program) -> bool:
 
 @lru_cache(maxsize=64)
 def volatile_data_sites(program: Program) -> frozenset[int]:
-    """Volatile loads that decide nothing about where a thread goes. They fetch data, and watch no flag."""
+    """Volatile loads that fetch data and watch no flag: they decide nothing about where a thread goes, or
+    only by being compared with each other, as in a running max."""
+    loads = [each for each in program.instructions if each.opcode == "ld" and "volatile" in each.modifiers]
+    loaded = {result.name for each in loads for result in results(each)}
     made_from: dict[str, list[str]] = defaultdict(list)
-    deciding, waiting_loops = list[str](), set[int]()
+    deciding = [each.guard.name for each in program.instructions if each.guard]
     for each in program.instructions:
         for result in results(each):
             made_from[result.name] += [source.name for source in sources(each)]
-        deciding += [each.guard.name] if each.guard else []
         if each.opcode == "brx" or "cas" in each.modifiers or each.space == "param":
             deciding += [source.name for source in sources(each)]
-        if each.opcode == "bra":  # in a loop with a barrier, one thread may watch for its whole block
-            body = program.instructions[program.labels[each.operands[0].name] : each.site]  # type: ignore[union-attr]
-            if any(inner.opcode in ("bar", "barrier") for inner in body):
-                waiting_loops.update(inner.site for inner in body)
-    decides = reachable(deciding, made_from)
+    among_themselves = [
+        each
+        for each in program.instructions
+        if each.opcode == "setp" and {"lt", "le", "gt", "ge", "ltu", "leu", "gtu", "geu"} & {*each.modifiers}
+        if len(sources(each)) == 2
+        and loaded.intersection(*(reachable([r.name], made_from) for r in sources(each)))
+    ]
+    for each in among_themselves:
+        made_from[results(each)[0].name] = []
+    decides, may_relay = reachable(deciding, made_from), _in_loops_with_barriers(program)
     return frozenset(
         each.site
-        for each in program.instructions
-        if each.opcode == "ld" and "volatile" in each.modifiers and each.site not in waiting_loops
-        if decides.isdisjoint(result.name for result in results(each))
+        for each in loads
+        if each.site not in may_relay and decides.isdisjoint(result.name for result in results(each))
     )
+
+
+def _in_loops_with_barriers(program: Program) -> set[int]:
+    """There, one thread may watch a flag for its whole block."""
+    sites: set[int] = set()
+    branches = (each for each in program.instructions if each.opcode == "bra")
+    for branch, target in ((each, to) for each in branches for to in each.operands if isinstance(to, Symbol)):
+        body = program.instructions[program.labels.get(target.name, branch.site) : branch.site]
+        if any(each.opcode in ("bar", "barrier") for each in body):
+            sites.update(each.site for each in body)
+    return sites

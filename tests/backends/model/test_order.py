@@ -170,3 +170,12 @@ def test_a_flag_that_was_waited_for_may_be_read_again_for_its_value():
     if (B == 0) { out[1] = in[1]; __threadfence(); shown[0] = in[0]; } __syncthreads();
     if (B == 1) { while (shown[0] == 0) {} out[0] = shown[0]; }"""
     assert not lacks(body, grid=2)
+
+
+@pytest.mark.parametrize(("before", "after"), [("__threadfence();", ""), ("", "__threadfence();")])
+def test_a_running_max_of_volatile_reads_watches_no_flag(before, after):
+    body = f"""volatile float* shown = data; out[B + 1] = in[B]; {before} shown[B] = in[B]; {after}
+    if (atomicAdd(flags, 1) != gridDim.x - 1) return;
+    float best = 0;
+    for (int k = 0; k < gridDim.x; k++) {{ float v = shown[k]; if (v > best) out[0] = best = v; }}"""
+    assert bool(lacks(body, grid=6)) == bool(before)
