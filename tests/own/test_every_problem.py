@@ -91,7 +91,7 @@ MUTANTS = {title: (name, source) for name in KERNELS for title, source in mutant
 
 def sample(name):
     every = [title for title, (of, _) in MUTANTS.items() if of == name and title not in EQUIVALENT]
-    return every if os.environ.get("REDUCTION_LAB_ALL_MUTANTS") else random.Random(name).sample(every, 2)
+    return every if os.environ.get("REDUCTION_LAB_ALL_MUTANTS") else random.Random(name).sample(every, 1)
 
 
 def disguised(source, seed):

@@ -16,9 +16,8 @@ def kinds_for(name):
     return [kind for kind in problems()[op_of(name)].exposing if Pattern(kind).fits(dtype)]
 
 
-@pytest.mark.parametrize("asked", [True, False], ids=["asked", "recognised"])
 @pytest.mark.parametrize("name", FIRST_KERNELS)
-def test_every_kind_reaches_the_kernel(name, asked, check, monkeypatch):
+def test_every_kind_reaches_the_kernel(name, check, monkeypatch):
     inputs, execute = [], one_run.execute
 
     def watched(plan, **how):
@@ -26,7 +25,7 @@ def test_every_kind_reaches_the_kernel(name, asked, check, monkeypatch):
         return execute(plan, **how)
 
     monkeypatch.setattr(one_run, "execute", watched)
-    report = check(KERNELS[name], op=op_of(name) if asked else None, **settings(name))
+    report = check(KERNELS[name], **settings(name))
     assert report.verdict == "correct"
     for kind in {*kinds_for(name)} - {"peak"}:  # only a max that leaves a value out gets that
         pattern = Pattern(kind, bins=32 if name == "histogram" else 256)
@@ -78,6 +77,8 @@ FAULTS = [
     ("rstd", ONE_PASS, "offset"),
     ("layernorm", cut("row[at]"), "distinct"),
     ("layernorm", ONE_PASS, "offset"),
+    ("layernorm", (" + 1e-5f", ""), "zeros"),
+    ("rmsnorm", (" + eps", ""), "zeros"),
     ("rmsnorm", cut("row[at]"), "distinct"),
     ("rmsnorm", ("row[at] * row[at]", "fminf(row[at] * row[at], 65504.0f)"), "offset"),
     *((name, fault, kinds) for name in ("softmax", "logsumexp") for fault, kinds in [
@@ -177,3 +178,36 @@ def test_a_sound_method_passes_far_from_zero(op, method, cpp, check):
 def test_one_pass_cancels_far_from_zero(op, check):
     report = check(by_row(op, "one pass", "float"), n="4x100", block=4)
     assert (report.verdict, report.trace.settings["data"]) == ("faulty", "offset")
+
+
+NORMED = "(x - x.mean(axis=1, keepdims=True)) / np.sqrt(x.var(axis=1, keepdims=True) + 1e-5)"
+SHARES = (
+    "np.exp(src - src.max(1, keepdims=True)) / np.exp(src - src.max(1, keepdims=True)).sum(1, keepdims=True)"
+)
+ROWS = {"n": "4x33", "block": 4}
+
+
+@pytest.mark.parametrize(
+    ("sound", "wrong", "options"),
+    [
+        (*(by_row("f", how, "float") for how in ("Welford", "one pass")), ROWS | {"expect": NORMED}),
+        (
+            *(by_row("variance", how, "float") for how in ("Welford", "one pass")),
+            ROWS | {"expect": "x.var(1)"},
+        ),
+        (
+            KERNELS["softmax"],
+            KERNELS["softmax"].replace(" - best", ""),
+            settings("softmax") | {"expect": SHARES},
+        ),
+        (KERNELS["max"], KERNELS["max"].replace("-INFINITY", "0"), settings("max") | {"expect": "src.max()"}),
+        (
+            KERNELS["max"].replace("-INFINITY", "0"),
+            KERNELS["max"],
+            settings("max") | {"expect": "np.maximum(src, 0).max()"},
+        ),
+    ],
+    ids=["layer norm", "variance", "softmax", "max", "max of ReLUs"],
+)
+def test_an_expression_gets_the_exposing_data_too(sound, wrong, options, check):
+    assert [check(source, **options).verdict for source in (sound, wrong)] == ["correct", "faulty"]

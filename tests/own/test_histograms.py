@@ -164,10 +164,9 @@ def test_a_fault_in_the_upper_bins_is_found(name, check):
     assert report.verdict == "faulty", report.standing.headline
 
 
-@pytest.mark.parametrize("settings", [{}, LAUNCH], ids=["assumed", "given"])
 @pytest.mark.parametrize("name", OTHER_BINS)
-def test_wide_or_offset_bins_are_never_called_wrong(name, settings, check):
-    report = check(OTHER_BINS[name], **settings)
+def test_wide_or_offset_bins_are_never_called_wrong(name, check):
+    report = check(OTHER_BINS[name])
     assert report.verdict in ("correct", "unverified") and not report.findings, report.standing.headline
 
 

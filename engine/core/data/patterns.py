@@ -21,6 +21,7 @@ PATTERNS = {
     "far-below": "digits, 1,000 below zero",
     "far-apart": "random hundreds, up to 59,900",
     "head-start": "2,044, then ones",
+    "zeros": "all zeros",
     "large": "digits, and a few very large values",
     "close": "fractions between 0 and 0.5",
     "peak": "digits, and one value far above them",
@@ -75,8 +76,8 @@ class Pattern:
     def values(self, count: int, dtype: str) -> np.ndarray:
         self.require_fit(dtype)
         random = np.random.default_rng(self.seed)
-        if self.name == "ones":
-            return np.ones(count, dtype)
+        if self.name in ("zeros", "ones"):
+            return np.full(count, self.name == "ones", dtype)
         if self.name == "head-start":  # just short of where a float16 stops counting
             return np.append(min(2044, number_type(dtype).highest), np.ones(count - 1, np.int8)).astype(dtype)
         if self.name == "arange":

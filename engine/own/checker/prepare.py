@@ -17,6 +17,7 @@ from ..call.make_plan import make_plan
 from ..options import Options
 from ..search.bins import DIGITS, bin_settings, declared_bins, with_room_for
 from ..search.other_bins import data_for_other_bins, with_room_for_counts
+from ..search.purpose import purpose_of
 from ..search.search import Completed, complete
 from ..search.survey import Survey
 from ..search.trial import TooMuchWork
@@ -78,6 +79,15 @@ class Prepared:
         if self.original is None:
             return self
         return replace(self.original.with_data(self.call.data), remark=self.remark)
+
+    @cached_property
+    def as_recognised(self) -> "Prepared | None":
+        """Without the user's reference, if the kernel then turns out to solve a known problem."""
+        trial, search = self.completed.trial, self.completed.search
+        bare = replace(trial, survey=trial.survey.with_options(reference=None, expect="", op=None))
+        purpose = purpose_of(bare, search.runner)
+        is_known = purpose.recognition.matched and purpose.call.data_name == self.call.data_name
+        return Prepared.of(Completed(bare, purpose, search)) if is_known else None
 
     def with_data(self, data: Any) -> "Prepared":
         """For a histogram, a pattern keeps to the bins that the kernel has, unless the user chose digits."""

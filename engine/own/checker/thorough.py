@@ -22,6 +22,7 @@ from .report import CheckReport
 from .variations import (
     data_is_to_blame,
     fewer_blocks,
+    only_rounds_badly,
     other_cards,
     other_configurations,
     other_data,
@@ -102,7 +103,9 @@ def _with_variations(run: Run, prepared: Prepared, progress: Callable[..., None]
             return checked.changed(checked="incomplete", unfinished=why)
         if report.verdict != "faulty":
             checked = checked.doubting(*other_results(varied, report.trace))
-        elif varied.call.data is prepared.call.data or not data_is_to_blame(varied, report):
+        elif varied.call.data is prepared.call.data or not (
+            data_is_to_blame(varied, report) or only_rounds_badly(varied, report, how.quick.report)
+        ):
             same_code = varied.call.kernel is prepared.call.kernel and how.schedule == run.schedule
             shown = how if same_code else replace(how, backend="model")
             return Checked(varied, shown.report(varied), shown)

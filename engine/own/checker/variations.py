@@ -1,6 +1,6 @@
 """The further runs that a kernel must get through before it passes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,6 +16,7 @@ from ..search.bins import values_counted
 from ..search.other_bins import counts_its_data
 from .prepare import Prepared
 
+_FOR_ANY_REFERENCE = ("distinct", "negative")
 _FEW_ROUNDS, _MOST_ROUNDS = 2, 64
 """Of data that fills every bin, for an input with too few values to do so at once."""
 
@@ -32,7 +33,11 @@ def exposing_data(prepared: Prepared) -> Iterator[Pattern]:
         rounds = min(seeds_to_fill(call.data.bins, call.n), _MOST_ROUNDS)
         yield from (replace(call.data, seed=seed + each) for each in range(1, rounds))
         return
-    for name in problem.exposing if problem and not (call.reference or call.expect) else ("distinct",):
+    names = problem.exposing if problem else ("distinct",)
+    if call.reference or call.expect:
+        known = prepared.as_recognised and prepared.as_recognised.call.problem
+        names = tuple(dict.fromkeys((*_FOR_ANY_REFERENCE, *(known.exposing if known else ()))))
+    for name in names:
         pattern = Pattern(name, seed)
         tied = prepared.completed.purpose.any_tie and name != "falling"
         if not tied and pattern.fits(call.dtype):
@@ -88,7 +93,9 @@ def other_data(prepared: Prepared) -> Iterator[Prepared]:
         hides = f"Random digits hide this fault, so this run is on other data ({words})."
         repeat = Message(hides, " To repeat it, ", give, Option("data", pattern.name), ".")
         remark = f"{hides} Its seed is {pattern.seed}." if pattern.seed else repeat
-        yield replace(varied.with_data(pattern), remark=(*prepared.remark, remark))
+        # Equal values show a count that is too narrow only if there are enough of them.
+        sized = prepared if pattern.name == "ones" else varied
+        yield replace(sized.with_data(pattern), remark=(*prepared.remark, remark))
 
 
 def other_cards(prepared: Prepared) -> Iterator[Prepared]:
@@ -130,6 +137,19 @@ def ragged(prepared: Prepared, multiple: int = 1) -> Prepared | None:
     if not changed or min(changed.values()) < 2:
         return None
     return prepared.varied(prepared.completed.with_sizes(changed))
+
+
+def only_rounds_badly(prepared: Prepared, report: Report, judged: Callable[[Prepared], Report]) -> bool:
+    """Whether a kernel that misses the user's reference on a known problem's data still solves that problem.
+
+    The problem knows how much a sound method rounds on such data, and the reference does not.
+    """
+    call = prepared.call
+    is_borrowed = isinstance(call.data, Pattern) and call.data.name not in _FOR_ANY_REFERENCE
+    if not (is_borrowed and (call.reference or call.expect) and prepared.as_recognised):
+        return False
+    known = judged(prepared.as_recognised.with_data(call.data))
+    return known.verdict != "faulty" and np.allclose(known.expected, report.expected, 1e-3, 1e-3)
 
 
 def data_is_to_blame(prepared: Prepared, report: Report) -> bool:
