@@ -16,7 +16,7 @@ def settings(name):
     if name in BY_ROW:
         return {"n": "2x33", "block": 32}
     if name == "matmul":
-        arrays = {"left": "input[6x9]", "right": "input[9x7]", "dst": "output[6x7]"}
+        arrays = {"left": "input[6x9]", "right": "input[9x7]", "out": "output[6x7]"}
         return {"block": "4x4", "args": arrays | {"height": 6, "amount": 9, "width": 7}}
     if name == "scan__chained":
         return {"n": 65, "block": 32, "grid": 3}

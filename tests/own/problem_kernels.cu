@@ -146,7 +146,7 @@ __global__ void k_logsumexp(const float* src, float* dst, int amount) {
     if (threadIdx.x == 0) dst[blockIdx.x] = best + logf(acc);
 }
 
-__global__ void k_matmul(const float* left, const float* right, float* dst, int height, int amount, int width) {
+__global__ void k_matmul(const float* left, const float* right, float* out, int height, int amount, int width) {
     __shared__ float cell[4][4], tile[4][4];
     int me = threadIdx.x, row = blockIdx.y * 4 + threadIdx.y, column = blockIdx.x * 4 + me;
     float acc = 0.0f;
@@ -158,7 +158,7 @@ __global__ void k_matmul(const float* left, const float* right, float* dst, int 
         for (int at = 0; at < 4; at += 1) acc += cell[threadIdx.y][at] * tile[at][me];
         __syncthreads();
     }
-    if (row < height && column < width) dst[row * width + column] = acc;
+    if (row < height && column < width) out[row * width + column] = acc;
 }
 
 __global__ void k_transpose(const float* src, float* dst, int height, int width) {

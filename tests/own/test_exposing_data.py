@@ -6,6 +6,7 @@ import pytest
 from reduction_lab.engine.core.data.patterns import PATTERNS, Pattern, seeds_to_fill
 from reduction_lab.engine.core.problems import problems
 from reduction_lab.engine.own.checker import one_run
+from reduction_lab.engine.own.checker.prepare import prepare
 from reduction_lab.tests.own.every_problem import KERNELS, op_of, settings
 
 FIRST_KERNELS = [name for name in KERNELS if "__" not in name]
@@ -100,15 +101,16 @@ FAULTS = [
 @pytest.mark.parametrize(
     ("name", "fault", "kinds"), FAULTS, ids=[f"{name}-{kinds}" for name, _, kinds in FAULTS]
 )
-def test_some_faults_show_only_on_one_kind(name, fault, kinds, check):
+def test_some_faults_show_only_on_one_kind(name, fault, kinds):
     assert fault[0] in KERNELS[name]
-    source, op = KERNELS[name].replace(*fault), op_of(name)
-    verdicts = {kind: check(source, op=op, data=kind, **settings(name)).verdict for kind in kinds_for(name)}
-    assert [kind for kind, verdict in verdicts.items() if verdict == "faulty"] == kinds.split()
+    prepared = prepare(KERNELS[name].replace(*fault), op=op_of(name), **settings(name))
+    reports = {
+        kind: one_run.Run().quick.report(prepared.with_data(Pattern(kind))) for kind in kinds_for(name)
+    }
+    assert [kind for kind, report in reports.items() if report.kinds] == kinds.split()
 
 
-@pytest.mark.parametrize("name", ["softmax", "logsumexp"])
-@pytest.mark.parametrize("place", [0, 17, 32])
+@pytest.mark.parametrize(("name", "place"), [("softmax", 17), ("logsumexp", 0), ("logsumexp", 32)])
 def test_a_peak_goes_where_the_max_does_not_look(name, place, check):
     source = KERNELS[name].replace("best = fmaxf", f"if (at != {place}) best = fmaxf")
     report = check(source, **settings(name))

@@ -149,7 +149,9 @@ def only_rounds_badly(prepared: Prepared, report: Report, judged: Callable[[Prep
     if not (is_borrowed and (call.reference or call.expect) and prepared.as_recognised):
         return False
     known = judged(prepared.as_recognised.with_data(call.data))
-    return known.verdict != "faulty" and np.allclose(known.expected, report.expected, 1e-3, 1e-3)
+    problems, users = (np.array(each.expected, np.float64).reshape(-1) for each in (known, report))
+    agree = problems.shape == users.shape and np.allclose(problems, users, 1e-3, 1e-3)
+    return agree and known.verdict != "faulty"
 
 
 def data_is_to_blame(prepared: Prepared, report: Report) -> bool:
