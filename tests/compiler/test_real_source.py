@@ -186,6 +186,11 @@ def test_a_kernel_that_launches_kernels_is_refused_by_name():
         compiled("__global__ void k(int* x) { if (*x) k<<<1, 1>>>(x + 1); }")
 
 
+def test_a_kernel_for_the_tensor_cores_is_refused_by_name():
+    with pytest.raises(UnsupportedError, match="tensor cores"):
+        compiled("#include <mma.h>\n__global__ void k(float* x) { nvcuda::wmma::fill_fragment(*x, 0.f); }")
+
+
 def test_a_launch_in_the_hosts_macro_is_not_the_kernels():
     source = (
         "__global__ void k(int* x) { *x += 1; }\n#define RUN(N) \\\n  k<<<1, N>>>(p);\nvoid f() { RUN(4) }"

@@ -282,3 +282,63 @@ def test_totals_that_happen_to_add_up_to_the_test_datas_mean_are_no_mean(check):
     }"""
     report = check(source, n="192x64", block=1)
     assert (report.verdict, report.findings) == ("unverified", ())
+
+
+def test_a_sort_is_no_min_although_its_first_cell_holds_one(check):
+    source = """__global__ void k(const float* x, float* y) {
+        __shared__ float s[32];
+        int t = threadIdx.x;
+        s[t] = x[t];
+        for (int round = 0; round < 32; round++) {
+            __syncthreads();
+            if (t % 2 == round % 2 && t < 31) {
+                float a = s[t], b = s[t + 1];
+                s[t] = fminf(a, b), s[t + 1] = fmaxf(a, b);
+            }
+        }
+        __syncthreads();
+        y[t] = s[t];
+    }"""
+    assert check(source, block=32).verdict == "unverified"
+    assert check(source, block=32, op="min", result="first").verdict == "correct"
+
+
+def test_an_assumed_size_is_in_the_headline(check):
+    report = check(tree(LOAD="i < min(n, 4096) ? in[i] : 0"), block=128, shared_bytes=512)
+    assert "for 512 inputs" in report.to_json()["headline"]
+
+
+def test_a_product_that_stops_one_term_short_is_wrong_at_the_shapes_that_were_given(check):
+    source = """__global__ void k(const float* A, const float* B, float* C, int M, int N, int K) {
+        int r = blockIdx.y * blockDim.y + threadIdx.y, c = blockIdx.x * blockDim.x + threadIdx.x;
+        if (r >= M || c >= N) return;
+        float total = 0;
+        for (int k = 0; k < K - 1; k++) total += A[r * K + k] * B[k * N + c];
+        C[r * N + c] = total;
+    }"""
+    report = check(source, op="matmul", block=(16, 16), args={"A": "input[20x12]", "B": "input[12x24]"})
+    assert (report.kinds, table(report)["N"][0]) == ({"wrong-result"}, "24")
+
+
+def test_a_ticket_in_shared_memory_does_not_make_the_data_beside_it_indices(check):
+    source = """__global__ void k(const float* x, float* y, int* tickets) {
+        __shared__ int ticket;
+        __shared__ float s[32];
+        if (threadIdx.x == 0) ticket = atomicAdd(tickets, 1);
+        __syncthreads();
+        s[threadIdx.x + 1] = x[ticket * 32 + threadIdx.x];
+        __syncthreads();
+        y[ticket * 32 + threadIdx.x] = s[31 - threadIdx.x / 2];
+    }"""
+    report = check(source, n=64, block=32, grid=2)
+    assert (report.verdict, report.kinds) == ("faulty", {"oob-shared"})
+
+
+def test_a_count_of_the_positive_values_is_no_max(check):
+    report = check(each("if (i < n && x[i] > 0) atomicAdd(y, 1)").replace("float", "int"), n=512, block=128)
+    assert (report.verdict, report.findings) == ("unverified", ())
+
+
+def test_the_standard_librarys_rounding_can_be_used(check):
+    report = check(each("if (i < n) y[i] = std::nearbyint(x[i])"), n=64, block=32, expect="np.rint(x)")
+    assert report.verdict == "correct"

@@ -95,6 +95,10 @@ class CudaSource:
                 f"{kernel.name} launches kernels itself (dynamic parallelism), which the check cannot run.",
                 kernel.line,
             )
+        if re.search(r"\bwmma\s*::", unit.code):
+            raise UnsupportedError(
+                f"{kernel.name} uses the tensor cores (wmma), which the CPU model does not have.", kernel.line
+            )
         outputs = {
             each: unit.compile(each) for each in architectures.to_compile(self.program, unit.kept, unit.code)
         }

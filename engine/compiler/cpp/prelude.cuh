@@ -92,6 +92,11 @@ using ::abs; using ::fabs; using ::fmax; using ::fmin; using ::fmaxf; using ::fm
 using ::sqrt; using ::exp; using ::log; using ::log2; using ::pow; using ::ceil; using ::floor;
 using ::expf; using ::logf; using ::sqrtf; using ::fabsf; using ::exp2; using ::tanh; using ::round;
 using ::sin; using ::cos; using ::erf; using ::log10; using ::log1p; using ::fmod; using ::trunc;
+using ::nearbyint; using ::rint; using ::lrint; using ::llrint; using ::lround; using ::llround; using ::copysign;
+using ::tan; using ::asin; using ::acos; using ::atan; using ::atan2; using ::sinh; using ::cosh; using ::asinh;
+using ::acosh; using ::atanh; using ::expm1; using ::cbrt; using ::hypot; using ::erfc; using ::lgamma; using ::tgamma;
+using ::ldexp; using ::frexp; using ::modf; using ::scalbn; using ::logb; using ::ilogb; using ::fdim; using ::remainder;
+using ::nextafter; using ::signbit; using ::powf; using ::floorf; using ::ceilf; using ::roundf; using ::tanhf;
 using ::isnan; using ::isinf; using ::isfinite;
 template <class T> constexpr const T& max(const T& a, const T& b) { return a < b ? b : a; }
 template <class T> constexpr const T& min(const T& a, const T& b) { return b < a ? b : a; }

@@ -106,7 +106,7 @@ class Pattern:
             return _with_large_values(Pattern("digits", self.seed).values(count, dtype), random)
         if self.name == "distinct":
             values = _distinct(random.permutation(count), number_type(dtype))
-            return -values if self.mirrored and number_type(dtype).kind != "unsigned" else values
+            return _mirrored(values) if self.mirrored else values
         if self.name == "far-apart":  # further than exp reaches, and within a float16
             most = int(min(599, number_type(dtype).highest // 100))
             return (100 * random.integers(most, size=count, endpoint=True)).astype(dtype)
@@ -142,6 +142,15 @@ def _with_large_values(digits: np.ndarray, random: np.random.Generator) -> np.nd
     places = np.sort(random.choice(len(digits), min(len(digits), len(values)), replace=False))
     digits[places] = values[: len(places)]
     return digits
+
+
+def _mirrored(values: np.ndarray) -> np.ndarray:
+    """With gaps before the extremes. Among consecutive numbers, the largest is also the count above zero."""
+    gap = np.array(2, values.dtype)
+    values = np.where(values == values.max(), values + gap, values)
+    if number_type(values.dtype).kind == "unsigned":
+        return values
+    return -np.where(values == values.min(), values - gap, values)
 
 
 def _distinct(order: np.ndarray, number: NumberType) -> np.ndarray:

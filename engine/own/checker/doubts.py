@@ -105,6 +105,14 @@ def _uncompared(prepared: Prepared) -> Iterator[str]:
         array = arrays[cells.buffer]
         if (array.written & (array.values != 0))[cells.end :].any():
             yield f"It writes more of {cells.buffer} than the {cells.count:,} values that were expected."
+    if answer.kind == "value" and prepared.completed.purpose.basis != "asked":
+        first, array = answer.places[0], arrays[answer.buffer]
+        others = np.count_nonzero(array.written & (array.values != array.values[first.start]))
+        if others > max(
+            (call.n + 1) // 2 + call.geometry.blocks, len(call.others)
+        ):  # more than a tree leaves
+            asks = f"Only {cell_name((first,), 0)} was compared, but it writes {others:,} other values there."
+            yield Message(asks, " If they do not matter, ", give, Option("result", "first"), ".")
     if answer.kind == "partials" and not prepared.bins:  # an empty bin need not be written
         cells, array = answer.places[0], arrays[answer.buffer]
         holes = cells.indices[~array.written[cells.indices]]

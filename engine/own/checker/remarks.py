@@ -103,8 +103,9 @@ def _launch(prepared: Prepared, any_grid: bool) -> str:
     if sizes.shared_bytes and call.sources["shared bytes"] == "assumed":
         parts.append(counted(sizes.shared_bytes, "shared byte"))
     n = show(call.shape) if len(call.shape) > 1 else f"{call.n:,}"
-    for_n = f" for {n} inputs" if needs_grid and call.arrays[call.data_name].source == "assumed" else ""
-    return " and ".join(parts) + for_n
+    if call.arrays[call.data_name].source != "assumed":
+        return " and ".join(parts)
+    return f"{' and '.join(parts)} for {n} inputs" if parts else f"{n} inputs"
 
 
 def _upper_limits(prepared: Prepared) -> Iterator[str]:

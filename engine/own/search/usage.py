@@ -12,7 +12,8 @@ from ...core.ptx.program import TYPE_BYTES, Address, Instruction, Operand, Progr
 Label = tuple[str, str]
 """What a register may hold: ("address", array), ("value", array), ("changed", array) for a value that has
 been scaled or put through a function, ("index", "%tid" or "%ctaid.x"), ("size", name) for anything that
-was computed from a scalar or from a side of a Numba array, or ("factor", name) for a multiple of that."""
+was computed from a scalar or from a side of a Numba array, ("factor", name) for a multiple of that, or
+("shared", name) for an address in a shared array."""
 
 _TRANSFORMS = {"abs", "sqrt", "rsqrt", "ex2", "lg2", "div", "rcp", "sin", "cos", "tanh", "xor", "sub", "neg"}
 _JOINING = {"or", "bfi", "prmt", "mov"}
@@ -111,6 +112,7 @@ class _Flow:
         self.labels: dict[str, set[Label]] = defaultdict(set)
         self.aliases: dict[str, str] = {}
         shared = (v.size for v in program.variables.values() if v.space == "shared" and v.size)
+        self.shared_pools = ["shared ", *(f"shared {name}" for name in program.variables)]
         self.usage = Usage(shared_arrays=tuple(shared))
 
     def step(self, instruction: Instruction) -> None:
@@ -133,7 +135,7 @@ class _Flow:
         elif address is not None:
             self._access(instruction, address)
         else:
-            held = self._held(sources(instruction))
+            held = self._held(sources(instruction)) | self._shared(instruction.operands)
             if instruction.opcode not in _SCALING:
                 held = {label for label in held if label[0] != "factor"}
             for name in (symbol.name for symbol in _symbols(instruction.operands)):
@@ -151,6 +153,11 @@ class _Flow:
     def _held(self, held_in: Iterable[Register]) -> set[Label]:
         return {label for r in held_in if r.type != "pred" for label in self.labels[r.name]}
 
+    def _shared(self, operands: Iterable[Operand]) -> set[Label]:
+        """The shared arrays that these name. All those of dynamic size are one and the same memory."""
+        named = (self.program.variables.get(symbol.name) for symbol in _symbols(operands))
+        return {("shared", v.name if v.size else "") for v in named if v and v.space == "shared"}
+
     def _call(self, instruction: Instruction) -> None:
         operands = instruction.operands
         at = next((i for i, o in enumerate(operands) if isinstance(o, Symbol)), 0)
@@ -166,10 +173,13 @@ class _Flow:
         base = getattr(address.base, "name", "")
         where = self._held(registers([address]))
         arrays = _named(where, "address")
-        pools = [f"array {name}" for name in arrays] or ["memory"]
+        shared = _named(where | self._shared([address]), "shared")
+        pools = [f"array {name}" for name in arrays] or [f"shared {name}" for name in shared] or ["memory"]
+        read_from = pools if arrays else [*pools, "memory"] if shared else [*self.shared_pools, "memory"]
         if instruction.space == "param":
-            arrays, pools = set(), [self.aliases.get(base, base)]
-        loaded = {("value", name) for name in arrays}.union(*(self.labels[pool] for pool in pools))
+            arrays = set()
+            pools = read_from = [self.aliases.get(base, base)]
+        loaded = {("value", name) for name in arrays}.union(*(self.labels[pool] for pool in read_from))
         if instruction.space == "shared" and instruction.types:
             self.usage.shared_cells.add(TYPE_BYTES[instruction.types[-1]])
         self.usage.indices |= _named(where, "value")
