@@ -56,7 +56,7 @@ def with_touched_shapes(
             shapes[name] = laid_out(size, sizes if array.source != "given" and reach == size else (), pitches)
     call = call.with_shapes(shapes)
     inputs = [
-        name for name in survey.data_candidates if name in run.arrays and name not in survey.usage.indices
+        name for name in survey.data_candidates if name in run.arrays and not survey.holds_indices(name)
     ]
     if not proposal.data and inputs:
         data = max(

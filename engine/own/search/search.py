@@ -228,6 +228,9 @@ class Search:
             and (trial := try_out(survey, first, self.runner, limited=self.limited))
         ):
             self.tried[:] = [trial]
+        does_the_work = any(each.run.finished and each.misfit <= 0.5 for each in self.tried)
+        if self.tried and not self.tried[0].run.finished and not does_the_work:
+            del self.tried[1:]  # the others finish only because their sizes skip most of the work
         if not self.tried:
             raise self._refusal or InputError("No launch was found that this kernel can run with.")
 

@@ -147,8 +147,14 @@ class Survey:
 
     def is_control(self, array: str) -> bool:
         """Whether it holds whole numbers that say where the kernel goes, and are no part of its results."""
-        is_whole = not number_type(self.arrays[array].dtype).is_float
-        return array in self.usage.indices or (is_whole and self.usage.only_steers(array))
+        return self.holds_indices(array) or (self._is_whole(array) and self.usage.only_steers(array))
+
+    def holds_indices(self, array: str) -> bool:
+        """Floats may choose a cell too, as in a histogram, but they are still data."""
+        return self._is_whole(array) and array in self.usage.indices
+
+    def _is_whole(self, array: str) -> bool:
+        return not number_type(self.arrays[array].dtype).is_float
 
     @cached_property
     def data_candidates(self) -> list[str]:
@@ -158,7 +164,9 @@ class Survey:
         in_place = [name for name in free if name in use.read and name not in use.atomic]
         in_place = [name for name in in_place if not (self.inputs and use.is_counted_in(name))]
         found = [name for name in (*self.inputs, *in_place) if given[name].fill is None]
-        found.sort(key=lambda name: (name in use.indices, not use.indexed_by[name], self.is_control(name)))
+        found.sort(
+            key=lambda name: (self.holds_indices(name), not use.indexed_by[name], self.is_control(name))
+        )
         if not self.arrays:
             raise InputError(f"{self.compiled.kernel.name} has no array to work on.")
         # A compiler drops the loads of a kernel that stores nothing.

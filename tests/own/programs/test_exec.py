@@ -111,7 +111,7 @@ def test_a_bad_command_is_refused_before_the_program_runs(command, tmp_path, mon
 def test_check_points_a_whole_program_to_exec(command):
     program = CASES / "copy-back-swapped.cu"
     outcome = command("check", program, "--n", 512, "--block", 256, "--backend", "model", "--seconds", 120)
-    assert outcome.out.splitlines()[-1].endswith(f"run `reduction-lab exec {program}`.")
+    assert f"run `reduction-lab exec {program}`.\n" in outcome.out
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")

@@ -15,7 +15,7 @@ from reduction_lab.tests.teaching.site.sites import needs_node
 IN_PYODIDE = """
 import sys
 assert sys.maxsize < 2**32
-with open("/work/cases.json") as given, open("/work/outcomes.json", "w") as found:
+with open("/host/cases.json") as given, open("/host/outcomes.json", "w") as found:
     json.dump([outcome(case) for case in json.load(given)], found)
 """
 

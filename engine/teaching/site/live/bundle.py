@@ -32,7 +32,7 @@ _UNUSED = re.compile(
 )
 _ONLY_IF_IMPORTED = re.compile(r"pygments/lexers/|plotly/graph_objs/(?!_?(layout|bar|scatter)\b).*\.py$")
 """Most of these two packages: other languages' lexers, and kinds of chart that no lesson has."""
-_PRECOMPILE = "from reduction_lab.engine.teaching.site.live.precompile import precompile; precompile('/work')"
+_PRECOMPILE = "from reduction_lab.engine.teaching.site.live.precompile import precompile; precompile('/host')"
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Bundle:
         }
 
     def run_in_node(self, python: str, folder: Path, seconds: float | None = runtime.TOOL_SECONDS) -> None:
-        """Run Python code under Pyodide, started as a browser starts it. It sees `folder` as /work."""
+        """Run Python code under Pyodide, started as a browser starts it. It sees `folder` as /host."""
         for name, content in (self.files() | {"task.py": python.encode()}).items():
             (folder / name).write_bytes(content)
         command = [runtime.tool("node"), str(WEB / "in_node.mjs")]

@@ -1,4 +1,4 @@
-// Runs task.py under Pyodide, with the bundle's files in the current folder. Python sees that folder as /work.
+// Runs task.py under Pyodide, with the bundle's files in the current folder. Python sees that folder as /host.
 
 import { install, startPyodide } from "./boot.mjs";
 
@@ -10,7 +10,7 @@ try {
   const urlOf = (/** @type {string} */ name) => (name.endsWith(".mjs") ? pathToFileURL(name).href : name);
   const pyodide = await startPyodide(urlOf, readFileSync("lock.json", "utf8"), process.cwd());
   for (const name of ["engine", "charts"]) install(pyodide, new Uint8Array(readFileSync(name)));
-  pyodide.mountNodeFS("/work", process.cwd());
+  pyodide.mountNodeFS("/host", process.cwd());
   pyodide.runPython(readFileSync("task.py", "utf8"));
 } catch (error) {
   console.error(/** @type {Error} */ (error).message);
