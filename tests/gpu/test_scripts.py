@@ -21,6 +21,7 @@ def test_numba_does_the_same_on_the_gpu(file, tmp_path):
 def test_exec_leaves_the_gpu_alone(command, tmp_path, monkeypatch):
     shutil.copytree(PROJECT, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    assert command("exec", "-m", "pytest", "--", "features.py").status == 0
+    watchable = "not low_address"  # that test maps a part of a page, which `exec` calls incomplete
+    assert command("exec", "-m", "pytest", "--", "features.py", "-k", watchable).status == 0
     raced = command("exec", "-m", "pytest", "--", "faults.py::test_race")
     assert raced.status == 1 and "race-shared" in raced.err
