@@ -130,7 +130,7 @@ def test_a_string_is_an_array_of_letters():
     [
         ("struct P { float x; int id; }; __global__ void k(P* p) { p->x = p->id; }", "numbers of one type"),
         ("__global__ void k(curandState* s, float* x) { *x = curand_uniform(s); }", "uses cuRAND"),
-        ("__global__ void k(torch::PackedTensorAccessor32<float, 1> x) { x[0] = 1; }", "PyTorch's types"),
+        ("__global__ void k(torch::Tensor x) { x[0] = 1; }", "PyTorch's types"),
     ],
 )
 def test_what_cannot_be_run_is_named(text, words):

@@ -246,6 +246,18 @@ def threads_in(caption):
     return 2 if subject.startswith("threads") else 1
 
 
+def is_constant(events, row):
+    """Whether this operand is a constant, or was computed from nothing but constants."""
+    waiting = [row]
+    while waiting:
+        if (row := waiting.pop()) == CONSTANT:
+            continue
+        if row < 0 or events.kind[row] != Kind.COMBINE:
+            return False
+        waiting += [events.left[row], events.right[row]]
+    return True
+
+
 def check_counts(trace, rows, caption):
     events = trace.events
 
@@ -253,7 +265,7 @@ def check_counts(trace, rows, caption):
         return events.thread[rows[np.isin(events.kind[rows], kinds)]].tolist()
 
     named, stores = threads_in(caption), rows[events.kind[rows] == Kind.STORE]
-    constants = stores[events.left[stores] == CONSTANT]
+    constants = stores[np.array([is_constant(events, row) for row in events.left[stores]], bool)]
     if found := re.search(r" (at most )?(one|[\d,]+) values? from (global|shared) memory", caption):
         inputs = [index for index, array in enumerate(trace.arrays) if array.role == "input"]
         loads = Counter(threads_that(Kind.LOAD))

@@ -13,7 +13,7 @@ from .extract import SourceProgram
 _ERROR = re.compile(r"^(.*?)\((\d+)\): (?:catastrophic )?error[^:\n]*: (.*)", re.M)
 _LIBRARIES = {
     r"\bcurand": "cuRAND, which the check cannot run.",
-    r"\b(torch|at|c10)::": "PyTorch's types. The check can pass only pointers and numbers, as in "
+    r"\b(torch|at|c10)::": "PyTorch's types. The check can pass only accessors, pointers and numbers, as in "
     "`const float* x, int n`.",
 }
 _HERE = SOURCE_NAMES["cuda"]

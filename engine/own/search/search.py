@@ -162,10 +162,10 @@ def cut_down(shape: Shape, most: int = SEARCHED) -> Shape:
 def _implausibility(trial: Trial) -> tuple[object, ...]:
     """A stray access does not make a reading worse than one that needs more values of our own.
 
-    But if values of our own make it stray, it gets no credit for the few more cells that it reads.
+    But if values of our own make it stray, it gets no credit for the further cells that it reads.
     """
     made_up = trial.proposal.made_up if trial.proposal.data else 0
-    misfit = trial.fit[2] + (0.25 if made_up and trial.strays else 0)
+    misfit = trial.fit[2] + (0.5 if made_up and trial.strays else 0)
     return trial.fit[:2], misfit, bool(trial.proposal.special), made_up, trial.fit[3:]
 
 

@@ -163,10 +163,10 @@ def test_an_uninstalled_checkout_works_and_leaves_no_orphan(tmp_path):
 import os, sys, threading, time, types
 sys.modules["elsewhere"] = types.ModuleType("elsewhere")
 sys.modules["elsewhere"].__path__ = [{str(ROOT)!r}]
-from elsewhere.engine import worker
-assert worker.call(worker.inside) == "compiler"
-print(worker.call(os.getpid), flush=True)
-worker.call(time.sleep, 60, heartbeat=lambda: os._exit(0))
+from elsewhere.engine.core import worker
+assert worker.COMPILER.call(worker.inside) == "compiler"
+print(worker.COMPILER.call(os.getpid), flush=True)
+worker.COMPILER.call(time.sleep, 60, heartbeat=lambda: os._exit(0))
 """
     parent = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     assert parent.returncode == 0, parent.stderr

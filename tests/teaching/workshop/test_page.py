@@ -50,4 +50,4 @@ def test_a_teachers_task_is_an_exercise_only_if_the_server_was_given_it(ask, mon
     monkeypatch.setenv(served.VARIABLE, str(task))
     assert [stop["title"] for stop in outline(with_served=True)[len(outline()) :]] == ["<b>"]
     marked = ask("127.0.0.1", stop="week-3", source=STARTER, fix=True)
-    assert marked["summary"] == "Not yet: it fails 2 of the 2 inputs." and not marked["lastHintHtml"]
+    assert marked["summary"] == "Not yet: it fails 3 of the 3 inputs." and not marked["lastHintHtml"]
