@@ -222,6 +222,8 @@ class Step:
     """How a slot's value was made, where `operation` does not say: {k} is the k-th slot that it read."""
     broadcast: int
     """The slot that every thread reads, such as a row's max or a scan's carry, or -1."""
+    named_bank: int | None = None
+    """The bank whose conflict the caption tells of."""
     factors: tuple[Strip, ...] = ()
     """Where each thread adds up products of cells: the two strips that it takes them from."""
     phase: str = ""

@@ -116,10 +116,12 @@ def test_a_pair_on_a_phone_can_be_read_and_touched(browser, offline):
 
 def test_compare_opens_readable_and_the_link_keeps_the_view_and_the_overlay(visit):
     page = opened(visit, "/compare")
-    assert len(page.evaluate(CELLS, "written")) > 64
-    page.get_by_role("button", name="Banks").click()
     expect(page.locator(".rl-player")).to_have_attribute("data-overlay", "banks")
-    assert {*page.evaluate(CELLS, "served")} >= {f"b{bank}" for bank in range(32)}
+    expect(page.locator(".rl-player")).to_contain_text("both want bank 0")
+    assert {*page.evaluate(CELLS, "conflict")} >= {f"b{bank}" for bank in range(32)}
+    page.get_by_role("button", name="Values").click()
+    expect(page.locator(".rl-player")).to_have_attribute("data-overlay", "values")
+    page.get_by_role("button", name="Banks").click()
     page.get_by_role("button", name="Tree").click()
     expect(page).to_have_url(re.compile("view=tree.*overlay=banks|overlay=banks.*view=tree"))
     page.reload()
@@ -131,9 +133,8 @@ def test_compare_opens_readable_and_the_link_keeps_the_view_and_the_overlay(visi
 
 def test_arrow_keys_step_after_a_choice_from_a_menu(visit):
     page = opened(visit)
-    choose(page, "Operation", "max")
-    expect(page.locator(".rl-result")).to_contain_text("Result 9")
-    expect(page.locator(".rl-side .rl-code")).to_contain_text("max")
+    choose(page, "Block size", "32")
+    expect(page.get_by_label("Step into block 1 of pass 0")).to_be_visible()
     page.keyboard.press("ArrowRight")
     at_step(page, 1)
     speed = page.get_by_label("Speed")

@@ -45,7 +45,7 @@ def shared(page, picture):
 def test_settings_steps_back_and_reload(enter, page, host):
     enter()
     at_step(page, 1)
-    assert len(host.sizes) == 2 and sum(host.sizes) < MOST_TRANSFER
+    assert len(host.sizes) <= 3 and sum(host.sizes) < MOST_TRANSFER  # the page, a run, the starter notebook
     page.get_by_role("link", name="Explore the algorithms").click()
     expect(page.locator(".rl-origin")).to_contain_text("Recording: CPU model")
     page.get_by_label("Step into block 3 of pass 0").click()

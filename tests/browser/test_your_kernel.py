@@ -61,7 +61,7 @@ def test_a_whole_program_from_a_forum(visit):
     expect(editor).to_have_value(PROGRAM)
 
     page.get_by_role("button", name="Sweep").click()
-    expect(page.get_by_text("The smallest input found to fail is n = 1")).to_be_visible()
+    expect(page.get_by_text("The smallest input that failed is n = 1")).to_be_visible()
     page.get_by_text("Show the compiled code (PTX)").click()
     expect(page.locator(".rl-ptx")).to_contain_text("cvt.rzi.s32.f32")
 
@@ -107,7 +107,7 @@ def test_from_a_paste_to_apply_to_correct_and_back(visit):
     expect(page.locator(".rl-finding").first).to_contain_text("race-shared")
     fix = page.locator(".st-key-own-fix-held")
     expect(fix.locator(".rl-patch .added")).to_have_text(["__syncthreads();"])
-    expect(fix).to_contain_text("schedules")
+    expect(fix).to_contain_text("different orders")
 
     press(page, "Apply")
     expect(page.locator(".st-key-own-outcome .rl-verdict")).to_contain_text("Correct")

@@ -13,6 +13,7 @@ from reduction_lab.engine.backends.execute import execute
 from reduction_lab.engine.backends.model.schedule import SCHEDULES, Schedule
 from reduction_lab.engine.core.trace.data import Origin
 from reduction_lab.engine.figures.block.step_scenes import VIEWS, StepScenes
+from reduction_lab.engine.figures.block.threads import busiest_request
 from reduction_lab.engine.figures.payload import ALONE
 from reduction_lab.engine.kernels import CATALOGUE
 from reduction_lab.engine.own.checker import run as checker
@@ -221,8 +222,9 @@ def test_the_online_softmax_shows_how_it_rescales_a_total():
 
 
 def test_a_bank_conflict_names_two_threads_and_their_bank():
-    caption = captions(explore.run("interleaved-strided", n=64, block=64, backend="model"))[1]
-    assert "Threads 0 and 16 both want bank 0 of shared memory" in caption
+    report = explore.run("interleaved-strided", n=64, block=64, backend="model")
+    assert "Threads 0 and 16 both want bank 0 of shared memory" in captions(report)[1]
+    assert busiest_request(report.trace, report.story.steps[1])[1].tolist() == [2, 0] * 16
 
 
 def test_padding_is_not_counted_or_drawn_as_data():

@@ -115,9 +115,14 @@ def busiest_request(trace: Trace, step: Step) -> tuple[int | None, np.ndarray]:
         lanes = WARP * 4 // max(size, 4)
         asked = requests.setdefault((thread // lanes * lanes, site, part), {})
         asked.setdefault(thread, range(offset // 4, (offset + size + 3) // 4))
+
+    def rank(words: np.ndarray) -> tuple[int, bool]:
+        """Of equally slow requests, the one that the caption tells of."""
+        return int(words.max()), step.named_bank is not None and bool(words[step.named_bank] > 1)
+
     worst: tuple[int | None, np.ndarray] = None, np.zeros(BANKS, int)
     for (first, _, _), asked in sorted(requests.items()):
         words = np.bincount([word % BANKS for word in set().union(*asked.values())], minlength=BANKS)
-        if words.max() > worst[1].max():
+        if rank(words) > rank(worst[1]):
             worst = first // WARP, words
     return worst

@@ -235,7 +235,7 @@ class Magnifier {
     const [from, to] = [0, lens.count - 1].map((index) => facts.place(lens.slots + index));
     const what = { values: `after step ${lens.step}`, warps: "by warp", banks: "by bank", memory: "by sector" }[overlay];
     const span = `${from.index}${lens.count > 1 ? `…${to.index}` : ""}`;
-    const heading = `${facts.indexed(from.strip.name.slice(0, 20), span)} ${what}`;
+    const heading = `${facts.indexed({ name: from.strip.name.slice(0, 20) }, span)} ${what}`;
     write(lens.lefts[0], lens.top - 9, { text: heading, size: 11.5 }, "text", "start", "bold");
     for (let index = 0; index < lens.count; index++) {
       const [x, y, width, height] = boxAt(lens, index);

@@ -101,6 +101,7 @@ class StepDescriber:
             divergent_warps=divergent_warps(active, self.threads),
             bank_conflict_ways=cost.ways,
             conflicted=conflicted,
+            named_bank=clash.bank if clash else None,
             shared_replays=cost.replays,
             sectors=cost.sectors,
             barriers=draft.barriers,
