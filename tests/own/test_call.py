@@ -342,3 +342,12 @@ def test_a_count_of_the_positive_values_is_no_max(check):
 def test_the_standard_librarys_rounding_can_be_used(check):
     report = check(each("if (i < n) y[i] = std::nearbyint(x[i])"), n=64, block=32, expect="np.rint(x)")
     assert report.verdict == "correct"
+
+
+def test_a_kernel_that_compares_nothing_is_no_min(check):
+    source = """__global__ void k(unsigned char* image, int width, int height) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i < width * height) ((unsigned*)image)[i] ^= 0xffffff;
+    }"""
+    report = check(source, block=256)
+    assert (report.verdict, report.findings) == ("unverified", ())

@@ -31,11 +31,11 @@ def variations(trial: Trial, asked: Asked) -> Iterator[tuple[Call, list[Problem]
         yield replace(call, data=Pattern("ties")), counting  # it may have fewer than ten bins
     if asked.problem in counting or (counts_its_data(trial) and not asked.problem):
         return
-    # Among many results, one may be the right index by chance.
+    # Among many results, one may be the right index or the extreme by chance.
     rest = [
         p
         for p in problems().values()
-        if p not in counting and (compares or asked.problem or not p.gives_index)
+        if p not in counting and (compares or asked.problem or not (p.gives_index or p.picks))
     ]
     waiting, floats = accumulators(trial), _open_floats(trial)
     starts = [tuple(neutral_start(trial, name) for name in waiting)]
