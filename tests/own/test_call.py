@@ -351,3 +351,13 @@ def test_a_kernel_that_compares_nothing_is_no_min(check):
     }"""
     report = check(source, block=256)
     assert (report.verdict, report.findings) == ("unverified", ())
+
+
+def test_blocks_that_repeat_each_other_in_an_assumed_grid_are_no_finding(check):
+    source = """__global__ void k(const float* x, float* y, int columns, int rows) {
+        int c = (blockIdx.x + blockIdx.y) % gridDim.x * blockDim.x + threadIdx.x;
+        int r = blockIdx.x * blockDim.y + threadIdx.y;
+        if (c < columns && r < rows) y[c * rows + r] = x[r * columns + c];
+    }"""
+    assert check(source).verdict != "faulty"
+    assert check(source, n="32x3", block=(32, 32), grid=(1, 3)).verdict == "faulty"

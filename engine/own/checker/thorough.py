@@ -8,8 +8,10 @@ from typing import Any
 from ...analysis.words import listed
 from ...backends.execute import with_failing_schedule
 from ...backends.model.schedule import OTHER_SCHEDULES
+from ...core.data.patterns import Pattern
 from ...core.errors import InputError, LimitError
 from ...core.geometry import WARP, show
+from ...core.trace.hazards import Race
 from ...core.wording import Message, Option, give
 from ..search.other_bins import counts_its_data
 from . import call_table, remarks
@@ -139,6 +141,9 @@ def _unless_assumed(checked: Checked, run: Run) -> Checked:
             f"Nothing in the source gives {guessed}. To say, ", give, Option("arg", "VALUE", "NAME"), "."
         )
         return checked.excused("It fails with the values that we assumed", asks)
+    if _has_spare_blocks(checked, run):
+        asks = Message("Which grid does your launch have? To say, ", give, Option("grid"), ".")
+        return checked.excused("Several blocks do the same work in the grid that we assumed", asks)
     common = set(checked.report.kinds)
     completed = prepared.completed
     for rival in () if "host-call" in common else completed.rivals():
@@ -173,6 +178,24 @@ def _guessed_layout(prepared: Prepared, kinds: set[str]) -> str:
     strides = [e.name for e in prepared.call.arguments if e.name in open_strides and e.source != "given"]
     names = [*sizes, *(strides if kinds & {"oob-global", "race-global"} else ())]
     return listed(names) if names else ""
+
+
+def _has_spare_blocks(checked: Checked, run: Run) -> bool:
+    """Whether an assumed grid of several dimensions makes blocks repeat each other's work.
+
+    Its shape is then not the kernel's, which may need a square grid, for example.
+    """
+
+    def only_repeats(report: CheckReport) -> bool:
+        races = [each for each in report.trace.hazards if isinstance(each, Race)]
+        between_blocks = any(each.at.block != each.other.block for each in races)
+        repeats = between_blocks and all(each.same_value for each in races)
+        return repeats and report.kinds <= {"race-global", "oob-global", "wrong-result"}
+
+    call = checked.prepared.call
+    if call.sources["grid"] != "assumed" or len(call.grid) == 1 or not only_repeats(checked.report):
+        return False
+    return only_repeats(run.quick.report(checked.prepared.with_data(Pattern("distinct"))))
 
 
 def _without_guessed_findings(checked: Checked) -> Checked:
