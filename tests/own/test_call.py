@@ -140,7 +140,7 @@ def test_a_long_input_is_searched_at_a_short_one_and_checked_whole(check):
 
 
 @pytest.mark.parametrize(
-    ("expect", "words"), [("q + 1", "q"), ("x.__class__", "__class__"), ("x @ np.ones(3)", "")]
+    ("expect", "words"), [("q + 1", "q"), ("x.__class__", "__class__"), ("x @ np.ones(3)", "worked out")]
 )
 def test_an_expression_that_cannot_be_worked_out_is_refused(expect, words, check):
     with pytest.raises(LabError, match=words):
